@@ -1,0 +1,35 @@
+package dev.rowpost.api;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The destination can't take anything now. Events wait and spend no attempts. The message is shown in
+ * {@code rowpost.problems}, so it must hold no row data and no secret.
+ */
+public class SinkUnavailableException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private final Duration retryAfter;
+
+    /** Takes the cause in words. */
+    public SinkUnavailableException(String message) {
+        this(message, null);
+    }
+
+    /** Takes the cause in words, and as an exception. */
+    public SinkUnavailableException(String message, @Nullable Throwable cause) {
+        this(message, cause, Duration.ZERO);
+    }
+
+    /** Also takes how long the destination asked to be left alone. */
+    public SinkUnavailableException(String message, @Nullable Throwable cause, Duration retryAfter) {
+        super(message, cause);
+        this.retryAfter = retryAfter;
+    }
+
+    /** The least time until the next try, or zero. */
+    public Duration retryAfter() {
+        return retryAfter;
+    }
+}

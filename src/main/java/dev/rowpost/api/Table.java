@@ -1,0 +1,19 @@
+package dev.rowpost.api;
+
+import java.util.List;
+
+/**
+ * A captured table.
+ *
+ * @param name its name: today's for a copy sink, and the one it had when the row changed for a stream sink
+ * @param capturedAs its name when it was first captured, which a rename doesn't change; name destinations by this
+ * @param columns the captured columns, in the table's order
+ * @param key the names of the key's columns, in the key's order
+ */
+public record Table(TableName name, TableName capturedAs, List<Column> columns, List<String> key) {
+    /** Copies the lists. */
+    public Table {
+        columns = List.copyOf(columns);
+        key = List.copyOf(key);
+    }
+}

@@ -1,0 +1,5 @@
+/** Fixtures that tests share. */
+@NullMarked
+package dev.rowpost.testing;
+
+import org.jspecify.annotations.NullMarked;
