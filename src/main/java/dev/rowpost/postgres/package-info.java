@@ -1,0 +1,8 @@
+/**
+ * What every user of a PostgreSQL connection needs: URLs, pools, quoting and the meaning of errors. It knows none of
+ * Rowpost's tables and sets no session state. Only {@code Pools} touches HikariCP, which is optional.
+ */
+@NullMarked
+package dev.rowpost.postgres;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,41 @@
+package dev.rowpost.sink;
+
+import dev.rowpost.api.Row;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One table's copy, while writes to it go on. One thread at a time uses a reader. */
+public interface CopyReader extends AutoCloseable {
+    /** How many rows the copy holds now, every delivered write included. */
+    long count();
+
+    /**
+     * The next rows of one walk over the whole copy, in any order; none at its end. A row that is there from the first
+     * call to the last comes exactly once.
+     */
+    List<Entry> scan(int limit);
+
+    /**
+     * Compares rows with what the copy holds under their keys now, every delivered write included.
+     *
+     * @param rows whole rows of the source, which include their key's columns
+     * @return for each row the names of the columns that differ, none if it is the same; or empty if the copy lacks it
+     */
+    List<Optional<List<String>>> compare(List<Row> rows);
+
+    /** Whether the copy holds a row now under each of these keys, which have only the key's columns. */
+    List<Boolean> holds(List<Row> keys);
+
+    @Override
+    void close();
+
+    /**
+     * A row that a walk found.
+     *
+     * @param label what the destination calls it, such as a document's id
+     * @param key the key's values in the key's order, each as a text that PostgreSQL reads as its column's type; null if
+     *     no event could have written this row or can delete it, such as a document that lacks its key's fields
+     */
+    record Entry(String label, @Nullable List<String> key) {}
+}
