@@ -33,4 +33,12 @@ public interface Batch {
      * @throws RuntimeException if it doesn't: undo the writes, and let the exception through
      */
     void confirmClaim();
+
+    /**
+     * Asks the source whether {@code seq} is a later event of the key at this position, and isn't marked yet. A sink
+     * that finds such a version in its destination knows that an attempt before a crash got further than this one.
+     */
+    default boolean isFollowedBy(int index, long seq) {
+        return false;
+    }
 }
