@@ -1,0 +1,17 @@
+UPDATE rowpost._installation SET version = 999;
+
+-- The default looks like placeholders to an application's Flyway, and like variables to psql.
+ALTER TABLE rowpost._queue ADD COLUMN note text DEFAULT '${a} $${{b}} :c \d';
+
+-- Each queue's pending table is the one that the application's writes touch.
+DO $$
+DECLARE
+    pending regclass;
+BEGIN
+    FOR pending IN
+        SELECT oid FROM pg_class
+        WHERE relnamespace = 'rowpost'::regnamespace AND relname ~ '^_pending' AND relkind IN ('r', 'p') AND NOT relispartition
+    LOOP
+        EXECUTE format('ALTER TABLE %s ADD COLUMN trace text', pending);
+    END LOOP;
+END $$;
