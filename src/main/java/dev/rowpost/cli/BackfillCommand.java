@@ -1,0 +1,123 @@
+package dev.rowpost.cli;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.monitor.BackfillStatus;
+import dev.rowpost.monitor.Json;
+import dev.rowpost.monitor.Views;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "backfill",
+        description = "Asks the workers to send a queue's existing rows, and waits until they have.")
+final class BackfillCommand extends Subcommand {
+    private static final Duration POLL = Duration.ofMillis(250);
+    private static final Duration STALL = Duration.ofSeconds(10);
+
+    @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue.")
+    private String queue = "";
+
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "TABLE",
+            description = "One captured table, as SQL names it. Default: all.")
+    private @Nullable String table;
+
+    @Option(names = "--no-wait", description = "Return once the backfill is asked for.")
+    private boolean noWait;
+
+    @Mixin
+    private final JsonOption json = new JsonOption();
+
+    @Override
+    int run(Context context) throws SQLException, InterruptedException {
+        Terminal terminal = context.terminal();
+        List<BackfillStatus> backfills;
+        try (Connection connection = context.connect()) {
+            List<Long> ids = Transactions.readCommitted(connection, () -> request(connection));
+            if (ids.isEmpty()) {
+                throw new ConfigurationException(
+                        "queue " + queue + " captures no table; call rowpost.capture for one first");
+            }
+            backfills = noWait ? read(connection, ids) : follow(connection, ids, terminal);
+        }
+        if (json.wanted()) {
+            terminal.json(Json.object()
+                    .with(
+                            "backfills",
+                            backfills.stream().map(BackfillStatus::toJson).toList()));
+        } else {
+            StatusTables.backfills(backfills).print(terminal);
+        }
+        return noWait || backfills.stream().allMatch(BackfillStatus::isDone) ? Exit.OK : Exit.UNFINISHED;
+    }
+
+    private List<Long> request(Connection connection) throws SQLException {
+        try (PreparedStatement call = connection.prepareStatement("SELECT * FROM rowpost.backfill(?, ?::regclass)")) {
+            call.setString(1, queue);
+            call.setString(2, table);
+            List<Long> ids = new ArrayList<>();
+            try (ResultSet rows = call.executeQuery()) {
+                while (rows.next()) {
+                    ids.add(rows.getLong(1));
+                }
+            }
+            return ids;
+        }
+    }
+
+    private List<BackfillStatus> follow(Connection connection, List<Long> ids, Terminal terminal)
+            throws SQLException, InterruptedException {
+        long sentBefore = 0;
+        long movedAt = System.nanoTime();
+        boolean warned = false;
+        try (Progress progress = Progress.start(terminal, "Backfill")) {
+            while (true) {
+                List<BackfillStatus> backfills = read(connection, ids);
+                long sent =
+                        backfills.stream().mapToLong(BackfillStatus::rowsSent).sum();
+                progress.update(
+                        sent,
+                        backfills.stream()
+                                .mapToLong(BackfillStatus::rowsExpected)
+                                .sum());
+                if (backfills.stream().noneMatch(BackfillStatus::isRunning)) {
+                    return backfills;
+                }
+                if (sent != sentBefore) {
+                    sentBefore = sent;
+                    movedAt = System.nanoTime();
+                } else if (!warned && System.nanoTime() - movedAt > STALL.toNanos()) {
+                    warned = true;
+                    if (terminal.interactive()) {
+                        terminal.err().println();
+                    }
+                    terminal.note(
+                            "No new rows for " + STALL.toSeconds() + " s. Workers do the sending: check that"
+                                    + " `rowpost run` is running, and see `rowpost doctor`. Ctrl-C doesn't cancel the backfill.");
+                }
+                Thread.sleep(POLL.toMillis());
+            }
+        }
+    }
+
+    private List<BackfillStatus> read(Connection connection, List<Long> ids) throws SQLException {
+        List<BackfillStatus> backfills = new Views(connection)
+                .backfills().stream().filter(each -> ids.contains(each.id())).toList();
+        if (backfills.size() < ids.size()) {
+            throw new IllegalStateException("the backfill is gone from rowpost.backfills; was " + queue + " dropped?");
+        }
+        return backfills;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.rowpost.cli;
+
+import dev.rowpost.schema.SchemaVersion;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Objects;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.ScopeType;
+
+/** The entry point of {@code rowpost.jar}. */
+@Command(
+        name = "rowpost",
+        description = "Delivers a PostgreSQL database's committed changes, from queues that triggers feed.",
+        scope = ScopeType.INHERIT,
+        mixinStandardHelpOptions = true,
+        versionProvider = Main.Version.class,
+        synopsisSubcommandLabel = "COMMAND",
+        usageHelpWidth = 100,
+        exitCodeListHeading = "%nExit codes:%n",
+        exitCodeList = {
+            "0:Fine.",
+            "1:It found differences or problems.",
+            "2:Bad usage or configuration.",
+            "3:It couldn't finish."
+        },
+        subcommands = {
+            MigrateCommand.class,
+            StatusCommand.class,
+            RequeueCommand.class,
+            BackfillCommand.class,
+            CompletionCommand.class
+        })
+public final class Main {
+    @Mixin
+    private final Context context;
+
+    private Main(Context context) {
+        this.context = context;
+    }
+
+    public static void main(String[] arguments) {
+        Logging.configure(System.getenv());
+        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8));
+        Shutdown shutdown = new Shutdown();
+        shutdown.install();
+        int code = Exit.UNFINISHED;
+        try {
+            Terminal terminal = new Terminal(System.out, System.err, System.console() != null);
+            code = execute(new Context(System.getenv(), terminal, shutdown), arguments);
+        } catch (RuntimeException | Error e) {
+            System.err.println("rowpost: " + e);
+        } finally {
+            shutdown.exit(code);
+        }
+    }
+
+    /** Runs a command and returns its exit code. */
+    static int execute(Context context, String... arguments) {
+        Terminal terminal = context.terminal();
+        Failures failures = new Failures(terminal, List.of(arguments), Logging.isDebug(context.environment()));
+        if (String.join("", arguments).indexOf('\uFFFD') >= 0) {
+            return failures.report(Exit.MISTAKE, "this locale can't decode an argument; run with LC_ALL=C.UTF-8");
+        }
+        CommandLine commandLine = new CommandLine(new Main(context))
+                .setExpandAtFiles(false)
+                .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
+                .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
+                .setParameterExceptionHandler((e, given) -> failures.badUsage(e))
+                .setExecutionExceptionHandler((e, command, parsed) -> failures.failed(e));
+        if (arguments.length == 0) {
+            commandLine.usage(commandLine.getErr());
+            return Exit.MISTAKE;
+        }
+        try {
+            int code = commandLine.execute(arguments);
+            return terminal.out().checkError()
+                    ? failures.report(Exit.UNFINISHED, "the result could not be written; check where stdout leads")
+                    : code;
+        } catch (VirtualMachineError | LinkageError e) {
+            return failures.failed(e);
+        }
+    }
+
+    Context context() {
+        return context;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String release =
+                    Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unpackaged");
+            return new String[] {"rowpost " + release + " (schema version " + SchemaVersion.CURRENT + ")"};
+        }
+    }
+}

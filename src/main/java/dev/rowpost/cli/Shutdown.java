@@ -1,0 +1,42 @@
+package dev.rowpost.cli;
+
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Lets a command end in its own way, and with its own exit code, after SIGTERM or Ctrl-C. */
+final class Shutdown {
+    private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+    private volatile @Nullable Runnable action;
+
+    /** Names what makes the running command return. A command that names nothing just dies of the signal. */
+    void onSignal(Runnable stop) {
+        action = stop;
+    }
+
+    /** Asks the running command to return. False if it has no way to. */
+    boolean request() {
+        Runnable stop = action;
+        if (stop != null) {
+            stop.run();
+        }
+        return stop != null;
+    }
+
+    /** Ties this to the process's signals. */
+    void install() {
+        Runtime.getRuntime().addShutdownHook(new Thread(this::signalled, "shutdown"));
+    }
+
+    /** Ends the process. */
+    void exit(int code) {
+        exitCode.complete(code);
+        System.exit(code);
+    }
+
+    /** Only halting can replace the 143 that the JVM has chosen by now. */
+    private void signalled() {
+        if (!exitCode.isDone() && request()) {
+            Runtime.getRuntime().halt(exitCode.join());
+        }
+    }
+}

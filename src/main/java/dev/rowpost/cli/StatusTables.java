@@ -1,0 +1,74 @@
+package dev.rowpost.cli;
+
+import static dev.rowpost.cli.Terminal.count;
+
+import dev.rowpost.monitor.BackfillStatus;
+import dev.rowpost.monitor.QueueStatus;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The views, as people read them. */
+final class StatusTables {
+    private static final List<String> SIZE_UNITS = List.of("kB", "MB", "GB", "TB");
+
+    private StatusTables() {}
+
+    static TextTable queues(List<QueueStatus> queues) {
+        TextTable table =
+                new TextTable("QUEUE", "STATE", ">PENDING", ">OLDEST", ">RETRYING", ">HELD", ">FAILED", ">SIZE");
+        for (QueueStatus queue : queues) {
+            table.add(
+                    queue.name(),
+                    queue.paused() ? "paused" : "active",
+                    count(queue.pending()),
+                    age(queue.oldestPendingSeconds()),
+                    count(queue.retrying()),
+                    count(queue.held()),
+                    count(queue.failed()),
+                    size(queue.bytes()));
+        }
+        return table;
+    }
+
+    static TextTable backfills(List<BackfillStatus> backfills) {
+        TextTable table = new TextTable(">BACKFILL", "QUEUE", "TABLE", "STATE", ">SENT", ">ESTIMATE", "ERROR");
+        for (BackfillStatus backfill : backfills) {
+            Long estimate = backfill.rowsEstimated();
+            table.add(
+                    Long.toString(backfill.id()),
+                    backfill.queue(),
+                    backfill.source(),
+                    backfill.state(),
+                    count(backfill.rowsSent()),
+                    estimate == null ? "-" : count(estimate),
+                    Objects.requireNonNullElse(backfill.lastError(), ""));
+        }
+        return table;
+    }
+
+    private static String age(@Nullable Double age) {
+        if (age == null) {
+            return "-";
+        }
+        long seconds = age.longValue();
+        if (seconds < 60) {
+            return String.format(Locale.ROOT, "%.1fs", age);
+        }
+        return seconds < 3600
+                ? seconds / 60 + "m " + seconds % 60 + "s"
+                : seconds / 3600 + "h " + seconds % 3600 / 60 + "m";
+    }
+
+    /** In the units of pg_size_pretty. */
+    private static String size(long bytes) {
+        long amount = bytes / 1024;
+        int unit = 0;
+        while (amount >= 10_240 && unit < SIZE_UNITS.size() - 1) {
+            amount /= 1024;
+            unit++;
+        }
+        return amount + " " + SIZE_UNITS.get(unit);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.rowpost.monitor;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Reads the public views, each in a short transaction of its own. It names the columns, because later releases add some.
+ * It uses plain JDBC, because loading jOOQ takes longer than all the rest of {@code status}.
+ */
+public final class Views {
+    private final Connection connection;
+
+    private interface RowReader<T> {
+        T read(ResultSet row) throws SQLException;
+    }
+
+    public Views(Connection connection) {
+        this.connection = connection;
+    }
+
+    public List<QueueStatus> queues() throws SQLException {
+        return read(
+                """
+                SELECT queue, paused, lanes, pending, retrying, held, failed,
+                       round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint
+                FROM rowpost.queues ORDER BY queue""",
+                row -> new QueueStatus(
+                        row.getString(1),
+                        row.getBoolean(2),
+                        row.getInt(3),
+                        row.getLong(4),
+                        row.getLong(5),
+                        row.getLong(6),
+                        row.getLong(7),
+                        row.getObject(8, Double.class),
+                        row.getLong(9)));
+    }
+
+    /** Oldest first. */
+    public List<BackfillStatus> backfills() throws SQLException {
+        return read(
+                """
+                SELECT id, queue, source::text, state, rows_sent, rows_estimated::bigint, last_error
+                FROM rowpost.backfills ORDER BY id""",
+                row -> new BackfillStatus(
+                        row.getLong(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getLong(5),
+                        row.getObject(6, Long.class),
+                        row.getString(7)));
+    }
+
+    /** Worst first. */
+    public List<Problem> problems() throws SQLException {
+        List<Problem> problems = read(
+                "SELECT severity, queue, problem, fix FROM rowpost.problems",
+                row -> new Problem(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
+        problems.sort(Problem.WORST_FIRST);
+        return problems;
+    }
+
+    /** After a failure the caller closes the connection, which rolls back. */
+    private <T> List<T> read(String sql, RowReader<T> reader) throws SQLException {
+        connection.setAutoCommit(false);
+        List<T> rows = new ArrayList<>();
+        try (Statement statement = connection.createStatement()) {
+            // Under a SERIALIZABLE default, counting a queue could make the application's writes fail.
+            statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30s'");
+            try (ResultSet result = statement.executeQuery(sql)) {
+                while (result.next()) {
+                    rows.add(reader.read(result));
+                }
+            }
+        }
+        connection.commit();
+        return rows;
+    }
+}

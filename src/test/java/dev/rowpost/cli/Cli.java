@@ -1,0 +1,65 @@
+package dev.rowpost.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** One command, run in this JVM with its own environment and streams. */
+final class Cli {
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+    private final Shutdown shutdown = new Shutdown();
+    private final CompletableFuture<Integer> exitCode;
+
+    private Cli(Map<String, String> environment, String... arguments) {
+        Terminal terminal = new Terminal(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), false);
+        exitCode = CompletableFuture.supplyAsync(
+                () -> Main.execute(new Context(environment, terminal, shutdown), arguments),
+                task -> new Thread(task, "command").start());
+    }
+
+    /** Returns once the command has ended. */
+    static Cli run(String... arguments) {
+        return run(Map.of(), arguments);
+    }
+
+    static Cli run(Map<String, String> environment, String... arguments) {
+        Cli cli = new Cli(environment, arguments);
+        cli.exitCode();
+        return cli;
+    }
+
+    /** Returns while the command runs. */
+    static Cli start(String... arguments) {
+        return new Cli(Map.of(), arguments);
+    }
+
+    /** Does what SIGTERM does, and returns the exit code. */
+    int stop() {
+        shutdown.request();
+        return exitCode();
+    }
+
+    /** Waits for it. */
+    int exitCode() {
+        return exitCode.orTimeout(100, TimeUnit.SECONDS).join();
+    }
+
+    String out() {
+        return out.toString(UTF_8);
+    }
+
+    String err() {
+        return err.toString(UTF_8);
+    }
+
+    JsonNode json() {
+        return JsonMapper.shared().readTree(out());
+    }
+}
