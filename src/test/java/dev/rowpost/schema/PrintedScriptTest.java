@@ -1,0 +1,117 @@
+package dev.rowpost.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.testing.Programs;
+import dev.rowpost.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.flywaydb.core.Flyway;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PrintedScriptTest {
+    private static final int CURRENT = SchemaVersion.CURRENT;
+
+    /** Every function, relation and column, with its grants. */
+    private static final String CATALOG = """
+            SELECT pg_get_functiondef(oid) || coalesce(proacl::text, '') FROM pg_proc
+            WHERE pronamespace = 'rowpost'::regnamespace AND prokind = 'f'
+            UNION ALL
+            SELECT concat_ws(' ', relname, relacl, attname, atttypid::regtype, pg_get_viewdef(c.oid))
+            FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0
+            WHERE relnamespace = 'rowpost'::regnamespace AND relname !~ '^flyway'
+            ORDER BY 1""";
+
+    @AutoClose
+    private final TestDatabase db = TestDatabase.empty();
+
+    @TempDir
+    private Path folder;
+
+    @ParameterizedTest
+    @ValueSource(strings = {"--quiet", "--single-transaction"})
+    void psqlInstallsWhatMigrateWould(String option) throws Exception {
+        Path script = Files.writeString(folder.resolve("rowpost.sql"), PrintedScript.from(0));
+        Process psql = new ProcessBuilder(
+                        Programs.require("psql"),
+                        "-X",
+                        "-v",
+                        "ON_ERROR_STOP=1",
+                        option,
+                        "-f",
+                        script.toString(),
+                        db.url())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(psql.getInputStream().readAllBytes(), UTF_8);
+
+        assertThat(psql.waitFor()).as(output).isZero();
+        assertThat(output).doesNotContain("WARNING");
+        assertThat(db.lines(CATALOG))
+                .isNotEmpty()
+                .isEqualTo(db.closeLater(TestDatabase.migrated()).lines(CATALOG));
+    }
+
+    @Test
+    void anApplicationsFlywayInstallsAndUpgrades() throws IOException, SQLException {
+        Files.writeString(folder.resolve("V1__rowpost.sql"), PrintedScript.from(0));
+        Files.writeString(folder.resolve("V2__upgrade.sql"), PrintedScript.from(CURRENT, NextRelease.RELEASE));
+        Files.writeString(folder.resolve("V3__own.sql"), "CREATE TABLE own AS SELECT current_setting('lock_timeout')");
+
+        Flyway.configure()
+                .dataSource(db.dataSource())
+                .locations("filesystem:" + folder)
+                .group(true)
+                .load()
+                .migrate();
+
+        SchemaVersion.require(db.session().connection());
+        assertThat(db.text("TABLE public.own")).isEqualTo("0");
+        assertThat(db.text("""
+                        SELECT column_default FROM information_schema.columns
+                        WHERE table_name = '_queue' AND column_name = 'note'""")).isEqualTo("'${a} $${{b}} :c \\d'::text");
+    }
+
+    @Test
+    void aLaterMigrateGoesOnFromAPrintedInstallation() {
+        db.run(PrintedScript.from(0));
+
+        Migrator.Result result = NextRelease.migrator(db, Duration.ZERO).upgrade();
+
+        assertThat(result.before()).isEqualTo(CURRENT);
+        assertThat(db.number("SELECT version FROM rowpost._installation")).isEqualTo(NextRelease.VERSION);
+    }
+
+    @Test
+    void aLaterMigrateRecordsAPrintedUpgrade() {
+        Migrator.migrate(db.dataSource());
+        db.run(PrintedScript.from(CURRENT, NextRelease.RELEASE));
+        List<String> catalog = db.lines(CATALOG);
+
+        NextRelease.migrator(db, Duration.ZERO).upgrade();
+
+        assertThat(db.number("SELECT max(version::int) FROM rowpost.flyway_schema_history"))
+                .isEqualTo(NextRelease.VERSION);
+        assertThat(db.lines(CATALOG)).isEqualTo(catalog);
+        assertThat(NextRelease.migrator(db, Duration.ZERO).upgrade().applied()).isZero();
+    }
+
+    @Test
+    void aScriptForAnotherVersionIsRefused() {
+        assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("--print --from 0");
+        assertThat(db.text("SELECT to_regnamespace('rowpost')")).isEmpty();
+
+        NextRelease.migrator(db, Duration.ZERO).upgrade();
+        assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("is at version 999");
+    }
+}
