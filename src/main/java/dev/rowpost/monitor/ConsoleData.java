@@ -1,0 +1,26 @@
+package dev.rowpost.monitor;
+
+/** What the console's page polls. Anyone who can reach the port may read it, so a backfill's error is left out. */
+record ConsoleData(Metrics metrics, WorkerState worker) {
+    Json of(Snapshot snapshot) {
+        return Json.object()
+                .with("ready", worker.isReady())
+                .with("error", snapshot.error())
+                .with("queues", snapshot.queues().stream().map(this::queue).toList())
+                .with(
+                        "backfills",
+                        BackfillStatus.latest(snapshot.backfills()).stream()
+                                .map(BackfillStatus::toJsonWithoutError)
+                                .toList())
+                .with(
+                        "problems",
+                        snapshot.problems().stream().map(Problem::toJson).toList());
+    }
+
+    private Json queue(QueueStatus queue) {
+        boolean ours = metrics.runs(queue.name());
+        return queue.toJson()
+                .with("breaker", ours ? worker.breaker(queue.name()) : null)
+                .with("delivered", ours ? metrics.of(queue.name()).delivered() : null);
+    }
+}
