@@ -1,0 +1,62 @@
+# Prometheus alert rules, for workers scraped as job "rowpost".
+# Every worker of a queue reports the same depth and age, so the rules drop the worker's own labels.
+groups:
+  - name: rowpost
+    rules:
+      - alert: RowpostNoWorker
+        expr: absent(up{job="rowpost"} == 1)
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: No Rowpost worker answers, and the queues grow until one does.
+
+      - alert: RowpostSourceUnreachable
+        expr: rowpost_source_up == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "Worker {{ $labels.instance }} can't read its database. Its console says why."
+
+      - alert: RowpostBacklogOld
+        expr: >-
+          max by (job, queue) (rowpost_queue_oldest_pending_seconds) > 300
+          unless max by (job, queue) (rowpost_queue_paused) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "Queue {{ $labels.queue }} is {{ $value | humanizeDuration }} behind. Run rowpost doctor."
+
+      - alert: RowpostSinkDown
+        expr: max by (job, queue) (rowpost_breaker_state{state="closed"}) == 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "No worker can deliver queue {{ $labels.queue }}. Events wait; rowpost doctor gives the cause."
+
+      - alert: RowpostFailedEvents
+        expr: max by (job, queue) (rowpost_queue_depth{status="failed"}) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "Queue {{ $labels.queue }} has {{ $value }} failed events. Read last_error in rowpost.events."
+
+      - alert: RowpostPaused
+        expr: max by (job, queue) (rowpost_queue_paused) == 1
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: "Queue {{ $labels.queue }} has been paused for an hour, and still captures."
+
+      - alert: RowpostQueueLarge
+        expr: max by (job, queue) (rowpost_queue_size_bytes) > 10 * 2^30
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Queue {{ $labels.queue }} takes {{ $value | humanize1024 }}B of the source's disk."
+
+      - alert: RowpostProblems
+        expr: max by (job) (rowpost_problems{severity="error"}) > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: "rowpost.problems lists {{ $value }} errors, each with its fix. Run rowpost doctor."

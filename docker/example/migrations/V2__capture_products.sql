@@ -1,0 +1,3 @@
+SELECT rowpost.create_queue('search');
+SELECT rowpost.capture('search', 'products', columns => '{id,name,price}');
+SELECT rowpost.backfill('search');
