@@ -1,0 +1,91 @@
+package dev.rowpost.sink;
+
+import dev.rowpost.api.SinkUnavailableException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLException;
+
+/** One HTTP server. Its text form has no path or query, which often hold a token. */
+public final class HttpEndpoint {
+    private static final long CONNECT_MILLIS = 5000;
+
+    private final HttpClient client;
+    private final Map<String, String> headers;
+    private final String origin;
+
+    /** Takes the time allowed for a request. Connecting gets less, so that a silent host is seen to be an outage. */
+    public HttpEndpoint(HttpOptions options, Duration timeout) {
+        HttpClient.Builder builder = HttpClient.newBuilder()
+                // Otherwise every plain request asks for an upgrade to HTTP/2, which some servers refuse.
+                .version(HttpClient.Version.HTTP_1_1)
+                .followRedirects(HttpClient.Redirect.NEVER)
+                .connectTimeout(Duration.ofMillis(Math.min(CONNECT_MILLIS, timeout.toMillis() / 2 + 1)));
+        options.trust().ifPresent(builder::sslContext);
+        client = builder.build();
+        headers = Map.copyOf(options.headers());
+        origin = options.url().getScheme() + "://" + options.url().getRawAuthority();
+    }
+
+    public HttpRequest.Builder request(URI url, String contentType) {
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(url).header("Content-Type", contentType).header("User-Agent", "Rowpost");
+        headers.forEach(request::setHeader);
+        return request;
+    }
+
+    /**
+     * Sends a request. The result is complete within the limit, which unlike the client's own timeout also covers the
+     * response's body; past it, it fails with a {@link java.util.concurrent.TimeoutException}.
+     */
+    public CompletableFuture<HttpReply> send(HttpRequest request, Duration limit, int maxBodyBytes) {
+        CompletableFuture<HttpResponse<byte[]>> exchange =
+                client.sendAsync(request, head -> new BoundedBody(maxBodyBytes));
+        return exchange.thenApply(response -> new HttpReply(origin, response))
+                .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
+                .whenComplete((reply, error) -> {
+                    if (error != null) {
+                        exchange.cancel(true);
+                    }
+                });
+    }
+
+    /** The outage that a failed {@link #send} stands for, if the server was never reached. */
+    public Optional<SinkUnavailableException> unreachable(Throwable error) {
+        String reason = null;
+        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+            if (cause instanceof UnresolvedAddressException) {
+                reason = "the host name is unknown";
+            } else if (reason == null && cause instanceof HttpConnectTimeoutException) {
+                reason = "connecting timed out";
+            } else if (reason == null && cause instanceof ConnectException) {
+                reason = Objects.requireNonNullElse(cause.getMessage(), "the connection was refused");
+            } else if (reason == null && cause instanceof SSLException) {
+                reason = "TLS failed (" + cause.getMessage() + "); check the url's scheme and ca_file";
+            }
+        }
+        return Optional.ofNullable(reason)
+                .map(text -> new SinkUnavailableException("can't connect to " + origin + ": " + text, error));
+    }
+
+    /** What a failed {@link #send} failed with. */
+    public static Throwable cause(Throwable error) {
+        return error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+    }
+
+    @Override
+    public String toString() {
+        return origin;
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rowpost.sink;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rowpost.api.Options;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** The options that HTTP sinks share: {@code url}, {@code headers}, {@code username}, {@code password}, {@code ca_file}. */
+public final class HttpOptions {
+    private static final Set<String> RESERVED =
+            Set.of("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade");
+
+    private final Options options;
+    private final URI url;
+    private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private final Optional<SSLContext> trust;
+
+    /** Takes the headers, in lower case, that the sink sets itself. */
+    public HttpOptions(Options options, Set<String> ownHeaders) {
+        this.options = options;
+        URI given = readUrl();
+        url = URI.create(given.toASCIIString().replaceFirst("^([^/]*//)[^/?#]*@", "$1"));
+        options.texts("headers").forEach((name, value) -> {
+            if (!name.matches("[\\w!#$%&'*+.^`|~-]+")) {
+                throw options.invalid(
+                        "headers", "has a name that HTTP doesn't allow; write each header as Name: value");
+            }
+            String lower = name.toLowerCase(Locale.ROOT);
+            if (RESERVED.contains(lower) || ownHeaders.contains(lower)) {
+                throw options.invalid("headers." + name, "is set by Rowpost; remove it");
+            }
+            addHeader("headers." + name, name, value);
+        });
+        if (given.getUserInfo() != null) {
+            logIn("url", given.getUserInfo().contains(":") ? given.getUserInfo() : given.getUserInfo() + ":");
+        }
+        if (options.text("username").isPresent() | options.text("password").isPresent()) {
+            logIn("username", options.requiredText("username") + ":" + options.requiredText("password"));
+        }
+        trust = options.text("ca_file").map(this::readTrust);
+    }
+
+    /** Adds a header to every request, on behalf of this option. */
+    public void addHeader(String option, String name, String value) {
+        if (!value.matches("[\\x20-\\x7E\\t]*")) {
+            throw options.invalid(option, "has a line break or a character beyond ASCII, which a header can't carry");
+        }
+        if (headers.put(name, value) != null) {
+            throw options.invalid(option, "sets the " + name + " header a second time; keep one of the two");
+        }
+    }
+
+    /** Without the user and the password. The path and the query may still be secret. */
+    public URI url() {
+        return url;
+    }
+
+    Map<String, String> headers() {
+        return headers;
+    }
+
+    Optional<SSLContext> trust() {
+        return trust;
+    }
+
+    private void logIn(String option, String credentials) {
+        addHeader(option, "Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
+    }
+
+    private URI readUrl() {
+        String text = options.requiredText("url");
+        if (!text.matches("(?is)https?://.+")) {
+            throw options.invalid("url", "must start with http:// or https://");
+        }
+        try {
+            URI parsed = new URI(text).parseServerAuthority();
+            if (parsed.getHost() == null || parsed.getPort() > 65_535 || parsed.getRawFragment() != null) {
+                throw options.invalid("url", "needs a host, a port up to 65535, and any # written as %23");
+            }
+            return parsed;
+        } catch (URISyntaxException e) {
+            throw options.invalid(
+                    "url",
+                    "is not a URL (" + e.getReason() + "); percent-encode special characters, also in a password, "
+                            + "and use a host name without underscores");
+        }
+    }
+
+    private SSLContext readTrust(String file) {
+        if (!url.getScheme().equalsIgnoreCase("https")) {
+            throw options.invalid("ca_file", "needs a url that starts with https://");
+        }
+        try (InputStream in = Files.newInputStream(Path.of(file))) {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (Certificate authority : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
+                store.setCertificateEntry("authority" + store.size(), authority);
+            }
+            if (store.size() == 0) {
+                throw options.invalid("ca_file", "holds no certificate; give a PEM file");
+            }
+            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            managers.init(store);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, managers.getTrustManagers(), null);
+            return context;
+        } catch (IOException | InvalidPathException e) {
+            throw options.invalid("ca_file", "can't be read; check its path and permissions");
+        } catch (GeneralSecurityException e) {
+            throw options.invalid("ca_file", "holds no certificate; give a PEM file");
+        }
+    }
+}

@@ -1,0 +1,132 @@
+package dev.rowpost.sink.kafka;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Options;
+import dev.rowpost.api.SinkUnavailableException;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+
+/** The client's settings: tuned defaults, then the user's {@code properties}, less any that would break a promise. */
+final class ClientSettings {
+    /** A send blocks this long at most, so that the sink can keep to the claim's deadline. */
+    static final long BLOCK_MILLIS = 100;
+
+    private static final Map<String, String> DEFAULTS = Map.of(
+            "client.id", "rowpost",
+            "acks", "all",
+            // Said outright, because the client otherwise turns it off in silence when another setting conflicts.
+            "enable.idempotence", "true",
+            "linger.ms", "1",
+            "batch.size", "131072",
+            "max.block.ms", String.valueOf(BLOCK_MILLIS),
+            "metric.reporters", "",
+            "enable.metrics.push", "false",
+            "key.serializer", ByteArraySerializer.class.getName(),
+            "value.serializer", ByteArraySerializer.class.getName());
+
+    /** A property, the values that it may have, and why. */
+    private record Guard(String allowed, String problem) {}
+
+    private static final Guard SERIALIZER = new Guard("(?!)", "can't be set: keys and values are JSON");
+    private static final Map<String, Guard> GUARDS = Map.of(
+            "acks", new Guard("all|-1", "must be all, or a marked event could be lost"),
+            "enable.idempotence", new Guard("true", "must be true, or a resent record could change places"),
+            "retries", new Guard("[1-9]\\d*", "must be above 0 for an idempotent producer"),
+            "max.in.flight.requests.per.connection", new Guard("[1-5]", "must be 1 to 5 for an idempotent producer"),
+            "partitioner.ignore.keys", new Guard("false", "must be false: a key's events must share a partition"),
+            "partitioner.class", new Guard("(?!)", "can't be set: a key's events must share a partition"),
+            "transactional.id", new Guard("(?!)", "can't be set: the sink uses no Kafka transactions"),
+            "bootstrap.servers", new Guard("(?!)", "can't be set: use the sink's bootstrap_servers"),
+            "max.block.ms", new Guard("(?!)", "can't be set: use the sink's timeout"));
+
+    private static final String SERVER = "(\\w+://)?[\\w.%:\\[\\]-]+:\\d{1,5}";
+
+    private final Options options;
+    private final String servers;
+    private final Map<String, String> values = new HashMap<>(DEFAULTS);
+    private final int maxRequestBytes;
+
+    ClientSettings(Options options) {
+        this.options = options;
+        servers = options.requiredText("bootstrap_servers").strip();
+        if (!servers.matches(SERVER + "(\\s*,\\s*" + SERVER + ")*")) {
+            throw options.invalid("bootstrap_servers", "must be host:port, or several with commas between");
+        }
+        values.put("bootstrap.servers", servers);
+        Map<String, String> properties = options.texts("properties");
+        boolean hasPlugin =
+                properties.keySet().stream().anyMatch(name -> name.matches(".*\\.(class(es)?|providers|reporters)"));
+        properties.forEach((name, value) -> guard(name, value, hasPlugin));
+        values.putAll(properties);
+        for (ConfigValue checked : ProducerConfig.configDef().validate(values)) {
+            // The client's own message quotes the value.
+            if (!checked.errorMessages().isEmpty()) {
+                throw options.invalid(
+                        "properties." + checked.name(),
+                        "has a value that Kafka's producer refuses; see its documentation");
+            }
+        }
+        maxRequestBytes = Integer.parseInt(
+                values.getOrDefault("max.request.size", "1048576").strip());
+    }
+
+    private void guard(String name, String value, boolean hasPlugin) {
+        Guard guard = name.matches("(key|value)\\.serializer") ? SERIALIZER : GUARDS.get(name);
+        if (guard != null && !value.strip().toLowerCase(Locale.ROOT).matches(guard.allowed())) {
+            throw options.invalid("properties." + name, guard.problem());
+        }
+        // A plugin reads properties of its own. Without one, an unknown name is a typo that the client would ignore.
+        if (!hasPlugin && !ProducerConfig.configNames().contains(name)) {
+            throw options.invalid("properties." + name, "is no setting of Kafka's producer; check its spelling");
+        }
+    }
+
+    int maxRequestBytes() {
+        return maxRequestBytes;
+    }
+
+    /**
+     * Makes a client.
+     *
+     * @throws SinkUnavailableException if no server's name resolves
+     * @throws ConfigurationException if the properties don't work together
+     */
+    <T> T open(Function<Map<String, Object>, T> client) {
+        try {
+            return client.apply(new HashMap<>(values));
+        } catch (KafkaException e) {
+            Throwable root = root(e);
+            String message = String.valueOf(root.getMessage());
+            if (root instanceof ConfigException && message.contains("No resolvable bootstrap urls")) {
+                throw outage("no host name resolves");
+            }
+            // The parser of sasl.jaas.config quotes the word at fault, which may be the password.
+            boolean mayQuoteSecret = values.containsKey("sasl.jaas.config") && !(root instanceof KafkaException);
+            String cause = mayQuoteSecret
+                    ? root.getClass().getSimpleName()
+                            + "; check sasl.jaas.config's quotes and final semicolon, and the ssl files"
+                    : root.getClass().getSimpleName() + ": " + message;
+            throw options.invalid("properties", "don't give a working Kafka client: " + cause);
+        }
+    }
+
+    SinkUnavailableException outage(String reason) {
+        return new SinkUnavailableException("Kafka at " + servers + " is unavailable: " + reason);
+    }
+
+    SinkUnavailableException outage(Throwable error) {
+        return outage(error.getClass().getSimpleName() + ": " + Objects.toString(error.getMessage(), "no details"));
+    }
+
+    private static Throwable root(Throwable error) {
+        return error.getCause() == null ? error : root(error.getCause());
+    }
+}

@@ -1,0 +1,186 @@
+package dev.rowpost.sink.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Op;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.TableName;
+import dev.rowpost.sink.EventBuffer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.producer.BufferExhaustedException;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.InvalidRecordException;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+
+/** One batch on its way through one producer. */
+final class Delivery {
+    private final Producer<byte[], byte[]> producer;
+    private final ClientSettings settings;
+    private final Topics topics;
+    private final Duration timeout;
+    private final Batch batch;
+    private final Map<TableName, String> topicNames = new HashMap<>();
+    private @Nullable SinkUnavailableException outage;
+    private boolean answered;
+    private boolean outOfTime;
+
+    private record Sent(int index, ProducerRecord<byte[], byte[]> record, Future<?> receipt) {}
+
+    Delivery(Producer<byte[], byte[]> producer, ClientSettings settings, Topics topics, Duration timeout, Batch batch) {
+        this.producer = producer;
+        this.settings = settings;
+        this.topics = topics;
+        this.timeout = timeout;
+        this.batch = batch;
+    }
+
+    /** Returns whether the producer is left with nothing to send. */
+    boolean run(boolean withTombstones) throws IOException, InterruptedException {
+        // A tombstone waits for its delete's acknowledgement: sent together, it could arrive while the delete fails.
+        List<Sent> tombstones = new ArrayList<>();
+        for (Sent sent : sendEvents()) {
+            if (!isAcknowledged(sent)) {
+                continue;
+            }
+            if (!withTombstones || batch.events().get(sent.index()).op() != Op.DELETE) {
+                answer(sent.index(), Outcome.DELIVERED);
+            } else if (!outOfTime) {
+                ProducerRecord<byte[], byte[]> delete = sent.record();
+                send(sent.index(), new ProducerRecord<>(delete.topic(), delete.key(), null), tombstones);
+            }
+        }
+        for (Sent tombstone : tombstones) {
+            if (isAcknowledged(tombstone)) {
+                answer(tombstone.index(), Outcome.DELIVERED);
+            }
+        }
+        if (outage != null) {
+            throw outage;
+        }
+        return !outOfTime;
+    }
+
+    private List<Sent> sendEvents() throws IOException, InterruptedException {
+        EventBuffer buffer = new EventBuffer(settings.maxRequestBytes(), "max.request.size in properties");
+        List<Event> events = batch.events();
+        List<Sent> sent = new ArrayList<>(events.size());
+        for (int i = 0; i < events.size() && outage == null && (i == 0 || !batch.shouldWrapUp()); i++) {
+            Event event = events.get(i);
+            try {
+                String topic = topicNames.computeIfAbsent(Topics.origin(event), topics::of);
+                send(i, new ProducerRecord<>(topic, event.keyJson().getBytes(UTF_8), buffer.json(event)), sent);
+            } catch (EventRejectedException e) {
+                answer(i, Outcome.rejected(String.valueOf(e.getMessage())));
+            }
+        }
+        return sent;
+    }
+
+    /** Waits, in steps of {@code max.block.ms}, until the producer knows the topic and has room for the record. */
+    private void send(int index, ProducerRecord<byte[], byte[]> record, List<Sent> sent) throws InterruptedException {
+        long start = System.nanoTime();
+        while (true) {
+            Future<?> receipt;
+            try {
+                receipt = producer.send(record);
+            } catch (KafkaException e) {
+                fail(index, Objects.requireNonNullElse(e.getCause(), e));
+                return;
+            }
+            Throwable error = receipt.isDone() ? error(receipt) : null;
+            if (error == null) {
+                sent.add(new Sent(index, record, receipt));
+                return;
+            }
+            if (!(error instanceof org.apache.kafka.common.errors.TimeoutException)) {
+                fail(index, error);
+                return;
+            }
+            if (System.nanoTime() - start > timeout.toNanos()
+                    || batch.timeLeft().toMillis() <= ClientSettings.BLOCK_MILLIS) {
+                report(settings.outage(
+                        error instanceof BufferExhaustedException
+                                ? "it acknowledges nothing"
+                                : "no broker answers, or the topic " + record.topic() + " doesn't exist"));
+                // Tombstones for what is already acknowledged may still go out, unless this was one.
+                outOfTime |= record.value() == null;
+                return;
+            }
+        }
+    }
+
+    /** After one wait in vain, the other records are only looked at. */
+    private boolean isAcknowledged(Sent sent) throws InterruptedException {
+        try {
+            if (sent.receipt().isDone()) {
+                sent.receipt().get();
+            } else if (outOfTime) {
+                return false;
+            } else {
+                sent.receipt().get(Math.min(timeout.toNanos(), batch.timeLeft().toNanos()), TimeUnit.NANOSECONDS);
+            }
+            return true;
+        } catch (ExecutionException e) {
+            fail(sent.index(), Objects.requireNonNullElse(e.getCause(), e));
+        } catch (TimeoutException e) {
+            outOfTime = true;
+            boolean merelySlow = answered && batch.timeLeft().toMillis() <= 1;
+            if (!merelySlow) {
+                report(settings.outage("a record for " + sent.record().topic() + " wasn't acknowledged in time; "
+                        + "the partition's leader is down, or too few replicas are in sync"));
+            }
+        }
+        return false;
+    }
+
+    private void fail(int index, Throwable error) {
+        if (error instanceof RecordTooLargeException || error instanceof RecordBatchTooLargeException) {
+            answer(
+                    index,
+                    Outcome.rejected("the record is too large for Kafka; raise the topic's max.message.bytes and "
+                            + "max.request.size in properties, then requeue it: " + error.getMessage()));
+        } else if (error instanceof InvalidRecordException) {
+            answer(index, Outcome.rejected("Kafka refused the record: " + error.getMessage()));
+        } else {
+            report(settings.outage(error));
+        }
+    }
+
+    private void answer(int index, Outcome outcome) {
+        answered = true;
+        batch.answer(index, outcome);
+    }
+
+    private void report(SinkUnavailableException problem) {
+        if (outage == null) {
+            outage = problem;
+        }
+    }
+
+    private static @Nullable Throwable error(Future<?> done) throws InterruptedException {
+        try {
+            done.get();
+            return null;
+        } catch (ExecutionException e) {
+            return e.getCause();
+        }
+    }
+}

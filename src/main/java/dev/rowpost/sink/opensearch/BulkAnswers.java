@@ -1,0 +1,112 @@
+package dev.rowpost.sink.opensearch;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.HttpReply;
+import dev.rowpost.sink.opensearch.BulkRequest.Item;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Turns the items of a {@code _bulk} reply, which is a 200 whatever became of them, into answers. */
+final class BulkAnswers {
+    /** The default offset, and the step between offsets: more events than an installation will ever number. */
+    static final long VERSION_STEP = 1L << 40;
+
+    static final long MAX_OFFSET = 999_999_999_999_999_999L;
+
+    private static final int CONFLICT = 409;
+    private static final Pattern STORED_VERSION = Pattern.compile("current version \\[(\\d{1,19})] is higher");
+    private static final Pattern UNMAPPED_COLUMN = Pattern.compile("introduction of \\[(.*)] within \\[_doc]");
+    private static final Pattern BROKEN_INDEX =
+            Pattern.compile("pipeline with id \\[.*] does not exist|no write index is defined.*");
+
+    private final Batch batch;
+    private final long versionOffset;
+
+    BulkAnswers(Batch batch, long versionOffset) {
+        this.batch = batch;
+        this.versionOffset = versionOffset;
+    }
+
+    /** Answers for every item that can be answered for, and then throws the outage that any other has met. */
+    void give(List<Item> items, JsonNode results) {
+        Optional<SinkUnavailableException> outage = Optional.empty();
+        for (int i = 0; i < items.size(); i++) {
+            Item item = items.get(i);
+            boolean isDelete = results.path(i).has("delete");
+            JsonNode result = results.path(i).path(isDelete ? "delete" : "index");
+            int status = result.path("status").asInt(500);
+            JsonNode error = result.path("error");
+            if (error.isMissingNode() && (status / 100 == 2 || (isDelete && status == 404))) {
+                batch.answer(item.position(), Outcome.DELIVERED);
+                continue;
+            }
+            Optional<SinkUnavailableException> met = outage(item.index(), status, error);
+            if (met.isEmpty()) {
+                batch.answer(
+                        item.position(),
+                        status == CONFLICT ? conflict(item, error) : HttpReply.failure(status, describe(error)));
+            } else if (outage.isEmpty()) {
+                outage = met;
+            }
+        }
+        if (outage.isPresent()) {
+            throw outage.get();
+        }
+    }
+
+    /** A fault that every event would meet. Only reasons that are known to quote no document are passed on. */
+    private static Optional<SinkUnavailableException> outage(String index, int status, JsonNode error) {
+        String type = error.path("type").asString("");
+        String reason = error.path("reason").asString("");
+        Matcher column = UNMAPPED_COLUMN.matcher(reason);
+        if (type.equals("index_closed_exception")) {
+            return Optional.of(Indexes.closed(index));
+        }
+        String problem;
+        if (type.equals("strict_dynamic_mapping_exception") && column.find()) {
+            problem = "its strict mapping lacks the column " + column.group(1) + "; add that field";
+        } else if (type.equals("routing_missing_exception")) {
+            problem = "its mapping requires _routing, which the sink doesn't send; use an index that doesn't";
+        } else if (type.equals("cluster_block_exception")
+                || BROKEN_INDEX.matcher(reason).matches()) {
+            problem = reason;
+        } else if (HttpReply.isOutage(status)) {
+            problem = "HTTP " + status + ", " + type;
+        } else {
+            return Optional.empty();
+        }
+        return Optional.of(new SinkUnavailableException("the index " + index + " takes no writes: " + problem));
+    }
+
+    /**
+     * The index holds a higher version. It is ours only if it is that of a later event of this key, which is still
+     * queued because a worker died between sending and marking it.
+     */
+    private Outcome conflict(Item item, JsonNode error) {
+        Matcher found = STORED_VERSION.matcher(error.path("reason").asString(""));
+        if (!found.find()) {
+            return Outcome.retry(describe(error));
+        }
+        long stored = Long.parseLong(found.group(1));
+        if (batch.isFollowedBy(item.position(), stored - versionOffset)) {
+            return Outcome.DELIVERED;
+        }
+        String fix = stored < MAX_OFFSET - VERSION_STEP
+                ? "set version_offset: " + (stored / VERSION_STEP + 1) * VERSION_STEP + " on every worker and requeue"
+                : "no version_offset is that high, so load a new index";
+        long ours = batch.events().get(item.position()).seq() + versionOffset;
+        return Outcome.rejected("the index " + item.index() + " holds version " + stored + ", above this event's "
+                + ours + ", from an earlier installation, a restore or another writer; " + fix);
+    }
+
+    private static String describe(JsonNode error) {
+        String own = error.path("type").asString("error") + ": "
+                + error.path("reason").asString("no reason given");
+        return error.has("caused_by") ? own + "; " + describe(error.path("caused_by")) : own;
+    }
+}

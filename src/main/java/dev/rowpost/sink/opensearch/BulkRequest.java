@@ -1,0 +1,110 @@
+package dev.rowpost.sink.opensearch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Row;
+import dev.rowpost.api.Table;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import tools.jackson.core.io.JsonStringEncoder;
+
+/** Some consecutive events of a batch as the lines of one {@code _bulk} call. */
+final class BulkRequest {
+    private final Layout layout;
+    private final long versionOffset;
+    private final Map<Table, Target> targets = new IdentityHashMap<>();
+    private final BulkBody body = new BulkBody();
+    private final List<Item> items = new ArrayList<>();
+    private int end;
+
+    /** An event's position in its batch, and the index that it is sent to. */
+    record Item(int position, String index) {}
+
+    private record Target(String index, DocumentIds ids, byte[] put, byte[] delete) {}
+
+    /** Takes events while they fit, and always one. An event that can't become a document is answered here. */
+    BulkRequest(Layout layout, long versionOffset, Batch batch, int start, long maxBytes) throws IOException {
+        this.layout = layout;
+        this.versionOffset = versionOffset;
+        List<Event> events = batch.events();
+        for (end = start; end < events.size() && body.size() < maxBytes; end++) {
+            long before = body.size();
+            try {
+                String index = write(events.get(end));
+                if (body.size() > maxBytes && !items.isEmpty()) {
+                    body.truncate(before);
+                    break;
+                }
+                items.add(new Item(end, index));
+            } catch (EventRejectedException | ConfigurationException e) {
+                // The template may not fit a table that is no longer captured, which no check has seen.
+                body.truncate(before);
+                batch.answer(end, Outcome.rejected(String.valueOf(e.getMessage())));
+            }
+        }
+    }
+
+    /** The position of the first event that wasn't taken. */
+    int end() {
+        return end;
+    }
+
+    List<Item> items() {
+        return items;
+    }
+
+    Set<String> indexes() {
+        Set<String> indexes = new LinkedHashSet<>();
+        items.forEach(item -> indexes.add(item.index()));
+        return indexes;
+    }
+
+    BulkBody body() {
+        return body;
+    }
+
+    private String write(Event event) throws IOException {
+        Table table = event.table();
+        Row key = event.key();
+        if (table == null || key == null) {
+            throw new EventRejectedException("an emitted event has no row for the opensearch sink to keep; "
+                    + "discard it, and emit to a queue with a file, webhook or kafka sink");
+        }
+        Target target = targets.computeIfAbsent(table, this::target);
+        Row after = event.after();
+        String id = target.ids().of(key, after != null ? after : event.before());
+        body.write(after == null ? target.delete() : target.put());
+        body.write(JsonStringEncoder.getInstance().quoteAsUTF8(id));
+        body.write(("\",\"version\":" + (event.seq() + versionOffset) + "}}\n").getBytes(UTF_8));
+        if (after != null) {
+            after.writeJson(body);
+            body.write('\n');
+        }
+        return target.index();
+    }
+
+    /**
+     * An equal version overwrites. For a redelivery that changes nothing; and after a reinstall has given a row's new
+     * event the number of its old one, refusing it would look just like a redelivery.
+     */
+    private Target target(Table table) {
+        String index = layout.indexOf(table);
+        String start = "\":{\"_index\":" + Cluster.JSON.writeValueAsString(index)
+                + ",\"version_type\":\"external_gte\",\"_id\":\"";
+        return new Target(
+                index,
+                layout.idsOf(table),
+                ("{\"index" + start).getBytes(UTF_8),
+                ("{\"delete" + start).getBytes(UTF_8));
+    }
+}

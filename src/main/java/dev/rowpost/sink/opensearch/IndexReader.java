@@ -1,0 +1,167 @@
+package dev.rowpost.sink.opensearch;
+
+import dev.rowpost.api.Row;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Table;
+import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.opensearch.Layout.Place;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/** Reads one table's documents back, for verify. */
+final class IndexReader implements CopyReader {
+    private static final int LOOK_UP_CHARACTERS = 4 << 20;
+
+    private final Cluster cluster;
+    private final Place place;
+
+    /** The tables in this index. A document that is none of theirs counts as an extra of the first. */
+    private final List<Place> tenants;
+
+    private final Scroll walk;
+    private final Deque<Entry> found = new ArrayDeque<>();
+    private boolean walked;
+
+    IndexReader(Cluster cluster, Table table, List<Place> places) {
+        this.cluster = cluster;
+        place = places.stream()
+                .filter(other -> other.table().name().equals(table.name()))
+                .findAny()
+                .orElseThrow();
+        tenants = places.stream()
+                .filter(other -> other.index().equals(place.index()))
+                .toList();
+        walk = new Scroll(cluster, place.name(), table.key());
+        walked = !place.exists();
+    }
+
+    @Override
+    public long count() {
+        if (!exists()) {
+            return 0;
+        }
+        if (tenants.size() == 1) {
+            Scroll.refresh(cluster, place.name());
+            return Scroll.whole(cluster.call("GET", path("/_count"), null, Scroll.LIMIT), place.name())
+                    .path("count")
+                    .asLong();
+        }
+        long count = 0;
+        try (Scroll scroll = new Scroll(cluster, place.name(), place.table().key())) {
+            for (List<JsonNode> hits = scroll.next(); !hits.isEmpty(); hits = scroll.next()) {
+                count += hits.stream().filter(this::isOurs).count();
+            }
+        }
+        return count;
+    }
+
+    @Override
+    public List<Entry> scan(int limit) {
+        while (found.size() < limit && !walked) {
+            List<JsonNode> hits = walk.next();
+            walked = hits.isEmpty();
+            hits.stream().filter(this::isOurs).forEach(hit -> {
+                String id = hit.path("_id").asString();
+                found.add(
+                        new Entry(id, place.ids().keyOf(id, hit.path("_source")).orElse(null)));
+            });
+        }
+        List<Entry> page = new ArrayList<>();
+        while (page.size() < limit && !found.isEmpty()) {
+            page.add(found.remove());
+        }
+        return page;
+    }
+
+    @Override
+    public List<Optional<List<String>>> compare(List<Row> rows) {
+        List<Optional<List<String>>> results = new ArrayList<>();
+        while (results.size() < rows.size()) {
+            int start = results.size();
+            List<String> expected = new ArrayList<>();
+            for (long size = 0; size < LOOK_UP_CHARACTERS && start + expected.size() < rows.size(); ) {
+                String json = rows.get(start + expected.size()).json();
+                expected.add(json);
+                size += json.length();
+            }
+            List<JsonNode> documents = lookUp(rows.subList(start, start + expected.size()), true);
+            for (int i = 0; i < expected.size(); i++) {
+                JsonNode document = documents.get(i);
+                results.add(isFound(document) ? Optional.of(differences(expected.get(i), document)) : Optional.empty());
+            }
+        }
+        return results;
+    }
+
+    @Override
+    public List<Boolean> holds(List<Row> keys) {
+        return lookUp(keys, false).stream().map(IndexReader::isFound).toList();
+    }
+
+    /** Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search. */
+    private List<String> differences(String row, JsonNode document) {
+        if (!document.has("_source")) {
+            throw new SinkUnavailableException("the index " + place.name() + " keeps no _source to compare rows with");
+        }
+        JsonNode source = document.path("_source");
+        return Cluster.JSON.readTree(row).properties().stream()
+                .filter(column -> source.has(column.getKey())
+                        ? !column.getValue().equals(source.get(column.getKey()))
+                        : !column.getValue().isNull())
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    /** Unlike a search, this sees writes that no refresh has shown yet. */
+    private List<JsonNode> lookUp(List<Row> rows, boolean withSource) {
+        if (rows.isEmpty() || !exists()) {
+            return Collections.nCopies(rows.size(), MissingNode.getInstance());
+        }
+        List<String> ids = rows.stream().map(row -> place.ids().of(row, null)).toList();
+        List<JsonNode> documents = cluster.call(
+                        "POST", path("/_mget?_source=" + withSource), Map.of("ids", ids), Scroll.LIMIT)
+                .path("docs")
+                .valueStream()
+                .toList();
+        if (documents.size() != ids.size() || documents.stream().anyMatch(document -> document.has("error"))) {
+            throw Scroll.partial(place.name());
+        }
+        return documents;
+    }
+
+    /** A worker may create the index while verify runs. */
+    private boolean exists() {
+        return place.exists()
+                || !cluster.call("GET", path("/_count"), null, Scroll.LIMIT, "index_not_found_exception")
+                        .has("error");
+    }
+
+    private static boolean isFound(JsonNode document) {
+        return document.path("found").asBoolean(false);
+    }
+
+    private boolean isOurs(JsonNode hit) {
+        String id = hit.path("_id").asString();
+        return tenants.stream()
+                .filter(tenant -> tenant.ids().hasEndsOf(id))
+                .findAny()
+                .orElse(tenants.get(0))
+                .equals(place);
+    }
+
+    private String path(String action) {
+        return "/" + Cluster.segment(place.name()) + action;
+    }
+
+    @Override
+    public void close() {
+        walk.close();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.rowpost.sink.opensearch;
+
+import dev.rowpost.api.Column;
+import dev.rowpost.api.Options;
+import dev.rowpost.api.Table;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Where tables' rows go, and the proof that no two rows meet in one document. */
+final class Layout {
+    private static final Set<String> METADATA_FIELDS =
+            Set.of("_id", "_index", "_source", "_routing", "_version", "_seq_no", "_field_names", "_ignored");
+
+    private final Options options;
+    private final Indexes indexes;
+    private final IdTemplate ids;
+
+    /**
+     * A table's place.
+     *
+     * @param name what the sink writes to, which may be an alias
+     * @param index the index behind it
+     */
+    record Place(Table table, DocumentIds ids, String name, String index, boolean exists) {}
+
+    Layout(Options options, Indexes indexes) {
+        this.options = options;
+        this.indexes = indexes;
+        ids = new IdTemplate(options);
+    }
+
+    String indexOf(Table table) {
+        return indexes.nameOf(table);
+    }
+
+    DocumentIds idsOf(Table table) {
+        return ids.bind(table);
+    }
+
+    /** Mistakes that show without the cluster come first, so that an outage can't hide them. */
+    List<Place> check(List<Table> tables, Duration limit) {
+        List<Place> named = new ArrayList<>();
+        for (Table table : tables) {
+            refuseMetadataFields(table);
+            add(named, new Place(table, idsOf(table), indexOf(table), indexOf(table), false));
+        }
+        List<Place> resolved = new ArrayList<>();
+        for (Place place : named) {
+            Optional<String> index = indexes.resolve(place.name(), limit);
+            add(
+                    resolved,
+                    new Place(place.table(), place.ids(), place.name(), index.orElse(place.name()), index.isPresent()));
+        }
+        return resolved;
+    }
+
+    private void add(List<Place> places, Place place) {
+        for (Place other : places) {
+            if (other.index().equals(place.index()) && other.ids().overlaps(place.ids())) {
+                throw options.invalid(
+                        "index",
+                        "puts " + other.table().name() + " and " + place.table().name() + " into " + place.index()
+                                + ", where two rows could share a document; give each table an index of its own, "
+                                + "or set id: \"{schema}.{table}:{key}\"");
+            }
+        }
+        places.add(place);
+    }
+
+    private void refuseMetadataFields(Table table) {
+        for (Column column : table.columns()) {
+            if (METADATA_FIELDS.contains(column.name())) {
+                throw options.invalid(
+                        "type",
+                        "opensearch can't store the column " + column.name() + " of " + table.name()
+                                + ", whose name is "
+                                + "reserved in a document; rename it, or leave it out with except_columns");
+            }
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.rowpost.sink.webhook;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Options;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.EventBuffer;
+import dev.rowpost.sink.HttpEndpoint;
+import dev.rowpost.sink.HttpOptions;
+import dev.rowpost.sink.HttpReply;
+import java.io.IOException;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Posts each event by itself. All threads draw on one set of slots, and a request starts as soon as one is free. */
+final class WebhookSink implements Sink {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
+    private static final int REPLY_BYTES = 64 * 1024;
+    private static final long WRAP_UP_CHECK_MILLIS = 100;
+
+    private final URI url;
+    private final HttpEndpoint endpoint;
+    private final Signer signer;
+    private final Optional<Duration> userTimeout;
+    private final Duration timeout;
+    private final Semaphore slots;
+    private final int maxBodyBytes;
+
+    WebhookSink(Options options) {
+        HttpOptions http = new HttpOptions(options, Signer.HEADERS);
+        url = http.url();
+        signer = new Signer(options);
+        userTimeout = options.duration("timeout");
+        timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
+        slots = new Semaphore(options.number("concurrency", 1, 1024).orElse(8L).intValue(), true);
+        maxBodyBytes = options.number("max_body_bytes", 1024, 1 << 30)
+                .orElse(16L << 20)
+                .intValue();
+        endpoint = new HttpEndpoint(http, timeout);
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.STREAM;
+    }
+
+    @Override
+    public Duration timeout() {
+        return userTimeout.orElse(Duration.ZERO);
+    }
+
+    @Override
+    public void deliver(Batch batch) throws IOException, InterruptedException {
+        new Delivery(batch).run();
+    }
+
+    private final class Delivery {
+        private final Batch batch;
+        private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
+        private final List<CompletableFuture<?>> started = new ArrayList<>();
+        private final Queue<SinkUnavailableException> outages = new ConcurrentLinkedQueue<>();
+
+        Delivery(Batch batch) {
+            this.batch = batch;
+        }
+
+        void run() throws IOException, InterruptedException {
+            try {
+                for (int i = 0; i < batch.events().size() && takeSlot(i == 0); i++) {
+                    start(i);
+                }
+            } finally {
+                // A request left running could arrive after its key's next event.
+                started.forEach(CompletableFuture::join);
+            }
+            if (!outages.isEmpty()) {
+                throw outages.stream()
+                        .max(Comparator.comparing(SinkUnavailableException::retryAfter))
+                        .orElseThrow();
+            }
+        }
+
+        /**
+         * Even the first event gives up when other threads keep every slot until the wrap-up: they are making progress,
+         * and a request started that late would be cut off and sent again.
+         */
+        private boolean takeSlot(boolean first) throws InterruptedException {
+            while (!slots.tryAcquire(WRAP_UP_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+                if (shouldStop()) {
+                    return false;
+                }
+            }
+            if (!first && shouldStop()) {
+                slots.release();
+                return false;
+            }
+            return true;
+        }
+
+        private boolean shouldStop() {
+            return !outages.isEmpty() || batch.shouldWrapUp();
+        }
+
+        /** Passes the slot to the request, which frees it once its outcome is known to the next in line. */
+        private void start(int index) throws IOException {
+            int before = started.size();
+            try {
+                HttpRequest request = request(batch.events().get(index));
+                Duration left = batch.timeLeft();
+                boolean clamped = left.compareTo(timeout) < 0;
+                started.add(endpoint.send(request, clamped ? left : timeout, REPLY_BYTES)
+                        .handle((reply, error) -> error == null ? judge(reply) : judge(error, clamped))
+                        .thenAccept(outcome -> outcome.ifPresent(answer -> batch.answer(index, answer)))
+                        .whenComplete((nothing, error) -> slots.release()));
+            } catch (EventRejectedException e) {
+                batch.answer(index, Outcome.rejected(String.valueOf(e.getMessage())));
+            } finally {
+                if (started.size() == before) {
+                    slots.release();
+                }
+            }
+        }
+
+        private HttpRequest request(Event event) throws IOException {
+            byte[] body = buffer.json(event);
+            HttpRequest.Builder request =
+                    endpoint.request(url, "application/json").POST(BodyPublishers.ofByteArray(body));
+            signer.sign(request, event.id(), body);
+            return request.build();
+        }
+
+        private Optional<Outcome> judge(HttpReply reply) {
+            if (HttpReply.isOutage(reply.status())) {
+                outages.add(reply.outage());
+                return Optional.empty();
+            }
+            return Optional.of(
+                    reply.isSuccess() ? Outcome.DELIVERED : HttpReply.failure(reply.status(), reply.excerpt()));
+        }
+
+        private Optional<Outcome> judge(Throwable error, boolean clamped) {
+            Throwable cause = HttpEndpoint.cause(error);
+            if (cause instanceof TimeoutException) {
+                // The claim's deadline is no fault of the event's.
+                return clamped
+                        ? Optional.empty()
+                        : Optional.of(Outcome.retry(endpoint + " didn't answer within " + timeout.toMillis() + "ms"));
+            }
+            Optional<SinkUnavailableException> outage = endpoint.unreachable(cause);
+            outage.ifPresent(outages::add);
+            return outage.isPresent()
+                    ? Optional.empty()
+                    : Optional.of(Outcome.retry(endpoint + " gave no complete answer: " + cause));
+        }
+    }
+}
