@@ -1,0 +1,30 @@
+package dev.rowpost.event;
+
+/**
+ * A column in one {@link Shape}.
+ *
+ * @param id stays the same through renames, and is never reused
+ * @param name the name in this shape
+ * @param sqlType see {@link dev.rowpost.api.Column}
+ * @param baseSqlType likewise
+ * @param captured whether the capture's options include it
+ * @param virtual whether it is a virtual generated column, which a trigger sees as NULL
+ * @param type how its values become JSON
+ */
+record Attribute(
+        int id, String name, String sqlType, String baseSqlType, boolean captured, boolean virtual, ValueType type) {
+    private static final int UNKNOWN = Integer.MAX_VALUE;
+
+    /** Stands for a name in an image that no shape explains. */
+    static Attribute unknown(String name) {
+        return new Attribute(UNKNOWN, name, "text", "text", true, false, ScalarType.TEXT);
+    }
+
+    boolean isSent() {
+        return captured && !virtual;
+    }
+
+    Attribute renamed(String newName) {
+        return new Attribute(id, newName, sqlType, baseSqlType, captured, virtual, type);
+    }
+}

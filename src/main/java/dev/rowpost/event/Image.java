@@ -1,0 +1,76 @@
+package dev.rowpost.event;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the form of {@code hstore_send} in place: a count of pairs, then a name and a value for each. Both are
+ * <em>cells</em>: a length, which is -1 for NULL, and that many bytes of UTF-8. A cell is known by its offset.
+ */
+final class Image {
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+
+    private Image() {}
+
+    static int pairs(byte[] buffer, int image) {
+        return (int) INT.get(buffer, image);
+    }
+
+    static int firstCell(int image) {
+        return image + Integer.BYTES;
+    }
+
+    static int length(byte[] buffer, int cell) {
+        return (int) INT.get(buffer, cell);
+    }
+
+    static int start(int cell) {
+        return cell + Integer.BYTES;
+    }
+
+    static int next(byte[] buffer, int cell) {
+        return start(cell) + Math.max(0, length(buffer, cell));
+    }
+
+    static boolean holds(byte[] buffer, int cell, byte[] text) {
+        int start = start(cell);
+        return length(buffer, cell) == text.length
+                && Arrays.equals(buffer, start, start + text.length, text, 0, text.length);
+    }
+
+    static @Nullable String text(byte[] buffer, int cell) {
+        int length = length(buffer, cell);
+        return length < 0 ? null : new String(buffer, start(cell), length, UTF_8);
+    }
+
+    /** In the image's order, which is that of the database's encoding and so can't be worked out from the names. */
+    static List<String> names(byte[] buffer, int image) {
+        List<String> names = new ArrayList<>();
+        int cell = firstCell(image);
+        for (int left = pairs(buffer, image); left > 0; left--) {
+            names.add(new String(buffer, start(cell), length(buffer, cell), UTF_8));
+            cell = next(buffer, next(buffer, cell));
+        }
+        return names;
+    }
+
+    /** The cell with the value of a name that the image must have. */
+    static int valueOf(byte[] buffer, int image, byte[] name) {
+        int cell = firstCell(image);
+        for (int left = pairs(buffer, image); left > 0; left--) {
+            int value = next(buffer, cell);
+            if (holds(buffer, cell, name)) {
+                return value;
+            }
+            cell = next(buffer, value);
+        }
+        throw new IllegalArgumentException("The image has no " + new String(name, UTF_8));
+    }
+}

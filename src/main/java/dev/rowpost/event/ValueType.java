@@ -1,0 +1,53 @@
+package dev.rowpost.event;
+
+import dev.rowpost.api.EventRejectedException;
+
+/** How the text of a PostgreSQL type becomes JSON. */
+sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
+    /** The longest text whose JSON is held in memory until it is known to parse. A longer one is parsed twice. */
+    int HELD_BYTES = 16 * 1024;
+
+    /** Writes the typed form. Returns false, perhaps after writing a part, if the text isn't of this type. */
+    boolean tryWrite(JsonOutput out, byte[] text, int from, int to);
+
+    /** Whether a value may embed JSON, which is all that can nest without bound. */
+    boolean embedsJson();
+
+    /** Writes the typed form, or else the text as a string. */
+    default void write(JsonOutput out, byte[] text, int from, int to) {
+        if (this == ScalarType.TEXT || !writeWhole(out, text, from, to)) {
+            JsonString.write(out, text, from, to);
+        }
+    }
+
+    private boolean writeWhole(JsonOutput out, byte[] text, int from, int to) {
+        if (to - from > HELD_BYTES) {
+            return (out.isTrial() || tryWrite(JsonOutput.trial(), text, from, to)) && tryWrite(out, text, from, to);
+        }
+        int mark = out.hold();
+        boolean parsed = tryWrite(out, text, from, to);
+        out.release(mark, parsed);
+        return parsed;
+    }
+
+    /** Writes the value in a cell of an image. */
+    default void writeCell(JsonOutput out, byte[] buffer, int cell) {
+        int length = Image.length(buffer, cell);
+        if (length < 0) {
+            out.write(JsonTokens.NULL);
+        } else {
+            write(out, buffer, Image.start(cell), Image.start(cell) + length);
+        }
+    }
+
+    /** Throws now what {@link #writeCell} would throw halfway through an event. */
+    default void checkNesting(String name, byte[] buffer, int cell) {
+        if (EmbeddedJson.mayBeTooDeep(buffer, Image.start(cell), Image.next(buffer, cell))) {
+            try {
+                writeCell(JsonOutput.trial(), buffer, cell);
+            } catch (EventRejectedException e) {
+                throw new EventRejectedException("The JSON in \"" + name + "\" is " + e.getMessage());
+            }
+        }
+    }
+}
