@@ -1,0 +1,8 @@
+-- Runs after every migrate: brings what functions generate up to their present text, and sets the privileges.
+DO $$
+BEGIN
+    PERFORM rowpost._lock_installation();
+    PERFORM FROM rowpost._queue ORDER BY id FOR NO KEY UPDATE;
+    PERFORM rowpost._generate_writers(q) FROM rowpost._queue q;
+    PERFORM rowpost._apply_grants();
+END $$;

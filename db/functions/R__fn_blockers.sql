@@ -1,0 +1,32 @@
+-- The transactions that hold locks on these tables and are no passing readers or young claims.
+CREATE OR REPLACE FUNCTION rowpost._blockers(tables regclass[]) RETURNS TABLE (relation oid, pid integer, mode text)
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    here constant oid := (SELECT oid FROM pg_database WHERE datname = current_database());
+    seen text[];
+BEGIN
+    -- A claim's application_name is "rowpost claim", its queue's id, and its start and deadline in milliseconds.
+    seen := ARRAY(
+        SELECT DISTINCT l.virtualtransaction FROM pg_locks l
+        WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
+            AND NOT EXISTS (
+                SELECT FROM pg_stat_get_activity(l.pid) a
+                WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost claim [0-9]+ ([0-9]{1,15}) ')::bigint
+                    > extract(epoch FROM clock_timestamp()) * 1000 - 2000));
+    IF seen <> '{}' THEN
+        PERFORM pg_sleep(0.05);
+        RETURN QUERY
+        SELECT l.relation, l.pid, l.mode FROM pg_locks l
+        WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.virtualtransaction = ANY (seen);
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._segments(q rowpost._queue, of_kind text)
+RETURNS TABLE (slot smallint, relation regclass, bytes bigint, is_current boolean, turned_at timestamptz)
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT s.slot, t, pg_relation_size(t) + coalesce(pg_relation_size(nullif(r.reltoastrelid, 0)), 0),
+        s.slot = CASE of_kind WHEN 'history' THEN q.history_slot ELSE pg_sequence_last_value(('_pointer_' || q.id)::regclass) END,
+        s.turned_at
+    FROM _segment s CROSS JOIN to_regclass(format('_%s_%s_%s', s.kind, s.queue_id, s.slot)) t JOIN pg_class r ON r.oid = t
+    WHERE s.queue_id = q.id AND s.kind = of_kind
+$$;

@@ -1,0 +1,53 @@
+-- A queue's own tables. Pending events live in segments, which inherit from _pending_N; that table itself takes the
+-- events for which no segment is known. The janitor empties segments and history by TRUNCATE, so they need no vacuum.
+CREATE OR REPLACE FUNCTION rowpost._create_storage(q rowpost._queue) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    EXECUTE format($ddl$
+        CREATE TABLE rowpost._pending_%1$s (LIKE _pending, PRIMARY KEY (lane, id)) WITH (vacuum_truncate = off);
+        CREATE TABLE rowpost._parked_%1$s (LIKE _parked, PRIMARY KEY (id));
+        CREATE INDEX ON _parked_%1$s (key_hash, id);
+        CREATE INDEX ON _parked_%1$s (lane, key_hash);
+        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE status = 'retrying';
+        CREATE TABLE rowpost._history_%1$s (LIKE _history) PARTITION BY LIST (slot);
+        CREATE TABLE rowpost._lane_%1$s (LIKE _lane INCLUDING DEFAULTS, PRIMARY KEY (lane));
+        INSERT INTO _lane_%1$s (lane) SELECT generate_series(0, %2$s - 1);
+        -- Sequences, because every snapshot sees their newest value and setting one leaves no dead row.
+        CREATE SEQUENCE rowpost._pointer_%1$s;
+        CREATE SEQUENCE rowpost._moved_%1$s;
+        SELECT setval('_pointer_%1$s', 1);
+        $ddl$, q.id, q.lanes);
+    PERFORM _create_segment(q.id, slot) FROM generate_series(1, 3) slot;
+    FOR slot IN 1..6 LOOP
+        EXECUTE format('CREATE TABLE rowpost._history_%1$s_%2$s PARTITION OF _history_%1$s FOR VALUES IN (%2$s)
+            WITH (autovacuum_enabled = off, toast_tuple_target = 8160)', q.id, slot);
+        INSERT INTO _segment (queue_id, kind, slot) VALUES (q.id, 'history', slot);
+    END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._create_segment(queue_id integer, slot integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    -- The high toast_tuple_target spares writers the compression of rows that fit a page.
+    EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
+        WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', queue_id, slot);
+    INSERT INTO _segment (queue_id, kind, slot) VALUES (queue_id, 'pending', slot);
+END $$;
+
+-- The table that takes a queue's new events.
+CREATE OR REPLACE FUNCTION rowpost._current_segment(queue_id integer) RETURNS regclass
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT coalesce(
+        to_regclass(format('_pending_%s_%s', queue_id, pg_sequence_last_value(('_pointer_' || queue_id)::regclass))),
+        ('_pending_' || queue_id)::regclass)
+$$;
+
+-- Every table that holds a queue's events.
+CREATE OR REPLACE FUNCTION rowpost._storage(queue_id integer) RETURNS SETOF regclass
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT to_regclass(name) FROM (
+        VALUES ('_pending_' || queue_id), ('_parked_' || queue_id)
+        UNION ALL
+        SELECT format('_%s_%s_%s', s.kind, s.queue_id, s.slot) FROM _segment s WHERE s.queue_id = _storage.queue_id
+    ) tables (name)
+$$;

@@ -1,0 +1,50 @@
+-- Returns the captured tables, with the rights that no other capture needs any more.
+CREATE OR REPLACE FUNCTION rowpost._drop_queue(queue text, force boolean) RETURNS TABLE (source regclass, rights text[])
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
+SET lock_timeout = '60s' AS $$
+DECLARE
+    q _queue;
+    c _capture;
+    undelivered boolean;
+BEGIN
+    PERFORM _lock_installation();
+    q := _lock_queue(queue, '{admin}');
+    -- First the workers, who may take a while; only then the application's tables.
+    EXECUTE format('LOCK TABLE _lane_%s', q.id);
+    PERFORM set_config('lock_timeout', '2s', true);
+    FOR c IN SELECT * FROM _capture WHERE queue_id = q.id AND active ORDER BY id LOOP
+        source := c.source;
+        rights := _end_capture(c);
+        RETURN NEXT;
+    END LOOP;
+
+    EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s', q.id);
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s)', q.id) INTO undelivered;
+    IF force IS TRUE THEN
+        NULL;
+    ELSIF undelivered THEN
+        RAISE object_in_use USING MESSAGE = format('queue %L has undelivered events', queue),
+            HINT = format('Let a worker drain it, or drop them too: SELECT rowpost.drop_queue(%L, force => true).', queue);
+    ELSIF current_setting('transaction_isolation') <> 'read committed' AND EXISTS (
+        SELECT FROM _storage(q.id) t WHERE t::text NOT LIKE '%history%' AND pg_relation_size(t) > 0) THEN
+        RAISE object_in_use USING MESSAGE = format('queue %L may have events that this snapshot doesn''t see', queue),
+            HINT = 'Call drop_queue after BEGIN ISOLATION LEVEL READ COMMITTED, or with force => true.';
+    END IF;
+
+    DELETE FROM _queue WHERE id = q.id;
+    PERFORM _generate_all_events();
+    EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;
+        DROP TABLE _pending_%1$s, _parked_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost.drop_queue(queue text, force boolean DEFAULT false) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    PERFORM _take_back_rights(source, rights) FROM _drop_queue(queue, force);
+EXCEPTION WHEN lock_not_available THEN
+    RAISE lock_not_available USING
+        MESSAGE = format('a long transaction is using queue %L or one of its tables, so drop_queue gave up', queue),
+        HINT = 'Try again when it has ended; pg_stat_activity shows it.';
+END $$;
+
+COMMENT ON FUNCTION rowpost.drop_queue IS 'Drops a queue with its triggers and history. Undelivered events need force.';

@@ -1,0 +1,23 @@
+-- History moves to a new slot four times in keep_processed, and a slot is truncated once all of it is older than that.
+CREATE OR REPLACE FUNCTION rowpost._expire_history(q rowpost._queue) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    expired regclass;
+    next_slot smallint;
+BEGIN
+    next_slot := (SELECT min(slot) FROM _segments(q, 'history') WHERE bytes = 0 AND NOT is_current);
+    IF next_slot IS NOT NULL AND EXISTS (
+        SELECT FROM _segments(q, 'history') WHERE is_current AND bytes > 0 AND turned_at <= now() - q.keep_processed / 4) THEN
+        UPDATE _queue SET history_slot = next_slot WHERE id = q.id;
+        UPDATE _segment SET turned_at = clock_timestamp()
+        WHERE queue_id = q.id AND kind = 'history' AND slot IN (next_slot, q.history_slot);
+        RETURN true;
+    END IF;
+    FOR expired IN
+        SELECT relation FROM _segments(q, 'history') WHERE NOT is_current AND bytes > 0 AND turned_at <= now() - q.keep_processed
+    LOOP
+        EXECUTE format('TRUNCATE %s', expired);
+        RETURN true;
+    END LOOP;
+    RETURN false;
+END $$;

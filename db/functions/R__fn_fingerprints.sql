@@ -1,0 +1,23 @@
+-- For workers, after they have read a batch: a number for each of these captures that changes with any DDL on its table.
+CREATE OR REPLACE FUNCTION rowpost._fingerprints(queue_id integer, captures integer[])
+RETURNS TABLE (capture_id integer, fingerprint bigint)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
+SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.id, hashtextextended(concat(c.xmin,
+        (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
+            FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
+        (SELECT string_agg(a.xmin::text, ',') FROM pg_attribute a WHERE a.attrelid = c.source AND a.attnum > 0),
+        (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
+    FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
+END $$;
+
+-- For workers: whether a backfill of the queue is running.
+CREATE OR REPLACE FUNCTION rowpost._is_backfilling(queue_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM _backfill b JOIN _capture c ON c.id = b.capture_id
+        WHERE b.state = 'running' AND c.queue_id = _is_backfilling.queue_id);
+END $$;

@@ -1,0 +1,6 @@
+-- Widens a row's xmin or xmax, which is never more than 2^31 transactions away from the present.
+CREATE OR REPLACE FUNCTION rowpost._full_xid(short xid) RETURNS xid8
+LANGUAGE sql STABLE
+RETURN (
+    SELECT greatest(0, near + ((short::text::bigint - near + 2147483648) & 4294967295) - 2147483648)::text::xid8
+    FROM txid_snapshot_xmax(txid_current_snapshot()) near);

@@ -1,0 +1,30 @@
+-- Rewrites the private view over every queue's tables.
+CREATE OR REPLACE FUNCTION rowpost._generate_all_events() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    branches constant text := $sql$
+        SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s,
+            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at
+        FROM _pending%3$s
+        UNION ALL
+        SELECT %1$s, %2$L, CASE status WHEN 'covered' THEN 'pending' ELSE status END, %4$s, next_attempt_at, NULL
+        FROM _parked%3$s
+        UNION ALL
+        SELECT %1$s, %2$L, 'processed', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 'p'
+        UNION ALL
+        SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 's'
+        UNION ALL
+        SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 'd'
+        $sql$;
+BEGIN
+    -- The empty templates give the view its columns while there is no queue.
+    EXECUTE (
+        SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
+            format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at, attempts, last_error'),
+            'UNION ALL' ORDER BY id)
+        FROM (
+            SELECT id, name, '_' || id FROM _queue
+            UNION ALL
+            SELECT 0, '', '' WHERE NOT EXISTS (SELECT FROM _queue)
+        ) queues (id, name, suffix));
+END $$;

@@ -1,0 +1,39 @@
+-- What each access level needs in PostgreSQL's own terms. The functions and views narrow it to single queues.
+CREATE OR REPLACE FUNCTION rowpost._privileges()
+RETURNS TABLE (access text, queue_id integer, object text, privilege text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    WITH shared (levels, names) AS (VALUES
+        ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
+        ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_problems,_capture_is_whole}'),
+        ('{admin,operator,worker}', '{_queue_for,_tables,_refresh,_verify%,_repair%}'),
+        ('{admin,operator}', '{events,_jsonb,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
+        ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
+            _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
+            _unregister_capture}'),
+        ('{worker}', '{_queue,_fingerprints,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,_backfill_step}'),
+        ('{emitter}', '{emit,_emitter}')
+    ), objects (name, object, privilege) AS (
+        SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
+        FROM pg_class, unnest(CASE relname WHEN 'events' THEN '{SELECT,UPDATE}' ELSE '{SELECT}' END::text[]) p
+        WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'v')
+        UNION ALL
+        SELECT proname, 'FUNCTION ' || oid::regprocedure, 'EXECUTE'
+        FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace
+    )
+    SELECT level, NULL::integer, o.object, o.privilege
+    FROM shared s CROSS JOIN unnest(s.levels) level CROSS JOIN unnest(s.names) pattern
+    JOIN objects o ON o.name LIKE replace(pattern, '_', '!_') ESCAPE '!'
+    UNION ALL
+    SELECT level, NULL, 'SCHEMA rowpost', 'USAGE' FROM unnest('{admin,operator,worker,monitor,emitter}'::text[]) level
+    UNION ALL
+    SELECT own.level, q.id, format(own.object, q.id), p
+    FROM _queue q, (VALUES
+        ('worker', 'TABLE rowpost._pending_%s', '{SELECT,UPDATE,DELETE}'::text[]),
+        ('worker', 'TABLE rowpost._parked_%s', '{SELECT,INSERT,UPDATE,DELETE}'),
+        ('worker', 'TABLE rowpost._history_%s', '{INSERT}'),
+        ('worker', 'TABLE rowpost._lane_%s', '{SELECT,UPDATE}'),
+        ('emitter', 'FUNCTION _emit_%s(text,text,jsonb)', '{EXECUTE}')
+    ) own (level, object, privileges), unnest(own.privileges) p;
+END $$;

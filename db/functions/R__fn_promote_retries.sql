@@ -1,0 +1,36 @@
+-- For workers: makes due retries pending, in the lanes that are free. What is held behind one stays parked until it has
+-- gone through. With waiters, events that wait for another row are due at once. Returns how many.
+CREATE OR REPLACE FUNCTION rowpost._promote_retries(queue text, waiters boolean) RETURNS integer
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{worker}');
+    due constant text := format('FROM _parked_%s WHERE status = ''retrying'' AND next_attempt_at <= now()', q.id);
+    lanes smallint[];
+    ids bigint[];
+BEGIN
+    IF waiters THEN
+        EXECUTE format($sql$
+            UPDATE _parked_%1$s SET next_attempt_at = now() WHERE id IN (
+                SELECT id FROM _parked_%1$s WHERE status = 'retrying' AND awaits_row AND next_attempt_at > now()
+                FOR UPDATE SKIP LOCKED)
+            $sql$, q.id);
+    END IF;
+    EXECUTE format($sql$
+        WITH locked AS (
+            UPDATE _lane_%1$s SET crashes = crashes WHERE lane IN (
+                SELECT lane FROM _lane_%1$s WHERE lane IN (SELECT lane %2$s) AND NOT _was_abandoned(xmax) FOR UPDATE SKIP LOCKED)
+            RETURNING lane
+        )
+        SELECT ARRAY(SELECT lane FROM locked)
+        $sql$, q.id, due) INTO lanes;
+    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT 10000 FOR UPDATE SKIP LOCKED)', due)
+        INTO ids USING lanes;
+    RETURN cardinality(_unpark(q.id, ids, false));
+END $$;
+
+-- For workers, who hold these keys' lanes: see _release.
+CREATE OR REPLACE FUNCTION rowpost._release_held(queue text, hashes bigint[]) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN _release((_queue_for(queue, '{worker}')).id, hashes);
+END $$;

@@ -1,0 +1,39 @@
+-- Points writers at an empty segment once the current one is worth freeing, or is held by a reader such as pg_dump.
+CREATE OR REPLACE FUNCTION rowpost._rotate_segments(q rowpost._queue) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    present record;
+    held oid[];
+    read oid[];
+    next_slot integer;
+BEGIN
+    SELECT * INTO present FROM _segments(q, 'pending') WHERE is_current;
+    IF present.bytes = 0 THEN
+        RETURN false;
+    END IF;
+    SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO held, read
+    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending'))) b;
+    -- A segment that has stopped growing is freed too, in the end.
+    IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour'
+        AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN
+        RETURN false;
+    END IF;
+
+    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND relation <> ALL (held));
+    IF next_slot IS NOT NULL THEN
+        PERFORM setval('_pointer_' || q.id, next_slot);
+        UPDATE _segment SET turned_at = clock_timestamp()
+        WHERE queue_id = q.id AND kind = 'pending' AND slot IN (next_slot, present.slot);
+        RETURN true;
+    END IF;
+
+    -- Segments that are merely full will drain. For those that are held, fresh ones stand in.
+    next_slot := (SELECT min(n) FROM generate_series(1, 9) n WHERE n NOT IN (SELECT slot FROM _segments(q, 'pending')));
+    IF next_slot IS NULL OR (SELECT count(*) FROM _segments(q, 'pending') WHERE relation <> ALL (held)) >= 2 THEN
+        RETURN false;
+    END IF;
+    PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE;
+    PERFORM _create_segment(q.id, next_slot);
+    PERFORM _generate_writers(q);
+    RETURN true;
+END $$;

@@ -1,0 +1,22 @@
+-- For workers: one step of the janitor. Returns whether there may be more to do at once. Without it nothing is lost;
+-- claims only get slower, and history stays.
+CREATE OR REPLACE FUNCTION rowpost._tidy(queue text, delivering boolean) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '100ms' AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{worker}');
+BEGIN
+    IF current_setting('transaction_isolation') <> 'read committed' THEN
+        RAISE invalid_transaction_state USING MESSAGE = 'the janitor needs READ COMMITTED, to see that a segment is empty';
+    END IF;
+    IF delivering THEN
+        PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
+    END IF;
+    IF NOT pg_try_advisory_xact_lock('_segment'::regclass::oid::bigint << 31 | q.id) THEN
+        RETURN false;
+    END IF;
+    q := _queue_for(queue, '{worker}');
+    -- One exclusive lock a transaction, so that it can't be part of a deadlock.
+    RETURN _rotate_segments(q) OR _free_segment(q) OR _expire_history(q);
+EXCEPTION WHEN lock_not_available THEN
+    RETURN false;
+END $$;

@@ -1,0 +1,56 @@
+-- Moves parked events back to pending, under their own ids. The caller holds their lanes. Returns their key hashes.
+CREATE OR REPLACE FUNCTION rowpost._unpark(queue_id integer, ids bigint[], afresh boolean) RETURNS bigint[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    hashes bigint[] := '{}';
+BEGIN
+    IF cardinality(ids) > 0 THEN
+        EXECUTE format($sql$
+            WITH moved AS (
+                DELETE FROM _parked_%s WHERE id = ANY ($1) RETURNING *
+            ), pending AS (
+                INSERT INTO %s
+                SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id,
+                    CASE WHEN $2 THEN 0 ELSE attempts END, CASE WHEN NOT $2 THEN last_error END
+                FROM moved ORDER BY id
+            )
+            SELECT ARRAY(SELECT key_hash FROM moved)
+            $sql$, queue_id, _current_segment(queue_id)) INTO hashes USING ids, afresh;
+    END IF;
+    RETURN hashes;
+END $$;
+
+-- Makes pending those held events of these keys that no longer wait behind anything. Returns how many.
+CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[]) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    ids bigint[];
+BEGIN
+    EXECUTE format($sql$
+        SELECT array_agg(id) FROM (
+            SELECT id, status, bool_or(status IN ('failed', 'retrying')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
+            FROM _parked_%s WHERE key_hash = ANY ($1)
+        ) chains WHERE status = 'held' AND NOT blocked
+        $sql$, queue_id) INTO ids USING hashes;
+    RETURN cardinality(_unpark(queue_id, ids, false));
+END $$;
+
+-- Waits for the lanes of these parked events, or of all if ids is NULL. Whoever parks or unparks an event also updates
+-- its lane's row, so a caller whose snapshot is older gets a serialization error here.
+CREATE OR REPLACE FUNCTION rowpost._lock_lanes_of(queue_id integer, ids bigint[]) RETURNS smallint[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    lanes smallint[];
+BEGIN
+    EXECUTE format($sql$
+        WITH locked AS (
+            SELECT lane FROM _lane_%1$s WHERE lane IN (SELECT lane FROM _parked_%1$s WHERE $1 IS NULL OR id = ANY ($1))
+            ORDER BY lane FOR UPDATE
+        ), touched AS (
+            UPDATE _lane_%1$s SET crashes = crashes
+            WHERE lane IN (SELECT lane FROM locked) AND xmin <> pg_current_xact_id()::xid
+        )
+        SELECT ARRAY(SELECT lane FROM locked)
+        $sql$, queue_id) INTO lanes USING ids;
+    RETURN lanes;
+END $$;
