@@ -31,6 +31,7 @@ BEGIN
             HINT = 'Call drop_queue after BEGIN ISOLATION LEVEL READ COMMITTED, or with force => true.';
     END IF;
 
+    DELETE FROM _suspicion WHERE capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
     DELETE FROM _queue WHERE id = q.id;
     PERFORM _generate_all_events();
     EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;

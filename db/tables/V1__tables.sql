@@ -73,10 +73,10 @@ CREATE TABLE rowpost._capture (
     filter         text,
     key            text[],
     always         boolean NOT NULL,
-    known_columns  text[] NOT NULL, -- what was sent when capture was called
+    known_columns  text[] NOT NULL, -- what was sent when the table was last observed
+    narrowed       boolean NOT NULL DEFAULT false, -- an excluded column has lost its name, so only known ones are sent
     key_names      text[] NOT NULL, -- in the index's order, following renames
     key_kinds      text[] NOT NULL, -- see _canonical
-    key_index      regclass NOT NULL,
     key_lost       boolean NOT NULL DEFAULT false,
     granted        text[] NOT NULL DEFAULT '{}', -- privileges on the source that the owner got through capture
     observed       jsonb, -- see _observe
@@ -93,11 +93,12 @@ CREATE TABLE rowpost._shape (
 CREATE INDEX ON rowpost._shape (capture_id, id);
 
 -- Why a copy may differ from its source, until a clean verify or a finished backfill.
+-- The application's TRUNCATE may write here, so there is no constraint that could refuse it or make it wait.
 CREATE TABLE rowpost._suspicion (
-    capture_id integer NOT NULL REFERENCES rowpost._capture ON DELETE CASCADE,
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    capture_id integer NOT NULL,
     reason     text NOT NULL,
-    noted_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
-    PRIMARY KEY (capture_id, reason)
+    noted_at   timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 
 CREATE TABLE rowpost._backfill (

@@ -1,0 +1,71 @@
+-- For workers: takes each running backfill of a queue one short step further. Only the first unfinished walk goes on,
+-- so that parents come first, and only while few events are pending, so that live changes aren't stuck behind it.
+-- Returns whether anything moved.
+CREATE OR REPLACE FUNCTION rowpost._backfill_step(queue text, chunk integer) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET lock_timeout = '200ms' SET jit = off
+SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
+SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{worker}');
+    b _backfill;
+    c _capture;
+    waiting bigint;
+    unsent boolean;
+    moved boolean := false;
+BEGIN
+    IF current_setting('transaction_isolation') <> 'read committed' THEN
+        RAISE invalid_transaction_state USING MESSAGE = 'a backfill needs READ COMMITTED, to queue each row as it is now';
+    ELSIF q.paused OR NOT pg_try_advisory_xact_lock('_backfill'::regclass::oid::bigint << 31 | q.id) THEN
+        RETURN false;
+    END IF;
+    FOR b IN SELECT s.* FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' ORDER BY s.id LOOP
+        BEGIN
+            IF NOT b.walked THEN
+                EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', q.id) INTO waiting USING 2 * chunk;
+                EXIT WHEN waiting >= 2 * chunk;
+            END IF;
+            IF NOT b.walked OR EXISTS (SELECT FROM _backfill_skip WHERE backfill_id = b.id) THEN
+                SELECT * INTO c FROM _capture WHERE id = b.capture_id;
+                IF _table_sql(c.source) IS NULL THEN
+                    RAISE undefined_table USING MESSAGE = 'the table was dropped';
+                END IF;
+                EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source)); -- Holds off DDL.
+                c := _refresh_capture(c.id);
+                SELECT * INTO b FROM _backfill WHERE id = b.id AND state = 'running' FOR NO KEY UPDATE;
+                CONTINUE WHEN NOT FOUND;
+                IF NOT b.walked THEN
+                    PERFORM _backfill_chunk(b, c, chunk);
+                    RETURN true;
+                END IF;
+                moved := _backfill_skipped(b, c) OR moved;
+            ELSE
+                EXECUTE format($sql$
+                    SELECT EXISTS (SELECT FROM _pending_%1$s WHERE backfill_id = $1)
+                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status = 'covered')
+                    $sql$, q.id) INTO unsent USING b.id;
+                CONTINUE WHEN unsent;
+                UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
+                DELETE FROM _suspicion WHERE FOUND AND capture_id = b.capture_id AND noted_at < b.started_at;
+                moved := true;
+            END IF;
+        EXCEPTION
+            WHEN lock_not_available OR deadlock_detected THEN
+                EXIT;
+            WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR program_limit_exceeded THEN
+                -- A data error may quote a row, and monitors read this.
+                UPDATE _backfill SET state = 'failed',
+                    last_error = CASE WHEN SQLSTATE LIKE '22%' THEN 'the filter raised error ' || SQLSTATE ELSE SQLERRM END
+                WHERE id = b.id;
+                moved := true;
+        END;
+    END LOOP;
+    RETURN moved;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    WITH restarted AS (
+        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0 WHERE capture_id = of_capture AND state = 'running' RETURNING id
+    )
+    DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
+$$;

@@ -1,0 +1,26 @@
+-- It has no search_path of its own, because the filter is read in the caller's.
+CREATE OR REPLACE FUNCTION rowpost.capture(
+    queue text, source regclass, columns text[] DEFAULT NULL, except_columns text[] DEFAULT NULL, filter text DEFAULT NULL,
+    key text[] DEFAULT NULL, always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void
+LANGUAGE plpgsql SET lock_timeout = '2s' AS $$
+DECLARE
+    alias constant text := pg_catalog.concat('r', pg_catalog.md5(pg_catalog.gen_random_uuid()::text));
+    condition text;
+    capture_id integer;
+BEGIN
+    IF NOT rowpost._needs_capture(queue, source, columns, except_columns, filter, key, always, replace) THEN
+        RETURN;
+    ELSIF filter IS NOT NULL THEN
+        condition := rowpost._filter_condition(source, filter, alias);
+    END IF;
+    capture_id := rowpost._register_capture(queue, source, columns, except_columns, filter, key, always);
+    PERFORM rowpost._create_triggers(capture_id, source, condition, alias, always);
+    PERFORM rowpost._finish_capture(queue, source, rowpost._lend_rights(source));
+EXCEPTION WHEN lock_not_available THEN
+    RAISE lock_not_available USING
+        MESSAGE = pg_catalog.format('a long transaction is using table %s or queue %L, so capture gave up', source, queue),
+        HINT = 'Try again when it has ended; pg_stat_activity shows it.';
+END $$;
+
+COMMENT ON FUNCTION rowpost.capture IS
+    'Installs the triggers that write a table''s changes to a queue. Repeating it is harmless; other options need replace.';

@@ -1,0 +1,82 @@
+-- Refuses a table or options that can't be captured.
+CREATE OR REPLACE FUNCTION rowpost._check_capture(source regclass, columns text[], except_columns text[], key text[]) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    r pg_class := (SELECT c FROM pg_class c WHERE oid = source);
+    present constant text[] := _column_names(source);
+    wrong text;
+BEGIN
+    IF r.oid IS NULL THEN
+        RAISE undefined_table USING MESSAGE = 'capture needs a table', HINT = 'Name it as in ''public.products''.';
+    ELSIF r.relkind NOT IN ('r', 'p') THEN
+        RAISE wrong_object_type USING MESSAGE = format('%s is %s, and only tables can be captured', source, CASE r.relkind
+                WHEN 'v' THEN 'a view' WHEN 'm' THEN 'a materialized view' WHEN 'f' THEN 'a foreign table' ELSE 'no table' END),
+            HINT = 'Capture the tables that hold the rows.';
+    ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
+        RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
+            HINT = 'Capture one of the application''s lasting tables.';
+    ELSIF NOT (has_table_privilege(_caller(), source, 'TRIGGER') AND has_table_privilege(_caller(), source, 'SELECT')) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), source),
+            HINT = format('Call capture as %s, after SELECT rowpost.grant_access(%L, ''admin'').', r.relowner::regrole,
+                pg_get_userbyid(r.relowner));
+    ELSIF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
+        RAISE wrong_object_type USING MESSAGE = format('table %s has inheritance children, whose writes its triggers don''t see', source),
+            HINT = 'Capture each child by itself, or move to declarative partitions.';
+    ELSIF columns IS NOT NULL AND except_columns IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'give columns or except_columns, not both';
+    END IF;
+
+    SELECT quote_nullable(name) INTO wrong FROM unnest(columns || except_columns || key) name WHERE (name = ANY (present)) IS NOT TRUE;
+    IF FOUND THEN
+        RAISE undefined_column USING MESSAGE = format('table %s has no column %s', source, wrong),
+            HINT = format('Its columns are %s.', left(array_to_string(present, ', '), 1000));
+    END IF;
+    SELECT name INTO wrong FROM unnest(_choose_key(source, key)) name WHERE name = ANY (except_columns);
+    IF FOUND THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('column %I is part of the key of %s, and can''t be left out', wrong, source),
+            HINT = 'Take it out of except_columns, or name another key.';
+    END IF;
+END $$;
+
+-- A list of columns as a set, so that the same options compare equal.
+CREATE OR REPLACE FUNCTION rowpost._sorted(names text[]) RETURNS text[]
+LANGUAGE sql IMMUTABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT ARRAY(SELECT DISTINCT name COLLATE "C" FROM unnest(names) name ORDER BY 1)
+$$;
+
+-- Whether every trigger of a capture is there and fires.
+CREATE OR REPLACE FUNCTION rowpost._capture_is_whole(capture_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(bool_and(CASE WHEN c.filter IS NULL THEN 1 ELSE 5 END + (m = c.source)::integer <= (
+            SELECT count(*) FROM pg_trigger t
+            WHERE t.tgrelid = m AND t.tgfoid = to_regproc('_capture_' || c.id) AND (m = c.source OR t.tgtype & 1 = 1)
+                AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always))), false)
+        FROM _capture c, _members(c.source) m WHERE c.id = capture_id);
+END $$;
+
+-- Whether a call of capture has anything to do.
+CREATE OR REPLACE FUNCTION rowpost._needs_capture(
+    queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean)
+RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _lock_queue(queue, '{admin}');
+    c _capture := (
+        SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
+BEGIN
+    PERFORM _check_capture(source, columns, except_columns, key);
+    IF c.id IS NULL THEN
+        RETURN true;
+    ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key), c.always, _sorted(c.key_names))
+        IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(key), always IS TRUE,
+            _sorted(_choose_key(source, key))) THEN
+        RETURN c.narrowed OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+            OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m));
+    ELSIF replace IS NOT TRUE THEN
+        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with other options or another key', queue, source),
+            HINT = 'rowpost.captures shows them. To change them, add replace => true.';
+    END IF;
+    RETURN true;
+END $$;

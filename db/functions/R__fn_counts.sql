@@ -1,0 +1,26 @@
+-- The figures of the queues view. Past 512 MB of pending events, their number is estimated from a sample.
+CREATE OR REPLACE FUNCTION rowpost._counts(queue_id integer,
+    OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
+    share numeric;
+    unclaimed bigint;
+    oldest timestamptz;
+BEGIN
+    IF q.id IS NULL THEN
+        RETURN;
+    END IF;
+    SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
+    EXECUTE format($sql$
+        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), count(*) FILTER (WHERE status = 'covered'),
+            count(*) FILTER (WHERE status = 'retrying'), count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
+            least(min(captured_at) FILTER (WHERE status = 'covered'), (
+                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane ORDER BY id LIMIT 1)) FROM _lane_%1$s l))
+        FROM _parked_%1$s
+        $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
+        INTO unclaimed, pending, retrying, held, failed, oldest;
+    pending := greatest(pending + round(unclaimed / share), (oldest IS NOT NULL)::integer);
+    oldest_pending_age := clock_timestamp() - oldest;
+    bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
+END $$;

@@ -1,0 +1,33 @@
+-- Runs with the caller's rights. The names sort before any that people choose, so these triggers fire first.
+-- condition is the filter, with alias before each column.
+CREATE OR REPLACE FUNCTION rowpost._create_triggers(capture_id integer, source regclass, condition text, alias text, always boolean)
+RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    was_in constant text := format('(%s)', replace(condition, alias, 'old'));
+    is_in constant text := format('(%s)', replace(condition, alias, 'new'));
+    t record;
+BEGIN
+    FOR t IN
+        SELECT '!rowpost_' || capture_id || suffix AS name, member, timing, scope, argument FROM (
+            SELECT '', source, 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', '' WHERE condition IS NULL
+            UNION ALL
+            SELECT suffix, source, timing, format('ROW WHEN (%s)', test), argument FROM (VALUES
+                ('_insert', 'AFTER INSERT', is_in, ''),
+                ('_delete', 'AFTER DELETE', was_in, ''),
+                ('_update', 'AFTER UPDATE', was_in || ' AND ' || is_in, ''),
+                ('_enter', 'AFTER UPDATE', was_in || ' IS NOT TRUE AND ' || is_in, '''INSERT'''),
+                ('_leave', 'AFTER UPDATE', was_in || ' AND ' || is_in || ' IS NOT TRUE', '''DELETE''')
+            ) filtered (suffix, timing, test, argument) WHERE condition IS NOT NULL
+            UNION ALL
+            -- PostgreSQL copies row triggers to partitions, but not this kind.
+            SELECT '_truncate', m, 'BEFORE TRUNCATE', 'STATEMENT', '' FROM _members(source) m
+        ) wanted (suffix, member, timing, scope, argument)
+    LOOP
+        EXECUTE format('CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION _capture_%s(%s)',
+            t.name, t.timing, t.member, t.scope, capture_id, t.argument);
+        IF always THEN
+            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.member, t.name);
+        END IF;
+    END LOOP;
+END $$;

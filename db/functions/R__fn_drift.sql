@@ -1,0 +1,64 @@
+-- What has changed rows without an event between a stored capture and the same one after _followed.
+CREATE OR REPLACE FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._capture) RETURNS SETOF text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    before constant jsonb := stored.observed;
+    today constant jsonb := c.observed;
+    members oid[];
+    rewritten boolean;
+BEGIN
+    IF c.key_lost AND NOT stored.key_lost THEN
+        RETURN NEXT 'its key was not unique for a time';
+    END IF;
+    IF before = today OR before -> 'epoch' IS DISTINCT FROM today -> 'epoch' THEN
+        RETURN;
+    END IF;
+    members := ARRAY(SELECT _members(c.source));
+
+    RETURN QUERY
+    SELECT CASE
+        WHEN n.key IS NULL THEN format('partition %s was detached or dropped', o.value ->> 'name')
+        WHEN o.key IS NULL AND _was_attached(n.key::oid) THEN format('partition %s was attached', n.value ->> 'name')
+        WHEN o.value -> 'triggers' <> n.value -> 'triggers' THEN format('a trigger on %s was disabled or changed', n.value ->> 'name')
+        -- A table's first file has the table's own number.
+        ELSE format('partition %s was truncated or rewritten', n.value ->> 'name') END
+    FROM jsonb_each(before -> 'members') o FULL JOIN jsonb_each(today -> 'members') n ON n.key = o.key
+    WHERE n.key IS NULL OR o.value -> 'triggers' <> n.value -> 'triggers'
+        OR n.value ->> 'file' <> '0' AND (o.key IS NULL AND _was_attached(n.key::oid)
+            OR n.value -> 'sees_truncate' = 'false' AND n.value ->> 'file' <> coalesce(o.value ->> 'file', n.key));
+
+    rewritten := EXISTS (
+        SELECT FROM jsonb_each(before -> 'members') o WHERE o.value -> 'file' <> today -> 'members' -> o.key -> 'file');
+    RETURN QUERY
+    SELECT format('column %I was %s', n.key, change) FROM jsonb_each(today -> 'columns') n
+    LEFT JOIN jsonb_each(before -> 'columns') o ON o.value -> 'attnum' = n.value -> 'attnum'
+    CROSS JOIN LATERAL (SELECT CASE
+        WHEN o.key IS NULL THEN CASE
+            WHEN rewritten OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = ANY (members) AND attname = n.key AND atthasmissing)
+                THEN 'added with a default'
+            WHEN before -> 'columns' ? n.key THEN 'dropped and added again' END
+        WHEN o.key <> n.key THEN 'renamed'
+        WHEN rewritten AND o.value -> 'version' <> n.value -> 'version' THEN 'rewritten'
+        WHEN o.value -> 'type' <> n.value -> 'type' OR o.value -> 'inside' <> n.value -> 'inside' THEN 'given another type'
+        END) changes (change)
+    WHERE change IS NOT NULL AND n.key = ANY (c.known_columns);
+
+    RETURN QUERY
+    SELECT 'a value of an enum was renamed'
+    WHERE EXISTS (SELECT FROM jsonb_each(before -> 'labels') o WHERE o.value <> today -> 'labels' -> o.key);
+END $$;
+
+-- Whether a partition began as a table of its own and has held rows. ATTACH updates the catalog's row of every column,
+-- while CREATE ... PARTITION OF writes them in the same command as the system columns.
+CREATE OR REPLACE FUNCTION rowpost._was_attached(partition oid) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT NOT EXISTS (
+        SELECT FROM pg_attribute own JOIN pg_attribute system ON system.attrelid = own.attrelid AND system.attnum = -1
+        WHERE own.attrelid = partition AND own.attnum > 0 AND NOT own.attisdropped AND own.xmin = system.xmin AND own.cmin = system.cmin)
+        AND pg_relation_size(partition) > 0
+$$;
+
+CREATE OR REPLACE FUNCTION rowpost._suspect(capture_id integer, reason text) RETURNS void
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    INSERT INTO _suspicion (capture_id, reason) VALUES (capture_id, reason)
+$$;

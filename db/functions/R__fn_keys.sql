@@ -1,0 +1,65 @@
+-- The indexes that could serve as a table's key, with what speaks against each.
+CREATE OR REPLACE FUNCTION rowpost._unique_keys(source regclass)
+RETURNS TABLE (index oid, names text[], is_primary boolean, flaw text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT i.indexrelid, array_agg(a.attname::text ORDER BY k.place), i.indisprimary, CASE
+        WHEN NOT i.indimmediate THEN 'deferrable'
+        WHEN NOT bool_and(a.attnotnull) THEN 'nullable'
+        WHEN NOT bool_and(o.opcdefault AND o.opcmethod = 403 AND k.coll = a.attcollation) THEN 'unusual' END
+    FROM pg_index i
+    CROSS JOIN unnest(i.indkey::int2[], i.indclass::oid[], i.indcollation::oid[]) WITH ORDINALITY k (attnum, class, coll, place)
+    JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum JOIN pg_opclass o ON o.oid = k.class
+    WHERE i.indrelid = source AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+    GROUP BY i.indexrelid, i.indisprimary, i.indimmediate
+$$;
+
+-- The key that capture is asked for, in its index's order, or the reason why there is none.
+CREATE OR REPLACE FUNCTION rowpost._choose_key(source regclass, wanted text[]) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    k record;
+BEGIN
+    SELECT * INTO k FROM _unique_keys(source)
+    WHERE CASE WHEN wanted IS NULL THEN is_primary ELSE names @> wanted AND names <@ wanted END ORDER BY flaw NULLS FIRST;
+    IF NOT FOUND AND wanted IS NULL THEN
+        RAISE invalid_table_definition USING MESSAGE = format('table %s has no primary key', source),
+            HINT = format('Add one, or name a unique set of NOT NULL columns: key => %L.',
+                coalesce((SELECT min(names)::text FROM _unique_keys(source) WHERE flaw IS NULL), '{a,b}'));
+    ELSIF NOT FOUND OR k.flaw = 'unusual' THEN
+        RAISE invalid_table_definition USING
+            MESSAGE = format('table %s has no plain unique index on exactly %s', source, coalesce(wanted, k.names)),
+            HINT = 'Create one, with no WHERE, expression, operator class or collation of its own, or name another key.';
+    ELSIF k.flaw = 'deferrable' THEN
+        RAISE invalid_table_definition USING
+            MESSAGE = format('the key %s of table %s is deferrable, so two rows may share it for a while', k.names, source),
+            HINT = 'Make the constraint NOT DEFERRABLE, or name another unique set of NOT NULL columns with key =>.';
+    ELSIF k.flaw = 'nullable' THEN
+        RAISE invalid_table_definition USING MESSAGE = format('the key %s of table %s allows NULL', k.names, source),
+            HINT = 'Make its columns NOT NULL, or name another key.';
+    END IF;
+    RETURN k.names;
+END $$;
+
+-- A key's columns, with the type to compare them as and the schema of that type's operators. Naming both keeps a
+-- user's overload, cast or domain check from running as the definer.
+CREATE OR REPLACE FUNCTION rowpost._key_columns(c rowpost._capture)
+RETURNS TABLE (place integer, name text, type text, operators regnamespace)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    SELECT array_position(c.key_names, a.attname::text), a.attname::text COLLATE "default",
+        format_type(CASE t.typtype WHEN 'p' THEN (_base_type(a.atttypid, -1)).type ELSE t.oid END, -1), p.oprnamespace::regnamespace
+    FROM pg_index i CROSS JOIN unnest(i.indkey::int2[], i.indclass::oid[]) k (attnum, class)
+    JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
+    JOIN pg_opclass o ON o.oid = k.class JOIN pg_type t ON t.oid = o.opcintype
+    JOIN pg_amop m ON (m.amopfamily, m.amoplefttype, m.amoprighttype, m.amopstrategy) = (o.opcfamily, t.oid, t.oid, 3)
+    JOIN pg_operator p ON p.oid = m.amopopr
+    WHERE i.indexrelid = (
+        SELECT min(index) FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names)
+    ORDER BY 1;
+    IF NOT FOUND THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('%s is no longer a unique, not-null key of %s', c.key_names, c.source),
+            HINT = 'See rowpost.problems for the capture call that mends it.';
+    END IF;
+END $$;

@@ -1,0 +1,39 @@
+-- Whether the schema's owner has what backfill and TRUNCATE need. Locking rows FOR SHARE takes UPDATE.
+CREATE OR REPLACE FUNCTION rowpost._can_read(source regclass) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT has_schema_privilege(_owner()::oid, relnamespace, 'USAGE') AND has_table_privilege(_owner()::oid, oid, 'SELECT')
+        AND has_table_privilege(_owner()::oid, oid, 'UPDATE')
+    FROM pg_class WHERE oid = source
+$$;
+
+-- With the caller's rights, grants that. Returns the privileges that the owner didn't have before.
+CREATE OR REPLACE FUNCTION rowpost._lend_rights(source regclass) RETURNS text[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    lent constant text[] := ARRAY(SELECT p FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE NOT has_table_privilege(_owner()::oid, source, p));
+    home constant regnamespace := (SELECT relnamespace FROM pg_class WHERE oid = source);
+BEGIN
+    IF NOT has_schema_privilege(_owner()::oid, home, 'USAGE') THEN
+        EXECUTE format('GRANT USAGE ON SCHEMA %s TO %s', home, _owner());
+    END IF;
+    IF lent <> '{}' THEN
+        EXECUTE format('GRANT %s ON %s TO %s', array_to_string(lent, ', '),
+            (SELECT string_agg(m::text, ', ') FROM _members(source) m), _owner());
+    END IF;
+    RETURN lent;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._take_back_rights(source regclass, rights text[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    tables constant text := (
+        SELECT string_agg(m::text, ', ') FROM _members(source) m JOIN pg_class r ON r.oid = m
+        WHERE pg_has_role(r.relowner, 'USAGE') AND r.relowner <> _owner());
+    lent constant text := (SELECT string_agg(p, ', ') FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE p = ANY (rights));
+BEGIN
+    IF lent IS NOT NULL AND tables IS NOT NULL THEN
+        EXECUTE format('REVOKE %s ON %s FROM %s', lent, tables, _owner());
+    ELSIF lent IS NOT NULL AND EXISTS (SELECT FROM pg_class WHERE oid = source AND relowner <> _owner()) THEN
+        RAISE WARNING 'role % keeps % on %, which only the table''s owner can revoke', _owner(), lent, source;
+    END IF;
+END $$;

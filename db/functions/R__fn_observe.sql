@@ -1,0 +1,61 @@
+-- What the catalog says of a captured table today. _drift compares two of these. OIDs and xmins mean the same only
+-- within one epoch, which a restore or pg_upgrade ends.
+CREATE OR REPLACE FUNCTION rowpost._observe(c rowpost._capture) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+BEGIN
+    RETURN jsonb_build_object(
+        'oid', c.source::oid,
+        'epoch', concat_ws(' ', c.source::oid, '_capture'::regclass::oid, current_setting('server_version_num')::integer / 10000),
+        'name', _source_name(c),
+        'owner', (SELECT relowner FROM pg_class WHERE oid = c.source),
+        'columns', (
+            SELECT coalesce(jsonb_object_agg(attname, jsonb_strip_nulls(to_jsonb(a) - 'attname')), '{}') FROM (
+                SELECT attname, attnum, row_number() OVER (ORDER BY attnum) AS place, xmin::text AS version, atttypid AS type,
+                    CASE WHEN atttypid >= 16384 THEN md5(_describe_type(atttypid)::text) END AS inside
+                FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
+            ) a),
+        'labels', (
+            SELECT coalesce(jsonb_object_agg(e.oid, e.enumlabel), '{}')
+            FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_enum e ON e.enumtypid IN (t.oid, t.typelem, t.typbasetype)
+            WHERE a.attrelid = c.source AND a.atttypid >= 16384),
+        'members', (
+            SELECT jsonb_object_agg(r.oid, jsonb_build_object(
+                'name', m::text, 'file', r.relfilenode, 'sees_truncate', _sees_truncate(c, m),
+                'triggers', (
+                    SELECT string_agg(t.xmin::text, ' ' ORDER BY t.tgname) FROM pg_trigger t
+                    WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)'))))
+            FROM _members(c.source) m JOIN pg_class r ON r.oid = m));
+END $$;
+
+-- A capture with its names, key and observation brought up to date. Nothing is stored.
+CREATE OR REPLACE FUNCTION rowpost._followed(c rowpost._capture) RETURNS rowpost._capture
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    present constant text[] := _column_names(c.source);
+    before constant jsonb := c.observed;
+    today jsonb;
+    successors text[];
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
+        RETURN c;
+    END IF;
+    today := _observe(c);
+    c := _follow_names(c, present, before -> 'oid' <> today -> 'oid');
+    IF before -> 'epoch' = today -> 'epoch' THEN
+        -- An excluded column may have been renamed, and its name given to another.
+        successors := ARRAY(
+            SELECT n.key FROM jsonb_each(today -> 'columns') n JOIN unnest(c.except_columns) name
+                ON before -> 'columns' -> name -> 'attnum' = n.value -> 'attnum' AND n.key <> name);
+        IF successors <> '{}' THEN
+            c.narrowed := true;
+            c.except_columns := c.except_columns || successors;
+        END IF;
+    END IF;
+    c.known_columns := _sent_columns(c, present);
+    c.key_lost := NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
+    IF NOT c.key_lost THEN
+        c.key_kinds := _key_kinds(c.source, c.key_names);
+    END IF;
+    c.observed := today;
+    RETURN c;
+END $$;

@@ -1,0 +1,20 @@
+CREATE OR REPLACE FUNCTION rowpost._problems() RETURNS TABLE (severity text, queue text, problem text, fix text)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue;
+BEGIN
+    FOR q IN SELECT * FROM _queue WHERE _may(id, '{monitor,operator,worker,admin}') ORDER BY name LOOP
+        RETURN QUERY
+        SELECT p.severity, q.name, p.problem, p.fix FROM (
+            SELECT * FROM _problems_of_queue(q)
+            UNION ALL
+            SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
+        ) p ORDER BY array_position('{error,warning,notice}', p.severity);
+    END LOOP;
+END $$;
+
+-- A word for a shell command that people will paste.
+CREATE OR REPLACE FUNCTION rowpost._shell_word(word text) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT CASE WHEN word COLLATE "C" ~ '^[A-Za-z0-9_][A-Za-z0-9_.-]*$' THEN word ELSE '''' || replace(word, '''', '''"''"''') || '''' END
+$$;

@@ -1,0 +1,60 @@
+-- It reads the catalog itself, so drift shows whether or not a worker has taken note of it.
+CREATE OR REPLACE FUNCTION rowpost._problems_of_capture(q rowpost._queue, stored rowpost._capture)
+RETURNS TABLE (severity text, problem text, fix text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    c constant _capture := _followed(stored);
+    name constant text := _source_name(c);
+    again constant text := _capture_call(q, c);
+    r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
+BEGIN
+    IF r.oid IS NULL THEN
+        RETURN QUERY VALUES ('error', format('the captured table %s was dropped, and its rows stay in the copy', name),
+            format('SELECT rowpost.uncapture(%L, NULL);', q.name));
+        RETURN;
+    END IF;
+
+    RETURN QUERY
+    SELECT p.severity, format(p.problem, name, p.detail), p.fix FROM (VALUES
+        (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, so changes are lost', NULL, again),
+        (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, again),
+        (c.narrowed, 'warning', 'an excluded column of %s was renamed or dropped, so new columns are not sent until the next capture',
+            NULL, again),
+        (r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid), 'warning',
+            '%s has inheritance children, whose rows are not captured with it', NULL, (
+                SELECT string_agg(format('SELECT rowpost.capture(%L, %L);', q.name, inhrelid::regclass), ' ')
+                FROM pg_inherits WHERE inhparent = r.oid)),
+        (NOT _can_read(c.source), 'warning', 'role %2$s may not read and lock %1$s, so backfill, verify and TRUNCATE don''t work',
+            _owner()::text, format('GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT, UPDATE ON %s TO %2$s;', r.relnamespace::regnamespace,
+                _owner(), c.source)),
+        (row_security_active(c.source), 'warning',
+            'row-level security hides rows of %s from role %s, so backfill, verify and TRUNCATE don''t work', _owner()::text,
+            format('ALTER ROLE %s BYPASSRLS;', _owner()))
+    ) p (applies, severity, problem, detail, fix) WHERE p.applies;
+
+    RETURN QUERY
+    SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
+        format('rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s', _shell_word(q.name),
+            _shell_word(c.source::text))
+    FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id UNION SELECT _drift(stored, c)) reasons HAVING count(*) > 0;
+
+    RETURN QUERY
+    SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), format('SELECT rowpost.backfill(%L, %L);', q.name, c.source)
+    FROM (SELECT * FROM _backfill WHERE capture_id = c.id ORDER BY id DESC LIMIT 1) b WHERE b.state = 'failed';
+END $$;
+
+-- The call that captures a table anew, with the same options under today's names.
+CREATE OR REPLACE FUNCTION rowpost._capture_call(q rowpost._queue, c rowpost._capture) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    present constant text[] := _column_names(c.source);
+    excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present));
+    key constant text[] := CASE WHEN NOT c.key_lost THEN c.key ELSE (
+        SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(c.source) WHERE flaw IS NULL ORDER BY is_primary DESC LIMIT 1) END;
+BEGIN
+    RETURN format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(c.source),
+        CASE WHEN c.columns IS NOT NULL
+            THEN 'columns => ' || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (present))) END,
+        'except_columns => ' || quote_literal(nullif(excluded, '{}')), 'filter => ' || quote_literal(c.filter),
+        'key => ' || quote_literal(key), CASE WHEN c.always THEN 'always => true' END, 'replace => true'));
+END $$;

@@ -1,0 +1,40 @@
+CREATE OR REPLACE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE (severity text, problem text, fix text)
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET IntervalStyle = 'postgres' AS $$
+DECLARE
+    n record := _counts(q.id);
+    age constant interval := date_trunc('second', n.oldest_pending_age);
+    still constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
+BEGIN
+    IF q.paused THEN
+        RETURN QUERY VALUES ('warning', format('the queue is paused, with %s events pending', n.pending),
+            format('SELECT rowpost.resume(%L);', q.name));
+    ELSIF q.outage IS NOT NULL THEN
+        RETURN QUERY VALUES ('error',
+            format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
+            'Mend the sink or its configuration; delivery resumes by itself. rowpost doctor checks it.');
+    ELSIF age > '30 s' AND still THEN
+        RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
+            format('rowpost run --queue %s', _shell_word(q.name)));
+    ELSIF age > '10 min' THEN
+        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s', n.pending, age),
+            'Add workers or threads, or raise the sink''s concurrency or the rate_limit.');
+    END IF;
+
+    IF n.failed > 0 THEN
+        RETURN QUERY VALUES ('error', format('%s failed, with %s held; rowpost.events has each one''s last_error',
+                CASE n.failed WHEN 1 THEN '1 event has' ELSE n.failed || ' events have' END, n.held),
+            format('SELECT rowpost.requeue(%L);', q.name));
+    END IF;
+
+    RETURN QUERY
+    WITH old AS (
+        SELECT * FROM _segments(q, 'pending') WHERE NOT is_current AND bytes > 0
+        UNION ALL
+        SELECT * FROM _segments(q, 'history') WHERE NOT is_current AND bytes > 0 AND turned_at <= now() - q.keep_processed
+    )
+    SELECT 'warning', format('%s keeps %s of old segments from being freed',
+            coalesce('the transaction of process ' || b.pid, 'a prepared transaction'), pg_size_pretty(sum(old.bytes))),
+        CASE WHEN b.pid IS NULL THEN 'SELECT * FROM pg_prepared_xacts;' ELSE format('SELECT pg_terminate_backend(%s);', b.pid) END
+    FROM (SELECT DISTINCT relation, pid FROM _blockers(ARRAY(SELECT relation FROM old))) b JOIN old ON old.relation = b.relation
+    GROUP BY b.pid;
+END $$;

@@ -1,0 +1,39 @@
+-- Takes note of DDL on a captured table: its drift, its new shape, and the names that its trigger looks for.
+CREATE OR REPLACE FUNCTION rowpost._refresh_capture(capture_id integer) RETURNS rowpost._capture
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    stored _capture := (SELECT s FROM _capture s WHERE id = capture_id);
+    c _capture := _followed(stored);
+BEGIN
+    IF c IS NOT DISTINCT FROM stored THEN
+        RETURN c;
+    END IF;
+    PERFORM FROM _queue WHERE id = c.queue_id FOR NO KEY UPDATE;
+    SELECT * INTO stored FROM _capture WHERE id = capture_id FOR NO KEY UPDATE;
+    c := _followed(stored);
+    IF c IS NOT DISTINCT FROM stored OR NOT stored.active THEN
+        RETURN stored;
+    END IF;
+
+    PERFORM _suspect(c.id, reason) FROM _drift(stored, c) reason;
+    IF ARRAY(SELECT c.observed -> 'columns' -> name -> 'type' FROM unnest(c.key_names) name)
+        <> ARRAY(SELECT stored.observed -> 'columns' -> name -> 'type' FROM unnest(stored.key_names) name) THEN
+        PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
+    END IF;
+    UPDATE _capture
+    SET (columns, except_columns, key, known_columns, narrowed, key_names, key_kinds, key_lost, observed)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.narrowed, c.key_names, c.key_kinds, c.key_lost, c.observed)
+    WHERE id = c.id;
+    PERFORM _record_shape(c);
+    PERFORM _generate_capture(c);
+    RETURN c;
+END $$;
+
+-- For workers and verify.
+CREATE OR REPLACE FUNCTION rowpost._refresh(queue text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{worker,operator,admin}');
+BEGIN
+    PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active ORDER BY id;
+END $$;

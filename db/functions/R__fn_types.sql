@@ -1,0 +1,39 @@
+-- A type with its domains taken off.
+CREATE OR REPLACE FUNCTION rowpost._base_type(INOUT type oid, INOUT modifier integer)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    WHILE (SELECT typtype = 'd' FROM pg_type WHERE oid = type) LOOP
+        SELECT typbasetype, typtypmod INTO type, modifier FROM pg_type WHERE oid = type;
+    END LOOP;
+END $$;
+
+-- The type that holds the same text in a database that has neither the domain nor the enum.
+CREATE OR REPLACE FUNCTION rowpost._portable_type(type oid, modifier integer) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT CASE
+            WHEN t.typtype = 'e' THEN 'text'
+            WHEN t.typoutput <> 'array_out'::regproc THEN format_type(t.oid, b.modifier)
+            WHEN _portable_type(t.typelem, b.modifier) LIKE '%[]' THEN 'text[]'
+            ELSE _portable_type(t.typelem, b.modifier) || '[]' END
+        FROM _base_type(type, modifier) b JOIN pg_type t ON t.oid = b.type);
+END $$;
+
+-- What a worker needs to know of a type to turn its text into JSON.
+CREATE OR REPLACE FUNCTION rowpost._describe_type(type oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    t pg_type;
+BEGIN
+    SELECT * INTO t FROM pg_type WHERE oid = (SELECT b.type FROM _base_type(type, -1) b);
+    IF t.typoutput = 'array_out'::regproc THEN
+        RETURN jsonb_build_object('array', _describe_type(t.typelem),
+            'delimiter', (SELECT typdelim::text FROM pg_type WHERE oid = t.typelem));
+    ELSIF t.typtype = 'c' THEN
+        RETURN jsonb_build_object('fields', ARRAY(
+            SELECT jsonb_build_object('name', attname, 'type', _describe_type(atttypid))
+            FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum));
+    END IF;
+    RETURN jsonb_build_object('name', CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE 'other' END);
+END $$;

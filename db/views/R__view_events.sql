@@ -1,0 +1,22 @@
+DO $$ BEGIN PERFORM rowpost._generate_all_events(); END $$;
+
+CREATE OR REPLACE VIEW rowpost.events WITH (security_barrier) AS
+SELECT e.id, e.queue, e.status, e.op::text AS op,
+    CASE e.op WHEN 'm' THEN e.image OPERATOR(rowpost.->) 'type'
+        ELSE coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) END COLLATE "default" AS source,
+    CASE e.op WHEN 'm' THEN to_jsonb(e.key OPERATOR(rowpost.->) 'key') ELSE rowpost._jsonb(e.key) END AS key,
+    CASE e.op WHEN 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was) WHEN 'd' THEN rowpost._jsonb(e.image) END AS before,
+    CASE e.op WHEN 'm' THEN (e.image OPERATOR(rowpost.->) 'payload')::jsonb WHEN 'd' THEN NULL ELSE rowpost._jsonb(e.image) END AS after,
+    e.txid, e.captured_at, coalesce(e.attempts, 0) AS attempts, e.last_error, e.next_attempt_at, e.processed_at
+FROM rowpost._all_events e
+LEFT JOIN rowpost._capture c ON c.id = e.capture_id
+LEFT JOIN pg_class r ON r.oid = c.source
+LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
+WHERE e.queue_id = ANY ((SELECT rowpost._queues_for('{operator,admin}'))::integer[]);
+
+CREATE OR REPLACE TRIGGER change INSTEAD OF INSERT OR UPDATE OR DELETE ON rowpost.events
+    FOR EACH ROW EXECUTE FUNCTION rowpost._change_event();
+CREATE OR REPLACE TRIGGER check_held AFTER UPDATE ON rowpost.events FOR EACH STATEMENT EXECUTE FUNCTION rowpost._check_held();
+
+COMMENT ON VIEW rowpost.events IS
+    'Every event, from pending to the end of keep_processed. Set the status of a parked one to pending or discarded.';
