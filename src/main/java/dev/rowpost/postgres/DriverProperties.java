@@ -81,6 +81,10 @@ final class DriverProperties {
             }
         });
         given.forEach(this::set);
+        // TextRows sends its arrays in binary, which every server and pooler takes.
+        properties.remove(PGProperty.PREFER_QUERY_MODE);
+        properties.remove(PGProperty.BINARY_TRANSFER_DISABLE);
+        properties.merge(PGProperty.BINARY_TRANSFER_ENABLE, "TEXT_ARRAY", (theirs, ours) -> theirs + "," + ours);
         if (properties.remove(PGProperty.SSL_ROOT_CERT, "system")) {
             properties.put(PGProperty.SSL_FACTORY, "org.postgresql.ssl.DefaultJavaSSLFactory");
             properties.put(PGProperty.SSL_MODE, "verify-full");

@@ -1,5 +1,5 @@
 /**
- * What every user of a PostgreSQL connection needs: URLs, pools, quoting and the meaning of errors. It knows none of
+ * What every user of a PostgreSQL connection needs: URLs, pools, quoting, catalog look-ups and the meaning of errors. It knows none of
  * Rowpost's tables and sets no session state. Only {@code Pools} touches HikariCP, which is optional.
  */
 @NullMarked

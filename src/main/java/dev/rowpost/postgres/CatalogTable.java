@@ -1,0 +1,112 @@
+package dev.rowpost.postgres;
+
+import dev.rowpost.api.TableName;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * A table, as a database's catalog has it now.
+ *
+ * @param name its name
+ * @param root the OID of the table, or of the top table if it is a partition
+ * @param comment its comment, or an empty text
+ * @param fillsRows whether a trigger may fill in columns before an insert
+ * @param columns its columns, in order
+ * @param uniques its unique indexes over plain columns of all rows, the primary key first
+ */
+public record CatalogTable(
+        TableName name,
+        long root,
+        String comment,
+        boolean fillsRows,
+        List<CatalogColumn> columns,
+        List<Unique> uniques) {
+
+    /** A unique index, with its columns in the index's order. */
+    public record Unique(String name, boolean primary, List<String> columns) {}
+
+    private record Head(long oid, long root, String comment, boolean fillsRows) {}
+
+    private static final String HEAD = """
+            SELECT c.oid, coalesce(pg_partition_root(c.oid)::oid, c.oid), coalesce(obj_description(c.oid, 'pg_class'), ''),
+                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7)
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname = ?::name AND c.relname = ?::name AND c.relkind IN ('r', 'p', 'm', 'v', 'f')""";
+    private static final String COLUMNS = """
+            SELECT a.attnum, a.attname, format_type(a.atttypid, a.atttypmod), format_type(b.oid, -1),
+                   coalesce((SELECT o.oprnamespace::regnamespace::text FROM pg_operator o
+                             WHERE (o.oprname, o.oprleft, o.oprright, o.oprnamespace)
+                                   = ('=', b.oid, b.oid, b.typnamespace)), 'pg_catalog'),
+                   coalesce((SELECT ' COLLATE ' || l.collnamespace::regnamespace || '.' || quote_ident(l.collname)
+                             FROM pg_collation l WHERE l.oid = a.attcollation AND NOT l.collisdeterministic), ''),
+                   b.typtype = 'e',
+                   CASE WHEN a.attgenerated = 'v' THEN 'VIRTUAL' WHEN a.attgenerated = 's' THEN 'STORED'
+                        WHEN a.attidentity = 'a' THEN 'IDENTITY'
+                        WHEN (a.attnotnull OR d.typnotnull) AND NOT a.atthasdef AND a.attidentity = ''
+                             AND d.typdefault IS NULL THEN 'REQUIRED'
+                        ELSE 'OPTIONAL' END
+            FROM pg_attribute a JOIN pg_type d ON d.oid = a.atttypid, LATERAL (
+                WITH RECURSIVE under AS (
+                    SELECT d.oid, d.typtype, d.typbasetype, d.typnamespace
+                    UNION ALL
+                    SELECT t.oid, t.typtype, t.typbasetype, t.typnamespace
+                    FROM under u JOIN pg_type t ON t.oid = u.typbasetype)
+                SELECT * FROM under WHERE typtype <> 'd') b
+            WHERE a.attrelid = ?::oid AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""";
+    private static final String UNIQUES = """
+            SELECT c.relname, i.indisprimary,
+                   ARRAY(SELECT a.attname::text FROM unnest(i.indkey) WITH ORDINALITY k(number, place)
+                         JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.number
+                         WHERE k.place <= i.indnkeyatts ORDER BY k.place)
+            FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid
+            WHERE i.indrelid = ?::oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
+            ORDER BY i.indisprimary DESC, c.relname""";
+
+    /** Looks a table up. Call it inside {@link Link#read} or {@link Link#write}, so that types print with schemas. */
+    public static Optional<CatalogTable> find(Link link, TableName name) throws SQLException {
+        List<Head> heads = link.query(
+                HEAD,
+                List.of(name.schema(), name.table()),
+                row -> new Head(row.getLong(1), row.getLong(2), row.getString(3), row.getBoolean(4)));
+        if (heads.isEmpty()) {
+            return Optional.empty();
+        }
+        Head head = heads.get(0);
+        List<CatalogColumn> columns = link.query(
+                COLUMNS,
+                List.of(head.oid()),
+                row -> new CatalogColumn(
+                        row.getInt(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getString(5),
+                        row.getString(6),
+                        row.getBoolean(7),
+                        CatalogColumn.Fill.valueOf(row.getString(8))));
+        List<Unique> uniques = link.query(
+                UNIQUES,
+                List.of(head.oid()),
+                row -> new Unique(row.getString(1), row.getBoolean(2), Link.texts(row, 3)));
+        return Optional.of(new CatalogTable(name, head.root(), head.comment(), head.fillsRows(), columns, uniques));
+    }
+
+    public Optional<CatalogColumn> column(String wanted) {
+        return columns.stream().filter(column -> column.name().equals(wanted)).findFirst();
+    }
+
+    /** A unique index over exactly these columns, in any order. */
+    public Optional<Unique> uniqueOver(Collection<String> names) {
+        return uniques.stream()
+                .filter(unique -> Set.copyOf(unique.columns()).equals(Set.copyOf(names)))
+                .findFirst();
+    }
+
+    /** Its name as SQL. */
+    public String sql() {
+        return Quote.name(name);
+    }
+}

@@ -1,0 +1,101 @@
+package dev.rowpost.sink.file;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Table;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+final class FileSink implements Sink {
+    private final Destination destination;
+    private final Queue<LineBuffer> spare = new ConcurrentLinkedQueue<>();
+
+    FileSink(Destination destination) {
+        this.destination = destination;
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.LOG;
+    }
+
+    @Override
+    public void check(List<Table> tables) {
+        try {
+            destination.check();
+        } catch (IOException e) {
+            throw unavailable(e);
+        }
+    }
+
+    @Override
+    public void deliver(Batch batch) {
+        LineBuffer lines = Objects.requireNonNullElseGet(spare.poll(), () -> new LineBuffer(destination));
+        try {
+            boolean written;
+            do {
+                written = append(batch, lines);
+            } while (!written && !batch.shouldWrapUp());
+        } catch (IOException e) {
+            throw unavailable(e);
+        } finally {
+            spare.add(lines);
+        }
+    }
+
+    /** Stops at an event that has no JSON form, so that no later event of its key gets past it. */
+    private static boolean append(Batch batch, LineBuffer lines) throws IOException {
+        List<Event> events = batch.events();
+        EventRejectedException rejection = null;
+        int whole = 0;
+        try (lines) {
+            lines.begin(batch::timeLeft);
+            try {
+                for (; whole < events.size(); whole++) {
+                    events.get(whole).writeJson(lines);
+                    lines.write('\n');
+                }
+            } catch (EventRejectedException e) {
+                rejection = e;
+            }
+            if (whole > 0 && !lines.commit()) {
+                return false;
+            }
+        }
+        for (int i = 0; i < whole; i++) {
+            batch.answer(i, Outcome.DELIVERED);
+        }
+        if (rejection != null) {
+            throw rejection;
+        }
+        return true;
+    }
+
+    private SinkUnavailableException unavailable(IOException e) {
+        String reason;
+        if (e instanceof NoSuchFileException) {
+            reason = "its folder doesn't exist; create it";
+        } else if (e instanceof AccessDeniedException) {
+            reason = "permission denied; let the worker's user read and write it and its folder";
+        } else {
+            String given = e instanceof FileSystemException system ? system.getReason() : e.getMessage();
+            reason = Objects.requireNonNullElse(given, e.getClass().getSimpleName());
+        }
+        return new SinkUnavailableException("can't write to " + destination + ": " + reason, e);
+    }
+
+    @Override
+    public void close() {
+        destination.close();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Outcome;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One transaction's answers, which count only once it has committed. */
+final class Answers {
+    private final Batch batch;
+    private final @Nullable Outcome[] outcomes;
+    private boolean any;
+
+    Answers(Batch batch) {
+        this.batch = batch;
+        outcomes = new Outcome[batch.events().size()];
+    }
+
+    void set(List<Change> changes, Outcome outcome) {
+        changes.forEach(change -> outcomes[change.index()] = outcome);
+        any |= !changes.isEmpty();
+    }
+
+    void clear(List<Change> changes) {
+        changes.forEach(change -> outcomes[change.index()] = null);
+    }
+
+    /** An event that a later one of its row made needless fares as that one did. */
+    void share(Change earlier, Change later) {
+        outcomes[earlier.index()] = outcomes[later.index()];
+    }
+
+    boolean isDelivered(Change change) {
+        return Outcome.DELIVERED.equals(outcomes[change.index()]);
+    }
+
+    boolean shouldWrapUp() {
+        return any && batch.shouldWrapUp();
+    }
+
+    void give() {
+        for (int i = 0; i < outcomes.length; i++) {
+            Outcome outcome = outcomes[i];
+            if (outcome != null) {
+                batch.answer(i, outcome);
+            }
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.postgres.CatalogColumn;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.TextRows;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Puts a transaction's changes in order: deletes with children first, then upserts with parents first. */
+final class BatchWriter {
+    private record Repeat(Change earlier, Change last) {}
+
+    private final Link link;
+    private final ForeignKeys keys;
+    private final Answers answers;
+    private final List<Repeat> repeats = new ArrayList<>();
+
+    BatchWriter(Link link, ForeignKeys keys, Answers answers) {
+        this.link = link;
+        this.keys = keys;
+        this.answers = answers;
+    }
+
+    /**
+     * Writes the changes. One that waits for a row is tried again for as long as others get through.
+     *
+     * @param careful whether to work around conflicts. If not, one ends the transaction, but deferrable constraints
+     *     wait for all the changes, so that rows which refer to each other get in.
+     */
+    void write(List<Change> changes, boolean careful) throws SQLException {
+        Map<Long, List<Change>> tables = changes.stream()
+                .collect(Collectors.groupingBy(
+                        change -> root(change.layout()), LinkedHashMap::new, Collectors.toList()));
+        List<Long> order = keys.parentsFirst(tables.keySet());
+        List<Change> todo = new ArrayList<>();
+        for (List<Change> ofTable : tables.values()) {
+            todo.addAll(lastOfEachKey(ofTable));
+        }
+        link.run(careful ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
+        for (int before = -1; !todo.isEmpty() && todo.size() != before && !answers.shouldWrapUp(); ) {
+            before = todo.size();
+            Map<Layout, List<Change>> groups = todo.stream()
+                    .collect(Collectors.groupingBy(Change::layout, LinkedHashMap::new, Collectors.toList()));
+            List<Layout> layouts = new ArrayList<>(groups.keySet());
+            layouts.sort(Comparator.comparingInt(
+                    layout -> layout.isDelete() ? -1 - order.indexOf(root(layout)) : order.indexOf(root(layout))));
+            for (Layout layout : layouts) {
+                LayoutWriter writer = new LayoutWriter(link, layout, keys, answers);
+                List<Change> group = groups.getOrDefault(layout, List.of());
+                if (careful) {
+                    writer.writeAround(group);
+                } else {
+                    writer.writeAll(group);
+                }
+            }
+            todo.removeIf(answers::isDelivered);
+        }
+        // Deferred checks and triggers run here, so that nothing slow comes between confirming the claim and the
+        // commit.
+        link.run("SET CONSTRAINTS ALL IMMEDIATE");
+        repeats.forEach(repeat -> answers.share(repeat.earlier(), repeat.last()));
+    }
+
+    /** Only the target can say which texts are one key. */
+    private List<Change> lastOfEachKey(List<Change> changes) throws SQLException {
+        if (changes.size() == 1
+                || changes.stream().map(Change::layout).distinct().noneMatch(Layout::mayRepeatKeys)) {
+            return changes;
+        }
+        List<CatalogColumn> key = changes.get(0).layout().key();
+        String values = IntStream.range(0, key.size())
+                .mapToObj(i -> key.get(i).parse(TextRows.text(i)) + key.get(i).collation())
+                .collect(Collectors.joining(", "));
+        TextRows rows = Change.keys(changes);
+        String sql =
+                "SELECT * FROM (SELECT s.n, pg_catalog.max(s.n) OVER (PARTITION BY %s) AS last FROM %s) r WHERE n < last";
+        BitSet earlier = new BitSet();
+        for (int[] pair :
+                rows.query(link, sql.formatted(values, rows.sql()), row -> new int[] {row.getInt(1), row.getInt(2)})) {
+            earlier.set(pair[0]);
+            repeats.add(new Repeat(changes.get(pair[0]), changes.get(pair[1])));
+        }
+        return Change.except(changes, earlier);
+    }
+
+    private static long root(Layout layout) {
+        return layout.binding().target().root();
+    }
+}

@@ -1,0 +1,58 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Column;
+import dev.rowpost.api.Table;
+import dev.rowpost.postgres.CatalogColumn;
+import dev.rowpost.postgres.CatalogTable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A captured table beside its copy.
+ *
+ * @param columns the copy's column for each of the source's names, where it has one
+ */
+record Binding(Table table, CatalogTable target, Map<String, CatalogColumn> columns) {
+    /**
+     * Pairs columns by name.
+     *
+     * @param earlier an earlier binding of the same version of the table. If one of its columns has another name now,
+     *     a worker that knows a newer version has renamed it, and making it afresh would split its values in two.
+     */
+    static Binding of(Table table, CatalogTable target, @Nullable Binding earlier) {
+        Map<String, CatalogColumn> byName = new HashMap<>();
+        Map<Integer, CatalogColumn> byNumber = new HashMap<>();
+        target.columns().forEach(column -> byName.put(column.name(), column));
+        target.columns().forEach(column -> byNumber.put(column.number(), column));
+        Map<String, CatalogColumn> columns = new HashMap<>();
+        for (Column column : table.columns()) {
+            CatalogColumn found = byName.get(column.name());
+            CatalogColumn was = earlier != null && earlier.target.root() == target.root()
+                    ? earlier.columns.get(column.name())
+                    : null;
+            if (found == null && was != null) {
+                found = byNumber.get(was.number());
+            }
+            if (found != null) {
+                columns.put(column.name(), found);
+            }
+        }
+        return new Binding(table, target, columns);
+    }
+
+    CatalogColumn column(String sourceName) {
+        return Objects.requireNonNull(columns.get(sourceName), sourceName);
+    }
+
+    /** The copy's key columns, in the order of the source's key. */
+    List<CatalogColumn> key() {
+        return table.key().stream().map(this::column).toList();
+    }
+
+    List<String> keyNames() {
+        return key().stream().map(CatalogColumn::name).toList();
+    }
+}

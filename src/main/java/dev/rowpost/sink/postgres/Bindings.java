@@ -1,0 +1,155 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
+import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.Link;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Finds each table's copy, has it made or mended where that is allowed, and remembers it for a few seconds. */
+final class Bindings {
+    private static final Logger LOG = LoggerFactory.getLogger(Bindings.class);
+    private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    // Workers take turns at DDL, and don't keep the copy's readers queued behind it for long.
+    private static final String TAKE_TURN =
+            "SELECT pg_advisory_xact_lock(hashtext('rowpost'), hashtext('create_tables'));"
+                    + " SET LOCAL lock_timeout = '2s'";
+
+    private record Known(Binding binding, long readAt) {}
+
+    private final TableMap names;
+    private final boolean createTables;
+    private final Map<Table, Known> known = new ConcurrentHashMap<>();
+    private final Set<Long> copies = ConcurrentHashMap.newKeySet();
+    private volatile @Nullable List<Table> checked;
+
+    Bindings(TableMap names, boolean createTables) {
+        this.names = names;
+        this.createTables = createTables;
+    }
+
+    /** The roots of the tables that this queue keeps. */
+    Set<Long> copies() {
+        return copies;
+    }
+
+    /** Looks at every table's copy, and changes none. */
+    void check(Link link, List<Table> tables) throws SQLException {
+        List<Table> before = checked;
+        if (before == null) {
+            names.refuseMisspelling(tables);
+        }
+        Map<TableName, TableName> sources = new HashMap<>();
+        Set<Long> roots = new HashSet<>();
+        for (Table table : tables) {
+            if (before != null && !before.contains(table)) {
+                // The table may be back at an old version, and then the copy must follow it back.
+                known.remove(table);
+            }
+            Optional<CatalogTable> target = link.read(() -> find(link, table));
+            TableName name = target.map(CatalogTable::name).orElseGet(() -> nameToCreate(table));
+            TableName other = sources.put(name, table.name());
+            if (other != null) {
+                throw names.shared(other, table.name(), name);
+            }
+            target.ifPresent(found -> roots.add(found.root()));
+        }
+        copies.addAll(roots);
+        copies.retainAll(roots);
+        for (Table table : tables) {
+            link.read(() -> inspect(link, table));
+        }
+        checked = tables;
+    }
+
+    Binding get(Link link, Table table) throws SQLException {
+        Known last = known.get(table);
+        return last != null && System.nanoTime() - last.readAt() < FRESH_NANOS ? last.binding() : refresh(link, table);
+    }
+
+    /** Reads the catalog again, in transactions of its own. */
+    Binding refresh(Link link, Table table) throws SQLException {
+        Optional<Binding> ready = link.read(() -> inspect(link, table));
+        if (ready.isPresent()) {
+            return ready.get();
+        }
+        link.write(() -> {
+            link.run(TAKE_TURN);
+            List<Mend> mends = mends(link, table, pair(link, table));
+            for (Mend mend : mends) {
+                LOG.info("Changing the target: {}", mend.sql());
+                mend.apply(link);
+            }
+            return mends;
+        });
+        return link.read(() -> inspect(link, table))
+                .orElseThrow(() -> new SinkUnavailableException("the copy of " + table.name()
+                        + " still doesn't fit after create_tables changed it; see whether something else alters it"));
+    }
+
+    /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
+    Optional<Binding> asItIs(Link link, Table table) throws SQLException {
+        Optional<Binding> binding = pair(link, table);
+        mends(link, table, binding);
+        return binding;
+    }
+
+    /** Empty if the copy must be made or changed first. */
+    private Optional<Binding> inspect(Link link, Table table) throws SQLException {
+        Optional<Binding> binding = pair(link, table);
+        Requirements.requireWritableDatabase(link);
+        if (!mends(link, table, binding).isEmpty()) {
+            return Optional.empty();
+        }
+        Binding found = binding.orElseThrow();
+        Requirements.require(link, found);
+        known.put(table, new Known(found, System.nanoTime()));
+        copies.add(found.target().root());
+        return binding;
+    }
+
+    private List<Mend> mends(Link link, Table table, Optional<Binding> binding) throws SQLException {
+        Mends planner = new Mends(link);
+        List<Mend> mends = binding.isEmpty()
+                ? List.of(planner.create(table, nameToCreate(table)))
+                : planner.alter(binding.get(), createTables && !known.containsKey(table));
+        if (!mends.isEmpty() && !createTables) {
+            throw new SinkUnavailableException(mends.get(0).problem() + "; set create_tables: true, or run there: "
+                    + mends.get(0).sql());
+        }
+        return mends;
+    }
+
+    private Optional<Binding> pair(Link link, Table table) throws SQLException {
+        Known last = known.get(table);
+        return find(link, table).map(target -> Binding.of(table, target, last == null ? null : last.binding()));
+    }
+
+    private Optional<CatalogTable> find(Link link, Table table) throws SQLException {
+        for (TableName name : names.candidates(table)) {
+            Optional<CatalogTable> found = CatalogTable.find(link, name);
+            if (found.isPresent()) {
+                return found;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private TableName nameToCreate(Table table) {
+        List<TableName> candidates = names.candidates(table);
+        return candidates.get(candidates.size() - 1);
+    }
+}

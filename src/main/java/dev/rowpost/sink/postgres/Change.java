@@ -1,0 +1,38 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Event;
+import dev.rowpost.postgres.TextRows;
+import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event, as values for its layout's columns.
+ *
+ * @param index its position in the batch
+ */
+record Change(int index, Event event, Layout layout) implements TextRows.Values {
+    @Override
+    public @Nullable ByteBuffer utf8(int column) {
+        return layout.utf8(event, column);
+    }
+
+    /** The keys of changes to one table. */
+    static TextRows keys(List<Change> changes) {
+        return new TextRows(
+                changes, IntStream.range(0, changes.get(0).layout.key().size()));
+    }
+
+    static List<Change> at(List<Change> changes, BitSet positions) {
+        return positions.stream().mapToObj(changes::get).toList();
+    }
+
+    static List<Change> except(List<Change> changes, BitSet positions) {
+        return IntStream.range(0, changes.size())
+                .filter(i -> !positions.get(i))
+                .mapToObj(changes::get)
+                .toList();
+    }
+}

@@ -1,0 +1,109 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Table;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.PostgresErrors;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Takes a run of a batch's events into the target in one transaction, starting it again where that can help. */
+final class Delivery {
+    private static final int MAX_TRIES = 5;
+
+    private final Bindings bindings;
+    private final Batch batch;
+    private final int from;
+    private final int to;
+    private final Map<Table, Binding> used = new HashMap<>();
+
+    Delivery(Bindings bindings, Batch batch, int from, int to) {
+        this.bindings = bindings;
+        this.batch = batch;
+        this.from = from;
+        this.to = to;
+    }
+
+    Collection<Binding> used() {
+        return used.values();
+    }
+
+    void run(Link link) throws SQLException {
+        boolean careful = false;
+        for (int tries = 1; ; tries++) {
+            try {
+                commit(link, careful);
+                return;
+            } catch (SQLException e) {
+                if (tries == MAX_TRIES || !link.undo()) {
+                    throw e;
+                }
+                boolean deadlock = PostgresErrors.state(e).startsWith("40");
+                if (LayoutWriter.isConflict(e) && !careful) {
+                    careful = true;
+                } else if (!deadlock && !targetHasChanged(link)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void commit(Link link, boolean careful) throws SQLException {
+        List<Layout> layouts = new ArrayList<>();
+        List<Change> changes = changes(link, layouts);
+        // They are read afresh, since a cascade that was added a moment ago would lose rows without an error.
+        boolean needsKeys = careful || used.size() > 1 || layouts.stream().anyMatch(Layout::isDelete);
+        Answers answers = new Answers(batch);
+        Fence.begin(link, batch);
+        ForeignKeys keys = needsKeys ? ForeignKeys.read(link, bindings.copies()) : ForeignKeys.NONE;
+        new BatchWriter(link, keys, answers).write(changes, careful);
+        batch.confirmClaim();
+        link.connection().commit();
+        answers.give();
+    }
+
+    private List<Change> changes(Link link, List<Layout> layouts) throws SQLException {
+        List<Change> changes = new ArrayList<>(to - from);
+        for (int i = from; i < to; i++) {
+            Event event = batch.events().get(i);
+            if (event.table() == null) {
+                batch.answer(
+                        i,
+                        Outcome.rejected("an emitted event is no row, and the postgres sink keeps only rows;"
+                                + " emit to a queue with a stream sink"));
+            } else {
+                changes.add(new Change(i, event, layout(link, event, layouts)));
+            }
+        }
+        return changes;
+    }
+
+    private Layout layout(Link link, Event event, List<Layout> layouts) throws SQLException {
+        for (Layout layout : layouts) {
+            if (layout.fits(event)) {
+                return layout;
+            }
+        }
+        Table table = Layout.tableOf(event);
+        Binding binding = bindings.get(link, table);
+        used.put(table, binding);
+        Layout layout = new Layout(binding, event);
+        layouts.add(layout);
+        return layout;
+    }
+
+    /** An event must not fail for a column or a type that the copy no longer has. */
+    private boolean targetHasChanged(Link link) throws SQLException {
+        boolean changed = false;
+        for (Binding binding : used.values()) {
+            changed |= !bindings.refresh(link, binding.table()).equals(binding);
+        }
+        return changed;
+    }
+}

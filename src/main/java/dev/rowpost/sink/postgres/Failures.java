@@ -1,0 +1,60 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.PostgresUrl;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Objects;
+import java.util.Set;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Decides whether an error of the target is one event's or every event's. */
+final class Failures {
+    // Connections, logins, transaction state, unsupported features, resources, locks, the operator, I/O, configuration.
+    private static final Set<String> OUTAGE_CLASSES =
+            Set.of("08", "28", "3D", "3F", "25", "0A", "53", "55", "57", "58", "F0");
+
+    // The rest of classes 42 and XX also comes from reading a bad value, such as a tsvector or a geometry.
+    private static final Set<String> OUTAGE_STATES =
+            Set.of("42501", "42P01", "42703", "42883", "42804", "42809", "42846", "428C9", "XX001", "XX002");
+
+    private Failures() {}
+
+    static boolean isOutage(SQLException error) {
+        String state = PostgresErrors.state(error);
+        return PostgresErrors.fromServer(error).isEmpty()
+                || OUTAGE_STATES.contains(state)
+                || OUTAGE_CLASSES.contains(state.substring(0, 2));
+    }
+
+    /** For an error while writing to these copies. */
+    static RuntimeException of(SQLException error, PostgresUrl url, Collection<Binding> bindings) {
+        if (isOutage(error)) {
+            return outage(error, url);
+        }
+        if (PostgresErrors.state(error).startsWith("40")) {
+            return new IllegalStateException(PostgresErrors.message(error), error);
+        }
+        ServerErrorMessage server = PostgresErrors.fromServer(error).orElseThrow();
+        String column = Objects.requireNonNullElse(server.getColumn(), "");
+        for (Binding binding : bindings) {
+            if (PostgresErrors.state(error).equals("23502")
+                    && binding.target().name().table().equals(server.getTable())
+                    && binding.columns().values().stream()
+                            .noneMatch(sent -> sent.name().equals(column))) {
+                return Requirements.leftover(binding.target(), column);
+            }
+        }
+        return new EventRejectedException(PostgresErrors.message(error), error);
+    }
+
+    static SinkUnavailableException outage(SQLException error, PostgresUrl url) {
+        String reason = PostgresErrors.mistake(error)
+                .orElseGet(() -> PostgresErrors.state(error).equals("55P03")
+                        ? "another session holds a lock on a table or a row of the copy; find it in pg_stat_activity"
+                        : PostgresErrors.message(error));
+        return new SinkUnavailableException("the target " + url + ": " + reason, error);
+    }
+}

@@ -1,0 +1,80 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.PostgresErrors;
+import java.sql.SQLException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps a worker that has lost its claim from overwriting its successor. A transaction locks its lanes in the target,
+ * and confirms its claim at the source while it holds them. So a stale worker either fails to confirm, or commits
+ * before its successor gets the locks.
+ */
+final class Fence {
+    private static final Logger LOG = LoggerFactory.getLogger(Fence.class);
+    private static final long PATIENCE_MILLIS = 250;
+
+    // The worker marks events once this commits, so the commit must be on disk.
+    private static final String LIMITS = """
+            ; SET LOCAL statement_timeout = %d; SET LOCAL idle_in_transaction_session_timeout = %d;
+            SELECT pg_catalog.set_config('synchronous_commit', 'local', true)
+            WHERE pg_catalog.current_setting('synchronous_commit') = 'off'""";
+    private static final String LOCK = "SELECT pg_catalog.pg_advisory_xact_lock(k) FROM pg_catalog.unnest(%s) k";
+    private static final String HOLDERS = """
+            FROM pg_catalog.pg_locks
+            WHERE locktype = 'advisory' AND granted AND objsubid = 1 AND pid <> pg_catalog.pg_backend_pid()
+              AND database = (SELECT oid FROM pg_catalog.pg_database WHERE datname = pg_catalog.current_database())
+              AND (classid::int8 << 32 | objid::int8) = ANY (%s)""";
+
+    private Fence() {}
+
+    /** Begins a transaction that holds the batch's fences, and can't outlast its deadline for long. */
+    static void begin(Link link, Batch batch) throws SQLException {
+        long left = Math.min(Integer.MAX_VALUE, Math.max(4, batch.timeLeft().toMillis()));
+        String fences = "ARRAY" + batch.fences() + "::int8[]";
+        String start = Link.BEGIN + LIMITS.formatted(left / 4 * 3, left);
+        String lock =
+                "; SET LOCAL lock_timeout = %d; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
+        try {
+            link.run(start + lock.formatted(Math.min(PATIENCE_MILLIS, left / 4)));
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).equals("55P03")) {
+                throw e;
+            }
+            link.connection().rollback();
+            link.run(start);
+            evict(link, batch, HOLDERS.formatted(fences));
+            link.run(lock.formatted(left / 4).substring(2));
+        }
+    }
+
+    /**
+     * Whoever held a fence before our claim was confirmed is stale. No timeout ends one that is frozen in mid-COPY, so
+     * it is terminated: its transaction, that is, since behind a pooler its process may have moved on to another's.
+     */
+    private static void evict(Link link, Batch batch, String holders) throws SQLException {
+        List<String> stale = link.query("SELECT virtualtransaction " + holders, List.of(), row -> row.getString(1));
+        batch.confirmClaim();
+        try {
+            List<Integer> ended = link.query(
+                    "SELECT pid, pg_catalog.pg_terminate_backend(pid) FROM (SELECT DISTINCT pid " + holders
+                            + " AND virtualtransaction = ANY (?)) stale",
+                    List.of((Object) stale.toArray(String[]::new)),
+                    row -> row.getInt(1));
+            ended.forEach(
+                    pid -> LOG.warn("Ended the target's process {}, which wrote for a lane that it had lost", pid));
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).equals("42501")) {
+                throw e;
+            }
+            throw new SinkUnavailableException(
+                    "a stale worker holds a lane in the target under another role;"
+                            + " let all workers connect as one role, or grant them pg_signal_backend",
+                    e);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Column;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Row;
+import dev.rowpost.api.Table;
+import dev.rowpost.postgres.CatalogColumn;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Where the values for a copy's columns are, in events that have the same columns. The key's columns come first. */
+final class Layout {
+    private final Binding binding;
+    private final Event sample;
+    private final List<CatalogColumn> key;
+    private final List<CatalogColumn> columns;
+    private final int[] positions;
+    private final boolean keyFromRow;
+
+    Layout(Binding binding, Event sample) {
+        this.binding = binding;
+        this.sample = sample;
+        key = binding.key();
+        columns = new ArrayList<>(key);
+        List<String> keyNames = binding.table().key();
+        List<String> given = names(key(sample));
+        keyFromRow = !Set.copyOf(given).equals(Set.copyOf(keyNames));
+        // An event from before the key was widened has the new key in its row. Any other key might merge two rows.
+        List<String> keySource = keyFromRow ? names(row(sample)) : given;
+        if (!keyNames.containsAll(given) || !keySource.containsAll(keyNames)) {
+            throw new EventRejectedException(
+                    "this event has the key (%s), and the table now has (%s); discard it, and run verify --repair"
+                            .formatted(String.join(", ", given), String.join(", ", keyNames)));
+        }
+        IntStream.Builder places = IntStream.builder();
+        keyNames.forEach(name -> places.add(keySource.indexOf(name)));
+        List<String> values = sample.after() == null ? List.of() : names(row(sample));
+        for (int i = 0; i < values.size(); i++) {
+            CatalogColumn column = binding.column(values.get(i));
+            if (!keyNames.contains(values.get(i)) && !column.isGenerated()) {
+                columns.add(column);
+                places.add(i);
+            }
+        }
+        positions = places.build().toArray();
+    }
+
+    /** The event's table, with any column that its row has and that the worker has not yet seen in the catalog. */
+    static Table tableOf(Event event) {
+        Table table = Objects.requireNonNull(event.table());
+        Set<String> known =
+                Set.copyOf(table.columns().stream().map(Column::name).toList());
+        List<Column> columns = new ArrayList<>(table.columns());
+        if (event.after() != null) {
+            row(event).columns().stream()
+                    .filter(column -> !known.contains(column.name()))
+                    .forEach(columns::add);
+        }
+        return new Table(table.name(), table.capturedAs(), columns, table.key());
+    }
+
+    /** Rows of one layout share their list of columns, so that this is cheap. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean fits(Event event) {
+        return (event.after() == null) == isDelete()
+                && key(event).columns() == key(sample).columns()
+                && ((isDelete() && !keyFromRow)
+                        || row(event).columns() == row(sample).columns())
+                && (event.table() == sample.table() || Objects.equals(event.table(), sample.table()));
+    }
+
+    @Nullable
+    ByteBuffer utf8(Event event, int column) {
+        return (column < key.size() && !keyFromRow ? key(event) : row(event)).utf8(positions[column]);
+    }
+
+    Binding binding() {
+        return binding;
+    }
+
+    boolean isDelete() {
+        return sample.after() == null;
+    }
+
+    /** Whether the worker may have taken two events of one row for events of two. */
+    boolean mayRepeatKeys() {
+        return keyFromRow || key.stream().anyMatch(CatalogColumn::isLoose);
+    }
+
+    List<CatalogColumn> key() {
+        return key;
+    }
+
+    List<CatalogColumn> columns() {
+        return columns;
+    }
+
+    /** The positions of these columns of the copy, or none unless the events have them all. */
+    List<Integer> positionsOf(List<String> names) {
+        List<String> all = columns.stream().map(CatalogColumn::name).toList();
+        return all.containsAll(names) ? names.stream().map(all::indexOf).toList() : List.of();
+    }
+
+    private static Row key(Event event) {
+        return Objects.requireNonNull(event.key());
+    }
+
+    private static Row row(Event event) {
+        Row after = event.after();
+        return after != null ? after : Objects.requireNonNull(event.before());
+    }
+
+    private static List<String> names(Row row) {
+        return row.columns().stream().map(Column::name).toList();
+    }
+}

@@ -1,0 +1,180 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.PostgresErrors;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes those changes of one layout that can be written now, and says of the others which row they wait for. */
+final class LayoutWriter {
+    private static final int MAX_CASCADE_ROUNDS = 8;
+
+    private final Link link;
+    private final Layout layout;
+    private final ForeignKeys keys;
+    private final Answers answers;
+    private final Statements statements;
+    private final Obstacles obstacles;
+    private final CatalogTable target;
+
+    LayoutWriter(Link link, Layout layout, ForeignKeys keys, Answers answers) {
+        this.link = link;
+        this.layout = layout;
+        this.keys = keys;
+        this.answers = answers;
+        statements = new Statements(link, layout);
+        obstacles = new Obstacles(link, layout);
+        target = layout.binding().target();
+    }
+
+    /** Whether another row's event may clear the error away: a foreign key, a unique index or an exclusion. */
+    static boolean isConflict(SQLException error) {
+        return Set.of("23001", "23503", "23505", "23P01").contains(PostgresErrors.state(error));
+    }
+
+    /** Lets a conflict end the transaction. */
+    void writeAll(List<Change> changes) throws SQLException {
+        List<Change> safe = withoutCascades(changes);
+        if (!safe.isEmpty()) {
+            statements.write(safe);
+            answers.set(safe, Outcome.DELIVERED);
+        }
+    }
+
+    /** Works around conflicts. Most are found by a query, and the rest by halving. */
+    void writeAround(List<Change> changes) throws SQLException {
+        if (attempt(changes) != null) {
+            halve(withoutKnownConflicts(changes));
+        }
+    }
+
+    private void halve(List<Change> changes) throws SQLException {
+        if (changes.isEmpty() || answers.shouldWrapUp()) {
+            return;
+        }
+        SQLException conflict = attempt(changes);
+        if (conflict != null && changes.size() == 1) {
+            boolean foreign = Set.of("23001", "23503").contains(PostgresErrors.state(conflict));
+            answers.set(
+                    changes,
+                    foreign
+                            ? awaitsRelative(PostgresErrors.message(conflict))
+                            : awaitsValue(PostgresErrors.message(conflict)));
+        } else if (conflict != null) {
+            halve(changes.subList(0, changes.size() / 2));
+            halve(changes.subList(changes.size() / 2, changes.size()));
+        }
+    }
+
+    private @Nullable SQLException attempt(List<Change> changes) throws SQLException {
+        link.run("SAVEPOINT attempt");
+        try {
+            writeAll(changes);
+            link.run("RELEASE attempt");
+            return null;
+        } catch (SQLException e) {
+            if (!isConflict(e)) {
+                throw e;
+            }
+            link.run("ROLLBACK TO attempt; RELEASE attempt");
+            answers.clear(changes);
+            return e;
+        }
+    }
+
+    /** The queries only save time, so one that fails (no right to read a parent, say) leaves the work to halving. */
+    private List<Change> withoutKnownConflicts(List<Change> changes) throws SQLException {
+        List<Change> rest = changes;
+        link.run("SAVEPOINT search");
+        try {
+            if (layout.isDelete()) {
+                for (ForeignKeys.Key key : keys.to(target.root())) {
+                    if (!key.changesChild()) {
+                        rest = withoutReferenced(rest, List.of(List.of(key)));
+                    }
+                }
+            } else {
+                rest = withoutOrphansOrDuplicates(rest);
+            }
+            link.run("RELEASE search");
+            return rest;
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).startsWith("42")) {
+                throw e;
+            }
+            link.run("ROLLBACK TO search; RELEASE search");
+            answers.clear(changes);
+            return changes;
+        }
+    }
+
+    private List<Change> withoutOrphansOrDuplicates(List<Change> upserts) throws SQLException {
+        List<Change> rest = upserts;
+        for (CatalogTable.Unique unique : target.uniques()) {
+            if (!rest.isEmpty()
+                    && !unique.columns().containsAll(layout.binding().keyNames())) {
+                String problem = "another row of %s has this value of the unique constraint \"%s\""
+                        .formatted(target.name(), unique.name());
+                rest = defer(rest, obstacles.duplicates(rest, unique), awaitsValue(problem));
+            }
+        }
+        for (ForeignKeys.Key key : keys.from(target.root())) {
+            if (!rest.isEmpty()) {
+                String problem = "%s lacks the parent row for the foreign key \"%s\""
+                        .formatted(key.parent().table(), key.name());
+                rest = defer(rest, obstacles.orphans(rest, key), awaitsRelative(problem));
+            }
+        }
+        return rest;
+    }
+
+    /** A cascade raises no error, so it must be foreseen. A row of a copy changes only by its own event. */
+    private List<Change> withoutCascades(List<Change> changes) throws SQLException {
+        List<List<ForeignKeys.Key>> chains = layout.isDelete() ? keys.cascades(target.root()) : List.of();
+        if (chains.isEmpty()) {
+            return changes;
+        }
+        obstacles.lock(changes);
+        return withoutReferenced(changes, chains);
+    }
+
+    /** A delete that stays behind may hold up another that had counted on it, so this goes on until none does. */
+    private List<Change> withoutReferenced(List<Change> deletes, List<List<ForeignKeys.Key>> chains)
+            throws SQLException {
+        List<Change> rest = deletes;
+        int before = -1;
+        for (int round = 1; rest.size() != before; round++) {
+            before = rest.size();
+            for (List<ForeignKeys.Key> chain : chains) {
+                ForeignKeys.Key last = chain.get(chain.size() - 1);
+                if (!rest.isEmpty()) {
+                    String problem = "a row of %s still depends on this one, by the foreign key \"%s\""
+                            .formatted(last.child().table(), last.name());
+                    BitSet held = obstacles.referenced(rest, chain, round < MAX_CASCADE_ROUNDS);
+                    rest = defer(rest, held, awaitsRelative(problem));
+                }
+            }
+        }
+        return rest;
+    }
+
+    private List<Change> defer(List<Change> changes, BitSet positions, Outcome outcome) {
+        answers.set(Change.at(changes, positions), outcome);
+        return Change.except(changes, positions);
+    }
+
+    private static Outcome awaitsRelative(String problem) {
+        return Outcome.awaitsRow(problem + "; this waits for that row's event. If none comes, capture and backfill"
+                + " that table or drop the foreign key in the target, then requeue");
+    }
+
+    private static Outcome awaitsValue(String problem) {
+        return Outcome.awaitsRow(problem + "; this waits for the other row's event. If rows swapped the value, drop"
+                + " the constraint in the target (the source enforces it), then requeue");
+    }
+}

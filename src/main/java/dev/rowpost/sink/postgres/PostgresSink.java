@@ -1,0 +1,82 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.Table;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.PostgresUrl;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+
+final class PostgresSink implements Sink {
+    private static final Duration CHECK_TIME = Duration.ofSeconds(20);
+    private static final int MAX_ROWS = 1 << 20;
+
+    private final PostgresUrl url;
+    private final Bindings bindings;
+    private final Links links;
+
+    /** Falls when a transaction runs out of time, or a slow target would be sent the same batch for ever. */
+    private final AtomicInteger rowsAtOnce = new AtomicInteger(MAX_ROWS);
+
+    PostgresSink(PostgresUrl url, Bindings bindings) {
+        this.url = url;
+        this.bindings = bindings;
+        links = new Links(url.dataSource());
+    }
+
+    @Override
+    public Kind kind() {
+        return Kind.COPY;
+    }
+
+    @Override
+    public void check(List<Table> tables) {
+        try {
+            links.use(() -> CHECK_TIME, link -> bindings.check(link, tables));
+        } catch (SQLException e) {
+            throw Failures.outage(e, url);
+        }
+    }
+
+    @Override
+    public void deliver(Batch batch) {
+        int size = batch.events().size();
+        for (int from = 0; from < size && (from == 0 || !batch.shouldWrapUp()); ) {
+            int to = Math.min(size, from + rowsAtOnce.get());
+            Duration before = batch.timeLeft();
+            Delivery delivery = new Delivery(bindings, batch, from, to);
+            try {
+                links.use(batch::timeLeft, delivery::run);
+            } catch (SQLException e) {
+                if (!PostgresErrors.state(e).equals(Links.TIMED_OUT)) {
+                    throw Failures.of(e, url, delivery.used());
+                }
+                timedOut(batch, from, to, e);
+                return;
+            }
+            if (batch.timeLeft().compareTo(before.multipliedBy(7).dividedBy(8)) > 0) {
+                rowsAtOnce.updateAndGet(rows -> Math.min(MAX_ROWS, rows * 2));
+            }
+            from = to;
+        }
+    }
+
+    private void timedOut(Batch batch, int from, int to, SQLException error) {
+        rowsAtOnce.set(Math.max(1, (to - from) / 8));
+        if (PostgresErrors.fromServer(error).isEmpty()) {
+            throw Failures.outage(error, url);
+        }
+        if (to == 1) {
+            batch.answer(0, Outcome.retry("the target took too long over this one row; raise claim_timeout"));
+        }
+    }
+
+    @Override
+    public void close() {
+        links.close();
+    }
+}

@@ -1,0 +1,130 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Column;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.postgres.CatalogColumn;
+import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.Quote;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+
+/** Faults of a copy that every event would meet, and that only a person can mend. Each is an outage with its fix. */
+final class Requirements {
+    private static final String INTEGER = "smallint|integer|bigint";
+    private static final String TEXT = "text|character varying";
+    private static final String RIGHTS = """
+            SELECT quote_ident(current_user), row_security_active(c.oid),
+                   has_schema_privilege(c.relnamespace, 'USAGE'),
+                   has_any_column_privilege(c.oid, 'SELECT') AND has_any_column_privilege(c.oid, 'INSERT')
+                   AND has_any_column_privilege(c.oid, 'UPDATE') AND has_table_privilege(c.oid, 'DELETE')
+            FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE n.nspname = ?::name AND c.relname = ?::name""";
+
+    private record Rights(String role, boolean policed, boolean schema, boolean table) {}
+
+    private Requirements() {}
+
+    static void requireWritableDatabase(Link link) throws SQLException {
+        String sql = "SELECT pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean";
+        if (link.query(sql, List.of(), row -> row.getBoolean(1)).get(0)) {
+            throw new SinkUnavailableException("the target is read-only; point url at the primary,"
+                    + " or turn default_transaction_read_only off for its user");
+        }
+    }
+
+    static void require(Link link, Binding binding) throws SQLException {
+        requireKey(binding);
+        for (Column column : binding.table().columns()) {
+            if (binding.table().key().contains(column.name())) {
+                requireKeyType(binding.target(), column, binding.column(column.name()));
+            }
+        }
+        Set<CatalogColumn> written = Set.copyOf(binding.columns().values());
+        for (CatalogColumn column : binding.target().columns()) {
+            if (column.fill() == CatalogColumn.Fill.REQUIRED
+                    && !written.contains(column)
+                    && !binding.target().fillsRows()) {
+                throw leftover(binding.target(), column.name());
+            }
+        }
+        requireRights(link, binding.target());
+    }
+
+    /** Under any other key than the source's, two rows could become one, or one two. */
+    static void requireKey(Binding binding) {
+        CatalogTable target = binding.target();
+        if (target.uniqueOver(binding.keyNames()).isEmpty()) {
+            String drop = target.uniques().stream()
+                    .filter(CatalogTable.Unique::primary)
+                    .map(primary -> " DROP CONSTRAINT " + Quote.name(primary.name()) + ",")
+                    .findFirst()
+                    .orElse("");
+            throw new SinkUnavailableException(
+                    "the target's %s has no unique index on the source's key (%s); run there: ALTER TABLE %s%s ADD PRIMARY KEY (%s)"
+                            .formatted(
+                                    target.name(),
+                                    String.join(", ", binding.table().key()),
+                                    target.sql(),
+                                    drop,
+                                    Quote.names("", binding.keyNames())));
+        }
+    }
+
+    static SinkUnavailableException leftover(CatalogTable target, String column) {
+        return new SinkUnavailableException(("the target's %s needs a value for %s, which the source doesn't send;"
+                        + " give it a default, or run there: ALTER TABLE %s ALTER %s DROP NOT NULL")
+                .formatted(target.name(), column, target.sql(), Quote.name(column)));
+    }
+
+    private static void requireKeyType(CatalogTable target, Column source, CatalogColumn copy) {
+        if (!keepsKeysApart(source, copy)) {
+            throw new SinkUnavailableException(("the target's %s has the key column %s as %s, and the source as %s,"
+                            + " so that two keys could become one; give it the source's type, or text")
+                    .formatted(target.name(), copy.name(), copy.type(), source.sqlType()));
+        }
+    }
+
+    /** A type that refuses a key is safe. One that rounds it, or ignores its case, is not. */
+    private static boolean keepsKeysApart(Column source, CatalogColumn copy) {
+        if (copy.type().equals(source.sqlType()) || copy.type().equals(source.baseSqlType())) {
+            return true;
+        }
+        String from = source.baseSqlType().replaceFirst("\\([-\\d,]+\\)", "");
+        String to = copy.base();
+        boolean unrounded = !copy.type().contains("(") || copy.type().contains("(6) with");
+        return to.matches(TEXT)
+                || copy.isEnum()
+                || (from.matches(INTEGER) && (to.matches(INTEGER) || to.equals("numeric")))
+                || (from.equals("numeric") && to.matches(INTEGER))
+                || (from.equals("character") && to.equals("bpchar"))
+                || (from.startsWith("timestamp") && to.startsWith("timestamp") && unrounded)
+                || (withoutSchema(from).equals(withoutSchema(to)) && unrounded);
+    }
+
+    private static String withoutSchema(String type) {
+        return type.substring(type.lastIndexOf('.') + 1);
+    }
+
+    private static void requireRights(Link link, CatalogTable target) throws SQLException {
+        for (Rights rights : link.query(
+                RIGHTS,
+                List.of(target.name().schema(), target.name().table()),
+                row -> new Rights(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)))) {
+            String lead = "the role " + rights.role() + " can't write every row of the target's " + target.name();
+            if (!rights.schema()) {
+                throw new SinkUnavailableException("%s; run there: GRANT USAGE ON SCHEMA %s TO %s"
+                        .formatted(lead, Quote.name(target.name().schema()), rights.role()));
+            }
+            if (!rights.table()) {
+                throw new SinkUnavailableException("%s; run there: GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s"
+                        .formatted(lead, target.sql(), rights.role()));
+            }
+            if (rights.policed()) {
+                throw new SinkUnavailableException(
+                        lead + ", which has row-level security; connect as its owner, or as a role with BYPASSRLS");
+            }
+        }
+    }
+}

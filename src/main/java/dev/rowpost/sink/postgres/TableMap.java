@@ -1,0 +1,65 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Options;
+import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
+import dev.rowpost.postgres.TableNames;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The {@code tables} option: where each table's copy is. */
+final class TableMap {
+    private final Options options;
+    private final Map<TableName, TableName> targets = new LinkedHashMap<>();
+
+    TableMap(Options options) {
+        this.options = options;
+        options.texts("tables").forEach((source, target) -> targets.put(name(source, source), name(source, target)));
+    }
+
+    private TableName name(String entry, String text) {
+        return TableNames.parse(text)
+                .orElseThrow(() -> options.invalid(
+                        "tables." + entry,
+                        "must have schema.table on both sides, with double quotes around a name that holds a dot"));
+    }
+
+    /** The names to look under, in order. A missing copy is made under the last, which no rename changes. */
+    List<TableName> candidates(Table table) {
+        return mapped(table)
+                .map(List::of)
+                .orElseGet(() -> table.name().equals(table.capturedAs())
+                        ? List.of(table.name())
+                        : List.of(table.name(), table.capturedAs()));
+    }
+
+    /** An entry may wait for a later capture, unless it looks like a misspelling of a table that has none. */
+    void refuseMisspelling(List<Table> tables) {
+        Optional<Table> unmapped =
+                tables.stream().filter(table -> mapped(table).isEmpty()).findFirst();
+        for (TableName source : targets.keySet()) {
+            if (unmapped.isPresent()
+                    && tables.stream()
+                            .noneMatch(table -> source.equals(table.name()) || source.equals(table.capturedAs()))) {
+                throw options.invalid(
+                        "tables." + source,
+                        "is not captured by this queue, while " + unmapped.get().name()
+                                + " is and has no entry; correct the name, capture it, or remove the entry");
+            }
+        }
+    }
+
+    ConfigurationException shared(TableName one, TableName other, TableName target) {
+        return options.invalid(
+                "tables",
+                "leads both %s and %s to %s, where their rows would merge; give each a table of its own"
+                        .formatted(one, other, target));
+    }
+
+    private Optional<TableName> mapped(Table table) {
+        return Optional.ofNullable(targets.getOrDefault(table.name(), targets.get(table.capturedAs())));
+    }
+}
