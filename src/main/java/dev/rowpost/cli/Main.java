@@ -45,6 +45,8 @@ public final class Main {
         this.context = context;
     }
 
+    // Only Java 22 to 24 give a console without a terminal, and Java 17 has no other way to ask.
+    @SuppressWarnings("SystemConsoleNull")
     public static void main(String[] arguments) {
         Logging.configure(System.getenv());
         System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8));
