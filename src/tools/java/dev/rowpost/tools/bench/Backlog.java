@@ -46,22 +46,25 @@ public final class Backlog implements AutoCloseable {
     public double drain(String sink) throws Exception {
         double seconds = bench.jar().time(config(sink), "run", "--until-idle");
         Round.requireAll(0, database.number("SELECT pending FROM rowpost.queues"));
-        return lessStartUp(bench, seconds);
+        return less(startUp(bench), seconds);
     }
 
-    static double lessStartUp(Bench bench, double seconds) throws Exception {
-        // The quickest start is the one to subtract: a slow one would flatter Rowpost.
-        double startUp = bench.shared("start-up", Double.class, () -> {
+    static double startUp(Bench bench) throws Exception {
+        return bench.shared("start-up", Double.class, () -> {
             try (Backlog empty = new Backlog(bench, captured(bench))) {
-                Path config = empty.config(fileSink(bench.scratch().path("idle.jsonl")));
-                double least = Double.MAX_VALUE;
-                for (int i = 0; i < 3; i++) {
-                    least = Math.min(least, bench.jar().time(config, "run", "--until-idle"));
-                }
-                return least;
+                return quickest(
+                        bench, empty.config(fileSink(bench.scratch().path("idle.jsonl"))), "run", "--until-idle");
             }
         });
-        // A run that drowns in the noise of starting is charged whole.
+    }
+
+    /** The quickest start is the one to subtract: a slow one would flatter Rowpost. */
+    static double quickest(Bench bench, Path config, String... command) {
+        return Math.min(bench.jar().time(config, command), bench.jar().time(config, command));
+    }
+
+    /** A run that drowns in the noise of starting is charged whole. */
+    static double less(double startUp, double seconds) {
         return seconds > startUp * 1.2 ? seconds - startUp : seconds;
     }
 

@@ -18,11 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** What a scenario works with: the servers, the jar, the sizes, and the place for its figures. */
 public final class Bench {
-    /** One set for every contestant. Only the peers need the logical WAL level. */
+    /** One set for every server. */
     private static final String[] SETTINGS = {
         "fsync=on",
         "synchronous_commit=on",
-        "wal_level=logical",
         "shared_buffers=1GB",
         "max_wal_size=8GB",
         "checkpoint_timeout=15min",
@@ -64,9 +63,22 @@ public final class Bench {
         return source;
     }
 
-    /** A second server, for copies. */
-    Server target() throws Exception {
-        return shared("target", Server.class, () -> new Server(scratch, bin, SETTINGS));
+    /** The source for readers of the WAL. Their slots keep WAL from being recycled, which would slow the others. */
+    Server publisher() throws Exception {
+        return shared(
+                "publisher",
+                Server.class,
+                () -> new Server(
+                        scratch,
+                        bin,
+                        Stream.concat(Stream.of(SETTINGS), Stream.of("wal_level=logical"))
+                                .toArray(String[]::new)));
+    }
+
+    /** An empty {@code items} on a second server. */
+    Database emptyCopy() throws Exception {
+        Server target = shared("target", Server.class, () -> new Server(scratch, bin, SETTINGS));
+        return target.createDatabase().run(Rows.TABLE).run("CHECKPOINT");
     }
 
     /** A full-size count, times {@code --scale}. */

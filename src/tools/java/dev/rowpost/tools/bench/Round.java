@@ -19,7 +19,11 @@ public final class Round {
 
     /** How many of these rows this round takes. */
     public int share(int rows) {
-        return warmUp ? Math.max(1, Math.min(rows / 10, 100_000)) : rows;
+        return warmUp ? warmUpShare(rows) : rows;
+    }
+
+    static int warmUpShare(int rows) {
+        return Math.max(1, Math.min(rows / 10, 100_000));
     }
 
     /** How much of this time this round takes. */

@@ -2,6 +2,7 @@ package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Session;
+import java.util.Locale;
 import java.util.stream.IntStream;
 
 /** The rows that every contestant gets, in the table {@code items}. The same id always has the same values. */
@@ -26,7 +27,15 @@ public enum Rows {
 
     /** Such as "1,000 rows of 200 bytes". */
     public String describe(int count) {
-        return Result.figure(count).replaceFirst("\\.0+$", "") + " rows of " + size;
+        return count(count) + " rows of " + size;
+    }
+
+    String size() {
+        return size;
+    }
+
+    static String count(int count) {
+        return String.format(Locale.ROOT, "%,d", count);
     }
 
     /** A query for the rows from one id to another. The text is hashes, so that compression can't flatter anyone. */

@@ -1,10 +1,55 @@
 package dev.rowpost.tools.bench;
 
+import static dev.rowpost.tools.bench.Rows.SMALL;
+import static dev.rowpost.tools.bench.Rows.WIDE;
+
 import java.util.List;
 
 /** Every scenario, in the order of a full run. */
 final class Scenarios {
-    static final List<Scenario> ALL = List.of();
+    static final List<Scenario> ALL = List.of(
+            new Scenario(
+                    "backlog",
+                    "1 million events to a file, beside Debezium and the textbook loop",
+                    b -> Drains.toFile(b, SMALL, 1_000_000)),
+            new Scenario("backlog-2k", "the same with 100,000 rows of 2 kB", b -> Drains.toFile(b, WIDE, 100_000)),
+            new Scenario(
+                    "backlog-500k",
+                    "500,000 events to a file, beside the textbook loop",
+                    b -> Drains.againstTextbook(b, 500_000)),
+            new Scenario(
+                    "replica",
+                    "1 million events to PostgreSQL, beside logical replication",
+                    b -> Drains.toPostgres(b, SMALL, 1_000_000)),
+            new Scenario("replica-2k", "the same with 100,000 rows of 2 kB", b -> Drains.toPostgres(b, WIDE, 100_000)),
+            new Scenario(
+                    "writes",
+                    "single-row updates from 8 writers, beside PgQ and no trigger",
+                    b -> WriteCost.singleRows(b, SMALL)),
+            new Scenario("writes-2k", "the same with rows of 2 kB", b -> WriteCost.singleRows(b, WIDE)),
+            new Scenario(
+                    "update",
+                    "one UPDATE of 100,000 rows, beside PgQ and no trigger",
+                    b -> WriteCost.oneStatement(b, SMALL)),
+            new Scenario("update-2k", "the same with rows of 2 kB", b -> WriteCost.oneStatement(b, WIDE)),
+            new Scenario("live-bulk", "first write to last delivery for bulk writes, beside Debezium", Live::bulk),
+            new Scenario("live-single", "the same for single-row writes", Live::singly),
+            new Scenario("latency", "commit to delivery at 1,000 events a second, beside Debezium", Live::latency),
+            new Scenario(
+                    "snapshot",
+                    "that latency after 2 million events under an old snapshot",
+                    Live::latencyUnderOldSnapshots),
+            new Scenario("webhook", "4 worker processes beside 1, on a webhook that takes 20 ms", WebhookScaling::run),
+            new Scenario("idle", "what an idle worker costs the server, with 1 queue and 50", Footprint::idle),
+            new Scenario("wal", "WAL bytes an event", b -> Footprint.wal(b, SMALL)),
+            new Scenario("wal-2k", "the same with rows of 2 kB", b -> Footprint.wal(b, WIDE)),
+            new Scenario(
+                    "backfill",
+                    "backfill and verify of 600,000 rows, beside a COPY pipe",
+                    b -> FirstLoad.run(b, 600_000)),
+            new Scenario("backfill-6m", "the same with 6 million rows", b -> FirstLoad.run(b, 6_000_000)),
+            new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
+            new Scenario("disk", "disk use over ten minutes of steady load", Footprint::disk));
 
     private Scenarios() {}
 }

@@ -1,0 +1,129 @@
+package dev.rowpost.tools.bench;
+
+import dev.rowpost.tools.Child;
+import dev.rowpost.tools.Database;
+import dev.rowpost.tools.Wait;
+import java.io.IOException;
+import java.sql.PreparedStatement;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+
+/** A running Rowpost or Debezium that turns inserts into lines of a file. Every method waits until its rows are there. */
+final class Feed implements AutoCloseable {
+    private static final int WRITERS = 8;
+
+    private final Database database;
+    private final Tail tail;
+    private final Child process;
+    private final Runnable dropDatabase;
+    private int written;
+
+    private Feed(Database database, Tail tail, Child process, Runnable dropDatabase) {
+        this.database = database;
+        this.tail = tail;
+        this.process = process;
+        this.dropDatabase = dropDatabase;
+        writeInBulk(1);
+    }
+
+    static Feed rowpost(Bench bench) throws Exception {
+        Backlog empty = new Backlog(bench, Backlog.captured(bench));
+        Tail tail = new Tail(bench);
+        return new Feed(
+                empty.database(),
+                tail,
+                bench.jar().start(empty.config(Backlog.fileSink(tail.file())), "run"),
+                empty::close);
+    }
+
+    static Feed debezium(Bench bench, int pollMillis) throws Exception {
+        WalBacklog empty = new WalBacklog(bench);
+        Tail tail = new Tail(bench);
+        return new Feed(
+                empty.database(),
+                tail,
+                Debezium.start(bench, empty.database(), empty.slot(), pollMillis, tail.file()),
+                empty::close);
+    }
+
+    Database database() {
+        return database;
+    }
+
+    /** Returns the rows a second, from the first write to the last delivery. */
+    double writeInBulk(int count) {
+        long start = System.nanoTime();
+        Rows.SMALL.load(database, written + 1, written + count);
+        return awaitDelivery(count, start);
+    }
+
+    /** The same, with a transaction for each row. */
+    double writeSingly(int count) throws Exception {
+        try (Clients writers = new Clients(database, WRITERS)) {
+            long start = System.nanoTime();
+            insert(writers, count, row -> {}, row -> {});
+            return awaitDelivery(count, start);
+        }
+    }
+
+    /** Writes single rows on a fixed schedule. Returns the milliseconds from each commit to its line, sorted. */
+    double[] writeSteadily(int perSecond, Duration duration) throws Exception {
+        int count = (int) Math.max(1, perSecond * duration.toMillis() / 1000);
+        int first = written + 1;
+        long[] commits = new long[count];
+        try (Clients writers = new Clients(database, WRITERS)) {
+            long start = System.nanoTime();
+            insert(
+                    writers,
+                    count,
+                    row -> Wait.nanos(start + row * 1_000_000_000L / perSecond - System.nanoTime()),
+                    row -> commits[row] = System.nanoTime());
+            if (System.nanoTime() - start > duration.plusSeconds(1).toNanos() * 1.1) {
+                throw new IllegalStateException(
+                        "The run doesn't count: writers fell behind " + perSecond + " rows a second");
+            }
+            awaitDelivery(count, start);
+        }
+        double[] millis = new double[count];
+        Arrays.setAll(millis, row -> Math.max(0, tail.arrivalOf(first + row) - commits[row]) / 1e6);
+        Arrays.sort(millis);
+        return millis;
+    }
+
+    private void insert(Clients writers, int count, IntConsumer before, IntConsumer after) throws Exception {
+        AtomicInteger next = new AtomicInteger();
+        String sql = "INSERT INTO items " + Rows.SMALL.select("?", "?");
+        long inserted = writers.run(connection -> {
+            long done = 0;
+            try (PreparedStatement insert = connection.prepareStatement(sql)) {
+                for (int row = next.getAndIncrement(); row < count; row = next.getAndIncrement()) {
+                    insert.setLong(1, written + 1L + row);
+                    insert.setLong(2, written + 1L + row);
+                    before.accept(row);
+                    done += insert.executeUpdate();
+                    after.accept(row);
+                }
+            }
+            return done;
+        });
+        Round.requireAll(count, inserted);
+    }
+
+    private double awaitDelivery(int count, long start) {
+        written += count;
+        tail.await(written, process);
+        return count * 1e9 / (tail.lastArrival() - start);
+    }
+
+    @Override
+    public void close() throws IOException {
+        // SIGTERM, so that a flight recording gets written.
+        process.process().destroy();
+        Wait.atMost(Duration.ofSeconds(10), () -> !process.process().isAlive());
+        process.close();
+        tail.close();
+        dropDatabase.run();
+    }
+}
