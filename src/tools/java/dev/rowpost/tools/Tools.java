@@ -1,6 +1,7 @@
 package dev.rowpost.tools;
 
 import dev.rowpost.tools.bench.BenchCommand;
+import dev.rowpost.tools.crash.CrashCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -9,7 +10,7 @@ import picocli.CommandLine.ScopeType;
 /** The commands that only a checkout has. Their exit codes are the jar's. */
 @Command(
         name = "rowpost",
-        subcommands = {BenchCommand.class})
+        subcommands = {BenchCommand.class, CrashCommand.class})
 public final class Tools {
     @Option(
             names = {"-h", "--help"},

@@ -1,0 +1,109 @@
+package dev.rowpost.tools.crash;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.tools.crash.Ledger.Kind;
+import dev.rowpost.tools.crash.Verdict.Breach;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class CheckerTest {
+    /** Key 1 is written twice, deleted, and written with a lower version. Key 2 was there first. Key 3 is written once. */
+    private final Ledger ledger = new Ledger()
+            .add(2, 1, Kind.INITIAL)
+            .add(1, 10, Kind.WRITE)
+            .add(3, 20, Kind.WRITE)
+            .add(1, 11, Kind.WRITE)
+            .add(1, 11, Kind.DELETE)
+            .add(1, 5, Kind.WRITE);
+
+    private final Map<Long, Long> exact = Map.of(1L, 5L, 2L, 1L, 3L, 20L);
+
+    /** Each word is op, key and version, and is its own id. */
+    private static List<Delivery> history(String words) {
+        List<Delivery> history = new ArrayList<>();
+        for (String word : words.split(" ", -1)) {
+            String[] parts = word.split(":", -1);
+            history.add(new Delivery(word, word.charAt(0), Long.parseLong(parts[1]), Long.parseLong(parts[2])));
+        }
+        return history;
+    }
+
+    private Verdict stream(String words) {
+        return Checker.stream(ledger, history(words));
+    }
+
+    @Test
+    void passesKeysInAnyOrderAndLateDuplicates() {
+        Verdict verdict = stream("c:3:20 c:1:10 u:1:11 r:2:1 d:1:11 c:1:5 r:1:5 c:1:10 r:2:1");
+
+        assertThat(verdict.breaches()).isEmpty();
+        assertThat(verdict.duplicates()).isEqualTo(2);
+    }
+
+    @Test
+    void catchesEveryDropAndEverySwapThatTheControlsMake() {
+        List<Delivery> good = history("c:3:20 c:1:10 c:1:10 u:1:11 r:2:1 c:1:10 d:1:11 c:1:5 u:1:11");
+        assertThat(Checker.stream(ledger, good).breaches()).isEmpty();
+
+        Random random = new Random(1);
+        for (int i = 0; i < 50; i++) {
+            assertThat(Checker.stream(ledger, Controls.dropOne(good, random)).breaches())
+                    .contains(Breach.MISSING);
+            assertThat(Checker.stream(ledger, Controls.swapTwo(good, random)).breaches())
+                    .containsExactly(Breach.OUT_OF_ORDER);
+        }
+    }
+
+    @Test
+    void catchesWhatWasRolledBack() {
+        assertThat(stream("c:3:20 u:3:21 c:1:10 u:1:11 r:2:1 d:1:11 c:1:5").breaches())
+                .containsExactly(Breach.PHANTOM);
+        assertThat(stream("c:3:20 d:3:20 c:1:10 u:1:11 r:2:1 d:1:11 c:1:5").breaches())
+                .containsExactly(Breach.PHANTOM);
+    }
+
+    @Test
+    void takesNoBackfilledRowForAChange() {
+        assertThat(stream("r:3:20 c:1:10 u:1:11 r:2:1 d:1:11 c:1:5").breaches()).containsExactly(Breach.MISSING);
+    }
+
+    @Test
+    void catchesABackfillThatSkipsARowOrSendsAnOldOne() {
+        assertThat(stream("c:3:20 c:1:10 u:1:11 d:1:11 c:1:5").breaches()).containsExactly(Breach.MISSING);
+        assertThat(stream("c:3:20 c:1:10 u:1:11 r:1:10 r:2:1 d:1:11 c:1:5").breaches())
+                .containsExactly(Breach.OUT_OF_ORDER);
+    }
+
+    @Test
+    void catchesADuplicateUnderAnotherId() {
+        assertThat(stream("c:3:20 c:3:20:again c:1:10 u:1:11 r:2:1 d:1:11 c:1:5")
+                        .breaches())
+                .containsExactly(Breach.CHANGED_ID);
+    }
+
+    @Test
+    void letsACopySkipAndRepeatVersions() {
+        assertThat(Checker.copy(ledger, history("c:1:10 u:1:10 d:1:10 c:1:5 c:2:1 c:3:20"), exact)
+                        .breaches())
+                .isEmpty();
+    }
+
+    @Test
+    void catchesACopyThatWentBackThoughItEndedRight() {
+        for (String writes : List.of("c:1:11 u:1:10 u:1:5", "c:1:10 d:1:10 c:1:11 u:1:5", "c:1:5 d:1:5 c:1:5")) {
+            assertThat(Checker.copy(ledger, history(writes), exact).breaches()).containsExactly(Breach.WENT_BACK);
+        }
+    }
+
+    @Test
+    void catchesACopyThatEndsStaleShortOrLong() {
+        for (Map<Long, Long> versions : List.of(
+                Map.of(1L, 11L, 2L, 1L, 3L, 20L), Map.of(1L, 5L, 2L, 1L), Map.of(1L, 5L, 2L, 1L, 3L, 20L, 4L, 7L))) {
+            assertThat(Checker.copy(ledger, List.of(), versions).breaches()).containsExactly(Breach.DIFFERS);
+        }
+    }
+}

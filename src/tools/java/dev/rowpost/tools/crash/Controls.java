@@ -1,0 +1,49 @@
+package dev.rowpost.tools.crash;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+
+/** Damages a real history in the smallest ways. A checker that passes the result proves nothing. */
+final class Controls {
+    private Controls() {}
+
+    /** Leaves out one change, with its duplicates. */
+    static List<Delivery> dropOne(List<Delivery> history, Random random) {
+        List<Delivery> changes =
+                history.stream().filter(delivery -> delivery.op() != 'r').toList();
+        if (changes.isEmpty()) {
+            return history;
+        }
+        Delivery dropped = changes.get(random.nextInt(changes.size()));
+        return history.stream().filter(delivery -> !delivery.equals(dropped)).toList();
+    }
+
+    /** Swaps the first deliveries of two successive changes of one key. */
+    static List<Delivery> swapTwo(List<Delivery> history, Random random) {
+        record Pair(int first, int second) {}
+        List<Pair> pairs = new ArrayList<>();
+        Map<Long, Integer> lastOfKey = new HashMap<>();
+        Set<String> seen = new HashSet<>();
+        for (int i = 0; i < history.size(); i++) {
+            Delivery delivery = history.get(i);
+            if (delivery.op() != 'r' && seen.add(delivery.id())) {
+                Integer previous = lastOfKey.put(delivery.key(), i);
+                if (previous != null) {
+                    pairs.add(new Pair(previous, i));
+                }
+            }
+        }
+        List<Delivery> damaged = new ArrayList<>(history);
+        if (!pairs.isEmpty()) {
+            Pair pair = pairs.get(random.nextInt(pairs.size()));
+            Collections.swap(damaged, pair.first(), pair.second());
+        }
+        return damaged;
+    }
+}

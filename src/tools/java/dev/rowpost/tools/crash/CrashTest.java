@@ -1,0 +1,143 @@
+package dev.rowpost.tools.crash;
+
+import dev.rowpost.tools.Session;
+import dev.rowpost.tools.Wait;
+import dev.rowpost.tools.crash.Receiver.Mood;
+import dev.rowpost.tools.crash.Receiver.Request;
+import java.io.PrintWriter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The run itself: writes under faults, then calm until the queues are empty, then timed takeovers. */
+final class CrashTest {
+    /** How long the backlog may stand still once the faults are over. */
+    static final Duration PATIENCE = Duration.ofSeconds(90);
+
+    private static final String UNDELIVERED = """
+            SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
+            FROM rowpost.queues""";
+
+    final Tally tally = new Tally();
+    final Recovery recovery = new Recovery();
+    final IdReader idReader = new IdReader();
+    final List<Double> takeovers = new ArrayList<>();
+
+    private final Rig rig;
+    private final Random random;
+
+    CrashTest(Rig rig, long seed) {
+        this.rig = rig;
+        random = new Random(seed);
+    }
+
+    void run(Duration duration, int eventsASecond, int faultsAMinute, PrintWriter progress)
+            throws InterruptedException {
+        try (Loops observers = new Loops(rig.source)) {
+            observers.start(50, idReader::poll);
+            observers.start(250, recovery::sample);
+            observers.start(1000, new Operator(tally, rig.verdict)::step);
+            try (Loops writers = new Loops(rig.source)) {
+                startWriters(writers, eventsASecond);
+                reportProgress(observers, progress);
+                new Saboteur(rig, recovery, new Random(random.nextLong())).run(duration, faultsAMinute);
+            }
+            awaitCalm();
+        }
+        try (Session session = rig.source.session()) {
+            recovery.sample(session);
+            if (!rig.verdict.breaches().contains(Verdict.Breach.STUCK)) {
+                timeTakeovers(session, (int) Math.min(10, 1 + duration.toMinutes()));
+            }
+            idReader.poll(session);
+        }
+        rig.workers.forEach(WorkerProcess::stop);
+    }
+
+    private void startWriters(Loops writers, int eventsASecond) {
+        for (int i = 0; i < 3; i++) {
+            writers.start(40, writer()::small);
+        }
+        writers.start(100, writer()::late);
+        long start = System.nanoTime();
+        AtomicLong events = new AtomicLong();
+        for (int i = 0; i < 2; i++) {
+            Writer writer = writer();
+            writers.start(10, session -> {
+                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond) {
+                    // Two queues capture each item.
+                    events.addAndGet(2L * writer.bulk(session));
+                }
+            });
+        }
+    }
+
+    private Writer writer() {
+        return new Writer(new Random(random.nextLong()), tally, rig.verdict);
+    }
+
+    private void reportProgress(Loops observers, PrintWriter progress) {
+        long start = System.nanoTime();
+        AtomicLong next = new AtomicLong(30);
+        observers.start(200, session -> {
+            if ((System.nanoTime() - start) / 1e9 >= next.get()) {
+                String backlog = session.text(
+                        "SELECT string_agg(queue || ' ' || pending, ', ' ORDER BY queue) FROM rowpost.queues");
+                progress.printf("%4d s: %d faults; pending: %s%n", next.getAndAdd(30), recovery.faults(), backlog);
+            }
+        });
+    }
+
+    private void awaitCalm() {
+        try (Session session = rig.source.session()) {
+            long left = session.number(UNDELIVERED);
+            while (left > 0) {
+                long before = left;
+                if (!Wait.atMost(PATIENCE, () -> session.number(UNDELIVERED) < before)) {
+                    rig.verdict.add(
+                            Verdict.Breach.STUCK,
+                            session.lines("SELECT * FROM rowpost.queues") + " "
+                                    + session.lines("SELECT * FROM rowpost.problems"));
+                    return;
+                }
+                Wait.millis(200);
+                left = session.number(UNDELIVERED);
+            }
+        }
+    }
+
+    /** Kills the worker that has an event in flight, and waits until another sends that event. */
+    private void timeTakeovers(Session session, int count) throws InterruptedException {
+        for (int i = 0; i < count; i++) {
+            rig.receiver.trapped().clear();
+            rig.receiver.become(Mood.TRAPPING);
+            Writer.upsert(session, "orders", 1 + random.nextInt(Schema.ORDERS), 1);
+            Request first = nextTrapped();
+            WorkerProcess holder = rig.workers.get(first.worker());
+            long killed = System.nanoTime();
+            holder.kill();
+            Request second = nextTrapped();
+            while (second.worker() == first.worker() || !second.eventId().equals(first.eventId())) {
+                second = nextTrapped();
+            }
+            takeovers.add((second.nanos() - killed) / 1e9);
+            rig.receiver.become(Mood.WELL);
+            holder.start();
+            try (Loops operator = new Loops(rig.source)) {
+                operator.start(200, source -> source.run("SELECT rowpost.requeue('hook')"));
+                awaitCalm();
+            }
+        }
+    }
+
+    private Request nextTrapped() throws InterruptedException {
+        Request request = rig.receiver.trapped().poll(PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        if (request == null) {
+            throw new IllegalStateException("No worker sent the webhook's event in " + PATIENCE.toSeconds() + " s");
+        }
+        return request;
+    }
+}

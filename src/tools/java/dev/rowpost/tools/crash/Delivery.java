@@ -1,0 +1,22 @@
+package dev.rowpost.tools.crash;
+
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What a sink got. For a delete, the version is the one that was deleted. */
+record Delivery(String id, char op, long key, long version) {
+    private static final JsonMapper JSON = new JsonMapper();
+
+    /** Reads an event on the wire, or throws a {@link tools.jackson.core.JacksonException}. */
+    static Delivery parse(String json) {
+        JsonNode event = JSON.readTree(json);
+        char op = event.required("op").stringValue().charAt(0);
+        return new Delivery(
+                event.required("id").stringValue(),
+                op,
+                event.required("key").required("id").longValue(),
+                event.required(op == 'd' ? "before" : "after")
+                        .required("version")
+                        .longValue());
+    }
+}

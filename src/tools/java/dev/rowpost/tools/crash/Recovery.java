@@ -1,0 +1,54 @@
+package dev.rowpost.tools.crash;
+
+import dev.rowpost.tools.Session;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Times each fault from its end until no event from before then is pending. Faults that overlap it add to that time. */
+final class Recovery {
+    private record Ended(Fault fault, long nanos) {}
+
+    private final Deque<Ended> waiting = new ArrayDeque<>();
+    private final Map<Fault, List<Double>> seconds = new EnumMap<>(Fault.class);
+    private final Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
+
+    synchronized void faultEnded(Fault fault) {
+        waiting.add(new Ended(fault, System.nanoTime()));
+        counts.merge(fault, 1, Integer::sum);
+    }
+
+    void sample(Session source) {
+        long now = System.nanoTime();
+        long oldest = source.number(
+                "SELECT coalesce(extract(epoch FROM max(oldest_pending_age)) * 1e9, 0)::bigint FROM rowpost.queues");
+        synchronized (this) {
+            while (!waiting.isEmpty() && now - waiting.peek().nanos() > oldest) {
+                Ended ended = waiting.remove();
+                seconds.computeIfAbsent(ended.fault(), fault -> new ArrayList<>())
+                        .add((now - ended.nanos()) / 1e9);
+            }
+        }
+    }
+
+    synchronized int faults() {
+        return counts.values().stream().mapToInt(count -> count).sum();
+    }
+
+    synchronized List<String> lines() {
+        List<String> lines = new ArrayList<>(List.of("%-34s %6s   %s".formatted("Fault", "count", "caught up after")));
+        counts.forEach((fault, count) -> lines.add(
+                "%-34s %6d   %s".formatted(fault.words(), count, spread(seconds.getOrDefault(fault, List.of())))));
+        return lines;
+    }
+
+    static String spread(List<Double> seconds) {
+        List<Double> sorted = seconds.stream().sorted().toList();
+        return sorted.isEmpty()
+                ? "never"
+                : "median %.2f s, worst %.2f s".formatted(sorted.get(sorted.size() / 2), sorted.get(sorted.size() - 1));
+    }
+}

@@ -1,0 +1,96 @@
+package dev.rowpost.tools.crash;
+
+import dev.rowpost.tools.Session;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The test's tables, and how their evidence is read. {@code items} feeds a file and a copy; {@code orders} a webhook. */
+final class Schema {
+    /** Writers use the keys up to this one. Those beyond it reach a sink only by backfill. */
+    static final int ITEMS = 30_000;
+
+    static final int ORDERS = 500;
+
+    /** A position is drawn while its writer holds the row's lock, so for one key it follows commit order. */
+    static final String SOURCE = """
+            CREATE SEQUENCE versions;
+            CREATE TABLE items (id bigint PRIMARY KEY, version bigint NOT NULL, note text NOT NULL);
+            CREATE TABLE orders (LIKE items INCLUDING INDEXES);
+            CREATE TABLE ledger (position bigserial, source text, key bigint, version bigint, kind text);
+            INSERT INTO items SELECT id, nextval('versions'), md5(id::text) FROM generate_series(%d, %d) id;
+            INSERT INTO ledger (source, key, version, kind) SELECT 'items', id, version, 'INITIAL' FROM items""".formatted(ITEMS - 8000, ITEMS + 2000);
+
+    static final String QUEUES = """
+            SELECT rowpost.create_queue(name, keep_processed => '10 seconds') FROM unnest('{file,copy,hook}'::text[]) name;
+            SELECT rowpost.capture('file', 'items');
+            SELECT rowpost.capture('copy', 'items');
+            SELECT rowpost.capture('hook', 'orders')""";
+
+    /** The copy, with triggers that keep every write to it. */
+    static final String TARGET = """
+            CREATE TABLE items (id bigint PRIMARY KEY, version bigint NOT NULL, note text NOT NULL);
+            CREATE TABLE watched (position bigserial, op text, key bigint, version bigint);
+            CREATE FUNCTION watch() RETURNS trigger LANGUAGE plpgsql AS $$
+            BEGIN
+                INSERT INTO public.watched (op, key, version) SELECT TG_ARGV[0], id, version FROM changed;
+                RETURN NULL;
+            END $$;
+            CREATE TRIGGER c AFTER INSERT ON items REFERENCING NEW TABLE changed EXECUTE FUNCTION watch('c');
+            CREATE TRIGGER u AFTER UPDATE ON items REFERENCING NEW TABLE changed EXECUTE FUNCTION watch('u');
+            CREATE TRIGGER d AFTER DELETE ON items REFERENCING OLD TABLE changed EXECUTE FUNCTION watch('d')""";
+
+    private Schema() {}
+
+    static Ledger ledger(Session source, String table) {
+        Ledger ledger = new Ledger();
+        scan(
+                source,
+                "SELECT key, version, kind FROM ledger WHERE source = '" + table + "' ORDER BY position",
+                row -> ledger.add(row.getLong(1), row.getLong(2), Ledger.Kind.valueOf(row.getString(3))));
+        return ledger;
+    }
+
+    static List<Delivery> writesTo(Session copy) {
+        List<Delivery> writes = new ArrayList<>();
+        scan(
+                copy,
+                "SELECT position, op, key, version FROM watched ORDER BY position",
+                row -> writes.add(
+                        new Delivery(row.getString(1), row.getString(2).charAt(0), row.getLong(3), row.getLong(4))));
+        return writes;
+    }
+
+    static Map<Long, Long> versions(Session copy) {
+        Map<Long, Long> versions = new HashMap<>();
+        scan(copy, "SELECT id, version FROM items", row -> versions.put(row.getLong(1), row.getLong(2)));
+        return versions;
+    }
+
+    /** Every value of every row, in one line. */
+    static String digest(Session database) {
+        return database.text("SELECT count(*), md5(string_agg(items::text, ',' ORDER BY id)) FROM items");
+    }
+
+    private interface RowReader {
+        void read(ResultSet row) throws SQLException;
+    }
+
+    private static void scan(Session session, String query, RowReader reader) {
+        try (Statement statement = session.connection().createStatement()) {
+            // Only in a transaction does the driver fetch in parts.
+            session.connection().setAutoCommit(false);
+            statement.setFetchSize(50_000);
+            ResultSet rows = statement.executeQuery(query);
+            while (rows.next()) {
+                reader.read(rows);
+            }
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package dev.rowpost.tools.crash;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The promises that one history broke, each with a count and its first case. */
+final class Verdict {
+    enum Breach {
+        MISSING("committed changes never arrived"),
+        PHANTOM("deliveries were of nothing committed"),
+        OUT_OF_ORDER("first deliveries came after a later change of their key"),
+        CHANGED_ID("duplicates had another id"),
+        WENT_BACK("writes set the copy back"),
+        DIFFERS("rows of the copy ended wrong"),
+        UNREADABLE("deliveries were no valid event"),
+        FAILED_EVENT("times, an event had failed that no sink had refused"),
+        FAILED_WRITE("writes failed for no cause of the test's"),
+        WORKER_DIED("workers ended by themselves, or with an error on SIGTERM"),
+        STUCK("times, delivery didn't resume");
+
+        private final String words;
+
+        Breach(String words) {
+            this.words = words;
+        }
+    }
+
+    private final Map<Breach, Long> counts = new EnumMap<>(Breach.class);
+    private final Map<Breach, String> firstCases = new EnumMap<>(Breach.class);
+    private long duplicates;
+
+    synchronized void add(Breach breach, Object example) {
+        counts.merge(breach, 1L, Long::sum);
+        firstCases.computeIfAbsent(breach, b -> example.toString());
+    }
+
+    synchronized void addDuplicate() {
+        duplicates++;
+    }
+
+    synchronized long duplicates() {
+        return duplicates;
+    }
+
+    synchronized Set<Breach> breaches() {
+        return Set.copyOf(counts.keySet());
+    }
+
+    synchronized List<String> lines() {
+        List<String> lines = new ArrayList<>();
+        counts.forEach((breach, count) -> lines.add(count + " " + breach.words + "; first: " + firstCases.get(breach)));
+        return lines;
+    }
+}

@@ -1,0 +1,123 @@
+package dev.rowpost.tools.crash;
+
+import dev.rowpost.tools.Session;
+import dev.rowpost.tools.Wait;
+import java.util.Random;
+import java.util.Set;
+
+/** The application. Every statement adds its changes to the ledger, so both commit or neither does. */
+final class Writer {
+    /** The keys that small transactions fight over. */
+    private static final int HOT = 20;
+
+    private static final int BULK = 500;
+
+    /** Deadlocks between writers, and a key that two of them took at once. */
+    private static final Set<String> EXPECTED = Set.of("40P01", "23505");
+
+    private final Random random;
+    private final Tally tally;
+    private final Verdict verdict;
+
+    Writer(Random random, Tally tally, Verdict verdict) {
+        this.random = random;
+        this.tally = tally;
+        this.verdict = verdict;
+    }
+
+    /** A short transaction on hot keys. Some are rolled back, whole or in part. */
+    void small(Session session) {
+        transact(session, () -> {
+            change(session, "items", HOT);
+            if (random.nextInt(10) == 0) {
+                session.run("SAVEPOINT part");
+                change(session, "orders", Schema.ORDERS);
+                session.run("ROLLBACK TO part");
+                tally.add("rollbacks");
+            }
+            change(session, "orders", random.nextBoolean() ? HOT : Schema.ORDERS);
+        });
+    }
+
+    /** A transaction that commits after many that wrote later. */
+    void late(Session session) {
+        transact(session, () -> {
+            upsert(session, "items", HOT + 1 + random.nextInt(Schema.ITEMS - BULK), 20);
+            upsert(session, "orders", HOT + 1 + random.nextInt(Schema.ORDERS - HOT), 1);
+            Wait.millis(200 + random.nextInt(1500));
+            tally.add("late transactions");
+        });
+    }
+
+    /** Returns about how many items it changed. */
+    int bulk(Session session) {
+        int first = 1 + random.nextInt(Schema.ITEMS - BULK);
+        boolean deleting = random.nextInt(10) == 0;
+        boolean committed = transact(session, () -> {
+            if (deleting) {
+                delete(session, "items", first, BULK / 10);
+            } else {
+                upsert(session, "items", first, BULK);
+            }
+        });
+        return !committed ? 0 : deleting ? BULK / 10 : BULK;
+    }
+
+    static void upsert(Session session, String table, int first, int count) {
+        session.run("""
+                WITH changed AS (
+                    INSERT INTO %1$s SELECT id, nextval('versions'), md5(random()::text) FROM generate_series(?, ?) id
+                    ON CONFLICT (id) DO UPDATE SET version = excluded.version, note = excluded.note RETURNING id, version)
+                INSERT INTO ledger (source, key, version, kind) SELECT '%1$s', id, version, 'WRITE' FROM changed""".formatted(table), first, first + count - 1);
+    }
+
+    private static void delete(Session session, String table, int first, int count) {
+        session.run("""
+                WITH gone AS (DELETE FROM %1$s WHERE id BETWEEN ? AND ? RETURNING id, version)
+                INSERT INTO ledger (source, key, version, kind) SELECT '%1$s', id, version, 'DELETE' FROM gone""".formatted(table), first, first + count - 1);
+    }
+
+    private static void changeKey(Session session, String table, int from, int to) {
+        session.run("""
+                WITH was AS (SELECT id, version FROM %1$s WHERE id = ? FOR UPDATE),
+                moved AS (
+                    UPDATE %1$s t SET id = ?, version = nextval('versions') FROM was WHERE t.id = was.id
+                    RETURNING was.id AS old_id, was.version AS old_version, t.id, t.version)
+                INSERT INTO ledger (source, key, version, kind)
+                SELECT '%1$s', old_id, old_version, 'DELETE' FROM moved
+                UNION ALL SELECT '%1$s', id, version, 'WRITE' FROM moved""".formatted(table), from, to);
+    }
+
+    private void change(Session session, String table, int keys) {
+        int key = 1 + random.nextInt(keys - 1);
+        switch (random.nextInt(10)) {
+            case 0 -> delete(session, table, key, 1);
+            case 1 -> {
+                delete(session, table, key, 1);
+                changeKey(session, table, key + 1, key);
+            }
+            default -> upsert(session, table, key, 1);
+        }
+    }
+
+    private boolean transact(Session session, Runnable statements) {
+        try {
+            session.run("BEGIN");
+            statements.run();
+            if (random.nextInt(15) > 0) {
+                session.run("COMMIT");
+                return true;
+            }
+        } catch (Session.Failure e) {
+            if (Loops.isServerDown(e)) {
+                throw e;
+            }
+            if (!EXPECTED.contains(e.sqlState())) {
+                verdict.add(Verdict.Breach.FAILED_WRITE, e);
+            }
+        }
+        session.run("ROLLBACK");
+        tally.add("rollbacks");
+        return false;
+    }
+}
