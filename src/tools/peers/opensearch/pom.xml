@@ -23,7 +23,7 @@
     <dependency>
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
-      <version>2.21.0</version>
+      <version>2.25.4</version>
     </dependency>
   </dependencies>
 </project>

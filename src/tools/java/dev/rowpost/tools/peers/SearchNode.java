@@ -53,10 +53,11 @@ public final class SearchNode implements AutoCloseable {
         start();
     }
 
-    /** The one that a test run shares, running. It answers 413 to a request over 2 MB. */
+    /** The one that a test run shares, running. It answers 429 to a bulk request over 3 MB, and 413 over 4 MB. */
     public static synchronized SearchNode shared() {
         if (shared == null) {
-            shared = new SearchNode(Footprint.SMALL, Map.of("http.max_content_length", "2mb"));
+            shared = new SearchNode(
+                    Footprint.SMALL, Map.of("indexing_pressure.memory.limit", "3mb", "http.max_content_length", "4mb"));
         } else if (!shared.host.isRunning()) {
             shared.start();
         }
