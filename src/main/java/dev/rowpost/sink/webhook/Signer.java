@@ -25,6 +25,10 @@ final class Signer {
     private final List<Webhook> secrets = new ArrayList<>();
 
     Signer(Options options) {
+        if (options.text("previous_secret").isPresent()
+                && options.text("secret").isEmpty()) {
+            throw options.invalid("previous_secret", "needs a secret beside it; add the new one");
+        }
         for (String key : List.of("secret", "previous_secret")) {
             Optional<String> secret = options.text(key);
             try {

@@ -7,6 +7,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Allowance;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.HttpEndpoint;
 import dev.rowpost.sink.HttpOptions;
@@ -71,12 +72,14 @@ final class WebhookSink implements Sink {
 
     private final class Delivery {
         private final Batch batch;
+        private final Allowance allowance;
         private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
         private final List<CompletableFuture<?>> started = new ArrayList<>();
         private final Queue<SinkUnavailableException> outages = new ConcurrentLinkedQueue<>();
 
         Delivery(Batch batch) {
             this.batch = batch;
+            allowance = new Allowance(batch, timeout);
         }
 
         void run() throws IOException, InterruptedException {
@@ -121,10 +124,9 @@ final class WebhookSink implements Sink {
             int before = started.size();
             try {
                 HttpRequest request = request(batch.events().get(index));
-                Duration left = batch.timeLeft();
-                boolean clamped = left.compareTo(timeout) < 0;
-                started.add(endpoint.send(request, clamped ? left : timeout, REPLY_BYTES)
-                        .handle((reply, error) -> error == null ? judge(reply) : judge(error, clamped))
+                Duration limit = allowance.limit();
+                started.add(endpoint.send(request, limit, REPLY_BYTES)
+                        .handle((reply, error) -> error == null ? judge(reply) : judge(error, limit))
                         .thenAccept(outcome -> outcome.ifPresent(answer -> batch.answer(index, answer)))
                         .whenComplete((nothing, error) -> slots.release()));
             } catch (EventRejectedException e) {
@@ -153,13 +155,10 @@ final class WebhookSink implements Sink {
                     reply.isSuccess() ? Outcome.DELIVERED : HttpReply.failure(reply.status(), reply.excerpt()));
         }
 
-        private Optional<Outcome> judge(Throwable error, boolean clamped) {
+        private Optional<Outcome> judge(Throwable error, Duration limit) {
             Throwable cause = HttpEndpoint.cause(error);
             if (cause instanceof TimeoutException) {
-                // The claim's deadline is no fault of the event's.
-                return clamped
-                        ? Optional.empty()
-                        : Optional.of(Outcome.retry(endpoint + " didn't answer within " + timeout.toMillis() + "ms"));
+                return allowance.overrun(limit).map(problem -> Outcome.retry(endpoint + " " + problem));
             }
             Optional<SinkUnavailableException> outage = endpoint.unreachable(cause);
             outage.ifPresent(outages::add);

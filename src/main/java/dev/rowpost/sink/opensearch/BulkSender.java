@@ -1,0 +1,113 @@
+package dev.rowpost.sink.opensearch;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.sink.Allowance;
+import dev.rowpost.sink.HttpReply;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import tools.jackson.databind.JsonNode;
+
+/** Makes one batch's {@code _bulk} calls, and judges what becomes of each as a whole. */
+final class BulkSender {
+    private static final int TOO_LARGE = 413;
+    private static final Pattern PRESSURE = Pattern.compile(
+            "coordinating_operation_bytes=(\\d{1,18}), max_coordinating(?:_and_primary)?_bytes=(\\d{1,18})");
+
+    private final Cluster cluster;
+    private final Indexes indexes;
+    private final Batch batch;
+    private final BulkAnswers answers;
+    private final Allowance allowance;
+
+    BulkSender(Cluster cluster, Indexes indexes, long versionOffset, Batch batch, Duration timeout) {
+        this.cluster = cluster;
+        this.indexes = indexes;
+        this.batch = batch;
+        answers = new BulkAnswers(batch, versionOffset);
+        allowance = new Allowance(batch, timeout);
+    }
+
+    /** Returns false if the events have to go in smaller requests. */
+    boolean send(BulkRequest request) {
+        requireIndexes(request);
+        // An index forgets a deleted document's version, so a worker that slept through its claim must stop here.
+        batch.confirmClaim();
+        Duration limit = allowance.limit();
+        HttpReply reply;
+        try {
+            reply = cluster.send(
+                    "POST", path(limit), "application/x-ndjson", request.body().publisher(), limit);
+        } catch (IOException e) {
+            if (e.getCause() instanceof TimeoutException
+                    && allowance.overrun(limit).isEmpty()) {
+                return false;
+            }
+            if (!batch.shouldWrapUp()) {
+                // Only a cluster that answers another request shows that this one was at fault.
+                requireIndexes(request);
+            }
+            return answerIfAlone(request, Outcome.retry(String.valueOf(e.getMessage())));
+        }
+        Optional<String> setting = exceededSetting(reply);
+        if (setting.isPresent()) {
+            String message = "the document of " + request.body().size() + " bytes is too large for the cluster; raise "
+                    + setting.get() + " and requeue it, or leave the large column out of the capture";
+            return answerIfAlone(request, Outcome.rejected(message));
+        }
+        answer(request, reply);
+        return true;
+    }
+
+    /** A node answers 429, as if it were only busy, also to a request that wouldn't fit if it were idle. */
+    private static Optional<String> exceededSetting(HttpReply reply) {
+        if (reply.status() == TOO_LARGE) {
+            return Optional.of("http.max_content_length");
+        }
+        Matcher sizes = PRESSURE.matcher(reply.isSuccess() ? "" : reply.excerpt());
+        return sizes.find() && Long.parseLong(sizes.group(1)) > Long.parseLong(sizes.group(2))
+                ? Optional.of("indexing_pressure.memory.limit")
+                : Optional.empty();
+    }
+
+    private void answer(BulkRequest request, HttpReply reply) {
+        if (HttpReply.isOutage(reply.status())) {
+            throw reply.outage();
+        }
+        if (!reply.isSuccess()) {
+            Outcome outcome = HttpReply.failure(reply.status(), reply.excerpt());
+            if (outcome.kind() == Outcome.Kind.REJECTED) {
+                throw new EventRejectedException(outcome.message());
+            }
+            request.items().forEach(item -> batch.answer(item.position(), outcome));
+            return;
+        }
+        JsonNode results = Cluster.parse(reply).path("items");
+        if (results.size() != request.items().size()) {
+            throw cluster.stranger();
+        }
+        answers.give(request.items(), results);
+    }
+
+    private boolean answerIfAlone(BulkRequest request, Outcome outcome) {
+        boolean alone = request.items().size() == 1;
+        if (alone) {
+            batch.answer(request.items().get(0).position(), outcome);
+        }
+        return alone;
+    }
+
+    private void requireIndexes(BulkRequest request) {
+        request.indexes().forEach(index -> indexes.require(index, allowance.limit()));
+    }
+
+    /** The cluster waits a minute for a missing shard. Told to give up before we do, it says what is wrong. */
+    private static String path(Duration limit) {
+        return "/_bulk?filter_path=items.*.status,items.*.error&timeout=" + limit.toMillis() / 2 + "ms";
+    }
+}
