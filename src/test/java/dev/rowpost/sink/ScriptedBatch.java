@@ -1,0 +1,102 @@
+package dev.rowpost.sink;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+
+/** Hands events to a sink without a worker, and keeps its answers. */
+public final class ScriptedBatch implements Batch {
+    /** In {@link #kinds()}, for an event that stays pending. */
+    public static final String UNANSWERED = "UNANSWERED";
+
+    private final List<Event> events;
+    private final Map<Integer, Outcome> answers = new ConcurrentHashMap<>();
+    private long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+    private Set<Long> laterEvents = Set.of();
+    private volatile boolean wrapUp;
+
+    public ScriptedBatch(List<Event> events) {
+        this.events = events;
+    }
+
+    public static ScriptedBatch of(Event... events) {
+        return new ScriptedBatch(List.of(events));
+    }
+
+    public ScriptedBatch within(Duration time) {
+        deadline = System.nanoTime() + time.toNanos();
+        return this;
+    }
+
+    /** Names the events that the queue holds behind these. */
+    public ScriptedBatch followedBy(Long... seqs) {
+        laterEvents = Set.of(seqs);
+        return this;
+    }
+
+    public void wrapUp() {
+        wrapUp = true;
+    }
+
+    public ScriptedBatch sendTo(Sink sink) throws Exception {
+        sink.deliver(this);
+        return this;
+    }
+
+    public void assertDelivered() {
+        assertThat(answers.values()).hasSameSizeAs(events).containsOnly(Outcome.DELIVERED);
+    }
+
+    /** The name of each answer's kind. */
+    public List<String> kinds() {
+        return IntStream.range(0, events.size())
+                .mapToObj(i -> answers.containsKey(i) ? answers.get(i).kind().name() : UNANSWERED)
+                .toList();
+    }
+
+    public String message(int index) {
+        return answers.get(index).message();
+    }
+
+    @Override
+    public List<Event> events() {
+        return events;
+    }
+
+    @Override
+    public void answer(int index, Outcome outcome) {
+        answers.put(index, outcome);
+    }
+
+    @Override
+    public Duration timeLeft() {
+        return Duration.ofNanos(Math.max(1_000_000, deadline - System.nanoTime()));
+    }
+
+    @Override
+    public boolean shouldWrapUp() {
+        return wrapUp || timeLeft().toMillis() <= 1;
+    }
+
+    @Override
+    public List<Long> fences() {
+        return List.of();
+    }
+
+    @Override
+    public void confirmClaim() {}
+
+    @Override
+    public boolean isFollowedBy(int index, long seq) {
+        return laterEvents.contains(seq);
+    }
+}
