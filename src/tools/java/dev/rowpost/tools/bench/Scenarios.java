@@ -40,6 +40,7 @@ final class Scenarios {
                     "that latency after 2 million events under an old snapshot",
                     Live::latencyUnderOldSnapshots),
             new Scenario("webhook", "4 worker processes beside 1, on a webhook that takes 20 ms", WebhookScaling::run),
+            new Scenario("sinks", "a backlog to Kafka and to OpenSearch, beside a bare client", SinkRates::run),
             new Scenario("idle", "what an idle worker costs the server, with 1 queue and 50", Footprint::idle),
             new Scenario("wal", "WAL bytes an event", b -> Footprint.wal(b, SMALL)),
             new Scenario("wal-2k", "the same with rows of 2 kB", b -> Footprint.wal(b, WIDE)),

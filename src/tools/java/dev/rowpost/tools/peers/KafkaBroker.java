@@ -70,6 +70,7 @@ public final class KafkaBroker implements AutoCloseable {
                 "org.apache.kafka.common.security.plain.PlainLoginModule required user_rowpost=\"" + PASSWORD + "\";");
         settings.put("auto.create.topics.enable", "false");
         settings.put("log.cleaner.dedupe.buffer.size", "2097152");
+        settings.put("log.segment.delete.delay.ms", "0");
         // A killed broker can't register again until its session has expired.
         settings.put("broker.heartbeat.interval.ms", "300");
         settings.put("broker.session.timeout.ms", "3000");
@@ -107,6 +108,16 @@ public final class KafkaBroker implements AutoCloseable {
                     .join();
             host.startAndAwait(() ->
                     !admin.describeTopics(List.of(name)).allTopicNames().get().isEmpty());
+        }
+    }
+
+    public void deleteTopic(String name) {
+        try (Admin admin = admin()) {
+            admin.deleteTopics(List.of(name))
+                    .all()
+                    .toCompletionStage()
+                    .toCompletableFuture()
+                    .join();
         }
     }
 

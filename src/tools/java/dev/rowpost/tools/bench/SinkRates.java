@@ -1,0 +1,108 @@
+package dev.rowpost.tools.bench;
+
+import dev.rowpost.tools.Child;
+import dev.rowpost.tools.peers.Footprint;
+import dev.rowpost.tools.peers.KafkaBroker;
+import dev.rowpost.tools.peers.SearchNode;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** How much of a bare client's rate Kafka and OpenSearch get from a backlog. Each run is a fresh process. */
+final class SinkRates {
+    private static final String ROWPOST = "Rowpost";
+    private static final String BARE = "Bare client";
+    private static final int PARTITIONS = 4;
+    private static final String INDEX = """
+            {"settings": {"number_of_replicas": 0},
+             "mappings": {"properties": {"id": {"type": "long"}, "sku": {"type": "keyword"}, "price": {"type": "double"},
+               "stock": {"type": "integer"}, "updated_at": {"type": "date"}, "description": {"type": "text"}}}}""";
+
+    private SinkRates() {}
+
+    /** Sends so many events to a new topic or index of this name, and returns the seconds that it took. */
+    @FunctionalInterface
+    private interface Loader {
+        double load(String name, int count) throws Exception;
+    }
+
+    static void run(Bench bench) throws Exception {
+        try (KafkaBroker broker = new KafkaBroker(Footprint.FULL)) {
+            int count = bench.scaled(1_000_000);
+            String sink = "{type: kafka, bootstrap_servers: '" + broker.address() + "', topic: %s}";
+            bench.compare(
+                    toKafka(ROWPOST, broker, count, (topic, share) -> drain(bench, sink.formatted(topic), share)),
+                    toKafka(
+                            BARE,
+                            broker,
+                            count,
+                            (topic, share) -> bare(bench, "kafka", broker.address(), topic, share)));
+        }
+        try (SearchNode node = new SearchNode(Footprint.FULL, Map.of())) {
+            int count = bench.scaled(500_000);
+            String sink = "{type: opensearch, url: '" + node.url() + "', index: %s}";
+            bench.compare(
+                    toSearch(ROWPOST, node, count, (index, share) -> drain(bench, sink.formatted(index), share)),
+                    toSearch(BARE, node, count, (index, share) -> bare(bench, "opensearch", node.url(), index, share)));
+        }
+    }
+
+    private static Contestant toKafka(String name, KafkaBroker broker, int count, Loader loader) {
+        return new Contestant(name, round -> {
+            String topic = "items-" + UUID.randomUUID();
+            broker.createTopic(topic, PARTITIONS, Map.of());
+            double seconds = loader.load(topic, round.share(count));
+            Round.requireAll(round.share(count), broker.size(topic));
+            broker.deleteTopic(topic);
+            round.record(metric(count, "Kafka"), round.share(count) / seconds);
+        });
+    }
+
+    private static Contestant toSearch(String name, SearchNode node, int count, Loader loader) {
+        return new Contestant(name, round -> {
+            node.call("PUT", "/items", INDEX);
+            double seconds = loader.load("items", round.share(count));
+            Round.requireAll(round.share(count), node.count("items", "{\"match_all\": {}}"));
+            node.call("DELETE", "/items", "");
+            round.record(metric(count, "OpenSearch"), round.share(count) / seconds);
+        });
+    }
+
+    private static Metric metric(int count, String destination) {
+        return Metric.rate("Backlog of " + Rows.SMALL.describe(count) + " to " + destination);
+    }
+
+    private static double drain(Bench bench, String sink, int count) throws Exception {
+        try (Backlog backlog = Backlog.of(bench, Rows.SMALL, count)) {
+            return backlog.drain(sink);
+        }
+    }
+
+    private static double bare(Bench bench, String service, String address, String name, int count) throws Exception {
+        Path events = bench.shared(List.of("events", count), Path.class, () -> {
+            Path file = bench.scratch().path("events.jsonl");
+            drain(bench, Backlog.fileSink(file), count);
+            return file;
+        });
+        Path seconds = bench.scratch().path("seconds");
+        List<String> command = List.of(
+                Child.JAVA,
+                "-Xms2g",
+                "-Xmx2g",
+                "-XX:+UseParallelGC",
+                "-cp",
+                System.getProperty("java.class.path"),
+                BareClient.class.getName(),
+                service,
+                address,
+                name,
+                events.toString(),
+                seconds.toString());
+        try (Child child = new Child(command, bench.scratch().path("bare.log"))) {
+            child.succeed();
+        }
+        return Double.parseDouble(Files.readString(seconds));
+    }
+}
