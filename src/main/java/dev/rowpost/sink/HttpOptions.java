@@ -52,7 +52,8 @@ public final class HttpOptions {
         if (given.getUserInfo() != null) {
             logIn("url", given.getUserInfo().contains(":") ? given.getUserInfo() : given.getUserInfo() + ":");
         }
-        if (options.text("username").isPresent() | options.text("password").isPresent()) {
+        boolean hasPassword = options.text("password").isPresent();
+        if (options.text("username").isPresent() || hasPassword) {
             logIn("username", options.requiredText("username") + ":" + options.requiredText("password"));
         }
         trust = options.text("ca_file").map(this::readTrust);

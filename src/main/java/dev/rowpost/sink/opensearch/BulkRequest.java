@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import tools.jackson.core.io.JsonStringEncoder;
 
@@ -22,7 +21,7 @@ import tools.jackson.core.io.JsonStringEncoder;
 final class BulkRequest {
     private final Layout layout;
     private final long versionOffset;
-    private final Map<Table, Target> targets = new IdentityHashMap<>();
+    private final IdentityHashMap<Table, Target> targets = new IdentityHashMap<>();
     private final BulkBody body = new BulkBody();
     private final List<Item> items = new ArrayList<>();
     private int end;
@@ -30,7 +29,7 @@ final class BulkRequest {
     /** An event's position in its batch, and the index that it is sent to. */
     record Item(int position, String index) {}
 
-    private record Target(String index, DocumentIds ids, byte[] put, byte[] delete) {}
+    private record Target(String index, DocumentIds ids, String put, String delete) {}
 
     /** Takes events while they fit, and always one. An event that can't become a document is answered here. */
     BulkRequest(Layout layout, long versionOffset, Batch batch, int start, long maxBytes) throws IOException {
@@ -83,7 +82,7 @@ final class BulkRequest {
         Target target = targets.computeIfAbsent(table, this::target);
         Row after = event.after();
         String id = target.ids().of(key, after != null ? after : event.before());
-        body.write(after == null ? target.delete() : target.put());
+        body.write((after == null ? target.delete() : target.put()).getBytes(UTF_8));
         body.write(JsonStringEncoder.getInstance().quoteAsUTF8(id));
         body.write(("\",\"version\":" + (event.seq() + versionOffset) + "}}\n").getBytes(UTF_8));
         if (after != null) {
@@ -101,10 +100,6 @@ final class BulkRequest {
         String index = layout.indexOf(table);
         String start = "\":{\"_index\":" + Cluster.JSON.writeValueAsString(index)
                 + ",\"version_type\":\"external_gte\",\"_id\":\"";
-        return new Target(
-                index,
-                layout.idsOf(table),
-                ("{\"index" + start).getBytes(UTF_8),
-                ("{\"delete" + start).getBytes(UTF_8));
+        return new Target(index, layout.idsOf(table), "{\"index" + start, "{\"delete" + start);
     }
 }

@@ -38,6 +38,7 @@ public final class BareClient {
         Files.writeString(Path.of(arguments[4]), String.valueOf(nanos / 1e9));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored")
     private static long produce(String address, String topic, Path events) throws Exception {
         List<ProducerRecord<byte[], byte[]>> records;
         try (Stream<String> lines = Files.lines(events)) {

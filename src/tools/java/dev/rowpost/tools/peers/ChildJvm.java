@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,23 @@ final class ChildJvm implements Host {
     public synchronized void kill() {
         if (process != null) {
             process.destroyForcibly().onExit().join();
+        }
+    }
+
+    @Override
+    public synchronized void freeze(boolean frozen) {
+        try {
+            // The shell's own kill, as the program may not be installed.
+            new ProcessBuilder(
+                            "sh",
+                            "-c",
+                            (frozen ? "kill -STOP " : "kill -CONT ")
+                                    + Objects.requireNonNull(process).pid())
+                    .start()
+                    .onExit()
+                    .join();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

@@ -41,6 +41,21 @@ final class Container implements Host {
     }
 
     @Override
+    public void freeze(boolean frozen) {
+        if (frozen) {
+            container
+                    .getDockerClient()
+                    .pauseContainerCmd(container.getContainerId())
+                    .exec();
+        } else {
+            container
+                    .getDockerClient()
+                    .unpauseContainerCmd(container.getContainerId())
+                    .exec();
+        }
+    }
+
+    @Override
     public boolean isRunning() {
         return container.isRunning();
     }

@@ -17,6 +17,9 @@ interface Host extends AutoCloseable {
     /** Ends the server as a crash would. */
     void kill();
 
+    /** Suspends or continues the server. Its connections stay open meanwhile, and silent. */
+    void freeze(boolean frozen);
+
     boolean isRunning();
 
     /** What the server has printed. */

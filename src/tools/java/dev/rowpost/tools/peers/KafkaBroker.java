@@ -99,6 +99,12 @@ public final class KafkaBroker implements AutoCloseable {
         host.kill();
     }
 
+    /** Suspends the server until the result is closed. */
+    public AutoCloseable freeze() {
+        host.freeze(true);
+        return () -> host.freeze(false);
+    }
+
     public void createTopic(String name, int partitions, Map<String, String> settings) {
         try (Admin admin = admin()) {
             admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))

@@ -79,6 +79,12 @@ public final class SearchNode implements AutoCloseable {
         host.kill();
     }
 
+    /** Suspends the server until the result is closed. */
+    public AutoCloseable freeze() {
+        host.freeze(true);
+        return () -> host.freeze(false);
+    }
+
     /** Sends a request, which must succeed. The body may be empty. */
     public JsonNode call(String method, String path, String body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url() + path))
