@@ -87,6 +87,11 @@ public final class SearchNode implements AutoCloseable {
 
     /** Sends a request, which must succeed. The body may be empty. */
     public JsonNode call(String method, String path, String body) {
+        return JSON.readTree(text(method, path, body));
+    }
+
+    /** The same, with the answer as it came. */
+    public String text(String method, String path, String body) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url() + path))
                 .method(method, BodyPublishers.ofString(body))
                 .header("Content-Type", "application/json")
@@ -97,7 +102,7 @@ public final class SearchNode implements AutoCloseable {
             if (response.statusCode() >= 300) {
                 throw new IllegalStateException(method + " " + path + ": " + response.body());
             }
-            return JSON.readTree(response.body());
+            return response.body();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         } catch (InterruptedException e) {
