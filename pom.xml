@@ -55,6 +55,14 @@
   </dependencyManagement>
 
   <dependencies>
+    <!-- javac reads these annotations on jOOQ's classes; nothing needs them at run time. -->
+    <dependency>
+      <groupId>jakarta.xml.bind</groupId>
+      <artifactId>jakarta.xml.bind-api</artifactId>
+      <version>4.0.0</version>
+      <scope>provided</scope>
+    </dependency>
+
     <!-- What the library passes on. -->
     <dependency>
       <groupId>org.jooq</groupId>

@@ -1,6 +1,10 @@
 package dev.rowpost.event;
 
 import dev.rowpost.api.Op;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * An event as the queue stores it. Events read the buffer for as long as they live, so it must never change.
@@ -23,4 +27,32 @@ public record RawEvent(
         byte[] buffer,
         int keyOffset,
         int imageOffset,
-        int wasOffset) {}
+        int wasOffset) {
+
+    /** Whether both keys have the same texts, whatever their columns were called. */
+    public boolean hasKeyOf(RawEvent other) {
+        return Arrays.equals(buffer, keyOffset, keyEnd(), other.buffer, other.keyOffset, other.keyEnd())
+                || keyValues().equals(other.keyValues());
+    }
+
+    /** The key's texts, sorted. */
+    public List<String> keyValues() {
+        List<String> values = new ArrayList<>();
+        int cell = Image.firstCell(keyOffset);
+        for (int left = Image.pairs(buffer, keyOffset); left > 0; left--) {
+            cell = Image.next(buffer, cell);
+            values.add(String.valueOf(Image.text(buffer, cell)));
+            cell = Image.next(buffer, cell);
+        }
+        Collections.sort(values);
+        return values;
+    }
+
+    private int keyEnd() {
+        int cell = Image.firstCell(keyOffset);
+        for (int left = 2 * Image.pairs(buffer, keyOffset); left > 0; left--) {
+            cell = Image.next(buffer, cell);
+        }
+        return cell;
+    }
+}

@@ -1,0 +1,29 @@
+-- For workers, who hold these lanes and have found that the last claim on them died. The events at the head come under
+-- suspicion, more so in the lanes that are blamed. A copy may already hold a newer row than some of them, so with cover
+-- each that has a later event of its key steps aside, until that one is through.
+CREATE OR REPLACE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, depth integer)
+RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{worker}');
+BEGIN
+    IF cover THEN
+        EXECUTE format($sql$
+            WITH head AS (
+                SELECT p.lane, p.id, lead(p.id) OVER (PARTITION BY p.key_hash, p.key ORDER BY p.id) AS successor
+                FROM unnest($1) l (lane), LATERAL (SELECT * FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT $2) p
+                WHERE p.op <> 'm'
+            ), moved AS (
+                DELETE FROM _pending_%1$s p USING head h WHERE (p.lane, p.id) = (h.lane, h.id) AND h.successor IS NOT NULL RETURNING p.*
+            )
+            INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
+            $sql$, q.id) USING lanes, depth;
+    END IF;
+    EXECUTE format($sql$
+        UPDATE _lane_%1$s l SET crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
+            WHEN lane <> ALL ($2) OR crashes >= 3 THEN suspect_rows
+            ELSE (SELECT count(*) FROM (
+                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 100 ELSE $3 END) head) END
+        WHERE lane = ANY ($1)
+        $sql$, q.id) USING lanes, blamed, depth;
+END $$;

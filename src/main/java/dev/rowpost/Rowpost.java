@@ -1,0 +1,213 @@
+package dev.rowpost;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Handler;
+import dev.rowpost.api.Options;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.TransactionalHandler;
+import dev.rowpost.schema.Migrator;
+import dev.rowpost.worker.QueueSettings;
+import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Sinks;
+import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.WorkerListener;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker inside an application. It delivers on threads of its own until it is closed.
+ *
+ * <pre>{@code
+ * try (Rowpost worker = Rowpost.builder(dataSource)
+ *         .handle("mail", event -> mailer.send(event.after()))
+ *         .handleInTransaction("ledger", (event, connection) -> book(event, connection))
+ *         .start()) {
+ *     worker.await();
+ * }
+ * }</pre>
+ */
+public final class Rowpost implements AutoCloseable {
+    private final Worker worker;
+
+    private Rowpost(Worker worker) {
+        this.worker = worker;
+    }
+
+    /**
+     * Begins to describe a worker.
+     *
+     * @param source a pool of pgjdbc connections, with room for each queue's {@code threads} (2) and one more
+     */
+    public static Builder builder(DataSource source) {
+        return new Builder(Objects.requireNonNull(source));
+    }
+
+    /** Installs or upgrades schema {@code rowpost}, which the connection's role then owns. Several may call it at once. */
+    public static void migrate(DataSource database) {
+        Migrator.migrate(database);
+    }
+
+    /**
+     * Queues an event in the connection's transaction, so that it is delivered if and only if that commits.
+     *
+     * @param key events of one key are delivered in order, if their transactions don't overlap
+     * @param payload JSON text
+     * @return the event's {@link dev.rowpost.api.Event#seq()}
+     */
+    public static long emit(Connection connection, String queue, String type, String key, @Nullable String payload)
+            throws SQLException {
+        try (PreparedStatement call =
+                connection.prepareStatement("SELECT rowpost.emit(?::text, ?::text, ?::text, ?::jsonb)")) {
+            call.setString(1, queue);
+            call.setString(2, type);
+            call.setString(3, key);
+            call.setString(4, payload);
+            try (ResultSet id = call.executeQuery()) {
+                id.next();
+                return id.getLong(1);
+            }
+        }
+    }
+
+    /** Whether the worker is running and reaches its queues. A sink's outage doesn't count. */
+    public boolean isReady() {
+        return worker.isReady();
+    }
+
+    /**
+     * Waits until another thread closes the worker.
+     *
+     * @throws ConfigurationException if it stopped by itself, as when the schema has moved past this release
+     */
+    public void await() throws InterruptedException {
+        worker.await();
+    }
+
+    /**
+     * Waits until nothing is pending and no backfill runs. Paused queues and parked events don't count.
+     *
+     * @param patience how long to wait out an outage of the source or a sink
+     * @return false if an outage lasted longer
+     */
+    public boolean awaitIdle(Duration patience) throws InterruptedException {
+        return worker.awaitIdle(patience).isEmpty();
+    }
+
+    /** Finishes the batches in hand, and closes the sinks. The data source stays open. */
+    @Override
+    public void close() {
+        worker.close();
+    }
+
+    /** Names each queue's destination, and starts the worker. */
+    public static final class Builder {
+        private final DataSource source;
+        private final Map<String, Supplier<Sink>> sinks = new LinkedHashMap<>();
+        private final Map<String, QueueSettings> settings = new HashMap<>();
+
+        private Builder(DataSource source) {
+            this.source = source;
+        }
+
+        /** Delivers a queue to a handler: at least once, and in order per key. */
+        public Builder handle(String queue, Handler handler) {
+            return sink(queue, Sinks.of(Objects.requireNonNull(handler)));
+        }
+
+        /** Delivers a queue to a handler whose writes commit with each event's mark: exactly once. */
+        public Builder handleInTransaction(String queue, TransactionalHandler handler) {
+            return sink(queue, Sinks.inTransaction(Objects.requireNonNull(handler)));
+        }
+
+        /** Delivers a queue to a sink of this type, with the options that it has in the configuration file. */
+        public Builder sink(String queue, String type, Map<String, ?> options) {
+            Map<String, Object> all = new LinkedHashMap<>(options);
+            all.put("type", type);
+            ClassLoader loader = Objects.requireNonNullElse(
+                    Thread.currentThread().getContextClassLoader(), Rowpost.class.getClassLoader());
+            return add(queue, () -> Sinks.create(new Options("queues." + queue + ".sink", all), loader));
+        }
+
+        /** Delivers a queue to this sink, which the worker closes in the end. */
+        public Builder sink(String queue, Sink sink) {
+            Objects.requireNonNull(sink);
+            return add(queue, () -> sink);
+        }
+
+        /**
+         * Sets a queue's other keys of the configuration file, such as {@code Map.of("threads", 4, "retry",
+         * Map.of("max_attempts", 5))}. A duration is a text or a {@link Duration}.
+         *
+         * @throws ConfigurationException for an unknown key or a bad value
+         */
+        public Builder configure(String queue, Map<String, ?> values) {
+            settings.put(queue, read(queue, values));
+            return this;
+        }
+
+        /**
+         * Starts the worker. If the source or a sink is down, it waits for that in the background.
+         *
+         * @throws ConfigurationException for a bad option, refused credentials, or a missing schema or queue
+         */
+        public Rowpost start() {
+            if (sinks.isEmpty() || !sinks.keySet().containsAll(settings.keySet())) {
+                throw new ConfigurationException(
+                        "each queue needs a destination; call handle, handleInTransaction or sink");
+            }
+            Worker worker = Worker.open(source, routes(), WorkerListener.NONE).start();
+            try {
+                worker.awaitStart();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } catch (RuntimeException e) {
+                worker.close();
+                throw e;
+            }
+            return new Rowpost(worker);
+        }
+
+        private List<Route> routes() {
+            List<Sink> made = new ArrayList<>();
+            List<Route> routes = new ArrayList<>();
+            try {
+                sinks.forEach((queue, maker) -> {
+                    Sink sink = maker.get();
+                    made.add(sink);
+                    routes.add(new Route(queue, settings.getOrDefault(queue, read(queue, Map.of())), sink));
+                });
+            } catch (RuntimeException e) {
+                made.forEach(Sink::close);
+                throw e;
+            }
+            return routes;
+        }
+
+        private Builder add(String queue, Supplier<Sink> maker) {
+            if (sinks.putIfAbsent(Objects.requireNonNull(queue), maker) != null) {
+                throw new ConfigurationException(
+                        "queue " + queue + " already has a destination; give each its own queue");
+            }
+            return this;
+        }
+
+        private static QueueSettings read(String queue, Map<String, ?> values) {
+            Options options = new Options("queues." + queue, values);
+            QueueSettings read = QueueSettings.read(options);
+            options.refuseUnknownKeys();
+            return read;
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package dev.rowpost.queue;
+
+import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
+import dev.rowpost.event.Shape;
+import dev.rowpost.event.TableHistory;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jooq.DSLContext;
+import org.jooq.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue's captured tables at one moment.
+ *
+ * @param histories by capture id, for captures that have ended too
+ * @param tables those that are captured now
+ * @param withoutKey those whose key is no longer unique
+ * @param fingerprints by capture id; any DDL on a table changes its own
+ */
+public record Catalog(
+        Map<Integer, TableHistory> histories,
+        List<Table> tables,
+        List<TableName> withoutKey,
+        Map<Integer, Long> fingerprints) {
+
+    /** Has the database take note of DDL. Returns the known catalog itself if that still holds. */
+    static Catalog read(DSLContext sql, Storage queue, @Nullable Catalog known) {
+        while (true) {
+            Map<Integer, Long> before = fingerprints(sql, queue);
+            sql.execute("SELECT rowpost._refresh(?)", queue.name());
+            if (!before.equals(fingerprints(sql, queue))) {
+                continue;
+            }
+            if (known != null && known.fingerprints.equals(before)) {
+                return known;
+            }
+            return of(
+                    sql.fetch(
+                            "SELECT capture_id, schema_name, table_name, active, key_lost, first_seq, shape::text"
+                                    + " FROM rowpost._tables(?)",
+                            queue.name()),
+                    before);
+        }
+    }
+
+    private static Map<Integer, Long> fingerprints(DSLContext sql, Storage queue) {
+        return sql.resultQuery("SELECT * FROM rowpost._fingerprints(?, NULL)", queue.id())
+                .fetchMap(row -> row.get(0, Integer.class), row -> row.get(1, Long.class));
+    }
+
+    private static Catalog of(List<Record> rows, Map<Integer, Long> fingerprints) {
+        Map<Integer, List<Record>> byCapture = new LinkedHashMap<>();
+        rows.forEach(row -> byCapture
+                .computeIfAbsent(row.get("capture_id", Integer.class), id -> new ArrayList<>())
+                .add(row));
+        Map<Integer, TableHistory> histories = new LinkedHashMap<>();
+        List<Table> tables = new ArrayList<>();
+        List<TableName> withoutKey = new ArrayList<>();
+        byCapture.forEach((id, shapes) -> {
+            Record capture = shapes.get(0);
+            TableHistory history = new TableHistory(
+                    new TableName(capture.get("schema_name", String.class), capture.get("table_name", String.class)),
+                    shapes.stream()
+                            .map(row -> Shape.parse(row.get("first_seq", Long.class), row.get("shape", String.class)))
+                            .toList());
+            histories.put(id, history);
+            if (capture.get("active", Boolean.class)) {
+                tables.add(history.current());
+                if (capture.get("key_lost", Boolean.class)) {
+                    withoutKey.add(history.current().name());
+                }
+            }
+        });
+        return new Catalog(histories, List.copyOf(tables), List.copyOf(withoutKey), fingerprints);
+    }
+}

@@ -1,0 +1,209 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.val;
+
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.jooq.DSLContext;
+import org.jooq.Record;
+import org.jooq.exception.DataAccessException;
+
+/**
+ * One transaction that holds lanes, reads their oldest events and marks them. A living worker always commits it, even
+ * with nothing to mark, so one that ends otherwise shows the next holder that a worker died there.
+ */
+public final class Claim implements AutoCloseable {
+    // The name tells the janitor and other workers when the claim began, and when it is overdue.
+    private static final String NAME = """
+            SELECT set_config('application_name', concat_ws(' ', 'rowpost claim %d', ms, ms + %d), true)
+            FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms""";
+    // xmax is read by the scan, before this transaction's lock overwrites it.
+    private static final String LOCK_LANES = """
+            SELECT lane, crashes, holder::text::bigint, rowpost._was_abandoned(holder), pg_current_xact_id()::xid::text::bigint
+            FROM (
+                SELECT lane, crashes, xmax AS holder FROM {0} l
+                WHERE (SELECT id FROM {1} WHERE lane = l.lane ORDER BY id LIMIT 1) IS NOT NULL
+                ORDER BY lane < {2}, lane LIMIT {3} FOR UPDATE SKIP LOCKED
+            ) locked""";
+    private static final String SURROUNDINGS = """
+            SELECT paused, outage IS NOT NULL, CASE WHEN keep_processed > '0' THEN history_slot ELSE 0 END,
+                EXISTS (SELECT FROM {1} WHERE lane = ANY ({2}::smallint[])), capture_id, fingerprint
+            FROM {0} q LEFT JOIN rowpost._fingerprints({3}, {4}::integer[]) ON true WHERE q.id = {3}""";
+    private static final String FIRST_PARKED = """
+            SELECT hash, p.id, p.status = 'covered', ARRAY[]::text[] FROM unnest({1}::bigint[]) hash,
+                LATERAL (SELECT id, status FROM {0} WHERE key_hash = hash ORDER BY id LIMIT 1) p""";
+    private static final String PARKED_BY_VALUE = """
+            SELECT key_hash, id, covered, ARRAY(
+                SELECT key OPERATOR(rowpost.->) name FROM unnest(OPERATOR(rowpost.@) key) name WHERE rowpost._is_portable(key))
+            FROM (
+                SELECT key_hash, min(id) AS id, status = 'covered' AS covered, key
+                FROM {0} WHERE key_hash = ANY ({1}::bigint[]) GROUP BY key_hash, 3, key
+            ) keys""";
+
+    private final Transaction transaction;
+    private final DSLContext sql;
+    private final Storage queue;
+    private final EventReader reader;
+    private List<Lane> lanes = List.of();
+    private long xid;
+    private volatile boolean lost;
+
+    Claim(DataSource source, Storage queue, EventReader reader, Duration timeout) {
+        this.queue = queue;
+        this.reader = reader;
+        transaction = Transaction.begin(
+                source, timeout, Transaction.PLANNER + "; " + NAME.formatted(queue.id(), timeout.toMillis()));
+        sql = transaction.sql();
+    }
+
+    /** Locks at most this many lanes that have events and no holder, going round from the first. */
+    public List<Lane> lockLanes(int first, int most) {
+        List<Record> rows = sql.fetch(LOCK_LANES, queue.lanes(), queue.pending(), val(first), val(most));
+        rows.forEach(row -> xid = row.get(4, Long.class));
+        lanes = rows.stream()
+                .map(row -> new Lane(
+                        row.get(0, Short.class),
+                        row.get(1, Integer.class),
+                        row.get(2, Long.class),
+                        row.get(3, Boolean.class)))
+                .toList();
+        return lanes;
+    }
+
+    /** This transaction, as a later claim would see it in {@link Lane#lastHolder()}. */
+    public long xid() {
+        return xid;
+    }
+
+    /** Records that the last claim on these lanes died. Commit before reading, or the next death forgets this one. */
+    public void noteAbandoned(List<Lane> abandoned, List<Lane> blamed, boolean forCopy) {
+        sql.execute(
+                "SELECT rowpost._note_abandoned(?, ?::smallint[], ?::smallint[], ?, ?)",
+                queue.name(),
+                ArrayText.of(abandoned, Lane::number),
+                ArrayText.of(blamed, Lane::number),
+                forCopy,
+                Limits.DEPTH);
+    }
+
+    /** Locks and reads the oldest events of some of the claim's lanes. From here on only those count as its own. */
+    public List<ClaimedEvent> read(List<Lane> chosen, Limits limits) {
+        lanes = chosen;
+        return reader.read(transaction, chosen, limits);
+    }
+
+    public Surroundings surroundings(List<ClaimedEvent> events) {
+        Set<Integer> captures = new HashSet<>();
+        events.forEach(event -> captures.add(event.captureId()));
+        List<Record> rows = sql.fetch(
+                SURROUNDINGS,
+                QUEUE,
+                queue.parked(),
+                val(ArrayText.of(lanes, Lane::number)),
+                inline(queue.id()),
+                val(ArrayText.of(captures, Integer::longValue)));
+        Map<Integer, Long> fingerprints = new HashMap<>();
+        rows.stream()
+                .filter(row -> row.get(4) != null)
+                .forEach(row -> fingerprints.put(row.get(4, Integer.class), row.get(5, Long.class)));
+        Record first = rows.get(0);
+        return new Surroundings(
+                first.get(0, Boolean.class),
+                first.get(1, Boolean.class),
+                first.get(2, Short.class),
+                first.get(3, Boolean.class),
+                fingerprints);
+    }
+
+    /** By hash, the parked events of these events' keys: the first one, or by value an entry for each distinct key. */
+    public Map<Long, List<ParkedKey>> parked(List<ClaimedEvent> events, boolean byValue) {
+        Set<Long> hashes = new HashSet<>();
+        events.forEach(event -> hashes.add(event.keyHash()));
+        Map<Long, List<ParkedKey>> parked = new HashMap<>();
+        for (Record row : sql.fetch(
+                byValue ? PARKED_BY_VALUE : FIRST_PARKED, queue.parked(), val(ArrayText.of(hashes, Long::longValue)))) {
+            List<String> values = Arrays.stream(row.get(3, String[].class))
+                    .map(String::valueOf)
+                    .sorted()
+                    .toList();
+            parked.computeIfAbsent(row.get(0, Long.class), hash -> new ArrayList<>())
+                    .add(new ParkedKey(row.get(1, Long.class), row.get(2, Boolean.class), values));
+        }
+        return parked;
+    }
+
+    /** A number for each lane, which no other queue or database shares. Sorted. */
+    public List<Long> fences() {
+        return lanes.stream()
+                .map(lane -> queue.uid().getLeastSignificantBits() ^ lane.number())
+                .sorted()
+                .toList();
+    }
+
+    /** Returns if the transaction is alive. Any thread may ask while the events are being delivered. */
+    public void confirm() {
+        alive(() -> sql.execute("SELECT"));
+    }
+
+    /** Whether an event with this id follows the given one in its key, and is not marked yet. */
+    public boolean isFollowedBy(ClaimedEvent event, long id) {
+        return id > event.id()
+                && alive(() -> sql.fetchExists(
+                                queue.pending(),
+                                queue.pending().LANE.eq(event.lane()),
+                                queue.pending().ID.eq(id),
+                                queue.pending().KEY_HASH.eq(event.keyHash()))
+                        || sql.fetchExists(
+                                queue.parked(),
+                                queue.parked().ID.eq(id),
+                                queue.parked().KEY_HASH.eq(event.keyHash())));
+    }
+
+    /** Whether a question to the source has failed since the events were read. */
+    public boolean isLost() {
+        return lost;
+    }
+
+    /** Lends the connection to a handler, with the planner as the application knows it. Call {@link #takeBack()}. */
+    public Connection lend() {
+        alive(() -> sql.execute(Transaction.USUAL_PLANNER));
+        return transaction.connection();
+    }
+
+    public void takeBack() {
+        alive(() -> sql.execute(Transaction.PLANNER));
+    }
+
+    public void mark(Marks marks, short historySlot) {
+        new Marker(sql, queue, historySlot).apply(marks, lanes);
+    }
+
+    public void commit() {
+        transaction.commit();
+    }
+
+    @Override
+    public void close() {
+        transaction.close();
+    }
+
+    private synchronized <T> T alive(Supplier<T> question) {
+        try {
+            return question.get();
+        } catch (DataAccessException e) {
+            lost = true;
+            throw new ClaimLostException(e);
+        }
+    }
+}

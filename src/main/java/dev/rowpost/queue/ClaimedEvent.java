@@ -1,0 +1,30 @@
+package dev.rowpost.queue;
+
+import dev.rowpost.event.RawEvent;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An event at the head of a claimed lane.
+ *
+ * @param id its number
+ * @param keyHash equal for the events that must stay in order
+ * @param lane its lane
+ * @param segment the OID of the table that holds it
+ * @param tuple its place there: the block, then 16 bits of offset
+ * @param size of its images, in bytes
+ * @param locked false if another session holds it; then the fields below say nothing
+ * @param captureId 0 for an emitted event
+ * @param attempts how many have failed, or -1 if it was never parked
+ * @param raw null if it is too large, or has text that UTF-8 lacks
+ */
+public record ClaimedEvent(
+        long id,
+        long keyHash,
+        short lane,
+        int segment,
+        long tuple,
+        int size,
+        boolean locked,
+        int captureId,
+        int attempts,
+        @Nullable RawEvent raw) {}

@@ -1,0 +1,151 @@
+package dev.rowpost.queue;
+
+import static org.jooq.impl.DSL.greatest;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.least;
+import static org.jooq.impl.DSL.val;
+import static org.jooq.impl.DSL.when;
+
+import dev.rowpost.queue.Marks.Parking;
+import dev.rowpost.queue.jooq.tables.LaneTable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jooq.DSLContext;
+import org.jooq.Field;
+import org.jooq.SQL;
+import org.jooq.impl.DSL;
+
+/** Writes a claim's marks, each kind as a set. */
+final class Marker {
+    /** A lane that has come through a claim is at most this suspect: see the worker's {@code Suspicion}. */
+    private static final int CRASHES_AFTER_A_COMMIT = 3;
+
+    private static final String TO_HISTORY = "WITH moved AS ({0} RETURNING p.*) INSERT INTO {1} SELECT "
+            + Storage.COLUMNS + ", attempts, last_error, {2}, {3}, statement_timestamp() FROM moved";
+    private static final String PARK = """
+            WITH moved AS (
+                DELETE FROM {0} p USING unnest({2}::smallint[], {3}::bigint[], {4}::text[], {5}::integer[], {6}::bytea[],
+                    {7}::bigint[], {8}::integer[]) m (in_lane, with_id, status, spent, error, delay, awaits)
+                WHERE p.lane = in_lane AND p.id = with_id RETURNING *
+            )
+            INSERT INTO {1} SELECT %s, nullif(spent, -1), coalesce(rowpost._from_utf8(error), last_error), status,
+                CASE status WHEN 'retrying' THEN statement_timestamp() + delay * interval '1 ms' END, awaits = 1
+            FROM moved""".formatted(Storage.COLUMNS);
+    private static final String EARLIER =
+            "unnest({1}::bigint[], {2}::bigint[]) k (hash, later) WHERE p.key_hash = hash AND p.id < later";
+
+    private final DSLContext sql;
+    private final Storage queue;
+    private final short historySlot;
+
+    Marker(DSLContext sql, Storage queue, short historySlot) {
+        this.sql = sql;
+        this.queue = queue;
+        this.historySlot = historySlot;
+    }
+
+    void apply(Marks marks, List<Lane> lanes) {
+        marks.processed.stream()
+                .collect(Collectors.groupingBy(ClaimedEvent::segment))
+                .forEach(this::process);
+        if (!marks.parked.isEmpty()) {
+            park(marks.parked);
+        }
+        if (!marks.superseded.isEmpty()) {
+            remove(
+                    earlier("DELETE FROM {0} p USING " + EARLIER, marks.superseded),
+                    "CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END");
+        }
+        if (!marks.heldBack.isEmpty()) {
+            sql.execute(earlier(
+                    "UPDATE {0} p SET status = 'held', next_attempt_at = NULL FROM " + EARLIER
+                            + " AND status IN ('covered', 'retrying')",
+                    marks.heldBack));
+        }
+        if (!marks.released.isEmpty()) {
+            sql.execute(
+                    "SELECT rowpost._release_held(?, ?::bigint[])",
+                    queue.name(),
+                    ArrayText.of(marks.released, Long::longValue));
+        }
+        updateLanes(marks, lanes);
+    }
+
+    private void process(int segment, List<ClaimedEvent> events) {
+        remove(
+                DSL.sql(
+                        "DELETE FROM {0} p WHERE ctid = ANY ({1}::tid[]) AND tableoid = {2}::oid",
+                        queue.pending(), val(ArrayText.ofTuples(events)), val(Integer.toUnsignedLong(segment))),
+                "'p'");
+    }
+
+    private void remove(SQL delete, String outcome) {
+        if (historySlot == 0) {
+            sql.execute(delete);
+        } else {
+            sql.execute(TO_HISTORY, delete, queue.history(), DSL.sql(outcome), val(historySlot));
+        }
+    }
+
+    private void park(List<Parking> parked) {
+        sql.execute(
+                PARK,
+                queue.pending(),
+                queue.parked(),
+                val(ArrayText.of(parked, one -> one.event().lane())),
+                val(ArrayText.of(parked, one -> one.event().id())),
+                val(parked.stream()
+                        .map(one -> one.status().name().toLowerCase(Locale.ROOT))
+                        .toArray(String[]::new)),
+                val(ArrayText.of(parked, Parking::attempts)),
+                val(parked.stream().map(one -> ErrorText.stored(one.error())).toArray(byte[][]::new)),
+                val(ArrayText.of(parked, one -> one.delay().toMillis())),
+                val(ArrayText.of(parked, one -> one.awaitsRow() ? 1 : 0)));
+    }
+
+    private SQL earlier(String template, Map<Long, Long> idByHash) {
+        return DSL.sql(
+                template,
+                queue.parked(),
+                val(ArrayText.of(idByHash.entrySet(), Map.Entry::getKey)),
+                val(ArrayText.of(idByHash.entrySet(), Map.Entry::getValue)));
+    }
+
+    // A new version of the lane's row makes an operator with an older snapshot fail, rather than miss parked events.
+    private void updateLanes(Marks marks, List<Lane> lanes) {
+        LaneTable table = queue.lanes();
+        Set<Short> touched = new HashSet<>();
+        marks.parked.forEach(one -> touched.add(one.event().lane()));
+        boolean movedParked = !marks.superseded.isEmpty() || !marks.released.isEmpty();
+        for (Lane lane : lanes) {
+            if (lane.crashes() > 0) {
+                long gone = Stream.concat(
+                                marks.processed.stream(), marks.parked.stream().map(Parking::event))
+                        .filter(event -> event.lane() == lane.number())
+                        .count();
+                Field<Integer> left = greatest(table.SUSPECT_ROWS.minus(gone), inline(0));
+                sql.update(table)
+                        .set(table.SUSPECT_ROWS, left)
+                        .set(
+                                table.CRASHES,
+                                when(left.gt(0), least(table.CRASHES, inline(CRASHES_AFTER_A_COMMIT)))
+                                        .otherwise(0))
+                        .where(table.LANE_.eq(lane.number()))
+                        .execute();
+            } else if (movedParked) {
+                touched.add(lane.number());
+            }
+        }
+        if (!touched.isEmpty()) {
+            sql.update(table)
+                    .set(table.CRASHES, table.CRASHES)
+                    .where(table.LANE_.in(touched))
+                    .execute();
+        }
+    }
+}

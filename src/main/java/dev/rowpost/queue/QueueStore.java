@@ -1,0 +1,208 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.currentOffsetDateTime;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.select;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Table;
+import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
+import dev.rowpost.queue.jooq.tables.PendingTable;
+import dev.rowpost.schema.SchemaVersion;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jooq.DSLContext;
+import org.jooq.Record;
+import org.jooq.Records;
+import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
+
+/** One queue in the source database. It is thread-safe, and each call is a short transaction of its own. */
+public final class QueueStore {
+    private static final Duration DEFAULT_LIMIT = Duration.ofSeconds(30);
+    private static final Duration LEAST_LIMIT = Duration.ofSeconds(5);
+    private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
+
+    private final DataSource source;
+    private final Duration limit;
+    private final Storage queue;
+    private final String database;
+    private final EventReader reader;
+    private volatile Catalog catalog;
+
+    private QueueStore(DataSource source, Duration limit, Record facts, DSLContext sql) {
+        this.source = source;
+        this.limit = limit;
+        queue = Storage.of(
+                facts.get("name", String.class),
+                facts.get("id", Integer.class),
+                facts.get("uid", UUID.class),
+                facts.get("lanes", Integer.class));
+        database = facts.get("database", String.class);
+        reader = new EventReader(queue);
+        catalog = Catalog.read(sql, queue, null);
+    }
+
+    /**
+     * Finds a queue, to read its tables.
+     *
+     * @throws ConfigurationException if the schema or the queue is missing, or closed to this role
+     */
+    public static QueueStore open(DataSource source, String queue) {
+        return open(source, queue, "{operator,admin,worker}", DEFAULT_LIMIT);
+    }
+
+    /** Finds a queue, to deliver it. A connection that stays silent for about the claim's timeout is given up. */
+    public static QueueStore openAsWorker(DataSource source, String queue, Duration claimTimeout) {
+        return open(source, queue, "{worker}", claimTimeout.compareTo(LEAST_LIMIT) < 0 ? LEAST_LIMIT : claimTimeout);
+    }
+
+    private static QueueStore open(DataSource source, String queue, String levels, Duration limit) {
+        try {
+            return Transaction.run(source, limit, "", transaction -> {
+                requireVersion(transaction);
+                DSLContext sql = transaction.sql();
+                Record facts = sql.fetchSingle(
+                        "SELECT name, id, uid, lanes, current_database()::text AS database"
+                                + " FROM rowpost._queue_for(?, ?::text[])",
+                        queue,
+                        levels);
+                return new QueueStore(source, limit, facts, sql);
+            });
+        } catch (DataAccessException e) {
+            if (NO_SUCH_QUEUE_OR_ACCESS.contains(PostgresErrors.state(e))) {
+                throw new ConfigurationException(PostgresErrors.mistake(e).orElseGet(() -> PostgresErrors.message(e)));
+            }
+            throw e;
+        }
+    }
+
+    private static void requireVersion(Transaction transaction) {
+        try {
+            SchemaVersion.require(transaction.connection());
+        } catch (SQLException e) {
+            throw Transaction.failure(e);
+        }
+    }
+
+    /** The source database's name. */
+    public String database() {
+        return database;
+    }
+
+    public int laneCount() {
+        return queue.laneCount();
+    }
+
+    /** As of the last {@link #refresh()}. */
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    /** The tables that are captured now. */
+    public List<Table> tables() {
+        return catalog.tables();
+    }
+
+    /** The shapes of every table that was ever captured, by capture id. */
+    public Map<Integer, TableHistory> histories() {
+        return catalog.histories();
+    }
+
+    /**
+     * Takes note of DDL on the captured tables.
+     *
+     * @throws ConfigurationException if the schema has moved past this release
+     */
+    public synchronized void refresh() {
+        catalog = Transaction.run(source, limit, "", transaction -> {
+            requireVersion(transaction);
+            return Catalog.read(transaction.sql(), queue, catalog);
+        });
+    }
+
+    public Look look() {
+        PendingTable pending = queue.pending();
+        ParkedTable parked = queue.parked();
+        return planned(sql -> sql.select(
+                        QUEUE.PAUSED,
+                        field(field(select(pending.ID)
+                                        .from(pending)
+                                        .orderBy(pending.LANE.desc(), pending.ID.desc())
+                                        .limit(inline(1)))
+                                .isNotNull()),
+                        field(field(select(parked.ID)
+                                        .from(parked)
+                                        .where(parked.STATUS.eq(inline("retrying")))
+                                        .and(parked.NEXT_ATTEMPT_AT.le(currentOffsetDateTime()))
+                                        .orderBy(parked.NEXT_ATTEMPT_AT)
+                                        .limit(inline(1)))
+                                .isNotNull()),
+                        field("rowpost._is_backfilling({0})", Boolean.class, QUEUE.ID),
+                        field(QUEUE.OUTAGE.isNotNull()))
+                .from(QUEUE)
+                .where(QUEUE.ID.eq(inline(queue.id())))
+                .fetchSingle(Records.mapping(Look::new)));
+    }
+
+    /** Begins a claim, which holds no lane yet. The server ends it if the worker is silent for the timeout. */
+    public Claim claim(Duration timeout) {
+        return new Claim(source, queue, reader, timeout);
+    }
+
+    /** Makes due retries pending, and with {@code waiters} also those that wait for another row. Returns how many. */
+    public int promoteRetries(boolean waiters) {
+        return call(Integer.class, "SELECT rowpost._promote_retries(?, ?)", queue.name(), waiters);
+    }
+
+    /** Queues about this many rows of a running backfill, if there is room. Returns whether anything moved. */
+    public boolean stepBackfill(int rows) {
+        return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?)", queue.name(), rows);
+    }
+
+    /** Shows the cause in {@code problems}, or with null takes it out. */
+    public void noteOutage(@Nullable String cause) {
+        planned(sql -> sql.execute(
+                "SELECT rowpost._note_outage(?, rowpost._from_utf8(?::bytea))", queue.name(), ErrorText.stored(cause)));
+    }
+
+    /** One step of freeing segments and history. Returns whether there may be more to do. */
+    public boolean tidy(boolean delivering) {
+        return call(Boolean.class, "SELECT rowpost._tidy(?, ?)", queue.name(), delivering);
+    }
+
+    /**
+     * Ends the claims that are past their timeout, and returns how many. The server does that itself, except for a
+     * worker that froze in mid-result.
+     */
+    public int endOverdueClaims() {
+        return call(Integer.class, """
+                SELECT count(pg_terminate_backend(a.pid))::integer FROM pg_stat_activity a JOIN pg_roles r ON r.oid = a.usesysid
+                WHERE a.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
+                    AND (NOT r.rolsuper OR r.rolname = current_user)
+                    AND substring(a.application_name, ?)::bigint < extract(epoch FROM clock_timestamp()) * 1000
+                """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})$");
+    }
+
+    private <T> T call(Class<T> type, String query, Object... arguments) {
+        return Transaction.run(
+                source,
+                limit,
+                "SET LOCAL jit = off",
+                transaction -> transaction.sql().fetchSingle(query, arguments).get(0, type));
+    }
+
+    private <T> T planned(Function<DSLContext, T> work) {
+        return Transaction.run(source, limit, Transaction.PLANNER, transaction -> work.apply(transaction.sql()));
+    }
+}

@@ -1,0 +1,114 @@
+package dev.rowpost.queue;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jooq.DSLContext;
+import org.jooq.SQLDialect;
+import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
+
+/** A READ COMMITTED transaction with time limits of its own, whatever the defaults of the database or the pool. */
+final class Transaction implements AutoCloseable {
+    // The queue's statistics are always stale. These leave the planner only the plans that suit a queue of any size.
+    static final String PLANNER = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
+            + " SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"
+            + " SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL work_mem = '64MB'";
+    static final String USUAL_PLANNER = PLANNER.replaceAll("= [^;]+", "TO DEFAULT");
+
+    private static final int NETWORK_GRACE_MILLIS = 2000;
+    private static final int HAS_TRANSACTION_TIMEOUT = 17;
+
+    private final Connection connection;
+    private final DSLContext sql;
+    private final boolean wasAutoCommit;
+    private final int oldNetworkTimeout;
+    private boolean committed;
+
+    private Transaction(Connection connection) throws SQLException {
+        this.connection = connection;
+        sql = DSL.using(connection, SQLDialect.POSTGRES);
+        wasAutoCommit = connection.getAutoCommit();
+        oldNetworkTimeout = connection.getNetworkTimeout();
+    }
+
+    /** No statement, pause between statements or silence of the network may last much longer than the limit. */
+    static Transaction begin(DataSource source, Duration limit, String settings) {
+        Transaction transaction;
+        try {
+            Connection connection = source.getConnection();
+            try {
+                transaction = new Transaction(connection);
+            } catch (SQLException e) {
+                connection.close();
+                throw e;
+            }
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+        try {
+            transaction.configure((int) Math.min(limit.toMillis(), Integer.MAX_VALUE - NETWORK_GRACE_MILLIS), settings);
+            return transaction;
+        } catch (SQLException | RuntimeException e) {
+            transaction.close();
+            throw failure(e);
+        }
+    }
+
+    static <T> T run(DataSource source, Duration limit, String settings, Function<Transaction, T> work) {
+        try (Transaction transaction = begin(source, limit, settings)) {
+            T result = work.apply(transaction);
+            transaction.commit();
+            return result;
+        }
+    }
+
+    static DataAccessException failure(Exception cause) {
+        return cause instanceof DataAccessException known
+                ? known
+                : new DataAccessException(String.valueOf(cause.getMessage()), cause);
+    }
+
+    DSLContext sql() {
+        return sql;
+    }
+
+    Connection connection() {
+        return connection;
+    }
+
+    void commit() {
+        try {
+            connection.commit();
+            committed = true;
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    }
+
+    /** Rolls back what wasn't committed, and gives the connection back as it came. */
+    @Override
+    public void close() {
+        try (connection) {
+            if (!committed && !connection.getAutoCommit()) {
+                connection.rollback();
+            }
+            connection.setAutoCommit(wasAutoCommit);
+            connection.setNetworkTimeout(Runnable::run, oldNetworkTimeout);
+        } catch (SQLException ignored) {
+            // The connection is gone, and its transaction with it.
+        }
+    }
+
+    private void configure(int millis, String settings) throws SQLException {
+        connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
+        connection.setAutoCommit(false);
+        boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
+        sql.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
+                + " SET LOCAL statement_timeout = " + millis
+                + "; SET LOCAL idle_in_transaction_session_timeout = " + millis
+                + (timed ? "; SET LOCAL transaction_timeout = 0; " : "; ") + settings);
+    }
+}

@@ -1,0 +1,27 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.Options;
+import io.github.resilience4j.core.IntervalFunction;
+import java.time.Duration;
+
+/** How often a failing event is tried, and how long it waits in between: twice as long each time, give or take a fifth. */
+public record RetryPolicy(int maxAttempts, Duration initialDelay, Duration maxDelay) {
+    private static final double JITTER = 0.2;
+
+    static RetryPolicy read(Options options) {
+        int attempts = options.number("max_attempts", 1, 1_000_000).orElse(12L).intValue();
+        Duration initial = options.duration("initial_delay").orElse(Duration.ofSeconds(1));
+        Duration max = options.duration("max_delay").orElse(Durations.max(initial, Duration.ofMinutes(10)));
+        options.refuseUnknownKeys();
+        if (options.keys().contains("initial_delay") && max.compareTo(initial) < 0) {
+            throw options.invalid("max_delay", "must not be shorter than initial_delay");
+        }
+        return new RetryPolicy(attempts, Durations.min(initial, max), max);
+    }
+
+    Duration delayAfter(int attempts) {
+        // After 64 doublings any delay is past max_delay.
+        return Duration.ofMillis(IntervalFunction.ofExponentialRandomBackoff(initialDelay, 2, JITTER, maxDelay)
+                .apply(Math.max(1, Math.min(attempts, Long.SIZE))));
+    }
+}

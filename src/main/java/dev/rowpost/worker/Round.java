@@ -1,0 +1,215 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimLostException;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.Limits;
+import dev.rowpost.queue.Marks;
+import dev.rowpost.queue.ParkedKey;
+import dev.rowpost.queue.Surroundings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.Lock;
+import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One claim, from locking its lanes to its commit. */
+final class Round {
+    private static final Logger LOG = LoggerFactory.getLogger(Round.class);
+
+    /**
+     * What a round came to.
+     *
+     * @param marked how many events left the pending table
+     * @param more whether another round should follow at once
+     * @param backlog whether it found more than it could take
+     */
+    record Result(int marked, boolean more, boolean backlog) {
+        static final Result NOTHING = new Result(0, false, false);
+        static final Result AGAIN = new Result(0, true, false);
+    }
+
+    private final Pipeline pipeline;
+    private final Route route;
+    private final Link link;
+    private final int mostRows;
+    private final boolean fewLanes;
+    private final Runnable whenClaimed;
+    private Runnable afterCommit = () -> {};
+    private boolean wantsFloor;
+
+    /** With {@code fewLanes} it leaves most lanes to others. {@code whenClaimed} runs once it has events to deliver. */
+    Round(Pipeline pipeline, Link link, int mostRows, boolean fewLanes, Runnable whenClaimed) {
+        this.pipeline = pipeline;
+        this.route = pipeline.route();
+        this.link = link;
+        this.mostRows = mostRows;
+        this.fewLanes = fewLanes;
+        this.whenClaimed = whenClaimed;
+    }
+
+    Result run() {
+        Result result = runHolding(pipeline.floor().readLock(), false);
+        if (wantsFloor) {
+            result = runHolding(pipeline.floor().writeLock(), true);
+        }
+        afterCommit.run();
+        return result;
+    }
+
+    private Result runHolding(Lock floor, boolean alone) {
+        floor.lock();
+        try (Claim claim = link.store().claim(route.claimTimeout())) {
+            Deadline deadline = new Deadline(route.claimTimeout(), pipeline.stopping());
+            try {
+                Result result = lockLanes(claim, deadline, alone);
+                claim.commit();
+                return result;
+            } catch (DataAccessException | ClaimLostException e) {
+                if (!deadline.hasPassed()) {
+                    pipeline.suspicion().excuse(claim.xid());
+                }
+                throw e;
+            }
+        } finally {
+            floor.unlock();
+        }
+    }
+
+    private Result lockLanes(Claim claim, Deadline deadline, boolean alone) {
+        int laneCount = link.store().laneCount();
+        int most = Math.min(mostRows, fewLanes ? pipeline.sizer().lanesInBacklog(laneCount) : laneCount);
+        List<Lane> locked = claim.lockLanes(pipeline.nextLane().get() % laneCount, most);
+        if (locked.isEmpty()) {
+            return Result.NOTHING;
+        }
+        List<Lane> abandoned = locked.stream().filter(Lane::abandoned).toList();
+        if (!abandoned.isEmpty()) {
+            List<Lane> blamed =
+                    abandoned.stream().filter(pipeline.suspicion()::blames).toList();
+            claim.noteAbandoned(abandoned, blamed, route.isCopy());
+            return Result.AGAIN;
+        }
+        List<Lane> lanes = Suspicion.choose(locked);
+        if (Suspicion.needsWorkerToItself(lanes.get(0)) && !alone) {
+            wantsFloor = true;
+            return Result.AGAIN;
+        }
+        // The turn goes to the first lane that this claim leaves, if it leaves one.
+        pipeline.nextLane()
+                .set(locked.stream()
+                        .filter(lane -> !lanes.contains(lane))
+                        .findFirst()
+                        .map(lane -> (int) lane.number())
+                        .orElse(lanes.get(lanes.size() - 1).number() + 1));
+        Result result = read(claim, deadline, lanes);
+        boolean leftLanes = lanes.size() < locked.size() || (locked.size() == most && most < laneCount);
+        return leftLanes && result.marked() > 0 ? new Result(result.marked(), true, result.backlog()) : result;
+    }
+
+    private Result read(Claim claim, Deadline deadline, List<Lane> lanes) {
+        boolean guilty = Suspicion.isGuilty(lanes.get(0));
+        int rows = Math.min(mostRows, Suspicion.mostEvents(lanes.get(0)));
+        int perLane = Math.min(Limits.DEPTH, fewLanes ? Math.max(1, rows / lanes.size()) : rows);
+        Limits limits = new Limits(rows, perLane, route.settings().batchBytes(), guilty ? 0 : Items.MAX_EVENT_BYTES);
+        List<ClaimedEvent> events = claim.read(lanes, limits);
+        // Read after the events, so that it shows all DDL that came before any of them.
+        Surroundings around = claim.surroundings(events);
+        Catalog catalog = link.checked();
+        if (around.paused() || events.isEmpty()) {
+            return Result.NOTHING;
+        }
+        if (catalog == null || !around.fit(catalog)) {
+            afterCommit = link.store()::refresh;
+            return Result.AGAIN;
+        }
+        List<Item> items = link.items().of(events, catalog, guilty);
+        pipeline.throttle().spend(items.size());
+        whenClaimed.run();
+
+        Marks marks = deliver(claim, deadline, items, around);
+        boolean finished = marks.size() == items.size();
+        boolean full = events.size() >= perLane
+                || events.stream().mapToLong(ClaimedEvent::size).sum() >= limits.bytes();
+        if (rows == mostRows && pipeline.breaker().isClosed() && (finished || deadline.shouldWrapUp())) {
+            pipeline.sizer().learn(marks.size(), finished, full, deadline.elapsed());
+        }
+        boolean backlog = marks.size() > 0 && (full || !finished);
+        return new Result(marks.size(), backlog, backlog);
+    }
+
+    private Marks deliver(Claim claim, Deadline deadline, List<Item> items, Surroundings around) {
+        Map<Long, List<ParkedKey>> parked = around.anyParked()
+                ? claim.parked(items.stream().map(Item::claimed).toList(), route.isCopy())
+                : Map.of();
+        Sender sender = new Sender(route.sink(), claim, deadline);
+        Marks marks = new Marks();
+        if (route.isCopy()) {
+            CopyDelivery.run(items, parked, sender, marks);
+        } else {
+            StreamDelivery.run(items, parked, route.sink().kind() == Sink.Kind.LOG, sender, marks);
+        }
+        Verdicts verdicts = new Verdicts(items, route.settings().retry(), pipeline.waiters(), marks);
+        Runnable note = judgeSink(sender.outage(), verdicts, around.outage());
+        claim.mark(marks, around.historySlot());
+        afterCommit = () -> {
+            report(items, marks, deadline.elapsed());
+            note.run();
+        };
+        return marks;
+    }
+
+    /** Moves the breaker at once, and returns what is left to tell the database after the commit. */
+    private Runnable judgeSink(@Nullable SinkUnavailableException outage, Verdicts verdicts, boolean noted) {
+        Breaker breaker = pipeline.breaker();
+        String cause;
+        if (outage != null) {
+            cause = breaker.open(String.valueOf(outage.getMessage()), outage.retryAfter());
+        } else if (verdicts.sinkWorks()) {
+            breaker.succeeded();
+            return noted && breaker.isClosed() ? () -> link.store().noteOutage(null) : () -> {};
+        } else if (verdicts.anyFailure() && breaker.failed(verdicts.firstFailures())) {
+            cause = breaker.open("events of many keys fail in a row; see last_error in rowpost.events", Duration.ZERO);
+        } else {
+            return () -> {};
+        }
+        return () -> link.store().noteOutage(cause);
+    }
+
+    private void report(List<Item> items, Marks marks, Duration took) {
+        if (marks.size() == 0) {
+            return;
+        }
+        pipeline.suspicion().delivered();
+        int failed = marks.count(Marks.Status.FAILED);
+        if (failed > 0) {
+            LOG.warn(
+                    "Queue {}: {} failed; rowpost.events has the cause",
+                    route.queue(),
+                    failed == 1 ? "1 event" : failed + " events");
+        }
+        Duration latency = items.stream()
+                .filter(item -> item.isDelivered() && item.isSendable())
+                .findFirst()
+                .map(item -> Duration.between(item.event().capturedAt(), Instant.now()))
+                .orElse(Duration.ZERO);
+        pipeline.listener()
+                .batch(
+                        route.queue(),
+                        new BatchReport(
+                                marks.processedCount(),
+                                marks.count(Marks.Status.RETRYING),
+                                failed,
+                                marks.count(Marks.Status.HELD),
+                                took,
+                                latency));
+    }
+}

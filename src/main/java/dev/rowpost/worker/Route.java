@@ -1,0 +1,32 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
+import java.time.Duration;
+
+/** A queue, with how and where a worker delivers it. */
+public record Route(String queue, QueueSettings settings, Sink sink) {
+    private static final Duration DEFAULT_CLAIM = Duration.ofSeconds(30);
+
+    /** Refuses a claim that one of the sink's requests could outlast. */
+    public Route {
+        Duration least = Deadline.claimFor(sink.timeout());
+        if (settings.claimTimeout().filter(claim -> claim.compareTo(least) < 0).isPresent()) {
+            throw new ConfigurationException("queues." + queue + ".claim_timeout is too short for the sink's timeout;"
+                    + " remove it, or raise it to " + (least.toSeconds() + 1) + "s");
+        }
+    }
+
+    /** How many connections to the source its threads can use at once. A worker needs one more, for its janitor. */
+    public int connections() {
+        return settings.threads();
+    }
+
+    Duration claimTimeout() {
+        return settings.claimTimeout().orElse(Durations.max(DEFAULT_CLAIM, Deadline.claimFor(sink.timeout())));
+    }
+
+    boolean isCopy() {
+        return sink.kind() == Sink.Kind.COPY;
+    }
+}

@@ -1,0 +1,38 @@
+package dev.rowpost.testing;
+
+import dev.rowpost.api.Options;
+import dev.rowpost.api.Sink;
+import dev.rowpost.worker.QueueSettings;
+import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Sinks;
+import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.WorkerListener;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+
+/** Workers for tests. They close with the database, and deliver only when a test calls pass, drain or start. */
+public final class Workers {
+    private Workers() {}
+
+    public static Worker open(TestDatabase db, String queue, Sink sink) {
+        return open(db, queue, sink, Map.of());
+    }
+
+    public static Worker open(TestDatabase db, String queue, Sink sink, Map<String, ?> settings) {
+        return db.closeLater(open(db.dataSource(), queue, sink, settings));
+    }
+
+    /** The caller closes this one. */
+    public static Worker open(DataSource source, String queue, Sink sink, Map<String, ?> settings) {
+        Options options = new Options("queues." + queue, settings);
+        Route route = new Route(queue, QueueSettings.read(options), sink);
+        options.refuseUnknownKeys();
+        return Worker.open(source, List.of(route), WorkerListener.NONE);
+    }
+
+    /** Makes a sink from the keys of the configuration file, {@code type} among them. */
+    public static Sink sink(Map<String, ?> options) {
+        return Sinks.create(new Options("sink", options), Workers.class.getClassLoader());
+    }
+}
