@@ -124,7 +124,7 @@ final class JsonOutput {
             return;
         }
         // 1233 / 4096 is just under log10(2).
-        int digits = (Long.SIZE - Long.numberOfLeadingZeros(number)) * 1233 >>> 12;
+        int digits = ((Long.SIZE - Long.numberOfLeadingZeros(number)) * 1233) >>> 12;
         writeDigits(number, number >= Digits.POWERS[digits] ? digits + 1 : Math.max(1, digits));
     }
 
