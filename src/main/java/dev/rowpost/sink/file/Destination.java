@@ -4,7 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 
-/** Where lines go. {@link #toString()} names it for people. */
+/** Where lines go. Its {@code toString} names it for people. */
 interface Destination {
     /** Fails if nothing could be appended now. It changes nothing. */
     void check() throws IOException;
