@@ -27,6 +27,11 @@ public interface CopyReader extends AutoCloseable {
     /** Whether the copy holds a row now under each of these keys, which have only the key's columns. */
     List<Boolean> holds(List<Row> keys);
 
+    /** Whether keys are one only if their texts are, even where the source takes {@code a} and {@code A} for one. */
+    default boolean matchesKeysByText() {
+        return false;
+    }
+
     @Override
     void close();
 

@@ -101,10 +101,10 @@ final class Bindings {
     }
 
     /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
-    Optional<Binding> asItIs(Link link, Table table) throws SQLException {
+    Optional<CatalogTable> asItIs(Link link, Table table) throws SQLException {
         Optional<Binding> binding = pair(link, table);
         mends(link, table, binding);
-        return binding;
+        return binding.map(Binding::target);
     }
 
     /** Empty if the copy must be made or changed first. */

@@ -6,12 +6,14 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.Verifiable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-final class PostgresSink implements Sink {
+final class PostgresSink implements Sink, Verifiable {
     private static final Duration CHECK_TIME = Duration.ofSeconds(20);
     private static final int MAX_ROWS = 1 << 20;
 
@@ -73,6 +75,11 @@ final class PostgresSink implements Sink {
         if (to == 1) {
             batch.answer(0, Outcome.retry("the target took too long over this one row; raise claim_timeout"));
         }
+    }
+
+    @Override
+    public CopyReader read(Table table, List<Table> all) {
+        return PostgresCopy.open(url, table, link -> bindings.asItIs(link, table), e -> Failures.outage(e, url));
     }
 
     @Override

@@ -1,0 +1,49 @@
+-- For verify: the captures of one table or of all, each with the suspicions that a clean comparison from now on refutes.
+CREATE OR REPLACE FUNCTION rowpost._verify_start(queue text, only_source regclass)
+RETURNS TABLE (capture_id integer, rows_estimated bigint, suspicions bigint[])
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{operator,admin,worker}');
+BEGIN
+    PERFORM _refresh(queue);
+    RETURN QUERY
+    SELECT c.id,
+        (SELECT sum(greatest(r.reltuples, 0))::bigint FROM _members(c.source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r'),
+        ARRAY(SELECT s.id FROM _suspicion s WHERE s.capture_id = c.id)
+    FROM _capture c JOIN pg_class t ON t.oid = c.source
+    WHERE c.queue_id = q.id AND c.active AND coalesce(c.source = only_source, true) ORDER BY c.id;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('queue %L does not capture %s', queue, coalesce(only_source::text, 'any table')),
+            HINT = 'rowpost.captures lists what it does.';
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._verify_clear(capture integer, suspicions bigint[]) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    c constant _capture := _capture_to_verify(capture);
+    cleared bigint;
+BEGIN
+    DELETE FROM _suspicion WHERE capture_id = c.id AND id = ANY (suspicions);
+    GET DIAGNOSTICS cleared = ROW_COUNT;
+    RETURN cleared;
+END $$;
+
+-- The capture, if the caller may verify its queue.
+CREATE OR REPLACE FUNCTION rowpost._capture_to_verify(capture integer) RETURNS rowpost._capture
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    c constant _capture := (SELECT s FROM _capture s JOIN pg_class t ON t.oid = s.source WHERE s.id = capture AND s.active);
+BEGIN
+    IF c.id IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the table is no longer captured';
+    END IF;
+    PERFORM _queue_for(name, '{operator,admin,worker}') FROM _queue WHERE id = c.queue_id;
+    RETURN c;
+END $$;
+
+-- The expression for an image's binary form, which the worker's decoder reads.
+CREATE OR REPLACE FUNCTION rowpost._send_sql(image text) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT format('%s(%s)', typsend::regproc, image) FROM pg_type WHERE oid = '_image'::regtype
+$$;

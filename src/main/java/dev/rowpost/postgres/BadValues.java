@@ -1,0 +1,48 @@
+package dev.rowpost.postgres;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Gets past texts that a type refuses, as where two databases give one column different types. */
+public final class BadValues {
+    /** Answers for each item, in a transaction of its own. */
+    @FunctionalInterface
+    public interface Query<T, A> {
+        List<A> ask(List<T> items) throws SQLException;
+    }
+
+    private BadValues() {}
+
+    /** Empty if the work met such a text. */
+    public static <A> Optional<A> attempt(Link.Work<A> work) throws SQLException {
+        try {
+            return Optional.of(work.run());
+        } catch (SQLException e) {
+            // A bad tsvector is a syntax error, and a bad geometry an internal one.
+            if (PostgresErrors.state(e).matches("22...|42601|XX000")) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** Halves the items until those at fault stand alone, and asks the fallback about each of them. */
+    public static <T, A> List<A> around(List<T> items, Query<T, A> query, Query<T, A> fallback) throws SQLException {
+        if (items.isEmpty()) {
+            return List.of();
+        }
+        Optional<List<A>> whole = attempt(() -> query.ask(items));
+        if (whole.isPresent()) {
+            return whole.get();
+        }
+        if (items.size() == 1) {
+            return fallback.ask(items);
+        }
+        int half = items.size() / 2;
+        List<A> answers = new ArrayList<>(around(items.subList(0, half), query, fallback));
+        answers.addAll(around(items.subList(half, items.size()), query, fallback));
+        return answers;
+    }
+}

@@ -1,0 +1,18 @@
+package dev.rowpost.postgres;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+
+/**
+ * Sums up some columns of a set of rows, in any order. {@code rowpost._verify_digest} computes the same.
+ *
+ * @param rows how many rows
+ * @param bytes the length of their texts
+ * @param hashes the sum of a 64-bit hash of each row's text
+ */
+public record Digest(long rows, long bytes, String hashes) {
+    /** Reads the first three columns of a result. */
+    public static Digest read(ResultSet row) throws SQLException {
+        return new Digest(row.getLong(1), row.getLong(2), row.getString(3));
+    }
+}

@@ -1,0 +1,138 @@
+package dev.rowpost.postgres;
+
+import static dev.rowpost.postgres.TextRows.TABLE;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table by its key, each time in a short read-only transaction. Rows with a NULL in the key are in no range. */
+public final class KeyedTable {
+    private final Link link;
+    private final List<CatalogColumn> key;
+    private final String from;
+    private final String order;
+    private final boolean unique;
+
+    public KeyedTable(Link link, CatalogTable table, List<CatalogColumn> key) {
+        this.link = link;
+        this.key = key;
+        from = table.sql() + " " + TABLE;
+        order = each(i -> key.get(i).of(TABLE), ", ");
+        unique =
+                table.uniqueOver(key.stream().map(CatalogColumn::name).toList()).isPresent();
+    }
+
+    public List<CatalogColumn> key() {
+        return key;
+    }
+
+    public long count() throws SQLException {
+        return link.read(() -> link.query("SELECT count(*) FROM " + from, List.of(), row -> row.getLong(1)))
+                .get(0);
+    }
+
+    /** The range of the next so many rows. */
+    public KeyRange next(@Nullable List<String> after, int rows) throws SQLException {
+        List<List<String>> last = keys(after, rows - 1, 1);
+        return new KeyRange(after, last.isEmpty() ? null : last.get(0));
+    }
+
+    public List<List<String>> keys(@Nullable List<String> after, int offset, int limit) throws SQLException {
+        return walk(
+                "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET %5$s LIMIT %6$s) t ORDER BY %2$s"
+                        .formatted(keyTexts(), order, from, within(new KeyRange(after, null)), offset, limit),
+                this::readKey);
+    }
+
+    /** Sums up at most {@code limit} rows, since a range from a database with another order can hold any number. */
+    public Digest digest(KeyRange range, List<CatalogColumn> columns, long limit) throws SQLException {
+        String values = columns.stream().map(column -> column.of(TABLE)).collect(Collectors.joining(", "));
+        String sql = """
+                SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, 0)), 0)
+                FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s LIMIT %s) lines""";
+        return walk(sql.formatted(values, from, within(range), limit), Digest::read)
+                .get(0);
+    }
+
+    /** Selects expressions over {@link TextRows#TABLE}, in key order. */
+    public <T> List<T> select(KeyRange range, String values, Link.Reader<T> reader) throws SQLException {
+        return walk("SELECT %s FROM %s WHERE %s ORDER BY %s".formatted(values, from, within(range), order), reader);
+    }
+
+    /** Selects a position and then the expressions, for those of the rows whose key, in their first columns, is here. */
+    public <T> List<T> lookUp(TextRows rows, String values, Link.Reader<T> reader) throws SQLException {
+        String sql = "SELECT s.n, %s FROM %s JOIN %s ON %s".formatted(values, rows.sql(), from, TextRows.hasKey(key));
+        return link.read(() -> rows.query(link, sql, reader));
+    }
+
+    /** Describes the rows that no key singles out: those with a NULL in it, and all but one of those that share it. */
+    public List<String> strays(long offset, int limit) throws SQLException {
+        String hasNull = each(i -> key.get(i).of(TABLE) + " IS NOT DISTINCT FROM NULL", " OR ");
+        String repeats = unique ? "false" : "row_number() OVER (PARTITION BY " + order + ") > 1";
+        String label = each(i -> "coalesce(" + key.get(i).textOf(TABLE) + ", 'NULL')", " || ', ' || ");
+        String sql = """
+                SELECT label || CASE WHEN has_null THEN '' ELSE ' (again)' END
+                FROM (SELECT %s AS label, %s AS has_null, %s AS repeats FROM %s) r
+                WHERE has_null OR repeats ORDER BY 1 OFFSET %s LIMIT %s""";
+        return link.read(() -> link.query(
+                sql.formatted(label, hasNull, repeats, from, offset, limit), List.of(), row -> row.getString(1)));
+    }
+
+    private String keyTexts() {
+        return each(i -> key.get(i).textOf(TABLE) + " AS \"rowpost key " + i + "\"", ", ");
+    }
+
+    private List<String> readKey(ResultSet row) throws SQLException {
+        List<String> texts = new ArrayList<>(key.size());
+        for (int i = 1; i <= key.size(); i++) {
+            texts.add(row.getString(i));
+        }
+        return texts;
+    }
+
+    /** With stale statistics the planner would scan or sort the whole table for each range. */
+    private <T> List<T> walk(String sql, Link.Reader<T> reader) throws SQLException {
+        return link.read(() -> {
+            if (unique) {
+                link.run("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
+                        + " SET LOCAL max_parallel_workers_per_gather = 0");
+            }
+            return link.query(sql, List.of(), reader);
+        });
+    }
+
+    private String within(KeyRange range) {
+        return each(i -> key.get(i).of(TABLE) + " IS DISTINCT FROM NULL", " AND ")
+                + (range.after() == null ? "" : " AND " + compare(">", range.after()))
+                + (range.last() == null ? "" : " AND " + compare("<=", range.last()));
+    }
+
+    private String compare(String operator, List<String> texts) {
+        IntFunction<String> mine = i -> key.get(i).parse(key.get(i).of(TABLE));
+        IntFunction<String> other = i -> key.get(i).parse(Quote.literal(texts.get(i)));
+        if (key.stream().map(CatalogColumn::operators).distinct().count() == 1) {
+            return "(%s) OPERATOR(%s.%s) (%s)"
+                    .formatted(each(mine, ", "), key.get(0).operators(), operator, each(other, ", "));
+        }
+        // A row comparison takes all its operators from one schema.
+        String strict = operator.substring(0, 1);
+        IntFunction<String> left =
+                i -> mine.apply(i) + " OPERATOR(" + key.get(i).operators() + ".";
+        IntFunction<String> right = i -> ") " + other.apply(i);
+        String sql = String.valueOf(operator.endsWith("="));
+        for (int i = key.size() - 1; i >= 0; i--) {
+            sql = "(%1$s%3$s%2$s OR %1$s=%2$s AND %4$s)".formatted(left.apply(i), right.apply(i), strict, sql);
+        }
+        return left.apply(0) + strict + "=" + right.apply(0) + " AND " + sql;
+    }
+
+    private String each(IntFunction<String> part, String separator) {
+        return IntStream.range(0, key.size()).mapToObj(part).collect(Collectors.joining(separator));
+    }
+}

@@ -1,0 +1,178 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Column;
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Row;
+import dev.rowpost.api.Table;
+import dev.rowpost.postgres.BadValues;
+import dev.rowpost.postgres.CatalogColumn;
+import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.Digest;
+import dev.rowpost.postgres.KeyRange;
+import dev.rowpost.postgres.KeyedTable;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.sink.SortedCopy;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a table back for verify, whether the sink wrote it or someone else did. It needs only {@code SELECT}. */
+public final class PostgresCopy implements SortedCopy {
+    /** Looks the copy up in the catalog, inside a transaction. Empty if it doesn't exist yet. */
+    @FunctionalInterface
+    public interface Finder {
+        Optional<CatalogTable> find(Link link) throws SQLException;
+    }
+
+    @FunctionalInterface
+    private interface Question<T> {
+        T ask(Found found) throws SQLException;
+    }
+
+    private record Found(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
+
+    private final Link link;
+    private final Table table;
+    private final Finder finder;
+    private final Function<SQLException, RuntimeException> failure;
+    private @Nullable Found found;
+    private @Nullable List<String> position;
+    private boolean pastLastKey;
+    private long strays;
+
+    private PostgresCopy(Link link, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
+        this.link = link;
+        this.table = table;
+        this.finder = finder;
+        this.failure = failure;
+    }
+
+    /** Takes the source's table, and what to throw for an error of the target. */
+    public static PostgresCopy open(
+            PostgresUrl url, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
+        try {
+            return new PostgresCopy(Link.open(url.dataSource()), table, finder, failure);
+        } catch (SQLException e) {
+            throw failure.apply(e);
+        }
+    }
+
+    @Override
+    public long count() {
+        return ask(0L, there -> there.copy().count());
+    }
+
+    @Override
+    public List<Entry> scan(int limit) {
+        return ask(List.of(), there -> {
+            List<List<String>> keys = pastLastKey ? List.of() : there.copy().keys(position, 0, limit);
+            if (!keys.isEmpty()) {
+                position = keys.get(keys.size() - 1);
+                return keys.stream()
+                        .map(key -> new Entry(String.join(", ", key), key))
+                        .toList();
+            }
+            pastLastKey = true;
+            List<String> labels = there.copy().strays(strays, limit);
+            strays += labels.size();
+            return labels.stream().map(label -> new Entry(label, null)).toList();
+        });
+    }
+
+    @Override
+    public Optional<KeyRange> ahead(int rows) {
+        return pastLastKey
+                ? Optional.empty()
+                : ask(Optional.empty(), there -> Optional.of(there.copy().next(position, rows)));
+    }
+
+    @Override
+    public void skip(KeyRange range) {
+        position = range.last();
+        pastLastKey = position == null;
+    }
+
+    @Override
+    public Optional<Digest> digest(KeyRange range, List<String> columns, long limit) {
+        return ask(Optional.empty(), there -> {
+            List<CatalogColumn> paired = columns.stream()
+                    .flatMap(name -> Optional.ofNullable(there.columns().get(name)).stream())
+                    .toList();
+            return paired.size() < columns.size()
+                    ? Optional.empty()
+                    : BadValues.attempt(() -> there.copy().digest(range, paired, limit));
+        });
+    }
+
+    @Override
+    public List<Optional<List<String>>> compare(List<Row> rows) {
+        return ask(
+                Collections.nCopies(rows.size(), Optional.empty()),
+                there -> there.comparison().compare(rows));
+    }
+
+    @Override
+    public List<Boolean> holds(List<Row> keys) {
+        return ask(
+                Collections.nCopies(keys.size(), false),
+                there -> there.comparison().holds(keys));
+    }
+
+    @Override
+    public boolean matchesKeysByText() {
+        return ask(
+                false,
+                there -> table.columns().stream()
+                        .filter(column -> table.key().contains(column.name()))
+                        .allMatch(column -> {
+                            CatalogColumn copy =
+                                    Objects.requireNonNull(there.columns().get(column.name()));
+                            return !copy.isLoose()
+                                    && (copy.type().equals(column.sqlType())
+                                            || copy.base().matches("text|character varying"));
+                        }));
+    }
+
+    @Override
+    public void close() {
+        link.close();
+    }
+
+    /** A worker may create the table while verify runs. */
+    private <T> T ask(T ifAbsent, Question<T> question) {
+        try {
+            if (found == null) {
+                found = link.read(() -> finder.find(link)).map(this::pair).orElse(null);
+            }
+            return found == null ? ifAbsent : question.ask(found);
+        } catch (SQLException e) {
+            throw failure.apply(e);
+        }
+    }
+
+    private Found pair(CatalogTable target) {
+        Map<String, CatalogColumn> columns =
+                new HashMap<>(Binding.of(table, target, null).columns());
+        for (Column column : table.columns()) {
+            if (table.key().contains(column.name()) && !columns.containsKey(column.name())) {
+                // The copy follows a rename only with the next event.
+                columns.put(
+                        column.name(),
+                        column.formerNames().stream()
+                                .flatMap(name -> target.column(name).stream())
+                                .findFirst()
+                                .orElseThrow(() -> new ConfigurationException("the copy " + target.name()
+                                        + " lacks the key column " + column.name() + "; add and fill it")));
+            }
+        }
+        KeyedTable copy = new KeyedTable(link, target, new Binding(table, target, columns).key());
+        return new Found(copy, columns, new RowComparison(table, copy, columns));
+    }
+}

@@ -1,0 +1,159 @@
+package dev.rowpost.verify;
+
+import dev.rowpost.api.Table;
+import dev.rowpost.event.EventDecoder;
+import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.Digest;
+import dev.rowpost.postgres.KeyRange;
+import dev.rowpost.postgres.Link;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. */
+final class CaptureSource implements Source {
+    /**
+     * A capture as {@code rowpost._verify_start} describes it.
+     *
+     * @param suspicions the reasons to doubt its copy that a clean comparison from now on refutes, as an SQL array
+     */
+    record Capture(int id, long estimate, String suspicions) {}
+
+    private final Link link;
+    private final Capture capture;
+    private final TableHistory history;
+    private final EventDecoder decoder;
+    private final boolean byText;
+
+    /** See {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}. */
+    CaptureSource(Link link, Capture capture, TableHistory history, EventDecoder decoder, boolean byText) {
+        this.link = link;
+        this.capture = capture;
+        this.history = history;
+        this.decoder = decoder;
+        this.byText = byText;
+    }
+
+    @Override
+    public Table table() {
+        return history.current();
+    }
+
+    @Override
+    public long estimate() {
+        return capture.estimate();
+    }
+
+    @Override
+    public KeyRange next(@Nullable List<String> after, int rows) throws SQLException {
+        List<List<String>> last = read("_verify_next(?, ?::text[], ?)", row -> Link.texts(row, 1), array(after), rows);
+        return new KeyRange(after, last.isEmpty() ? null : last.get(0));
+    }
+
+    @Override
+    public Digest digest(KeyRange range, List<String> columns, long limit) throws SQLException {
+        String call = "_verify_digest(?, ?::text[], ?::text[], ?::text[], ?)";
+        return read(call, Digest::read, array(range.after()), array(range.last()), array(columns), limit)
+                .get(0);
+    }
+
+    @Override
+    public List<State> rows(KeyRange range) throws SQLException {
+        return read("_verify_rows(?, ?::text[], ?::text[])", this::state, array(range.after()), array(range.last()));
+    }
+
+    @Override
+    public List<State> find(List<List<String>> keys) throws SQLException {
+        return read("_verify_find(?, ?::jsonb, ?)", this::state, json(keys), byText);
+    }
+
+    @Override
+    public List<Boolean> holds(List<List<String>> keys) throws SQLException {
+        List<Boolean> held = new ArrayList<>(Collections.nCopies(keys.size(), true));
+        read("_verify_absent(?, ?::jsonb, ?)", row -> row.getInt(1), json(keys), byText)
+                .forEach(position -> held.set(position, false));
+        return held;
+    }
+
+    @Override
+    public Duration lag() {
+        return Duration.ZERO;
+    }
+
+    @Override
+    public Map<Integer, Undelivered> undelivered(List<List<String>> keys) throws SQLException {
+        Map<Integer, Undelivered> events = new HashMap<>();
+        read(
+                        "_verify_undelivered(?, ?::jsonb, ?)",
+                        row -> Map.entry(row.getInt(1), new Undelivered(row.getLong(2), row.getBoolean(3))),
+                        json(keys),
+                        byText)
+                .forEach(entry -> events.put(entry.getKey(), entry.getValue()));
+        return events;
+    }
+
+    @Override
+    public long pendingUpTo(long event) throws SQLException {
+        return read("_verify_pending(?, ?)", row -> row.getLong(1), event).get(0);
+    }
+
+    /** Queues those of these rows that exist and that no writer holds. Returns how many. */
+    long send(List<List<String>> keys) throws SQLException {
+        return write("_repair_send(?, ?::jsonb)", json(keys));
+    }
+
+    /** Queues a delete for those of these keys that have no row, once no one is writing to the table. */
+    long delete(List<List<String>> keys, int lockMillis) throws SQLException {
+        return write("_repair_delete(?, ?::jsonb, ?, ?)", json(keys), byText, lockMillis);
+    }
+
+    void clearSuspicions() throws SQLException {
+        write("_verify_clear(?, ?::int8[])", capture.suspicions());
+    }
+
+    private State state(ResultSet row) throws SQLException {
+        String version = row.getString(1);
+        byte[] image = row.getBytes(2);
+        State state =
+                new State(version == null ? decoder.key(history, image, 0) : decoder.row(history, image, 0), version);
+        if (version != null && history.sawUnknownColumn()) {
+            throw new IllegalStateException(
+                    "the columns of " + table().name() + " changed meanwhile; run verify again");
+        }
+        return state;
+    }
+
+    private <T> List<T> read(String call, Link.Reader<T> reader, @Nullable Object... arguments) throws SQLException {
+        return link.read(() -> call(call, reader, arguments));
+    }
+
+    private long write(String call, Object... arguments) throws SQLException {
+        return link.write(() -> {
+                    // Writers wait for these locks, so they must not outlive a client that freezes before its commit.
+                    link.run("SET LOCAL idle_in_transaction_session_timeout = '5s'");
+                    return call(call, row -> row.getLong(1), arguments);
+                })
+                .get(0);
+    }
+
+    private <T> List<T> call(String call, Link.Reader<T> reader, @Nullable Object[] arguments) throws SQLException {
+        List<@Nullable Object> parameters = new ArrayList<>(List.of(capture.id()));
+        Collections.addAll(parameters, arguments);
+        return link.query("SELECT * FROM rowpost." + call, parameters, reader);
+    }
+
+    private static @Nullable Object array(@Nullable List<String> texts) {
+        return texts == null ? null : texts.toArray(String[]::new);
+    }
+
+    private static String json(List<List<String>> keys) {
+        return JsonMapper.shared().writeValueAsString(keys);
+    }
+}

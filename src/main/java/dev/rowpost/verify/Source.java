@@ -1,0 +1,56 @@
+package dev.rowpost.verify;
+
+import dev.rowpost.api.Row;
+import dev.rowpost.api.Table;
+import dev.rowpost.postgres.Digest;
+import dev.rowpost.postgres.KeyRange;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The rows that a copy should hold. A key is its columns' texts. Each call sees what is committed by then. */
+interface Source {
+    /**
+     * What is under a key.
+     *
+     * @param row the whole row, or only its key if there is none
+     * @param version changes with each write of the row; null if there is none
+     */
+    record State(Row row, @Nullable String version) {}
+
+    /**
+     * A key's undelivered events.
+     *
+     * @param first the lowest id among them
+     * @param failed whether one has failed, so that they stay until an operator acts
+     */
+    record Undelivered(long first, boolean failed) {}
+
+    Table table();
+
+    /** About how many rows there are, or 0. */
+    long estimate();
+
+    /** The range of at most so many further rows. */
+    KeyRange next(@Nullable List<String> after, int rows) throws SQLException;
+
+    Digest digest(KeyRange range, List<String> columns, long limit) throws SQLException;
+
+    List<State> rows(KeyRange range) throws SQLException;
+
+    /** One state for each key. */
+    List<State> find(List<List<String>> keys) throws SQLException;
+
+    List<Boolean> holds(List<List<String>> keys) throws SQLException;
+
+    /** How long a change may take to reach the copy without showing in {@link #undelivered}. */
+    Duration lag();
+
+    /** By position, for the keys that have any. */
+    Map<Integer, Undelivered> undelivered(List<List<String>> keys) throws SQLException;
+
+    /** How many events up to this one are pending. It falls while a worker gets nearer. */
+    long pendingUpTo(long event) throws SQLException;
+}

@@ -1,0 +1,69 @@
+package dev.rowpost.verify;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A key under which the copy differed when last looked at, and what has been seen of it since. */
+final class Suspect {
+    private static final int MAX_CHANGES = 3;
+
+    enum Verdict {
+        OPEN,
+        WRONG,
+        CHANGING
+    }
+
+    private final List<String> key;
+    private final long bytes;
+    private @Nullable String version;
+    private long versionSince = System.nanoTime();
+    private boolean wasQuiet;
+    private int changes;
+    private long awaitedEvent;
+
+    Suspect(List<String> key, @Nullable String version, long bytes) {
+        this.key = key;
+        this.version = version;
+        this.bytes = bytes;
+    }
+
+    List<String> key() {
+        return key;
+    }
+
+    /** The size of its row. */
+    long bytes() {
+        return bytes;
+    }
+
+    /** The event that must be delivered before another look is of use, or 0. */
+    long awaitedEvent() {
+        return awaitedEvent;
+    }
+
+    /**
+     * Takes a look at which the copy still differed. A look reads the source, then the queue, then the copy. So if one
+     * found no event, and the next finds the same version, the copy differed from a row that it had been sent.
+     */
+    Verdict differedAgain(@Nullable String now, Source.@Nullable Undelivered events, Duration lag) {
+        boolean quiet = events == null || events.failed();
+        boolean same = Objects.equals(now, version);
+        if (same && quiet && wasQuiet && System.nanoTime() - versionSince >= lag.toNanos()) {
+            return Verdict.WRONG;
+        }
+        if (events != null && events.failed() && changes >= MAX_CHANGES) {
+            return Verdict.WRONG;
+        }
+        // An absent row has no version to tell that it came and went.
+        if (!same || (wasQuiet && !quiet)) {
+            changes++;
+            version = now;
+            versionSince = System.nanoTime();
+        }
+        wasQuiet = quiet;
+        awaitedEvent = events == null || events.failed() ? 0 : events.first();
+        return changes >= MAX_CHANGES && (events == null || !events.failed()) ? Verdict.CHANGING : Verdict.OPEN;
+    }
+}

@@ -1,0 +1,180 @@
+package dev.rowpost.verify;
+
+import dev.rowpost.api.Row;
+import dev.rowpost.sink.CopyReader;
+import dev.rowpost.verify.Difference.Kind;
+import java.nio.ByteBuffer;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+
+/** Looks again and again at rows that differed, until each agrees, is shown to be wrong, or can't be waited for. */
+final class Suspects {
+    /** Hears of wrong rows, some thousands at a time. */
+    @FunctionalInterface
+    interface Listener {
+        void confirmed(List<Difference> differences) throws SQLException, InterruptedException;
+    }
+
+    private static final long MAX_HELD_BYTES = 32 << 20;
+    private static final int BYTES_OF_A_SUSPECT = 200;
+    private static final int KEYS_AT_ONCE = 5000;
+    private static final long FIRST_PAUSE_MILLIS = 10;
+    private static final long MAX_PAUSE_MILLIS = 500;
+
+    private final Source source;
+    private final CopyReader copy;
+    private final Findings findings;
+    private final Listener listener;
+    private final Map<List<String>, Suspect> open = new LinkedHashMap<>();
+    private Duration patience;
+    private long heldBytes;
+
+    Suspects(Source source, CopyReader copy, Duration patience, Findings findings, Listener listener) {
+        this.source = source;
+        this.copy = copy;
+        this.patience = patience;
+        this.findings = findings;
+        this.listener = listener;
+    }
+
+    void add(Source.State state) throws SQLException, InterruptedException {
+        Row row = state.row();
+        long bytes = 0;
+        for (int i = 0; i < row.columns().size(); i++) {
+            ByteBuffer value = row.utf8(i);
+            bytes += value == null ? 0 : value.remaining();
+        }
+        List<String> key = source.table().key().stream()
+                .map(name -> Objects.requireNonNull(row.get(name)))
+                .toList();
+        add(new Suspect(key, state.version(), bytes));
+    }
+
+    void addAbsent(List<String> key) throws SQLException, InterruptedException {
+        add(new Suspect(key, null, 0));
+    }
+
+    private void add(Suspect suspect) throws SQLException, InterruptedException {
+        open.putIfAbsent(suspect.key(), suspect);
+        heldBytes += BYTES_OF_A_SUSPECT
+                + suspect.key().stream().mapToLong(String::length).sum();
+        if (heldBytes > MAX_HELD_BYTES) {
+            settle();
+        }
+    }
+
+    /** Waits for undelivered events as long as the worker gets nearer to them. */
+    void settle() throws SQLException, InterruptedException {
+        long pending = -1;
+        long movedAt = System.nanoTime();
+        for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(MAX_PAUSE_MILLIS, pause * 2)) {
+            boolean moved = false;
+            for (List<Suspect> run : runs()) {
+                moved |= look(run);
+            }
+            if (open.isEmpty()) {
+                break;
+            }
+            long before = pending;
+            pending = source.pendingUpTo(open.values().stream()
+                    .mapToLong(Suspect::awaitedEvent)
+                    .max()
+                    .orElse(0));
+            if (moved || pending < before) {
+                movedAt = System.nanoTime();
+            } else if (System.nanoTime() - movedAt >= patience.toNanos()) {
+                findings.addWaiting(open.size());
+                open.clear();
+                patience = Duration.ZERO;
+                break;
+            }
+            Thread.sleep(Math.max(pause, source.lag().toMillis() / 2));
+        }
+        heldBytes = 0;
+    }
+
+    private List<List<Suspect>> runs() {
+        List<List<Suspect>> runs = new ArrayList<>();
+        List<Suspect> run = new ArrayList<>();
+        long bytes = 0;
+        for (Suspect suspect : open.values()) {
+            bytes += suspect.bytes();
+            if (runs.isEmpty() || run.size() == KEYS_AT_ONCE || bytes > Comparison.BYTES_AT_ONCE) {
+                run = new ArrayList<>();
+                runs.add(run);
+                bytes = suspect.bytes();
+            }
+            run.add(suspect);
+        }
+        return runs;
+    }
+
+    /** Returns false if all of them still wait for the same events. */
+    private boolean look(List<Suspect> run) throws SQLException, InterruptedException {
+        List<Suspect> due = withoutWaiting(run);
+        if (due.isEmpty()) {
+            return false;
+        }
+        List<Source.State> states = source.find(keys(due));
+        Map<Integer, Source.Undelivered> events = source.undelivered(keys(due));
+        Iterator<Optional<List<String>>> compared =
+                copy.compare(rows(states, true)).iterator();
+        Iterator<Boolean> held = copy.holds(rows(states, false)).iterator();
+        List<Difference> wrong = new ArrayList<>();
+        for (int i = 0; i < due.size(); i++) {
+            Suspect suspect = due.get(i);
+            String version = states.get(i).version();
+            Optional<List<String>> columns = version == null ? Optional.empty() : compared.next();
+            if (version == null ? !held.next() : columns.equals(Optional.of(List.<String>of()))) {
+                open.remove(suspect.key());
+                continue;
+            }
+            Suspect.Verdict verdict = suspect.differedAgain(version, events.get(i), source.lag());
+            if (verdict == Suspect.Verdict.WRONG) {
+                Kind kind = version == null ? Kind.EXTRA : columns.isEmpty() ? Kind.MISSING : Kind.DIFFERENT;
+                String label = String.join(", ", suspect.key());
+                wrong.add(new Difference(kind, suspect.key(), label, columns.orElse(List.of()), events.containsKey(i)));
+            } else if (verdict == Suspect.Verdict.CHANGING) {
+                findings.addChanging();
+            }
+            if (verdict != Suspect.Verdict.OPEN) {
+                open.remove(suspect.key());
+            }
+        }
+        wrong.forEach(findings::add);
+        listener.confirmed(wrong);
+        return true;
+    }
+
+    private List<Suspect> withoutWaiting(List<Suspect> run) throws SQLException {
+        if (run.stream().allMatch(suspect -> suspect.awaitedEvent() == 0)) {
+            return run;
+        }
+        Map<Integer, Source.Undelivered> events = source.undelivered(keys(run));
+        List<Suspect> due = new ArrayList<>();
+        for (int i = 0; i < run.size(); i++) {
+            if (!new Source.Undelivered(run.get(i).awaitedEvent(), false).equals(events.get(i))) {
+                due.add(run.get(i));
+            }
+        }
+        return due;
+    }
+
+    private static List<List<String>> keys(List<Suspect> suspects) {
+        return suspects.stream().map(Suspect::key).toList();
+    }
+
+    private static List<Row> rows(List<Source.State> states, boolean present) {
+        return states.stream()
+                .filter(state -> (state.version() != null) == present)
+                .map(Source.State::row)
+                .toList();
+    }
+}
