@@ -77,7 +77,7 @@ final class EventReader {
             for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
                 ByteBuffer fields = ByteBuffer.wrap(row).position(start);
                 if (fields.getShort() > 0) {
-                    events.add(parse(fields));
+                    events.add(parse(fields, row));
                 }
                 start = 0;
             }
@@ -90,7 +90,7 @@ final class EventReader {
         }
     }
 
-    private static ClaimedEvent parse(ByteBuffer row) {
+    private static ClaimedEvent parse(ByteBuffer row, byte[] bytes) {
         long id = next(row).getLong();
         long hash = next(row).getLong();
         short lane = next(row).getShort();
@@ -108,7 +108,7 @@ final class EventReader {
         int key = skip(row);
         int image = skip(row);
         int was = skip(row);
-        RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, row.array(), key, image, was);
+        RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was);
         return new ClaimedEvent(id, hash, lane, segment, tuple, size, true, captureId, attempts, raw);
     }
 
