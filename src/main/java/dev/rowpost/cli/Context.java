@@ -63,6 +63,10 @@ final class Context {
 
     Configuration configuration() {
         if (configuration == null) {
+            // A path has one slash where the URL had two, so the message about a missing file would show the password.
+            if (file != null && file.toString().matches("(?is)(jdbc:)?postgres(ql)?:.*")) {
+                throw new ConfigurationException("--config takes a file; a URL goes after --url");
+            }
             configuration = Configuration.read(Objects.requireNonNullElse(file, DEFAULT_FILE), environment);
         }
         return configuration;

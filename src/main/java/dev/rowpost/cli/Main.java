@@ -32,7 +32,9 @@ import picocli.CommandLine.ScopeType;
         },
         subcommands = {
             MigrateCommand.class,
+            RunCommand.class,
             StatusCommand.class,
+            DoctorCommand.class,
             RequeueCommand.class,
             BackfillCommand.class,
             CompletionCommand.class

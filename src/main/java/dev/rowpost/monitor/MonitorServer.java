@@ -28,6 +28,7 @@ public final class MonitorServer implements AutoCloseable {
             "sun.net.httpserver.maxReqTime", "10",
             "sun.net.httpserver.maxRspTime", "30");
 
+    private final String host;
     private final HttpServer server;
 
     /** A thread for each request, so that a health check never waits behind a slow scrape or client. */
@@ -59,11 +60,12 @@ public final class MonitorServer implements AutoCloseable {
                 "/console.css", () -> resource("console.css", "text/css"),
                 "/console.js", () -> resource("console.js", "text/javascript"),
                 "/icon.svg", () -> resource("icon.svg", "image/svg+xml"));
+        host = address.getHostString();
         LIMITS.forEach(System.getProperties()::putIfAbsent);
         try {
             server = HttpServer.create(address, 0);
         } catch (IOException e) {
-            throw new ConfigurationException("http.listen can't be bound to " + address.getHostString() + ":"
+            throw new ConfigurationException("http.listen can't be bound to " + host + ":"
                     + address.getPort() + " (" + e.getMessage()
                     + "); give each worker on this machine a free port, on one of its addresses");
         }
@@ -72,9 +74,10 @@ public final class MonitorServer implements AutoCloseable {
         server.start();
     }
 
-    /** The port that was bound, which the system chooses if 0 was asked for. */
-    public int port() {
-        return server.getAddress().getPort();
+    /** The console's address, with the port that the system chose if 0 was asked for. */
+    public String url() {
+        return "http://" + (host.contains(":") ? "[" + host + "]" : host) + ":"
+                + server.getAddress().getPort() + "/";
     }
 
     @Override

@@ -1,7 +1,10 @@
 package dev.rowpost.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.testing.TestServer;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.util.Map;
@@ -42,8 +45,29 @@ final class Cli {
 
     /** Does what SIGTERM does, and returns the exit code. */
     int stop() {
-        shutdown.request();
+        await().until(() -> exitCode.isDone() || shutdown.request());
         return exitCode();
+    }
+
+    boolean isRunning() {
+        return !exitCode.isDone();
+    }
+
+    /** Asserts exit 0. */
+    Cli succeeded() {
+        return exited(Exit.OK);
+    }
+
+    Cli exited(int code) {
+        assertThat(exitCode()).as(() -> out() + err()).isEqualTo(code);
+        return this;
+    }
+
+    /** Asserts this exit code, no result, and one line on stderr, which it returns. */
+    String complaint(int code) {
+        assertThat(exited(code).out()).isEmpty();
+        assertThat(err()).startsWith("rowpost: ").hasLineCount(1).doesNotContain("Exception", TestServer.PASSWORD);
+        return err().strip();
     }
 
     /** Waits for it. */

@@ -1,0 +1,80 @@
+package dev.rowpost.cli;
+
+import dev.rowpost.config.Configuration;
+import dev.rowpost.monitor.Json;
+import dev.rowpost.monitor.Problem;
+import dev.rowpost.monitor.QueueStatus;
+import dev.rowpost.monitor.Views;
+import dev.rowpost.worker.Route;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "doctor",
+        description = "Lists what is wrong and how to mend it. Checks the configuration and each sink.")
+final class DoctorCommand extends Subcommand {
+    @Mixin
+    private final JsonOption json = new JsonOption();
+
+    @Override
+    int run(Context context) throws SQLException {
+        List<Route> routes = context.hasConfiguration() ? routes(context.configuration()) : List.of();
+        List<Problem> problems = new ArrayList<>();
+        SinkChecks sinks;
+        try {
+            List<String> queues;
+            try (Connection connection = context.connect()) {
+                Views views = new Views(connection);
+                queues = views.queues().stream().map(QueueStatus::name).toList();
+                problems.addAll(views.problems());
+            }
+            sinks = SinkChecks.run(context.sourceUrl().dataSource(), routes, queues);
+        } finally {
+            Routes.close(routes);
+        }
+        problems.addAll(sinks.problems());
+        problems.sort(Problem.WORST_FIRST);
+
+        long pressing = problems.stream().filter(Problem::needsAction).count();
+        if (json.wanted()) {
+            context.terminal()
+                    .json(Json.object()
+                            .with("healthy", pressing == 0)
+                            .with(
+                                    "problems",
+                                    problems.stream().map(Problem::toJson).toList())
+                            .with("sinks_ready", sinks.ready()));
+        } else {
+            problems.forEach(problem -> print(problem, context.terminal()));
+            context.terminal()
+                    .result(verdict(pressing, routes.size(), sinks.ready().size()));
+        }
+        return pressing == 0 ? Exit.OK : Exit.FOUND;
+    }
+
+    /** Reads all that {@code run} would. */
+    private static List<Route> routes(Configuration configuration) {
+        configuration.listen();
+        return Routes.read(configuration, configuration.queueNames());
+    }
+
+    private static void print(Problem problem, Terminal terminal) {
+        terminal.result(problem.severity() + (problem.queue() == null ? "" : " in " + problem.queue()) + ": "
+                + problem.problem());
+        if (problem.fix() != null) {
+            terminal.result("  fix: " + problem.fix());
+        }
+        terminal.result("");
+    }
+
+    private static String verdict(long pressing, int sinks, int ready) {
+        return (pressing == 0 ? "No problems. " : Terminal.count(pressing, "problem") + ". ")
+                + (sinks == 0
+                        ? "No sink is configured, so none was checked."
+                        : "Sinks ready: " + ready + " of " + sinks + ".");
+    }
+}

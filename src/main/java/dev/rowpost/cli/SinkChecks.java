@@ -1,0 +1,92 @@
+package dev.rowpost.cli;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Table;
+import dev.rowpost.monitor.Problem;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.Quote;
+import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.Route;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import javax.sql.DataSource;
+
+/**
+ * What {@code doctor} learns by comparing the configuration with the database and asking each sink.
+ *
+ * @param ready the queues whose sinks can take their tables
+ */
+record SinkChecks(List<Problem> problems, List<String> ready) {
+    /** A sink that is down takes its whole timeout to say so. */
+    private static final int AT_ONCE = 8;
+
+    /** Takes the names of the queues that the database has. */
+    static SinkChecks run(DataSource source, List<Route> routes, List<String> queues) {
+        List<Problem> problems = new ArrayList<>();
+        List<String> ready = new ArrayList<>();
+        ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
+        try {
+            List<CompletableFuture<Optional<Problem>>> checks = routes.stream()
+                    .map(route -> CompletableFuture.supplyAsync(() -> check(source, route, queues), threads))
+                    .toList();
+            for (int i = 0; i < routes.size(); i++) {
+                String queue = routes.get(i).queue();
+                checks.get(i).join().ifPresentOrElse(problems::add, () -> ready.add(queue));
+            }
+        } finally {
+            threads.shutdown();
+        }
+        List<String> configured = routes.stream().map(Route::queue).toList();
+        for (String queue : queues) {
+            if (!configured.isEmpty() && !configured.contains(queue)) {
+                problems.add(new Problem(
+                        "notice",
+                        queue,
+                        "This configuration has no sink for the queue.",
+                        "Add queues." + queue + ", unless another worker or an application delivers it."));
+            }
+        }
+        return new SinkChecks(problems, ready);
+    }
+
+    private static Optional<Problem> check(DataSource source, Route route, List<String> queues) {
+        String queue = route.queue();
+        if (!queues.contains(queue)) {
+            return Optional.of(new Problem(
+                    "error",
+                    queue,
+                    "The configuration names this queue, but the database has none of that name that this role may see.",
+                    "SELECT rowpost.create_queue(" + Quote.literal(queue) + ");"));
+        }
+        List<Table> tables;
+        try {
+            tables = QueueStore.open(source, queue).tables();
+        } catch (RuntimeException e) {
+            return Optional.of(new Problem(
+                    "warning",
+                    queue,
+                    "The sink was not checked: " + PostgresErrors.message(e),
+                    "Run doctor as the worker's role."));
+        }
+        try {
+            route.sink().check(tables);
+            return Optional.empty();
+        } catch (ConfigurationException e) {
+            return Optional.of(new Problem(
+                    "error",
+                    queue,
+                    "The sink can't take this queue: " + e.getMessage(),
+                    "Change the destination or queues." + queue + ".sink, then restart the workers."));
+        } catch (RuntimeException e) {
+            return Optional.of(new Problem(
+                    "error",
+                    queue,
+                    "The sink can't take events now: " + e.getMessage(),
+                    "Mend the destination, or queues." + queue + ".sink. Events wait meanwhile."));
+        }
+    }
+}
