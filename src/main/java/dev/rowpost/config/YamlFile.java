@@ -79,6 +79,12 @@ final class YamlFile {
         if (said.contains("TAB")) {
             return error(file, e.getProblemMark(), "YAML allows no tab here; use spaces");
         }
+        if (said.contains("character '`'")) {
+            return error(
+                    file,
+                    e.getProblemMark(),
+                    "a backtick starts this; remove a code fence, or put the value in quotes");
+        }
         if (said.contains("escape")) {
             return error(file, start, "a backslash in double quotes starts an escape; use single quotes");
         }

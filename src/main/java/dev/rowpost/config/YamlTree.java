@@ -33,8 +33,8 @@ final class YamlTree {
     private static final Set<String> HARMLESS_TAGS =
             Set.of("tag:yaml.org,2002:str", "tag:yaml.org,2002:int", "tag:yaml.org,2002:bool", "tag:yaml.org,2002:map");
 
-    /** What text pasted from a web page or a word processor starts or ends with, and YAML takes as part of it. */
-    private static final Pattern PASTED = Pattern.compile("^[\\p{Z}\\p{Cf}\\u2018-\\u201F]|[\\p{Z}\\p{Cf}]$");
+    /** What text pasted from a web page or a word processor has at its ends or after a key, and YAML takes as text. */
+    private static final Pattern PASTED = Pattern.compile("^[\\p{Z}\\p{Cf}\\u2018-\\u201F]|[\\p{Z}\\p{Cf}]$|:\\p{Z}");
 
     private final Path file;
     private final Iterator<Event> events;

@@ -129,6 +129,8 @@ class ConfigurationTest {
                 arguments(
                         "source:\n\u00A0\u00A0url: hunter2", "line 2, column 1: this has a curly quote, or a no-break"),
                 arguments("source:\n  url: “hunter2”", "line 2, column 8: this has a curly quote"),
+                arguments("source:\n  url:\u00A0hunter2", "line 2, column 3: this has a curly quote, or a no-break"),
+                arguments("```yaml\nsource: {}\n```", "line 1, column 1: a backtick starts this; remove a code fence"),
                 arguments("source: {}\n---\nqueues: {}", "line 3, column 1: a second document"),
                 arguments("source:\n  url: \"hunter2\nqueues: {}", "line 2, column 8: this quote is never closed"),
                 arguments("source:\n  url: \"C:\\Users\\hunter2\"", "line 2, column 8: a backslash"),
