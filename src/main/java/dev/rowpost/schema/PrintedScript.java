@@ -22,38 +22,6 @@ import org.flywaydb.core.internal.scanner.Scanner;
  * runner opens a transaction or stops at an error, and it needs no {@code BEGIN} that could end the runner's.
  */
 public final class PrintedScript {
-    private static final String FRAME = """
-            -- Rowpost's schema, from version %1$d to version %2$d. Run it as the role that is to own the schema.
-            -- It is one statement, so it applies whole or not at all. After a lock timeout, run it again.
-            DO $rowpost$
-            DECLARE
-                old_path    text := pg_catalog.current_setting('search_path');
-                old_timeout text := pg_catalog.current_setting('lock_timeout');
-                old_role    text := pg_catalog.current_setting('role');
-                installed   integer := 0;
-            BEGIN
-            PERFORM pg_catalog.set_config('search_path', '%3$s', true);
-            PERFORM pg_advisory_xact_lock(%4$d);
-            PERFORM set_config('lock_timeout', '%5$dms', true);
-            IF to_regnamespace('rowpost') IS NULL THEN
-                CREATE SCHEMA rowpost;
-            END IF;
-            PERFORM set_config('role', pg_get_userbyid(nspowner), true) FROM pg_namespace WHERE nspname = 'rowpost';
-            IF to_regclass('rowpost._installation') IS NOT NULL THEN
-                SELECT version INTO installed FROM rowpost._installation;
-            END IF;
-            IF installed <> %1$d THEN
-                RAISE EXCEPTION 'this script starts from version %1$d, but schema rowpost is at version %%', installed
-                    USING HINT = 'Print it with: rowpost migrate --print --from ' || installed;
-            END IF;
-
-            %6$s
-            PERFORM set_config('role', old_role, true);
-            PERFORM set_config('lock_timeout', old_timeout, true);
-            PERFORM set_config('search_path', old_path, true);
-            END $rowpost$;
-            """;
-
     private static final String QUOTE = "$rowpost_file$";
 
     private PrintedScript() {}
@@ -80,9 +48,43 @@ public final class PrintedScript {
                 .flatMap(Function.identity())
                 .map(PrintedScript::execute)
                 .collect(Collectors.joining("\n"));
+        return frame(version, release, body);
+    }
+
+    private static String frame(int version, Release release, String body) {
         return String.format(
                 Locale.ROOT,
-                FRAME,
+                """
+                -- Rowpost's schema, from version %1$d to version %2$d. Run it as the role that is to own the schema.
+                -- It is one statement, so it applies whole or not at all. After a lock timeout, run it again.
+                DO $rowpost$
+                DECLARE
+                    old_path    text := pg_catalog.current_setting('search_path');
+                    old_timeout text := pg_catalog.current_setting('lock_timeout');
+                    old_role    text := pg_catalog.current_setting('role');
+                    installed   integer := 0;
+                BEGIN
+                PERFORM pg_catalog.set_config('search_path', '%3$s', true);
+                PERFORM pg_advisory_xact_lock(%4$d);
+                PERFORM set_config('lock_timeout', '%5$dms', true);
+                IF to_regnamespace('rowpost') IS NULL THEN
+                    CREATE SCHEMA rowpost;
+                END IF;
+                PERFORM set_config('role', pg_get_userbyid(nspowner), true) FROM pg_namespace WHERE nspname = 'rowpost';
+                IF to_regclass('rowpost._installation') IS NOT NULL THEN
+                    SELECT version INTO installed FROM rowpost._installation;
+                END IF;
+                IF installed <> %1$d THEN
+                    RAISE EXCEPTION 'this script starts from version %1$d, but schema rowpost is at version %%', installed
+                        USING HINT = 'Print it with: rowpost migrate --print --from ' || installed;
+                END IF;
+
+                %6$s
+                PERFORM set_config('role', old_role, true);
+                PERFORM set_config('lock_timeout', old_timeout, true);
+                PERFORM set_config('search_path', old_path, true);
+                END $rowpost$;
+                """,
                 version,
                 release.version(),
                 Release.SEARCH_PATH,

@@ -122,7 +122,7 @@ class RunCommandTest {
 
     @Test
     void aTakenPortStopsTheStart() throws IOException {
-        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             shop.configure("http: {listen: '127.0.0.1:%s'}\nqueues: {q: {sink: %s}}"
                     .formatted(taken.getLocalPort(), shop.fileSink));
 

@@ -11,7 +11,6 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -114,8 +113,8 @@ class ConfigurationTest {
 
     @Test
     void listenTakesAHostAndAPort() throws IOException {
-        assertThat(read("http: {listen: '[::1]:9187'}").listen()).contains(new InetSocketAddress("::1", 9187));
-        assertThat(read("http:\n  listen: 127.0.0.1:0").listen()).contains(new InetSocketAddress("127.0.0.1", 0));
+        assertThat(read("http: {listen: '[::1]:9187'}").listen().orElseThrow()).hasToString("/[0:0:0:0:0:0:0:1]:9187");
+        assertThat(read("http:\n  listen: 127.0.0.1:0").listen().orElseThrow()).hasToString("/127.0.0.1:0");
     }
 
     static Stream<Arguments> mistakes() {
