@@ -7,11 +7,15 @@ import dev.rowpost.api.Table;
 import dev.rowpost.sink.Template;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** The {@code id} option. It is only accepted for a table if it gives each key an id of its own. */
 final class IdTemplate {
     private static final int MAX_LITERAL_CHARACTERS = 128;
+
+    /** These keep their meaning when a column is called the same. */
+    private static final Set<String> OWN_NAMES = Set.of("key", "schema", "table");
 
     private final Options options;
     private final Template template;
@@ -40,7 +44,7 @@ final class IdTemplate {
         StringBuilder literal = new StringBuilder(template.literals().get(0));
         for (int i = 0; i < template.names().size(); i++) {
             String name = template.names().get(i);
-            int column = position(key, name);
+            int column = OWN_NAMES.contains(name) ? -1 : position(key, name);
             if (column >= 0 || name.equals("key")) {
                 slots.add(column >= 0 || key.size() == 1 ? Math.max(column, 0) : DocumentIds.WHOLE_KEY);
                 literals.add(literal.toString());

@@ -40,6 +40,18 @@ class DocumentIdsTest {
                 .isEqualTo("p-rowpost-sha256-1f99612de16fb7b4106ce6f8605600dde072462b5b19d2995db765f976c9da2f!");
     }
 
+    @Test
+    void aColumnCalledKeyOrTableLeavesThosePlaceholdersAlone() {
+        Table cells = TestEvents.table("shop", "cells", "key text", "table text")
+                .withKey("key", "table")
+                .table();
+
+        assertThat(new IdTemplate(new Options("sink", Map.of("id", "{table}:{key}")))
+                        .bind(cells)
+                        .of(List.of("a", "b")))
+                .isEqualTo("cells:[\"a\",\"b\"]");
+    }
+
     @Property(seed = "5", tries = 500)
     void anIdGivesItsKeyBackSoNoTwoKeysShareOne(
             @ForAll @Chars({'-', '%', '2', 'D', '+', '"', '\\', '\n', 'あ'}) @StringLength(max = 6) String a,
