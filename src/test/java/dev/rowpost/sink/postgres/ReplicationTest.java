@@ -1,0 +1,192 @@
+package dev.rowpost.sink.postgres;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.worker.Worker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** From a write in the source, through a worker, to the copy. */
+class ReplicationTest {
+    private static final String ITEMS = "CREATE TABLE items (id int PRIMARY KEY, name text)";
+
+    @AutoClose
+    private final TestDatabase source = TestDatabase.migrated().run("SELECT rowpost.create_queue('q')");
+
+    @AutoClose
+    private final TestDatabase copy = TestDatabase.empty();
+
+    @Test
+    void oneBadRowOfTwoThousandFailsAloneAndHealsWithItsRow() {
+        capture(ITEMS, "items");
+        copy.run(ITEMS + "; ALTER TABLE items ADD CONSTRAINT polite CHECK (name <> 'item 1234')");
+        source.run("INSERT INTO items SELECT n, 'item ' || n FROM generate_series(1, 2000) n");
+        Worker worker = worker(false);
+        worker.drain();
+
+        assertThat(copy.number("SELECT count(*) FROM items")).isEqualTo(1999);
+        assertThat(source.lines(
+                        "SELECT key->>'id', status, last_error FROM rowpost.events WHERE status <> 'processed'"))
+                .containsExactly("1234|failed|new row for relation \"items\" violates check constraint \"polite\"");
+
+        source.run("UPDATE items SET name = 'better' WHERE id = 1234");
+        worker.drain();
+        assertSame("items");
+        assertThat(undelivered()).isEmpty();
+    }
+
+    @Test
+    void aMissingColumnIsOneProblemAndEventsWait() {
+        capture(ITEMS, "items");
+        copy.run(ITEMS);
+        worker(false).start();
+        source.run("INSERT INTO items VALUES (1, 'a')");
+        awaitSame("items");
+
+        source.run("ALTER TABLE items RENAME name TO title; INSERT INTO items VALUES (2, 'b'), (3, 'c')");
+        String problems = "SELECT problem FROM rowpost.problems WHERE severity = 'error'";
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> !source.lines(problems).isEmpty());
+        assertThat(source.lines(problems)).singleElement().asString().contains("has no column title, which was name");
+        assertThat(source.lines("SELECT status, attempts FROM rowpost.events WHERE id > 1"))
+                .containsOnly("pending|0");
+
+        copy.run("ALTER TABLE items RENAME name TO title");
+        awaitSame("items");
+    }
+
+    @Test
+    void aCreatedCopyFollowsDdlWithEventsPending() {
+        capture(ITEMS, "items");
+        Worker worker = worker(true);
+        source.run("INSERT INTO items VALUES (1, 'a')");
+        worker.drain();
+        int id = 1;
+        for (String ddl : List.of(
+                "ADD extra int",
+                "RENAME name TO title",
+                "RENAME id TO code",
+                "ALTER code TYPE bigint",
+                "ALTER extra TYPE numeric",
+                "ADD name text")) {
+            source.run("INSERT INTO items VALUES (?, 'before')", ++id);
+            source.run("ALTER TABLE items " + ddl).run("INSERT INTO items VALUES (?, 'after', 1)", ++id);
+            worker.drain();
+            assertSame("items");
+        }
+        source.run("INSERT INTO items VALUES (5000000000, 'big', 1.5, 'new')")
+                .run(
+                        "ALTER TABLE items DROP title; ALTER TABLE items RENAME TO goods; DELETE FROM goods WHERE code > 1 AND code < 99");
+        worker.drain();
+        assertThat(copy.lines("SELECT code, extra, name FROM items ORDER BY 1"))
+                .containsExactly("1||", "5000000000|1.5|new");
+        assertThat(undelivered()).isEmpty();
+    }
+
+    @Test
+    void aWiderKeyNeverMergesRows() {
+        String table = "CREATE TABLE items (id int PRIMARY KEY, tenant int NOT NULL)";
+        String widen = "ALTER TABLE items DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (tenant, id)";
+        capture(table, "items");
+        copy.run(table);
+        source.run("INSERT INTO items VALUES (1, 1), (2, 1); DELETE FROM items WHERE id = 2")
+                .run(widen)
+                .run("INSERT INTO items VALUES (1, 2)")
+                .run("SELECT rowpost.capture('q', 'items', replace => true)")
+                .run("INSERT INTO items VALUES (1, 3)");
+        worker(true).start();
+        await().atMost(Duration.ofSeconds(30))
+                .until(() -> source.lines("SELECT problem FROM rowpost.problems")
+                        .toString()
+                        .contains("ADD PRIMARY KEY"));
+        assertThat(copy.lines("TABLE items")).isEmpty();
+
+        copy.run(widen);
+        awaitSame("items");
+    }
+
+    @Test
+    void aBackfillAndLaterMovesConvergeUnderForeignKeys() {
+        String tables = """
+                CREATE TABLE parents (id int PRIMARY KEY, boss int REFERENCES parents, name text UNIQUE);
+                CREATE TABLE children (id int PRIMARY KEY, parent int REFERENCES parents ON DELETE CASCADE)""";
+        capture(tables + """
+                ; INSERT INTO parents SELECT n, nullif(least(n * 2, 600), n), n FROM generate_series(1, 600) n;
+                INSERT INTO children SELECT n, 1 + n % 600 FROM generate_series(1, 1200) n""", "children", "parents");
+        copy.run(tables);
+        source.run("SELECT rowpost.backfill('q')");
+        worker(false).start();
+        awaitSame("parents", "children");
+
+        source.run("""
+                UPDATE children SET parent = parent + 1 WHERE parent % 2 = 1; DELETE FROM parents WHERE id % 2 = 1;
+                UPDATE parents SET name = id - 1""");
+        awaitSame("parents", "children");
+        assertThat(copy.number("SELECT count(*) FROM children")).isEqualTo(1200);
+    }
+
+    @Test
+    void aWorkerCutOffWhileItWritesSetsNothingBackAndMarksNothing() {
+        capture(ITEMS, "items");
+        copy.run(ITEMS + """
+                ; CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+                    AS 'BEGIN PERFORM pg_advisory_xact_lock_shared(7); RETURN NEW; END';
+                CREATE TRIGGER stall BEFORE INSERT ON items FOR EACH ROW WHEN (NEW.name = 'old') EXECUTE FUNCTION stall();
+                SELECT pg_advisory_lock(7)""");
+        source.run("INSERT INTO items VALUES (1, 'old')");
+        Worker stale = worker(false);
+        CompletableFuture<?> stalled = CompletableFuture.runAsync(stale::pass);
+        await().until(() -> copy.number(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
+                == 1);
+        source.run("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
+                + " WHERE datname = current_database() AND state = 'idle in transaction'");
+        assertThat(undelivered()).containsExactly("pending");
+
+        source.run("DELETE FROM items");
+        worker(false).drain();
+        assertThat(undelivered()).isEmpty();
+        copy.run("SELECT pg_advisory_unlock(7)");
+        stalled.handle((result, error) -> true).join();
+        assertThat(copy.lines("TABLE items")).isEmpty();
+    }
+
+    private void capture(String ddl, String... tables) {
+        source.run(ddl);
+        for (String table : tables) {
+            source.run("SELECT rowpost.capture('q', ?::regclass)", table);
+        }
+    }
+
+    private Worker worker(boolean createTables) {
+        return Workers.open(
+                source,
+                "q",
+                Workers.sink(Map.of("type", "postgres", "url", copy.url(), "create_tables", createTables)));
+    }
+
+    private List<String> undelivered() {
+        return source.lines("SELECT status FROM rowpost.events WHERE status NOT IN ('processed', 'superseded')");
+    }
+
+    private void awaitSame(String... tables) {
+        await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
+            assertThat(undelivered()).isEmpty();
+            assertSame(tables);
+        });
+    }
+
+    private void assertSame(String... tables) {
+        for (String table : tables) {
+            String rows = "SELECT to_jsonb(t) FROM " + table + " t ORDER BY 1";
+            assertThat(copy.lines(rows)).isEqualTo(source.lines(rows));
+        }
+    }
+}
