@@ -11,6 +11,7 @@ import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.KeyedTable;
 import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
@@ -23,7 +24,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table back for verify, whether the sink wrote it or someone else did. It needs only {@code SELECT}. */
+/**
+ * Reads a table back for verify, whether the sink wrote it or someone else did. It needs only {@code SELECT}. A worker
+ * may create or alter the table meanwhile.
+ */
 public final class PostgresCopy implements SortedCopy {
     /** Looks the copy up in the catalog, inside a transaction. Empty if it doesn't exist yet. */
     @FunctionalInterface
@@ -37,6 +41,8 @@ public final class PostgresCopy implements SortedCopy {
     }
 
     private record Found(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
+
+    private static final String UNDEFINED_COLUMN = "42703";
 
     private final Link link;
     private final Table table;
@@ -113,6 +119,8 @@ public final class PostgresCopy implements SortedCopy {
 
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
+        // A verdict must rest on the columns that the copy has now.
+        found = null;
         return ask(
                 Collections.nCopies(rows.size(), Optional.empty()),
                 there -> there.comparison().compare(rows));
@@ -145,12 +153,18 @@ public final class PostgresCopy implements SortedCopy {
         link.close();
     }
 
-    /** A worker may create the table while verify runs. */
     private <T> T ask(T ifAbsent, Question<T> question) {
         try {
-            if (found == null) {
-                found = link.read(() -> finder.find(link)).map(this::pair).orElse(null);
+            if (found != null) {
+                try {
+                    return question.ask(found);
+                } catch (SQLException e) {
+                    if (!PostgresErrors.state(e).equals(UNDEFINED_COLUMN)) {
+                        throw e;
+                    }
+                }
             }
+            found = link.read(() -> finder.find(link)).map(this::pair).orElse(null);
             return found == null ? ifAbsent : question.ask(found);
         } catch (SQLException e) {
             throw failure.apply(e);

@@ -1,0 +1,118 @@
+package dev.rowpost.verify;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.Table;
+import dev.rowpost.event.EventDecoder;
+import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.Link;
+import dev.rowpost.queue.QueueStore;
+import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.Verifiable;
+import dev.rowpost.verify.CaptureSource.Capture;
+import dev.rowpost.verify.Difference.Kind;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Compares the tables of a queue with what its sink holds, and mends that through the queue. */
+public final class QueueCopy {
+    /** What to do about differences. */
+    public enum Mode {
+        REPORT,
+        REPAIR,
+        REPAIR_KEEPING_EXTRA
+    }
+
+    /**
+     * How one table fared.
+     *
+     * @param found the differences before any repair
+     * @param left those after it, by a second comparison; the same if nothing was queued
+     * @param queued how many events repair queued
+     * @param tableBusy whether a long transaction kept repair from deleting
+     * @param clean whether nothing is left but what was to be kept
+     */
+    public record Result(Findings found, Findings left, long queued, boolean tableBusy, boolean clean) {}
+
+    private record Pass(CaptureSource source, Findings findings, Repair repair) {}
+
+    private final DataSource database;
+    private final String queue;
+    private final Verifiable sink;
+    private final EventDecoder decoder;
+
+    /** {@code quoteBigNumbers} is the queue's setting, which shapes documents. */
+    public QueueCopy(DataSource database, String queue, Sink sink, boolean quoteBigNumbers) {
+        if (!(sink instanceof Verifiable verifiable)) {
+            throw new ConfigurationException("the sink of queue " + queue + " keeps no copy to compare; verify takes"
+                    + " a postgres or an opensearch sink, and `rowpost backfill` sends every row again to any");
+        }
+        this.database = database;
+        this.queue = queue;
+        this.sink = verifiable;
+        decoder = new EventDecoder(queue, "", quoteBigNumbers, true);
+    }
+
+    /** Takes one table as SQL names it, or null for all. A clean result clears what {@code problems} suspected. */
+    public List<Result> verify(@Nullable String table, Mode mode, Inquiry inquiry)
+            throws SQLException, InterruptedException {
+        try (Link link = Link.open(database)) {
+            List<Capture> captures = start(link, table);
+            // Every table is repaired before any is waited for, since a row may need its parent.
+            List<Pass> passes = new ArrayList<>();
+            for (Capture capture : captures) {
+                passes.add(pass(link, capture, mode, inquiry));
+            }
+            List<Result> results = new ArrayList<>();
+            for (int i = 0; i < passes.size(); i++) {
+                Pass first = passes.get(i);
+                Findings left = first.repair().queued() == 0
+                        ? first.findings()
+                        : pass(link, captures.get(i), Mode.REPORT, inquiry).findings();
+                long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
+                boolean clean = left.differences() == kept && left.waiting() == 0;
+                if (clean) {
+                    first.source().clearSuspicions();
+                }
+                Repair repair = first.repair();
+                results.add(new Result(first.findings(), left, repair.queued(), repair.foundTableBusy(), clean));
+            }
+            return results;
+        }
+    }
+
+    private List<Capture> start(Link link, @Nullable String table) throws SQLException {
+        // The name is read under the role's own search path.
+        String oid = link.query(
+                        "SELECT coalesce(?::pg_catalog.regclass::pg_catalog.oid, 0)",
+                        Arrays.asList(table),
+                        row -> row.getString(1))
+                .get(0);
+        link.undo();
+        return link.write(() -> link.query(
+                "SELECT * FROM rowpost._verify_start(?, nullif(?::oid, 0))",
+                List.of(queue, oid),
+                row -> new Capture(row.getInt(1), row.getLong(2), row.getString(3))));
+    }
+
+    private Pass pass(Link link, Capture capture, Mode mode, Inquiry inquiry)
+            throws SQLException, InterruptedException {
+        QueueStore store = QueueStore.open(database, queue);
+        Map<Integer, TableHistory> histories = store.histories();
+        TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
+        List<Table> all = store.tables();
+        try (CopyReader copy = sink.read(history.current(), all)) {
+            CaptureSource source = new CaptureSource(link, capture, history, decoder, copy.matchesKeysByText());
+            Repair repair = new Repair(source, mode == Mode.REPAIR_KEEPING_EXTRA);
+            Findings findings =
+                    new Comparison(source, copy, inquiry, mode == Mode.REPORT ? differences -> {} : repair).run();
+            return new Pass(source, findings, repair);
+        }
+    }
+}
