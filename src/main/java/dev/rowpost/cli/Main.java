@@ -37,6 +37,7 @@ import picocli.CommandLine.ScopeType;
             DoctorCommand.class,
             RequeueCommand.class,
             BackfillCommand.class,
+            VerifyCommand.class,
             CompletionCommand.class
         })
 public final class Main {
