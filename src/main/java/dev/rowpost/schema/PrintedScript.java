@@ -43,7 +43,8 @@ public final class PrintedScript {
                         .filter(file -> versionOf(file) > version)
                         .sorted(Comparator.comparingInt(PrintedScript::versionOf)),
                 scanner.getResources("R__", ".sql").stream().sorted(Comparator.comparing(PrintedScript::descriptionOf)),
-                scanner.getResources("afterMigrate", ".sql").stream());
+                // afterMigrate.sql. The scanner wants a name that is longer than the prefix and the suffix.
+                scanner.getResources("after", ".sql").stream());
         String body = stages.stream()
                 .flatMap(Function.identity())
                 .map(PrintedScript::execute)
