@@ -36,6 +36,10 @@ final class WebhookSink implements Sink {
 
     private final URI url;
     private final HttpEndpoint endpoint;
+
+    /** Seldom used, so that its connections are new ones. */
+    private final HttpEndpoint spare;
+
     private final Signer signer;
     private final Optional<Duration> userTimeout;
     private final Duration timeout;
@@ -53,6 +57,7 @@ final class WebhookSink implements Sink {
                 .orElse(16L << 20)
                 .intValue();
         endpoint = new HttpEndpoint(http, timeout);
+        spare = new HttpEndpoint(http, timeout);
     }
 
     @Override
@@ -68,6 +73,19 @@ final class WebhookSink implements Sink {
     @Override
     public void deliver(Batch batch) throws IOException, InterruptedException {
         new Delivery(batch).run();
+    }
+
+    /**
+     * A server may close a kept connection just as a request sets out on it, and an HTTP/1.0 server does so all the
+     * time. That is no fault of the event's, so a hang-up counts only when it happens on a second connection too.
+     */
+    private CompletableFuture<HttpReply> post(HttpRequest request, Duration limit) {
+        long start = System.nanoTime();
+        return endpoint.send(request, limit, REPLY_BYTES)
+                .exceptionallyCompose(error -> HttpEndpoint.cause(error) instanceof IOException
+                                && endpoint.unreachable(error).isEmpty()
+                        ? spare.send(request, limit.minusNanos(System.nanoTime() - start), REPLY_BYTES)
+                        : CompletableFuture.failedFuture(error));
     }
 
     private final class Delivery {
@@ -125,7 +143,7 @@ final class WebhookSink implements Sink {
             try {
                 HttpRequest request = request(batch.events().get(index));
                 Duration limit = allowance.limit();
-                started.add(endpoint.send(request, limit, REPLY_BYTES)
+                started.add(post(request, limit)
                         .handle((reply, error) -> error == null ? judge(reply) : judge(error, limit))
                         .thenAccept(outcome -> outcome.ifPresent(answer -> batch.answer(index, answer)))
                         .whenComplete((nothing, error) -> slots.release()));

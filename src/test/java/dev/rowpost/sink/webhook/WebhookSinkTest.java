@@ -224,13 +224,25 @@ class WebhookSinkTest {
     }
 
     @Test
-    void aHangUpIsRetried() throws Exception {
+    void oneHangUpIsTakenForAClosedConnection() throws Exception {
+        receiver.answer(request -> {
+            if (receiver.requests().size() == 1) {
+                throw new IOException();
+            }
+            return Reply.OK;
+        });
+
+        batch(1).sendTo(sink(Map.of())).assertDelivered();
+    }
+
+    @Test
+    void aSecondHangUpSpendsAnAttempt() throws Exception {
         receiver.answer(request -> {
             throw new IOException();
         });
 
         assertThat(batch(1).sendTo(sink(Map.of())).kinds()).containsExactly("RETRY");
-        assertThat(receiver.requests()).hasSize(1);
+        assertThat(receiver.requests()).hasSize(2);
     }
 
     @Test
