@@ -45,6 +45,12 @@ record Failures(Terminal terminal, List<String> arguments, boolean debug) {
                     "no connection to PostgreSQL: " + message.replaceFirst("\\. Check that the hostname.*", "")
                             + "; check that it is up, and the URL's host and port");
         }
+        if (message.matches("permission denied for (function|view) \\w+")) {
+            return report(
+                    Exit.MISTAKE,
+                    message + "; the schema's owner can give this role a higher level, as in"
+                            + " SELECT rowpost.grant_access('ROLE', 'operator')");
+        }
         if (REFUSED.matcher(PostgresErrors.state(e)).matches()) {
             return report(Exit.MISTAKE, message);
         }

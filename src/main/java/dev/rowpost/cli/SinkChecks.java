@@ -46,7 +46,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                 problems.add(new Problem(
                         "notice",
                         queue,
-                        "This configuration has no sink for the queue.",
+                        "this configuration has no sink for the queue",
                         "Add queues." + queue + ", unless another worker or an application delivers it."));
             }
         }
@@ -59,7 +59,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
             return Optional.of(new Problem(
                     "error",
                     queue,
-                    "The configuration names this queue, but the database has none of that name that this role may see.",
+                    "the configuration names this queue, but the database has none of that name that this role may see",
                     "SELECT rowpost.create_queue(" + Quote.literal(queue) + ");"));
         }
         List<Table> tables;
@@ -69,7 +69,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
             return Optional.of(new Problem(
                     "warning",
                     queue,
-                    "The sink was not checked: " + PostgresErrors.message(e),
+                    "the sink was not checked: " + PostgresErrors.message(e),
                     "Run doctor as the worker's role."));
         }
         try {
@@ -79,13 +79,13 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
             return Optional.of(new Problem(
                     "error",
                     queue,
-                    "The sink can't take this queue: " + e.getMessage(),
+                    "the sink can't take this queue: " + e.getMessage(),
                     "Change the destination or queues." + queue + ".sink, then restart the workers."));
         } catch (RuntimeException e) {
             return Optional.of(new Problem(
                     "error",
                     queue,
-                    "The sink can't take events now: " + e.getMessage(),
+                    "the sink can't take events now: " + e.getMessage(),
                     "Mend the destination, or queues." + queue + ".sink. Events wait meanwhile."));
         }
     }

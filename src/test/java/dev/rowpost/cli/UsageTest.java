@@ -23,7 +23,7 @@ class UsageTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"migrate", "run", "status", "doctor", "requeue", "backfill"})
+    @ValueSource(strings = {"migrate", "run", "status", "doctor", "requeue", "backfill", "verify"})
     void everyCommandHasHelpAndTheSharedOptions(String command) {
         assertThat(Cli.run(command, "--help").succeeded().out()).contains("rowpost " + command, "--config", "--url");
     }

@@ -1,0 +1,96 @@
+package dev.rowpost.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.TestServer;
+import dev.rowpost.tools.Child;
+import java.io.IOException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+class DoctorCommandTest {
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    @Test
+    void findsNothingWrongAndChangesNothing() {
+        TestDatabase copy = shop.db.closeLater(TestDatabase.empty());
+        shop.db.run("SELECT rowpost.create_queue('copy'), rowpost.capture('copy', 'products')");
+        shop.configure("queues:\n  q: {sink: %s}\n  copy: {sink: {type: postgres, url: '%s', create_tables: true}}"
+                .formatted(shop.fileSink, copy.url()));
+
+        assertThat(shop.run("doctor").succeeded().out().strip()).isEqualTo("No problems. Sinks ready: 2 of 2.");
+        assertThat(Cli.run("doctor", "--url", shop.db.url()).succeeded().out()).contains("none was checked");
+
+        assertThat(shop.events).doesNotExist();
+        assertThat(copy.text("SELECT to_regclass('products')")).isEmpty();
+    }
+
+    @Test
+    void failedEventsComeWithAFixThatWorksAndWithoutRowData() throws IOException {
+        shop.webhook().reject(2);
+        shop.insert(1, 3).run("run", "--until-idle").succeeded();
+        assertThat(shop.db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
+                .contains("row-data");
+
+        assertThat(shop.run("doctor").exited(Exit.FOUND).out())
+                .contains(" in q: ", "failed", "  fix: ", "1 problem.")
+                .doesNotContain("row-data", Receiver.SECRET);
+        JsonNode report = shop.run("doctor", "--json").exited(Exit.FOUND).json();
+
+        assertThat(report.get("healthy").booleanValue()).isFalse();
+        shop.db.run(report.at("/problems/0/fix").asString());
+        assertThat(shop.statuses()).containsExactly("pending|1", "processed|2");
+    }
+
+    @Test
+    void everySinkIsAskedWhateverTheOthersSay() {
+        TestDatabase copy = shop.db.closeLater(TestDatabase.empty());
+        shop.db.run("""
+                SELECT rowpost.create_queue(name), rowpost.capture(name, 'products')
+                FROM unnest('{down,tableless,unconfigured}'::text[]) name""");
+        shop.configure("""
+                queues:
+                  down: {sink: {type: postgres, url: 'postgresql://u:hunter2@127.0.0.1:%s/d'}}
+                  tableless: {sink: {type: postgres, url: '%s'}}
+                  uncreated: {sink: {type: file, path: '-'}}
+                  q: {sink: %s}
+                """.formatted(Child.freePort(), copy.url(), shop.fileSink));
+
+        Cli doctor = shop.run("doctor", "--json").exited(Exit.FOUND);
+
+        JsonNode problems = doctor.json().get("problems");
+        assertThat(problems.valueStream()
+                        .map(each -> each.get("severity").asString() + " "
+                                + each.get("queue").asString()))
+                .containsExactly("error down", "error tableless", "error uncreated", "notice unconfigured");
+        assertThat(problems.at("/1/problem").asString()).contains("products", "create_tables");
+        shop.db.run(problems.at("/2/fix").asString());
+        assertThat(shop.db.lines("SELECT queue FROM rowpost.queues")).contains("uncreated");
+        assertThat(doctor.json().get("sinks_ready").toString()).isEqualTo("[\"q\"]");
+        assertThat(doctor.out()).doesNotContain("hunter2", TestServer.PASSWORD);
+    }
+
+    @Test
+    void aMonitorIsToldThatItCannotCheckSinks() {
+        String monitor = TestServer.get().createRole("monitor");
+        shop.db.run("SELECT rowpost.grant_access(?, 'monitor')", monitor);
+
+        Cli.run("doctor", "--url", shop.db.url(monitor)).succeeded();
+        assertThat(shop.run("doctor", "--url", shop.db.url(monitor))
+                        .exited(Exit.FOUND)
+                        .out())
+                .contains("the sink was not checked", "worker's role", "Sinks ready: 0 of 1.");
+    }
+
+    @Test
+    void whatWouldStopAWorkerStopsDoctor() {
+        shop.configure("queues: {q: {batch_size: many, sink: " + shop.fileSink + "}}");
+        assertThat(shop.run("doctor").complaint(Exit.MISTAKE)).contains("queues.q.batch_size");
+
+        shop.configure("http: {listen: 9187}");
+        assertThat(shop.run("doctor").complaint(Exit.MISTAKE)).contains("http.listen");
+    }
+}

@@ -1,0 +1,124 @@
+package dev.rowpost.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.rowpost.testing.TestServer;
+import java.io.IOException;
+import java.time.Duration;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
+
+/** {@code status}, {@code requeue} and {@code backfill}. */
+class OperatorCommandsTest {
+    @AutoClose
+    private final Shop shop = new Shop();
+
+    @Test
+    void statusShowsTheViewsToAMonitor() {
+        String monitor = TestServer.get().createRole("monitor");
+        shop.insert(1, 1200).db.run("SELECT rowpost.grant_access(?, 'monitor')", monitor);
+        shop.db.run("SELECT rowpost.create_queue('idle'), rowpost.pause('idle'), rowpost.backfill('q')");
+
+        String text =
+                Cli.run("status", "--url", shop.db.url(monitor)).succeeded().out();
+        JsonNode json = shop.run("status", "--json").succeeded().json();
+
+        assertThat(text)
+                .containsPattern("idle +paused +0 +- ")
+                .containsPattern("q +active +1,200 +\\d")
+                .containsPattern("q +public.products +running +0");
+        assertThat(json.at("/queues/0/oldest_pending_seconds").isNull()).isTrue();
+        assertThat(json.at("/queues/1/pending").intValue()).isEqualTo(1200);
+        assertThat(json.at("/queues/1/bytes").longValue()).isPositive();
+        assertThat(json.at("/backfills/0/source").asString()).isEqualTo("public.products");
+    }
+
+    @Test
+    void aTablesNameCannotSteerTheTerminal() {
+        String table = "\"価格\u001b[2J\nfake\"";
+        shop.db.run("CREATE TABLE " + table + " (id int PRIMARY KEY)");
+        shop.db.run("SELECT rowpost.capture('q', ?::regclass)", table);
+
+        shop.run("backfill", "q", table, "--no-wait").succeeded();
+
+        assertThat(shop.run("status").succeeded().out()).contains("価格\\u001b[2J\\nfake");
+        assertThat(shop.run("status", "--json").json().at("/backfills/0/source").asString())
+                .contains("価格\u001b[2J\nfake");
+    }
+
+    @Test
+    void watchOutlivesItsConnection() {
+        Cli watch = shop.start("status", "--watch", "--json");
+        await().until(() -> watch.out().contains("\"pending\":0"));
+
+        shop.db.run("""
+                SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
+                WHERE datname = current_database() AND application_name = 'rowpost'""");
+        shop.insert(1, 7);
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> watch.out().contains("\"pending\":7"));
+        assertThat(watch.err()).contains("No connection");
+        assertThat(watch.stop()).isZero();
+    }
+
+    @Test
+    void requeueTakesIdsOrAll() throws IOException {
+        Receiver receiver = shop.webhook();
+        receiver.answer(body -> 400);
+        shop.insert(1, 3).db.run("UPDATE products SET name = 'new' WHERE id = 1");
+        shop.run("run", "--until-idle").succeeded();
+        String first = shop.db.text("SELECT id FROM rowpost.events WHERE op = 'c' AND key->>'id' = '1'");
+
+        assertThat(shop.run("requeue", "q", first).succeeded().out().strip()).isEqualTo("Requeued 2 events in q.");
+        assertThat(shop.statuses()).containsExactly("failed|2", "pending|2");
+        assertThat(shop.run("requeue", "q", "--json").succeeded().out().strip())
+                .isEqualTo("{\"queue\":\"q\",\"requeued\":2}");
+        assertThat(shop.statuses()).containsExactly("pending|4");
+    }
+
+    @Test
+    void backfillWaitsForTheWorker() {
+        shop.insert(1, 2500).db.run("SELECT rowpost.purge('q')");
+        Cli backfill = shop.start("backfill", "q", "products");
+        await().until(() -> backfill.err().contains("Backfill: 0 rows"));
+
+        shop.start("run");
+
+        assertThat(backfill.succeeded().out()).containsPattern("public.products +done +2,500");
+        assertThat(backfill.err()).contains("Backfill: 2,500 rows");
+        assertThat(shop.events).content().hasLineCount(2500);
+    }
+
+    @Test
+    void aCancelledBackfillIsUnfinished() {
+        Cli backfill = shop.insert(1, 1).start("backfill", "q", "--json");
+
+        await().until(() -> shop.db.number("SELECT count(*) FROM rowpost.backfills") == 1);
+        shop.db.run("SELECT rowpost.cancel_backfill(id) FROM rowpost.backfills");
+
+        assertThat(backfill.exited(Exit.UNFINISHED)
+                        .json()
+                        .at("/backfills/0/state")
+                        .asString())
+                .isEqualTo("cancelled");
+    }
+
+    @Test
+    void aWrongNameOrRoleIsAMistake() {
+        String monitor = TestServer.get().createRole("monitor");
+        shop.db.run("SELECT rowpost.grant_access(?, 'monitor'), rowpost.create_queue('bare')", monitor);
+        shop.db.run("CREATE TABLE uncaptured (id int PRIMARY KEY)");
+
+        assertThat(shop.run("requeue", "it's").complaint(Exit.MISTAKE)).containsPattern("it'+s");
+        assertThat(shop.run("backfill", "qq").complaint(Exit.MISTAKE)).contains("qq");
+        assertThat(shop.run("backfill", "bare").complaint(Exit.MISTAKE)).contains("capture");
+        assertThat(shop.run("backfill", "q", "prodcuts").complaint(Exit.MISTAKE))
+                .contains("prodcuts");
+        assertThat(shop.run("backfill", "q", "uncaptured").complaint(Exit.MISTAKE))
+                .contains("uncaptured");
+        assertThat(shop.run("requeue", "q", "--url", shop.db.url(monitor)).complaint(Exit.MISTAKE))
+                .contains("permission denied", "grant_access");
+    }
+}
