@@ -10,7 +10,8 @@ DECLARE
 BEGIN
     FOR pending IN
         SELECT oid FROM pg_class
-        WHERE relnamespace = 'rowpost'::regnamespace AND relname ~ '^_pending' AND relkind IN ('r', 'p') AND NOT relispartition
+        WHERE relnamespace = 'rowpost'::regnamespace AND relname ~ '^_pending' AND relkind = 'r'
+            AND oid NOT IN (SELECT inhrelid FROM pg_inherits)
     LOOP
         EXECUTE format('ALTER TABLE %s ADD COLUMN trace text', pending);
     END LOOP;
