@@ -85,7 +85,8 @@ public final class Link implements AutoCloseable {
 
     private <T> T transaction(String mode, Work<T> work) throws SQLException {
         try {
-            run(BEGIN + "; SET LOCAL statement_timeout = 0; SET LOCAL search_path = pg_catalog" + mode);
+            run(BEGIN + "; SET LOCAL statement_timeout = 0; SET LOCAL search_path = pg_catalog;"
+                    + " SET LOCAL quote_all_identifiers = off" + mode);
             T result = work.run();
             connection.commit();
             return result;

@@ -20,9 +20,11 @@ final class BatchWriter {
     private final Link link;
     private final ForeignKeys keys;
     private final Answers answers;
+    private final NewRows.Guesses guesses;
     private final List<Repeat> repeats = new ArrayList<>();
 
-    BatchWriter(Link link, ForeignKeys keys, Answers answers) {
+    BatchWriter(Link link, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
+        this.guesses = guesses;
         this.link = link;
         this.keys = keys;
         this.answers = answers;
@@ -52,7 +54,7 @@ final class BatchWriter {
             layouts.sort(Comparator.comparingInt(
                     layout -> layout.isDelete() ? -1 - order.indexOf(root(layout)) : order.indexOf(root(layout))));
             for (Layout layout : layouts) {
-                LayoutWriter writer = new LayoutWriter(link, layout, keys, answers);
+                LayoutWriter writer = new LayoutWriter(link, layout, keys, answers, guesses);
                 List<Change> group = groups.getOrDefault(layout, List.of());
                 if (careful) {
                     writer.writeAround(group);

@@ -18,13 +18,15 @@ final class Delivery {
     private static final int MAX_TRIES = 5;
 
     private final Bindings bindings;
+    private final NewRows newRows;
     private final Batch batch;
     private final int from;
     private final int to;
     private final Map<Table, Binding> used = new HashMap<>();
 
-    Delivery(Bindings bindings, Batch batch, int from, int to) {
+    Delivery(Bindings bindings, NewRows newRows, Batch batch, int from, int to) {
         this.bindings = bindings;
+        this.newRows = newRows;
         this.batch = batch;
         this.from = from;
         this.to = to;
@@ -37,12 +39,16 @@ final class Delivery {
     void run(Link link) throws SQLException {
         boolean careful = false;
         for (int tries = 1; ; tries++) {
+            NewRows.Guesses guesses = newRows.begin(tries == 1);
             try {
-                commit(link, careful);
+                commit(link, careful, guesses);
                 return;
             } catch (SQLException e) {
                 if (tries == MAX_TRIES || !link.undo()) {
                     throw e;
+                }
+                if (!Failures.isOutage(e) && guesses.takeBack()) {
+                    continue;
                 }
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
                 if (LayoutWriter.isConflict(e) && !careful) {
@@ -54,7 +60,7 @@ final class Delivery {
         }
     }
 
-    private void commit(Link link, boolean careful) throws SQLException {
+    private void commit(Link link, boolean careful, NewRows.Guesses guesses) throws SQLException {
         List<Layout> layouts = new ArrayList<>();
         List<Change> changes = changes(link, layouts);
         // They are read afresh, since a cascade that was added a moment ago would lose rows without an error.
@@ -62,7 +68,7 @@ final class Delivery {
         Answers answers = new Answers(batch);
         Fence.begin(link, batch);
         ForeignKeys keys = needsKeys ? ForeignKeys.read(link, bindings.copies()) : ForeignKeys.NONE;
-        new BatchWriter(link, keys, answers).write(changes, careful);
+        new BatchWriter(link, keys, answers, guesses).write(changes, careful);
         batch.confirmClaim();
         link.connection().commit();
         answers.give();

@@ -22,12 +22,12 @@ final class LayoutWriter {
     private final Obstacles obstacles;
     private final CatalogTable target;
 
-    LayoutWriter(Link link, Layout layout, ForeignKeys keys, Answers answers) {
+    LayoutWriter(Link link, Layout layout, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
         this.link = link;
         this.layout = layout;
         this.keys = keys;
         this.answers = answers;
-        statements = new Statements(link, layout);
+        statements = new Statements(link, layout, guesses);
         obstacles = new Obstacles(link, layout);
         target = layout.binding().target();
     }

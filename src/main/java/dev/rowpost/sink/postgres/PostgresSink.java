@@ -20,6 +20,7 @@ final class PostgresSink implements Sink, Verifiable {
     private final PostgresUrl url;
     private final Bindings bindings;
     private final Links links;
+    private final NewRows newRows = new NewRows();
 
     /** Falls when a transaction runs out of time, or a slow target would be sent the same batch for ever. */
     private final AtomicInteger rowsAtOnce = new AtomicInteger(MAX_ROWS);
@@ -50,7 +51,7 @@ final class PostgresSink implements Sink, Verifiable {
         for (int from = 0; from < size && (from == 0 || !batch.shouldWrapUp()); ) {
             int to = Math.min(size, from + rowsAtOnce.get());
             Duration before = batch.timeLeft();
-            Delivery delivery = new Delivery(bindings, batch, from, to);
+            Delivery delivery = new Delivery(bindings, newRows, batch, from, to);
             try {
                 links.use(batch::timeLeft, delivery::run);
             } catch (SQLException e) {

@@ -22,10 +22,12 @@ import java.util.stream.IntStream;
 final class Statements {
     private final Link link;
     private final Layout layout;
+    private final NewRows.Guesses guesses;
     private final String table;
     private final String hasKey;
 
-    Statements(Link link, Layout layout) {
+    Statements(Link link, Layout layout, NewRows.Guesses guesses) {
+        this.guesses = guesses;
         this.link = link;
         this.layout = layout;
         table = layout.binding().target().sql() + " " + TextRows.TABLE;
@@ -45,8 +47,13 @@ final class Statements {
             return;
         }
         unsure.sort(Comparator.comparingInt(Change::index));
+        if (guesses.areNew(layout.binding().target(), unsure.size())) {
+            CopyText.insert(link, unsure);
+            return;
+        }
         TextRows keys = Change.keys(unsure);
         BitSet present = keys.positions(link, "SELECT s.n FROM " + keys.sql() + " JOIN " + table + " ON " + hasKey);
+        guesses.lookedUp(layout.binding().target(), unsure.size(), present.isEmpty());
         update(updates(Change.at(unsure, present), false));
         List<Change> absent = Change.except(unsure, present);
         if (!absent.isEmpty()) {

@@ -45,6 +45,23 @@ class PostgresSinkTest extends Target {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"''", "DEFERRABLE INITIALLY DEFERRED"})
+    void aRowThatIsThereAfterManyThatWereNotIsStillUpdated(String mode) throws Exception {
+        db.run("CREATE TABLE items (id bigint PRIMARY KEY " + mode + ", name text)");
+        Sink sink = sink();
+        for (int[] range : new int[][] {{0, 6000}, {6000, 6200}, {6199, 6400}}) {
+            send(
+                            sink,
+                            IntStream.range(range[0], range[1])
+                                    .mapToObj(id -> ITEMS.read(id, range[0]))
+                                    .toArray(Event[]::new))
+                    .assertDelivered();
+        }
+        assertThat(db.lines("SELECT name, count(*) FROM items GROUP BY 1 ORDER BY 1"))
+                .containsExactly("0|6000", "6000|199", "6199|201");
+    }
+
     @Test
     void textStaysTextInInsertsAndUpdates() throws Exception {
         db.run(TABLE);

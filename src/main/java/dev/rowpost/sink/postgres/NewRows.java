@@ -1,0 +1,62 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.postgres.CatalogTable;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Learns when a table's inserts can skip the look-up of their keys, as in a first load. A wrong guess breaks the key's
+ * unique index, which costs the transaction and a line in the target's log, so each makes the next one rarer.
+ */
+final class NewRows {
+    private static final int FEWEST_WORTH_A_GUESS = 100;
+    private static final long FIRST_STREAK = 5000;
+    private static final long MAX_STREAK = 10_000_000;
+
+    /** For each table's root, how many rows in a row a look-up has found to be new. */
+    private final Map<Long, Long> streaks = new HashMap<>();
+
+    private long streakNeeded = FIRST_STREAK;
+
+    /** One transaction's guesses. */
+    final class Guesses {
+        private final boolean allowed;
+        private boolean made;
+
+        private Guesses(boolean allowed) {
+            this.allowed = allowed;
+        }
+
+        /** A trigger might turn the insert of a row that is there into something other than an error. */
+        boolean areNew(CatalogTable table, int rows) {
+            boolean guess = allowed && rows >= FEWEST_WORTH_A_GUESS && !table.fillsRows() && hasStreak(table);
+            made |= guess;
+            return guess;
+        }
+
+        void lookedUp(CatalogTable table, int rows, boolean allNew) {
+            synchronized (NewRows.this) {
+                streaks.put(table.root(), allNew ? streaks.getOrDefault(table.root(), 0L) + rows : 0);
+            }
+        }
+
+        /** After the transaction has failed. Returns whether a guess may be to blame. */
+        boolean takeBack() {
+            synchronized (NewRows.this) {
+                if (made) {
+                    streaks.clear();
+                    streakNeeded = Math.min(MAX_STREAK, streakNeeded * 4);
+                }
+            }
+            return made;
+        }
+    }
+
+    Guesses begin(boolean allowed) {
+        return new Guesses(allowed);
+    }
+
+    private synchronized boolean hasStreak(CatalogTable table) {
+        return streaks.getOrDefault(table.root(), 0L) >= streakNeeded;
+    }
+}
