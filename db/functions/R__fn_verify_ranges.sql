@@ -39,7 +39,8 @@ BEGIN
             HINT = 'Run verify again.';
     END IF;
     RETURN QUERY EXECUTE format($sql$
-        SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, 0)), 0)
+        SELECT count(*), coalesce(sum(octet_length(line)), 0),
+            coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
         FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s AND %s LIMIT %s) lines
         $sql$, (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
         _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most);

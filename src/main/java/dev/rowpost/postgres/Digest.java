@@ -8,7 +8,8 @@ import java.sql.SQLException;
  *
  * @param rows how many rows
  * @param bytes the length of their texts
- * @param hashes the sum of a 64-bit hash of each row's text
+ * @param hashes the sum of a 64-bit hash of each row's text. The encoding seeds it, since in two encodings the same
+ *     bytes are other characters.
  */
 public record Digest(long rows, long bytes, String hashes) {
     /** Reads the first three columns of a result. */

@@ -54,7 +54,8 @@ public final class KeyedTable {
     public Digest digest(KeyRange range, List<CatalogColumn> columns, long limit) throws SQLException {
         String values = columns.stream().map(column -> column.of(TABLE)).collect(Collectors.joining(", "));
         String sql = """
-                SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, 0)), 0)
+                SELECT count(*), coalesce(sum(octet_length(line)), 0),
+                    coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
                 FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s LIMIT %s) lines""";
         return walk(sql.formatted(values, from, within(range), limit), Digest::read)
                 .get(0);

@@ -121,6 +121,10 @@ final class CaptureSource implements Source {
     private State state(ResultSet row) throws SQLException {
         String version = row.getString(1);
         byte[] image = row.getBytes(2);
+        if (image == null) {
+            throw new IllegalStateException(
+                    "a row of " + table().name() + " has a character that Unicode lacks; correct it");
+        }
         State state =
                 new State(version == null ? decoder.key(history, image, 0) : decoder.row(history, image, 0), version);
         if (version != null && history.sawUnknownColumn()) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.api.Sink;
+import dev.rowpost.schema.Migrator;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
@@ -261,6 +262,25 @@ class QueueCopyTest {
         Result result = verify(Mode.REPAIR);
         assertThat(result.found().differences()).isEqualTo(2);
         assertThat(result.clean()).isTrue();
+    }
+
+    @Test
+    void aLatin1SourceIsComparedByCharactersAndNotByBytes() throws Exception {
+        try (TestDatabase latin = TestDatabase.empty("ENCODING 'LATIN1' LOCALE 'C'")) {
+            Migrator.migrate(latin.dataSource());
+            latin.run("CREATE TABLE t (id text PRIMARY KEY, \"größe\" text); INSERT INTO t VALUES ('a', 'Ã©')")
+                    .run("SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 't')");
+            copy.run("CREATE TABLE t (id text PRIMARY KEY, \"größe\" text); INSERT INTO t VALUES ('a', 'é')");
+            QueueCopy queue = new QueueCopy(latin.dataSource(), "q", sink, false);
+            assertThat(differences(
+                            queue.verify(null, Mode.REPORT, IMPATIENT).get(0).found()))
+                    .containsExactly("DIFFERENT a [größe]");
+
+            copy.run("UPDATE t SET \"größe\" = 'Ã©'; INSERT INTO t VALUES ('ü'), ('日本')");
+            assertThat(differences(
+                            queue.verify(null, Mode.REPORT, IMPATIENT).get(0).found()))
+                    .containsExactlyInAnyOrder("EXTRA ü", "EXTRA 日本");
+        }
     }
 
     private void copied(String table) {

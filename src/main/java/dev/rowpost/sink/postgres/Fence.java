@@ -20,7 +20,7 @@ final class Fence {
 
     // The worker marks events once this commits, so the commit must be on disk.
     private static final String LIMITS = """
-            ; SET LOCAL statement_timeout = %d; SET LOCAL idle_in_transaction_session_timeout = %d;
+            ; SET LOCAL statement_timeout = %s; SET LOCAL idle_in_transaction_session_timeout = %s;
             SELECT pg_catalog.set_config('synchronous_commit', 'local', true)
             WHERE pg_catalog.current_setting('synchronous_commit') = 'off'""";
     private static final String LOCK = "SELECT pg_catalog.pg_advisory_xact_lock(k) FROM pg_catalog.unnest(%s) k";
@@ -38,7 +38,7 @@ final class Fence {
         String fences = "ARRAY" + batch.fences() + "::int8[]";
         String start = Link.BEGIN + LIMITS.formatted(left / 4 * 3, left);
         String lock =
-                "; SET LOCAL lock_timeout = %d; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
+                "; SET LOCAL lock_timeout = %s; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
         try {
             link.run(start + lock.formatted(Math.min(PATIENCE_MILLIS, left / 4)));
         } catch (SQLException e) {

@@ -47,9 +47,9 @@ final class Obstacles {
         String spared = "true";
         if (chain.get(last - 1).child().root() == layout.binding().target().root()) {
             spared = together
-                    ? "NOT EXISTS (SELECT FROM doomed d WHERE d.rel = r%1$d.tableoid AND d.place = r%1$d.ctid)"
+                    ? "NOT EXISTS (SELECT FROM doomed d WHERE d.rel = r%1$s.tableoid AND d.place = r%1$s.ctid)"
                             .formatted(last)
-                    : "(r%1$d.tableoid, r%1$d.ctid) <> (r0.tableoid, r0.ctid)".formatted(last);
+                    : "(r%1$s.tableoid, r%1$s.ctid) <> (r0.tableoid, r0.ctid)".formatted(last);
         }
         String condition = spared;
         for (int i = last; i > 0; i--) {
@@ -58,7 +58,7 @@ final class Obstacles {
             String child = "r" + i + ".";
             String refers = refers(
                     key, parent, j -> child + Quote.name(key.child().columns().get(j)));
-            condition = "EXISTS (SELECT FROM %s r%d WHERE %s AND %s)"
+            condition = "EXISTS (SELECT FROM %s r%s WHERE %s AND %s)"
                     .formatted(key.child().table(), i, refers, condition);
         }
         TextRows keys = Change.keys(deletes);
