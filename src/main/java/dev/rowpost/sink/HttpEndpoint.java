@@ -1,8 +1,14 @@
 package dev.rowpost.sink;
 
 import dev.rowpost.api.SinkUnavailableException;
+import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.Socket;
 import java.net.URI;
+import java.net.UnknownHostException;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
@@ -19,11 +25,13 @@ import javax.net.ssl.SSLException;
 
 /** One HTTP server. Its text form has no path or query, which often hold a token. */
 public final class HttpEndpoint {
-    private static final long CONNECT_MILLIS = 5000;
+    private static final int CONNECT_MILLIS = 5000;
+    private static final String UNKNOWN_HOST = "the host name is unknown";
 
     private final HttpClient client;
     private final Map<String, String> headers;
     private final String origin;
+    private final URI url;
 
     /** Takes the time allowed for a request. Connecting gets less, so that a silent host is seen to be an outage. */
     public HttpEndpoint(HttpOptions options, Duration timeout) {
@@ -35,12 +43,14 @@ public final class HttpEndpoint {
         options.trust().ifPresent(builder::sslContext);
         client = builder.build();
         headers = Map.copyOf(options.headers());
-        origin = options.url().getScheme() + "://" + options.url().getRawAuthority();
+        url = options.url();
+        origin = url.getScheme() + "://" + url.getRawAuthority();
     }
 
-    public HttpRequest.Builder request(URI url, String contentType) {
-        HttpRequest.Builder request =
-                HttpRequest.newBuilder(url).header("Content-Type", contentType).header("User-Agent", "Rowpost");
+    public HttpRequest.Builder request(URI target, String contentType) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(target)
+                .header("Content-Type", contentType)
+                .header("User-Agent", "Rowpost");
         headers.forEach(request::setHeader);
         return request;
     }
@@ -61,12 +71,32 @@ public final class HttpEndpoint {
                 });
     }
 
+    /** Connects and hangs up, sending nothing. Behind a proxy that would prove nothing, and isn't tried. */
+    public void requireReachable() {
+        ProxySelector proxies = ProxySelector.getDefault();
+        if (proxies != null && proxies.select(url).stream().anyMatch(proxy -> proxy.type() == Proxy.Type.HTTP)) {
+            return;
+        }
+        int usualPort = url.getScheme().equalsIgnoreCase("https") ? 443 : 80;
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.connect(
+                    new InetSocketAddress(url.getHost(), url.getPort() < 0 ? usualPort : url.getPort()),
+                    CONNECT_MILLIS);
+        } catch (IOException e) {
+            throw cantConnect(e instanceof UnknownHostException ? UNKNOWN_HOST : String.valueOf(e.getMessage()), e);
+        }
+    }
+
+    private SinkUnavailableException cantConnect(String reason, Throwable error) {
+        return new SinkUnavailableException("can't connect to " + origin + ": " + reason, error);
+    }
+
     /** The outage that a failed {@link #send} stands for, if the server was never reached. */
     public Optional<SinkUnavailableException> unreachable(Throwable error) {
         String reason = null;
         for (Throwable cause = error; cause != null; cause = cause.getCause()) {
             if (cause instanceof UnresolvedAddressException) {
-                reason = "the host name is unknown";
+                reason = UNKNOWN_HOST;
             } else if (reason == null && cause instanceof HttpConnectTimeoutException) {
                 reason = "connecting timed out";
             } else if (reason == null && cause instanceof ConnectException) {
@@ -75,8 +105,7 @@ public final class HttpEndpoint {
                 reason = "TLS failed (" + cause.getMessage() + "); check the url's scheme and ca_file";
             }
         }
-        return Optional.ofNullable(reason)
-                .map(text -> new SinkUnavailableException("can't connect to " + origin + ": " + text, error));
+        return Optional.ofNullable(reason).map(text -> cantConnect(text, error));
     }
 
     /** What a failed {@link #send} failed with. */

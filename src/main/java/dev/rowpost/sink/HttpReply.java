@@ -61,7 +61,7 @@ public final class HttpReply {
     public SinkUnavailableException outage() {
         String advice = switch (status()) {
             case 401, 403 -> "; check the sink's credentials and what they permit";
-            case 404, 410 -> "; check the sink's url";
+            case 400, 404, 405, 410, 501 -> "; check the sink's url";
             default -> status() / 100 == 3 ? "; redirects aren't followed, so give the final url" : "";
         };
         return new SinkUnavailableException(

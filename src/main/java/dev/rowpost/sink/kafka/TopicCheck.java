@@ -35,7 +35,8 @@ final class TopicCheck {
             }
         } catch (ExecutionException e) {
             throw e.getCause() instanceof TimeoutException
-                    ? settings.outage("no broker answered within " + millis + "ms")
+                    ? settings.outage(
+                            "no broker answered within " + millis + "ms; check bootstrap_servers and security.protocol")
                     : settings.outage(Objects.requireNonNullElse(e.getCause(), e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -7,6 +7,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Table;
 import dev.rowpost.sink.Allowance;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.HttpEndpoint;
@@ -68,6 +69,11 @@ final class WebhookSink implements Sink {
     @Override
     public Duration timeout() {
         return userTimeout.orElse(Duration.ZERO);
+    }
+
+    @Override
+    public void check(List<Table> tables) {
+        endpoint.requireReachable();
     }
 
     @Override

@@ -127,10 +127,13 @@ class WebhookSinkTest {
     }
 
     @Test
-    void aRefusedConnectionIsAnOutage() {
+    void aRefusedConnectionIsAnOutageThatACheckFindsWithoutARequest() {
         Sink sink = sink(Map.of());
+        sink.check(List.of());
+        assertThat(receiver.requests()).isEmpty();
         receiver.close();
 
+        assertThatExceptionOfType(SinkUnavailableException.class).isThrownBy(() -> sink.check(List.of()));
         assertThat(outage(batch(3), sink)).hasMessageContaining("can't connect to http://127.0.0.1:");
     }
 
