@@ -1,0 +1,71 @@
+package dev.rowpost;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+    private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
+
+    @ParameterizedTest
+    @CsvSource({
+        "api, api",
+        "event, event api",
+        "postgres, postgres api",
+        "schema, schema postgres api",
+        "queue, queue schema postgres event api",
+        "worker, worker queue postgres event api",
+        "sink, sink postgres event api"
+    })
+    void dependenciesPointOneWay(String name, String allowed) {
+        String[] packages = Stream.of(allowed.split(" ", -1))
+                .map(one -> "dev.rowpost." + one + "..")
+                .toArray(String[]::new);
+        noClasses()
+                .that()
+                .resideInAPackage("dev.rowpost." + name + "..")
+                .should()
+                .dependOnClassesThat(JavaClass.Predicates.resideInAPackage("dev.rowpost..")
+                        .and(JavaClass.Predicates.resideOutsideOfPackages(packages)))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void thereIsNoCycleAndNoSinkKnowsAnother() {
+        slices().matching("dev.rowpost.(*)..").should().beFreeOfCycles().check(PRODUCT);
+        slices().matching("dev.rowpost.sink.(*)..")
+                .should()
+                .notDependOnEachOther()
+                .check(PRODUCT);
+    }
+
+    @Test
+    void onlyTheQueueKnowsThePrivateTables() {
+        classes()
+                .that()
+                .resideInAPackage("dev.rowpost.queue.jooq..")
+                .should()
+                .onlyHaveDependentClassesThat()
+                .resideInAPackage("dev.rowpost.queue..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void thePublicApiShowsNoLibrarysType() {
+        classes()
+                .that()
+                .resideInAnyPackage("dev.rowpost", "dev.rowpost.api")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("java..", "javax..", "dev.rowpost..", "org.jspecify..", "")
+                .check(PRODUCT);
+    }
+}

@@ -1,0 +1,131 @@
+package dev.rowpost.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Session;
+import dev.rowpost.worker.Worker;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BackfillTest {
+    @AutoClose
+    private final Scene scene = new Scene()
+            .run(
+                    "CREATE TABLE t (id int PRIMARY KEY, v text)",
+                    "INSERT INTO t SELECT g, 'a' FROM generate_series(1, 250) g");
+
+    private final TestDatabase db = scene.db;
+    private final Worker small = Workers.open(db, "q", scene.copy, Map.of("batch_size", 100));
+
+    private String progress() {
+        return db.text("SELECT state, rows_sent FROM rowpost.backfills ORDER BY id DESC");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            k uuid PRIMARY KEY                        | md5(g::text)::uuid
+            k text PRIMARY KEY                        | md5(g::text) || ' ''"\\,{'
+            k varchar(5) PRIMARY KEY                  | g
+            k char(5) PRIMARY KEY                     | g
+            k float8 PRIMARY KEY                      | g / 7.0
+            k timestamptz PRIMARY KEY                 | to_timestamp(g / 7.0)
+            k bytea PRIMARY KEY                       | sha256(g::text::bytea)
+            k int[] PRIMARY KEY                       | ARRAY[g % 3, g]
+            k positive PRIMARY KEY                    | g
+            a mood, b int, PRIMARY KEY (a, b)         | (enum_range(NULL::mood))[g % 2 + 1], g
+            a int, b citext, PRIMARY KEY (a, b)       | g % 2, CASE g % 3 WHEN 0 THEN upper(md5(g::text)) ELSE md5(g::text) END
+            """)
+    void walksEveryKindOfKeyOnce(String columns, String values) {
+        scene.run(
+                "CREATE EXTENSION citext; CREATE TYPE mood AS ENUM ('z', 'a'); CREATE DOMAIN positive AS int CHECK (VALUE > 0)",
+                "CREATE TABLE k (" + columns + ")",
+                "INSERT INTO k SELECT " + values + " FROM generate_series(1, 250) g",
+                "SELECT rowpost.capture('q', 'k'), rowpost.backfill('q')");
+        small.drain();
+
+        assertThat(progress()).isEqualTo("done|250");
+        assertThat(scene.copy.rows()).hasSize(250);
+    }
+
+    @Test
+    void comesBackForRowsThatAWriterHeldAndNeverSendsThemStale() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        Session locker = db.session().run("BEGIN").run("SELECT FROM t WHERE id = 5 FOR UPDATE");
+        Session writer =
+                db.session().run("BEGIN").run("UPDATE t SET v = 'new' WHERE id = 6; DELETE FROM t WHERE id = 7");
+        small.drain();
+        assertThat(progress()).isEqualTo("running|247");
+
+        locker.run("ROLLBACK");
+        writer.run("COMMIT");
+        scene.assertCopyEquals("TABLE t");
+        assertThat(progress()).isEqualTo("done|249");
+        assertThat(scene.copy.lines()).doesNotContain("r 6 a", "r 7 a");
+    }
+
+    @Test
+    void anotherWorkerResumesFromTheSavedPosition() {
+        scene.run("SELECT rowpost.capture('q', 't', filter => 'id % 2 = 0'), rowpost.backfill('q')");
+        small.pass();
+        assertThat(progress()).isEqualTo("running|50");
+
+        scene.assertCopyEquals("SELECT * FROM t WHERE id % 2 = 0");
+        assertThat(scene.copy.events()).hasSize(125);
+    }
+
+    @Test
+    void queuesNoMoreWhileManyEventsArePending() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        db.run("SELECT rowpost._backfill_step('q', 10) FROM generate_series(1, 10)");
+
+        assertThat(progress()).isEqualTo("running|20");
+    }
+
+    @Test
+    void parentsComeFirst() {
+        scene.run(
+                "CREATE TABLE child (id int PRIMARY KEY REFERENCES t); INSERT INTO child VALUES (250)",
+                "SELECT rowpost.capture('q', 'child'), rowpost.capture('q', 't')");
+        assertThat(db.lines("SELECT rowpost.backfill('q')")).hasSize(2);
+
+        assertThat(db.lines("SELECT source FROM rowpost.backfills ORDER BY id"))
+                .containsExactly("public.t", "public.child");
+    }
+
+    @Test
+    void cancelStopsIt() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        small.pass();
+        scene.run("SELECT rowpost.cancel_backfill(1)");
+
+        assertThat(scene.copied()).hasSize(100);
+        assertThat(progress()).isEqualTo("cancelled|100");
+    }
+
+    @Test
+    void rowSecurityFailsItRatherThanHideRows() {
+        scene.run(
+                "SELECT rowpost.capture('q', 't'), rowpost.backfill('q')",
+                "ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
+
+        assertThat(scene.copied()).isEmpty();
+        assertThat(db.text("SELECT state, last_error FROM rowpost.backfills"))
+                .startsWith("failed|")
+                .contains("row-level security");
+        assertThat(scene.run("TRUNCATE t").problems())
+                .anyMatch(problem -> problem.contains("TRUNCATE could not be captured"));
+    }
+
+    @Test
+    void aKeyThatIsRetypedInMidWalkRestartsIt() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        small.pass();
+
+        scene.run("ALTER TABLE t ALTER id TYPE text").assertCopyEquals("TABLE t");
+    }
+}

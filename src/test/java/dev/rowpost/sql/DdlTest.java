@@ -1,0 +1,135 @@
+package dev.rowpost.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.tools.Session;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** DDL after capture never fails a write, and what capture can't follow shows in {@code problems}. */
+class DdlTest {
+    @AutoClose
+    private final Scene scene = new Scene()
+            .run(
+                    "CREATE TYPE mood AS ENUM ('ok')",
+                    "CREATE TABLE t (gone int, id int PRIMARY KEY, v text, m mood DEFAULT 'ok')",
+                    "ALTER TABLE t DROP gone",
+                    "SELECT rowpost.capture('q', 't')",
+                    "INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE t ADD n int",
+                "ALTER TABLE t ADD n int; ALTER TABLE t ALTER n SET DEFAULT 1",
+                "ALTER TABLE t DROP v",
+                "ALTER TABLE t RENAME TO u",
+                "CREATE SCHEMA s; ALTER TABLE t SET SCHEMA s",
+                "CREATE INDEX ON t (v)",
+                "VACUUM FULL t",
+                "REINDEX TABLE CONCURRENTLY t",
+                "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id)",
+                "TRUNCATE t"
+            })
+    void harmlessDdlIsNoProblem(String ddl) {
+        assertThat(scene.run(ddl).problems()).isEmpty();
+        scene.copied();
+        assertThat(scene.problems()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            ALTER TABLE t ADD n int DEFAULT 5                              | column n was added with a default
+            ALTER TABLE t ADD n serial                                     | column n was added with a default
+            ALTER TABLE t ALTER v TYPE text USING upper(v)                 | column v was rewritten
+            ALTER TABLE t RENAME v TO w                                    | column w was renamed
+            ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'                    | enum was renamed
+            ALTER TABLE t DISABLE TRIGGER USER; ALTER TABLE t ENABLE TRIGGER USER | disabled or changed
+            BEGIN ISOLATION LEVEL REPEATABLE READ; TRUNCATE t; COMMIT      | under REPEATABLE READ
+            SELECT rowpost.purge('q')                                      | was purged
+            """)
+    void whatNoTriggerSeesIsAProblemUntilABackfillEnds(String ddl, String problem) {
+        assertThat(scene.run(ddl).problems()).singleElement().asString().contains(problem);
+        scene.copied();
+        assertThat(scene.problems()).singleElement().asString().contains(problem);
+
+        scene.run("SELECT rowpost.backfill('q')").assertCopyEquals("TABLE t");
+        assertThat(scene.problems()).isEmpty();
+    }
+
+    @Test
+    void aKeyColumnIsRenamedAndRetypedWithEventsPending() {
+        scene.run(
+                "ALTER TABLE t RENAME id TO k",
+                "UPDATE t SET v = 'x' WHERE k = 1",
+                "UPDATE t SET k = 3 WHERE k = 2",
+                "ALTER TABLE t ALTER k TYPE text",
+                "INSERT INTO t VALUES ('four', 'd')");
+        scene.assertCopyEquals("TABLE t");
+        scene.run("DELETE FROM t WHERE k = '1'").assertCopyEquals("TABLE t");
+    }
+
+    @Test
+    void aWriterWithAnOldSnapshotFollowsARename() {
+        Session old =
+                scene.db.session().run("BEGIN ISOLATION LEVEL REPEATABLE READ").run("SELECT 1");
+        scene.run("ALTER TABLE t RENAME id TO k");
+        old.run("UPDATE t SET k = 5 WHERE k = 1").run("COMMIT");
+
+        scene.assertCopyEquals("TABLE t");
+    }
+
+    @Test
+    void aReplacedKeyNeverMergesRows() {
+        scene.run("ALTER TABLE t ADD tenant int NOT NULL DEFAULT 1").copied();
+        scene.run(
+                "ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (tenant, id)",
+                "INSERT INTO t VALUES (7, 'x', 'ok', 1), (7, 'y', 'ok', 2)");
+        assertThat(scene.copied()).hasSize(2);
+
+        scene.mend("so delivery to a copy waits");
+        assertThat(scene.copied()).contains("7 x ok 1", "7 y ok 2");
+    }
+
+    @Test
+    void writesGoOnWithoutTheKeyColumn() {
+        scene.run(
+                "ALTER TABLE t DROP id",
+                "INSERT INTO t VALUES ('c')",
+                "UPDATE t SET v = 'd'",
+                "DELETE FROM t",
+                "TRUNCATE t");
+
+        assertThat(scene.events()).hasSize(9);
+        assertThat(scene.problems()).anyMatch(problem -> problem.contains("no longer unique"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ALTER TABLE t DISABLE TRIGGER USER", "DROP TRIGGER \"!rowpost_1\" ON t"})
+    void aTriggerThatDoesntFireIsAProblemWithAFix(String ddl) {
+        scene.run(ddl);
+        assertThat(scene.db.text("SELECT enabled FROM rowpost.captures")).isEqualTo("f");
+
+        scene.mend("disabled or missing");
+        assertThat(scene.run("INSERT INTO t VALUES (3, 'c')").copied()).hasSize(3);
+        assertThat(scene.problems()).singleElement().asString().contains("needs repair");
+    }
+
+    @Test
+    void aDroppedTablesEventsAreDeliveredAndItsSuccessorTakesOver() {
+        scene.run("DROP TABLE t");
+        assertThat(scene.problems()).singleElement().asString().contains("public.t was dropped");
+        assertThat(scene.copied()).hasSize(2);
+        scene.mend("was dropped");
+        assertThat(scene.problems()).isEmpty();
+
+        scene.run(
+                "CREATE TABLE t (id int PRIMARY KEY, v text)",
+                "SELECT rowpost.capture('q', 't')",
+                "INSERT INTO t VALUES (1, 'new')");
+        assertThat(scene.copied()).contains("1 new");
+    }
+}

@@ -1,0 +1,122 @@
+package dev.rowpost.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Session;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class JanitorTest {
+    private static final String SEGMENT_BYTES =
+            "SELECT sum(s.bytes) FROM rowpost._queue q, rowpost._segments(q, 'pending') s";
+
+    @AutoClose
+    private final Scene scene =
+            new Scene().run("CREATE TABLE t (id serial PRIMARY KEY, v text)", "SELECT rowpost.capture('q', 't')");
+
+    private final TestDatabase db = scene.db;
+
+    /** More than a segment takes before it is rotated. */
+    private void fillAndDeliver() {
+        db.run("INSERT INTO t (v) SELECT repeat('x', 4000) FROM generate_series(1, 600)");
+        scene.worker.drain();
+    }
+
+    @Test
+    void segmentsAreFreedUnderAnOldSnapshot() {
+        db.session().run("BEGIN ISOLATION LEVEL REPEATABLE READ").run("SELECT 1");
+        fillAndDeliver();
+        scene.worker.tidy();
+
+        assertThat(db.number(SEGMENT_BYTES)).isZero();
+    }
+
+    @Test
+    void aSegmentWithAnUncommittedEventStaysAndItsHolderIsNamed() {
+        Session writer = db.session().run("BEGIN").run("INSERT INTO t (v) VALUES ('late')");
+        fillAndDeliver();
+        scene.worker.tidy();
+        assertThat(scene.problems())
+                .singleElement()
+                .asString()
+                .contains("process " + writer.text("SELECT pg_backend_pid()"));
+
+        writer.run("COMMIT");
+        scene.worker.tidy();
+        assertThat(scene.copied()).contains("1 late");
+        scene.worker.tidy();
+        assertThat(db.number(SEGMENT_BYTES)).isZero();
+    }
+
+    @Test
+    void freshSegmentsStandInForThoseThatADumpHolds() {
+        db.session().run("BEGIN").run("LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE");
+        fillAndDeliver();
+        scene.worker.tidy();
+        long held = db.number(SEGMENT_BYTES);
+        for (int round = 0; round < 3; round++) {
+            fillAndDeliver();
+            scene.worker.tidy();
+        }
+
+        assertThat(db.number(SEGMENT_BYTES)).isEqualTo(held);
+        assertThat(scene.copied()).hasSize(2400);
+    }
+
+    @Test
+    void aWriterWithNoSegmentTakesTheFallback() {
+        db.run("SELECT setval('rowpost._pointer_1', 77)").run("INSERT INTO t (v) VALUES ('a')");
+
+        assertThat(scene.copied()).containsExactly("1 a");
+    }
+
+    @Test
+    void theJanitorRefusesAnOldSnapshot() {
+        assertThatThrownBy(() -> db.session()
+                        .run("BEGIN ISOLATION LEVEL REPEATABLE READ")
+                        .run("SELECT rowpost._tidy('q', false)"))
+                .hasMessageContaining("READ COMMITTED");
+    }
+
+    @Test
+    void historyExpiresAndFailedEventsDont() {
+        scene.copy.refusing("bad", Outcome.rejected("no"));
+        scene.run("INSERT INTO t (v) VALUES ('a'), ('bad')").copied();
+        List<Long> left = new ArrayList<>();
+        for (int step = 0; step < 4; step++) {
+            db.run("UPDATE rowpost._segment SET turned_at = turned_at - interval '25 min'");
+            scene.worker.tidy();
+            left.add(db.number("SELECT count(*) FROM rowpost.events"));
+        }
+
+        assertThat(left).containsExactly(2L, 2L, 2L, 1L);
+        assertThat(db.text("SELECT status FROM rowpost.events")).isEqualTo("failed");
+    }
+
+    @Test
+    void zeroKeepsNoHistory() {
+        scene.run("SELECT rowpost.alter_queue('q', '0')", "INSERT INTO t (v) VALUES ('a')");
+
+        assertThat(scene.copied()).hasSize(1);
+        assertThat(scene.events()).isEmpty();
+    }
+
+    @Test
+    void anIdleWorkerWritesNothing() {
+        scene.run("INSERT INTO t (v) VALUES ('a')").copied();
+        Session probe = db.session();
+        // Other databases take transaction ids too, so this looks at the rows that a claim would lock or change.
+        String traces = "SELECT string_agg(xmin || '/' || xmax::text, ' ') FROM"
+                + " (SELECT xmin::text, xmax FROM rowpost._lane_1 UNION ALL SELECT xmin::text, xmax FROM rowpost._queue) rows";
+        String before = probe.text(traces);
+        scene.worker.drain();
+        scene.worker.tidy();
+
+        assertThat(probe.text(traces)).isEqualTo(before);
+    }
+}

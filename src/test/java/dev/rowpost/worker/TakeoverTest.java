@@ -1,0 +1,163 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.testing.MemorySink;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Session;
+import dev.rowpost.tools.Wait;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jooq.exception.DataAccessException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.postgresql.PGConnection;
+
+/** A worker dies or freezes in mid-delivery. */
+class TakeoverTest {
+    private static final String KILL_CLAIMS = "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
+            + " WHERE datname = current_database() AND application_name LIKE 'rowpost claim%'";
+
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated()
+            .run("CREATE TABLE t (id int PRIMARY KEY, v text)")
+            .run("SELECT rowpost.create_queue('q', lanes => 1), rowpost.capture('q', 't')");
+
+    /** A fresh worker, whose claim dies when it is given a row with this value. Returns whether it died. */
+    private boolean runUntil(String fatal, MemorySink sink) {
+        sink.answering(event -> {
+            if (Objects.requireNonNull(event.after()).containsValue(fatal)) {
+                db.run(KILL_CLAIMS);
+            }
+            return Outcome.DELIVERED;
+        });
+        try {
+            Workers.open(db, "q", sink).drain();
+            return false;
+        } catch (DataAccessException e) {
+            return true;
+        }
+    }
+
+    @Test
+    void aKilledWorkersEventsAreDeliveredByAnotherUnderTheSameIds() {
+        db.run("INSERT INTO t VALUES (1, 'a'), (2, 'kill')");
+        MemorySink first = MemorySink.stream();
+        assertThat(runUntil("kill", first)).isTrue();
+        assertThat(db.lines("SELECT status FROM rowpost.events")).containsExactly("pending", "pending");
+
+        MemorySink second = MemorySink.stream();
+        Workers.open(db, "q", second).drain();
+        assertThat(second.events().stream().map(Event::id))
+                .containsExactlyElementsOf(
+                        first.events().stream().map(Event::id).toList());
+    }
+
+    @Test
+    void aSuccessorWithSmallerBatchesDoesntSetACopyBack() {
+        db.run("INSERT INTO t VALUES (1, 'a')").run("UPDATE t SET v = 'b'").run("UPDATE t SET v = 'kill'");
+        MemorySink copy = MemorySink.copy();
+        runUntil("kill", copy);
+        Workers.open(db, "q", copy.mended(), Map.of("batch_size", 1)).drain();
+
+        assertThat(copy.lines()).containsExactly("u 1 kill", "u 1 kill");
+        assertThat(db.lines("SELECT status FROM rowpost.events"))
+                .containsExactly("processed", "processed", "processed");
+    }
+
+    @Test
+    void anEventThatKillsEveryWorkerIsFoundAndFailed() {
+        db.run("INSERT INTO t SELECT g, CASE g WHEN 103 THEN 'kill' ELSE 'a' END FROM generate_series(1, 110) g");
+        int deaths = 0;
+        while (runUntil("kill", MemorySink.stream())) {
+            assertThat(++deaths).isLessThan(10);
+        }
+
+        assertThat(db.lines("SELECT status, key->>'id', last_error FROM rowpost.events WHERE status <> 'processed'"))
+                .containsExactly("failed|103|every worker that took this event died or stalled on it");
+        assertThat(db.number("SELECT crashes FROM rowpost._lane_1")).isZero();
+    }
+
+    @Test
+    void aWorkerThatOutlivesItsConnectionsBlamesNoEvent() {
+        db.run("INSERT INTO t VALUES (1, 'a')");
+        AtomicInteger kills = new AtomicInteger();
+        MemorySink sink = MemorySink.stream().answering(event -> {
+            if (kills.getAndIncrement() < 10) {
+                db.run(KILL_CLAIMS);
+            }
+            return Outcome.DELIVERED;
+        });
+        Workers.open(db, "q", sink, Map.of("threads", 1)).start();
+
+        Wait.until(
+                "it is marked",
+                () -> !db.text("SELECT status FROM rowpost.events").equals("pending"));
+        assertThat(db.text("SELECT status FROM rowpost.events")).isEqualTo("processed");
+    }
+
+    @Test
+    void aFrozenWorkerLosesItsLaneAfterTheClaimTimeoutAndMarksNothing() {
+        db.run("INSERT INTO t VALUES (1, 'a')");
+        MemorySink successor = MemorySink.stream();
+        Worker other = Workers.open(db, "q", successor);
+        MemorySink frozen = MemorySink.stream().answering(event -> {
+            Wait.until("the other has taken over", () -> other.pass() == 1);
+            return Outcome.rejected("too late");
+        });
+
+        assertThatThrownBy(Workers.open(db, "q", frozen, Map.of("claim_timeout", "500ms"))::pass)
+                .isInstanceOf(DataAccessException.class);
+        assertThat(successor.lines()).containsExactly("c 1 a");
+        assertThat(db.lines("SELECT status FROM rowpost.events")).containsExactly("processed");
+    }
+
+    @Test
+    void aWorkerFrozenInMidResultIsEndedByAnother() throws SQLException {
+        db.run("INSERT INTO t SELECT g, repeat('x', 1000000) FROM generate_series(1, 30) g");
+        Session frozen = db.session()
+                .run("BEGIN; SELECT FROM rowpost._lane_1 FOR UPDATE")
+                .run("SET LOCAL application_name = 'rowpost claim 1 1000 2000'");
+        // The server now waits for a reader that never comes, and none of its own timeouts applies.
+        frozen.connection()
+                .unwrap(PGConnection.class)
+                .getCopyAPI()
+                .copyOut("COPY (TABLE rowpost._pending_1) TO STDOUT");
+        MemorySink sink = MemorySink.stream();
+        Worker worker = Workers.open(db, "q", sink);
+        assertThat(worker.pass()).isZero();
+
+        worker.tidy();
+        Wait.until("the lane is free", () -> worker.pass() > 0);
+    }
+
+    @Test
+    void aHandlerThatHangsIsInterruptedAndOneThatRunsOutOfMemoryFails() throws InterruptedException {
+        db.run("INSERT INTO t VALUES (1, 'hang'), (2, 'heap'), (3, 'a')");
+        Sink sink = Sinks.of(event -> {
+            switch (event.keyText()) {
+                case "1" -> new CountDownLatch(1).await();
+                case "2" -> throw new OutOfMemoryError("Java heap space");
+                default -> {}
+            }
+        });
+        Workers.open(db, "q", sink, Map.of("claim_timeout", "3s", "retry", Map.of("max_attempts", 1)))
+                .start()
+                .awaitIdle(Duration.ofSeconds(30));
+
+        assertThat(db.lines("SELECT status, last_error FROM rowpost.events ORDER BY id"))
+                .containsExactly(
+                        "failed|java.lang.InterruptedException",
+                        "failed|java.lang.OutOfMemoryError: Java heap space",
+                        "processed|");
+    }
+}
