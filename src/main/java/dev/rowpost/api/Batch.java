@@ -1,5 +1,7 @@
 package dev.rowpost.api;
 
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 
@@ -33,6 +35,11 @@ public interface Batch {
      * @throws RuntimeException if it doesn't: undo the writes, and let the exception through
      */
     void confirmClaim();
+
+    /** Whether a connection of the sink's own leads to the source database, by whatever address. */
+    default boolean isSource(Connection connection) throws SQLException {
+        return false;
+    }
 
     /**
      * Asks the source whether {@code seq} is a later event of the key at this position, and isn't marked yet. A sink

@@ -14,6 +14,7 @@ import java.util.Set;
  * @param root the OID of the table, or of the top table if it is a partition
  * @param comment its comment, or an empty text
  * @param fillsRows whether a trigger may fill in columns before an insert
+ * @param captured whether it feeds a queue
  * @param columns its columns, in order
  * @param uniques its unique indexes over plain columns of all rows, the primary key first
  */
@@ -22,17 +23,19 @@ public record CatalogTable(
         long root,
         String comment,
         boolean fillsRows,
+        boolean captured,
         List<CatalogColumn> columns,
         List<Unique> uniques) {
 
     /** A unique index, with its columns in the index's order. */
     public record Unique(String name, boolean primary, List<String> columns) {}
 
-    private record Head(long oid, long root, String comment, boolean fillsRows) {}
+    private record Head(long oid, long root, String comment, boolean fillsRows, boolean captured) {}
 
     private static final String HEAD = """
             SELECT c.oid, coalesce(pg_partition_root(c.oid)::oid, c.oid), coalesce(obj_description(c.oid, 'pg_class'), ''),
-                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7)
+                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7),
+                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND starts_with(g.tgname, '!rowpost_'))
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE n.nspname = ?::name AND c.relname = ?::name AND c.relkind IN ('r', 'p', 'm', 'v', 'f')""";
     private static final String COLUMNS = """
@@ -70,7 +73,8 @@ public record CatalogTable(
         List<Head> heads = link.query(
                 HEAD,
                 List.of(name.schema(), name.table()),
-                row -> new Head(row.getLong(1), row.getLong(2), row.getString(3), row.getBoolean(4)));
+                row -> new Head(
+                        row.getLong(1), row.getLong(2), row.getString(3), row.getBoolean(4), row.getBoolean(5)));
         if (heads.isEmpty()) {
             return Optional.empty();
         }
@@ -91,7 +95,8 @@ public record CatalogTable(
                 UNIQUES,
                 List.of(head.oid()),
                 row -> new Unique(row.getString(1), row.getBoolean(2), Link.texts(row, 3)));
-        return Optional.of(new CatalogTable(name, head.root(), head.comment(), head.fillsRows(), columns, uniques));
+        return Optional.of(new CatalogTable(
+                name, head.root(), head.comment(), head.fillsRows(), head.captured(), columns, uniques));
     }
 
     public Optional<CatalogColumn> column(String wanted) {

@@ -5,6 +5,9 @@ import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.val;
 
 import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -154,6 +157,16 @@ public final class Claim implements AutoCloseable {
     /** Returns if the transaction is alive. Any thread may ask while the events are being delivered. */
     public void confirm() {
         alive(() -> sql.execute("SELECT"));
+    }
+
+    /** A clone has the same names and ids, but its server started at another microsecond. */
+    public boolean isSameDatabase(Connection other) throws SQLException {
+        String identity = "SELECT pg_catalog.concat(extract(epoch FROM pg_catalog.pg_postmaster_start_time()), ' ',"
+                + " pg_catalog.current_database())";
+        try (Statement statement = other.createStatement();
+                ResultSet theirs = statement.executeQuery(identity)) {
+            return theirs.next() && theirs.getString(1).equals(alive(() -> sql.fetchValue(identity)));
+        }
     }
 
     /** Whether an event with this id follows the given one in its key, and is not marked yet. */

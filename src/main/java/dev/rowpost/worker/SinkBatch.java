@@ -4,6 +4,8 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.queue.Claim;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -62,6 +64,11 @@ final class SinkBatch implements Batch {
     @Override
     public void confirmClaim() {
         claim.confirm();
+    }
+
+    @Override
+    public boolean isSource(Connection connection) throws SQLException {
+        return claim.isSameDatabase(connection);
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
@@ -67,11 +68,25 @@ final class Delivery {
         boolean needsKeys = careful || used.size() > 1 || layouts.stream().anyMatch(Layout::isDelete);
         Answers answers = new Answers(batch);
         Fence.begin(link, batch);
+        refuseOwnSource(link);
         ForeignKeys keys = needsKeys ? ForeignKeys.read(link, bindings.copies()) : ForeignKeys.NONE;
         new BatchWriter(link, keys, answers, guesses).write(changes, careful);
         batch.confirmClaim();
         link.connection().commit();
         answers.give();
+    }
+
+    /** A late event would set the application's own row back. */
+    private void refuseOwnSource(Link link) throws SQLException {
+        for (Binding binding : used.values()) {
+            if (binding.target().captured()
+                    && binding.target().name().equals(binding.table().name())
+                    && batch.isSource(link.connection())) {
+                throw new SinkUnavailableException(
+                        "the copy of " + binding.table().name()
+                                + " would be that table itself; point url at another database, or name another table in tables");
+            }
+        }
     }
 
     private List<Change> changes(Link link, List<Layout> layouts) throws SQLException {

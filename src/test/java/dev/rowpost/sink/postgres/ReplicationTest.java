@@ -158,6 +158,38 @@ class ReplicationTest {
         assertThat(copy.lines("TABLE items")).isEmpty();
     }
 
+    @Test
+    void writesToTheSourceDatabaseAndToACapturedCopyButNeverToTheTableItself() throws Exception {
+        capture(ITEMS, "items");
+        source.run("INSERT INTO items VALUES (1, 'a')");
+        try (Worker itself = Workers.open(source, "q", Workers.sink(Map.of("type", "postgres", "url", source.url())))) {
+            itself.pass();
+        }
+        assertThat(source.lines("SELECT problem FROM rowpost.problems").toString())
+                .contains("that table itself");
+        assertThat(undelivered()).containsExactly("pending");
+
+        Map<String, ?> beside = Map.of(
+                "type",
+                "postgres",
+                "url",
+                source.url(),
+                "create_tables",
+                true,
+                "tables",
+                Map.of("public.items", "m.items"));
+        Workers.open(source, "q", Workers.sink(beside)).drain();
+        assertThat(source.lines("TABLE m.items")).containsExactly("1|a");
+
+        try (TestDatabase next = TestDatabase.migrated()) {
+            next.run(ITEMS + "; SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 'items')");
+            source.run("UPDATE items SET name = 'b'");
+            Workers.open(source, "q", Workers.sink(Map.of("type", "postgres", "url", next.url())))
+                    .drain();
+            assertThat(next.lines("SELECT after->>'name' FROM rowpost.events")).containsExactly("b");
+        }
+    }
+
     private void capture(String ddl, String... tables) {
         source.run(ddl);
         for (String table : tables) {
