@@ -15,3 +15,16 @@ BEGIN
 EXCEPTION WHEN untranslatable_character THEN
     RETURN regexp_replace(encode(bytes, 'escape'), '(\\[0-7]{3})+', '?', 'g');
 END $$;
+
+-- An image as hstore_send writes it, in UTF-8; NULL if it has a character that Unicode lacks. hstore_send itself won't do
+-- outside a UTF-8 database: it converts the text, but gives the lengths from before.
+CREATE OR REPLACE FUNCTION rowpost._send_utf8(image rowpost._image) RETURNS bytea
+LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT int4send(count(*)::integer) || coalesce(string_agg(
+            int4send(length(n)) || n || coalesce(int4send(length(v)) || v, int4send(-1)), '' ORDER BY place), '')
+        FROM unnest(@ image) WITH ORDINALITY k (name, place), convert_to(name, 'UTF8') n, convert_to(image -> name, 'UTF8') v);
+EXCEPTION WHEN untranslatable_character OR character_not_in_repertoire THEN
+    RETURN NULL;
+END $$;

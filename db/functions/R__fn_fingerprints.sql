@@ -8,7 +8,7 @@ BEGIN
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
             FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
-        (SELECT string_agg(a.xmin::text, ',') FROM pg_attribute a WHERE a.attrelid = c.source AND a.attnum > 0),
+        (SELECT string_agg(version::text, ',') FROM _type_versions(c.source) version),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
 END $$;

@@ -7,13 +7,13 @@ BEGIN
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
         ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_refresh,_verify%,_repair%}'),
+        ('{admin,operator,worker}', '{_queue_for,_tables,_fingerprints,_refresh,_verify%,_repair%}'),
         ('{admin,operator}', '{events,_jsonb,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture}'),
-        ('{worker}', '{_queue,_fingerprints,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
-            _backfill_step,_note_abandoned,_is_portable,_from_utf8}'),
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
+            _backfill_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

@@ -31,7 +31,7 @@ BEGIN
         EXECUTE format($sql$
             SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM _pending_%s WHERE capture_id = $1 AND txid >= $2 AND id > $3
             $sql$, c.queue_id) INTO first_seq USING c.id,
-            (SELECT max(_full_xid(xmin)::text::bigint) FROM pg_attribute WHERE attrelid = c.source AND same_numbers),
+            (SELECT max(_full_xid(version)::text::bigint) FROM _type_versions(c.source) version WHERE same_numbers),
             (SELECT max(s.first_seq) FROM _shape s WHERE capture_id = c.id);
     END IF;
     INSERT INTO _shape (capture_id, first_seq, shape) VALUES (c.id, first_seq, today);

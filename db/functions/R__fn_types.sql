@@ -37,3 +37,21 @@ BEGIN
     END IF;
     RETURN jsonb_build_object('name', CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE 'other' END);
 END $$;
+
+-- The transactions that last changed a table's name, its columns, or the fields of composite types at any depth in them.
+CREATE OR REPLACE FUNCTION rowpost._type_versions(source regclass) RETURNS SETOF xid
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE parts (type, version) AS (
+        SELECT t.oid, t.xmin FROM pg_type t WHERE t.oid = (SELECT reltype FROM pg_class WHERE oid = source)
+        UNION ALL
+        SELECT inside.* FROM parts p, LATERAL (SELECT * FROM pg_type WHERE oid = p.type OFFSET 0) t, LATERAL (
+            SELECT atttypid, a.xmin FROM pg_attribute a WHERE attrelid = t.typrelid AND attnum > 0
+            UNION ALL
+            SELECT greatest(t.typelem, t.typbasetype), NULL WHERE t.typrelid = 0
+        ) inside
+        WHERE p.type >= 16384
+    )
+    SELECT version FROM parts WHERE version IS NOT NULL;
+END $$;

@@ -29,7 +29,7 @@ import org.jooq.exception.DataAccessException;
 public final class Claim implements AutoCloseable {
     // The name tells the janitor and other workers when the claim began, and when it is overdue.
     private static final String NAME = """
-            SELECT set_config('application_name', concat_ws(' ', 'rowpost claim %d', ms, ms + %d), true)
+            SELECT set_config('application_name', concat_ws(' ', 'rowpost claim %s', ms, ms + %s), true)
             FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms""";
     // xmax is read by the scan, before this transaction's lock overwrites it.
     private static final String LOCK_LANES = """

@@ -4,12 +4,10 @@ import static org.jooq.impl.DSL.inline;
 
 import dev.rowpost.api.Op;
 import dev.rowpost.event.RawEvent;
-import dev.rowpost.postgres.PostgresErrors;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import org.jooq.impl.DSL;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -27,7 +25,8 @@ final class EventReader {
                     ) oldest
                 ) h LEFT JOIN LATERAL (
                     SELECT coalesce(capture_id, 0), coalesce(attempts, -1), txid, captured_at, op,
-                        CASE WHEN {5} THEN key END, CASE WHEN {5} THEN image END, CASE WHEN {5} THEN was END
+                        CASE WHEN size <= {5} THEN {6} END, CASE WHEN size <= {5} THEN {7} END,
+                        CASE WHEN size <= {5} THEN {8} END
                     FROM {0} WHERE ctid = h.ctid AND tableoid = h.tableoid FOR UPDATE SKIP LOCKED
                 ) e ON true
                 WHERE bytes_ahead < {4}
@@ -35,10 +34,8 @@ final class EventReader {
     private static final int FILE_HEADER = 19;
     private static final int LENGTH = Integer.BYTES;
     private static final long MICROS_TO_YEAR_2000 = 946_684_800_000_000L;
-    private static final Set<String> UNTRANSLATABLE = Set.of("22P05", "22021");
 
     private final Storage queue;
-    private volatile boolean metUntranslatable;
 
     EventReader(Storage queue) {
         this.queue = queue;
@@ -46,24 +43,25 @@ final class EventReader {
 
     /** By rising id. */
     List<ClaimedEvent> read(Transaction transaction, List<Lane> lanes, Limits limits) {
-        String readable = "size <= " + limits.eventBytes()
-                + (metUntranslatable ? " AND rowpost._is_portable(image) AND rowpost._is_portable(was)" : "");
-        String query = transaction
-                .sql()
-                .renderInlined(DSL.sql(
-                        QUERY,
-                        queue.pending(),
-                        inline(ArrayText.of(lanes, Lane::number)),
-                        inline(limits.rowsPerLane()),
-                        inline(limits.rows()),
-                        inline(limits.bytes()),
-                        DSL.sql(readable)));
         try {
+            PGConnection connection = transaction.connection().unwrap(PGConnection.class);
+            boolean utf8 = "UTF8".equals(connection.getParameterStatus("server_encoding"));
+            String image = "CASE WHEN rowpost._is_portable(was) THEN rowpost._send_utf8(image) END";
+            String query = transaction
+                    .sql()
+                    .renderInlined(DSL.sql(
+                            QUERY,
+                            queue.pending(),
+                            inline(ArrayText.of(lanes, Lane::number)),
+                            inline(limits.rowsPerLane()),
+                            inline(limits.rows()),
+                            inline(limits.bytes()),
+                            inline(limits.eventBytes()),
+                            DSL.sql(utf8 ? "key" : "rowpost._send_utf8(key)"),
+                            DSL.sql(utf8 ? "image" : image),
+                            DSL.sql(utf8 ? "was" : "rowpost._send_utf8(was)")));
             return copy(transaction, query);
         } catch (SQLException e) {
-            if (UNTRANSLATABLE.contains(PostgresErrors.state(e))) {
-                metUntranslatable = true;
-            }
             throw Transaction.failure(e);
         }
     }

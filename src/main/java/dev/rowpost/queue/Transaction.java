@@ -107,7 +107,7 @@ final class Transaction implements AutoCloseable {
         connection.setAutoCommit(false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
         sql.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
-                + " SET LOCAL statement_timeout = " + millis
+                + " SET LOCAL array_nulls = on; SET LOCAL statement_timeout = " + millis
                 + "; SET LOCAL idle_in_transaction_session_timeout = " + millis
                 + (timed ? "; SET LOCAL transaction_timeout = 0; " : "; ") + settings);
     }

@@ -143,7 +143,7 @@ class AccessTest {
                 .run("CREATE FUNCTION public.hstore(u) RETURNS hstore RETURN boom()::hstore")
                 .run(
                         "CREATE FUNCTION to_text(e) RETURNS text RETURN boom(); CREATE CAST (e AS text) WITH FUNCTION to_text")
-                .run("SELECT rowpost.purge('q'), rowpost.capture('q', 'u'), rowpost.backfill('q', 'u')");
+                .run("SELECT rowpost.purge('q'), rowpost.capture('q', 'u'); SELECT rowpost.backfill('q', 'u')");
         scene.copied();
 
         assertThat(scene.run("UPDATE u SET id = 'b'", "TRUNCATE u").copied()).isEmpty();
