@@ -91,7 +91,7 @@ final class Bindings {
             List<Mend> mends = mends(link, table, pair(link, table));
             for (Mend mend : mends) {
                 LOG.info("Changing the target: {}", mend.sql());
-                mend.apply(link);
+                mend.apply(link, mends);
             }
             return mends;
         });
@@ -127,8 +127,8 @@ final class Bindings {
                 ? List.of(planner.create(table, nameToCreate(table)))
                 : planner.alter(binding.get(), createTables && !known.containsKey(table));
         if (!mends.isEmpty() && !createTables) {
-            throw new SinkUnavailableException(mends.get(0).problem() + "; set create_tables: true, or run there: "
-                    + mends.get(0).sql());
+            throw new SinkUnavailableException(
+                    mends.get(0).problem() + "; set create_tables: true, or run there: " + Mend.script(mends));
         }
         return mends;
     }

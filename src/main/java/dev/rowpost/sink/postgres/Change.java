@@ -1,6 +1,7 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.Event;
+import dev.rowpost.api.Op;
+import dev.rowpost.api.Row;
 import dev.rowpost.postgres.TextRows;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
@@ -13,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param index its position in the batch
  */
-record Change(int index, Event event, Layout layout) implements TextRows.Values {
+record Change(int index, Op op, Row key, Row row, Layout layout) implements TextRows.Values {
     @Override
     public @Nullable ByteBuffer utf8(int column) {
-        return layout.utf8(event, column);
+        return (column < layout.key().size() ? key : row).utf8(layout.position(column));
     }
 
     /** The keys of changes to one table. */

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** Takes a run of a batch's events into the target in one transaction, starting it again where that can help. */
 final class Delivery {
@@ -99,16 +100,17 @@ final class Delivery {
                         Outcome.rejected("an emitted event is no row, and the postgres sink keeps only rows;"
                                 + " emit to a queue with a stream sink"));
             } else {
-                changes.add(new Change(i, event, layout(link, event, layouts)));
+                changes.add(change(link, i, event, layouts));
             }
         }
         return changes;
     }
 
-    private Layout layout(Link link, Event event, List<Layout> layouts) throws SQLException {
+    private Change change(Link link, int index, Event event, List<Layout> layouts) throws SQLException {
         for (Layout layout : layouts) {
-            if (layout.fits(event)) {
-                return layout;
+            Change change = layout.change(index, event);
+            if (change != null) {
+                return change;
             }
         }
         Table table = Layout.tableOf(event);
@@ -116,7 +118,7 @@ final class Delivery {
         used.put(table, binding);
         Layout layout = new Layout(binding, event);
         layouts.add(layout);
-        return layout;
+        return Objects.requireNonNull(layout.change(index, event));
     }
 
     /** An event must not fail for a column or a type that the copy no longer has. */

@@ -3,10 +3,10 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Op;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.CatalogColumn;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** Where the values for a copy's columns are, in events that have the same columns. The key's columns come first. */
 final class Layout {
     private final Binding binding;
-    private final Event sample;
+    private final Table table;
+    private final boolean delete;
+    private final List<Column> keyColumns;
+    private final List<Column> rowColumns;
     private final List<CatalogColumn> key;
     private final List<CatalogColumn> columns;
     private final int[] positions;
@@ -25,12 +28,15 @@ final class Layout {
 
     Layout(Binding binding, Event sample) {
         this.binding = binding;
-        this.sample = sample;
+        table = Objects.requireNonNull(sample.table());
+        delete = sample.op() == Op.DELETE;
+        keyColumns = key(sample).columns();
         key = binding.key();
         columns = new ArrayList<>(key);
         List<String> keyNames = binding.table().key();
         List<String> given = names(key(sample));
         keyFromRow = !Set.copyOf(given).equals(Set.copyOf(keyNames));
+        rowColumns = delete && !keyFromRow ? keyColumns : row(sample).columns();
         // An event from before the key was widened has the new key in its row. Any other key might merge two rows.
         List<String> keySource = keyFromRow ? names(row(sample)) : given;
         if (!keyNames.containsAll(given) || !keySource.containsAll(keyNames)) {
@@ -40,7 +46,7 @@ final class Layout {
         }
         IntStream.Builder places = IntStream.builder();
         keyNames.forEach(name -> places.add(keySource.indexOf(name)));
-        List<String> values = sample.after() == null ? List.of() : names(row(sample));
+        List<String> values = delete ? List.of() : names(row(sample));
         for (int i = 0; i < values.size(); i++) {
             CatalogColumn column = binding.column(values.get(i));
             if (!keyNames.contains(values.get(i)) && !column.isGenerated()) {
@@ -65,19 +71,23 @@ final class Layout {
         return new Table(table.name(), table.capturedAs(), columns, table.key());
     }
 
-    /** Rows of one layout share their list of columns, so that this is cheap. */
+    /** Null if the event has other columns. Rows of one layout share their list of them, so that this is cheap. */
+    @Nullable
     @SuppressWarnings("ReferenceEquality")
-    boolean fits(Event event) {
-        return (event.after() == null) == isDelete()
-                && key(event).columns() == key(sample).columns()
-                && ((isDelete() && !keyFromRow)
-                        || row(event).columns() == row(sample).columns())
-                && (event.table() == sample.table() || Objects.equals(event.table(), sample.table()));
+    Change change(int index, Event event) {
+        if ((event.op() == Op.DELETE) != delete || !(event.table() == table || table.equals(event.table()))) {
+            return null;
+        }
+        Row given = key(event);
+        Row row = delete && !keyFromRow ? given : row(event);
+        return given.columns() == keyColumns && row.columns() == rowColumns
+                ? new Change(index, event.op(), keyFromRow ? row : given, row, this)
+                : null;
     }
 
-    @Nullable
-    ByteBuffer utf8(Event event, int column) {
-        return (column < key.size() && !keyFromRow ? key(event) : row(event)).utf8(positions[column]);
+    /** Where a column of the copy is in a change's key or row. */
+    int position(int column) {
+        return positions[column];
     }
 
     Binding binding() {
@@ -85,7 +95,7 @@ final class Layout {
     }
 
     boolean isDelete() {
-        return sample.after() == null;
+        return delete;
     }
 
     /** Whether the worker may have taken two events of one row for events of two. */

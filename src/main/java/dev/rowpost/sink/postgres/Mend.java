@@ -4,10 +4,17 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.Collectors;
 
 /** What a copy lacks, and the DDL that gives it. */
 record Mend(String problem, String sql) {
-    void apply(Link link) throws SQLException {
+    static String script(List<Mend> plan) {
+        return plan.stream().map(Mend::sql).collect(Collectors.joining("; "));
+    }
+
+    /** A failure undoes the whole plan, so the advice has all of it. */
+    void apply(Link link, List<Mend> plan) {
         try {
             link.run(sql);
         } catch (SQLException e) {
@@ -16,7 +23,9 @@ record Mend(String problem, String sql) {
                     ? "a stored value doesn't convert"
                     : PostgresErrors.message(e);
             throw new SinkUnavailableException(
-                    problem + ", and create_tables can't mend that (" + reason + "); do there the like of: " + sql, e);
+                    problem + ", and create_tables can't mend that (" + reason + "); do there the like of: "
+                            + script(plan),
+                    e);
         }
     }
 }

@@ -63,7 +63,7 @@ final class Statements {
 
     private static List<Change> updates(List<Change> changes, boolean wanted) {
         return changes.stream()
-                .filter(change -> (change.event().op() == Op.UPDATE) == wanted)
+                .filter(change -> (change.op() == Op.UPDATE) == wanted)
                 .toList();
     }
 

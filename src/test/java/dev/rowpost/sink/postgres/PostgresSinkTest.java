@@ -197,6 +197,16 @@ class PostgresSinkTest extends Target {
     }
 
     @Test
+    void whenOneOfSeveralChangesFailsTheAdviceHasThemAll() throws Exception {
+        send(sink(CREATE), ITEMS.insert(1, "private")).assertDelivered();
+        TestEvents later = TestEvents.table("public", "items", "id bigint", "added date", "name integer");
+        assertThatThrownBy(() -> send(sink(CREATE), later.insert(2)))
+                .isInstanceOf(SinkUnavailableException.class)
+                .hasMessageContainingAll("ADD \"added\"", "ALTER \"name\" TYPE integer")
+                .hasMessageNotContaining("private");
+    }
+
+    @Test
     void refusesAKeyTypeThatWouldMergeRows() {
         db.run("CREATE TABLE items (id real PRIMARY KEY, name text)");
         assertThatThrownBy(() -> send(sink(), ITEMS.insert(1))).hasMessageContaining("two keys could become one");
@@ -303,6 +313,7 @@ class PostgresSinkTest extends Target {
                     "default_transaction_isolation = serializable",
                     "IntervalStyle = sql_standard",
                     "array_nulls = off",
+                    "quote_all_identifiers = on",
                     "search_path = nowhere")) {
                 odd.run("ALTER DATABASE " + odd.name() + " SET " + setting);
             }
