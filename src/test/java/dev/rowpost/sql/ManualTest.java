@@ -1,0 +1,61 @@
+package dev.rowpost.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.List;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.AutoClose;
+import dev.rowpost.worker.Worker;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.testing.MemorySink;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+
+/** Runs the SQL that the manual gives, against a queue in trouble. */
+class ManualTest {
+    private static final Pattern SQL_BLOCK = Pattern.compile("```sql\n(.*?)```", Pattern.DOTALL);
+
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated()
+            .run("CREATE TABLE products (id int PRIMARY KEY, name text, cost numeric, status text)");
+
+    private static List<String> blocks(String page) throws IOException {
+        return SQL_BLOCK.matcher(Files.readString(Path.of(page))).results().map(block -> block.group(1)).toList();
+    }
+
+    @Test
+    void theReadmesStepsFillACopy() throws IOException {
+        db.run("INSERT INTO products VALUES (7, 'lamp', 3, 'active')");
+        blocks("README.md").forEach(db::run);
+        MemorySink copy = MemorySink.copy();
+        Workers.open(db, "replica", copy).drain();
+
+        assertThat(copy.rows()).containsExactly("7 lamp active");
+    }
+
+    @Test
+    void theRunbookMendsAQueue() throws IOException {
+        db.run("SELECT rowpost.create_queue('search'), rowpost.capture('search', 'products'), setval('rowpost._event_id', 1040)");
+        db.run("INSERT INTO products (id, name) SELECT g, 'bad' FROM generate_series(7, 9) g");
+        MemorySink sink = MemorySink.stream().refusing("bad", Outcome.rejected("mapping error"));
+        Worker worker = Workers.open(db, "search", sink);
+        List<String> blocks = blocks("docs/runbook.md");
+        for (String block : blocks) {
+            worker.drain();
+            db.run(block);
+        }
+
+        assertThat(blocks).hasSizeGreaterThan(8);
+        assertThat(db.text("SELECT failed, paused FROM rowpost.queues")).isEqualTo("0|f");
+    }
+
+    @Test
+    void theCapturePagesExamplesRun() throws IOException {
+        blocks("docs/capture.md").forEach(db::run);
+
+        assertThat(db.text("SELECT columns, filter FROM rowpost.captures")).isEqualTo("{name,status}|status = 'active'");
+    }
+}
