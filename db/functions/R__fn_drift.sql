@@ -10,7 +10,10 @@ BEGIN
     IF c.key_lost AND NOT stored.key_lost THEN
         RETURN NEXT 'its key was not unique for a time';
     END IF;
-    IF before = today OR before -> 'epoch' IS DISTINCT FROM today -> 'epoch' THEN
+    IF before = today THEN
+        RETURN;
+    ELSIF before -> 'epoch' <> today -> 'epoch' THEN
+        RETURN QUERY SELECT 'a column was added or renamed around a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
         RETURN;
     END IF;
     members := ARRAY(SELECT _members(c.source));

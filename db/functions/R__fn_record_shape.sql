@@ -6,13 +6,19 @@ DECLARE
     last_id constant integer := (
         SELECT coalesce(max((col ->> 'id')::integer), 0) FROM _shape, jsonb_array_elements(shape -> 'columns') col WHERE capture_id = c.id);
     same_numbers constant boolean := previous -> 'oid' = c.observed -> 'oid';
+    names constant text[] := ARRAY(SELECT col ->> 'name' FROM jsonb_array_elements(previous -> 'columns') col);
+    numbers constant smallint[] := ARRAY(SELECT col ->> 'attnum' FROM jsonb_array_elements(previous -> 'columns') col);
+    present constant text[] := _column_names(c.source);
     today jsonb;
     first_seq bigint := 0;
 BEGIN
     WITH columns AS (
         SELECT a.*, coalesce((old ->> 'id')::integer, last_id + count(*) FILTER (WHERE old IS NULL) OVER (ORDER BY attnum)) AS id
-        FROM pg_attribute a LEFT JOIN jsonb_array_elements(previous -> 'columns') old
-            ON old ->> CASE WHEN same_numbers THEN 'attnum' ELSE 'name' END = CASE WHEN same_numbers THEN attnum::text ELSE attname::text END
+        FROM pg_attribute a LEFT JOIN jsonb_array_elements(previous -> 'columns') WITH ORDINALITY known (old, place)
+            ON place = CASE
+                WHEN same_numbers THEN array_position(numbers, attnum)
+                WHEN attname = ANY (names) THEN array_position(names, attname::text)
+                WHEN names[attnum] <> ALL (present) THEN attnum END -- renamed since a restore
         WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
     )
     SELECT jsonb_build_object('oid', r.oid, 'schema', n.nspname, 'table', r.relname,

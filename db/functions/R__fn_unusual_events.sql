@@ -8,6 +8,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     c _capture := jsonb_populate_record(NULL::_capture, plan - 'source');
     names constant text[] := @ coalesce(new_row, old_row);
+    heir _image;
 BEGIN
     c.source := (plan ->> 'source')::oid;
     IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
@@ -18,12 +19,20 @@ BEGIN
     new_row := new_row & _sent_columns(c, names);
 
     IF old_row IS NOT NULL AND (new_row IS NULL OR (old_row - new_row) ?| c.key_names) THEN
-        IF NOT reborn OR _own_row(c, relation, NULL, old_row, NULL) IS NULL THEN
+        heir := CASE WHEN reborn THEN _own_row(c, relation, NULL, old_row, NULL) END;
+        IF heir IS NULL OR (old_row - heir) ?| c.key_names THEN
             op := 'd';
             key := old_row & c.key_names;
             image := old_row;
             hash := _hash(c, key);
             RETURN NEXT;
+            -- An equal key with other text is queued already, and a copy that compares as the source does has just lost it.
+            IF heir IS NOT NULL THEN
+                op := 'c';
+                key := heir & c.key_names;
+                image := heir;
+                RETURN NEXT;
+            END IF;
         END IF;
         old_row := NULL;
     END IF;

@@ -1,20 +1,21 @@
 package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.io.TempDir;
-import dev.rowpost.worker.Worker;
-import dev.rowpost.api.Outcome;
-import dev.rowpost.testing.TestDatabase;
-import dev.rowpost.testing.Programs;
-import dev.rowpost.testing.Workers;
 import static org.assertj.core.api.Assertions.contentOf;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.testing.Programs;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.worker.Worker;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A restore changes OIDs, column numbers and transaction ids. */
 class DumpRestoreTest {
@@ -26,7 +27,10 @@ class DumpRestoreTest {
 
     private static String run(Path folder, String... command) throws Exception {
         Path log = folder.resolve("log");
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process process = new ProcessBuilder(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         assertThat(process.waitFor()).as(() -> contentOf(log.toFile())).isZero();
         return Files.readString(log);
     }
@@ -35,7 +39,9 @@ class DumpRestoreTest {
     void eventsAreDeliveredOrRequeuedAndCaptureGoesOn(@TempDir Path folder) throws Exception {
         String pgDump = Programs.require("pg_dump");
         Matcher version = Pattern.compile("\\) (\\d+)").matcher(run(folder, pgDump, "--version"));
-        assumeTrue(version.find() && Integer.parseInt(version.group(1)) == scene.db.version(), "pg_dump is of another version");
+        assumeTrue(
+                version.find() && Integer.parseInt(version.group(1)) == scene.db.version(),
+                "pg_dump is of another version");
         scene.copy.refusing("bad", Outcome.rejected("no"));
         scene.run(
                         "CREATE TABLE t (gone int, id int PRIMARY KEY, v text) PARTITION BY HASH (id); ALTER TABLE t DROP gone",
@@ -48,9 +54,14 @@ class DumpRestoreTest {
         String dump = folder.resolve("dump").toString();
         run(folder, pgDump, "--format=custom", "--file", dump, scene.db.url());
         run(folder, Programs.require("pg_restore"), "--exit-on-error", "--dbname", restored.url(), dump);
-        assertThat(restored.lines("SELECT problem FROM rowpost.problems")).singleElement().asString().contains("1 event has failed");
+        assertThat(restored.lines("SELECT problem FROM rowpost.problems"))
+                .singleElement()
+                .asString()
+                .contains("1 event has failed");
 
-        restored.run("ALTER TABLE t RENAME id TO k").run("UPDATE t SET k = 4 WHERE k = 2").run("INSERT INTO t VALUES (5, 'out')");
+        restored.run("ALTER TABLE t RENAME id TO k")
+                .run("UPDATE t SET k = 4 WHERE k = 2")
+                .run("INSERT INTO t VALUES (5, 'out')");
         restored.run("SELECT rowpost.requeue('q')");
         Worker worker = Workers.open(restored, "q", scene.copy.mended());
         worker.drain();

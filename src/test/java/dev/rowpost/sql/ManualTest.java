@@ -1,18 +1,19 @@
 package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
-import dev.rowpost.worker.Worker;
+
 import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.worker.Worker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** Runs the SQL that the manual gives, against a queue in trouble. */
 class ManualTest {
@@ -23,7 +24,11 @@ class ManualTest {
             .run("CREATE TABLE products (id int PRIMARY KEY, name text, cost numeric, status text)");
 
     private static List<String> blocks(String page) throws IOException {
-        return SQL_BLOCK.matcher(Files.readString(Path.of(page))).results().map(block -> block.group(1)).toList();
+        return SQL_BLOCK
+                .matcher(Files.readString(Path.of(page)))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
     }
 
     @Test
@@ -38,7 +43,8 @@ class ManualTest {
 
     @Test
     void theRunbookMendsAQueue() throws IOException {
-        db.run("SELECT rowpost.create_queue('search'), rowpost.capture('search', 'products'), setval('rowpost._event_id', 1040)");
+        db.run(
+                "SELECT rowpost.create_queue('search'), rowpost.capture('search', 'products'), setval('rowpost._event_id', 1040)");
         db.run("INSERT INTO products (id, name) SELECT g, 'bad' FROM generate_series(7, 9) g");
         MemorySink sink = MemorySink.stream().refusing("bad", Outcome.rejected("mapping error"));
         Worker worker = Workers.open(db, "search", sink);
@@ -56,6 +62,7 @@ class ManualTest {
     void theCapturePagesExamplesRun() throws IOException {
         blocks("docs/capture.md").forEach(db::run);
 
-        assertThat(db.text("SELECT columns, filter FROM rowpost.captures")).isEqualTo("{name,status}|status = 'active'");
+        assertThat(db.text("SELECT columns, filter FROM rowpost.captures"))
+                .isEqualTo("{name,status}|status = 'active'");
     }
 }

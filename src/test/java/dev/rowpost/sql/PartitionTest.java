@@ -44,7 +44,7 @@ class PartitionTest {
             TRUNCATE late                        | public.late was truncated
             ALTER TABLE t DETACH PARTITION low   | public.low was detached
             DROP TABLE deep                      | public.deep was detached or dropped
-            ALTER TABLE deep DISABLE TRIGGER USER | disabled or missing
+            ALTER TABLE deep DISABLE TRIGGER USER | was disabled or changed
             CREATE TABLE x (LIKE t); INSERT INTO x VALUES (31); ALTER TABLE t ATTACH PARTITION x DEFAULT | public.x was attached
             """)
     void whatNoTriggerSeesIsAProblem(String ddl, String problem) {

@@ -1,23 +1,22 @@
 package dev.rowpost.sql;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import org.junit.jupiter.api.Test;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 
 /** Keeps {@code db/schema.sql} fresh. It comes from the catalog, so that every server version gives the same text. */
 class SchemaDumpTest {
     private static final Path DUMP = Path.of("db/schema.sql");
-    private static final String HEADER =
-            """
+    private static final String HEADER = """
             -- The schema after all migrations, with one queue. It is for reading; function and view bodies are in their own files.
             -- To write it anew: mvn test -Dtest=SchemaDumpTest -Drowpost.dump
             """;
-    private static final String RELATIONS =
-            """
+    private static final String RELATIONS = """
             SELECT format(E'\\n%sCREATE %s %s (\\n    %s\\n)%s;%s', '-- ' || obj_description(r.oid, 'pg_class') || E'\\n',
                 CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'TABLE' END, r.oid::regclass,
                 array_to_string(ARRAY(
@@ -35,8 +34,7 @@ class SchemaDumpTest {
                 AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = r.oid) OR r.oid = 'rowpost._history'::regclass
             ORDER BY relkind = 'v', relname
             """;
-    private static final String FUNCTIONS =
-            """
+    private static final String FUNCTIONS = """
             SELECT format(E'\\n-- %s\\nCREATE FUNCTION rowpost.%s(%s) RETURNS %s;', obj_description(oid, 'pg_proc'), proname,
                 pg_get_function_arguments(oid), pg_get_function_result(oid))
             FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace AND proname !~ '^_' ORDER BY proname, pronargs
@@ -47,25 +45,27 @@ class SchemaDumpTest {
 
     @Test
     void theDumpIsFresh() throws IOException {
-        String dump = HEADER + String.join("\n", scene.db.lines(RELATIONS)) + "\n" + String.join("\n", scene.db.lines(FUNCTIONS)) + "\n";
+        String dump = HEADER + String.join("\n", scene.db.lines(RELATIONS)) + "\n"
+                + String.join("\n", scene.db.lines(FUNCTIONS)) + "\n";
         if (System.getProperty("rowpost.dump") != null) {
             Files.writeString(DUMP, dump);
         }
 
-        assertThat(DUMP).content(UTF_8).as("Its first lines say how to write it anew").isEqualToNormalizingNewlines(dump);
+        assertThat(DUMP)
+                .content(UTF_8)
+                .as("Its first lines say how to write it anew")
+                .isEqualToNormalizingNewlines(dump);
     }
 
     @Test
     void everythingPublicHasAComment() {
-        assertThat(scene.db.lines(
-                        """
+        assertThat(scene.db.lines("""
                         SELECT proname FROM pg_proc
                         WHERE pronamespace = 'rowpost'::regnamespace AND proname !~ '^_' AND obj_description(oid, 'pg_proc') IS NULL
                         UNION ALL
                         SELECT relname FROM pg_class
                         WHERE relnamespace = 'rowpost'::regnamespace AND relkind = 'v' AND relname !~ '^_'
                             AND obj_description(oid, 'pg_class') IS NULL
-                        """))
-                .isEmpty();
+                        """)).isEmpty();
     }
 }

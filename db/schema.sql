@@ -1,0 +1,370 @@
+-- The schema after all migrations, with one queue. It is for reading; function and view bodies are in their own files.
+-- To write it anew: mvn test -Dtest=SchemaDumpTest -Drowpost.dump
+
+CREATE TABLE rowpost._backfill (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    capture_id integer NOT NULL,
+    state text NOT NULL DEFAULT 'running'::text,
+    "position" text[],
+    walked boolean NOT NULL DEFAULT false,
+    rows_sent bigint NOT NULL DEFAULT 0,
+    rows_estimated bigint,
+    last_error text,
+    started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (id),
+    CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
+);
+
+CREATE TABLE rowpost._backfill_skip (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    backfill_id bigint NOT NULL,
+    key text[] NOT NULL,
+    FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE rowpost._capture (
+    id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    queue_id integer NOT NULL,
+    source regclass NOT NULL,
+    schema_name text NOT NULL,
+    table_name text NOT NULL,
+    active boolean NOT NULL,
+    columns text[],
+    except_columns text[],
+    filter text,
+    key text[],
+    always boolean NOT NULL,
+    known_columns text[] NOT NULL,
+    narrowed boolean NOT NULL DEFAULT false,
+    key_names text[] NOT NULL,
+    key_kinds text[] NOT NULL,
+    key_lost boolean NOT NULL DEFAULT false,
+    granted text[] NOT NULL DEFAULT '{}'::text[],
+    observed jsonb,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
+    UNIQUE (queue_id, source)
+);
+
+CREATE TABLE rowpost._grant (
+    id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    role text NOT NULL,
+    access text NOT NULL,
+    queue_id integer,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
+CREATE TABLE rowpost._history (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL
+);
+
+CREATE TABLE rowpost._history_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL
+) PARTITION BY LIST (slot);
+
+CREATE TABLE rowpost._installation (
+    only_row boolean NOT NULL DEFAULT true,
+    version integer NOT NULL,
+    oldest_worker integer NOT NULL,
+    CHECK (only_row),
+    PRIMARY KEY (only_row)
+);
+
+CREATE TABLE rowpost._lane (
+    lane smallint NOT NULL,
+    crashes integer NOT NULL DEFAULT 0,
+    suspect_rows integer NOT NULL DEFAULT 0
+);
+
+CREATE TABLE rowpost._lane_1 (
+    lane smallint NOT NULL,
+    crashes integer NOT NULL DEFAULT 0,
+    suspect_rows integer NOT NULL DEFAULT 0,
+    PRIMARY KEY (lane)
+);
+
+CREATE TABLE rowpost._parked (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    status text NOT NULL,
+    next_attempt_at timestamp with time zone,
+    awaits_row boolean NOT NULL DEFAULT false
+);
+
+CREATE TABLE rowpost._parked_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    status text NOT NULL,
+    next_attempt_at timestamp with time zone,
+    awaits_row boolean NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE INDEX _parked_1_key_hash_id_idx ON rowpost._parked_1 USING btree (key_hash, id);
+CREATE INDEX _parked_1_lane_key_hash_idx ON rowpost._parked_1 USING btree (lane, key_hash);
+CREATE INDEX _parked_1_next_attempt_at_idx ON rowpost._parked_1 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+
+CREATE TABLE rowpost._pending (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text
+);
+
+CREATE TABLE rowpost._pending_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    PRIMARY KEY (lane, id)
+);
+
+CREATE TABLE rowpost._queue (
+    id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    name text NOT NULL,
+    uid uuid NOT NULL DEFAULT gen_random_uuid(),
+    lanes integer NOT NULL,
+    keep_processed interval NOT NULL,
+    paused boolean NOT NULL DEFAULT false,
+    history_slot smallint NOT NULL DEFAULT 1,
+    outage text,
+    outage_since timestamp with time zone,
+    UNIQUE (name),
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE rowpost._segment (
+    queue_id integer NOT NULL,
+    kind text NOT NULL,
+    slot smallint NOT NULL,
+    turned_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    CHECK ((kind = ANY (ARRAY['pending'::text, 'history'::text]))),
+    PRIMARY KEY (queue_id, kind, slot),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
+CREATE TABLE rowpost._shape (
+    id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    capture_id integer NOT NULL,
+    first_seq bigint NOT NULL,
+    shape jsonb NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (id)
+);
+CREATE INDEX _shape_capture_id_id_idx ON rowpost._shape USING btree (capture_id, id);
+
+CREATE TABLE rowpost._suspicion (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    capture_id integer NOT NULL,
+    reason text NOT NULL,
+    noted_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    PRIMARY KEY (id)
+);
+
+CREATE VIEW rowpost._all_events (
+    queue_id integer,
+    queue text,
+    status text,
+    id bigint,
+    op "char",
+    capture_id integer,
+    key rowpost._image,
+    image rowpost._image,
+    was rowpost._image,
+    txid bigint,
+    captured_at timestamp with time zone,
+    attempts integer,
+    last_error text,
+    next_attempt_at timestamp with time zone,
+    processed_at timestamp with time zone
+);
+
+-- Each backfill: running, done (no row of it is still pending), failed or cancelled.
+CREATE VIEW rowpost.backfills (
+    id bigint,
+    queue text,
+    source text,
+    state text,
+    rows_sent bigint,
+    rows_estimated bigint,
+    last_error text,
+    started_at timestamp with time zone
+);
+
+-- Each captured table with its options. enabled says whether all its triggers are there and fire.
+CREATE VIEW rowpost.captures (
+    queue text,
+    source text,
+    columns text[],
+    except_columns text[],
+    filter text,
+    key text[],
+    always boolean,
+    enabled boolean
+);
+
+-- Every event, from pending to the end of keep_processed. Set the status of a parked one to pending or discarded.
+CREATE VIEW rowpost.events (
+    id bigint,
+    queue text,
+    status text,
+    op text,
+    source text,
+    key jsonb,
+    before jsonb,
+    after jsonb,
+    txid bigint,
+    captured_at timestamp with time zone,
+    attempts integer,
+    last_error text,
+    next_attempt_at timestamp with time zone,
+    processed_at timestamp with time zone
+);
+
+-- What is wrong now, and the statement or command that mends it. It shows no row data.
+CREATE VIEW rowpost.problems (
+    severity text,
+    queue text,
+    problem text,
+    fix text
+);
+
+-- Each queue's depth, oldest age and size. Past 512 MB of backlog, pending is an estimate.
+CREATE VIEW rowpost.queues (
+    queue text,
+    paused boolean,
+    lanes integer,
+    pending bigint,
+    retrying bigint,
+    held bigint,
+    failed bigint,
+    oldest_pending_age interval,
+    bytes bigint,
+    keep_processed interval
+);
+
+-- Sets how long a queue keeps its processed events.
+CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval) RETURNS void;
+
+-- Asks workers to send the existing rows of one captured table, or of all. Returns an id for each.
+CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regclass) RETURNS SETOF bigint;
+
+-- Stops a running backfill. The rows that it has queued are still delivered.
+CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
+
+-- Installs the triggers that write a table's changes to a queue. Repeating it is harmless; other options need replace.
+CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFAULT NULL::text[], except_columns text[] DEFAULT NULL::text[], filter text DEFAULT NULL::text, key text[] DEFAULT NULL::text[], always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void;
+
+-- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
+CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void;
+
+-- Gives up on failed, retrying or held events, and releases what no longer waits behind anything. Returns how many.
+CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint;
+
+-- Drops a queue with its triggers and history. Undelivered events need force.
+CREATE FUNCTION rowpost.drop_queue(queue text, force boolean DEFAULT false) RETURNS void;
+
+-- Queues an application's own event in its transaction, for stream sinks. Returns its id.
+CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RETURNS bigint;
+
+-- Gives an existing role admin, worker, operator, monitor or emitter access, on one queue or on all.
+CREATE FUNCTION rowpost.grant_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
+
+-- Stops delivery after the batches in hand. Capture goes on.
+CREATE FUNCTION rowpost.pause(queue text) RETURNS void;
+
+-- Drops all events and history of a queue, and frees their space. The copy then needs repair.
+CREATE FUNCTION rowpost.purge(queue text) RETURNS void;
+
+-- Makes all failed and retrying events pending with fresh attempts, and what is held behind them. Returns how many.
+CREATE FUNCTION rowpost.requeue(queue text) RETURNS bigint;
+
+-- Makes these failed or retrying events pending with fresh attempts, and what is held behind them. Returns how many.
+CREATE FUNCTION rowpost.requeue(queue text, ids bigint[]) RETURNS bigint;
+
+-- Lets workers deliver a paused queue again.
+CREATE FUNCTION rowpost.resume(queue text) RETURNS void;
+
+-- Takes an access level from a role, on one queue or on all.
+CREATE FUNCTION rowpost.revoke_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
+
+-- Removes a table's triggers; queued events stay. With a NULL source, forgets the captured tables that were dropped.
+CREATE FUNCTION rowpost.uncapture(queue text, source regclass) RETURNS void;
