@@ -40,6 +40,25 @@ final class BulkBody extends OutputStream {
         }
     }
 
+    /** Whether the JSON that was written since the body had this size has more levels than these. */
+    boolean nestsDeeper(long earlier, int levels) {
+        if (size - earlier <= 2L * levels) {
+            return false;
+        }
+        int depth = 0;
+        boolean inString = false;
+        for (long at = earlier; at < size && depth <= levels; at++) {
+            switch (pieces.get((int) (at / PIECE))[(int) (at % PIECE)]) {
+                case '\\' -> at++;
+                case '"' -> inString = !inString;
+                case '[', '{' -> depth += inString ? 0 : 1;
+                case ']', '}' -> depth -= inString ? 0 : 1;
+                default -> {}
+            }
+        }
+        return depth > levels;
+    }
+
     BodyPublisher publisher() {
         List<byte[]> filled = new ArrayList<>(pieces.subList(0, (int) (size / PIECE)));
         if (size % PIECE > 0) {

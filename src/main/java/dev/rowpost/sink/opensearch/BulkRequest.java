@@ -19,6 +19,9 @@ import tools.jackson.core.io.JsonStringEncoder;
 
 /** Some consecutive events of a batch as the lines of one {@code _bulk} call. */
 final class BulkRequest {
+    /** Elasticsearch 7 never answers a request with thousands of levels, which would stall every key. */
+    private static final int MAX_LEVELS = 1000;
+
     private final Layout layout;
     private final long versionOffset;
     private final IdentityHashMap<Table, Target> targets = new IdentityHashMap<>();
@@ -86,7 +89,12 @@ final class BulkRequest {
         body.write(JsonStringEncoder.getInstance().quoteAsUTF8(id));
         body.write(("\",\"version\":" + (event.seq() + versionOffset) + "}}\n").getBytes(UTF_8));
         if (after != null) {
+            long start = body.size();
             after.writeJson(body);
+            if (body.nestsDeeper(start, MAX_LEVELS)) {
+                throw new EventRejectedException("the document is nested more than " + MAX_LEVELS
+                        + " levels deep; flatten the row's JSON, or leave that column out of the capture");
+            }
             body.write('\n');
         }
         return target.index();

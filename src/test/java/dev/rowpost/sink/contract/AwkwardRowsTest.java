@@ -92,7 +92,7 @@ class AwkwardRowsTest {
     }
 
     @Test
-    void openSearchStoresAllButTheJsonThatItsParserRefuses() {
+    void openSearchStoresAllButDuplicateKeysAndDeepNesting() {
         SearchNode node = SearchNode.shared();
         String indexes = db.name() + "-*";
         node.call(
@@ -106,8 +106,7 @@ class AwkwardRowsTest {
         worker.drain();
 
         List<String> refused = db.lines("SELECT key->>'id' FROM rowpost.events WHERE status <> 'processed'");
-        // Elasticsearch 7 has no limit on nesting.
-        assertThat(refused).contains("101").isSubsetOf("101", "102");
+        assertThat(refused).containsExactlyInAnyOrder("101", "102");
         assertThat(node.count(indexes, "{\"match_all\":{}}")).isEqualTo(handed.size() - refused.size());
         String stored = node.text("GET", "/" + indexes + "/_search?size=100", "");
         assertThat(handed)

@@ -111,6 +111,22 @@ class OpenSearchSinkTest {
     }
 
     @Test
+    void sendsAThousandLevelsAndNoMore() throws Exception {
+        TestEvents nests = TestEvents.table("public", "nests", "id bigint", "body json");
+
+        ScriptedBatch batch = ScriptedBatch.of(
+                        nests.insert(1, "[".repeat(999) + "1" + "]".repeat(999)),
+                        nests.insert(2, "[".repeat(1000) + "]".repeat(1000)),
+                        nests.insert(3, "\"\\\"" + "[".repeat(3000) + "\""))
+                .sendTo(index.create(UNINDEXED).sink(Map.of()));
+
+        // The node answers for the first, and may have a lower limit of its own.
+        assertThat(batch.message(0)).doesNotContain("more than 1000 levels");
+        assertThat(batch.kinds()).endsWith("REJECTED", "DELIVERED");
+        assertThat(batch.message(1)).contains("more than 1000 levels");
+    }
+
+    @Test
     void aMissingIndexIsAnOutageUnlessItMayBeCreated() throws Exception {
         assertOutage("doesn't exist; create it");
 
