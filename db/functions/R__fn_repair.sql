@@ -22,7 +22,7 @@ DECLARE
     queued bigint;
 BEGIN
     EXECUTE _enqueue_sql(c, 'r', format('SELECT %s FROM %s JOIN %s ON %s FOR SHARE OF new SKIP LOCKED',
-        _image_sql(c), _keys_sql(c, keys, false), _table_sql(c.source), _has_key_sql(c, false)));
+        _image_sql(c), _keys_sql(c, false), _table_sql(c.source), _has_key_sql(c, false))) USING keys;
     GET DIAGNOSTICS queued = ROW_COUNT;
     RETURN queued;
 END $$;
@@ -41,8 +41,8 @@ BEGIN
     PERFORM set_config('lock_timeout', least(greatest(lock_millis, 1), 2000)::text, true);
     c := _capture_to_repair(capture, 'SHARE');
     EXECUTE _enqueue_sql(c, 'd', format(
-        'SELECT _image_of($1, NULL) || _image_of($2, k.texts) FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
-        _keys_sql(c, keys, by_text), _table_sql(c.source), _has_key_sql(c, by_text))) USING c.known_columns, c.key_names;
+        'SELECT _image_of($2, NULL) || _image_of($3, k.texts) FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
+        _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text))) USING keys, c.known_columns, c.key_names;
     GET DIAGNOSTICS queued = ROW_COUNT;
     RETURN queued;
 END $$;

@@ -1,25 +1,21 @@
 -- For verify and repair: a captured table by lists of keys, each a JSON array of texts. With by_text, a key matches only
 -- a row whose key has the same text, since the copy keeps 'a' and 'A' apart even if the source doesn't.
 
--- The relation k (n, texts, c1, c2, ...): a key's position from 0, its texts as an event has them, and its values.
--- They are literals of the base types, because a cast from text could run a user's function as the definer.
-CREATE OR REPLACE FUNCTION rowpost._keys_sql(c rowpost._capture, keys jsonb, by_text boolean) RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-DECLARE
-    types constant text[] := ARRAY(
-        SELECT format_type((_base_type(a.atttypid, -1)).type, -1)
-        FROM unnest(c.key_names) WITH ORDINALITY k (name, place) JOIN pg_attribute a ON a.attrelid = c.source AND a.attname = k.name
-        ORDER BY place);
-BEGIN
-    RETURN (
-        SELECT format('(SELECT *, ARRAY[%s] AS texts FROM (VALUES %s) given (n, %s)) k',
-            string_agg(format(CASE WHEN by_text THEN 't%s' ELSE 'format(''%%s'', c%s)' END, place), ', '),
-            (SELECT string_agg(format('(%s, %s)', n - 1, (
-                SELECT string_agg(format('%L::text, %1$L::%s', key ->> (i - 1), types[i]), ', ') FROM generate_subscripts(types, 1) i)), ', ')
-            FROM jsonb_array_elements(keys) WITH ORDINALITY e (key, n)),
-            string_agg(format('t%s, c%1$s', place), ', '))
-        FROM generate_subscripts(types, 1) place);
-END $$;
+-- The keys in $1 as a relation k (n, texts, c1, c2, ...): a position from 0, the texts as an event has them, and the
+-- values. jsonb_to_record calls the base types' input functions, where a cast could run a user's code as the definer.
+CREATE OR REPLACE FUNCTION rowpost._keys_sql(c rowpost._capture, by_text boolean) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT format($sql$(
+        SELECT (n - 1)::integer AS n, ARRAY[%s] AS texts, typed.*
+        FROM jsonb_array_elements($1) WITH ORDINALITY given (key, n), jsonb_to_record(jsonb_object(ARRAY[%s])) typed (%s)
+        ) k$sql$,
+        string_agg(CASE WHEN by_text THEN given ELSE format('format(%L, c%s::%s)', '%s', place, type) END, ', ' ORDER BY place),
+        string_agg(format('%L, %s', 'c' || place, given), ', '),
+        -- As jsonb the text would stay a string, so _has_key_sql is left to cast it.
+        string_agg(format('c%s %s', place, CASE type WHEN 'jsonb' THEN 'text' ELSE type END), ', '))
+    FROM unnest(c.key_names) WITH ORDINALITY k (name, place) JOIN pg_attribute a ON a.attrelid = c.source AND a.attname = k.name,
+        format_type((_base_type(a.atttypid, -1)).type, -1) type, format('key ->> %s', place - 1) given
+$$;
 
 -- The condition that the row "new" passes the filter and has the key of k.
 CREATE OR REPLACE FUNCTION rowpost._has_key_sql(c rowpost._capture, by_text boolean) RETURNS text
@@ -39,8 +35,8 @@ DECLARE
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT new.xmin, CASE WHEN new.ctid IS NULL THEN %s ELSE %s END FROM %s LEFT JOIN %s ON %s ORDER BY k.n',
-        _send_sql('_image_of($1, k.texts)'), _send_sql(_image_sql(c)), _keys_sql(c, keys, by_text), _table_sql(c.source),
-        _has_key_sql(c, by_text)) USING c.key_names;
+        _send_sql('_image_of($2, k.texts)'), _send_sql(_image_sql(c)), _keys_sql(c, by_text), _table_sql(c.source),
+        _has_key_sql(c, by_text)) USING keys, c.key_names;
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_absent(capture integer, keys jsonb, by_text boolean) RETURNS TABLE (n integer)
@@ -51,7 +47,7 @@ DECLARE
     c constant _capture := _capture_to_verify(capture);
 BEGIN
     RETURN QUERY EXECUTE format('SELECT k.n FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
-        _keys_sql(c, keys, by_text), _table_sql(c.source), _has_key_sql(c, by_text));
+        _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text)) USING keys;
 END $$;
 
 -- The keys that have undelivered events, with the first of them, and whether one has failed.
@@ -66,14 +62,14 @@ DECLARE
 BEGIN
     RETURN QUERY EXECUTE format($sql$
         SELECT n, min(id), bool_or(failed)
-        FROM (SELECT n, %s AS key_hash FROM (SELECT n, _image_of($1, texts) AS image FROM %s OFFSET 0) images OFFSET 0) wanted
+        FROM (SELECT n, %s AS key_hash FROM (SELECT n, _image_of($2, texts) AS image FROM %s OFFSET 0) images OFFSET 0) wanted
         JOIN (
             SELECT id, key_hash, false AS failed FROM _pending_%s
             UNION ALL
             SELECT id, key_hash, status = 'failed' FROM _parked_%3$s
         ) undelivered USING (key_hash)
         GROUP BY n
-        $sql$, _hash_sql(c, 'image'), _keys_sql(c, keys, by_text), c.queue_id) USING c.key_names;
+        $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;
 END $$;
 
 -- Tells verify whether a worker is getting nearer to an event that it waits for, and nothing else.

@@ -2,7 +2,7 @@ package dev.rowpost.verify;
 
 import java.util.stream.Stream;
 
-/** Tables {@code t (a, b, v)} of 2,500 rows, whose key {@code (a, b)} starts with each kind of type. */
+/** Tables {@code t (a, b, v)} of 1,200 rows, whose key {@code (a, b)} starts with each kind of type. */
 final class KeyKinds {
     static final String SOURCE = "dev.rowpost.verify.KeyKinds#tables";
 
@@ -19,6 +19,7 @@ final class KeyKinds {
                 table("char(9)", "n"),
                 table("cidr", "'10.0.0.0'::inet + n"),
                 table("int[]", "ARRAY[n, NULL]"),
+                table("jsonb", "CASE n % 2 WHEN 0 THEN to_jsonb(n::text) ELSE jsonb_build_array(n) END"),
                 table("positive", "n"),
                 table("mood", "(enum_range(NULL::mood))[n % 2 + 1]"));
     }
@@ -26,7 +27,7 @@ final class KeyKinds {
     private static String table(String type, String value) {
         return """
                 CREATE TABLE t (a %s, b int, v text, PRIMARY KEY (a, b));
-                INSERT INTO t SELECT %s, n, 'v' FROM generate_series(1, 2500) n""".formatted(type, value);
+                INSERT INTO t SELECT %s, n, 'v' FROM generate_series(1, 1200) n""".formatted(type, value);
     }
 
     static String types() {

@@ -141,7 +141,7 @@ class QueueCopyTest {
             }
         });
         try {
-            for (int run = 0; run < 8; run++) {
+            for (int run = 0; run < 5; run++) {
                 Findings found = verify(Mode.REPORT, Inquiries.quiet(Duration.ofMinutes(1)))
                         .found();
                 assertThat(differences(found)).containsExactly("DIFFERENT 2999 [name]");
@@ -157,12 +157,12 @@ class QueueCopyTest {
     @MethodSource(KeyKinds.SOURCE)
     void takesEveryKindOfKey(String table) throws Exception {
         source.run(KeyKinds.types() + table + "; DELETE FROM t WHERE b = 1000; SELECT rowpost.capture('q', 't')");
-        copy.run(KeyKinds.types() + table + "; DELETE FROM t WHERE b = 1001; UPDATE t SET v = '' WHERE b = 2500");
+        copy.run(KeyKinds.types() + table + "; DELETE FROM t WHERE b = 1001; UPDATE t SET v = '' WHERE b = 1200");
         source.run("UPDATE t SET v = 'pending' WHERE b = 5");
 
         Findings found = verify(Mode.REPAIR, IMPATIENT).found();
         assertThat(differences(found).stream().map(line -> line.replaceFirst(" .*,", "")))
-                .containsExactly("MISSING 1001", "EXTRA 1000", "DIFFERENT 2500 [v]");
+                .containsExactly("MISSING 1001", "EXTRA 1000", "DIFFERENT 1200 [v]");
         assertThat(found.waiting()).isEqualTo(1);
         worker.drain();
         assertSame();

@@ -67,11 +67,11 @@ class TablePairTest {
     void takesEveryKindOfKey(String table) throws Exception {
         both(KeyKinds.types() + table);
         SOURCE.run("DELETE FROM t WHERE b = 1000");
-        COPY.run("DELETE FROM t WHERE b = 1001; UPDATE t SET v = '' WHERE b = 2500");
+        COPY.run("DELETE FROM t WHERE b = 1001; UPDATE t SET v = '' WHERE b = 1200");
         Findings found = compare();
-        assertThat(found.sourceRows()).isEqualTo(2499);
+        assertThat(found.sourceRows()).isEqualTo(1199);
         assertThat(differences(found).stream().map(line -> line.replaceFirst(" .*,", "")))
-                .containsExactly("MISSING 1001", "EXTRA 1000", "DIFFERENT 2500 [v]");
+                .containsExactly("MISSING 1001", "EXTRA 1000", "DIFFERENT 1200 [v]");
     }
 
     @Test
