@@ -45,10 +45,15 @@ final class Scenarios {
             new Scenario("wal", "WAL bytes an event", b -> Footprint.wal(b, SMALL)),
             new Scenario("wal-2k", "the same with rows of 2 kB", b -> Footprint.wal(b, WIDE)),
             new Scenario(
+                    "parked",
+                    "healthy keys beside 100,000 failed or held events, and their requeue",
+                    Operations::parked),
+            new Scenario(
                     "backfill",
                     "backfill and verify of 600,000 rows, beside a COPY pipe",
                     b -> FirstLoad.run(b, 600_000)),
             new Scenario("backfill-6m", "the same with 6 million rows", b -> FirstLoad.run(b, 6_000_000)),
+            new Scenario("status", "status and /metrics with 5 million events pending", Operations::status),
             new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
             new Scenario("disk", "disk use over ten minutes of steady load", Footprint::disk));
 
