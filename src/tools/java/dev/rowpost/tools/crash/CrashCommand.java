@@ -32,6 +32,9 @@ public final class CrashCommand implements Callable<Integer> {
     @Option(names = "--rate", description = "Events a second from bulk statements (default 7500).")
     int rate = 7500;
 
+    @Option(names = "--rows", description = "Rows that are there before capture, for backfills (default 10000).")
+    int rows = 10_000;
+
     @Option(names = "--faults", description = "Faults to start in a minute (default 110).")
     int faults = 110;
 
@@ -48,11 +51,14 @@ public final class CrashCommand implements Callable<Integer> {
             throw new IllegalArgumentException(
                     "--rate must be at least 0, --faults from 1 to 6000, and --duration from 5s to 1h");
         }
+        if (rows < 1000 || rows > 2_000_000) {
+            throw new IllegalArgumentException("--rows must be from 1000 to 2000000");
+        }
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();
         out.printf("Seed %d, for %d s.%n", seed, duration.toSeconds());
         try (Scratch scratch = new Scratch()) {
-            Rig rig = new Rig(scratch, postgres == null ? Server.embedded() : postgres);
+            Rig rig = new Rig(scratch, postgres == null ? Server.embedded() : postgres, rows);
             boolean passed = false;
             try {
                 CrashTest test = new CrashTest(rig, seed);

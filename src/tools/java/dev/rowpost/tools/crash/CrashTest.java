@@ -40,11 +40,13 @@ final class CrashTest {
             observers.start(50, idReader::poll);
             observers.start(250, recovery::sample);
             observers.start(1000, new Operator(tally, rig.verdict)::step);
+            Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
                 reportProgress(observers, progress);
-                new Saboteur(rig, recovery, new Random(random.nextLong())).run(duration, faultsAMinute);
+                saboteur.run(duration, faultsAMinute);
             }
+            saboteur.awaitLastFault();
             awaitCalm();
         }
         try (Session session = rig.source.session()) {
@@ -76,7 +78,7 @@ final class CrashTest {
     }
 
     private Writer writer() {
-        return new Writer(new Random(random.nextLong()), tally, rig.verdict);
+        return new Writer(rig.itemKeys, new Random(random.nextLong()), tally, rig.verdict);
     }
 
     private void reportProgress(Loops observers, PrintWriter progress) {

@@ -22,6 +22,7 @@ final class Rig {
     final Server targetServer;
     final Database source;
     final Database target;
+    final int itemKeys;
     final Path file;
     final Receiver receiver;
     final List<WorkerProcess> workers = new ArrayList<>();
@@ -29,7 +30,7 @@ final class Rig {
     /** What goes wrong during the run, apart from the sinks' histories. */
     final Verdict verdict = new Verdict();
 
-    Rig(Scratch scratch, Path bin) throws IOException {
+    Rig(Scratch scratch, Path bin, int rows) throws IOException {
         // Workers are restarted all the time, and these flags halve the cost of a start.
         Jar jar = new Jar(scratch, List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
         sourceServer = new Server(scratch, bin, SETTINGS);
@@ -37,7 +38,8 @@ final class Rig {
         source = sourceServer.postgres();
         target = targetServer.postgres().run(Schema.TARGET);
         jar.start(jar.config(source, ""), "migrate").succeed();
-        source.run(Schema.SOURCE).run(IdReader.SCHEMA).run(Schema.QUEUES);
+        itemKeys = Schema.fill(source.run(Schema.SOURCE), rows);
+        source.run(IdReader.SCHEMA).run(Schema.QUEUES);
         file = scratch.path("events.jsonl");
         receiver = scratch.closeLater(new Receiver(verdict));
         for (int i = 0; i < WORKERS; i++) {

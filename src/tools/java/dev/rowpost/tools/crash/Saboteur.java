@@ -36,7 +36,7 @@ final class Saboteur {
         deal(new ArrayList<>(List.of(Fault.values())));
     }
 
-    /** Returns once the time is up and every fault has ended. */
+    /** Returns once the time is up. Faults may still be going on. */
     void run(Duration duration, int perMinute) {
         long start = System.nanoTime();
         long gap = Duration.ofMinutes(1).toNanos() / perMinute;
@@ -45,6 +45,9 @@ final class Saboteur {
             startOne(new Random(random.nextLong()));
         }
         Wait.nanos(start + duration.toNanos() - System.nanoTime());
+    }
+
+    void awaitLastFault() {
         started.forEach(CompletableFuture::join);
     }
 

@@ -1,5 +1,6 @@
 package dev.rowpost.tools.crash;
 
+import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Session;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,9 +12,6 @@ import java.util.Map;
 
 /** The test's tables, and how their evidence is read. {@code items} feeds a file and a copy; {@code orders} a webhook. */
 final class Schema {
-    /** Writers use the keys up to this one. Those beyond it reach a sink only by backfill. */
-    static final int ITEMS = 30_000;
-
     static final int ORDERS = 500;
 
     /** A position is drawn while its writer holds the row's lock, so for one key it follows commit order. */
@@ -21,9 +19,7 @@ final class Schema {
             CREATE SEQUENCE versions;
             CREATE TABLE items (id bigint PRIMARY KEY, version bigint NOT NULL, note text NOT NULL);
             CREATE TABLE orders (LIKE items INCLUDING INDEXES);
-            CREATE TABLE ledger (position bigserial, source text, key bigint, version bigint, kind text);
-            INSERT INTO items SELECT id, nextval('versions'), md5(id::text) FROM generate_series(%d, %d) id;
-            INSERT INTO ledger (source, key, version, kind) SELECT 'items', id, version, 'INITIAL' FROM items""".formatted(ITEMS - 8000, ITEMS + 2000);
+            CREATE TABLE ledger (position bigserial, source text, key bigint, version bigint, kind text)""";
 
     static final String QUEUES = """
             SELECT rowpost.create_queue(name, keep_processed => '10 seconds') FROM unnest('{file,copy,hook}'::text[]) name;
@@ -45,6 +41,17 @@ final class Schema {
             CREATE TRIGGER d AFTER DELETE ON items REFERENCING OLD TABLE changed EXECUTE FUNCTION watch('d')""";
 
     private Schema() {}
+
+    /**
+     * Writes the rows that precede capture, and returns the highest key for writers. Those below the rows start out
+     * free, and the last tenth of the rows reach a sink only by backfill.
+     */
+    static int fill(Database source, int rows) {
+        source.run("""
+                INSERT INTO items SELECT id, nextval('versions'), md5(id::text) FROM generate_series(%d, %d) id;
+                INSERT INTO ledger (source, key, version, kind) SELECT 'items', id, version, 'INITIAL' FROM items""".formatted(rows / 2 + 1, rows / 2 + rows));
+        return rows / 2 + rows - rows / 10;
+    }
 
     static Ledger ledger(Session source, String table) {
         Ledger ledger = new Ledger();

@@ -15,20 +15,22 @@ final class Writer {
     /** Deadlocks between writers, and a key that two of them took at once. */
     private static final Set<String> EXPECTED = Set.of("40P01", "23505");
 
+    private final int itemKeys;
     private final Random random;
     private final Tally tally;
     private final Verdict verdict;
 
-    Writer(Random random, Tally tally, Verdict verdict) {
+    Writer(int itemKeys, Random random, Tally tally, Verdict verdict) {
+        this.itemKeys = itemKeys;
         this.random = random;
         this.tally = tally;
         this.verdict = verdict;
     }
 
-    /** A short transaction on hot keys. Some are rolled back, whole or in part. */
+    /** A short transaction, often on hot keys. Some are rolled back, whole or in part. */
     void small(Session session) {
         transact(session, () -> {
-            change(session, "items", HOT);
+            change(session, "items", random.nextBoolean() ? HOT : itemKeys);
             if (random.nextInt(10) == 0) {
                 session.run("SAVEPOINT part");
                 change(session, "orders", Schema.ORDERS);
@@ -42,7 +44,7 @@ final class Writer {
     /** A transaction that commits after many that wrote later. */
     void late(Session session) {
         transact(session, () -> {
-            upsert(session, "items", HOT + 1 + random.nextInt(Schema.ITEMS - BULK), 20);
+            upsert(session, "items", HOT + 1 + random.nextInt(itemKeys - BULK), 20);
             upsert(session, "orders", HOT + 1 + random.nextInt(Schema.ORDERS - HOT), 1);
             Wait.millis(200 + random.nextInt(1500));
             tally.add("late transactions");
@@ -51,7 +53,7 @@ final class Writer {
 
     /** Returns about how many items it changed. */
     int bulk(Session session) {
-        int first = 1 + random.nextInt(Schema.ITEMS - BULK);
+        int first = 1 + random.nextInt(itemKeys - BULK);
         boolean deleting = random.nextInt(10) == 0;
         boolean committed = transact(session, () -> {
             if (deleting) {
