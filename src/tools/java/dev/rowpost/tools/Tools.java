@@ -2,6 +2,8 @@ package dev.rowpost.tools;
 
 import dev.rowpost.tools.bench.BenchCommand;
 import dev.rowpost.tools.crash.CrashCommand;
+import dev.rowpost.tools.demo.DemoCommand;
+import dev.rowpost.tools.lab.LabCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -10,7 +12,7 @@ import picocli.CommandLine.ScopeType;
 /** The commands that only a checkout has. Their exit codes are the jar's. */
 @Command(
         name = "rowpost",
-        subcommands = {BenchCommand.class, CrashCommand.class})
+        subcommands = {DemoCommand.class, LabCommand.class, BenchCommand.class, CrashCommand.class})
 public final class Tools {
     @Option(
             names = {"-h", "--help"},
