@@ -363,6 +363,8 @@
                   <mainClass>dev.rowpost.cli.Main</mainClass>
                   <manifestEntries>
                     <Multi-Release>true</Multi-Release>
+                    <!-- Kafka's compression loads native code, which Java 24 and later warn about. -->
+                    <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
               </transformers>

@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -49,6 +51,7 @@ final class RunCommand extends Subcommand {
         // One more connection for the janitor, and one for the monitor.
         int connections = routes.stream().mapToInt(Route::connections).sum() + 2;
 
+        Logger log = LoggerFactory.getLogger(RunCommand.class);
         Optional<String> outage;
         // Without an address no class of the metrics library is loaded, which shortens the start.
         try (HikariDataSource pool = Pools.open(source, "source", connections);
@@ -57,9 +60,16 @@ final class RunCommand extends Subcommand {
             if (monitoring != null) {
                 monitoring.serve(pool, worker);
             }
+            // Cron mails whatever a job prints.
+            if (!untilIdle) {
+                log.info("Delivering {} from {}", String.join(", ", names), source);
+            }
             worker.start();
             watch(worker, end);
             outage = end.get();
+            if (!untilIdle) {
+                log.info("Stopping, once the batches in hand are done");
+            }
         } catch (ExecutionException e) {
             if (e.getCause() instanceof Error error) {
                 throw error;

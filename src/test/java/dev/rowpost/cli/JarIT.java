@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.monitor.Endpoint;
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Server;
@@ -86,6 +87,9 @@ class JarIT {
         assertThat(exitCode(worker)).as(stderr()).isZero();
         assertThat(shop.statuses()).containsExactly("processed|1");
         assertThat(receiver.bodies).hasSize(1);
+        assertThat(stderr())
+                .contains("Delivering q from postgresql://", "Stopping")
+                .doesNotContain(TestServer.PASSWORD);
     }
 
     @Test
