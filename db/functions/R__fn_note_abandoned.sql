@@ -6,19 +6,20 @@ RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
+    one smallint;
 BEGIN
-    IF cover THEN
+    FOREACH one IN ARRAY CASE WHEN cover THEN lanes ELSE '{}' END LOOP
         EXECUTE format($sql$
             WITH head AS (
-                SELECT p.lane, p.id, lead(p.id) OVER (PARTITION BY p.key_hash, p.key ORDER BY p.id) AS successor
-                FROM unnest($1) l (lane), LATERAL (SELECT * FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT $2) p
-                WHERE p.op <> 'm'
+                SELECT id, lead(id) OVER (PARTITION BY key_hash, key ORDER BY id) AS successor
+                FROM (SELECT id, key_hash, key, op FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT $2) p WHERE op <> 'm'
             ), moved AS (
-                DELETE FROM _pending_%1$s p USING head h WHERE (p.lane, p.id) = (h.lane, h.id) AND h.successor IS NOT NULL RETURNING p.*
+                DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY (ARRAY(SELECT id FROM head WHERE successor IS NOT NULL))
+                RETURNING *
             )
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
-            $sql$, q.id) USING lanes, depth;
-    END IF;
+            $sql$, q.id) USING one, depth;
+    END LOOP;
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= 3 THEN suspect_rows

@@ -48,10 +48,18 @@ CREATE OR REPLACE FUNCTION rowpost._capture_call(q rowpost._queue, c rowpost._ca
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(c.source);
-    excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present));
+    excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present) AND name <> ALL (c.key_names));
     key constant text[] := CASE WHEN NOT c.key_lost THEN c.key ELSE (
         SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(c.source) WHERE flaw IS NULL ORDER BY is_primary DESC LIMIT 1) END;
 BEGIN
+    IF c.filter IS NOT NULL THEN
+        BEGIN
+            -- The stored text has the names of its day; the trigger has followed renames. Quoted text is passed over.
+            c.filter := regexp_replace(_filter_sql(c), '(''[^'']*''|"[^"]*")|\mnew\.', '\1', 'g');
+        EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
+            NULL; -- The trigger is gone.
+        END;
+    END IF;
     RETURN format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(c.source),
         CASE WHEN c.columns IS NOT NULL
             THEN 'columns => ' || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (present))) END,

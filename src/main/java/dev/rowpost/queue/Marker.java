@@ -27,17 +27,18 @@ final class Marker {
 
     private static final String TO_HISTORY = "WITH moved AS ({0} RETURNING p.*) INSERT INTO {1} SELECT "
             + Storage.COLUMNS + ", attempts, last_error, {2}, {3}, statement_timestamp() FROM moved";
+    // Statistics may say that a full table is empty, so nothing here leaves the planner a join that could be quadratic:
+    // a FULL JOIN is always hashed. The sub-select spares it an estimate for each element of the array.
+    private static final String DELETE =
+            "DELETE FROM {0} p WHERE ctid = ANY ((SELECT {1}::tid[])::tid[]) AND tableoid = {2}::oid";
     private static final String PARK = """
-            WITH moved AS (
-                DELETE FROM {0} p USING unnest({2}::smallint[], {3}::bigint[], {4}::text[], {5}::integer[], {6}::bytea[],
-                    {7}::bigint[], {8}::integer[]) m (in_lane, with_id, status, spent, error, delay, awaits)
-                WHERE p.lane = in_lane AND p.id = with_id RETURNING *
-            )
+            WITH moved AS ({0} RETURNING p.*)
             INSERT INTO {1} SELECT %s, nullif(spent, -1), coalesce(rowpost._from_utf8(error), last_error), status,
                 CASE status WHEN 'retrying' THEN statement_timestamp() + delay * interval '1 ms' END, awaits = 1
-            FROM moved""".formatted(Storage.COLUMNS);
+            FROM moved FULL JOIN unnest({2}::bigint[], {3}::text[], {4}::integer[], {5}::bytea[], {6}::bigint[], {7}::integer[])
+                m (with_id, status, spent, error, delay, awaits) ON with_id = id""".formatted(Storage.COLUMNS);
     private static final String EARLIER =
-            "unnest({1}::bigint[], {2}::bigint[]) k (hash, later) WHERE p.key_hash = hash AND p.id < later";
+            "WHERE key_hash = ANY ((SELECT {1}::bigint[])::bigint[]) AND id < ((SELECT {2}::jsonb) -> key_hash::text)::bigint";
 
     private final DSLContext sql;
     private final Storage queue;
@@ -52,18 +53,18 @@ final class Marker {
     void apply(Marks marks, List<Lane> lanes) {
         marks.processed.stream()
                 .collect(Collectors.groupingBy(ClaimedEvent::segment))
-                .forEach(this::process);
-        if (!marks.parked.isEmpty()) {
-            park(marks.parked);
-        }
+                .forEach((segment, events) -> remove(delete(segment, events), "'p'"));
+        marks.parked.stream()
+                .collect(Collectors.groupingBy(one -> one.event().segment()))
+                .forEach(this::park);
         if (!marks.superseded.isEmpty()) {
             remove(
-                    earlier("DELETE FROM {0} p USING " + EARLIER, marks.superseded),
+                    earlier("DELETE FROM {0} p " + EARLIER, marks.superseded),
                     "CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END");
         }
         if (!marks.heldBack.isEmpty()) {
             sql.execute(earlier(
-                    "UPDATE {0} p SET status = 'held', next_attempt_at = NULL FROM " + EARLIER
+                    "UPDATE {0} p SET status = 'held', next_attempt_at = NULL " + EARLIER
                             + " AND status IN ('covered', 'retrying')",
                     marks.heldBack));
         }
@@ -76,12 +77,8 @@ final class Marker {
         updateLanes(marks, lanes);
     }
 
-    private void process(int segment, List<ClaimedEvent> events) {
-        remove(
-                DSL.sql(
-                        "DELETE FROM {0} p WHERE ctid = ANY ({1}::tid[]) AND tableoid = {2}::oid",
-                        queue.pending(), val(ArrayText.ofTuples(events)), val(Integer.toUnsignedLong(segment))),
-                "'p'");
+    private SQL delete(int segment, List<ClaimedEvent> events) {
+        return DSL.sql(DELETE, queue.pending(), val(ArrayText.ofTuples(events)), val(Integer.toUnsignedLong(segment)));
     }
 
     private void remove(SQL delete, String outcome) {
@@ -92,12 +89,11 @@ final class Marker {
         }
     }
 
-    private void park(List<Parking> parked) {
+    private void park(int segment, List<Parking> parked) {
         sql.execute(
                 PARK,
-                queue.pending(),
+                delete(segment, parked.stream().map(Parking::event).toList()),
                 queue.parked(),
-                val(ArrayText.of(parked, one -> one.event().lane())),
                 val(ArrayText.of(parked, one -> one.event().id())),
                 val(parked.stream()
                         .map(one -> one.status().name().toLowerCase(Locale.ROOT))
@@ -112,8 +108,10 @@ final class Marker {
         return DSL.sql(
                 template,
                 queue.parked(),
-                val(ArrayText.of(idByHash.entrySet(), Map.Entry::getKey)),
-                val(ArrayText.of(idByHash.entrySet(), Map.Entry::getValue)));
+                val(ArrayText.of(idByHash.keySet(), Long::longValue)),
+                val(idByHash.entrySet().stream()
+                        .map(entry -> "\"" + entry.getKey() + "\":" + entry.getValue())
+                        .collect(Collectors.joining(",", "{", "}"))));
     }
 
     // A new version of the lane's row makes an operator with an older snapshot fail, rather than miss parked events.

@@ -12,6 +12,7 @@ final class BatchSizer {
     private final int most;
     private final long targetNanos;
     private volatile int rows;
+    private volatile int mostLanes = Short.MAX_VALUE;
 
     BatchSizer(Route route) {
         int cap = route.sink() instanceof TransactionalSink ? TransactionalSink.MAX_BATCH : Integer.MAX_VALUE;
@@ -36,8 +37,19 @@ final class BatchSizer {
         return Math.max(Math.max(1, Math.min(rows / ROWS_WORTH_A_LANE, laneCount / 4)), rows / Limits.DEPTH);
     }
 
+    int mostLanes() {
+        return mostLanes;
+    }
+
+    /** A claim ran out of time and was undone. The same claim would again, so the next starts over, with one lane. */
+    void overran() {
+        mostLanes = 1;
+        rows = Math.min(rows, FIRST);
+    }
+
     /** A claim that the sink finished doesn't shrink the next: its requests may be slow however few they are. */
     void learn(int done, boolean finished, boolean full, Duration took) {
+        mostLanes = Math.min(Short.MAX_VALUE, mostLanes + 1);
         if (!finished) {
             rows = Math.max(1, Math.min(rows, 2 * done));
         } else if (full) {

@@ -74,7 +74,9 @@ final class Round {
                 claim.commit();
                 return result;
             } catch (DataAccessException | ClaimLostException e) {
-                if (!deadline.hasPassed()) {
+                if (deadline.hasPassed()) {
+                    pipeline.sizer().overran();
+                } else {
                     pipeline.suspicion().excuse(claim.xid());
                 }
                 throw e;
@@ -86,7 +88,8 @@ final class Round {
 
     private Result lockLanes(Claim claim, Deadline deadline, boolean alone) {
         int laneCount = link.store().laneCount();
-        int most = Math.min(mostRows, fewLanes ? pipeline.sizer().lanesInBacklog(laneCount) : laneCount);
+        int wanted = fewLanes ? pipeline.sizer().lanesInBacklog(laneCount) : laneCount;
+        int most = Math.min(Math.min(mostRows, wanted), pipeline.sizer().mostLanes());
         List<Lane> locked = claim.lockLanes(pipeline.nextLane().get() % laneCount, most);
         if (locked.isEmpty()) {
             return Result.NOTHING;
