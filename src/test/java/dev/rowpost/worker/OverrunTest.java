@@ -1,0 +1,48 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.testing.MemorySink;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import java.util.Map;
+import org.jooq.exception.DataAccessException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A claim that the source can't finish within claim_timeout is not tried again at the same size. */
+class OverrunTest {
+    /** Stands for an overloaded server, which has the time to set aside one lane's events but not two lanes'. */
+    private static final String SLOW_FOR_TWO_LANES = """
+            CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS
+                'BEGIN PERFORM pg_sleep(60) FROM moved HAVING count(DISTINCT lane) > 1; RETURN NULL; END';
+            CREATE TRIGGER slow AFTER INSERT ON rowpost._parked_1 REFERENCING NEW TABLE moved
+                EXECUTE FUNCTION slow()""";
+
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated()
+            .run("CREATE TABLE t (id int PRIMARY KEY, v text)")
+            .run("SELECT rowpost.create_queue('q', lanes => 2), rowpost.capture('q', 't')");
+
+    @Test
+    void aCopyResumesThoughTakingOverAllLanesAtOnceTakesTooLong() {
+        db.run("INSERT INTO t SELECT generate_series(1, 20), 'old'").run("UPDATE t SET v = 'new'");
+        MemorySink copy = MemorySink.copy().answering(event -> {
+            db.run("""
+                    SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
+                    WHERE datname = current_database() AND application_name LIKE 'rowpost claim%'""");
+            return Outcome.DELIVERED;
+        });
+        assertThatThrownBy(Workers.open(db, "q", copy)::drain).isInstanceOf(DataAccessException.class);
+        db.run(SLOW_FOR_TWO_LANES);
+
+        Worker successor = Workers.open(db, "q", copy.mended(), Map.of("claim_timeout", "2s"));
+        assertThatThrownBy(successor::drain).hasMessageContaining("timeout");
+        successor.drain();
+
+        assertThat(db.lines("SELECT DISTINCT status FROM rowpost.events")).containsExactly("processed");
+        assertThat(copy.rows()).hasSize(20).allMatch(row -> row.endsWith("new"));
+    }
+}
