@@ -9,6 +9,7 @@ import dev.rowpost.postgres.Quote;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Faults of a copy that every event would meet, and that only a person can mend. Each is an outage with its fix. */
 final class Requirements {
@@ -58,7 +59,7 @@ final class Requirements {
         if (target.uniqueOver(binding.keyNames()).isEmpty()) {
             String drop = target.uniques().stream()
                     .filter(CatalogTable.Unique::primary)
-                    .map(primary -> " DROP CONSTRAINT " + Quote.name(primary.name()) + ",")
+                    .map(primary -> drop(binding, primary))
                     .findFirst()
                     .orElse("");
             throw new SinkUnavailableException(
@@ -70,6 +71,16 @@ final class Requirements {
                                     drop,
                                     Quote.names("", binding.keyNames())));
         }
+    }
+
+    /** A primary key leaves its columns NOT NULL, which the source's may no longer be. */
+    private static String drop(Binding binding, CatalogTable.Unique primary) {
+        return binding.target().columns().stream()
+                .filter(column -> column.fill() == CatalogColumn.Fill.REQUIRED
+                        && primary.columns().contains(column.name())
+                        && !binding.key().contains(column))
+                .map(column -> " ALTER " + Quote.name(column.name()) + " DROP NOT NULL,")
+                .collect(Collectors.joining("", " DROP CONSTRAINT " + Quote.name(primary.name()) + ",", ""));
     }
 
     static SinkUnavailableException leftover(CatalogTable target, String column) {

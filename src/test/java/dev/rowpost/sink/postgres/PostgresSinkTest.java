@@ -177,7 +177,7 @@ class PostgresSinkTest extends Target {
                 .isInstanceOf(SinkUnavailableException.class)
                 .hasMessageContaining(problem)
                 .satisfies(e -> db.run(String.valueOf(e.getMessage()).replaceFirst(".*run there: ", "")));
-        send(sink, ITEMS.insert(1, "a")).assertDelivered();
+        send(sink, ITEMS.insert(1, "a"), ITEMS.insert(2, null)).assertDelivered();
     }
 
     @ParameterizedTest
