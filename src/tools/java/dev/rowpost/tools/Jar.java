@@ -40,7 +40,7 @@ public final class Jar {
         command.addAll(List.of("-jar", jar.toString()));
         command.addAll(List.of(arguments));
         command.addAll(List.of("--config", config.toString()));
-        return scratch.closeLater(new Child(command, Path.of(config + ".log")));
+        return scratch.launch(command, Path.of(config + ".log"));
     }
 
     /** Runs a command to its end, which must be exit 0, and returns the seconds that it took. */

@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ public final class Scratch implements AutoCloseable {
     private final Deque<AutoCloseable> resources = new ConcurrentLinkedDeque<>();
     private final AtomicInteger names = new AtomicInteger();
     private volatile boolean keep;
+    private boolean closed;
 
     public Scratch() {
         try {
@@ -37,6 +39,14 @@ public final class Scratch implements AutoCloseable {
         return resource;
     }
 
+    /** Starts a process, unless the clean-up has begun, which it would outlive. */
+    public synchronized Child launch(List<String> command, Path log) {
+        if (closed) {
+            throw new IllegalStateException("The run is over");
+        }
+        return closeLater(new Child(command, log));
+    }
+
     /** Leaves the files behind as evidence, and returns their folder. */
     public Path keepFiles() {
         keep = true;
@@ -45,6 +55,7 @@ public final class Scratch implements AutoCloseable {
 
     @Override
     public synchronized void close() {
+        closed = true;
         while (!resources.isEmpty()) {
             try {
                 resources.pop().close();

@@ -20,6 +20,7 @@ public final class Server implements AutoCloseable {
     private final List<String> arguments = new ArrayList<>();
     private final AtomicInteger databases = new AtomicInteger();
     private volatile Child postmaster;
+    private boolean closed;
 
     /** Takes the folder with {@code initdb}, and settings as {@code name=value}. */
     public Server(Scratch scratch, Path bin, String... settings) {
@@ -93,7 +94,12 @@ public final class Server implements AutoCloseable {
 
     /** Starts the crashed server, and waits until it has recovered. */
     public void restart() {
-        postmaster = launch("postgres", arguments);
+        synchronized (this) {
+            if (closed) {
+                throw new IllegalStateException("The server is closed");
+            }
+            postmaster = launch("postgres", arguments);
+        }
         awaitReady();
     }
 
@@ -121,7 +127,8 @@ public final class Server implements AutoCloseable {
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         crash();
     }
 }

@@ -29,13 +29,13 @@ public final class CrashCommand implements Callable<Integer> {
             description = "How long faults go on, up to 1h (default 1m).")
     Duration duration = Duration.ofMinutes(1);
 
-    @Option(names = "--rate", description = "Events a second from bulk statements (default 7500).")
+    @Option(names = "--rate", description = "The most events a second from bulk statements (default 7500).")
     int rate = 7500;
 
     @Option(names = "--rows", description = "Rows that are there before capture, for backfills (default 10000).")
     int rows = 10_000;
 
-    @Option(names = "--faults", description = "Faults to start in a minute (default 110).")
+    @Option(names = "--faults", description = "The most faults to start in a minute (default 110).")
     int faults = 110;
 
     @Option(
@@ -51,8 +51,8 @@ public final class CrashCommand implements Callable<Integer> {
             throw new IllegalArgumentException(
                     "--rate must be at least 0, --faults from 1 to 6000, and --duration from 5s to 1h");
         }
-        if (rows < 1000 || rows > 2_000_000) {
-            throw new IllegalArgumentException("--rows must be from 1000 to 2000000");
+        if (rows < 2000 || rows > 2_000_000) {
+            throw new IllegalArgumentException("--rows must be from 2000 to 2000000");
         }
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();

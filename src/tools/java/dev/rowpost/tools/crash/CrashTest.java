@@ -17,6 +17,9 @@ final class CrashTest {
     /** How long the backlog may stand still once the faults are over. */
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    /** Bulk writers wait above this backlog, so that a slow machine delivers during the faults and not only after. */
+    private static final int DEEPEST = 50_000;
+
     private static final String UNDELIVERED = """
             SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
@@ -38,7 +41,7 @@ final class CrashTest {
             throws InterruptedException {
         try (Loops observers = new Loops(rig.source)) {
             observers.start(50, idReader::poll);
-            observers.start(250, recovery::sample);
+            observers.start(500, recovery::sample);
             observers.start(1000, new Operator(tally, rig.verdict)::step);
             Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
@@ -68,8 +71,8 @@ final class CrashTest {
         AtomicLong events = new AtomicLong();
         for (int i = 0; i < 2; i++) {
             Writer writer = writer();
-            writers.start(10, session -> {
-                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond) {
+            writers.start(30, session -> {
+                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond && recovery.deepest() < DEEPEST) {
                     // Two queues capture each item.
                     events.addAndGet(2L * writer.bulk(session));
                 }

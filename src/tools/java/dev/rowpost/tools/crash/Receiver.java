@@ -68,6 +68,10 @@ final class Receiver implements AutoCloseable {
         return trapped;
     }
 
+    int accepted() {
+        return history.size();
+    }
+
     List<Delivery> history() {
         return List.copyOf(history);
     }

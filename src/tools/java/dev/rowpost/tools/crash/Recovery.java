@@ -15,6 +15,12 @@ final class Recovery {
     private final Deque<Ended> waiting = new ArrayDeque<>();
     private final Map<Fault, List<Double>> seconds = new EnumMap<>(Fault.class);
     private final Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
+    private volatile long deepest;
+
+    /** The pending events of the deepest queue, at the last sample. */
+    long deepest() {
+        return deepest;
+    }
 
     synchronized void faultEnded(Fault fault) {
         waiting.add(new Ended(fault, System.nanoTime()));
@@ -23,8 +29,11 @@ final class Recovery {
 
     void sample(Session source) {
         long now = System.nanoTime();
-        long oldest = source.number(
-                "SELECT coalesce(extract(epoch FROM max(oldest_pending_age)) * 1e9, 0)::bigint FROM rowpost.queues");
+        String[] queues = source.text("""
+                SELECT coalesce(extract(epoch FROM max(oldest_pending_age)) * 1e9, 0)::bigint, max(pending)
+                FROM rowpost.queues""").split("\\|", -1);
+        long oldest = Long.parseLong(queues[0]);
+        deepest = Long.parseLong(queues[1]);
         synchronized (this) {
             while (!waiting.isEmpty() && now - waiting.peek().nanos() > oldest) {
                 Ended ended = waiting.remove();

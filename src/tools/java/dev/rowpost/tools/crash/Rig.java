@@ -48,4 +48,9 @@ final class Rig {
         }
         workers.forEach(WorkerProcess::awaitReady);
     }
+
+    /** A number that changes whenever the file or the webhook takes an event. */
+    long delivered() {
+        return file.toFile().length() + receiver.accepted();
+    }
 }

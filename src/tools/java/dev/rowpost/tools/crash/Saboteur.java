@@ -27,6 +27,7 @@ final class Saboteur {
     private final Set<Object> busy = ConcurrentHashMap.newKeySet();
     private final Deque<Fault> deck = new ArrayDeque<>();
     private final List<CompletableFuture<Void>> started = new ArrayList<>();
+    private boolean firstDeal = true;
 
     Saboteur(Rig rig, Recovery recovery, Random random) {
         this.rig = rig;
@@ -36,24 +37,30 @@ final class Saboteur {
         deal(new ArrayList<>(List.of(Fault.values())));
     }
 
-    /** Returns once the time is up. Faults may still be going on. */
+    /** Returns once the time is up and each kind has come. Faults may still be going on. */
     void run(Duration duration, int perMinute) {
         long start = System.nanoTime();
         long gap = Duration.ofMinutes(1).toNanos() / perMinute;
-        for (long at = gap / 2; at < duration.toNanos(); at += gap) {
-            Wait.nanos(start + at + random.nextLong(-gap / 2, gap / 2) - System.nanoTime());
+        while (System.nanoTime() - start < duration.toNanos() || (firstDeal && !deck.isEmpty())) {
+            long delivered = rig.delivered();
+            Wait.nanos(random.nextLong(gap / 2, gap * 3 / 2));
+            // On a slow machine faults would otherwise fall on workers that never got to deliver, and prove nothing.
+            if (!Wait.atMost(CrashTest.PATIENCE, () -> rig.delivered() != delivered)) {
+                rig.verdict.add(Verdict.Breach.STUCK, "nothing was delivered after a fault");
+                return;
+            }
             startOne(new Random(random.nextLong()));
         }
-        Wait.nanos(start + duration.toNanos() - System.nanoTime());
     }
 
     void awaitLastFault() {
         started.forEach(CompletableFuture::join);
     }
 
-    /** Takes the first card whose victim isn't suffering another fault. */
+    /** Takes the first card whose victim isn't suffering another fault, and isn't the last worker that runs. */
     private void startOne(Random dice) {
-        if (deck.stream().noneMatch(fault -> fault == Fault.TERMINATE) && started.size() >= Fault.values().length) {
+        if (firstDeal ? deck.isEmpty() : !deck.contains(Fault.TERMINATE)) {
+            firstDeal = false;
             List<Fault> cards = new ArrayList<>();
             for (Fault fault : Fault.values()) {
                 cards.addAll(Collections.nCopies(fault.weight(), fault));
@@ -61,10 +68,16 @@ final class Saboteur {
             deck.clear();
             deal(cards);
         }
-        WorkerProcess worker = rig.workers.get(dice.nextInt(rig.workers.size()));
+        List<WorkerProcess> well =
+                rig.workers.stream().filter(one -> !busy.contains(one)).toList();
+        if (well.isEmpty()) {
+            return;
+        }
+        WorkerProcess worker = well.get(dice.nextInt(well.size()));
         for (Fault fault : deck) {
             Object victim = victim(fault, worker);
-            if (busy.add(victim)) {
+            boolean lastWorker = victim.equals(worker) && well.size() == 1;
+            if (!lastWorker && busy.add(victim)) {
                 deck.remove(fault);
                 started.add(Loops.spawn(() -> {
                     try {
@@ -78,7 +91,6 @@ final class Saboteur {
                 return;
             }
         }
-        started.add(CompletableFuture.completedFuture(null));
     }
 
     private void deal(List<Fault> cards) {

@@ -10,7 +10,7 @@ final class Writer {
     /** The keys that small transactions fight over. */
     private static final int HOT = 20;
 
-    private static final int BULK = 500;
+    private static final int BULK = 1000;
 
     /** Deadlocks between writers, and a key that two of them took at once. */
     private static final Set<String> EXPECTED = Set.of("40P01", "23505");
