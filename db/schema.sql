@@ -107,12 +107,14 @@ CREATE TABLE rowpost._installation (
 
 CREATE TABLE rowpost._lane (
     lane smallint NOT NULL,
+    abandoned boolean NOT NULL DEFAULT false,
     crashes integer NOT NULL DEFAULT 0,
     suspect_rows integer NOT NULL DEFAULT 0
 );
 
 CREATE TABLE rowpost._lane_1 (
     lane smallint NOT NULL,
+    abandoned boolean NOT NULL DEFAULT false,
     crashes integer NOT NULL DEFAULT 0,
     suspect_rows integer NOT NULL DEFAULT 0,
     PRIMARY KEY (lane)

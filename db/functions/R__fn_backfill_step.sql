@@ -49,12 +49,13 @@ BEGIN
                 moved := true;
             END IF;
         EXCEPTION
-            WHEN lock_not_available OR deadlock_detected THEN
+            WHEN lock_not_available OR transaction_rollback OR insufficient_resources THEN
                 EXIT;
-            WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR program_limit_exceeded THEN
+            WHEN OTHERS THEN
                 -- A data error may quote a row, and monitors read this.
                 UPDATE _backfill SET state = 'failed',
-                    last_error = CASE WHEN SQLSTATE LIKE '22%' THEN 'the filter raised error ' || SQLSTATE ELSE SQLERRM END
+                    last_error = CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM
+                        ELSE 'reading or filtering a row raised error ' || SQLSTATE END
                 WHERE id = b.id;
                 moved := true;
         END;

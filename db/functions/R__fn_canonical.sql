@@ -6,7 +6,7 @@ BEGIN
     IF kind = 'exact' THEN
         RETURN value;
     ELSIF kind = 'loose' THEN
-        RETURN regexp_replace(lower(rtrim(value)), '(\.[0-9]*[1-9])0+\M|\.0+\M|-(?=0(?![.0-9]))', '\1', 'g');
+        RETURN regexp_replace(lower(rtrim(value)), E'(\\.[0-9]*[1-9])0+\\M|\\.0+\\M|-(?=0(?![.0-9]))', E'\\1', 'g');
     END IF;
     BEGIN
         IF kind = 'interval' THEN

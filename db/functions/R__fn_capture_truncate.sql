@@ -20,7 +20,7 @@ BEGIN
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE c.source END), _filter_sql(c)))
             USING leaves;
     END IF;
-EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception THEN
+EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
     PERFORM _suspect(capture_id, 'a TRUNCATE could not be captured: '
         || CASE WHEN SQLSTATE LIKE '22%' THEN 'the filter raised an error' ELSE SQLERRM END);
 END $$;

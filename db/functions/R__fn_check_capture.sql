@@ -72,7 +72,7 @@ BEGIN
     ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key), c.always, _sorted(c.key_names))
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(key), always IS TRUE,
             _sorted(_choose_key(source, key))) THEN
-        RETURN c.narrowed OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+        RETURN c.narrowed OR c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
             OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m));
     ELSIF replace IS NOT TRUE THEN
         RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with other options or another key', queue, source),

@@ -6,6 +6,7 @@ DECLARE
     q _queue;
     c _capture;
     undelivered boolean;
+    grantees text[];
 BEGIN
     PERFORM _lock_installation();
     q := _lock_queue(queue, '{admin}');
@@ -32,10 +33,12 @@ BEGIN
     END IF;
 
     DELETE FROM _suspicion WHERE capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
+    grantees := ARRAY(SELECT DISTINCT role FROM _grant WHERE queue_id = q.id);
     DELETE FROM _queue WHERE id = q.id;
     PERFORM _generate_all_events();
     EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;
         DROP TABLE _pending_%1$s, _parked_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
+    PERFORM _apply_grants(role) FROM unnest(grantees) role;
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.drop_queue(queue text, force boolean DEFAULT false) RETURNS void

@@ -13,7 +13,7 @@ LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS
 BEGIN
     RETURN convert_from(bytes, 'UTF8');
 EXCEPTION WHEN untranslatable_character THEN
-    RETURN regexp_replace(encode(bytes, 'escape'), '(\\[0-7]{3})+', '?', 'g');
+    RETURN regexp_replace(encode(bytes, 'escape'), E'(\\\\[0-7]{3})+', '?', 'g');
 END $$;
 
 -- An image as hstore_send writes it, in UTF-8; NULL if it has a character that Unicode lacks. hstore_send itself won't do

@@ -16,11 +16,17 @@ BEGIN
     PERFORM pg_catalog.set_config('search_path', 'pg_catalog, rowpost, pg_temp', true),
         pg_catalog.set_config('quote_all_identifiers', 'off', true), pg_catalog.set_config('DateStyle', 'ISO', true),
         pg_catalog.set_config('extra_float_digits', '3', true);
-    condition := substring(pg_get_viewdef(alias::regclass), alias || '_\s+WHERE (.*);$');
-    RAISE SQLSTATE 'RP000'; -- Undoes the view and the settings.
+    condition := substring(pg_get_viewdef(alias::regclass), alias || E'_\\s+WHERE (.*);$');
+    -- An index has the same need as a filter, so PostgreSQL judges what is immutable.
+    EXECUTE format('DROP VIEW %s; CREATE TEMPORARY TABLE %1$s (LIKE %s); CREATE INDEX ON %1$s ((1)) WHERE %3$s', alias, source, condition);
+    RAISE SQLSTATE 'RP000'; -- Undoes the objects and the settings.
 EXCEPTION
     WHEN SQLSTATE 'RP000' THEN
         RETURN condition;
+    WHEN invalid_object_definition THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = pg_catalog.format('the filter of %s is not immutable: it uses the time, or a setting or value of the session', source),
+            HINT = 'A cast between text and a date, a time or an enum counts too. Compare a column with a constant of its own type.';
     WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN
         RAISE invalid_parameter_value USING
             MESSAGE = pg_catalog.format('the filter can''t be used on table %s: %s', source, SQLERRM),
@@ -31,16 +37,16 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._filter_flaw(tree text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     WITH used (field, id) AS (
-        SELECT m[1], id::oid FROM regexp_matches(tree, ':(funcid|opnos?|consttype|resulttype) (?:\(o )?([0-9]+(?: [0-9]+)*)', 'g') m,
+        SELECT m[1], id::oid FROM regexp_matches(tree, E':(funcid|opnos?|consttype|resulttype) (?:\\(o )?([0-9]+(?: [0-9]+)*)', 'g') m,
             string_to_table(m[2], ' ') id
     ), trusted (class, id) AS (
         SELECT classid, objid FROM pg_depend WHERE deptype = 'e' AND objid >= 16384
     )
-    SELECT 'a value of the session, such as the time or the user' WHERE tree ~ '\{SQLVALUEFUNCTION '
+    SELECT 'a value of the session, such as the time or the user' WHERE tree ~ E'\\{SQLVALUEFUNCTION '
     UNION ALL
     SELECT 'a system column' WHERE tree ~ ':varattno (-|0)'
     UNION ALL
-    SELECT 'a cast to a domain' WHERE tree ~ '\{COERCETODOMAIN '
+    SELECT 'a cast to a domain' WHERE tree ~ E'\\{COERCETODOMAIN '
     UNION ALL
     SELECT format('the function %s, which is %s', p.oid::regprocedure,
         CASE p.provolatile WHEN 'i' THEN 'neither built in nor an extension''s' ELSE 'not immutable' END)

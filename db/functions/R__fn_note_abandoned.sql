@@ -21,7 +21,7 @@ BEGIN
             $sql$, q.id) USING one, depth;
     END LOOP;
     EXECUTE format($sql$
-        UPDATE _lane_%1$s l SET crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
+        UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= 3 THEN suspect_rows
             ELSE (SELECT count(*) FROM (
                 SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 100 ELSE $3 END) head) END

@@ -53,9 +53,6 @@ BEGIN
     END IF;
     c.known_columns := _sent_columns(c, present);
     c.key_lost := NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
-    IF NOT c.key_lost THEN
-        c.key_kinds := _key_kinds(c.source, c.key_names);
-    END IF;
     c.observed := today;
     RETURN c;
 END $$;

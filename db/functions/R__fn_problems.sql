@@ -9,7 +9,7 @@ BEGIN
             SELECT * FROM _problems_of_queue(q)
             UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
-        ) p ORDER BY array_position('{error,warning,notice}', p.severity);
+        ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;
 END $$;
 

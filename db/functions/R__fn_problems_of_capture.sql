@@ -7,6 +7,10 @@ DECLARE
     name constant text := _source_name(c);
     again constant text := _capture_call(q, c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
+    heir constant regclass := (
+        SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
+        WHERE nspname = c.schema_name AND relname = c.table_name AND relkind IN ('r', 'p')
+            AND t.oid NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active));
 BEGIN
     IF r.oid IS NULL THEN
         RETURN QUERY VALUES ('error', format('the captured table %s was dropped, and its rows stay in the copy', name),
@@ -18,6 +22,11 @@ BEGIN
     SELECT p.severity, format(p.problem, name, p.detail), p.fix FROM (VALUES
         (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, so changes are lost', NULL, again),
         (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, again),
+        (NOT c.key_lost AND EXISTS (
+                SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
+            'warning', 'the key of %s has a new type whose equal values may read differently, and those are not kept in order', NULL, again),
+        (heir IS NOT NULL, 'warning', '%s is captured under its former name %s, which now belongs to a table that is not', heir::text,
+            format('SELECT rowpost.uncapture(%L, %L); ', q.name, c.source) || replace(again, quote_literal(c.source), quote_literal(heir))),
         (c.narrowed, 'warning', 'an excluded column of %s was renamed or dropped, so new columns are not sent until the next capture',
             NULL, again),
         (r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid), 'warning',
@@ -55,7 +64,7 @@ BEGIN
     IF c.filter IS NOT NULL THEN
         BEGIN
             -- The stored text has the names of its day; the trigger has followed renames. Quoted text is passed over.
-            c.filter := regexp_replace(_filter_sql(c), '(''[^'']*''|"[^"]*")|\mnew\.', '\1', 'g');
+            c.filter := regexp_replace(_filter_sql(c), E'(''[^'']*''|"[^"]*")|\\mnew\\.', E'\\1', 'g');
         EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
             NULL; -- The trigger is gone.
         END;

@@ -1,6 +1,6 @@
 -- For workers: makes due retries pending, in the lanes that are free. What is held behind one stays parked until it has
 -- gone through. With waiters, events that wait for another row are due at once. Returns how many.
-CREATE OR REPLACE FUNCTION rowpost._promote_retries(queue text, waiters boolean) RETURNS integer
+CREATE OR REPLACE FUNCTION rowpost._promote_retries(queue text, waiters boolean, most integer) RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
@@ -17,14 +17,15 @@ BEGIN
     END IF;
     EXECUTE format($sql$
         WITH locked AS (
-            UPDATE _lane_%1$s SET crashes = crashes WHERE lane IN (
-                SELECT lane FROM _lane_%1$s WHERE lane IN (SELECT lane %2$s) AND NOT _was_abandoned(xmax) FOR UPDATE SKIP LOCKED)
-            RETURNING lane
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane IN (SELECT lane %2$s) FOR UPDATE SKIP LOCKED
+        ), touched AS (
+            UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
+            WHERE lane IN (SELECT lane FROM locked)
         )
         SELECT ARRAY(SELECT lane FROM locked)
         $sql$, q.id, due) INTO lanes;
-    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT 10000 FOR UPDATE SKIP LOCKED)', due)
-        INTO ids USING lanes;
+    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT $2 FOR UPDATE SKIP LOCKED)', due)
+        INTO ids USING lanes, most;
     RETURN cardinality(_unpark(q.id, ids, false));
 END $$;
 

@@ -37,7 +37,7 @@ BEGIN
         ELSIF (old.known_columns, old.filter, old.key_names) IS DISTINCT FROM (c.known_columns, c.filter, c.key_names) THEN
             PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced');
         END IF;
-        IF old.key_names <> c.key_names THEN
+        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         END IF;
         -- This locks the table until the new triggers are committed.
@@ -48,7 +48,7 @@ BEGIN
             = (c.source, true, c.columns, c.except_columns, c.filter, c.key, c.always, c.known_columns, false, c.key_names,
                 c.key_kinds, false, c.granted, c.observed)
         WHERE id = c.id;
-        IF old.key_names <> c.key_names THEN
+        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             PERFORM _rekey(q, c);
         END IF;
     END IF;

@@ -44,10 +44,10 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         WITH locked AS (
-            SELECT lane FROM _lane_%1$s WHERE lane IN (SELECT lane FROM _parked_%1$s WHERE $1 IS NULL OR id = ANY ($1))
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane IN (SELECT lane FROM _parked_%1$s WHERE $1 IS NULL OR id = ANY ($1))
             ORDER BY lane FOR UPDATE
         ), touched AS (
-            UPDATE _lane_%1$s SET crashes = crashes
+            UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
             WHERE lane IN (SELECT lane FROM locked) AND xmin <> pg_current_xact_id()::xid
         )
         SELECT ARRAY(SELECT lane FROM locked)

@@ -167,6 +167,7 @@ CREATE TABLE rowpost._history (
 -- A lane's row is locked by whoever moves its events.
 CREATE TABLE rowpost._lane (
     lane         smallint NOT NULL,
+    abandoned    boolean NOT NULL DEFAULT false, -- a claim died here, and another lock has since overwritten its trace
     crashes      integer NOT NULL DEFAULT 0, -- claims that ended without a commit, while events were under suspicion
     suspect_rows integer NOT NULL DEFAULT 0  -- how many more events are delivered with care
 );

@@ -33,9 +33,10 @@ public final class Claim implements AutoCloseable {
             FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms""";
     // xmax is read by the scan, before this transaction's lock overwrites it.
     private static final String LOCK_LANES = """
-            SELECT lane, crashes, holder::text::bigint, rowpost._was_abandoned(holder), pg_current_xact_id()::xid::text::bigint
+            SELECT lane, crashes, holder::text::bigint, abandoned OR rowpost._was_abandoned(holder),
+                pg_current_xact_id()::xid::text::bigint
             FROM (
-                SELECT lane, crashes, xmax AS holder FROM {0} l
+                SELECT lane, crashes, abandoned, xmax AS holder FROM {0} l
                 WHERE (SELECT id FROM {1} WHERE lane = l.lane ORDER BY id LIMIT 1) IS NOT NULL
                 ORDER BY lane < {2}, lane LIMIT {3} FOR UPDATE SKIP LOCKED
             ) locked""";

@@ -161,8 +161,8 @@ public final class QueueStore {
     }
 
     /** Makes due retries pending, and with {@code waiters} also those that wait for another row. Returns how many. */
-    public int promoteRetries(boolean waiters) {
-        return call(Integer.class, "SELECT rowpost._promote_retries(?, ?)", queue.name(), waiters);
+    public int promoteRetries(boolean waiters, int most) {
+        return call(Integer.class, "SELECT rowpost._promote_retries(?, ?, ?)", queue.name(), waiters, most);
     }
 
     /** Queues about this many rows of a running backfill, if there is room. Returns whether anything moved. */

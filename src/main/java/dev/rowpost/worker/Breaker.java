@@ -14,6 +14,8 @@ import org.slf4j.LoggerFactory;
 
 /** A queue's circuit breaker. An outage opens it, and so do failures of many keys in a row. It logs each change once. */
 final class Breaker {
+    static final int PROBE_ROWS = 50;
+
     private static final Logger LOG = LoggerFactory.getLogger(Breaker.class);
     private static final int KEYS_IN_A_ROW = 20;
     private static final IntervalFunction WAITS =
@@ -26,6 +28,7 @@ final class Breaker {
     private long since;
     private long reopensAt = System.nanoTime();
     private int probes;
+    private int probeRows = PROBE_ROWS;
 
     Breaker(String queue) {
         this.queue = queue;
@@ -57,6 +60,11 @@ final class Breaker {
         return Optional.ofNullable(cause).filter(text -> Durations.since(since).compareTo(time) >= 0);
     }
 
+    /** It doubles while probes meet new keys that fail, so that a run of bad keys doesn't hide the good ones for long. */
+    synchronized int probeRows() {
+        return probeRows;
+    }
+
     synchronized void probe() {
         if (circuit.getState() == CircuitBreaker.State.OPEN) {
             circuit.transitionToHalfOpenState();
@@ -70,6 +78,7 @@ final class Breaker {
             LOG.warn("Queue {}: the sink has an outage, and events wait: {}", queue, clean);
             since = System.nanoTime();
             probes = 0;
+            probeRows = PROBE_ROWS;
         }
         cause = clean;
         probes = Math.min(probes + 1, Long.SIZE);
@@ -97,6 +106,7 @@ final class Breaker {
     /** Counts keys that failed for the first time, in a claim with no success. Returns whether that is too many. */
     synchronized boolean failed(int keys) {
         if (circuit.getState() == CircuitBreaker.State.HALF_OPEN) {
+            probeRows = Math.max(PROBE_ROWS, 2 * keys);
             return true;
         }
         for (int i = 0; i < Math.min(keys, KEYS_IN_A_ROW); i++) {

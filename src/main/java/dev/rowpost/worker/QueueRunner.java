@@ -2,6 +2,7 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.queue.Limits;
 import dev.rowpost.queue.Look;
 import dev.rowpost.queue.QueueStore;
 import java.time.Duration;
@@ -13,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes a queue one step further: checks its sink, brings back due retries, feeds a backfill, and runs a round. */
 final class QueueRunner {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
-    private static final int PROBE_ROWS = 50;
-    private static final int LEAST_CHUNK = 100;
 
     /** Why a step is taken, which says what it expects to find. */
     enum Mood {
@@ -31,6 +30,7 @@ final class QueueRunner {
     private final DataSource source;
     private final Pipeline pipeline;
     private final Route route;
+    private final BackfillFeeder feeder;
     private final AtomicBoolean active = new AtomicBoolean();
     private final AtomicBoolean moved = new AtomicBoolean();
     private volatile @Nullable Link link;
@@ -43,6 +43,7 @@ final class QueueRunner {
         this.source = source;
         this.pipeline = pipeline;
         route = pipeline.route();
+        feeder = new BackfillFeeder(route.queue());
     }
 
     Pipeline pipeline() {
@@ -105,9 +106,11 @@ final class QueueRunner {
             }
         }
         BatchSizer sizer = pipeline.sizer();
-        int rows = mood == Mood.MANUAL ? sizer.most() : probing ? Math.min(PROBE_ROWS, sizer.rows()) : sizer.rows();
+        int rows = mood == Mood.MANUAL
+                ? sizer.most()
+                : probing ? Math.min(breaker.probeRows(), sizer.most()) : sizer.rows();
         if (backfilling && !probing) {
-            fed = found.store().stepBackfill(Math.max(LEAST_CHUNK, rows));
+            fed = feeder.feed(found.store(), rows, mood == Mood.MANUAL);
         }
         Round.Result result =
                 new Round(pipeline, found, rows, mood == Mood.BACKLOG, probing ? () -> {} : whenClaimed).run();
@@ -165,7 +168,11 @@ final class QueueRunner {
             return false;
         }
         boolean waiters = !look.pending() && pipeline.waiters().takeTurn();
-        int promoted = look.due() || waiters ? store.promoteRetries(waiters) : 0;
+        // Retries have the oldest ids, and would fill every probe ahead of events that may well go through.
+        boolean probing = !pipeline.breaker().isClosed();
+        int promoted = (look.due() || waiters) && !(probing && look.pending())
+                ? store.promoteRetries(waiters, probing ? Breaker.PROBE_ROWS : Limits.DEPTH)
+                : 0;
         if (promoted > 0 || !look.isIdle()) {
             active.set(true);
             return true;

@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ import org.slf4j.LoggerFactory;
 /** One claim, from locking its lanes to its commit. */
 final class Round {
     private static final Logger LOG = LoggerFactory.getLogger(Round.class);
+    private static final Duration LONGEST_COURTESY = Duration.ofSeconds(1);
 
     /**
      * What a round came to.
@@ -45,6 +47,7 @@ final class Round {
     private final Runnable whenClaimed;
     private Runnable afterCommit = () -> {};
     private boolean wantsFloor;
+    private boolean metOutage;
 
     /** With {@code fewLanes} it leaves most lanes to others. {@code whenClaimed} runs once it has events to deliver. */
     Round(Pipeline pipeline, Link link, int mostRows, boolean fewLanes, Runnable whenClaimed) {
@@ -66,7 +69,7 @@ final class Round {
     }
 
     private Result runHolding(Lock floor, boolean alone) {
-        floor.lock();
+        boolean held = take(floor, alone ? route.claimTimeout() : LONGEST_COURTESY);
         try (Claim claim = link.store().claim(route.claimTimeout())) {
             Deadline deadline = new Deadline(route.claimTimeout(), pipeline.stopping());
             try {
@@ -74,15 +77,26 @@ final class Round {
                 claim.commit();
                 return result;
             } catch (DataAccessException | ClaimLostException e) {
-                if (deadline.hasPassed()) {
+                if (deadline.hasPassed() && !metOutage) {
                     pipeline.sizer().overran();
                 } else {
-                    pipeline.suspicion().excuse(claim.xid());
+                    pipeline.suspicion().excuse(claim.xid(), metOutage);
                 }
                 throw e;
             }
         } finally {
-            floor.unlock();
+            if (held) {
+                floor.unlock();
+            }
+        }
+    }
+
+    /** Gives up after a while, so that an event which hangs its handler doesn't stop the worker's other queues. */
+    private static boolean take(Lock floor, Duration patience) {
+        try {
+            return floor.tryLock(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            return false;
         }
     }
 
@@ -160,6 +174,7 @@ final class Round {
         } else {
             StreamDelivery.run(items, parked, route.sink().kind() == Sink.Kind.LOG, sender, marks);
         }
+        metOutage = sender.outage() != null;
         Verdicts verdicts = new Verdicts(items, route.settings().retry(), pipeline.waiters(), marks);
         Runnable note = judgeSink(sender.outage(), verdicts, around.outage());
         claim.mark(marks, around.historySlot());

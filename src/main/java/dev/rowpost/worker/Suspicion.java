@@ -40,8 +40,8 @@ final class Suspicion {
     }
 
     /** This worker outlived a claim that the database ended, so no event is to blame, unless it keeps happening. */
-    void excuse(long xid) {
-        if (xid != 0 && excusesInARow.incrementAndGet() <= MOST_EXCUSES) {
+    void excuse(long xid, boolean sinkWasDown) {
+        if (xid != 0 && (sinkWasDown || excusesInARow.incrementAndGet() <= MOST_EXCUSES)) {
             excused.addFirst(xid);
             if (excused.size() > MOST_EXCUSES) {
                 excused.pollLast();

@@ -128,4 +128,13 @@ class BackfillTest {
 
         scene.run("ALTER TABLE t ALTER id TYPE text").assertCopyEquals("TABLE t");
     }
+
+    @Test
+    void anErrorFailsTheBackfillAndNotTheQueue() {
+        scene.run("SELECT rowpost.capture('q', 't', filter => $$id > 250 OR length(v) / (id - 7) > 0$$)");
+        scene.run("SELECT rowpost.backfill('q')", "INSERT INTO t VALUES (251, 'live')");
+
+        assertThat(scene.copied()).containsExactly("251 live");
+        assertThat(progress()).isEqualTo("failed|0");
+    }
 }

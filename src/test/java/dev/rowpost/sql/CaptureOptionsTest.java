@@ -132,6 +132,7 @@ class CaptureOptionsTest {
             SELECT                                                 | 't', filter => 'id IN (SELECT 1)'    | subquery
             SELECT                                                 | 't', filter => 'true); DROP TABLE t; SELECT (1' | one condition
             CREATE FUNCTION f(int) RETURNS bool IMMUTABLE RETURN true | 't', filter => 'f(id)'            | neither built in
+            SELECT                                                 | 't', filter => 'v::date > ''2020-01-01''' | not immutable
             CREATE DOMAIN d AS int                                 | 't', filter => 'id::d > 0'           | domain
             """)
     void refusesWithTheCause(String setUp, String arguments, String cause) {

@@ -132,4 +132,27 @@ class DdlTest {
                 "INSERT INTO t VALUES (1, 'new')");
         assertThat(scene.copied()).contains("1 new");
     }
+
+    @Test
+    void aTableThatTakesACapturedOnesNameIsAProblemWithAFix() {
+        scene.run(
+                "CREATE TABLE next (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO old; ALTER TABLE next RENAME TO t");
+        scene.mend("former name");
+
+        assertThat(scene.run("INSERT INTO t VALUES (3, 'c')").copied()).contains("3 c ok");
+    }
+
+    @Test
+    void aKeyKeepsItsLaneWhateverItsTypeAndTheWritersQuoting() {
+        String hashes = "SELECT count(DISTINCT key_hash) FROM rowpost._pending_1";
+        scene.run("SELECT rowpost.purge('q')", "TRUNCATE t", "ALTER TABLE t ALTER id TYPE text")
+                .copied();
+        scene.run("INSERT INTO t VALUES ('1.50', 'a')", "ALTER TABLE t ALTER id TYPE numeric USING id::numeric");
+        scene.run("SELECT rowpost._refresh('q')", "UPDATE t SET v = 'b'");
+        assertThat(scene.db.number(hashes)).isEqualTo(1);
+
+        scene.mend("has a new type");
+        scene.db.session().run("SET standard_conforming_strings = off").run("UPDATE t SET id = 1.5");
+        assertThat(scene.db.number(hashes)).isEqualTo(1);
+    }
 }

@@ -200,4 +200,30 @@ class FailureTest {
         assertThat(db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
                 .contains("stream sink");
     }
+
+    @Test
+    void aRunOfBadKeysDoesntStarveTheGoodOnesBehindIt() {
+        MemorySink sink = MemorySink.stream().refusing("bad", Outcome.retry("500"));
+        Worker worker = Workers.open(db, "q", sink, Map.of("batch_size", 30, "retry", Map.of("max_delay", "1ms")));
+        db.run("INSERT INTO t SELECT g, CASE g WHEN 150 THEN 'good' ELSE 'bad' END FROM generate_series(1, 150) g");
+        for (int probe = 0; probe < 5; probe++) {
+            worker.pass();
+        }
+
+        assertThat(sink.rows()).containsExactly("150 good");
+    }
+
+    @Test
+    void aRetryComesDueAfterAnOperatorHasRolledBack() {
+        MemorySink sink = MemorySink.stream().refusing("bad", Outcome.retry("500"));
+        Worker worker = Workers.open(db, "q", sink, SLOW_RETRY);
+        db.run("INSERT INTO t VALUES (1, 'bad')");
+        worker.drain();
+        db.run("BEGIN; SELECT rowpost.requeue('q'); ROLLBACK")
+                .run("UPDATE rowpost._parked_1 SET next_attempt_at = now()");
+        sink.mended();
+        worker.drain();
+
+        assertThat(statuses()).containsExactly("processed");
+    }
 }

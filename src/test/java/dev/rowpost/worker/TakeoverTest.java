@@ -160,4 +160,18 @@ class TakeoverTest {
                         "failed|java.lang.OutOfMemoryError: Java heap space",
                         "processed|");
     }
+
+    @Test
+    void aRequeueDoesntHideThatAWorkerDied() {
+        db.run("INSERT INTO t VALUES (2, 'bad')");
+        Workers.open(db, "q", MemorySink.copy().refusing("bad", Outcome.rejected("no")))
+                .drain();
+        db.run("INSERT INTO t VALUES (1, 'a')").run("UPDATE t SET v = 'kill' WHERE id = 1");
+        MemorySink copy = MemorySink.copy();
+        runUntil("kill", copy);
+        db.run("SELECT rowpost.requeue('q')");
+        Workers.open(db, "q", copy.mended(), Map.of("batch_size", 1)).drain();
+
+        assertThat(copy.lines()).containsExactly("u 1 kill", "c 2 bad", "u 1 kill");
+    }
 }

@@ -285,12 +285,13 @@ BEGIN
                 moved := true;
             END IF;
         EXCEPTION
-            WHEN lock_not_available OR deadlock_detected THEN
+            WHEN lock_not_available OR transaction_rollback OR insufficient_resources THEN
                 EXIT;
-            WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR program_limit_exceeded THEN
+            WHEN OTHERS THEN
                 -- A data error may quote a row, and monitors read this.
                 UPDATE _backfill SET state = 'failed',
-                    last_error = CASE WHEN SQLSTATE LIKE '22%' THEN 'the filter raised error ' || SQLSTATE ELSE SQLERRM END
+                    last_error = CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM
+                        ELSE 'reading or filtering a row raised error ' || SQLSTATE END
                 WHERE id = b.id;
                 moved := true;
         END;
@@ -396,7 +397,7 @@ BEGIN
     IF kind = 'exact' THEN
         RETURN value;
     ELSIF kind = 'loose' THEN
-        RETURN regexp_replace(lower(rtrim(value)), '(\.[0-9]*[1-9])0+\M|\.0+\M|-(?=0(?![.0-9]))', '\1', 'g');
+        RETURN regexp_replace(lower(rtrim(value)), E'(\\.[0-9]*[1-9])0+\\M|\\.0+\\M|-(?=0(?![.0-9]))', E'\\1', 'g');
     END IF;
     BEGIN
         IF kind = 'interval' THEN
@@ -470,7 +471,7 @@ BEGIN
             > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "16853", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16853", "name": "public.products", "epoch": "16853 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "16858", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16858", "name": "public.products", "epoch": "16858 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
                 outdated, reborn)
         LOOP
     slot := pg_sequence_last_value('rowpost._pointer_1');
@@ -582,7 +583,7 @@ BEGIN
             > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "16860", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16860", "name": "public.Stock", "epoch": "16860 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "16865", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16865", "name": "public.Stock", "epoch": "16865 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
                 outdated, reborn)
         LOOP
     slot := pg_sequence_last_value('rowpost._pointer_2');
@@ -660,10 +661,18 @@ CREATE FUNCTION rowpost._capture_call(q rowpost._queue, c rowpost._capture) RETU
     AS $$
 DECLARE
     present constant text[] := _column_names(c.source);
-    excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present));
+    excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present) AND name <> ALL (c.key_names));
     key constant text[] := CASE WHEN NOT c.key_lost THEN c.key ELSE (
         SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(c.source) WHERE flaw IS NULL ORDER BY is_primary DESC LIMIT 1) END;
 BEGIN
+    IF c.filter IS NOT NULL THEN
+        BEGIN
+            -- The stored text has the names of its day; the trigger has followed renames. Quoted text is passed over.
+            c.filter := regexp_replace(_filter_sql(c), E'(''[^'']*''|"[^"]*")|\\mnew\\.', E'\\1', 'g');
+        EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
+            NULL; -- The trigger is gone.
+        END;
+    END IF;
     RETURN format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(c.source),
         CASE WHEN c.columns IS NOT NULL
             THEN 'columns => ' || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (present))) END,
@@ -755,7 +764,7 @@ BEGIN
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE c.source END), _filter_sql(c)))
             USING leaves;
     END IF;
-EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception THEN
+EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
     PERFORM _suspect(capture_id, 'a TRUNCATE could not be captured: '
         || CASE WHEN SQLSTATE LIKE '22%' THEN 'the filter raised an error' ELSE SQLERRM END);
 END $_$;
@@ -1158,7 +1167,10 @@ BEGIN
     IF c.key_lost AND NOT stored.key_lost THEN
         RETURN NEXT 'its key was not unique for a time';
     END IF;
-    IF before = today OR before -> 'epoch' IS DISTINCT FROM today -> 'epoch' THEN
+    IF before = today THEN
+        RETURN;
+    ELSIF before -> 'epoch' <> today -> 'epoch' THEN
+        RETURN QUERY SELECT 'a column was added or renamed around a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
         RETURN;
     END IF;
     members := ARRAY(SELECT _members(c.source));
@@ -1211,6 +1223,7 @@ DECLARE
     q _queue;
     c _capture;
     undelivered boolean;
+    grantees text[];
 BEGIN
     PERFORM _lock_installation();
     q := _lock_queue(queue, '{admin}');
@@ -1237,10 +1250,12 @@ BEGIN
     END IF;
 
     DELETE FROM _suspicion WHERE capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
+    grantees := ARRAY(SELECT DISTINCT role FROM _grant WHERE queue_id = q.id);
     DELETE FROM _queue WHERE id = q.id;
     PERFORM _generate_all_events();
     EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;
         DROP TABLE _pending_%1$s, _parked_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);
+    PERFORM _apply_grants(role) FROM unnest(grantees) role;
 END $_$;
 
 
@@ -1425,11 +1440,17 @@ BEGIN
     PERFORM pg_catalog.set_config('search_path', 'pg_catalog, rowpost, pg_temp', true),
         pg_catalog.set_config('quote_all_identifiers', 'off', true), pg_catalog.set_config('DateStyle', 'ISO', true),
         pg_catalog.set_config('extra_float_digits', '3', true);
-    condition := substring(pg_get_viewdef(alias::regclass), alias || '_\s+WHERE (.*);$');
-    RAISE SQLSTATE 'RP000'; -- Undoes the view and the settings.
+    condition := substring(pg_get_viewdef(alias::regclass), alias || E'_\\s+WHERE (.*);$');
+    -- An index has the same need as a filter, so PostgreSQL judges what is immutable.
+    EXECUTE format('DROP VIEW %s; CREATE TEMPORARY TABLE %1$s (LIKE %s); CREATE INDEX ON %1$s ((1)) WHERE %3$s', alias, source, condition);
+    RAISE SQLSTATE 'RP000'; -- Undoes the objects and the settings.
 EXCEPTION
     WHEN SQLSTATE 'RP000' THEN
         RETURN condition;
+    WHEN invalid_object_definition THEN
+        RAISE invalid_parameter_value USING
+            MESSAGE = pg_catalog.format('the filter of %s is not immutable: it uses the time, or a setting or value of the session', source),
+            HINT = 'A cast between text and a date, a time or an enum counts too. Compare a column with a constant of its own type.';
     WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN
         RAISE invalid_parameter_value USING
             MESSAGE = pg_catalog.format('the filter can''t be used on table %s: %s', source, SQLERRM),
@@ -1446,16 +1467,16 @@ CREATE FUNCTION rowpost._filter_flaw(tree text) RETURNS text
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
     WITH used (field, id) AS (
-        SELECT m[1], id::oid FROM regexp_matches(tree, ':(funcid|opnos?|consttype|resulttype) (?:\(o )?([0-9]+(?: [0-9]+)*)', 'g') m,
+        SELECT m[1], id::oid FROM regexp_matches(tree, E':(funcid|opnos?|consttype|resulttype) (?:\\(o )?([0-9]+(?: [0-9]+)*)', 'g') m,
             string_to_table(m[2], ' ') id
     ), trusted (class, id) AS (
         SELECT classid, objid FROM pg_depend WHERE deptype = 'e' AND objid >= 16384
     )
-    SELECT 'a value of the session, such as the time or the user' WHERE tree ~ '\{SQLVALUEFUNCTION '
+    SELECT 'a value of the session, such as the time or the user' WHERE tree ~ E'\\{SQLVALUEFUNCTION '
     UNION ALL
     SELECT 'a system column' WHERE tree ~ ':varattno (-|0)'
     UNION ALL
-    SELECT 'a cast to a domain' WHERE tree ~ '\{COERCETODOMAIN '
+    SELECT 'a cast to a domain' WHERE tree ~ E'\\{COERCETODOMAIN '
     UNION ALL
     SELECT format('the function %s, which is %s', p.oid::regprocedure,
         CASE p.provolatile WHEN 'i' THEN 'neither built in nor an extension''s' ELSE 'not immutable' END)
@@ -1514,7 +1535,7 @@ BEGIN
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
             FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
-        (SELECT string_agg(a.xmin::text, ',') FROM pg_attribute a WHERE a.attrelid = c.source AND a.attnum > 0),
+        (SELECT string_agg(version::text, ',') FROM _type_versions(c.source) version),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
 END $$;
@@ -1592,9 +1613,6 @@ BEGIN
     END IF;
     c.known_columns := _sent_columns(c, present);
     c.key_lost := NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
-    IF NOT c.key_lost THEN
-        c.key_kinds := _key_kinds(c.source, c.key_names);
-    END IF;
     c.observed := today;
     RETURN c;
 END $$;
@@ -1657,7 +1675,7 @@ CREATE FUNCTION rowpost._from_utf8(bytes bytea) RETURNS text
 BEGIN
     RETURN convert_from(bytes, 'UTF8');
 EXCEPTION WHEN untranslatable_character THEN
-    RETURN regexp_replace(encode(bytes, 'escape'), '(\\[0-7]{3})+', '?', 'g');
+    RETURN regexp_replace(encode(bytes, 'escape'), E'(\\\\[0-7]{3})+', '?', 'g');
 END $$;
 
 
@@ -2048,28 +2066,24 @@ $$;
 
 
 --
--- Name: _keys_sql(rowpost._capture, jsonb, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _keys_sql(rowpost._capture, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._keys_sql(c rowpost._capture, keys jsonb, by_text boolean) RETURNS text
-    LANGUAGE plpgsql STABLE
+CREATE FUNCTION rowpost._keys_sql(c rowpost._capture, by_text boolean) RETURNS text
+    LANGUAGE sql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
-DECLARE
-    types constant text[] := ARRAY(
-        SELECT format_type((_base_type(a.atttypid, -1)).type, -1)
-        FROM unnest(c.key_names) WITH ORDINALITY k (name, place) JOIN pg_attribute a ON a.attrelid = c.source AND a.attname = k.name
-        ORDER BY place);
-BEGIN
-    RETURN (
-        SELECT format('(SELECT *, ARRAY[%s] AS texts FROM (VALUES %s) given (n, %s)) k',
-            string_agg(format(CASE WHEN by_text THEN 't%s' ELSE 'format(''%%s'', c%s)' END, place), ', '),
-            (SELECT string_agg(format('(%s, %s)', n - 1, (
-                SELECT string_agg(format('%L::text, %1$L::%s', key ->> (i - 1), types[i]), ', ') FROM generate_subscripts(types, 1) i)), ', ')
-            FROM jsonb_array_elements(keys) WITH ORDINALITY e (key, n)),
-            string_agg(format('t%s, c%1$s', place), ', '))
-        FROM generate_subscripts(types, 1) place);
-END $_$;
+    SELECT format($sql$(
+        SELECT (n - 1)::integer AS n, ARRAY[%s] AS texts, typed.*
+        FROM jsonb_array_elements($1) WITH ORDINALITY given (key, n), jsonb_to_record(jsonb_object(ARRAY[%s])) typed (%s)
+        ) k$sql$,
+        string_agg(CASE WHEN by_text THEN given ELSE format('format(%L, c%s::%s)', '%s', place, type) END, ', ' ORDER BY place),
+        string_agg(format('%L, %s', 'c' || place, given), ', '),
+        -- As jsonb the text would stay a string, so _has_key_sql is left to cast it.
+        string_agg(format('c%s %s', place, CASE type WHEN 'jsonb' THEN 'text' ELSE type END), ', '))
+    FROM unnest(c.key_names) WITH ORDINALITY k (name, place) JOIN pg_attribute a ON a.attrelid = c.source AND a.attname = k.name,
+        format_type((_base_type(a.atttypid, -1)).type, -1) type, format('key ->> %s', place - 1) given
+$_$;
 
 
 --
@@ -2120,10 +2134,10 @@ DECLARE
 BEGIN
     EXECUTE format($sql$
         WITH locked AS (
-            SELECT lane FROM _lane_%1$s WHERE lane IN (SELECT lane FROM _parked_%1$s WHERE $1 IS NULL OR id = ANY ($1))
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane IN (SELECT lane FROM _parked_%1$s WHERE $1 IS NULL OR id = ANY ($1))
             ORDER BY lane FOR UPDATE
         ), touched AS (
-            UPDATE _lane_%1$s SET crashes = crashes
+            UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
             WHERE lane IN (SELECT lane FROM locked) AND xmin <> pg_current_xact_id()::xid
         )
         SELECT ARRAY(SELECT lane FROM locked)
@@ -2222,7 +2236,7 @@ BEGIN
     ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key), c.always, _sorted(c.key_names))
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(key), always IS TRUE,
             _sorted(_choose_key(source, key))) THEN
-        RETURN c.narrowed OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+        RETURN c.narrowed OR c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
             OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m));
     ELSIF replace IS NOT TRUE THEN
         RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with other options or another key', queue, source),
@@ -2242,21 +2256,22 @@ CREATE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed sma
     AS $_$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
+    one smallint;
 BEGIN
-    IF cover THEN
+    FOREACH one IN ARRAY CASE WHEN cover THEN lanes ELSE '{}' END LOOP
         EXECUTE format($sql$
             WITH head AS (
-                SELECT p.lane, p.id, lead(p.id) OVER (PARTITION BY p.key_hash, p.key ORDER BY p.id) AS successor
-                FROM unnest($1) l (lane), LATERAL (SELECT * FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT $2) p
-                WHERE p.op <> 'm'
+                SELECT id, lead(id) OVER (PARTITION BY key_hash, key ORDER BY id) AS successor
+                FROM (SELECT id, key_hash, key, op FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT $2) p WHERE op <> 'm'
             ), moved AS (
-                DELETE FROM _pending_%1$s p USING head h WHERE (p.lane, p.id) = (h.lane, h.id) AND h.successor IS NOT NULL RETURNING p.*
+                DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY (ARRAY(SELECT id FROM head WHERE successor IS NOT NULL))
+                RETURNING *
             )
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
-            $sql$, q.id) USING lanes, depth;
-    END IF;
+            $sql$, q.id) USING one, depth;
+    END LOOP;
     EXECUTE format($sql$
-        UPDATE _lane_%1$s l SET crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
+        UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= 3 THEN suspect_rows
             ELSE (SELECT count(*) FROM (
                 SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 100 ELSE $3 END) head) END
@@ -2417,13 +2432,13 @@ BEGIN
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
         ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_refresh,_verify%,_repair%}'),
+        ('{admin,operator,worker}', '{_queue_for,_tables,_fingerprints,_refresh,_verify%,_repair%}'),
         ('{admin,operator}', '{events,_jsonb,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture}'),
-        ('{worker}', '{_queue,_fingerprints,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
-            _backfill_step,_note_abandoned,_is_portable,_from_utf8}'),
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
+            _backfill_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
@@ -2467,7 +2482,7 @@ BEGIN
             SELECT * FROM _problems_of_queue(q)
             UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
-        ) p ORDER BY array_position('{error,warning,notice}', p.severity);
+        ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;
 END $$;
 
@@ -2485,6 +2500,10 @@ DECLARE
     name constant text := _source_name(c);
     again constant text := _capture_call(q, c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
+    heir constant regclass := (
+        SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
+        WHERE nspname = c.schema_name AND relname = c.table_name AND relkind IN ('r', 'p')
+            AND t.oid NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active));
 BEGIN
     IF r.oid IS NULL THEN
         RETURN QUERY VALUES ('error', format('the captured table %s was dropped, and its rows stay in the copy', name),
@@ -2496,6 +2515,11 @@ BEGIN
     SELECT p.severity, format(p.problem, name, p.detail), p.fix FROM (VALUES
         (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, so changes are lost', NULL, again),
         (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, again),
+        (NOT c.key_lost AND EXISTS (
+                SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
+            'warning', 'the key of %s has a new type whose equal values may read differently, and those are not kept in order', NULL, again),
+        (heir IS NOT NULL, 'warning', '%s is captured under its former name %s, which now belongs to a table that is not', heir::text,
+            format('SELECT rowpost.uncapture(%L, %L); ', q.name, c.source) || replace(again, quote_literal(c.source), quote_literal(heir))),
         (c.narrowed, 'warning', 'an excluded column of %s was renamed or dropped, so new columns are not sent until the next capture',
             NULL, again),
         (r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid), 'warning',
@@ -2572,10 +2596,10 @@ END $$;
 
 
 --
--- Name: _promote_retries(text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _promote_retries(text, boolean, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._promote_retries(queue text, waiters boolean) RETURNS integer
+CREATE FUNCTION rowpost._promote_retries(queue text, waiters boolean, most integer) RETURNS integer
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -2594,14 +2618,15 @@ BEGIN
     END IF;
     EXECUTE format($sql$
         WITH locked AS (
-            UPDATE _lane_%1$s SET crashes = crashes WHERE lane IN (
-                SELECT lane FROM _lane_%1$s WHERE lane IN (SELECT lane %2$s) AND NOT _was_abandoned(xmax) FOR UPDATE SKIP LOCKED)
-            RETURNING lane
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane IN (SELECT lane %2$s) FOR UPDATE SKIP LOCKED
+        ), touched AS (
+            UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
+            WHERE lane IN (SELECT lane FROM locked)
         )
         SELECT ARRAY(SELECT lane FROM locked)
         $sql$, q.id, due) INTO lanes;
-    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT 10000 FOR UPDATE SKIP LOCKED)', due)
-        INTO ids USING lanes;
+    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT $2 FOR UPDATE SKIP LOCKED)', due)
+        INTO ids USING lanes, most;
     RETURN cardinality(_unpark(q.id, ids, false));
 END $_$;
 
@@ -2671,13 +2696,19 @@ DECLARE
     last_id constant integer := (
         SELECT coalesce(max((col ->> 'id')::integer), 0) FROM _shape, jsonb_array_elements(shape -> 'columns') col WHERE capture_id = c.id);
     same_numbers constant boolean := previous -> 'oid' = c.observed -> 'oid';
+    names constant text[] := ARRAY(SELECT col ->> 'name' FROM jsonb_array_elements(previous -> 'columns') col);
+    numbers constant smallint[] := ARRAY(SELECT col ->> 'attnum' FROM jsonb_array_elements(previous -> 'columns') col);
+    present constant text[] := _column_names(c.source);
     today jsonb;
     first_seq bigint := 0;
 BEGIN
     WITH columns AS (
         SELECT a.*, coalesce((old ->> 'id')::integer, last_id + count(*) FILTER (WHERE old IS NULL) OVER (ORDER BY attnum)) AS id
-        FROM pg_attribute a LEFT JOIN jsonb_array_elements(previous -> 'columns') old
-            ON old ->> CASE WHEN same_numbers THEN 'attnum' ELSE 'name' END = CASE WHEN same_numbers THEN attnum::text ELSE attname::text END
+        FROM pg_attribute a LEFT JOIN jsonb_array_elements(previous -> 'columns') WITH ORDINALITY known (old, place)
+            ON place = CASE
+                WHEN same_numbers THEN array_position(numbers, attnum)
+                WHEN attname = ANY (names) THEN array_position(names, attname::text)
+                WHEN names[attnum] <> ALL (present) THEN attnum END -- renamed since a restore
         WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
     )
     SELECT jsonb_build_object('oid', r.oid, 'schema', n.nspname, 'table', r.relname,
@@ -2696,7 +2727,7 @@ BEGIN
         EXECUTE format($sql$
             SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM _pending_%s WHERE capture_id = $1 AND txid >= $2 AND id > $3
             $sql$, c.queue_id) INTO first_seq USING c.id,
-            (SELECT max(_full_xid(xmin)::text::bigint) FROM pg_attribute WHERE attrelid = c.source AND same_numbers),
+            (SELECT max(_full_xid(version)::text::bigint) FROM _type_versions(c.source) version WHERE same_numbers),
             (SELECT max(s.first_seq) FROM _shape s WHERE capture_id = c.id);
     END IF;
     INSERT INTO _shape (capture_id, first_seq, shape) VALUES (c.id, first_seq, today);
@@ -2746,8 +2777,8 @@ BEGIN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, narrowed, key_names, key_kinds, key_lost, observed)
-        = (c.columns, c.except_columns, c.key, c.known_columns, c.narrowed, c.key_names, c.key_kinds, c.key_lost, c.observed)
+    SET (columns, except_columns, key, known_columns, narrowed, key_names, key_lost, observed)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.narrowed, c.key_names, c.key_lost, c.observed)
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);
@@ -2799,7 +2830,7 @@ BEGIN
         ELSIF (old.known_columns, old.filter, old.key_names) IS DISTINCT FROM (c.known_columns, c.filter, c.key_names) THEN
             PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced');
         END IF;
-        IF old.key_names <> c.key_names THEN
+        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         END IF;
         -- This locks the table until the new triggers are committed.
@@ -2810,7 +2841,7 @@ BEGIN
             = (c.source, true, c.columns, c.except_columns, c.filter, c.key, c.always, c.known_columns, false, c.key_names,
                 c.key_kinds, false, c.granted, c.observed)
         WHERE id = c.id;
-        IF old.key_names <> c.key_names THEN
+        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             PERFORM _rekey(q, c);
         END IF;
     END IF;
@@ -2900,8 +2931,8 @@ BEGIN
     PERFORM set_config('lock_timeout', least(greatest(lock_millis, 1), 2000)::text, true);
     c := _capture_to_repair(capture, 'SHARE');
     EXECUTE _enqueue_sql(c, 'd', format(
-        'SELECT _image_of($1, NULL) || _image_of($2, k.texts) FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
-        _keys_sql(c, keys, by_text), _table_sql(c.source), _has_key_sql(c, by_text))) USING c.known_columns, c.key_names;
+        'SELECT _image_of($2, NULL) || _image_of($3, k.texts) FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
+        _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text))) USING keys, c.known_columns, c.key_names;
     GET DIAGNOSTICS queued = ROW_COUNT;
     RETURN queued;
 END $_$;
@@ -2929,7 +2960,7 @@ DECLARE
     queued bigint;
 BEGIN
     EXECUTE _enqueue_sql(c, 'r', format('SELECT %s FROM %s JOIN %s ON %s FOR SHARE OF new SKIP LOCKED',
-        _image_sql(c), _keys_sql(c, keys, false), _table_sql(c.source), _has_key_sql(c, false)));
+        _image_sql(c), _keys_sql(c, false), _table_sql(c.source), _has_key_sql(c, false))) USING keys;
     GET DIAGNOSTICS queued = ROW_COUNT;
     RETURN queued;
 END $$;
@@ -3053,8 +3084,27 @@ CREATE FUNCTION rowpost._send_sql(image text) RETURNS text
     LANGUAGE sql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT format('%s(%s)', typsend::regproc, image) FROM pg_type WHERE oid = '_image'::regtype
+    SELECT format('%s(%s)', CASE getdatabaseencoding() WHEN 'UTF8' THEN typsend::regproc::text ELSE '_send_utf8' END, image)
+    FROM pg_type WHERE oid = '_image'::regtype
 $$;
+
+
+--
+-- Name: _send_utf8(rowpost._image); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._send_utf8(image rowpost._image) RETURNS bytea
+    LANGUAGE plpgsql STABLE STRICT
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (
+        SELECT int4send(count(*)::integer) || coalesce(string_agg(
+            int4send(length(n)) || n || coalesce(int4send(length(v)) || v, int4send(-1)), '' ORDER BY place), '')
+        FROM unnest(@ image) WITH ORDINALITY k (name, place), convert_to(name, 'UTF8') n, convert_to(image -> name, 'UTF8') v);
+EXCEPTION WHEN untranslatable_character OR character_not_in_repertoire THEN
+    RETURN NULL;
+END $$;
 
 
 --
@@ -3222,6 +3272,32 @@ END $$;
 
 
 --
+-- Name: _type_versions(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._type_versions(source regclass) RETURNS SETOF xid
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE parts (type, version) AS (
+        SELECT t.oid, t.xmin FROM pg_type t WHERE t.oid = (SELECT reltype FROM pg_class WHERE oid = source)
+        UNION ALL
+        SELECT inside.* FROM parts p, LATERAL (SELECT * FROM pg_type WHERE oid = p.type OFFSET 0) t, LATERAL (
+            SELECT atttypid, a.xmin FROM pg_attribute a WHERE attrelid = t.typrelid AND attnum > 0
+            UNION ALL
+            SELECT greatest(t.typelem, t.typbasetype), NULL WHERE t.typrelid = 0
+        ) inside
+        WHERE p.type >= 16384
+    )
+    SELECT version FROM parts WHERE version IS NOT NULL;
+END $$;
+
+
+--
 -- Name: _unique_keys(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3301,6 +3377,7 @@ CREATE FUNCTION rowpost._unusual_events(plan jsonb, relation regclass, old_row r
 DECLARE
     c _capture := jsonb_populate_record(NULL::_capture, plan - 'source');
     names constant text[] := @ coalesce(new_row, old_row);
+    heir _image;
 BEGIN
     c.source := (plan ->> 'source')::oid;
     IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
@@ -3311,12 +3388,20 @@ BEGIN
     new_row := new_row & _sent_columns(c, names);
 
     IF old_row IS NOT NULL AND (new_row IS NULL OR (old_row - new_row) ?| c.key_names) THEN
-        IF NOT reborn OR _own_row(c, relation, NULL, old_row, NULL) IS NULL THEN
+        heir := CASE WHEN reborn THEN _own_row(c, relation, NULL, old_row, NULL) END;
+        IF heir IS NULL OR (old_row - heir) ?| c.key_names THEN
             op := 'd';
             key := old_row & c.key_names;
             image := old_row;
             hash := _hash(c, key);
             RETURN NEXT;
+            -- An equal key with other text is queued already, and a copy that compares as the source does has just lost it.
+            IF heir IS NOT NULL THEN
+                op := 'c';
+                key := heir & c.key_names;
+                image := heir;
+                RETURN NEXT;
+            END IF;
         END IF;
         old_row := NULL;
     END IF;
@@ -3353,7 +3438,7 @@ DECLARE
     c constant _capture := _capture_to_verify(capture);
 BEGIN
     RETURN QUERY EXECUTE format('SELECT k.n FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
-        _keys_sql(c, keys, by_text), _table_sql(c.source), _has_key_sql(c, by_text));
+        _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text)) USING keys;
 END $$;
 
 
@@ -3403,7 +3488,8 @@ BEGIN
             HINT = 'Run verify again.';
     END IF;
     RETURN QUERY EXECUTE format($sql$
-        SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, 0)), 0)
+        SELECT count(*), coalesce(sum(octet_length(line)), 0),
+            coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
         FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s AND %s LIMIT %s) lines
         $sql$, (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
         _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most);
@@ -3432,8 +3518,8 @@ DECLARE
 BEGIN
     RETURN QUERY EXECUTE format(
         'SELECT new.xmin, CASE WHEN new.ctid IS NULL THEN %s ELSE %s END FROM %s LEFT JOIN %s ON %s ORDER BY k.n',
-        _send_sql('_image_of($1, k.texts)'), _send_sql(_image_sql(c)), _keys_sql(c, keys, by_text), _table_sql(c.source),
-        _has_key_sql(c, by_text)) USING c.key_names;
+        _send_sql('_image_of($2, k.texts)'), _send_sql(_image_sql(c)), _keys_sql(c, by_text), _table_sql(c.source),
+        _has_key_sql(c, by_text)) USING keys, c.key_names;
 END $_$;
 
 
@@ -3558,14 +3644,14 @@ DECLARE
 BEGIN
     RETURN QUERY EXECUTE format($sql$
         SELECT n, min(id), bool_or(failed)
-        FROM (SELECT n, %s AS key_hash FROM (SELECT n, _image_of($1, texts) AS image FROM %s OFFSET 0) images OFFSET 0) wanted
+        FROM (SELECT n, %s AS key_hash FROM (SELECT n, _image_of($2, texts) AS image FROM %s OFFSET 0) images OFFSET 0) wanted
         JOIN (
             SELECT id, key_hash, false AS failed FROM _pending_%s
             UNION ALL
             SELECT id, key_hash, status = 'failed' FROM _parked_%3$s
         ) undelivered USING (key_hash)
         GROUP BY n
-        $sql$, _hash_sql(c, 'image'), _keys_sql(c, keys, by_text), c.queue_id) USING c.key_names;
+        $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;
 END $_$;
 
 
@@ -5056,6 +5142,7 @@ CREATE TABLE rowpost._installation (
 
 CREATE TABLE rowpost._lane (
     lane smallint NOT NULL,
+    abandoned boolean DEFAULT false NOT NULL,
     crashes integer DEFAULT 0 NOT NULL,
     suspect_rows integer DEFAULT 0 NOT NULL
 );
@@ -5067,6 +5154,7 @@ CREATE TABLE rowpost._lane (
 
 CREATE TABLE rowpost._lane_1 (
     lane smallint NOT NULL,
+    abandoned boolean DEFAULT false NOT NULL,
     crashes integer DEFAULT 0 NOT NULL,
     suspect_rows integer DEFAULT 0 NOT NULL
 );
@@ -5078,6 +5166,7 @@ CREATE TABLE rowpost._lane_1 (
 
 CREATE TABLE rowpost._lane_2 (
     lane smallint NOT NULL,
+    abandoned boolean DEFAULT false NOT NULL,
     crashes integer DEFAULT 0 NOT NULL,
     suspect_rows integer DEFAULT 0 NOT NULL
 );
@@ -5579,9 +5668,9 @@ ALTER TABLE ONLY rowpost._history_2 ATTACH PARTITION rowpost._history_2_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-25T21:05:13.641907+00:00", "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-25T21:05:15.059562+00:00", "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-25T21:05:15.066372+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-25T22:08:45.71118+00:00", "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-25T22:08:46.626134+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-25T22:08:46.641445+00:00", "rows_estimated": 1}');
 
 
 --
@@ -5596,35 +5685,35 @@ INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:15.019435+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:15.02087+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:15.022101+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:15.039716+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.756526+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-25T21:05:14.746687+00:00", "processed_at": null, "next_attempt_at": "2026-12-25T22:05:14.83939+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-25T21:05:14.746902+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:13.619036+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:13.619292+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:13.619345+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:13.619386+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:13.619424+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.606084+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.60612+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.606127+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.606138+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.606144+00:00", "processed_at": "2026-12-25T21:05:14.672523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:14.902555+00:00", "processed_at": "2026-12-25T21:05:14.98953+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-25T21:05:14.747107+00:00", "processed_at": "2026-12-25T21:05:14.991907+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-25T21:05:14.747038+00:00", "processed_at": "2026-12-25T21:05:14.892036+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "533d3953-5f6e-4559-84b1-554f8030cc8a", "shop": "south"}, "txid": 752, "after": {"sku": "533d3953-5f6e-4559-84b1-554f8030cc8a", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T21:05:15.040867+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.549457+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.554198+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.555876+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.594541+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-25T22:08:46.008972+00:00", "processed_at": null, "next_attempt_at": "2026-12-25T23:08:46.149042+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-25T22:08:46.009158+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.026095+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.681006+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.681347+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.681422+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.681475+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.681526+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.850069+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.850103+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.850109+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.850113+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:45.850116+00:00", "processed_at": "2026-12-25T22:08:45.895552+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.30888+00:00", "processed_at": "2026-12-25T22:08:46.482152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-25T22:08:46.009224+00:00", "processed_at": "2026-12-25T22:08:46.489568+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-25T22:08:46.009197+00:00", "processed_at": "2026-12-25T22:08:46.274478+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "b2ef48dd-b655-414c-8e72-b50954a4cc95", "shop": "south"}, "txid": 752, "after": {"sku": "b2ef48dd-b655-414c-8e72-b50954a4cc95", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-25T22:08:46.596332+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.093452"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.07674"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.219739"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.187881"}');
 
 
 --
@@ -5648,17 +5737,17 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'afe75922-62a0-440e-9e9a-4d319ae28848');
-INSERT INTO public.stock_all VALUES ('south', '533d3953-5f6e-4559-84b1-554f8030cc8a');
+INSERT INTO public.stock_all VALUES ('north', '5a889af8-0f27-445e-9874-62d1c76d5aba');
+INSERT INTO public.stock_all VALUES ('south', 'b2ef48dd-b655-414c-8e72-b50954a4cc95');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-25 21:05:13.641907+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-25 21:05:15.059562+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-25 21:05:15.066372+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-25 22:08:45.71118+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-25 22:08:46.626134+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-25 22:08:46.641445+00');
 
 
 --
@@ -5671,9 +5760,9 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', N
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "16853", "name": "public.products", "epoch": "16853 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"16853": {"file": "16853", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "16860", "name": "public.Stock", "epoch": "16860 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16860": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "16865": {"file": "16865", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "16872", "name": "public.retired", "epoch": "16872 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16872": {"file": "16872", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "16858", "name": "public.products", "epoch": "16858 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"16858": {"file": "16858", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "16865", "name": "public.Stock", "epoch": "16865 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16865": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "16870": {"file": "16870", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "16877", "name": "public.retired", "epoch": "16877 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16877": {"file": "16877", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
 
 
 --
@@ -5694,19 +5783,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-25 21:05:13.619036+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-25 21:05:13.619292+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-25 21:05:13.619345+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-25 21:05:13.619386+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-25 21:05:13.619424+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-25 21:05:14.606084+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-25 21:05:14.60612+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-25 21:05:14.606127+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-25 21:05:14.606138+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-25 21:05:14.606144+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.672523+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-25 21:05:14.747038+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-25 21:05:14.892036+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-25 21:05:14.902555+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-25 21:05:14.98953+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-25 21:05:14.747107+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-25 21:05:14.991907+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-25 22:08:45.681006+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-25 22:08:45.681347+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-25 22:08:45.681422+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-25 22:08:45.681475+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-25 22:08:45.681526+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-25 22:08:45.850069+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-25 22:08:45.850103+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-25 22:08:45.850109+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-25 22:08:45.850113+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-25 22:08:45.850116+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-25 22:08:45.895552+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-25 22:08:46.009197+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-25 22:08:46.274478+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-25 22:08:46.30888+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-25 22:08:46.482152+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-25 22:08:46.009224+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-25 22:08:46.489568+00');
 
 
 --
@@ -5792,18 +5881,18 @@ INSERT INTO rowpost._installation VALUES (true, 1, 1);
 -- Data for Name: _lane_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._lane_1 VALUES (0, 0, 0);
-INSERT INTO rowpost._lane_1 VALUES (1, 0, 0);
-INSERT INTO rowpost._lane_1 VALUES (3, 0, 0);
-INSERT INTO rowpost._lane_1 VALUES (2, 0, 0);
+INSERT INTO rowpost._lane_1 VALUES (0, false, 0, 0);
+INSERT INTO rowpost._lane_1 VALUES (1, false, 0, 0);
+INSERT INTO rowpost._lane_1 VALUES (3, false, 0, 0);
+INSERT INTO rowpost._lane_1 VALUES (2, false, 0, 0);
 
 
 --
 -- Data for Name: _lane_2; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._lane_2 VALUES (0, 0, 0);
-INSERT INTO rowpost._lane_2 VALUES (1, 0, 0);
+INSERT INTO rowpost._lane_2 VALUES (0, false, 0, 0);
+INSERT INTO rowpost._lane_2 VALUES (1, false, 0, 0);
 
 
 --
@@ -5816,9 +5905,9 @@ INSERT INTO rowpost._lane_2 VALUES (1, 0, 0);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-25 21:05:14.756526+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-25 21:05:14.746687+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-25 22:05:14.83939+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-25 21:05:14.746902+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-25 22:08:46.008972+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-25 23:08:46.149042+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-25 22:08:46.009158+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-25 22:08:46.026095+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -5843,10 +5932,10 @@ INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-25
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-25 21:05:15.019435+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-25 21:05:15.02087+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-25 21:05:15.022101+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-25 21:05:15.039716+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-25 22:08:46.549457+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-25 22:08:46.554198+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-25 22:08:46.555876+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-25 22:08:46.594541+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -5871,7 +5960,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -8591552668728784536, 752, '2026-12-25 21:05:15.040867+00', 3, 72, 0, 'c', '"sku"=>"533d3953-5f6e-4559-84b1-554f8030cc8a", "shop"=>"south"', '"sku"=>"533d3953-5f6e-4559-84b1-554f8030cc8a", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 4441474546924932548, 752, '2026-12-25 22:08:46.596332+00', 3, 72, 0, 'c', '"sku"=>"b2ef48dd-b655-414c-8e72-b50954a4cc95", "shop"=>"south"', '"sku"=>"b2ef48dd-b655-414c-8e72-b50954a4cc95", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -5890,127 +5979,127 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -8591552668728784536, 752, '2026-12
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'a198dc30-4b45-468e-85e8-e1f7d7bdcc2c', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '552d786e-4b2f-4344-809f-49ec96e508e0', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '4e25bb9b-505d-4045-9516-1d7c36b8ef54', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '3a4dee2a-c060-48a4-bfb9-e3ad9f6e4ee6', 2, '00:00:00', true, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-25 21:05:13.462389+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-25 21:05:13.465105+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-25 21:05:13.467404+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-25 21:05:13.468991+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-25 21:05:13.470376+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-25 21:05:13.471854+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-25 21:05:13.473336+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-25 21:05:13.474945+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-25 21:05:13.476995+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-25 21:05:13.509894+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-25 21:05:13.512074+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-25 21:05:13.514122+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-25 21:05:13.515658+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-25 21:05:13.517133+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-25 21:05:13.518617+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-25 21:05:13.519964+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-25 21:05:13.521336+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-25 21:05:13.522744+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-25 22:08:45.247063+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-25 22:08:45.263394+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-25 22:08:45.274176+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-25 22:08:45.283218+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-25 22:08:45.287482+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-25 22:08:45.291514+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-25 22:08:45.295489+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-25 22:08:45.29911+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-25 22:08:45.302189+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-25 22:08:45.402286+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-25 22:08:45.409669+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-25 22:08:45.42252+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-25 22:08:45.430932+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-25 22:08:45.436774+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-25 22:08:45.439826+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-25 22:08:45.447544+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-25 22:08:45.449351+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-25 22:08:45.456368+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "16853", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "16872", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "16860", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "16858", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "16877", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "16865", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-25 21:05:13.624041+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-25 22:08:45.68857+00');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 1153827114, 'postgres', '2026-12-25 21:05:13.084418', 41, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', -303586527, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', 1326978110, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -1321473296, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', -1553210915, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -979457881, 'postgres', '2026-12-25 21:05:13.084418', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', 1536795117, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', -662603075, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', -681052467, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', -1289052362, 'postgres', '2026-12-25 21:05:13.084418', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', -1078803118, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', 1408427711, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', 1862695100, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 737932729, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -198875826, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', -1415421984, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', 1899750293, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', 134473502, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 333382707, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', -1878185812, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', -1246146294, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', 757795252, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 2040455883, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', -286738315, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-25 21:05:13.084418', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 1723893466, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', 129107742, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -1654849918, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 1785255242, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', -1289266482, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', -1250610658, 'postgres', '2026-12-25 21:05:13.084418', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 1921588303, 'postgres', '2026-12-25 21:05:13.084418', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-25 21:05:13.084418', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-25 21:05:13.084418', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-25 21:05:13.084418', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-25 21:05:13.084418', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-25 21:05:13.084418', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-25 22:08:43.909893', 196, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-25 22:08:43.909893', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', 1326978110, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-25 22:08:43.909893', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-25 22:08:43.909893', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-25 22:08:43.909893', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-25 22:08:43.909893', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-25 22:08:43.909893', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', 914326516, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-25 22:08:43.909893', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-25 22:08:43.909893', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', 1408427711, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-25 22:08:43.909893', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-25 22:08:43.909893', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', 1862695100, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-25 22:08:43.909893', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-25 22:08:43.909893', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 939425896, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', 423548503, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-25 22:08:43.909893', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', -832950495, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-25 22:08:43.909893', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-25 22:08:43.909893', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 544428627, 'postgres', '2026-12-25 22:08:43.909893', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-25 22:08:43.909893', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-25 22:08:43.909893', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', -286738315, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-25 22:08:43.909893', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 1723893466, 'postgres', '2026-12-25 22:08:43.909893', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-25 22:08:43.909893', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-25 22:08:43.909893', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1805597105, 'postgres', '2026-12-25 22:08:43.909893', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-25 22:08:43.909893', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-25 22:08:43.909893', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-25 22:08:43.909893', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-25 22:08:43.909893', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-25 22:08:43.909893', 2, true);
 
 
 --
@@ -6989,10 +7078,10 @@ REVOKE ALL ON FUNCTION rowpost._key_sql(c rowpost._capture) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _keys_sql(c rowpost._capture, keys jsonb, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _keys_sql(c rowpost._capture, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._keys_sql(c rowpost._capture, keys jsonb, by_text boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._keys_sql(c rowpost._capture, by_text boolean) FROM PUBLIC;
 
 
 --
@@ -7137,10 +7226,10 @@ REVOKE ALL ON FUNCTION rowpost._problems_of_queue(q rowpost._queue) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _promote_retries(queue text, waiters boolean); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _promote_retries(queue text, waiters boolean, most integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._promote_retries(queue text, waiters boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._promote_retries(queue text, waiters boolean, most integer) FROM PUBLIC;
 
 
 --
@@ -7271,6 +7360,13 @@ REVOKE ALL ON FUNCTION rowpost._send_sql(image text) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _send_utf8(image rowpost._image); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._send_utf8(image rowpost._image) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _sent_columns(c rowpost._capture, present text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -7338,6 +7434,13 @@ REVOKE ALL ON FUNCTION rowpost._take_back_rights(source regclass, rights text[])
 --
 
 REVOKE ALL ON FUNCTION rowpost._tidy(queue text, delivering boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _type_versions(source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._type_versions(source regclass) FROM PUBLIC;
 
 
 --
