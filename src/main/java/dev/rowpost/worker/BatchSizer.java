@@ -41,9 +41,14 @@ final class BatchSizer {
         return mostLanes;
     }
 
+    /** Until claims of the usual size get through again. */
+    void takeOneLane() {
+        mostLanes = 1;
+    }
+
     /** A claim ran out of time and was undone. The same claim would again, so the next starts over, with one lane. */
     void overran() {
-        mostLanes = 1;
+        takeOneLane();
         rows = Math.min(rows, FIRST);
     }
 

@@ -116,19 +116,18 @@ final class Round {
             return Result.AGAIN;
         }
         List<Lane> lanes = Suspicion.choose(locked);
+        if (lanes.size() < locked.size()) {
+            // A death is blamed on every lane that the claim holds, so it must hold none that it doesn't deliver.
+            pipeline.sizer().takeOneLane();
+            return Result.AGAIN;
+        }
         if (Suspicion.needsWorkerToItself(lanes.get(0)) && !alone) {
             wantsFloor = true;
             return Result.AGAIN;
         }
-        // The turn goes to the first lane that this claim leaves, if it leaves one.
-        pipeline.nextLane()
-                .set(locked.stream()
-                        .filter(lane -> !lanes.contains(lane))
-                        .findFirst()
-                        .map(lane -> (int) lane.number())
-                        .orElse(lanes.get(lanes.size() - 1).number() + 1));
+        pipeline.nextLane().set(lanes.get(lanes.size() - 1).number() + 1);
         Result result = read(claim, deadline, lanes);
-        boolean leftLanes = lanes.size() < locked.size() || (locked.size() == most && most < laneCount);
+        boolean leftLanes = locked.size() == most && most < laneCount;
         return leftLanes && result.marked() > 0 ? new Result(result.marked(), true, result.backlog()) : result;
     }
 

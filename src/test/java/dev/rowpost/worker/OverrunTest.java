@@ -2,6 +2,7 @@ package dev.rowpost.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.MemorySink;
@@ -12,14 +13,14 @@ import org.jooq.exception.DataAccessException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-/** A claim that the source can't finish within claim_timeout is not tried again at the same size. */
+/** Taking over from a claim that died on several lanes. */
 class OverrunTest {
     /** Stands for an overloaded server, which has the time to set aside one lane's events but not two lanes'. */
     private static final String SLOW_FOR_TWO_LANES = """
             CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS
-                'BEGIN PERFORM pg_sleep(60) FROM moved HAVING count(DISTINCT lane) > 1; RETURN NULL; END';
-            CREATE TRIGGER slow AFTER INSERT ON rowpost._parked_1 REFERENCING NEW TABLE moved
-                EXECUTE FUNCTION slow()""";
+                'BEGIN PERFORM pg_sleep(60) FROM rowpost._parked_1 WHERE xmin = pg_current_xact_id()::xid
+                    HAVING count(DISTINCT lane) > 1; RETURN NULL; END';
+            CREATE TRIGGER slow AFTER INSERT ON rowpost._parked_1 EXECUTE FUNCTION slow()""";
 
     @AutoClose
     private final TestDatabase db = TestDatabase.migrated()
@@ -30,9 +31,7 @@ class OverrunTest {
     void aCopyResumesThoughTakingOverAllLanesAtOnceTakesTooLong() {
         db.run("INSERT INTO t SELECT generate_series(1, 20), 'old'").run("UPDATE t SET v = 'new'");
         MemorySink copy = MemorySink.copy().answering(event -> {
-            db.run("""
-                    SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity
-                    WHERE datname = current_database() AND application_name LIKE 'rowpost claim%'""");
+            db.run(TakeoverTest.KILL_CLAIMS);
             return Outcome.DELIVERED;
         });
         assertThatThrownBy(Workers.open(db, "q", copy)::drain).isInstanceOf(DataAccessException.class);
@@ -44,5 +43,23 @@ class OverrunTest {
 
         assertThat(db.lines("SELECT DISTINCT status FROM rowpost.events")).containsExactly("processed");
         assertThat(copy.rows()).hasSize(20).allMatch(row -> row.endsWith("new"));
+    }
+
+    @Test
+    void aLaneIsNotBlamedForTheDeathsOfAnother() {
+        db.run("INSERT INTO t SELECT generate_series(1, 20), 'a'");
+        String poison = db.text("SELECT key->>'id' FROM rowpost.events ORDER BY id LIMIT 1");
+        MemorySink sink = MemorySink.stream().answering(event -> {
+            if (event.keyText().equals(poison)) {
+                db.run(TakeoverTest.KILL_CLAIMS);
+            }
+            return Outcome.DELIVERED;
+        });
+        for (int life = 0; life < 10; life++) {
+            catchThrowable(Workers.open(db, "q", sink)::drain);
+        }
+
+        assertThat(db.lines("SELECT key->>'id' FROM rowpost.events WHERE status <> 'processed'"))
+                .containsExactly(poison);
     }
 }

@@ -24,7 +24,7 @@ import org.postgresql.PGConnection;
 
 /** A worker dies or freezes in mid-delivery. */
 class TakeoverTest {
-    private static final String KILL_CLAIMS = "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
+    static final String KILL_CLAIMS = "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
             + " WHERE datname = current_database() AND application_name LIKE 'rowpost claim%'";
 
     @AutoClose
