@@ -23,6 +23,10 @@ record Changes(Table table, Dice dice, Writes writes) {
         List<Column> free = table.columns.stream()
                 .filter(column -> !column.equals(table.filtered) && !partitions.by.contains(column))
                 .toList();
+        List<Leaf> vacant = partitions.leaves.stream().filter(Leaf::isVacant).toList();
+        if (!vacant.isEmpty() && dice.oneIn(2)) {
+            return on(vacant, this::fill);
+        }
         return switch (dice.between(0, 19)) {
             case 0, 1 -> Optional.of(add());
             case 2, 3 ->
@@ -39,8 +43,7 @@ record Changes(Table table, Dice dice, Writes writes) {
             case 11 -> Optional.of(new Step("truncate", "TRUNCATE " + table.sql()));
             case 12 ->
                 on(partitions.present(), leaf -> unseen("truncate a partition", "TRUNCATE " + leaf.name, () -> {}));
-            case 13 -> on(partitions.present(), this::remove);
-            case 14, 15 -> on(partitions.leaves.stream().filter(Leaf::isVacant).toList(), this::fill);
+            case 13, 14, 15 -> on(partitions.present(), this::remove);
             case 16 ->
                 Optional.of(new Step(
                         "create an index",

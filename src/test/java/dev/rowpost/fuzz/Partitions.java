@@ -51,7 +51,8 @@ final class Partitions {
                 leaves.add(new Leaf("", i));
             }
         }
-        for (Leaf leaf : leaves) {
+        // A vacant place lets a later step add a partition.
+        for (Leaf leaf : dice.shuffled(leaves).subList(dice.between(0, 1), leaves.size())) {
             leaf.name = newName();
             sql.append("; ").append(dice.oneIn(2) ? createIn(leaf, leaf.name) : attach(leaf, leaf.name, ""));
         }
