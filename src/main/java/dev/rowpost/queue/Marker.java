@@ -62,12 +62,8 @@ final class Marker {
                     earlier("DELETE FROM {0} p " + EARLIER, marks.superseded),
                     "CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END");
         }
-        if (!marks.heldBack.isEmpty()) {
-            sql.execute(earlier(
-                    "UPDATE {0} p SET status = 'held', next_attempt_at = NULL " + EARLIER
-                            + " AND status IN ('covered', 'retrying')",
-                    marks.heldBack));
-        }
+        hold(marks.heldBack, "'covered', 'retrying'");
+        hold(marks.uncovered, "'covered'");
         if (!marks.released.isEmpty()) {
             sql.execute(
                     "SELECT rowpost._release_held(?, ?::bigint[])",
@@ -102,6 +98,13 @@ final class Marker {
                 val(parked.stream().map(one -> ErrorText.stored(one.error())).toArray(byte[][]::new)),
                 val(ArrayText.of(parked, one -> one.delay().toMillis())),
                 val(ArrayText.of(parked, one -> one.awaitsRow() ? 1 : 0)));
+    }
+
+    private void hold(Map<Long, Long> idByHash, String statuses) {
+        if (!idByHash.isEmpty()) {
+            String update = "UPDATE {0} p SET status = 'held', next_attempt_at = NULL " + EARLIER;
+            sql.execute(earlier(update + " AND status IN (" + statuses + ")", idByHash));
+        }
     }
 
     private SQL earlier(String template, Map<Long, Long> idByHash) {

@@ -32,6 +32,7 @@ public final class Marks {
     final List<Parking> parked = new ArrayList<>();
     final Map<Long, Long> superseded = new HashMap<>();
     final Map<Long, Long> heldBack = new HashMap<>();
+    final Map<Long, Long> uncovered = new HashMap<>();
     final Set<Long> released = new HashSet<>();
 
     public void processed(ClaimedEvent event) {
@@ -62,6 +63,11 @@ public final class Marks {
     /** Makes held the earlier events of its key that are covered or retrying, so that none comes back by itself. */
     public void holdBefore(ClaimedEvent event) {
         heldBack.merge(event.keyHash(), event.id(), Math::max);
+    }
+
+    /** Makes held the earlier events of its key that are covered, since nothing pending may cover them any more. */
+    public void uncoverBefore(ClaimedEvent event) {
+        uncovered.merge(event.keyHash(), event.id(), Math::max);
     }
 
     /** Makes pending the held events of its key that no longer wait behind anything. */

@@ -97,6 +97,7 @@ final class CopyDelivery {
             } else if (isBehindOtherKey(chain) || stopped.contains(last.hash())) {
                 stopped.add(last.hash());
                 chain.unanswered().forEach(item -> marks.held(item.claimed()));
+                marks.uncoverBefore(last.claimed());
                 marks.release(last.claimed());
             } else {
                 // The last may have arrived with no answer. A smaller batch must not send an older row after it.

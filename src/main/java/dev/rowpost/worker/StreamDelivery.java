@@ -38,7 +38,7 @@ final class StreamDelivery {
                 marks.held(item.claimed());
                 // A copy sink left these behind, before the queue was given this sink.
                 if (earlier != null && earlier.get(0).covered()) {
-                    marks.holdBefore(item.claimed());
+                    marks.uncoverBefore(item.claimed());
                     marks.release(item.claimed());
                 }
             }

@@ -226,4 +226,23 @@ class FailureTest {
 
         assertThat(statuses()).containsExactly("processed");
     }
+
+    @Test
+    void anEventIsNotLeftPendingBehindAHeldOneOfAnEqualKey() {
+        db.run("CREATE TABLE n (k numeric PRIMARY KEY, v text); SELECT rowpost.capture('q', 'n')");
+        MemorySink sink = MemorySink.copy().answering(event -> Outcome.rejected("no"));
+        Worker worker = Workers.open(db, "q", sink);
+        db.run("INSERT INTO n VALUES (1.0, 'a')").run("UPDATE n SET k = 1.00").run("UPDATE n SET v = 'b'");
+        Workers.open(db, "q", MemorySink.copy().answering(event -> {
+                    throw new SinkUnavailableException("down");
+                }))
+                .pass();
+        worker.drain();
+        assertThat(statuses()).contains("failed").doesNotContain("pending");
+
+        sink.mended();
+        db.run("SELECT rowpost.requeue('q')");
+        worker.drain();
+        assertThat(sink.rows()).containsExactly("1.00 b");
+    }
 }
