@@ -55,8 +55,9 @@ class OverrunTest {
             }
             return Outcome.DELIVERED;
         });
-        for (int life = 0; life < 10; life++) {
-            catchThrowable(Workers.open(db, "q", sink)::drain);
+        int deaths = 0;
+        while (catchThrowable(Workers.open(db, "q", sink)::drain) != null) {
+            assertThat(++deaths).isLessThan(10);
         }
 
         assertThat(db.lines("SELECT key->>'id' FROM rowpost.events WHERE status <> 'processed'"))
