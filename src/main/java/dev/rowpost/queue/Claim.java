@@ -85,6 +85,10 @@ public final class Claim implements AutoCloseable {
         return lanes;
     }
 
+    public List<Lane> lanes() {
+        return lanes;
+    }
+
     /** This transaction, as a later claim would see it in {@link Lane#lastHolder()}. */
     public long xid() {
         return xid;

@@ -10,6 +10,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import dev.rowpost.schema.SchemaVersion;
@@ -168,6 +169,20 @@ public final class QueueStore {
     /** Queues about this many rows of a running backfill, if there is room. Returns whether anything moved. */
     public boolean stepBackfill(int rows) {
         return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?)", queue.name(), rows);
+    }
+
+    /** Forgets the deaths counted on these lanes, where they are free and no further death is still to be noted. */
+    public void clearSuspicion(Set<Short> numbers) {
+        LaneTable lanes = queue.lanes();
+        planned(sql -> sql.update(lanes)
+                .set(lanes.CRASHES, 0)
+                .where(lanes.LANE_.in(select(lanes.LANE_)
+                        .from(lanes)
+                        .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0))
+                        .and("NOT rowpost._was_abandoned(xmax)")
+                        .forUpdate()
+                        .skipLocked()))
+                .execute());
     }
 
     /** Shows the cause in {@code problems}, or with null takes it out. */

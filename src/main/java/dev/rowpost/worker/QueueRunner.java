@@ -84,6 +84,7 @@ final class QueueRunner {
 
     Round.Result step(Mood mood, Runnable whenClaimed) {
         Link found = connect();
+        pipeline.suspicion().clear(found.store());
         Breaker breaker = pipeline.breaker();
         boolean probing = !breaker.isClosed();
         if (probing && mood != Mood.MANUAL && !breaker.waitLeft().isZero()) {

@@ -77,11 +77,10 @@ final class Round {
                 claim.commit();
                 return result;
             } catch (DataAccessException | ClaimLostException e) {
-                if (deadline.hasPassed() && !metOutage) {
+                if (deadline.hasPassed()) {
                     pipeline.sizer().overran();
-                } else {
-                    pipeline.suspicion().excuse(claim.xid(), metOutage);
                 }
+                pipeline.suspicion().excuse(claim.xid(), claim.lanes(), metOutage);
                 throw e;
             }
         } finally {
@@ -178,7 +177,10 @@ final class Round {
         Runnable note = judgeSink(sender.outage(), verdicts, around.outage());
         claim.mark(marks, around.historySlot());
         afterCommit = () -> {
-            report(items, marks, deadline.elapsed());
+            if (marks.size() > 0) {
+                pipeline.suspicion().delivered(claim.lanes());
+                report(items, marks, deadline.elapsed());
+            }
             note.run();
         };
         return marks;
@@ -202,10 +204,6 @@ final class Round {
     }
 
     private void report(List<Item> items, Marks marks, Duration took) {
-        if (marks.size() == 0) {
-            return;
-        }
-        pipeline.suspicion().delivered();
         int failed = marks.count(Marks.Status.FAILED);
         if (failed > 0) {
             LOG.warn(

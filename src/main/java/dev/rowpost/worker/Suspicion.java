@@ -1,9 +1,12 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.QueueStore;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Map;
+import java.util.Set;
 
 /**
  * Finds an event that kills every worker that takes it. Each death on a lane makes the next claim on it smaller, until
@@ -15,10 +18,11 @@ final class Suspicion {
     private static final int ALONE = 4;
     private static final int GUILTY = 6;
     private static final int FEW = 100;
-    private static final int MOST_EXCUSES = 20;
+    private static final int MOST_EXCUSES = 12;
 
-    private final ConcurrentLinkedDeque<Long> excused = new ConcurrentLinkedDeque<>();
-    private final AtomicInteger excusesInARow = new AtomicInteger();
+    private final Map<Short, Long> excused = new HashMap<>();
+    private final Map<Short, Integer> excusesInARow = new HashMap<>();
+    private final Set<Short> toClear = new HashSet<>();
 
     /** The lanes to deliver now: the first alone if it is suspect, else all that aren't. */
     static List<Lane> choose(List<Lane> lanes) {
@@ -39,21 +43,38 @@ final class Suspicion {
         return lane.crashes() >= GUILTY;
     }
 
-    /** This worker outlived a claim that the database ended, so no event is to blame, unless it keeps happening. */
-    void excuse(long xid, boolean sinkWasDown) {
-        if (xid != 0 && (sinkWasDown || excusesInARow.incrementAndGet() <= MOST_EXCUSES)) {
-            excused.addFirst(xid);
-            if (excused.size() > MOST_EXCUSES) {
-                excused.pollLast();
+    /**
+     * This worker outlived a claim on these lanes, so none of their events kills workers. That holds for a lane only so
+     * many times in a row, since an event may also end connections or stall its handler.
+     */
+    synchronized void excuse(long xid, List<Lane> lanes, boolean sinkWasDown) {
+        for (Lane lane : lanes) {
+            if (sinkWasDown || excusesInARow.merge(lane.number(), 1, Integer::sum) <= MOST_EXCUSES) {
+                excused.put(lane.number(), xid);
+                toClear.add(lane.number());
             }
         }
     }
 
-    void delivered() {
-        excusesInARow.set(0);
+    synchronized void delivered(List<Lane> lanes) {
+        lanes.forEach(lane -> excusesInARow.remove(lane.number()));
     }
 
-    boolean blames(Lane abandoned) {
-        return !excused.contains(abandoned.lastHolder());
+    synchronized boolean blames(Lane abandoned) {
+        return !Long.valueOf(abandoned.lastHolder()).equals(excused.get(abandoned.number()));
+    }
+
+    /** Takes back the blame that other workers have put on excused lanes meanwhile. */
+    void clear(QueueStore store) {
+        Set<Short> lanes;
+        synchronized (this) {
+            lanes = Set.copyOf(toClear);
+        }
+        if (!lanes.isEmpty()) {
+            store.clearSuspicion(lanes);
+            synchronized (this) {
+                toClear.removeAll(lanes);
+            }
+        }
     }
 }

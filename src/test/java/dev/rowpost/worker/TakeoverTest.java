@@ -174,4 +174,22 @@ class TakeoverTest {
 
         assertThat(copy.lines()).containsExactly("u 1 kill", "c 2 bad", "u 1 kill");
     }
+
+    @Test
+    void aSurvivorTakesBackTheBlameThatAnotherWorkerGave() {
+        db.run("INSERT INTO t VALUES (1, 'a')");
+        Worker other = Workers.open(db, "q", MemorySink.stream().answering(event -> {
+            throw new SinkUnavailableException("down");
+        }));
+        Worker survivor = Workers.open(db, "q", MemorySink.stream().answering(event -> {
+            db.run(KILL_CLAIMS);
+            return Outcome.DELIVERED;
+        }));
+        for (int loss = 0; loss < 8; loss++) {
+            assertThatThrownBy(survivor::pass).isInstanceOf(DataAccessException.class);
+            other.pass();
+        }
+
+        assertThat(db.text("SELECT crashes FROM rowpost._lane_1")).isEqualTo("1");
+    }
 }
