@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
