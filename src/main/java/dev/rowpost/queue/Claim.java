@@ -1,7 +1,6 @@
 package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
-import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.val;
 
 import java.sql.Connection;
@@ -18,7 +17,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
-import org.jooq.DSLContext;
 import org.jooq.Record;
 import org.jooq.exception.DataAccessException;
 
@@ -31,18 +29,19 @@ public final class Claim implements AutoCloseable {
     private static final String NAME = """
             SELECT set_config('application_name', concat_ws(' ', 'rowpost claim %s', ms, ms + %s), true)
             FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms""";
-    // xmax is read by the scan, before this transaction's lock overwrites it.
+    // xmax is read by the scan, before this transaction's lock overwrites it. The lanes are put in order first, so that
+    // no more are looked into than are taken.
     private static final String LOCK_LANES = """
-            SELECT lane, crashes, holder::text::bigint, abandoned OR rowpost._was_abandoned(holder),
+            SELECT locked.lane, crashes, holder::text::bigint, abandoned OR rowpost._was_abandoned(holder),
                 pg_current_xact_id()::xid::text::bigint
-            FROM (
-                SELECT lane, crashes, abandoned, xmax AS holder FROM {0} l
-                WHERE (SELECT id FROM {1} WHERE lane = l.lane ORDER BY id LIMIT 1) IS NOT NULL
-                ORDER BY lane < {2}, lane LIMIT {3} FOR UPDATE SKIP LOCKED
-            ) locked""";
+            FROM (SELECT lane FROM {0} ORDER BY lane < {2}, lane OFFSET 0) turn, LATERAL (
+                SELECT lane, crashes, abandoned, xmax AS holder FROM {0}
+                WHERE lane = turn.lane AND (SELECT id FROM {1} WHERE lane = turn.lane ORDER BY id LIMIT 1) IS NOT NULL
+                FOR UPDATE SKIP LOCKED
+            ) locked LIMIT (SELECT {3})""";
     private static final String SURROUNDINGS = """
             SELECT paused, outage IS NOT NULL, CASE WHEN keep_processed > '0' THEN history_slot ELSE 0 END,
-                EXISTS (SELECT FROM {1} WHERE lane = ANY ({2}::smallint[])), capture_id, fingerprint
+                EXISTS (SELECT FROM {1} WHERE lane = ANY ((SELECT {2}::smallint[])::smallint[])), capture_id, fingerprint
             FROM {0} q LEFT JOIN rowpost._fingerprints({3}, {4}::integer[]) ON true WHERE q.id = {3}""";
     private static final String FIRST_PARKED = """
             SELECT hash, p.id, p.status = 'covered', ARRAY[]::text[] FROM unnest({1}::bigint[]) hash,
@@ -56,32 +55,20 @@ public final class Claim implements AutoCloseable {
             ) keys""";
 
     private final Transaction transaction;
-    private final DSLContext sql;
     private final Storage queue;
-    private final EventReader reader;
     private List<Lane> lanes = List.of();
     private long xid;
     private volatile boolean lost;
 
-    Claim(DataSource source, Storage queue, EventReader reader, Duration timeout) {
+    Claim(DataSource source, Storage queue, Duration timeout) {
         this.queue = queue;
-        this.reader = reader;
         transaction = Transaction.begin(
                 source, timeout, Transaction.PLANNER + "; " + NAME.formatted(queue.id(), timeout.toMillis()));
-        sql = transaction.sql();
     }
 
     /** Locks at most this many lanes that have events and no holder, going round from the first. */
     public List<Lane> lockLanes(int first, int most) {
-        List<Record> rows = sql.fetch(LOCK_LANES, queue.lanes(), queue.pending(), val(first), val(most));
-        rows.forEach(row -> xid = row.get(4, Long.class));
-        lanes = rows.stream()
-                .map(row -> new Lane(
-                        row.get(0, Short.class),
-                        row.get(1, Integer.class),
-                        row.get(2, Long.class),
-                        row.get(3, Boolean.class)))
-                .toList();
+        lanes = transaction.frequent().fetch(this::lane, LOCK_LANES, queue.lanes(), queue.pending(), first, most);
         return lanes;
     }
 
@@ -96,42 +83,40 @@ public final class Claim implements AutoCloseable {
 
     /** Records that the last claim on these lanes died. Commit before reading, or the next death forgets this one. */
     public void noteAbandoned(List<Lane> abandoned, List<Lane> blamed, boolean forCopy) {
-        sql.execute(
-                "SELECT rowpost._note_abandoned(?, ?::smallint[], ?::smallint[], ?, ?)",
-                queue.name(),
-                ArrayText.of(abandoned, Lane::number),
-                ArrayText.of(blamed, Lane::number),
-                forCopy,
-                Limits.DEPTH);
+        transaction
+                .sql()
+                .execute(
+                        "SELECT rowpost._note_abandoned(?, ?::smallint[], ?::smallint[], ?, ?)",
+                        queue.name(),
+                        ArrayText.of(abandoned, Lane::number),
+                        ArrayText.of(blamed, Lane::number),
+                        forCopy,
+                        Limits.DEPTH);
     }
 
     /** Locks and reads the oldest events of some of the claim's lanes. From here on only those count as its own. */
     public List<ClaimedEvent> read(List<Lane> chosen, Limits limits) {
         lanes = chosen;
-        return reader.read(transaction, chosen, limits);
+        return new EventReader(transaction, queue).read(chosen, limits);
     }
 
     public Surroundings surroundings(List<ClaimedEvent> events) {
         Set<Integer> captures = new HashSet<>();
         events.forEach(event -> captures.add(event.captureId()));
-        List<Record> rows = sql.fetch(
-                SURROUNDINGS,
-                QUEUE,
-                queue.parked(),
-                val(ArrayText.of(lanes, Lane::number)),
-                inline(queue.id()),
-                val(ArrayText.of(captures, Integer::longValue)));
         Map<Integer, Long> fingerprints = new HashMap<>();
-        rows.stream()
-                .filter(row -> row.get(4) != null)
-                .forEach(row -> fingerprints.put(row.get(4, Integer.class), row.get(5, Long.class)));
-        Record first = rows.get(0);
-        return new Surroundings(
-                first.get(0, Boolean.class),
-                first.get(1, Boolean.class),
-                first.get(2, Short.class),
-                first.get(3, Boolean.class),
-                fingerprints);
+        Frequent.RowReader<Surroundings> reader = row -> {
+            if (row.getObject(5) != null) {
+                fingerprints.put(row.getInt(5), row.getLong(6));
+            }
+            return new Surroundings(
+                    row.getBoolean(1), row.getBoolean(2), row.getShort(3), row.getBoolean(4), fingerprints);
+        };
+        String held = ArrayText.of(lanes, Lane::number);
+        String used = ArrayText.of(captures, Integer::longValue);
+        return transaction
+                .frequent()
+                .fetch(reader, SURROUNDINGS, QUEUE, queue.parked(), held, queue.id(), used)
+                .get(0);
     }
 
     /** By hash, the parked events of these events' keys: the first one, or by value an entry for each distinct key. */
@@ -139,8 +124,12 @@ public final class Claim implements AutoCloseable {
         Set<Long> hashes = new HashSet<>();
         events.forEach(event -> hashes.add(event.keyHash()));
         Map<Long, List<ParkedKey>> parked = new HashMap<>();
-        for (Record row : sql.fetch(
-                byValue ? PARKED_BY_VALUE : FIRST_PARKED, queue.parked(), val(ArrayText.of(hashes, Long::longValue)))) {
+        for (Record row : transaction
+                .sql()
+                .fetch(
+                        byValue ? PARKED_BY_VALUE : FIRST_PARKED,
+                        queue.parked(),
+                        val(ArrayText.of(hashes, Long::longValue)))) {
             List<String> values = Arrays.stream(row.get(3, String[].class))
                     .map(String::valueOf)
                     .sorted()
@@ -161,7 +150,7 @@ public final class Claim implements AutoCloseable {
 
     /** Returns if the transaction is alive. Any thread may ask while the events are being delivered. */
     public void confirm() {
-        alive(() -> sql.execute("SELECT"));
+        alive(() -> transaction.frequent().fetch(row -> true, "SELECT"));
     }
 
     /** A clone has the same names and ids, but its server started at another microsecond. */
@@ -170,22 +159,27 @@ public final class Claim implements AutoCloseable {
                 + " pg_catalog.current_database())";
         try (Statement statement = other.createStatement();
                 ResultSet theirs = statement.executeQuery(identity)) {
-            return theirs.next() && theirs.getString(1).equals(alive(() -> sql.fetchValue(identity)));
+            return theirs.next()
+                    && theirs.getString(1).equals(alive(() -> transaction.sql().fetchValue(identity)));
         }
     }
 
     /** Whether an event with this id follows the given one in its key, and is not marked yet. */
     public boolean isFollowedBy(ClaimedEvent event, long id) {
         return id > event.id()
-                && alive(() -> sql.fetchExists(
-                                queue.pending(),
-                                queue.pending().LANE.eq(event.lane()),
-                                queue.pending().ID.eq(id),
-                                queue.pending().KEY_HASH.eq(event.keyHash()))
-                        || sql.fetchExists(
-                                queue.parked(),
-                                queue.parked().ID.eq(id),
-                                queue.parked().KEY_HASH.eq(event.keyHash())));
+                && alive(() -> transaction
+                                .sql()
+                                .fetchExists(
+                                        queue.pending(),
+                                        queue.pending().LANE.eq(event.lane()),
+                                        queue.pending().ID.eq(id),
+                                        queue.pending().KEY_HASH.eq(event.keyHash()))
+                        || transaction
+                                .sql()
+                                .fetchExists(
+                                        queue.parked(),
+                                        queue.parked().ID.eq(id),
+                                        queue.parked().KEY_HASH.eq(event.keyHash())));
     }
 
     /** Whether a question to the source has failed since the events were read. */
@@ -195,16 +189,16 @@ public final class Claim implements AutoCloseable {
 
     /** Lends the connection to a handler, with the planner as the application knows it. Call {@link #takeBack()}. */
     public Connection lend() {
-        alive(() -> sql.execute(Transaction.USUAL_PLANNER));
+        alive(() -> transaction.sql().execute(Transaction.USUAL_PLANNER));
         return transaction.connection();
     }
 
     public void takeBack() {
-        alive(() -> sql.execute(Transaction.PLANNER));
+        alive(() -> transaction.sql().execute(Transaction.PLANNER));
     }
 
     public void mark(Marks marks, short historySlot) {
-        new Marker(sql, queue, historySlot).apply(marks, lanes);
+        new Marker(transaction, queue, historySlot).apply(marks, lanes);
     }
 
     public void commit() {
@@ -214,6 +208,11 @@ public final class Claim implements AutoCloseable {
     @Override
     public void close() {
         transaction.close();
+    }
+
+    private Lane lane(ResultSet row) throws SQLException {
+        xid = row.getLong(5);
+        return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4));
     }
 
     private synchronized <T> T alive(Supplier<T> question) {

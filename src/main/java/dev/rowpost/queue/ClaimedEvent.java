@@ -4,7 +4,7 @@ import dev.rowpost.event.RawEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event at the head of a claimed lane.
+ * A locked event at the head of a claimed lane.
  *
  * @param id its number
  * @param keyHash equal for the events that must stay in order
@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  * @param segment the OID of the table that holds it
  * @param tuple its place there: the block, then 16 bits of offset
  * @param size of its images, in bytes
- * @param locked false if another session holds it; then the fields below say nothing
  * @param captureId 0 for an emitted event
  * @param attempts how many have failed, or -1 if it was never parked
  * @param raw null if it is too large, or has text that UTF-8 lacks
@@ -24,7 +23,6 @@ public record ClaimedEvent(
         int segment,
         long tuple,
         int size,
-        boolean locked,
         int captureId,
         int attempts,
         @Nullable RawEvent raw) {}

@@ -15,7 +15,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.SQL;
 import org.jooq.impl.DSL;
@@ -25,12 +24,20 @@ final class Marker {
     /** A lane that has come through a claim is at most this suspect: see the worker's {@code Suspicion}. */
     private static final int CRASHES_AFTER_A_COMMIT = 3;
 
-    private static final String TO_HISTORY = "WITH moved AS ({0} RETURNING p.*) INSERT INTO {1} SELECT "
-            + Storage.COLUMNS + ", attempts, last_error, {2}, {3}, statement_timestamp() FROM moved";
+    private static final String SUPERSEDE = """
+            WITH moved AS ({0} RETURNING p.*) INSERT INTO {1} SELECT %s, attempts, last_error,
+                CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END, {2}, statement_timestamp()
+            FROM moved""".formatted(Storage.COLUMNS);
     // Statistics may say that a full table is empty, so nothing here leaves the planner a join that could be quadratic:
     // a FULL JOIN is always hashed. The sub-select spares it an estimate for each element of the array.
     private static final String DELETE =
             "DELETE FROM {0} p WHERE ctid = ANY ((SELECT {1}::tid[])::tid[]) AND tableoid = {2}::oid";
+    // Both parts have one snapshot, and reading the rows by themselves is quicker than RETURNING them.
+    private static final String PROCESS = """
+            WITH claimed (tuples) AS MATERIALIZED (SELECT {1}::tid[]),
+                gone AS (DELETE FROM {0} WHERE ctid = ANY ((TABLE claimed)::tid[]) AND tableoid = {2}::oid)
+            INSERT INTO {3} SELECT %s, attempts, last_error, 'p', {4}, statement_timestamp()
+            FROM {0} WHERE ctid = ANY ((TABLE claimed)::tid[]) AND tableoid = {2}::oid""".formatted(Storage.COLUMNS);
     private static final String PARK = """
             WITH moved AS ({0} RETURNING p.*)
             INSERT INTO {1} SELECT %s, nullif(spent, -1), coalesce(rowpost._from_utf8(error), last_error), status,
@@ -40,12 +47,12 @@ final class Marker {
     private static final String EARLIER =
             "WHERE key_hash = ANY ((SELECT {1}::bigint[])::bigint[]) AND id < ((SELECT {2}::jsonb) -> key_hash::text)::bigint";
 
-    private final DSLContext sql;
+    private final Transaction transaction;
     private final Storage queue;
     private final short historySlot;
 
-    Marker(DSLContext sql, Storage queue, short historySlot) {
-        this.sql = sql;
+    Marker(Transaction transaction, Storage queue, short historySlot) {
+        this.transaction = transaction;
         this.queue = queue;
         this.historySlot = historySlot;
     }
@@ -53,22 +60,25 @@ final class Marker {
     void apply(Marks marks, List<Lane> lanes) {
         marks.processed.stream()
                 .collect(Collectors.groupingBy(ClaimedEvent::segment))
-                .forEach((segment, events) -> remove(delete(segment, events), "'p'"));
+                .forEach(this::process);
         marks.parked.stream()
                 .collect(Collectors.groupingBy(one -> one.event().segment()))
                 .forEach(this::park);
         if (!marks.superseded.isEmpty()) {
-            remove(
-                    earlier("DELETE FROM {0} p " + EARLIER, marks.superseded),
-                    "CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END");
+            SQL delete = earlier("DELETE FROM {0} p " + EARLIER, marks.superseded);
+            transaction
+                    .sql()
+                    .execute(historySlot == 0 ? delete : DSL.sql(SUPERSEDE, delete, queue.history(), val(historySlot)));
         }
         hold(marks.heldBack, "'covered', 'retrying'");
         hold(marks.uncovered, "'covered'");
         if (!marks.released.isEmpty()) {
-            sql.execute(
-                    "SELECT rowpost._release_held(?, ?::bigint[])",
-                    queue.name(),
-                    ArrayText.of(marks.released, Long::longValue));
+            transaction
+                    .sql()
+                    .execute(
+                            "SELECT rowpost._release_held(?, ?::bigint[])",
+                            queue.name(),
+                            ArrayText.of(marks.released, Long::longValue));
         }
         updateLanes(marks, lanes);
     }
@@ -77,33 +87,41 @@ final class Marker {
         return DSL.sql(DELETE, queue.pending(), val(ArrayText.ofTuples(events)), val(Integer.toUnsignedLong(segment)));
     }
 
-    private void remove(SQL delete, String outcome) {
-        if (historySlot == 0) {
-            sql.execute(delete);
-        } else {
-            sql.execute(TO_HISTORY, delete, queue.history(), DSL.sql(outcome), val(historySlot));
-        }
+    private void process(int segment, List<ClaimedEvent> events) {
+        transaction
+                .frequent()
+                .execute(
+                        historySlot == 0 ? DELETE : PROCESS,
+                        queue.pending(),
+                        ArrayText.ofTuples(events),
+                        Integer.toUnsignedLong(segment),
+                        queue.history(),
+                        historySlot);
     }
 
     private void park(int segment, List<Parking> parked) {
-        sql.execute(
-                PARK,
-                delete(segment, parked.stream().map(Parking::event).toList()),
-                queue.parked(),
-                val(ArrayText.of(parked, one -> one.event().id())),
-                val(parked.stream()
-                        .map(one -> one.status().name().toLowerCase(Locale.ROOT))
-                        .toArray(String[]::new)),
-                val(ArrayText.of(parked, Parking::attempts)),
-                val(parked.stream().map(one -> ErrorText.stored(one.error())).toArray(byte[][]::new)),
-                val(ArrayText.of(parked, one -> one.delay().toMillis())),
-                val(ArrayText.of(parked, one -> one.awaitsRow() ? 1 : 0)));
+        transaction
+                .sql()
+                .execute(
+                        PARK,
+                        delete(segment, parked.stream().map(Parking::event).toList()),
+                        queue.parked(),
+                        val(ArrayText.of(parked, one -> one.event().id())),
+                        val(parked.stream()
+                                .map(one -> one.status().name().toLowerCase(Locale.ROOT))
+                                .toArray(String[]::new)),
+                        val(ArrayText.of(parked, Parking::attempts)),
+                        val(parked.stream()
+                                .map(one -> ErrorText.stored(one.error()))
+                                .toArray(byte[][]::new)),
+                        val(ArrayText.of(parked, one -> one.delay().toMillis())),
+                        val(ArrayText.of(parked, one -> one.awaitsRow() ? 1 : 0)));
     }
 
     private void hold(Map<Long, Long> idByHash, String statuses) {
         if (!idByHash.isEmpty()) {
             String update = "UPDATE {0} p SET status = 'held', next_attempt_at = NULL " + EARLIER;
-            sql.execute(earlier(update + " AND status IN (" + statuses + ")", idByHash));
+            transaction.sql().execute(earlier(update + " AND status IN (" + statuses + ")", idByHash));
         }
     }
 
@@ -130,7 +148,9 @@ final class Marker {
                         .filter(event -> event.lane() == lane.number())
                         .count();
                 Field<Integer> left = greatest(table.SUSPECT_ROWS.minus(gone), inline(0));
-                sql.update(table)
+                transaction
+                        .sql()
+                        .update(table)
                         .set(table.SUSPECT_ROWS, left)
                         .set(
                                 table.CRASHES,
@@ -143,7 +163,9 @@ final class Marker {
             }
         }
         if (!touched.isEmpty()) {
-            sql.update(table)
+            transaction
+                    .sql()
+                    .update(table)
                     .set(table.CRASHES, table.CRASHES)
                     .where(table.LANE_.in(touched))
                     .execute();

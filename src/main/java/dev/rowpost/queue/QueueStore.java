@@ -38,7 +38,6 @@ public final class QueueStore {
     private final Duration limit;
     private final Storage queue;
     private final String database;
-    private final EventReader reader;
     private volatile Catalog catalog;
 
     private QueueStore(DataSource source, Duration limit, Record facts, DSLContext sql) {
@@ -50,7 +49,6 @@ public final class QueueStore {
                 facts.get("uid", UUID.class),
                 facts.get("lanes", Integer.class));
         database = facts.get("database", String.class);
-        reader = new EventReader(queue);
         catalog = Catalog.read(sql, queue, null);
     }
 
@@ -158,7 +156,7 @@ public final class QueueStore {
 
     /** Begins a claim, which holds no lane yet. The server ends it if the worker is silent for the timeout. */
     public Claim claim(Duration timeout) {
-        return new Claim(source, queue, reader, timeout);
+        return new Claim(source, queue, timeout);
     }
 
     /** Makes due retries pending, and with {@code waiters} also those that wait for another row. Returns how many. */

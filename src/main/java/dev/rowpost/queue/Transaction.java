@@ -6,30 +6,42 @@ import java.time.Duration;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jooq.DSLContext;
+import org.jooq.ExecuteListener;
 import org.jooq.SQLDialect;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
+import org.jooq.impl.DefaultConfiguration;
+import org.postgresql.PGStatement;
 
 /** A READ COMMITTED transaction with time limits of its own, whatever the defaults of the database or the pool. */
 final class Transaction implements AutoCloseable {
     // The queue's statistics are always stale. These leave the planner only the plans that suit a queue of any size.
     static final String PLANNER = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
             + " SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"
-            + " SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL work_mem = '64MB'";
+            + " SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL work_mem = '64MB';"
+            + " SET LOCAL plan_cache_mode = force_generic_plan";
     static final String USUAL_PLANNER = PLANNER.replaceAll("= [^;]+", "TO DEFAULT");
 
+    // An application's pool may have the driver prepare every statement, and a plan for an empty queue would then stay.
+    private static final ExecuteListener PLAN_ANEW = ExecuteListener.onPrepareEnd(context -> {
+        try {
+            context.statement().unwrap(PGStatement.class).setPrepareThreshold(0);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+    });
     private static final int NETWORK_GRACE_MILLIS = 2000;
     private static final int HAS_TRANSACTION_TIMEOUT = 17;
 
     private final Connection connection;
-    private final DSLContext sql;
+    private final Frequent frequent;
     private final boolean wasAutoCommit;
     private final int oldNetworkTimeout;
     private boolean committed;
 
     private Transaction(Connection connection) throws SQLException {
         this.connection = connection;
-        sql = DSL.using(connection, SQLDialect.POSTGRES);
+        frequent = new Frequent(connection);
         wasAutoCommit = connection.getAutoCommit();
         oldNetworkTimeout = connection.getNetworkTimeout();
     }
@@ -72,7 +84,14 @@ final class Transaction implements AutoCloseable {
     }
 
     DSLContext sql() {
-        return sql;
+        return DSL.using(new DefaultConfiguration()
+                .set(connection)
+                .set(SQLDialect.POSTGRES)
+                .set(PLAN_ANEW));
+    }
+
+    Frequent frequent() {
+        return frequent;
     }
 
     Connection connection() {
@@ -106,9 +125,10 @@ final class Transaction implements AutoCloseable {
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         connection.setAutoCommit(false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
-        sql.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
+        frequent.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
                 + " SET LOCAL array_nulls = on; SET LOCAL statement_timeout = " + millis
                 + "; SET LOCAL idle_in_transaction_session_timeout = " + millis
                 + (timed ? "; SET LOCAL transaction_timeout = 0; " : "; ") + settings);
+        frequent.examine();
     }
 }

@@ -6,9 +6,7 @@ import dev.rowpost.event.RawEvent;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.ClaimedEvent;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 
 /** Decodes a claim's events, and rejects those that no sink can be given. */
 final class Items {
@@ -24,19 +22,13 @@ final class Items {
         decoder = new EventDecoder(route.queue(), database, route.settings().quoteBigNumbers(), forCopy);
     }
 
-    /** Leaves out an event that another session has locked, and all later ones of its key. */
     List<Item> of(List<ClaimedEvent> events, Catalog catalog, boolean guilty) {
         List<Item> items = new ArrayList<>(events.size());
-        Set<Long> waiting = new HashSet<>();
         for (ClaimedEvent event : events) {
-            if (!event.locked()) {
-                waiting.add(event.keyHash());
-            } else if (waiting.isEmpty() || !waiting.contains(event.keyHash())) {
-                items.add(
-                        guilty
-                                ? Item.rejected(event, "every worker that took this event died or stalled on it")
-                                : decode(event, catalog));
-            }
+            items.add(
+                    guilty
+                            ? Item.rejected(event, "every worker that took this event died or stalled on it")
+                            : decode(event, catalog));
         }
         return items;
     }

@@ -42,7 +42,7 @@ final class Live {
 
     static void latency(Bench bench) throws Exception {
         besideDebezium(bench, Debezium.POLL_FOR_LATENCY, (name, feed) -> {
-            feed.writeInBulk(bench.scaled(WARMING));
+            warm(bench, feed);
             measureLatency(bench, name, feed, "");
         });
     }
@@ -51,7 +51,7 @@ final class Live {
         int count = bench.scaled(2_000_000);
         String when = ", after " + Rows.count(count) + " events under an old snapshot";
         try (Feed feed = Feed.rowpost(bench)) {
-            feed.writeInBulk(bench.scaled(WARMING));
+            warm(bench, feed);
             measureLatency(bench, "Rowpost, with neither", feed, when);
             for (boolean dump : new boolean[] {false, true}) {
                 try (Session report = feed.database().session()) {
@@ -67,6 +67,12 @@ final class Live {
                 }
             }
         }
+    }
+
+    /** Bulk writes leave cold the code that runs once a batch, which small batches spend their time in. */
+    private static void warm(Bench bench, Feed feed) throws Exception {
+        feed.writeInBulk(bench.scaled(WARMING));
+        feed.writeSteadily(1000, Duration.ofMillis(bench.scaled(30_000)));
     }
 
     private static void measureLatency(Bench bench, String name, Feed feed, String when) throws Exception {
