@@ -37,6 +37,11 @@ final class BatchSizer {
         return Math.max(Math.max(1, Math.min(rows / ROWS_WORTH_A_LANE, laneCount / 4)), rows / Limits.DEPTH);
     }
 
+    /** Whether one lane can fill a claim, and reading it again costs little. */
+    boolean isSmall() {
+        return rows <= ROWS_WORTH_A_LANE;
+    }
+
     int mostLanes() {
         return mostLanes;
     }

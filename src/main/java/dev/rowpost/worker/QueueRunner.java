@@ -113,8 +113,10 @@ final class QueueRunner {
         if (backfilling && !probing) {
             fed = feeder.feed(found.store(), rows, mood == Mood.MANUAL);
         }
-        Round.Result result =
-                new Round(pipeline, found, rows, mood == Mood.BACKLOG, probing ? () -> {} : whenClaimed).run();
+        Round.Reach reach = mood == Mood.BACKLOG
+                ? Round.Reach.FEW
+                : mood == Mood.MANUAL || probing ? Round.Reach.ALL : Round.Reach.ALL_OR_SHARE;
+        Round.Result result = new Round(pipeline, found, rows, reach, probing ? () -> {} : whenClaimed).run();
         if (result.marked() > 0) {
             active.set(true);
             moved.set(true);

@@ -26,6 +26,7 @@ import org.slf4j.LoggerFactory;
 final class Round {
     private static final Logger LOG = LoggerFactory.getLogger(Round.class);
     private static final Duration LONGEST_COURTESY = Duration.ofSeconds(1);
+    private static final int SHARE_OF_A_BACKLOG = 8;
 
     /**
      * What a round came to.
@@ -37,25 +38,35 @@ final class Round {
     record Result(int marked, boolean more, boolean backlog) {
         static final Result NOTHING = new Result(0, false, false);
         static final Result AGAIN = new Result(0, true, false);
+        static final Result AGAIN_WITH_FEW_LANES = new Result(0, true, true);
+    }
+
+    /** How many lanes a round takes. */
+    enum Reach {
+        /** It leaves most to others. */
+        FEW,
+        /** All that have events, unless it then finds a backlog that others should share. */
+        ALL_OR_SHARE,
+        ALL
     }
 
     private final Pipeline pipeline;
     private final Route route;
     private final Link link;
     private final int mostRows;
-    private final boolean fewLanes;
+    private final Reach reach;
     private final Runnable whenClaimed;
     private Runnable afterCommit = () -> {};
     private boolean wantsFloor;
     private boolean metOutage;
 
-    /** With {@code fewLanes} it leaves most lanes to others. {@code whenClaimed} runs once it has events to deliver. */
-    Round(Pipeline pipeline, Link link, int mostRows, boolean fewLanes, Runnable whenClaimed) {
+    /** {@code whenClaimed} runs once it has events to deliver. */
+    Round(Pipeline pipeline, Link link, int mostRows, Reach reach, Runnable whenClaimed) {
         this.pipeline = pipeline;
         this.route = pipeline.route();
         this.link = link;
         this.mostRows = mostRows;
-        this.fewLanes = fewLanes;
+        this.reach = reach;
         this.whenClaimed = whenClaimed;
     }
 
@@ -101,7 +112,7 @@ final class Round {
 
     private Result lockLanes(Claim claim, Deadline deadline, boolean alone) {
         int laneCount = link.store().laneCount();
-        int wanted = fewLanes ? pipeline.sizer().lanesInBacklog(laneCount) : laneCount;
+        int wanted = reach == Reach.FEW ? pipeline.sizer().lanesInBacklog(laneCount) : laneCount;
         int most = Math.min(Math.min(mostRows, wanted), pipeline.sizer().mostLanes());
         List<Lane> locked = claim.lockLanes(pipeline.nextLane().get() % laneCount, most);
         if (locked.isEmpty()) {
@@ -127,15 +138,25 @@ final class Round {
         pipeline.nextLane().set(lanes.get(lanes.size() - 1).number() + 1);
         Result result = read(claim, deadline, lanes);
         boolean leftLanes = locked.size() == most && most < laneCount;
-        return leftLanes && result.marked() > 0 ? new Result(result.marked(), true, result.backlog()) : result;
+        if (!leftLanes || result.marked() == 0) {
+            return result;
+        }
+        // The end of one lane's backlog is not the end of the others'.
+        return new Result(result.marked(), true, result.backlog() || result.marked() >= mostRows / SHARE_OF_A_BACKLOG);
     }
 
     private Result read(Claim claim, Deadline deadline, List<Lane> lanes) {
         boolean guilty = Suspicion.isGuilty(lanes.get(0));
         int rows = Math.min(mostRows, Suspicion.mostEvents(lanes.get(0)));
-        int perLane = Math.min(Limits.DEPTH, fewLanes ? Math.max(1, rows / lanes.size()) : rows);
+        int perLane = Math.min(Limits.DEPTH, reach == Reach.FEW ? Math.max(1, rows / lanes.size()) : rows);
         Limits limits = new Limits(rows, perLane, route.settings().batchBytes(), guilty ? 0 : Items.MAX_EVENT_BYTES);
         List<ClaimedEvent> events = claim.read(lanes, limits);
+        if (reach == Reach.ALL_OR_SHARE
+                && events.size() == rows
+                && lanes.size() > 1
+                && pipeline.sizer().isSmall()) {
+            return Result.AGAIN_WITH_FEW_LANES;
+        }
         // Read after the events, so that it shows all DDL that came before any of them.
         Surroundings around = claim.surroundings(events);
         Catalog catalog = link.checked();
