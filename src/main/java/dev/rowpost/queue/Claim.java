@@ -43,9 +43,12 @@ public final class Claim implements AutoCloseable {
             SELECT paused, outage IS NOT NULL, CASE WHEN keep_processed > '0' THEN history_slot ELSE 0 END,
                 EXISTS (SELECT FROM {1} WHERE lane = ANY ((SELECT {2}::smallint[])::smallint[])), capture_id, fingerprint
             FROM {0} q LEFT JOIN rowpost._fingerprints({3}, {4}::integer[]) ON true WHERE q.id = {3}""";
+    // Mostly none is parked, and one pass over the index finds that out far sooner than a look for each key.
     private static final String FIRST_PARKED = """
-            SELECT hash, p.id, p.status = 'covered', ARRAY[]::text[] FROM unnest({1}::bigint[]) hash,
-                LATERAL (SELECT id, status FROM {0} WHERE key_hash = hash ORDER BY id LIMIT 1) p""";
+            WITH keys (hashes) AS MATERIALIZED (SELECT {1}::bigint[])
+            SELECT hash, p.id, p.status = 'covered', ARRAY[]::text[] FROM unnest((TABLE keys)) hash,
+                LATERAL (SELECT id, status FROM {0} WHERE key_hash = hash ORDER BY id LIMIT 1) p
+            WHERE (SELECT key_hash FROM {0} WHERE key_hash = ANY ((TABLE keys)::bigint[]) ORDER BY key_hash LIMIT 1) IS NOT NULL""";
     private static final String PARKED_BY_VALUE = """
             SELECT key_hash, id, covered, ARRAY(
                 SELECT key OPERATOR(rowpost.->) name FROM unnest(OPERATOR(rowpost.@) key) name WHERE rowpost._is_portable(key))
