@@ -1,12 +1,9 @@
--- Returns the captured tables, with the rights that no other capture needs any more.
-CREATE OR REPLACE FUNCTION rowpost._drop_queue(queue text, force boolean) RETURNS TABLE (source regclass, rights text[])
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
-SET lock_timeout = '60s' AS $$
+-- Ends a queue's captures. Returns their tables, with the rights that no other capture needs any more.
+CREATE OR REPLACE FUNCTION rowpost._uncapture_all(queue text) RETURNS TABLE (source regclass, rights text[])
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '60s' AS $$
 DECLARE
     q _queue;
     c _capture;
-    undelivered boolean;
-    grantees text[];
 BEGIN
     PERFORM _lock_installation();
     q := _lock_queue(queue, '{admin}');
@@ -18,7 +15,18 @@ BEGIN
         rights := _end_capture(c);
         RETURN NEXT;
     END LOOP;
+END $$;
 
+CREATE OR REPLACE FUNCTION rowpost._drop_queue(queue text, force boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
+SET lock_timeout = '2s' AS $$
+DECLARE
+    q _queue;
+    undelivered boolean;
+    grantees text[];
+BEGIN
+    PERFORM _uncapture_all(queue);
+    q := _lock_queue(queue, '{admin}');
     EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s', q.id);
     EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s)', q.id) INTO undelivered;
     IF force IS TRUE THEN
@@ -44,7 +52,9 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost.drop_queue(queue text, force boolean DEFAULT false) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    PERFORM _take_back_rights(source, rights) FROM _drop_queue(queue, force);
+    PERFORM _take_back_rights(source, rights) FROM _uncapture_all(queue);
+    -- Last, because the caller's access may end with the queue.
+    PERFORM _drop_queue(queue, force);
 EXCEPTION WHEN lock_not_available THEN
     RAISE lock_not_available USING
         MESSAGE = format('a long transaction is using queue %L or one of its tables, so drop_queue gave up', queue),

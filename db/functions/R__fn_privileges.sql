@@ -11,7 +11,7 @@ BEGIN
         ('{admin,operator}', '{events,_jsonb,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
-            _unregister_capture}'),
+            _unregister_capture,_uncapture_all}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
             _backfill_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{emitter}', '{emit,_emitter}')
