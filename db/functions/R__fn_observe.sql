@@ -11,7 +11,8 @@ BEGIN
         'columns', (
             SELECT coalesce(jsonb_object_agg(attname, jsonb_strip_nulls(to_jsonb(a) - 'attname')), '{}') FROM (
                 SELECT attname, attnum, row_number() OVER (ORDER BY attnum) AS place, xmin::text AS version, atttypid AS type,
-                    CASE WHEN atttypid >= 16384 THEN md5(_describe_type(atttypid)::text) END AS inside
+                    CASE WHEN atttypid >= 16384 THEN md5(_describe_type(atttypid)::text) END AS inside,
+                    nullif(attcollation, 0) AS coll
                 FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
             ) a),
         'labels', (

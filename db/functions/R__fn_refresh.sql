@@ -16,8 +16,9 @@ BEGIN
     END IF;
 
     PERFORM _suspect(c.id, reason) FROM _drift(stored, c) reason;
-    IF ARRAY(SELECT c.observed -> 'columns' -> name -> 'type' FROM unnest(c.key_names) name)
-        <> ARRAY(SELECT stored.observed -> 'columns' -> name -> 'type' FROM unnest(stored.key_names) name) THEN
+    IF ARRAY(SELECT c.observed -> 'columns' -> name -> fact FROM unnest(c.key_names) name, unnest('{type,coll}'::text[]) fact)
+        <> ARRAY(SELECT stored.observed -> 'columns' -> name -> fact FROM unnest(stored.key_names) name, unnest('{type,coll}'::text[]) fact)
+    THEN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture

@@ -50,7 +50,8 @@ BEGIN
         _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text)) USING keys;
 END $$;
 
--- The keys that have undelivered events, with the first of them, and whether one has failed.
+-- The keys that have undelivered events, with the first of them, and whether one has failed. A pending event of the
+-- kinds that repair queues passes failed ones, so it is waited for instead.
 CREATE OR REPLACE FUNCTION rowpost._verify_undelivered(capture integer, keys jsonb, by_text boolean)
 RETURNS TABLE (n integer, first_id bigint, failed boolean)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
@@ -61,12 +62,12 @@ DECLARE
     c constant _capture := _capture_to_verify(capture);
 BEGIN
     RETURN QUERY EXECUTE format($sql$
-        SELECT n, min(id), bool_or(failed)
+        SELECT n, coalesce(min(id) FILTER (WHERE mends), min(id)), bool_or(failed) AND NOT bool_or(mends)
         FROM (SELECT n, %s AS key_hash FROM (SELECT n, _image_of($2, texts) AS image FROM %s OFFSET 0) images OFFSET 0) wanted
         JOIN (
-            SELECT id, key_hash, false AS failed FROM _pending_%s
+            SELECT id, key_hash, false AS failed, op IN ('r', 'd') AS mends FROM _pending_%s
             UNION ALL
-            SELECT id, key_hash, status = 'failed' FROM _parked_%3$s
+            SELECT id, key_hash, status = 'failed', false FROM _parked_%3$s
         ) undelivered USING (key_hash)
         GROUP BY n
         $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;

@@ -1,5 +1,6 @@
 package dev.rowpost.verify;
 
+import dev.rowpost.api.Row;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +20,9 @@ final class Suspect {
     private final long bytes;
     private @Nullable String version;
     private long versionSince = System.nanoTime();
+    private final long firstSeen = versionSince;
+    private @Nullable Integer content;
+    private boolean steady = true;
     private boolean wasQuiet;
     private int changes;
     private long awaitedEvent;
@@ -47,7 +51,8 @@ final class Suspect {
      * Takes a look at which the copy still differed. A look reads the source, then the queue, then the copy. So if one
      * found no event, and the next finds the same version, the copy differed from a row that it had been sent.
      */
-    Verdict differedAgain(@Nullable String now, Source.@Nullable Undelivered events, Duration lag) {
+    Verdict differedAgain(Source.State state, Source.@Nullable Undelivered events, Duration lag) {
+        String now = state.version();
         boolean quiet = events == null || events.failed();
         boolean same = Objects.equals(now, version);
         if (same && quiet && wasQuiet && System.nanoTime() - versionSince >= lag.toNanos()) {
@@ -64,6 +69,24 @@ final class Suspect {
         }
         wasQuiet = quiet;
         awaitedEvent = events == null || events.failed() ? 0 : events.first();
-        return changes >= MAX_CHANGES && (events == null || !events.failed()) ? Verdict.CHANGING : Verdict.OPEN;
+        int seen = contentOf(state.row());
+        steady &= now != null && events == null && (content == null || content == seen);
+        content = seen;
+        if (changes < MAX_CHANGES || (events != null && events.failed())) {
+            return Verdict.OPEN;
+        }
+        // Writes to columns that aren't compared give the row new versions, and nothing to deliver.
+        if (steady) {
+            return System.nanoTime() - firstSeen >= lag.toNanos() ? Verdict.WRONG : Verdict.OPEN;
+        }
+        return Verdict.CHANGING;
+    }
+
+    private static int contentOf(Row row) {
+        int hash = 0;
+        for (int i = 0; i < row.columns().size(); i++) {
+            hash = 31 * hash + Objects.hashCode(row.utf8(i));
+        }
+        return hash;
     }
 }

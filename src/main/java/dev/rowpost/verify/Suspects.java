@@ -136,7 +136,7 @@ final class Suspects {
                 open.remove(suspect.key());
                 continue;
             }
-            Suspect.Verdict verdict = suspect.differedAgain(version, events.get(i), source.lag());
+            Suspect.Verdict verdict = suspect.differedAgain(states.get(i), events.get(i), source.lag());
             if (verdict == Suspect.Verdict.WRONG) {
                 Kind kind = version == null ? Kind.EXTRA : columns.isEmpty() ? Kind.MISSING : Kind.DIFFERENT;
                 String label = String.join(", ", suspect.key());

@@ -130,6 +130,21 @@ class BackfillTest {
     }
 
     @Test
+    void soDoesAnotherCollation() {
+        scene.run(
+                "ALTER TABLE t ALTER id TYPE text COLLATE \"C\"",
+                "SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        small.pass();
+        long sent = db.number("SELECT rows_sent FROM rowpost.backfills");
+
+        scene.run("ALTER TABLE t ALTER id TYPE text COLLATE \"POSIX\"");
+        small.drain();
+        assertThat(db.number("SELECT count(*) FROM rowpost.events"))
+                .isEqualTo(sent + 250)
+                .isGreaterThan(250);
+    }
+
+    @Test
     void anErrorFailsTheBackfillAndNotTheQueue() {
         scene.run("SELECT rowpost.capture('q', 't', filter => $$id > 250 OR length(v) / (id - 7) > 0$$)");
         scene.run("SELECT rowpost.backfill('q')", "INSERT INTO t VALUES (251, 'live')");

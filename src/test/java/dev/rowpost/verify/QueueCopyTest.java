@@ -178,6 +178,30 @@ class QueueCopyTest {
     }
 
     @Test
+    void aKeyThatTheCopyPadsIsNoExtraRow() throws Exception {
+        source.run("CREATE TABLE t (id int, tag text, PRIMARY KEY (id, tag)); INSERT INTO t VALUES (70, 'a')")
+                .run("SELECT rowpost.capture('q', 't')");
+        copy.run("CREATE TABLE t (id numeric(12, 2), tag text, PRIMARY KEY (id, tag))")
+                .run("INSERT INTO t VALUES (70, 'a'), (8, 'a')");
+        Result result = verify(Mode.REPAIR);
+        assertThat(differences(result.found())).containsExactly("EXTRA 8, a");
+        assertThat(result.clean()).isTrue();
+    }
+
+    @Test
+    void aPendingRepairIsWaitedForDespiteAFailedEvent() {
+        copied(ITEMS);
+        copy.run("ALTER TABLE t ADD CONSTRAINT cheap CHECK (price < 10)");
+        source.run("UPDATE t SET price = 10 WHERE id = 7");
+        worker.drain();
+        String failed = "SELECT failed::text FROM rowpost._verify_undelivered(1, '[[\"7\"]]', false)";
+        assertThat(source.lines(failed)).containsExactly("true");
+
+        source.run("SELECT rowpost._repair_send(1, '[[\"7\"]]')");
+        assertThat(source.lines(failed)).containsExactly("false");
+    }
+
+    @Test
     void honoursTheFilterAndTheColumnsOfAPartitionedTable() throws Exception {
         source.run("""
                 CREATE TABLE t (id int PRIMARY KEY, shown boolean, secret text) PARTITION BY HASH (id);

@@ -72,6 +72,17 @@ class SearchCopyTest {
         assertThat(source.lines("TABLE rowpost.problems")).isEmpty();
     }
 
+    @Test
+    void aKeysOldSpellingIsAnExtraDocument() throws Exception {
+        source.run(
+                "CREATE TABLE t (id numeric PRIMARY KEY); SELECT rowpost.capture('q', 't'); INSERT INTO t VALUES (1.0)");
+        worker.drain();
+        source.run("ALTER TABLE t DISABLE TRIGGER USER; UPDATE t SET id = 1.00; ALTER TABLE t ENABLE TRIGGER USER");
+        Result result = verify(Mode.REPAIR);
+        assertThat(differences(result.found())).containsExactly("MISSING 1.00", "EXTRA 1.0");
+        assertThat(result.left().copyRows()).isEqualTo(1);
+    }
+
     private Result verify(Mode mode) throws Exception {
         return new QueueCopy(source.dataSource(), "q", sink, false)
                 .verify("t", mode, Inquiries.afterEachWalk(Duration.ZERO, task -> worker.drain()))

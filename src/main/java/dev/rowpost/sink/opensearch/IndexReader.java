@@ -1,5 +1,6 @@
 package dev.rowpost.sink.opensearch;
 
+import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
@@ -87,14 +88,15 @@ final class IndexReader implements CopyReader {
             int start = results.size();
             List<String> expected = new ArrayList<>();
             for (long size = 0; size < LOOK_UP_CHARACTERS && start + expected.size() < rows.size(); ) {
-                String json = rows.get(start + expected.size()).json();
+                String json = jsonOf(rows.get(start + expected.size()));
                 expected.add(json);
                 size += json.length();
             }
             List<JsonNode> documents = lookUp(rows.subList(start, start + expected.size()), true);
             for (int i = 0; i < expected.size(); i++) {
                 JsonNode document = documents.get(i);
-                results.add(isFound(document) ? Optional.of(differences(expected.get(i), document)) : Optional.empty());
+                boolean there = isFound(document) && !expected.get(i).isEmpty();
+                results.add(there ? Optional.of(differences(expected.get(i), document)) : Optional.empty());
             }
         }
         return results;
@@ -103,6 +105,20 @@ final class IndexReader implements CopyReader {
     @Override
     public List<Boolean> holds(List<Row> keys) {
         return lookUp(keys, false).stream().map(IndexReader::isFound).toList();
+    }
+
+    @Override
+    public boolean matchesKeysByText() {
+        return true;
+    }
+
+    /** Empty for a row that is nested too deeply to have any. */
+    private static String jsonOf(Row row) {
+        try {
+            return row.json();
+        } catch (EventRejectedException e) {
+            return "";
+        }
     }
 
     /** Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search. */

@@ -15,6 +15,7 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,7 @@ public final class PostgresCopy implements SortedCopy {
 
     private record Found(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
 
+    private static final String INTEGER = "smallint|integer|bigint";
     private static final String UNDEFINED_COLUMN = "42703";
 
     private final Link link;
@@ -82,7 +84,9 @@ public final class PostgresCopy implements SortedCopy {
             if (!keys.isEmpty()) {
                 position = keys.get(keys.size() - 1);
                 return keys.stream()
-                        .map(key -> new Entry(String.join(", ", key), key))
+                        .map(key -> new Entry(
+                                String.join(", ", key),
+                                unpadded(key, there.copy().key())))
                         .toList();
             }
             pastLastKey = true;
@@ -144,13 +148,30 @@ public final class PostgresCopy implements SortedCopy {
                                     Objects.requireNonNull(there.columns().get(column.name()));
                             return !copy.isLoose()
                                     && (copy.type().equals(column.sqlType())
-                                            || copy.base().matches("text|character varying"));
+                                            || copy.base().matches("text|character varying")
+                                            || (copy.base().matches(INTEGER)
+                                                    && column.baseSqlType().matches(INTEGER)));
                         }));
     }
 
     @Override
     public void close() {
         link.close();
+    }
+
+    /** Takes off the zeros or spaces that the copy's type adds to a key, where the source's type has none. */
+    private List<String> unpadded(List<String> key, List<CatalogColumn> columns) {
+        List<String> texts = new ArrayList<>(key);
+        for (Column column : table.columns()) {
+            int place = table.key().indexOf(column.name());
+            String base = place < 0 ? "" : columns.get(place).base();
+            if (base.equals("numeric") && column.baseSqlType().matches(INTEGER)) {
+                texts.set(place, key.get(place).replaceFirst("\\.0+$", ""));
+            } else if (base.equals("bpchar") && column.baseSqlType().matches("text|character varying.*")) {
+                texts.set(place, key.get(place).replaceFirst(" +$", ""));
+            }
+        }
+        return texts;
     }
 
     private <T> T ask(T ifAbsent, Question<T> question) {
