@@ -1,7 +1,5 @@
 package dev.rowpost.api;
 
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 
@@ -35,17 +33,4 @@ public interface Batch {
      * @throws RuntimeException if it doesn't: undo the writes, and let the exception through
      */
     void confirmClaim();
-
-    /** Whether a connection of the sink's own leads to the source database, by whatever address. */
-    default boolean isSource(Connection connection) throws SQLException {
-        return false;
-    }
-
-    /**
-     * Asks the source whether {@code seq} is a later event of the key at this position, and isn't marked yet. A sink
-     * that finds such a version in its destination knows that an attempt before a crash got further than this one.
-     */
-    default boolean isFollowedBy(int index, long seq) {
-        return false;
-    }
 }

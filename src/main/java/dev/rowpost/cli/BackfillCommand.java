@@ -1,6 +1,5 @@
 package dev.rowpost.cli;
 
-import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Views;
@@ -46,10 +45,6 @@ final class BackfillCommand extends Subcommand {
         List<BackfillStatus> backfills;
         try (Connection connection = context.connect()) {
             List<Long> ids = Transactions.readCommitted(connection, () -> request(connection));
-            if (ids.isEmpty()) {
-                throw new ConfigurationException(
-                        "queue " + queue + " captures no table; call rowpost.capture for one first");
-            }
             backfills = noWait ? read(connection, ids) : follow(connection, ids, terminal);
         }
         if (json.wanted()) {

@@ -27,7 +27,7 @@ public final class Metrics {
     public Metrics(List<String> queues) {
         new JvmMemoryMetrics().bindTo(registry);
         gauge("rowpost.source.up", "1 if the views could be read", () -> snapshot.error() == null ? 1 : 0);
-        for (String severity : Problem.SEVERITIES) {
+        for (String severity : List.of("error", "warning")) {
             gauge("rowpost.problems", "Rows in rowpost.problems", () -> problems(severity), "severity", severity);
         }
         for (String queue : queues) {

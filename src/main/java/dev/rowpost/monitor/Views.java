@@ -67,6 +67,8 @@ public final class Views {
 
     /** After a failure the caller closes the connection, which rolls back. */
     private <T> List<T> read(String sql, RowReader<T> reader) throws SQLException {
+        // The server's own timeout can't end a wait on a connection that has gone silent.
+        connection.setNetworkTimeout(Runnable::run, 35_000);
         connection.setAutoCommit(false);
         List<T> rows = new ArrayList<>();
         try (Statement statement = connection.createStatement()) {

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGProperty;
@@ -56,10 +57,6 @@ public final class PostgresUrl {
      * @throws ConfigurationException if it is malformed
      */
     public static PostgresUrl parse(String place, String url) {
-        return parse(place, url, System.getenv());
-    }
-
-    static PostgresUrl parse(String place, String url, Map<String, String> environment) {
         if (url.length() > MAX_LENGTH) {
             throw new ConfigurationException(place + " is longer than " + MAX_LENGTH + " characters; give a URL");
         }
@@ -84,9 +81,15 @@ public final class PostgresUrl {
                         place + " has a parameter with no value; write name=value, and & in a value as %26");
             }
         }
+        // These names are printed, and with a wrong separator they would hold the rest of the URL.
+        if (Stream.of("user", "dbname")
+                .anyMatch(name -> given.getOrDefault(name, "").matches("(?is).*password=.*"))) {
+            throw new ConfigurationException(
+                    place + " has a parameter in the wrong place; write ? before the first, and & between them");
+        }
         // After a password or before an @, what looks like a parameter's name may be part of the secret.
         boolean namesAreSafe = !query.contains("@") && !query.contains("password=");
-        return new PostgresUrl(place, new DriverProperties(place, namesAreSafe).of(given, environment));
+        return new PostgresUrl(place, new DriverProperties(place, namesAreSafe).of(given, System.getenv()));
     }
 
     /** Makes a new connection on each call, and gives up on a server that doesn't answer. */

@@ -22,7 +22,9 @@ public final class Migrator {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
 
     /** Lets the writers that queued behind one attempt catch up before the next. */
-    private static final Duration PAUSE = Duration.ofSeconds(1);
+    private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
+
+    private static final int PAUSE_PER_ATTEMPT = 3;
 
     private final DataSource database;
     private final Release release;
@@ -77,6 +79,7 @@ public final class Migrator {
     private <T> T persist(Change<T> change, Function<Exception, RuntimeException> explain) {
         long deadline = System.nanoTime() + patience.toNanos();
         for (int attempt = 1; ; attempt++) {
+            long began = System.nanoTime();
             try (MigrationTransaction transaction = new MigrationTransaction(database)) {
                 transaction.begin();
                 T result = change.apply(transaction);
@@ -95,13 +98,13 @@ public final class Migrator {
             if (attempt % 10 == 1) {
                 LOG.info("Another transaction holds a lock that the migration needs; trying again");
             }
-            pause();
+            pause(Duration.ofNanos(System.nanoTime() - began));
         }
     }
 
-    private static void pause() {
+    private static void pause(Duration attempt) {
         try {
-            Thread.sleep(PAUSE.toMillis());
+            Thread.sleep(Math.max(LEAST_PAUSE.toMillis(), PAUSE_PER_ATTEMPT * attempt.toMillis()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("the migration was interrupted and rolled back", e);

@@ -1,8 +1,8 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.postgres.SourceBatch;
 import dev.rowpost.queue.Claim;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** Some of a claim's events, as a sink sees them during one call. */
-final class SinkBatch implements Batch {
+final class SinkBatch implements SourceBatch {
     private final List<Item> items;
     private final List<Event> events;
     private final Claim claim;

@@ -28,6 +28,15 @@ class SourceTest {
         Cli.run(variable, "--url", shop.db.url(), "status").succeeded();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"&user=ann&password=hunter2", ";password=hunter2", "?user=ann;password=hunter2"})
+    void aWrongSeparatorDoesNotPrintThePassword(String tail) {
+        assertThat(run("run", "jdbc:postgresql://127.0.0.1:" + Child.freePort() + "/shop" + tail)
+                        .complaint(Exit.MISTAKE))
+                .contains("wrong place")
+                .doesNotContain("hunter2");
+    }
+
     @Test
     void aMistypedFileIsNotPassedOverForTheVariable() {
         assertThat(Cli.run(Map.of("ROWPOST_URL", shop.db.url()), "migrate", "--config", "staging.yml")

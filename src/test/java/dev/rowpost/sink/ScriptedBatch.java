@@ -2,10 +2,11 @@ package dev.rowpost.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
+import dev.rowpost.postgres.SourceBatch;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 
 /** Hands events to a sink without a worker, and keeps its answers. */
-public final class ScriptedBatch implements Batch {
+public final class ScriptedBatch implements SourceBatch {
     /** In {@link #kinds()}, for an event that stays pending. */
     public static final String UNANSWERED = "UNANSWERED";
 
@@ -94,6 +95,11 @@ public final class ScriptedBatch implements Batch {
 
     @Override
     public void confirmClaim() {}
+
+    @Override
+    public boolean isSource(Connection connection) {
+        return false;
+    }
 
     @Override
     public boolean isFollowedBy(int index, long seq) {

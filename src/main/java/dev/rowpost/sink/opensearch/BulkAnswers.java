@@ -3,6 +3,7 @@ package dev.rowpost.sink.opensearch;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.postgres.SourceBatch;
 import dev.rowpost.sink.HttpReply;
 import dev.rowpost.sink.opensearch.BulkRequest.Item;
 import java.util.List;
@@ -93,7 +94,7 @@ final class BulkAnswers {
             return Outcome.retry(describe(error));
         }
         long stored = Long.parseLong(found.group(1));
-        if (batch.isFollowedBy(item.position(), stored - versionOffset)) {
+        if (batch instanceof SourceBatch claimed && claimed.isFollowedBy(item.position(), stored - versionOffset)) {
             return Outcome.DELIVERED;
         }
         String fix = stored < MAX_OFFSET - VERSION_STEP

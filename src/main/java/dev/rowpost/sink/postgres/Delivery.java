@@ -7,6 +7,7 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SourceBatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -82,7 +83,8 @@ final class Delivery {
         for (Binding binding : used.values()) {
             if (binding.target().captured()
                     && binding.target().name().equals(binding.table().name())
-                    && batch.isSource(link.connection())) {
+                    && batch instanceof SourceBatch claimed
+                    && claimed.isSource(link.connection())) {
                 throw new SinkUnavailableException(
                         "the copy of " + binding.table().name()
                                 + " would be that table itself; point url at another database, or name another table in tables");
