@@ -12,7 +12,6 @@ import java.net.UnknownHostException;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Map;
@@ -20,13 +19,24 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLException;
 
 /** One HTTP server. Its text form has no path or query, which often hold a token. */
 public final class HttpEndpoint {
     private static final int CONNECT_MILLIS = 5000;
     private static final String UNKNOWN_HOST = "the host name is unknown";
+
+    // With two cores or fewer, sendAsync starts a new thread for each reply.
+    private static final ExecutorService CALLERS = Executors.newCachedThreadPool(task -> {
+        Thread thread = new Thread(task, "rowpost-http");
+        thread.setDaemon(true);
+        return thread;
+    });
 
     private final HttpClient client;
     private final Map<String, String> headers;
@@ -38,6 +48,8 @@ public final class HttpEndpoint {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 // Otherwise every plain request asks for an upgrade to HTTP/2, which some servers refuse.
                 .version(HttpClient.Version.HTTP_1_1)
+                // No step of an exchange blocks, and handing each to a pool costs more than the step.
+                .executor(Runnable::run)
                 .followRedirects(HttpClient.Redirect.NEVER)
                 .connectTimeout(Duration.ofMillis(Math.min(CONNECT_MILLIS, timeout.toMillis() / 2 + 1)));
         options.trust().ifPresent(builder::sslContext);
@@ -60,15 +72,19 @@ public final class HttpEndpoint {
      * response's body; past it, it fails with a {@link java.util.concurrent.TimeoutException}.
      */
     public CompletableFuture<HttpReply> send(HttpRequest request, Duration limit, int maxBodyBytes) {
-        CompletableFuture<HttpResponse<byte[]>> exchange =
-                client.sendAsync(request, head -> new BoundedBody(maxBodyBytes));
-        return exchange.thenApply(response -> new HttpReply(origin, response))
-                .orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
-                .whenComplete((reply, error) -> {
-                    if (error != null) {
-                        exchange.cancel(true);
-                    }
-                });
+        CompletableFuture<HttpReply> result = new CompletableFuture<>();
+        Future<?> exchange = CALLERS.submit(() -> {
+            try {
+                result.complete(new HttpReply(origin, client.send(request, head -> new BoundedBody(maxBodyBytes))));
+            } catch (IOException | InterruptedException | RuntimeException e) {
+                result.completeExceptionally(e);
+            }
+        });
+        return result.orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS).whenComplete((reply, error) -> {
+            if (error instanceof TimeoutException) {
+                exchange.cancel(true);
+            }
+        });
     }
 
     /** Connects and hangs up, sending nothing. Behind a proxy that would prove nothing, and isn't tried. */
