@@ -20,11 +20,12 @@ BEGIN
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
             $sql$, q.id) USING one, depth;
     END LOOP;
+    -- The suspects are as many as the dead claim can have held: see the worker's Suspicion.
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
-            WHEN lane <> ALL ($2) OR crashes >= 3 THEN suspect_rows
+            WHEN lane <> ALL ($2) OR crashes >= 4 THEN suspect_rows
             ELSE (SELECT count(*) FROM (
-                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 100 ELSE $3 END) head) END
+                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 1000 WHEN 3 THEN 30 ELSE $3 END) head) END
         WHERE lane = ANY ($1)
         $sql$, q.id) USING lanes, blamed, depth;
 END $$;

@@ -22,7 +22,7 @@ import org.jooq.impl.DSL;
 /** Writes a claim's marks, each kind as a set. */
 final class Marker {
     /** A lane that has come through a claim is at most this suspect: see the worker's {@code Suspicion}. */
-    private static final int CRASHES_AFTER_A_COMMIT = 3;
+    private static final int CRASHES_AFTER_A_COMMIT = 4;
 
     private static final String SUPERSEDE = """
             WITH moved AS ({0} RETURNING p.*) INSERT INTO {1} SELECT %s, attempts, last_error,

@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.condition;
 import static org.jooq.impl.DSL.currentOffsetDateTime;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.inline;
@@ -22,6 +23,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import javax.sql.DataSource;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Record;
 import org.jooq.Records;
@@ -169,18 +171,24 @@ public final class QueueStore {
         return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?)", queue.name(), rows);
     }
 
-    /** Forgets the deaths counted on these lanes, where they are free and no further death is still to be noted. */
-    public void clearSuspicion(Set<Short> numbers) {
+    /** Forgets the deaths counted on these lanes. Returns those that are held, or have a death still to be noted. */
+    public Set<Short> clearSuspicion(Set<Short> numbers) {
         LaneTable lanes = queue.lanes();
-        planned(sql -> sql.update(lanes)
-                .set(lanes.CRASHES, 0)
-                .where(lanes.LANE_.in(select(lanes.LANE_)
-                        .from(lanes)
-                        .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0))
-                        .and("NOT rowpost._was_abandoned(xmax)")
-                        .forUpdate()
-                        .skipLocked()))
-                .execute());
+        Condition unnoted = condition("rowpost._was_abandoned(xmax)");
+        return planned(sql -> {
+            sql.update(lanes)
+                    .set(lanes.CRASHES, 0)
+                    .where(lanes.LANE_.in(select(lanes.LANE_)
+                            .from(lanes)
+                            .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0), unnoted.not())
+                            .forUpdate()
+                            .skipLocked()))
+                    .execute();
+            return sql.select(lanes.LANE_)
+                    .from(lanes)
+                    .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0).or(unnoted))
+                    .fetchSet(lanes.LANE_);
+        });
     }
 
     /** Shows the cause in {@code problems}, or with null takes it out. */

@@ -57,6 +57,7 @@ final class Round {
     private final Reach reach;
     private final Runnable whenClaimed;
     private Runnable afterCommit = () -> {};
+    private int firstLane;
     private boolean wantsFloor;
     private boolean metOutage;
 
@@ -68,6 +69,7 @@ final class Round {
         this.mostRows = mostRows;
         this.reach = reach;
         this.whenClaimed = whenClaimed;
+        firstLane = pipeline.nextLane().get();
     }
 
     Result run() {
@@ -114,7 +116,7 @@ final class Round {
         int laneCount = link.store().laneCount();
         int wanted = reach == Reach.FEW ? pipeline.sizer().lanesInBacklog(laneCount) : laneCount;
         int most = Math.min(Math.min(mostRows, wanted), pipeline.sizer().mostLanes());
-        List<Lane> locked = claim.lockLanes(pipeline.nextLane().get() % laneCount, most);
+        List<Lane> locked = claim.lockLanes(firstLane % laneCount, most);
         if (locked.isEmpty()) {
             return Result.NOTHING;
         }
@@ -133,6 +135,7 @@ final class Round {
         }
         if (Suspicion.needsWorkerToItself(lanes.get(0)) && !alone) {
             wantsFloor = true;
+            firstLane = lanes.get(0).number();
             return Result.AGAIN;
         }
         pipeline.nextLane().set(lanes.get(lanes.size() - 1).number() + 1);

@@ -3,7 +3,6 @@ package dev.rowpost.worker;
 import dev.rowpost.queue.Lane;
 import dev.rowpost.queue.QueueStore;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -13,16 +12,17 @@ import java.util.Set;
  * it is one event with nothing else in flight. An event that is taken alone by three claims that die is failed unread.
  */
 final class Suspicion {
+    // By the number of deaths. Each size is about a thirtieth of the last, so an innocent lane is soon through it.
+    private static final List<Integer> SIZES = List.of(Integer.MAX_VALUE, Integer.MAX_VALUE, 1000, 30, 1);
     private static final int FEW_EVENTS = 2;
-    private static final int ONE_EVENT = 3;
-    private static final int ALONE = 4;
-    private static final int GUILTY = 6;
-    private static final int FEW = 100;
+    private static final int ALONE = 5;
+    private static final int GUILTY = 7;
+    private static final int TRIES_TO_CLEAR = 50;
     private static final int MOST_EXCUSES = 12;
 
     private final Map<Short, Long> excused = new HashMap<>();
     private final Map<Short, Integer> excusesInARow = new HashMap<>();
-    private final Set<Short> toClear = new HashSet<>();
+    private final Map<Short, Integer> toClear = new HashMap<>();
 
     /** The lanes to deliver now: the first alone if it is suspect, else all that aren't. */
     static List<Lane> choose(List<Lane> lanes) {
@@ -32,7 +32,7 @@ final class Suspicion {
     }
 
     static int mostEvents(Lane lane) {
-        return lane.crashes() >= ONE_EVENT ? 1 : lane.crashes() == FEW_EVENTS ? FEW : Integer.MAX_VALUE;
+        return SIZES.get(Math.min(lane.crashes(), SIZES.size() - 1));
     }
 
     static boolean needsWorkerToItself(Lane lane) {
@@ -51,7 +51,7 @@ final class Suspicion {
         for (Lane lane : lanes) {
             if (sinkWasDown || excusesInARow.merge(lane.number(), 1, Integer::sum) <= MOST_EXCUSES) {
                 excused.put(lane.number(), xid);
-                toClear.add(lane.number());
+                toClear.put(lane.number(), TRIES_TO_CLEAR);
             }
         }
     }
@@ -64,16 +64,17 @@ final class Suspicion {
         return !Long.valueOf(abandoned.lastHolder()).equals(excused.get(abandoned.number()));
     }
 
-    /** Takes back the blame that other workers have put on excused lanes meanwhile. */
+    /** Takes back the blame that other workers have put on excused lanes. A lane that is held is tried again. */
     void clear(QueueStore store) {
         Set<Short> lanes;
         synchronized (this) {
-            lanes = Set.copyOf(toClear);
+            lanes = Set.copyOf(toClear.keySet());
         }
         if (!lanes.isEmpty()) {
-            store.clearSuspicion(lanes);
+            Set<Short> left = store.clearSuspicion(lanes);
             synchronized (this) {
-                toClear.removeAll(lanes);
+                lanes.forEach(lane -> toClear.computeIfPresent(
+                        lane, (same, tries) -> left.contains(lane) && tries > 1 ? tries - 1 : null));
             }
         }
     }
