@@ -2,9 +2,9 @@ package dev.rowpost.tools.crash;
 
 /** What goes wrong, and how often against the others. */
 enum Fault {
-    KILL("SIGKILL of a worker", 10),
+    KILL("SIGKILL of a worker", 4),
     FREEZE("SIGSTOP past claim_timeout", 6),
-    TERMINATE("terminated connections", 36),
+    TERMINATE("terminated connections", 42),
     STALL("stalled connections", 14),
     CRASH_SOURCE("immediate stop of the source", 2),
     CRASH_TARGET("immediate stop of the target", 3),
