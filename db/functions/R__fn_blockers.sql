@@ -1,18 +1,20 @@
--- The transactions that hold locks on these tables and are no passing readers or young claims.
-CREATE OR REPLACE FUNCTION rowpost._blockers(tables regclass[]) RETURNS TABLE (relation oid, pid integer, mode text)
+-- The transactions that hold locks on these tables and are no passing readers, nor a worker's that began within
+-- the patience.
+CREATE OR REPLACE FUNCTION rowpost._blockers(tables regclass[], patience_ms bigint DEFAULT 2000)
+RETURNS TABLE (relation oid, pid integer, mode text)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     here constant oid := (SELECT oid FROM pg_database WHERE datname = current_database());
     seen text[];
 BEGIN
-    -- A claim's application_name is "rowpost claim", its queue's id, and its start and deadline in milliseconds.
+    -- A worker's application_name is "rowpost claim" or "rowpost step", its queue's id, and its start and deadline in milliseconds.
     seen := ARRAY(
         SELECT DISTINCT l.virtualtransaction FROM pg_locks l
         WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
             AND NOT EXISTS (
                 SELECT FROM pg_stat_get_activity(l.pid) a
-                WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost claim [0-9]+ ([0-9]{1,15}) ')::bigint
-                    > extract(epoch FROM clock_timestamp()) * 1000 - 2000));
+                WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost (?:claim|step) [0-9]+ ([0-9]{1,15}) ')::bigint
+                    > extract(epoch FROM clock_timestamp()) * 1000 - patience_ms));
     IF seen <> '{}' THEN
         PERFORM pg_sleep(0.05);
         RETURN QUERY

@@ -5,12 +5,16 @@ DECLARE
     old record;
     has_events constant text := 'SELECT true FROM ONLY %s ORDER BY lane DESC, id DESC LIMIT 1';
     in_use boolean;
+    patience_ms bigint;
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
         WHERE NOT is_current AND (bytes > 0 OR slot > 3 AND turned_at < now() - interval '5 minutes') ORDER BY bytes DESC
     LOOP
-        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[old.relation]));
+        -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
+        patience_ms := least(2000 + old.bytes / 50000, 20000);
+        PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
+        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[old.relation], patience_ms));
         EXECUTE format(has_events, old.relation) INTO in_use;
         CONTINUE WHEN in_use;
         IF old.bytes = 0 THEN

@@ -12,7 +12,7 @@ BEGIN
         RETURN false;
     END IF;
     SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO held, read
-    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending'))) b;
+    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers hold all segments alike.
     -- A segment that has stopped growing is freed too, in the end.
     IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour'
         AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN

@@ -25,10 +25,6 @@ import org.jooq.exception.DataAccessException;
  * with nothing to mark, so one that ends otherwise shows the next holder that a worker died there.
  */
 public final class Claim implements AutoCloseable {
-    // The name tells the janitor and other workers when the claim began, and when it is overdue.
-    private static final String NAME = """
-            SELECT set_config('application_name', concat_ws(' ', 'rowpost claim %s', ms, ms + %s), true)
-            FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms""";
     // xmax is read by the scan, before this transaction's lock overwrites it. The lanes are put in order first, so that
     // no more are looked into than are taken.
     private static final String LOCK_LANES = """
@@ -65,8 +61,8 @@ public final class Claim implements AutoCloseable {
 
     Claim(DataSource source, Storage queue, Duration timeout) {
         this.queue = queue;
-        transaction = Transaction.begin(
-                source, timeout, Transaction.PLANNER + "; " + NAME.formatted(queue.id(), timeout.toMillis()));
+        transaction =
+                Transaction.begin(source, timeout, Transaction.PLANNER + Transaction.named("claim", queue, timeout));
     }
 
     /** Locks at most this many lanes that have events and no holder, going round from the first. */

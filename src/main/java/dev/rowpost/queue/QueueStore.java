@@ -219,11 +219,15 @@ public final class QueueStore {
         return Transaction.run(
                 source,
                 limit,
-                "SET LOCAL jit = off",
+                "SET LOCAL jit = off" + Transaction.named("step", queue, limit),
                 transaction -> transaction.sql().fetchSingle(query, arguments).get(0, type));
     }
 
     private <T> T planned(Function<DSLContext, T> work) {
-        return Transaction.run(source, limit, Transaction.PLANNER, transaction -> work.apply(transaction.sql()));
+        return Transaction.run(
+                source,
+                limit,
+                Transaction.PLANNER + Transaction.named("step", queue, limit),
+                transaction -> work.apply(transaction.sql()));
     }
 }

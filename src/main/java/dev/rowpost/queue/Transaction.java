@@ -69,6 +69,13 @@ final class Transaction implements AutoCloseable {
         }
     }
 
+    /** A further setting, which tells the janitor and other workers when the transaction began and is overdue. */
+    static String named(String kind, Storage queue, Duration limit) {
+        return "; SELECT set_config('application_name', concat_ws(' ', 'rowpost " + kind + " " + queue.id()
+                + "', ms, ms + " + limit.toMillis()
+                + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms";
+    }
+
     static <T> T run(DataSource source, Duration limit, String settings, Function<Transaction, T> work) {
         try (Transaction transaction = begin(source, limit, settings)) {
             T result = work.apply(transaction);

@@ -163,7 +163,7 @@ final class QueueRunner {
     private boolean hasWork(QueueStore store) {
         long began = System.nanoTime();
         Look look = store.look();
-        lastLook = began;
+        lastLook = System.nanoTime();
         backfilling = look.backfilling();
         pipeline.waiters().backfilling(look.backfilling());
         if (look.paused()) {

@@ -69,6 +69,19 @@ class JanitorTest {
     }
 
     @Test
+    void aWorkersSlowReadsCallForNoStandIns() {
+        fillAndDeliver();
+        db.session()
+                .run("BEGIN; LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE")
+                .run(
+                        "SELECT set_config('application_name', 'rowpost step 1 ' || floor(extract(epoch FROM now()) * 1000 - 60000) || ' 0', true)");
+        scene.worker.tidy();
+
+        assertThat(db.lines("SELECT s.slot FROM rowpost._queue q, rowpost._segments(q, 'pending') s WHERE is_current"))
+                .containsExactly("2");
+    }
+
+    @Test
     void aWriterWithNoSegmentTakesTheFallback() {
         db.run("SELECT setval('rowpost._pointer_1', 77)").run("INSERT INTO t (v) VALUES ('a')");
 
