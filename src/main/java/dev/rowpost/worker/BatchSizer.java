@@ -12,6 +12,7 @@ final class BatchSizer {
     private final int most;
     private final long targetNanos;
     private volatile int rows;
+    private volatile boolean slow = true;
     private volatile int mostLanes = Short.MAX_VALUE;
 
     BatchSizer(Route route) {
@@ -37,9 +38,9 @@ final class BatchSizer {
         return Math.max(Math.max(1, Math.min(rows / ROWS_WORTH_A_LANE, laneCount / 4)), rows / Limits.DEPTH);
     }
 
-    /** Whether one lane can fill a claim, and reading it again costs little. */
-    boolean isSmall() {
-        return rows <= ROWS_WORTH_A_LANE;
+    /** Whether a full claim would keep other workers waiting, and costs little to read again. */
+    boolean isSlow() {
+        return slow && rows <= ROWS_WORTH_A_LANE;
     }
 
     int mostLanes() {
@@ -60,6 +61,7 @@ final class BatchSizer {
     /** A claim that the sink finished doesn't shrink the next: its requests may be slow however few they are. */
     void learn(int done, boolean finished, boolean full, Duration took) {
         mostLanes = Math.min(Short.MAX_VALUE, mostLanes + 1);
+        slow = took.toNanos() * rows > done * targetNanos / 2;
         if (!finished) {
             rows = Math.max(1, Math.min(rows, 2 * done));
         } else if (full) {

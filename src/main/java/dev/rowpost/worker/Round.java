@@ -145,7 +145,8 @@ final class Round {
             return result;
         }
         // The end of one lane's backlog is not the end of the others'.
-        return new Result(result.marked(), true, result.backlog() || result.marked() >= mostRows / SHARE_OF_A_BACKLOG);
+        boolean deep = pipeline.sizer().isSlow() && result.marked() >= mostRows / SHARE_OF_A_BACKLOG;
+        return new Result(result.marked(), true, result.backlog() || deep);
     }
 
     private Result read(Claim claim, Deadline deadline, List<Lane> lanes) {
@@ -157,7 +158,7 @@ final class Round {
         if (reach == Reach.ALL_OR_SHARE
                 && events.size() == rows
                 && lanes.size() > 1
-                && pipeline.sizer().isSmall()) {
+                && pipeline.sizer().isSlow()) {
             return Result.AGAIN_WITH_FEW_LANES;
         }
         // Read after the events, so that it shows all DDL that came before any of them.
