@@ -335,10 +335,10 @@ END $$;
 
 
 --
--- Name: _blockers(regclass[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _blockers(regclass[], bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._blockers(tables regclass[]) RETURNS TABLE(relation oid, pid integer, mode text)
+CREATE FUNCTION rowpost._blockers(tables regclass[], patience_ms bigint DEFAULT 2000) RETURNS TABLE(relation oid, pid integer, mode text)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
@@ -346,14 +346,14 @@ DECLARE
     here constant oid := (SELECT oid FROM pg_database WHERE datname = current_database());
     seen text[];
 BEGIN
-    -- A claim's application_name is "rowpost claim", its queue's id, and its start and deadline in milliseconds.
+    -- A worker's application_name is "rowpost claim" or "rowpost step", its queue's id, and its start and deadline in milliseconds.
     seen := ARRAY(
         SELECT DISTINCT l.virtualtransaction FROM pg_locks l
         WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
             AND NOT EXISTS (
                 SELECT FROM pg_stat_get_activity(l.pid) a
-                WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost claim [0-9]+ ([0-9]{1,15}) ')::bigint
-                    > extract(epoch FROM clock_timestamp()) * 1000 - 2000));
+                WHERE l.pid IS NOT NULL AND substring(a.application_name, '^rowpost (?:claim|step) [0-9]+ ([0-9]{1,15}) ')::bigint
+                    > extract(epoch FROM clock_timestamp()) * 1000 - patience_ms));
     IF seen <> '{}' THEN
         PERFORM pg_sleep(0.05);
         RETURN QUERY
@@ -1623,12 +1623,16 @@ DECLARE
     old record;
     has_events constant text := 'SELECT true FROM ONLY %s ORDER BY lane DESC, id DESC LIMIT 1';
     in_use boolean;
+    patience_ms bigint;
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
         WHERE NOT is_current AND (bytes > 0 OR slot > 3 AND turned_at < now() - interval '5 minutes') ORDER BY bytes DESC
     LOOP
-        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[old.relation]));
+        -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
+        patience_ms := least(2000 + old.bytes / 50000, 20000);
+        PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
+        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[old.relation], patience_ms));
         EXECUTE format(has_events, old.relation) INTO in_use;
         CONTINUE WHEN in_use;
         IF old.bytes = 0 THEN
@@ -2261,11 +2265,12 @@ BEGIN
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
             $sql$, q.id) USING one, depth;
     END LOOP;
+    -- The suspects are as many as the dead claim can have held: see the worker's Suspicion.
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
-            WHEN lane <> ALL ($2) OR crashes >= 3 THEN suspect_rows
+            WHEN lane <> ALL ($2) OR crashes >= 4 THEN suspect_rows
             ELSE (SELECT count(*) FROM (
-                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 100 ELSE $3 END) head) END
+                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 1000 WHEN 3 THEN 30 ELSE $3 END) head) END
         WHERE lane = ANY ($1)
         $sql$, q.id) USING lanes, blamed, depth;
 END $_$;
@@ -3014,7 +3019,7 @@ BEGIN
         RETURN false;
     END IF;
     SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO held, read
-    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending'))) b;
+    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers hold all segments alike.
     -- A segment that has stopped growing is freed too, in the end.
     IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour'
         AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN
@@ -5689,9 +5694,9 @@ ALTER TABLE ONLY rowpost._history_2 ATTACH PARTITION rowpost._history_2_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-26T07:56:10.458339+00:00", "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T07:56:23.10302+00:00", "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T07:56:23.119121+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-26T09:33:07.925514+00:00", "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T09:33:12.93143+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T09:33:12.939246+00:00", "rows_estimated": 1}');
 
 
 --
@@ -5706,35 +5711,35 @@ INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:23.013892+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:23.019051+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:23.021359+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:23.064214+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-26T07:56:21.068261+00:00", "processed_at": null, "next_attempt_at": "2026-12-26T08:56:01.295033+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T07:56:21.069791+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:21.110655+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:10.358832+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:10.359629+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:10.359778+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:10.359847+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:10.359915+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:20.22931+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:20.22952+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:20.229534+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:20.229542+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:20.229549+00:00", "processed_at": "2026-12-26T07:56:20.559103+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:21.866956+00:00", "processed_at": "2026-12-26T07:56:22.710216+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T07:56:21.070029+00:00", "processed_at": "2026-12-26T07:56:22.733337+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T07:56:21.069955+00:00", "processed_at": "2026-12-26T07:56:21.807235+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "7ca0106d-e04c-4199-a474-65bb941809f9", "shop": "south"}, "txid": 752, "after": {"sku": "7ca0106d-e04c-4199-a474-65bb941809f9", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T07:56:23.067361+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.885555+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.887386+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.888958+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.91091+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-26T09:33:12.309792+00:00", "processed_at": null, "next_attempt_at": "2026-12-26T10:33:12.555715+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T09:33:12.31006+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.324352+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.873993+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874365+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874431+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874476+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874513+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.10349+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103644+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103651+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103657+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103662+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.676633+00:00", "processed_at": "2026-12-26T09:33:12.8354+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T09:33:12.310275+00:00", "processed_at": "2026-12-26T09:33:12.838758+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T09:33:12.310116+00:00", "processed_at": "2026-12-26T09:33:12.650962+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "82120a69-b336-4922-aed2-21f05620745b", "shop": "south"}, "txid": 752, "after": {"sku": "82120a69-b336-4922-aed2-21f05620745b", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.912222+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.24628"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.203184"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.122709"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.101234"}');
 
 
 --
@@ -5758,17 +5763,17 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '0180480a-ae63-416b-b9a3-3db1e1eb3ef2');
-INSERT INTO public.stock_all VALUES ('south', '7ca0106d-e04c-4199-a474-65bb941809f9');
+INSERT INTO public.stock_all VALUES ('north', '8ced1526-2793-48e7-8c95-2d6769ced60d');
+INSERT INTO public.stock_all VALUES ('south', '82120a69-b336-4922-aed2-21f05620745b');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-26 07:56:10.458339+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-26 07:56:23.10302+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-26 07:56:23.119121+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-26 09:33:07.925514+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-26 09:33:12.93143+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-26 09:33:12.939246+00');
 
 
 --
@@ -5804,19 +5809,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-26 07:56:10.358832+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-26 07:56:10.359629+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-26 07:56:10.359778+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-26 07:56:10.359847+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-26 07:56:10.359915+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-26 07:56:20.22931+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-26 07:56:20.22952+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-26 07:56:20.229534+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-26 07:56:20.229542+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-26 07:56:20.229549+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 07:56:20.559103+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-26 07:56:21.069955+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-26 07:56:21.807235+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-26 07:56:21.866956+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-26 07:56:22.710216+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-26 07:56:21.070029+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-26 07:56:22.733337+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-26 09:33:07.873993+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-26 09:33:07.874365+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-26 09:33:07.874431+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-26 09:33:07.874476+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-26 09:33:07.874513+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-26 09:33:12.10349+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-26 09:33:12.103644+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-26 09:33:12.103651+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-26 09:33:12.103657+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-26 09:33:12.103662+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-26 09:33:12.310116+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-26 09:33:12.650962+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-26 09:33:12.676633+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.8354+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-26 09:33:12.310275+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-26 09:33:12.838758+00');
 
 
 --
@@ -5926,9 +5931,9 @@ INSERT INTO rowpost._lane_2 VALUES (1, false, 0, 0);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-26 07:56:21.068261+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-26 08:56:01.295033+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-26 07:56:21.069791+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26 07:56:21.110655+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-26 09:33:12.309792+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-26 10:33:12.555715+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-26 09:33:12.31006+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26 09:33:12.324352+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -5953,10 +5958,10 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-26 07:56:23.013892+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-26 07:56:23.019051+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-26 07:56:23.021359+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-26 07:56:23.064214+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-26 09:33:12.885555+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-26 09:33:12.887386+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-26 09:33:12.888958+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-26 09:33:12.91091+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -5981,7 +5986,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, 7665805459029171378, 752, '2026-12-26 07:56:23.067361+00', 3, 72, 0, 'c', '"sku"=>"7ca0106d-e04c-4199-a474-65bb941809f9", "shop"=>"south"', '"sku"=>"7ca0106d-e04c-4199-a474-65bb941809f9", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -3809109966255679868, 752, '2026-12-26 09:33:12.912222+00', 3, 72, 0, 'c', '"sku"=>"82120a69-b336-4922-aed2-21f05620745b", "shop"=>"south"', '"sku"=>"82120a69-b336-4922-aed2-21f05620745b", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -6000,32 +6005,32 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, 7665805459029171378, 752, '2026-12-
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '3882e2fd-291b-4ae6-9c37-bc9a6e3a136a', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '37847366-936c-4455-93fb-7ca4d306f7fe', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '3a9268c1-a60f-4e65-8f07-c0adbdd63b18', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'bf969e62-8ee6-424c-895a-7b185a3a0802', 2, '00:00:00', true, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-26 07:56:09.773685+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-26 07:56:09.78298+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-26 07:56:09.792442+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-26 07:56:09.804265+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-26 07:56:09.814827+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-26 07:56:09.823481+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-26 07:56:09.832454+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-26 07:56:09.838585+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-26 07:56:09.847318+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-26 07:56:09.964672+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-26 07:56:09.973112+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-26 07:56:09.983771+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-26 07:56:09.995666+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-26 07:56:10.010737+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-26 07:56:10.029392+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-26 07:56:10.045326+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-26 07:56:10.057271+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-26 07:56:10.069228+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-26 09:33:07.548161+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-26 09:33:07.551718+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-26 09:33:07.555886+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-26 09:33:07.55907+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-26 09:33:07.56135+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-26 09:33:07.563553+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-26 09:33:07.565991+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-26 09:33:07.569411+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-26 09:33:07.571694+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-26 09:33:07.637873+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-26 09:33:07.641166+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-26 09:33:07.645037+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-26 09:33:07.647522+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-26 09:33:07.649762+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-26 09:33:07.65211+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-26 09:33:07.654281+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-26 09:33:07.656188+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-26 09:33:07.65831+00');
 
 
 --
@@ -6041,86 +6046,86 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1,
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-26 07:56:10.397968+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-26 09:33:07.894109+00');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-26 07:56:06.658087', 220, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-26 07:56:06.658087', 29, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-26 07:56:06.658087', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-26 07:56:06.658087', 28, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-26 07:56:06.658087', 21, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', 1326978110, 'postgres', '2026-12-26 07:56:06.658087', 18, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-26 07:56:06.658087', 16, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-26 07:56:06.658087', 16, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-26 07:56:06.658087', 16, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-26 07:56:06.658087', 24, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-26 07:56:06.658087', 34, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-26 07:56:06.658087', 111, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-26 07:56:06.658087', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-26 07:56:06.658087', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-26 07:56:06.658087', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-26 07:56:06.658087', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-26 07:56:06.658087', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-26 07:56:06.658087', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', -70160897, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-26 07:56:06.658087', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-26 07:56:06.658087', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-26 07:56:06.658087', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-26 07:56:06.658087', 33, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-26 07:56:06.658087', 20, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-26 07:56:06.658087', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', 1408427711, 'postgres', '2026-12-26 07:56:06.658087', 25, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-26 07:56:06.658087', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-26 07:56:06.658087', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-26 07:56:06.658087', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', 1862695100, 'postgres', '2026-12-26 07:56:06.658087', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-26 07:56:06.658087', 24, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-26 07:56:06.658087', 67, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-26 07:56:06.658087', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-26 07:56:06.658087', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-26 07:56:06.658087', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 939425896, 'postgres', '2026-12-26 07:56:06.658087', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-26 07:56:06.658087', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -564408044, 'postgres', '2026-12-26 07:56:06.658087', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-26 07:56:06.658087', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', 1900810034, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-26 07:56:06.658087', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-26 07:56:06.658087', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-26 07:56:06.658087', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-26 07:56:06.658087', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 457171414, 'postgres', '2026-12-26 07:56:06.658087', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-26 07:56:06.658087', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-26 07:56:06.658087', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-26 07:56:06.658087', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-26 07:56:06.658087', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-26 07:56:06.658087', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', -286738315, 'postgres', '2026-12-26 07:56:06.658087', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-26 07:56:06.658087', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-26 07:56:06.658087', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 1723893466, 'postgres', '2026-12-26 07:56:06.658087', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-26 07:56:06.658087', 32, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-26 07:56:06.658087', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-26 07:56:06.658087', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-26 07:56:06.658087', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-26 07:56:06.658087', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1394650087, 'postgres', '2026-12-26 07:56:06.658087', 61, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-26 07:56:06.658087', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-26 07:56:06.658087', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-26 07:56:06.658087', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-26 07:56:06.658087', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-26 07:56:06.658087', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-26 07:56:06.658087', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-26 07:56:06.658087', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-26 09:33:06.531572', 116, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', -136715609, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-26 09:33:06.531572', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', -70160897, 'postgres', '2026-12-26 09:33:06.531572', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-26 09:33:06.531572', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', -1873167873, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-26 09:33:06.531572', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', 1862695100, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-26 09:33:06.531572', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-26 09:33:06.531572', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 1261304700, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -564408044, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', 1900810034, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 457171414, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', -631792812, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 1723893466, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1394650087, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-26 09:33:06.531572', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
 
 
 --
@@ -6682,10 +6687,10 @@ REVOKE ALL ON FUNCTION rowpost._begin_grant(role text, access text, queue text) 
 
 
 --
--- Name: FUNCTION _blockers(tables regclass[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _blockers(tables regclass[], patience_ms bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._blockers(tables regclass[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._blockers(tables regclass[], patience_ms bigint) FROM PUBLIC;
 
 
 --
