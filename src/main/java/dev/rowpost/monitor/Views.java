@@ -1,5 +1,6 @@
 package dev.rowpost.monitor;
 
+import dev.rowpost.postgres.Link;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -13,10 +14,6 @@ import java.util.List;
  */
 public final class Views {
     private final Connection connection;
-
-    private interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
 
     public Views(Connection connection) {
         this.connection = connection;
@@ -66,7 +63,7 @@ public final class Views {
     }
 
     /** After a failure the caller closes the connection, which rolls back. */
-    private <T> List<T> read(String sql, RowReader<T> reader) throws SQLException {
+    private <T> List<T> read(String sql, Link.Reader<T> reader) throws SQLException {
         // The server's own timeout can't end a wait on a connection that has gone silent.
         connection.setNetworkTimeout(Runnable::run, 35_000);
         connection.setAutoCommit(false);

@@ -3,6 +3,7 @@ package dev.rowpost.queue;
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
 import static org.jooq.impl.DSL.val;
 
+import dev.rowpost.postgres.Link;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -103,7 +104,7 @@ public final class Claim implements AutoCloseable {
         Set<Integer> captures = new HashSet<>();
         events.forEach(event -> captures.add(event.captureId()));
         Map<Integer, Long> fingerprints = new HashMap<>();
-        Frequent.RowReader<Surroundings> reader = row -> {
+        Link.Reader<Surroundings> reader = row -> {
             if (row.getObject(5) != null) {
                 fingerprints.put(row.getInt(5), row.getLong(6));
             }

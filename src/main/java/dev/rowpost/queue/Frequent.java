@@ -1,5 +1,6 @@
 package dev.rowpost.queue;
 
+import dev.rowpost.postgres.Link;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -30,11 +31,6 @@ final class Frequent {
     private static final Map<List<String>, Rendered> RENDERED = new ConcurrentHashMap<>();
     private static final Map<PGConnection, Boolean> DIRECT = Collections.synchronizedMap(new WeakHashMap<>());
 
-    @FunctionalInterface
-    interface RowReader<T> {
-        T read(ResultSet row) throws SQLException;
-    }
-
     /** For each placeholder, {@code places} has the index of its part. */
     private record Rendered(String sql, List<Object> places) {}
 
@@ -55,7 +51,7 @@ final class Frequent {
     }
 
     /** Takes a jOOQ template, whose parts are tables and bind values. */
-    <T> List<T> fetch(RowReader<T> reader, String template, Object... parts) {
+    <T> List<T> fetch(Link.Reader<T> reader, String template, Object... parts) {
         try (PreparedStatement statement = prepare(template, parts);
                 ResultSet rows = statement.executeQuery()) {
             List<T> read = new ArrayList<>();

@@ -1,5 +1,8 @@
 package dev.rowpost.sink.postgres;
 
+import static dev.rowpost.sink.postgres.Requirements.INTEGER;
+import static dev.rowpost.sink.postgres.Requirements.TEXT;
+
 import dev.rowpost.api.Column;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Row;
@@ -43,7 +46,6 @@ public final class PostgresCopy implements SortedCopy {
 
     private record Found(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
 
-    private static final String INTEGER = "smallint|integer|bigint";
     private static final String UNDEFINED_COLUMN = "42703";
 
     private final Link link;
@@ -148,7 +150,7 @@ public final class PostgresCopy implements SortedCopy {
                                     Objects.requireNonNull(there.columns().get(column.name()));
                             return !copy.isLoose()
                                     && (copy.type().equals(column.sqlType())
-                                            || copy.base().matches("text|character varying")
+                                            || copy.base().matches(TEXT)
                                             || (copy.base().matches(INTEGER)
                                                     && column.baseSqlType().matches(INTEGER)));
                         }));

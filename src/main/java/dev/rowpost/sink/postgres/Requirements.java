@@ -13,8 +13,8 @@ import java.util.stream.Collectors;
 
 /** Faults of a copy that every event would meet, and that only a person can mend. Each is an outage with its fix. */
 final class Requirements {
-    private static final String INTEGER = "smallint|integer|bigint";
-    private static final String TEXT = "text|character varying";
+    static final String INTEGER = "smallint|integer|bigint";
+    static final String TEXT = "text|character varying";
     private static final String RIGHTS = """
             SELECT quote_ident(current_user), row_security_active(c.oid),
                    has_schema_privilege(c.relnamespace, 'USAGE'),
