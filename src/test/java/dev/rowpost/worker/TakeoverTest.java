@@ -89,6 +89,20 @@ class TakeoverTest {
     }
 
     @Test
+    void aLaneThatDeathsHaveSlowedIsSoonBackToFullClaims() {
+        db.run("INSERT INTO t SELECT g, CASE g WHEN 1 THEN 'kill' ELSE 'a' END FROM generate_series(1, 2000) g");
+        for (int death = 0; death < 4; death++) {
+            assertThat(runUntil("kill", MemorySink.stream())).isTrue();
+        }
+        Worker healthy = Workers.open(db, "q", MemorySink.stream());
+        for (int claim = 0; claim < 30; claim++) {
+            assertThat(healthy.pass()).isOne();
+        }
+
+        assertThat(healthy.pass()).isEqualTo(1970);
+    }
+
+    @Test
     void aWorkerThatOutlivesItsConnectionsBlamesNoEvent() {
         db.run("INSERT INTO t VALUES (1, 'a')");
         AtomicInteger kills = new AtomicInteger();
