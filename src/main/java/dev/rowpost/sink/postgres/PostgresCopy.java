@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,10 +86,9 @@ public final class PostgresCopy implements SortedCopy {
             List<List<String>> keys = pastLastKey ? List.of() : there.copy().keys(position, 0, limit);
             if (!keys.isEmpty()) {
                 position = keys.get(keys.size() - 1);
+                Map<Integer, Pattern> padding = padding(there.copy().key());
                 return keys.stream()
-                        .map(key -> new Entry(
-                                String.join(", ", key),
-                                unpadded(key, there.copy().key())))
+                        .map(key -> new Entry(String.join(", ", key), unpadded(key, padding)))
                         .toList();
             }
             pastLastKey = true;
@@ -162,17 +162,24 @@ public final class PostgresCopy implements SortedCopy {
     }
 
     /** Takes off the zeros or spaces that the copy's type adds to a key, where the source's type has none. */
-    private List<String> unpadded(List<String> key, List<CatalogColumn> columns) {
-        List<String> texts = new ArrayList<>(key);
+    private Map<Integer, Pattern> padding(List<CatalogColumn> columns) {
+        Map<Integer, Pattern> byPlace = new HashMap<>();
         for (Column column : table.columns()) {
             int place = table.key().indexOf(column.name());
             String base = place < 0 ? "" : columns.get(place).base();
             if (base.equals("numeric") && column.baseSqlType().matches(INTEGER)) {
-                texts.set(place, key.get(place).replaceFirst("\\.0+$", ""));
+                byPlace.put(place, Pattern.compile("\\.0+$"));
             } else if (base.equals("bpchar") && column.baseSqlType().matches("text|character varying.*")) {
-                texts.set(place, key.get(place).replaceFirst(" +$", ""));
+                byPlace.put(place, Pattern.compile(" +$"));
             }
         }
+        return byPlace;
+    }
+
+    private static List<String> unpadded(List<String> key, Map<Integer, Pattern> padding) {
+        List<String> texts = new ArrayList<>(key);
+        padding.forEach((place, pattern) ->
+                texts.set(place, pattern.matcher(key.get(place)).replaceFirst("")));
         return texts;
     }
 
