@@ -22,13 +22,3 @@ BEGIN
         WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.virtualtransaction = ANY (seen);
     END IF;
 END $$;
-
-CREATE OR REPLACE FUNCTION rowpost._segments(q rowpost._queue, of_kind text)
-RETURNS TABLE (slot smallint, relation regclass, bytes bigint, is_current boolean, turned_at timestamptz)
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT s.slot, t, pg_relation_size(t) + coalesce(pg_relation_size(nullif(r.reltoastrelid, 0)), 0),
-        s.slot = CASE of_kind WHEN 'history' THEN q.history_slot ELSE pg_sequence_last_value(('_pointer_' || q.id)::regclass) END,
-        s.turned_at
-    FROM _segment s CROSS JOIN to_regclass(format('_%s_%s_%s', s.kind, s.queue_id, s.slot)) t JOIN pg_class r ON r.oid = t
-    WHERE s.queue_id = q.id AND s.kind = of_kind
-$$;

@@ -25,6 +25,7 @@ DECLARE
     undelivered boolean;
     grantees text[];
 BEGIN
+    -- drop_queue has done this, but an admin can also call this function directly.
     PERFORM _uncapture_all(queue);
     q := _lock_queue(queue, '{admin}');
     EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s', q.id);

@@ -1,30 +1,34 @@
--- Truncates one old segment that has no event left, or drops a stand-in that is no longer needed.
+-- Truncates one old segment that has no event left, or seals it if readers hold it, or drops a stand-in that is no longer needed.
 CREATE OR REPLACE FUNCTION rowpost._free_segment(q rowpost._queue) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET lock_timeout = '1500ms' AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '1500ms' AS $$
 DECLARE
     old record;
-    has_events constant text := 'SELECT true FROM ONLY %s ORDER BY lane DESC, id DESC LIMIT 1';
-    in_use boolean;
+    held_in text[];
     patience_ms bigint;
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
-        WHERE NOT is_current AND (bytes > 0 OR slot > 3 AND turned_at < now() - interval '5 minutes') ORDER BY bytes DESC
+        WHERE NOT is_current AND (bytes > 0 OR is_sealed
+            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _open_segments(q.id) = '{}')
+        ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
         patience_ms := least(2000 + old.bytes / 50000, 20000);
         PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
-        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[old.relation], patience_ms));
-        EXECUTE format(has_events, old.relation) INTO in_use;
-        CONTINUE WHEN in_use;
-        IF old.bytes = 0 THEN
+        held_in := ARRAY(SELECT DISTINCT mode FROM _blockers(ARRAY[old.relation], patience_ms));
+        CONTINUE WHEN held_in <> '{}' AND (held_in <> '{AccessShareLock}' OR old.is_sealed OR old.bytes < 200000);
+        CONTINUE WHEN _has_events(old.relation);
+        IF held_in <> '{}' THEN
+            RETURN _seal_segment(q, old.relation);
+        ELSIF old.bytes = 0 THEN
             PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE NOWAIT;
         END IF;
         -- This waits for the claims that are open, and new ones wait behind it.
         EXECUTE format('LOCK TABLE %s', old.relation);
-        EXECUTE format(has_events, old.relation) INTO in_use;
-        IF in_use THEN
+        IF _has_events(old.relation) THEN
             RETURN false;
+        ELSIF old.is_sealed THEN
+            EXECUTE format('TRUNCATE %1$s; DROP TRIGGER seal ON %1$s', old.relation);
         ELSIF old.bytes > 0 THEN
             EXECUTE format('TRUNCATE %s', old.relation);
         ELSE

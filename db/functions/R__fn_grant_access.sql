@@ -7,6 +7,8 @@ BEGIN
             HINT = 'Use admin, worker, operator, monitor or emitter.';
     END IF;
     PERFORM _lock_installation();
+    -- A GRANT on a segment fails if the janitor truncates it meanwhile.
+    PERFORM pg_advisory_xact_lock(_segments_lock(id)) FROM _queue q WHERE coalesce(q.name = queue, true);
     RETURN CASE WHEN queue IS NOT NULL THEN (_queue_for(queue, '{admin}')).id END;
 END $$;
 

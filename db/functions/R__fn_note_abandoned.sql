@@ -1,7 +1,8 @@
 -- For workers, who hold these lanes and have found that the last claim on them died. The events at the head come under
 -- suspicion, more so in the lanes that are blamed. A copy may already hold a newer row than some of them, so with cover
--- each that has a later event of its key steps aside, until that one is through.
-CREATE OR REPLACE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, depth integer)
+-- each that has a later event of its key steps aside, until that one is through. The sizes say how many events
+-- of a lane a claim takes after no death, one, and so on; past them it takes one.
+CREATE OR REPLACE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[])
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -18,14 +19,13 @@ BEGIN
                 RETURNING *
             )
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
-            $sql$, q.id) USING one, depth;
+            $sql$, q.id) USING one, sizes[1];
     END LOOP;
-    -- The suspects are as many as the dead claim can have held: see the worker's Suspicion.
+    -- The suspects are as many as the dead claim can have held.
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
-            WHEN lane <> ALL ($2) OR crashes >= 4 THEN suspect_rows
-            ELSE (SELECT count(*) FROM (
-                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 1000 WHEN 3 THEN 30 ELSE $3 END) head) END
+            WHEN lane <> ALL ($2) OR crashes >= cardinality($3) THEN suspect_rows
+            ELSE (SELECT count(*) FROM (SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT $3[l.crashes + 1]) head) END
         WHERE lane = ANY ($1)
-        $sql$, q.id) USING lanes, blamed, depth;
+        $sql$, q.id) USING lanes, blamed, sizes;
 END $$;

@@ -13,7 +13,7 @@ BEGIN
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,_uncapture_all}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
-            _backfill_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
+            _backfill_step,_open_segments,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
@@ -36,5 +36,8 @@ BEGIN
         ('worker', 'TABLE rowpost._history_%s', '{INSERT}'),
         ('worker', 'TABLE rowpost._lane_%s', '{SELECT,UPDATE}'),
         ('emitter', 'FUNCTION _emit_%s(text,text,jsonb)', '{EXECUTE}')
-    ) own (level, object, privileges), unnest(own.privileges) p;
+    ) own (level, object, privileges), unnest(own.privileges) p
+    UNION ALL
+    SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p
+    FROM _segment s, unnest('{SELECT,UPDATE,DELETE}'::text[]) p WHERE s.kind = 'pending';
 END $$;

@@ -8,18 +8,19 @@ DECLARE
     next_slot integer;
 BEGIN
     SELECT * INTO present FROM _segments(q, 'pending') WHERE is_current;
-    IF present.bytes = 0 THEN
+    -- A restore can leave the pointer at a sealed segment.
+    IF present.bytes = 0 AND NOT present.is_sealed THEN
         RETURN false;
     END IF;
     SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO held, read
     FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers hold all segments alike.
     -- A segment that has stopped growing is freed too, in the end.
-    IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour'
+    IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour' AND NOT present.is_sealed
         AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN
         RETURN false;
     END IF;
 
-    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND relation <> ALL (held));
+    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND NOT is_sealed AND relation <> ALL (held));
     IF next_slot IS NOT NULL THEN
         PERFORM setval('_pointer_' || q.id, next_slot);
         UPDATE _segment SET turned_at = clock_timestamp()
@@ -32,8 +33,10 @@ BEGIN
     IF next_slot IS NULL OR (SELECT count(*) FROM _segments(q, 'pending') WHERE relation <> ALL (held)) >= 2 THEN
         RETURN false;
     END IF;
+    PERFORM _lock_installation();
     PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE;
     PERFORM _create_segment(q.id, next_slot);
     PERFORM _generate_writers(q);
+    PERFORM _apply_grants();
     RETURN true;
 END $$;

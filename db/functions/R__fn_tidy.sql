@@ -11,7 +11,7 @@ BEGIN
     IF delivering THEN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
-    IF NOT pg_try_advisory_xact_lock('_segment'::regclass::oid::bigint << 31 | q.id) THEN
+    IF NOT pg_try_advisory_xact_lock(_segments_lock(q.id)) THEN
         RETURN false;
     END IF;
     q := _queue_for(queue, '{worker}');

@@ -17,11 +17,13 @@ final class ArrayText {
         return end(text);
     }
 
+    /** In the table's order, which spares the server a sort for each scan. */
     static String ofTuples(Collection<ClaimedEvent> events) {
         StringBuilder text = new StringBuilder(events.size() * 16 + 2).append('{');
-        for (ClaimedEvent event : events) {
-            text.append("\"(").append(event.tuple() >>> Short.SIZE).append(',');
-            text.append(event.tuple() & OFFSET_MASK).append(")\",");
+        for (long tuple :
+                events.stream().mapToLong(ClaimedEvent::tuple).sorted().toArray()) {
+            text.append("\"(").append(tuple >>> Short.SIZE).append(',');
+            text.append(tuple & OFFSET_MASK).append(")\",");
         }
         return end(text);
     }

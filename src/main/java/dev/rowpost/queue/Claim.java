@@ -3,7 +3,6 @@ package dev.rowpost.queue;
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
 import static org.jooq.impl.DSL.val;
 
-import dev.rowpost.postgres.Link;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,19 +26,20 @@ import org.jooq.exception.DataAccessException;
  */
 public final class Claim implements AutoCloseable {
     // xmax is read by the scan, before this transaction's lock overwrites it. The lanes are put in order first, so that
-    // no more are looked into than are taken.
+    // no more are looked into than are taken. Dead rows lie at a lane's old end, so the look starts from the other.
     private static final String LOCK_LANES = """
             SELECT locked.lane, crashes, holder::text::bigint, abandoned OR rowpost._was_abandoned(holder),
                 pg_current_xact_id()::xid::text::bigint
-            FROM (SELECT lane FROM {0} ORDER BY lane < {2}, lane OFFSET 0) turn, LATERAL (
+            FROM (SELECT lane FROM {0} ORDER BY lane < {1}, lane OFFSET 0) turn, LATERAL (
                 SELECT lane, crashes, abandoned, xmax AS holder FROM {0}
-                WHERE lane = turn.lane AND (SELECT id FROM {1} WHERE lane = turn.lane ORDER BY id LIMIT 1) IS NOT NULL
+                WHERE lane = turn.lane AND (SELECT id FROM @pending p WHERE lane = turn.lane ORDER BY id DESC LIMIT 1) IS NOT NULL
                 FOR UPDATE SKIP LOCKED
-            ) locked LIMIT (SELECT {3})""";
+            ) locked LIMIT (SELECT {2})""";
     private static final String SURROUNDINGS = """
             SELECT paused, outage IS NOT NULL, CASE WHEN keep_processed > '0' THEN history_slot ELSE 0 END,
-                EXISTS (SELECT FROM {1} WHERE lane = ANY ((SELECT {2}::smallint[])::smallint[])), capture_id, fingerprint
-            FROM {0} q LEFT JOIN rowpost._fingerprints({3}, {4}::integer[]) ON true WHERE q.id = {3}""";
+                EXISTS (SELECT FROM {1} WHERE lane = ANY ((SELECT {2}::smallint[])::smallint[])), rowpost._open_segments(q.id),
+                ARRAY(SELECT unnest(ARRAY[capture_id, fingerprint]) FROM rowpost._fingerprints({3}, {4}::integer[]))
+            FROM {0} q WHERE q.id = {3}""";
     // Mostly none is parked, and one pass over the index finds that out far sooner than a look for each key.
     private static final String FIRST_PARKED = """
             WITH keys (hashes) AS MATERIALIZED (SELECT {1}::bigint[])
@@ -57,6 +57,7 @@ public final class Claim implements AutoCloseable {
     private final Transaction transaction;
     private final Storage queue;
     private List<Lane> lanes = List.of();
+    private OpenSegments segments = new OpenSegments(List.of());
     private long xid;
     private volatile boolean lost;
 
@@ -68,7 +69,8 @@ public final class Claim implements AutoCloseable {
 
     /** Locks at most this many lanes that have events and no holder, going round from the first. */
     public List<Lane> lockLanes(int first, int most) {
-        lanes = transaction.frequent().fetch(this::lane, LOCK_LANES, queue.lanes(), queue.pending(), first, most);
+        segments = OpenSegments.read(transaction, queue);
+        lanes = transaction.frequent().fetch(this::lane, segments.fill(LOCK_LANES, queue), queue.lanes(), first, most);
         return lanes;
     }
 
@@ -86,36 +88,28 @@ public final class Claim implements AutoCloseable {
         transaction
                 .sql()
                 .execute(
-                        "SELECT rowpost._note_abandoned(?, ?::smallint[], ?::smallint[], ?, ?)",
+                        "SELECT rowpost._note_abandoned(?, ?::smallint[], ?::smallint[], ?, ?::integer[])",
                         queue.name(),
                         ArrayText.of(abandoned, Lane::number),
                         ArrayText.of(blamed, Lane::number),
                         forCopy,
-                        Limits.DEPTH);
+                        ArrayText.of(Limits.DEPTH_BY_DEATHS, Integer::longValue));
     }
 
     /** Locks and reads the oldest events of some of the claim's lanes. From here on only those count as its own. */
     public List<ClaimedEvent> read(List<Lane> chosen, Limits limits) {
         lanes = chosen;
-        return new EventReader(transaction, queue).read(chosen, limits);
+        return new EventReader(transaction, queue).read(segments, chosen, limits);
     }
 
     public Surroundings surroundings(List<ClaimedEvent> events) {
         Set<Integer> captures = new HashSet<>();
         events.forEach(event -> captures.add(event.captureId()));
-        Map<Integer, Long> fingerprints = new HashMap<>();
-        Link.Reader<Surroundings> reader = row -> {
-            if (row.getObject(5) != null) {
-                fingerprints.put(row.getInt(5), row.getLong(6));
-            }
-            return new Surroundings(
-                    row.getBoolean(1), row.getBoolean(2), row.getShort(3), row.getBoolean(4), fingerprints);
-        };
         String held = ArrayText.of(lanes, Lane::number);
         String used = ArrayText.of(captures, Integer::longValue);
         return transaction
                 .frequent()
-                .fetch(reader, SURROUNDINGS, QUEUE, queue.parked(), held, queue.id(), used)
+                .fetch(this::surroundingsOf, SURROUNDINGS, QUEUE, queue.parked(), held, queue.id(), used)
                 .get(0);
     }
 
@@ -208,6 +202,17 @@ public final class Claim implements AutoCloseable {
     @Override
     public void close() {
         transaction.close();
+    }
+
+    private Surroundings surroundingsOf(ResultSet row) throws SQLException {
+        Long[] pairs = (Long[]) row.getArray(6).getArray();
+        Map<Integer, Long> fingerprints = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            fingerprints.put(pairs[i].intValue(), pairs[i + 1]);
+        }
+        boolean whole = OpenSegments.of(row, 5).equals(segments);
+        return new Surroundings(
+                row.getBoolean(1), row.getBoolean(2), row.getShort(3), row.getBoolean(4), whole, fingerprints);
     }
 
     private Lane lane(ResultSet row) throws SQLException {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param id its number
  * @param keyHash equal for the events that must stay in order
  * @param lane its lane
- * @param segment the OID of the table that holds it
+ * @param segment the name of the table that holds it
  * @param tuple its place there: the block, then 16 bits of offset
  * @param size of its images, in bytes
  * @param captureId 0 for an emitted event
@@ -20,7 +20,7 @@ public record ClaimedEvent(
         long id,
         long keyHash,
         short lane,
-        int segment,
+        String segment,
         long tuple,
         int size,
         int captureId,

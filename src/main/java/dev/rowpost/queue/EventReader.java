@@ -20,21 +20,20 @@ import org.postgresql.copy.CopyOut;
 final class EventReader {
     // Unlocked, so that an event which another session holds is counted too.
     private static final String HEAD = """
-            SELECT tableoid::bigint, count(*)::integer, array_agg(ctid)::text FROM (
+            SELECT (SELECT relname FROM pg_class WHERE oid = head.tableoid), count(*)::integer, array_agg(ctid)::text FROM (
                 SELECT *, sum(size) OVER (ORDER BY id ROWS UNBOUNDED PRECEDING) - size AS bytes_ahead FROM (
-                    SELECT p.* FROM unnest((SELECT {1}::smallint[])) l (lane), LATERAL (
-                        SELECT id, tableoid, ctid, size FROM {0} WHERE lane = l.lane ORDER BY id LIMIT (SELECT {2})
-                    ) p ORDER BY id LIMIT (SELECT {3})
+                    SELECT p.* FROM unnest((SELECT {0}::smallint[])) l (lane), LATERAL (
+                        SELECT id, tableoid, ctid, size FROM @pending p WHERE lane = l.lane ORDER BY id LIMIT (SELECT {1})
+                    ) p ORDER BY id LIMIT (SELECT {2})
                 ) oldest
-            ) head WHERE bytes_ahead < (SELECT {4}) GROUP BY tableoid""";
+            ) head WHERE bytes_ahead < (SELECT {3}) GROUP BY tableoid""";
     // COPY takes no bind values. What replaces each @name is made of numbers.
     private static final String LOCK = """
             COPY (
                 SELECT id, key_hash, lane, ctid, size, coalesce(capture_id, 0), coalesce(attempts, -1), txid, captured_at, op,
                     CASE WHEN size <= @most THEN %s END, CASE WHEN size <= @most THEN %s END,
                     CASE WHEN size <= @most THEN %s END
-                FROM {0} WHERE ctid = ANY ((SELECT '@tuples'::tid[])::tid[]) AND tableoid = @segment::oid
-                FOR UPDATE SKIP LOCKED
+                FROM ONLY {0} WHERE ctid = ANY ((SELECT '@tuples'::tid[])::tid[]) FOR UPDATE SKIP LOCKED
             ) TO STDOUT (FORMAT binary)""";
     private static final String LOCK_AS_IT_IS = LOCK.formatted("key", "image", "was");
     private static final String LOCK_AND_CONVERT = LOCK.formatted(
@@ -50,7 +49,7 @@ final class EventReader {
     private static final long MICROS_TO_YEAR_2000 = 946_684_800_000_000L;
 
     /** The lanes' oldest events in one segment. */
-    private record Head(long segment, int rows, String tuples) {}
+    private record Head(String segment, int rows, String tuples) {}
 
     private final Transaction transaction;
     private final Storage queue;
@@ -61,13 +60,12 @@ final class EventReader {
     }
 
     /** By rising id. Leaves out an event that another session has locked, and all later ones of its key. */
-    List<ClaimedEvent> read(List<Lane> lanes, Limits limits) {
+    List<ClaimedEvent> read(OpenSegments segments, List<Lane> lanes, Limits limits) {
         List<Head> heads = transaction
                 .frequent()
                 .fetch(
-                        row -> new Head(row.getLong(1), row.getInt(2), row.getString(3)),
-                        HEAD,
-                        queue.pending(),
+                        row -> new Head(row.getString(1), row.getInt(2), row.getString(3)),
+                        segments.fill(HEAD, queue),
                         ArrayText.of(lanes, Lane::number),
                         limits.rowsPerLane(),
                         limits.rows(),
@@ -108,9 +106,8 @@ final class EventReader {
     private void lock(Head head, long eventBytes, List<ClaimedEvent> events) throws SQLException {
         PGConnection connection = transaction.connection().unwrap(PGConnection.class);
         boolean utf8 = "UTF8".equals(connection.getParameterStatus("server_encoding"));
-        String query = Frequent.text(utf8 ? LOCK_AS_IT_IS : LOCK_AND_CONVERT, queue.pending())
+        String query = Frequent.text(utf8 ? LOCK_AS_IT_IS : LOCK_AND_CONVERT, Storage.segment(head.segment()))
                 .replace("@most", Long.toString(eventBytes))
-                .replace("@segment", Long.toString(head.segment()))
                 .replace("@tuples", head.tuples());
         CopyOut copy = connection.getCopyAPI().copyOut(query);
         try {
@@ -118,7 +115,7 @@ final class EventReader {
             for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
                 ByteBuffer fields = ByteBuffer.wrap(row).position(start);
                 if (fields.getShort() > 0) {
-                    events.add(parse(fields, row, (int) head.segment()));
+                    events.add(parse(fields, row, head.segment()));
                 }
                 start = 0;
             }
@@ -130,7 +127,7 @@ final class EventReader {
         }
     }
 
-    private static ClaimedEvent parse(ByteBuffer row, byte[] bytes, int segment) {
+    private static ClaimedEvent parse(ByteBuffer row, byte[] bytes, String segment) {
         long id = next(row).getLong();
         long hash = next(row).getLong();
         short lane = next(row).getShort();

@@ -21,8 +21,8 @@ import org.jooq.impl.DSL;
 
 /** Writes a claim's marks, each kind as a set. */
 final class Marker {
-    /** A lane that has come through a claim is at most this suspect: see the worker's {@code Suspicion}. */
-    private static final int CRASHES_AFTER_A_COMMIT = 4;
+    /** A lane that has come through a claim is at most so suspect that its events go one by one. */
+    private static final int CRASHES_AFTER_A_COMMIT = Limits.DEPTH_BY_DEATHS.size();
 
     private static final String SUPERSEDE = """
             WITH moved AS ({0} RETURNING p.*) INSERT INTO {1} SELECT %s, attempts, last_error,
@@ -30,14 +30,13 @@ final class Marker {
             FROM moved""".formatted(Storage.COLUMNS);
     // Statistics may say that a full table is empty, so nothing here leaves the planner a join that could be quadratic:
     // a FULL JOIN is always hashed. The sub-select spares it an estimate for each element of the array.
-    private static final String DELETE =
-            "DELETE FROM {0} p WHERE ctid = ANY ((SELECT {1}::tid[])::tid[]) AND tableoid = {2}::oid";
+    private static final String DELETE = "DELETE FROM ONLY {0} p WHERE ctid = ANY ((SELECT {1}::tid[])::tid[])";
     // Both parts have one snapshot, and reading the rows by themselves is quicker than RETURNING them.
     private static final String PROCESS = """
             WITH claimed (tuples) AS MATERIALIZED (SELECT {1}::tid[]),
-                gone AS (DELETE FROM {0} WHERE ctid = ANY ((TABLE claimed)::tid[]) AND tableoid = {2}::oid)
-            INSERT INTO {3} SELECT %s, attempts, last_error, 'p', {4}, statement_timestamp()
-            FROM {0} WHERE ctid = ANY ((TABLE claimed)::tid[]) AND tableoid = {2}::oid""".formatted(Storage.COLUMNS);
+                gone AS (DELETE FROM ONLY {0} WHERE ctid = ANY ((TABLE claimed)::tid[]))
+            INSERT INTO {2} SELECT %s, attempts, last_error, 'p', {3}, statement_timestamp()
+            FROM ONLY {0} WHERE ctid = ANY ((TABLE claimed)::tid[])""".formatted(Storage.COLUMNS);
     private static final String PARK = """
             WITH moved AS ({0} RETURNING p.*)
             INSERT INTO {1} SELECT %s, nullif(spent, -1), coalesce(rowpost._from_utf8(error), last_error), status,
@@ -83,23 +82,22 @@ final class Marker {
         updateLanes(marks, lanes);
     }
 
-    private SQL delete(int segment, List<ClaimedEvent> events) {
-        return DSL.sql(DELETE, queue.pending(), val(ArrayText.ofTuples(events)), val(Integer.toUnsignedLong(segment)));
+    private SQL delete(String segment, List<ClaimedEvent> events) {
+        return DSL.sql(DELETE, Storage.segment(segment), val(ArrayText.ofTuples(events)));
     }
 
-    private void process(int segment, List<ClaimedEvent> events) {
+    private void process(String segment, List<ClaimedEvent> events) {
         transaction
                 .frequent()
                 .execute(
                         historySlot == 0 ? DELETE : PROCESS,
-                        queue.pending(),
+                        Storage.segment(segment),
                         ArrayText.ofTuples(events),
-                        Integer.toUnsignedLong(segment),
                         queue.history(),
                         historySlot);
     }
 
-    private void park(int segment, List<Parking> parked) {
+    private void park(String segment, List<Parking> parked) {
         transaction
                 .sql()
                 .execute(

@@ -2,18 +2,14 @@ package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
 import static org.jooq.impl.DSL.condition;
-import static org.jooq.impl.DSL.currentOffsetDateTime;
-import static org.jooq.impl.DSL.field;
-import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.select;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.jooq.tables.LaneTable;
-import dev.rowpost.queue.jooq.tables.ParkedTable;
-import dev.rowpost.queue.jooq.tables.PendingTable;
 import dev.rowpost.schema.SchemaVersion;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,8 +22,8 @@ import javax.sql.DataSource;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Record;
-import org.jooq.Records;
 import org.jooq.exception.DataAccessException;
+import org.jooq.exception.NoDataFoundException;
 import org.jspecify.annotations.Nullable;
 
 /** One queue in the source database. It is thread-safe, and each call is a short transaction of its own. */
@@ -35,11 +31,17 @@ public final class QueueStore {
     private static final Duration DEFAULT_LIMIT = Duration.ofSeconds(30);
     private static final Duration LEAST_LIMIT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
+    private static final String LOOK = """
+            SELECT paused, (SELECT id FROM @pending p ORDER BY lane DESC, id DESC LIMIT 1) IS NOT NULL,
+                (SELECT id FROM {1} WHERE status = 'retrying' AND next_attempt_at <= now() ORDER BY next_attempt_at LIMIT 1) IS NOT NULL,
+                rowpost._is_backfilling(id), outage IS NOT NULL, rowpost._open_segments(id)
+            FROM {0} WHERE id = {2}""";
 
     private final DataSource source;
     private final Duration limit;
     private final Storage queue;
     private final String database;
+    private final String stepSettings;
     private volatile Catalog catalog;
 
     private QueueStore(DataSource source, Duration limit, Record facts, DSLContext sql) {
@@ -51,6 +53,7 @@ public final class QueueStore {
                 facts.get("uid", UUID.class),
                 facts.get("lanes", Integer.class));
         database = facts.get("database", String.class);
+        stepSettings = Transaction.PLANNER + Transaction.named("step", queue, limit);
         catalog = Catalog.read(sql, queue, null);
     }
 
@@ -133,27 +136,21 @@ public final class QueueStore {
     }
 
     public Look look() {
-        PendingTable pending = queue.pending();
-        ParkedTable parked = queue.parked();
-        return planned(sql -> sql.select(
-                        QUEUE.PAUSED,
-                        field(field(select(pending.ID)
-                                        .from(pending)
-                                        .orderBy(pending.LANE.desc(), pending.ID.desc())
-                                        .limit(inline(1)))
-                                .isNotNull()),
-                        field(field(select(parked.ID)
-                                        .from(parked)
-                                        .where(parked.STATUS.eq(inline("retrying")))
-                                        .and(parked.NEXT_ATTEMPT_AT.le(currentOffsetDateTime()))
-                                        .orderBy(parked.NEXT_ATTEMPT_AT)
-                                        .limit(inline(1)))
-                                .isNotNull()),
-                        field("rowpost._is_backfilling({0})", Boolean.class, QUEUE.ID),
-                        field(QUEUE.OUTAGE.isNotNull()))
-                .from(QUEUE)
-                .where(QUEUE.ID.eq(inline(queue.id())))
-                .fetchSingle(Records.mapping(Look::new)));
+        return Transaction.run(source, limit, stepSettings, transaction -> {
+            OpenSegments segments = OpenSegments.read(transaction, queue);
+            Link.Reader<Look> reader = row -> new Look(
+                    row.getBoolean(1),
+                    row.getBoolean(2) || !OpenSegments.of(row, 6).equals(segments),
+                    row.getBoolean(3),
+                    row.getBoolean(4),
+                    row.getBoolean(5));
+            return transaction
+                    .frequent()
+                    .fetch(reader, segments.fill(LOOK, queue), QUEUE, queue.parked(), queue.id())
+                    .stream()
+                    .findFirst()
+                    .orElseThrow(NoDataFoundException::new);
+        });
     }
 
     /** Begins a claim, which holds no lane yet. The server ends it if the worker is silent for the timeout. */
@@ -224,10 +221,6 @@ public final class QueueStore {
     }
 
     private <T> T planned(Function<DSLContext, T> work) {
-        return Transaction.run(
-                source,
-                limit,
-                Transaction.PLANNER + Transaction.named("step", queue, limit),
-                transaction -> work.apply(transaction.sql()));
+        return Transaction.run(source, limit, stepSettings, transaction -> work.apply(transaction.sql()));
     }
 }

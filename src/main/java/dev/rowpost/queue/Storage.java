@@ -26,6 +26,11 @@ record Storage(
     static final String COLUMNS =
             "id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id";
 
+    /** Name it with ONLY. A {@code ctid} that is sought through the parent table is fetched from every segment. */
+    static PendingTable segment(String name) {
+        return PENDING.rename(name);
+    }
+
     static Storage of(String name, int id, UUID uid, int laneCount) {
         return new Storage(
                 name,

@@ -9,10 +9,16 @@ import java.util.Map;
  * @param outage whether some worker has noted an outage
  * @param historySlot where marked events go, or 0 if the queue keeps none
  * @param anyParked whether any of the claim's lanes has a parked event
+ * @param whole whether the claim has read every segment that can hold events
  * @param fingerprints of the events' tables, by capture id
  */
 public record Surroundings(
-        boolean paused, boolean outage, short historySlot, boolean anyParked, Map<Integer, Long> fingerprints) {
+        boolean paused,
+        boolean outage,
+        short historySlot,
+        boolean anyParked,
+        boolean whole,
+        Map<Integer, Long> fingerprints) {
 
     /** Whether no DDL has touched the events' tables since this catalog was read. */
     public boolean fit(Catalog catalog) {

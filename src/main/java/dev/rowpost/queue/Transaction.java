@@ -11,6 +11,7 @@ import org.jooq.SQLDialect;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 import org.jooq.impl.DefaultConfiguration;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGStatement;
 
 /** A READ COMMITTED transaction with time limits of its own, whatever the defaults of the database or the pool. */
@@ -37,6 +38,7 @@ final class Transaction implements AutoCloseable {
     private final Frequent frequent;
     private final boolean wasAutoCommit;
     private final int oldNetworkTimeout;
+    private @Nullable DSLContext sql;
     private boolean committed;
 
     private Transaction(Connection connection) throws SQLException {
@@ -90,11 +92,14 @@ final class Transaction implements AutoCloseable {
                 : new DataAccessException(String.valueOf(cause.getMessage()), cause);
     }
 
-    DSLContext sql() {
-        return DSL.using(new DefaultConfiguration()
-                .set(connection)
-                .set(SQLDialect.POSTGRES)
-                .set(PLAN_ANEW));
+    synchronized DSLContext sql() {
+        if (sql == null) {
+            sql = DSL.using(new DefaultConfiguration()
+                    .set(connection)
+                    .set(SQLDialect.POSTGRES)
+                    .set(PLAN_ANEW));
+        }
+        return sql;
     }
 
     Frequent frequent() {

@@ -167,6 +167,9 @@ final class Round {
         if (around.paused() || events.isEmpty()) {
             return Result.NOTHING;
         }
+        if (!around.whole()) {
+            return Result.AGAIN;
+        }
         if (catalog == null || !around.fit(catalog)) {
             afterCommit = link.store()::refresh;
             return Result.AGAIN;

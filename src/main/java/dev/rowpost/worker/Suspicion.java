@@ -1,6 +1,7 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.Limits;
 import dev.rowpost.queue.QueueStore;
 import java.util.HashMap;
 import java.util.List;
@@ -12,8 +13,6 @@ import java.util.Set;
  * it is one event with nothing else in flight. An event that is taken alone by three claims that die is failed unread.
  */
 final class Suspicion {
-    // By the number of deaths. Each size is about a thirtieth of the last, so an innocent lane is soon through it.
-    private static final List<Integer> SIZES = List.of(Integer.MAX_VALUE, Integer.MAX_VALUE, 1000, 30, 1);
     private static final int FEW_EVENTS = 2;
     private static final int ALONE = 5;
     private static final int GUILTY = 7;
@@ -32,7 +31,10 @@ final class Suspicion {
     }
 
     static int mostEvents(Lane lane) {
-        return SIZES.get(Math.min(lane.crashes(), SIZES.size() - 1));
+        if (lane.crashes() < FEW_EVENTS) {
+            return Integer.MAX_VALUE;
+        }
+        return lane.crashes() < Limits.DEPTH_BY_DEATHS.size() ? Limits.DEPTH_BY_DEATHS.get(lane.crashes()) : 1;
     }
 
     static boolean needsWorkerToItself(Lane lane) {

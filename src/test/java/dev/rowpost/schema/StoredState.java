@@ -82,6 +82,7 @@ final class StoredState {
                 SELECT rowpost.emit('main', 'greeting', 'hello', '{"big": 9007199254740993}');
                 INSERT INTO "Stock" VALUES ('south', gen_random_uuid());
                 SELECT rowpost.cancel_backfill(id) FROM rowpost.backfill('paused') id;
+                SELECT rowpost._seal_segment(q, 'rowpost._pending_1_3') FROM rowpost._queue q WHERE name = 'main';
                 SELECT rowpost.backfill('paused');""");
     }
 

@@ -50,6 +50,8 @@ class DumpRestoreTest {
                         "INSERT INTO t VALUES (1, 'bad'), (2, 'a')")
                 .copied();
         scene.run("INSERT INTO t VALUES (3, 'pending')");
+        scene.run(
+                "SELECT rowpost._seal_segment(q, 'rowpost._pending_1_2'), setval('rowpost._pointer_1', 2) FROM rowpost._queue q");
 
         String dump = folder.resolve("dump").toString();
         run(folder, pgDump, "--format=custom", "--file", dump, scene.db.url());

@@ -330,6 +330,8 @@ BEGIN
             HINT = 'Use admin, worker, operator, monitor or emitter.';
     END IF;
     PERFORM _lock_installation();
+    -- A GRANT on a segment fails if the janitor truncates it meanwhile.
+    PERFORM pg_advisory_xact_lock(_segments_lock(id)) FROM _queue q WHERE coalesce(q.name = queue, true);
     RETURN CASE WHEN queue IS NOT NULL THEN (_queue_for(queue, '{admin}')).id END;
 END $$;
 
@@ -472,7 +474,7 @@ BEGIN
             > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "16859", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16859", "name": "public.products", "epoch": "16859 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "16864", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16864", "name": "public.products", "epoch": "16864 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
                 outdated, reborn)
         LOOP
     slot := pg_sequence_last_value('rowpost._pointer_1');
@@ -584,7 +586,7 @@ BEGIN
             > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "16866", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16866", "name": "public.Stock", "epoch": "16866 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "16871", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "16871", "name": "public.Stock", "epoch": "16871 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
                 outdated, reborn)
         LOOP
     slot := pg_sequence_last_value('rowpost._pointer_2');
@@ -1151,6 +1153,20 @@ END $_$;
 
 
 --
+-- Name: _divert_event(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._divert_event() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format('INSERT INTO %I SELECT ($1).*', TG_ARGV[0]) USING NEW;
+    RETURN NULL;
+END $_$;
+
+
+--
 -- Name: _drift(rowpost._capture, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -1225,6 +1241,7 @@ DECLARE
     undelivered boolean;
     grantees text[];
 BEGIN
+    -- drop_queue has done this, but an admin can also call this function directly.
     PERFORM _uncapture_all(queue);
     q := _lock_queue(queue, '{admin}');
     EXECUTE format('LOCK TABLE _pending_%1$s, _parked_%1$s', q.id);
@@ -1616,33 +1633,36 @@ END $$;
 CREATE FUNCTION rowpost._free_segment(q rowpost._queue) RETURNS boolean
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET enable_seqscan TO 'off'
     SET lock_timeout TO '1500ms'
-    AS $$
+    AS $_$
 DECLARE
     old record;
-    has_events constant text := 'SELECT true FROM ONLY %s ORDER BY lane DESC, id DESC LIMIT 1';
-    in_use boolean;
+    held_in text[];
     patience_ms bigint;
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
-        WHERE NOT is_current AND (bytes > 0 OR slot > 3 AND turned_at < now() - interval '5 minutes') ORDER BY bytes DESC
+        WHERE NOT is_current AND (bytes > 0 OR is_sealed
+            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _open_segments(q.id) = '{}')
+        ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
         patience_ms := least(2000 + old.bytes / 50000, 20000);
         PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
-        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[old.relation], patience_ms));
-        EXECUTE format(has_events, old.relation) INTO in_use;
-        CONTINUE WHEN in_use;
-        IF old.bytes = 0 THEN
+        held_in := ARRAY(SELECT DISTINCT mode FROM _blockers(ARRAY[old.relation], patience_ms));
+        CONTINUE WHEN held_in <> '{}' AND (held_in <> '{AccessShareLock}' OR old.is_sealed OR old.bytes < 200000);
+        CONTINUE WHEN _has_events(old.relation);
+        IF held_in <> '{}' THEN
+            RETURN _seal_segment(q, old.relation);
+        ELSIF old.bytes = 0 THEN
             PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE NOWAIT;
         END IF;
         -- This waits for the claims that are open, and new ones wait behind it.
         EXECUTE format('LOCK TABLE %s', old.relation);
-        EXECUTE format(has_events, old.relation) INTO in_use;
-        IF in_use THEN
+        IF _has_events(old.relation) THEN
             RETURN false;
+        ELSIF old.is_sealed THEN
+            EXECUTE format('TRUNCATE %1$s; DROP TRIGGER seal ON %1$s', old.relation);
         ELSIF old.bytes > 0 THEN
             EXECUTE format('TRUNCATE %s', old.relation);
         ELSE
@@ -1656,7 +1676,7 @@ BEGIN
     RETURN false;
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
-END $$;
+END $_$;
 
 
 --
@@ -1858,6 +1878,23 @@ BEGIN
     PERFORM _generate_emit(q);
     PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active;
     PERFORM _generate_capture(c) FROM _capture c JOIN pg_class ON pg_class.oid = c.source WHERE queue_id = q.id AND active;
+END $$;
+
+
+--
+-- Name: _has_events(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_events(segment regclass) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    AS $$
+DECLARE
+    any_event boolean;
+BEGIN
+    EXECUTE format('SELECT true FROM ONLY %s ORDER BY lane DESC, id DESC LIMIT 1', segment) INTO any_event;
+    RETURN any_event IS NOT NULL;
 END $$;
 
 
@@ -2242,10 +2279,10 @@ END $$;
 
 
 --
--- Name: _note_abandoned(text, smallint[], smallint[], boolean, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _note_abandoned(text, smallint[], smallint[], boolean, integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, depth integer) RETURNS void
+CREATE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -2263,16 +2300,15 @@ BEGIN
                 RETURNING *
             )
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
-            $sql$, q.id) USING one, depth;
+            $sql$, q.id) USING one, sizes[1];
     END LOOP;
-    -- The suspects are as many as the dead claim can have held: see the worker's Suspicion.
+    -- The suspects are as many as the dead claim can have held.
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
-            WHEN lane <> ALL ($2) OR crashes >= 4 THEN suspect_rows
-            ELSE (SELECT count(*) FROM (
-                SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT CASE l.crashes WHEN 2 THEN 1000 WHEN 3 THEN 30 ELSE $3 END) head) END
+            WHEN lane <> ALL ($2) OR crashes >= cardinality($3) THEN suspect_rows
+            ELSE (SELECT count(*) FROM (SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT $3[l.crashes + 1]) head) END
         WHERE lane = ANY ($1)
-        $sql$, q.id) USING lanes, blamed, depth;
+        $sql$, q.id) USING lanes, blamed, sizes;
 END $_$;
 
 
@@ -2327,6 +2363,27 @@ BEGIN
                     WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)'))))
             FROM _members(c.source) m JOIN pg_class r ON r.oid = m));
 END $_$;
+
+
+--
+-- Name: _open_segments(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._open_segments(queue_id integer) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+DECLARE
+    fallback constant text := '_pending_' || queue_id;
+    parent constant oid := fallback::regclass;
+BEGIN
+    RETURN coalesce((
+        SELECT fallback || array_agg(segment::regclass::text ORDER BY segment) FILTER (WHERE seal IS NULL) FROM (
+            SELECT inhrelid, (SELECT oid FROM pg_trigger WHERE tgrelid = inhrelid AND tgname = 'seal' AND tgenabled = 'A')
+            FROM pg_inherits WHERE inhparent = parent
+        ) segments (segment, seal) HAVING count(seal) > 0), '{}');
+END $$;
 
 
 --
@@ -2435,7 +2492,7 @@ BEGIN
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,_uncapture_all}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
-            _backfill_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
+            _backfill_step,_open_segments,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
@@ -2458,7 +2515,10 @@ BEGIN
         ('worker', 'TABLE rowpost._history_%s', '{INSERT}'),
         ('worker', 'TABLE rowpost._lane_%s', '{SELECT,UPDATE}'),
         ('emitter', 'FUNCTION _emit_%s(text,text,jsonb)', '{EXECUTE}')
-    ) own (level, object, privileges), unnest(own.privileges) p;
+    ) own (level, object, privileges), unnest(own.privileges) p
+    UNION ALL
+    SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p
+    FROM _segment s, unnest('{SELECT,UPDATE,DELETE}'::text[]) p WHERE s.kind = 'pending';
 END $$;
 
 
@@ -3015,18 +3075,19 @@ DECLARE
     next_slot integer;
 BEGIN
     SELECT * INTO present FROM _segments(q, 'pending') WHERE is_current;
-    IF present.bytes = 0 THEN
+    -- A restore can leave the pointer at a sealed segment.
+    IF present.bytes = 0 AND NOT present.is_sealed THEN
         RETURN false;
     END IF;
     SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO held, read
     FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers hold all segments alike.
     -- A segment that has stopped growing is freed too, in the end.
-    IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour'
+    IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour' AND NOT present.is_sealed
         AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN
         RETURN false;
     END IF;
 
-    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND relation <> ALL (held));
+    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND NOT is_sealed AND relation <> ALL (held));
     IF next_slot IS NOT NULL THEN
         PERFORM setval('_pointer_' || q.id, next_slot);
         UPDATE _segment SET turned_at = clock_timestamp()
@@ -3039,11 +3100,33 @@ BEGIN
     IF next_slot IS NULL OR (SELECT count(*) FROM _segments(q, 'pending') WHERE relation <> ALL (held)) >= 2 THEN
         RETURN false;
     END IF;
+    PERFORM _lock_installation();
     PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE;
     PERFORM _create_segment(q.id, next_slot);
     PERFORM _generate_writers(q);
+    PERFORM _apply_grants();
     RETURN true;
 END $$;
+
+
+--
+-- Name: _seal_segment(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._seal_segment(q rowpost._queue, segment regclass) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    -- This waits for whoever has written to it, and not for readers.
+    EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', segment);
+    IF _has_events(segment) THEN
+        RETURN false;
+    END IF;
+    EXECUTE format('CREATE TRIGGER seal BEFORE INSERT ON %1$s FOR EACH ROW EXECUTE FUNCTION _divert_event(%2$L);
+        ALTER TABLE %1$s ENABLE ALWAYS TRIGGER seal', segment, '_pending_' || q.id);
+    RETURN true;
+END $_$;
 
 
 --
@@ -3062,15 +3145,27 @@ $$;
 -- Name: _segments(rowpost._queue, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._segments(q rowpost._queue, of_kind text) RETURNS TABLE(slot smallint, relation regclass, bytes bigint, is_current boolean, turned_at timestamp with time zone)
+CREATE FUNCTION rowpost._segments(q rowpost._queue, of_kind text) RETURNS TABLE(slot smallint, relation regclass, bytes bigint, is_current boolean, is_sealed boolean, turned_at timestamp with time zone)
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
     SELECT s.slot, t, pg_relation_size(t) + coalesce(pg_relation_size(nullif(r.reltoastrelid, 0)), 0),
         s.slot = CASE of_kind WHEN 'history' THEN q.history_slot ELSE pg_sequence_last_value(('_pointer_' || q.id)::regclass) END,
-        s.turned_at
+        EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = 'seal'), s.turned_at
     FROM _segment s CROSS JOIN to_regclass(format('_%s_%s_%s', s.kind, s.queue_id, s.slot)) t JOIN pg_class r ON r.oid = t
     WHERE s.queue_id = q.id AND s.kind = of_kind
+$$;
+
+
+--
+-- Name: _segments_lock(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._segments_lock(queue_id integer) RETURNS bigint
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT 'rowpost._segment'::regclass::oid::bigint << 31 | queue_id
 $$;
 
 
@@ -3258,7 +3353,7 @@ BEGIN
     IF delivering THEN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
-    IF NOT pg_try_advisory_xact_lock('_segment'::regclass::oid::bigint << 31 | q.id) THEN
+    IF NOT pg_try_advisory_xact_lock(_segments_lock(q.id)) THEN
         RETURN false;
     END IF;
     q := _queue_for(queue, '{worker}');
@@ -5694,9 +5789,9 @@ ALTER TABLE ONLY rowpost._history_2 ATTACH PARTITION rowpost._history_2_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-26T09:33:07.925514+00:00", "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T09:33:12.93143+00:00", "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T09:33:12.939246+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-26T10:19:54.691827+00:00", "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T10:19:55.707618+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T10:19:55.714347+00:00", "rows_estimated": 1}');
 
 
 --
@@ -5711,35 +5806,35 @@ INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.885555+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.887386+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.888958+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.91091+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-26T09:33:12.309792+00:00", "processed_at": null, "next_attempt_at": "2026-12-26T10:33:12.555715+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T09:33:12.31006+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.324352+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.873993+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874365+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874431+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874476+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:07.874513+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.10349+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103644+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103651+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103657+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.103662+00:00", "processed_at": "2026-12-26T09:33:12.191524+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.676633+00:00", "processed_at": "2026-12-26T09:33:12.8354+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T09:33:12.310275+00:00", "processed_at": "2026-12-26T09:33:12.838758+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T09:33:12.310116+00:00", "processed_at": "2026-12-26T09:33:12.650962+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "82120a69-b336-4922-aed2-21f05620745b", "shop": "south"}, "txid": 752, "after": {"sku": "82120a69-b336-4922-aed2-21f05620745b", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T09:33:12.912222+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.674418+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.67579+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.677011+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.690762+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-26T10:19:55.373438+00:00", "processed_at": null, "next_attempt_at": "2026-12-26T11:19:55.476235+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T10:19:55.37364+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.384345+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.670105+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.670296+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.670337+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.67037+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.6704+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195491+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195529+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195536+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195541+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195546+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.555496+00:00", "processed_at": "2026-12-26T10:19:55.642166+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T10:19:55.373747+00:00", "processed_at": "2026-12-26T10:19:55.646155+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T10:19:55.373704+00:00", "processed_at": "2026-12-26T10:19:55.545664+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "018ba149-a374-4d66-a3bb-6ce7e5186542", "shop": "south"}, "txid": 752, "after": {"sku": "018ba149-a374-4d66-a3bb-6ce7e5186542", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.691825+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.122709"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.101234"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.084739"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.070552"}');
 
 
 --
@@ -5763,17 +5858,17 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '8ced1526-2793-48e7-8c95-2d6769ced60d');
-INSERT INTO public.stock_all VALUES ('south', '82120a69-b336-4922-aed2-21f05620745b');
+INSERT INTO public.stock_all VALUES ('north', '94489fbb-7459-4aef-89af-a5a50afa0afb');
+INSERT INTO public.stock_all VALUES ('south', '018ba149-a374-4d66-a3bb-6ce7e5186542');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-26 09:33:07.925514+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-26 09:33:12.93143+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-26 09:33:12.939246+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-26 10:19:54.691827+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-26 10:19:55.707618+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-26 10:19:55.714347+00');
 
 
 --
@@ -5786,9 +5881,9 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', N
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "16859", "name": "public.products", "epoch": "16859 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"16859": {"file": "16859", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "16866", "name": "public.Stock", "epoch": "16866 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16866": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "16871": {"file": "16871", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "16878", "name": "public.retired", "epoch": "16878 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16878": {"file": "16878", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "16864", "name": "public.products", "epoch": "16864 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"16864": {"file": "16864", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "16871", "name": "public.Stock", "epoch": "16871 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16871": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "16876": {"file": "16876", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "16883", "name": "public.retired", "epoch": "16883 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"16883": {"file": "16883", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
 
 
 --
@@ -5809,19 +5904,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-26 09:33:07.873993+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-26 09:33:07.874365+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-26 09:33:07.874431+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-26 09:33:07.874476+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-26 09:33:07.874513+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-26 09:33:12.10349+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-26 09:33:12.103644+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-26 09:33:12.103651+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-26 09:33:12.103657+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-26 09:33:12.103662+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.191524+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-26 09:33:12.310116+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-26 09:33:12.650962+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-26 09:33:12.676633+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-26 09:33:12.8354+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-26 09:33:12.310275+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-26 09:33:12.838758+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-26 10:19:54.670105+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-26 10:19:54.670296+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-26 10:19:54.670337+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-26 10:19:54.67037+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-26 10:19:54.6704+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-26 10:19:55.195491+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-26 10:19:55.195529+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-26 10:19:55.195536+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-26 10:19:55.195541+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-26 10:19:55.195546+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-26 10:19:55.373704+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-26 10:19:55.545664+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-26 10:19:55.555496+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.642166+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-26 10:19:55.373747+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-26 10:19:55.646155+00');
 
 
 --
@@ -5931,9 +6026,9 @@ INSERT INTO rowpost._lane_2 VALUES (1, false, 0, 0);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-26 09:33:12.309792+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-26 10:33:12.555715+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-26 09:33:12.31006+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26 09:33:12.324352+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-26 10:19:55.373438+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-26 11:19:55.476235+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-26 10:19:55.37364+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26 10:19:55.384345+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -5958,10 +6053,10 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-26 09:33:12.885555+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-26 09:33:12.887386+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-26 09:33:12.888958+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-26 09:33:12.91091+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-26 10:19:55.674418+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-26 10:19:55.67579+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-26 10:19:55.677011+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-26 10:19:55.690762+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -5986,7 +6081,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -3809109966255679868, 752, '2026-12-26 09:33:12.912222+00', 3, 72, 0, 'c', '"sku"=>"82120a69-b336-4922-aed2-21f05620745b", "shop"=>"south"', '"sku"=>"82120a69-b336-4922-aed2-21f05620745b", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -5001692802506595506, 752, '2026-12-26 10:19:55.691825+00', 3, 72, 0, 'c', '"sku"=>"018ba149-a374-4d66-a3bb-6ce7e5186542", "shop"=>"south"', '"sku"=>"018ba149-a374-4d66-a3bb-6ce7e5186542", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -6005,127 +6100,129 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -3809109966255679868, 752, '2026-12
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '3a9268c1-a60f-4e65-8f07-c0adbdd63b18', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'bf969e62-8ee6-424c-895a-7b185a3a0802', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'e0367a82-ef91-4914-9a7c-bea50f86de8b', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'b8b7bf53-7dda-44dd-a75e-db6146f5dee2', 2, '00:00:00', true, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-26 09:33:07.548161+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-26 09:33:07.551718+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-26 09:33:07.555886+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-26 09:33:07.55907+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-26 09:33:07.56135+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-26 09:33:07.563553+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-26 09:33:07.565991+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-26 09:33:07.569411+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-26 09:33:07.571694+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-26 09:33:07.637873+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-26 09:33:07.641166+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-26 09:33:07.645037+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-26 09:33:07.647522+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-26 09:33:07.649762+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-26 09:33:07.65211+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-26 09:33:07.654281+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-26 09:33:07.656188+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-26 09:33:07.65831+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-26 10:19:54.521119+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-26 10:19:54.523922+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-26 10:19:54.52645+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-26 10:19:54.528279+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-26 10:19:54.52976+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-26 10:19:54.531333+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-26 10:19:54.532842+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-26 10:19:54.534294+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-26 10:19:54.535873+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-26 10:19:54.569047+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-26 10:19:54.571493+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-26 10:19:54.573805+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-26 10:19:54.575399+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-26 10:19:54.576989+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-26 10:19:54.578368+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-26 10:19:54.579721+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-26 10:19:54.581093+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-26 10:19:54.582493+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "16859", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "16878", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "16866", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "16864", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "16883", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "16871", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-26 09:33:07.894109+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-26 10:19:54.674849+00');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-26 09:33:06.531572', 116, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', -136715609, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-26 09:33:06.531572', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', -70160897, 'postgres', '2026-12-26 09:33:06.531572', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-26 09:33:06.531572', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', -1873167873, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-26 09:33:06.531572', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', 1862695100, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-26 09:33:06.531572', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-26 09:33:06.531572', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 1261304700, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -564408044, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', 1900810034, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 457171414, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', -631792812, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 1723893466, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-26 09:33:06.531572', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1394650087, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-26 09:33:06.531572', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-26 09:33:06.531572', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-26 09:33:06.531572', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-26 09:33:06.531572', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-26 09:33:06.531572', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-26 09:33:06.531572', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-26 10:19:53.913267', 94, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', -436717115, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', 1246278217, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', 62858534, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 131950575, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -564408044, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', -401020439, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 457171414, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', 1501133463, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn seal segment', 'SQL', 'functions/R__fn_seal_segment.sql', -868632850, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn segments', 'SQL', 'functions/R__fn_segments.sql', -1419634071, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 732899746, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1394650087, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-26 10:19:53.913267', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-26 10:19:53.913267', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
 
 
 --
@@ -6583,6 +6680,15 @@ CREATE TRIGGER check_held AFTER UPDATE ON rowpost.events FOR EACH STATEMENT EXEC
 
 
 --
+-- Name: _pending_1_3 seal; Type: TRIGGER; Schema: rowpost; Owner: -
+--
+
+CREATE TRIGGER seal BEFORE INSERT ON rowpost._pending_1_3 FOR EACH ROW EXECUTE FUNCTION rowpost._divert_event('_pending_1');
+
+ALTER TABLE rowpost._pending_1_3 ENABLE ALWAYS TRIGGER seal;
+
+
+--
 -- Name: _backfill _backfill_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -6864,6 +6970,13 @@ REVOKE ALL ON FUNCTION rowpost._discard_even_if_released(queue text, event_id bi
 
 
 --
+-- Name: FUNCTION _divert_event(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._divert_event() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _drift(stored rowpost._capture, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -7020,6 +7133,13 @@ REVOKE ALL ON FUNCTION rowpost._generate_writers(q rowpost._queue) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _has_events(segment regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_events(segment regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_key_sql(c rowpost._capture, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -7167,10 +7287,10 @@ REVOKE ALL ON FUNCTION rowpost._needs_capture(queue text, source regclass, colum
 
 
 --
--- Name: FUNCTION _note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, depth integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, depth integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[]) FROM PUBLIC;
 
 
 --
@@ -7185,6 +7305,13 @@ REVOKE ALL ON FUNCTION rowpost._note_outage(queue text, cause text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._observe(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _open_segments(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._open_segments(queue_id integer) FROM PUBLIC;
 
 
 --
@@ -7365,6 +7492,13 @@ REVOKE ALL ON FUNCTION rowpost._rotate_segments(q rowpost._queue) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _seal_segment(q rowpost._queue, segment regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._seal_segment(q rowpost._queue, segment regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _sees_truncate(c rowpost._capture, member regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -7376,6 +7510,13 @@ REVOKE ALL ON FUNCTION rowpost._sees_truncate(c rowpost._capture, member regclas
 --
 
 REVOKE ALL ON FUNCTION rowpost._segments(q rowpost._queue, of_kind text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _segments_lock(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._segments_lock(queue_id integer) FROM PUBLIC;
 
 
 --

@@ -1,0 +1,25 @@
+-- A queue's segments of one kind, pending or history.
+CREATE OR REPLACE FUNCTION rowpost._segments(q rowpost._queue, of_kind text)
+RETURNS TABLE (slot smallint, relation regclass, bytes bigint, is_current boolean, is_sealed boolean, turned_at timestamptz)
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT s.slot, t, pg_relation_size(t) + coalesce(pg_relation_size(nullif(r.reltoastrelid, 0)), 0),
+        s.slot = CASE of_kind WHEN 'history' THEN q.history_slot ELSE pg_sequence_last_value(('_pointer_' || q.id)::regclass) END,
+        EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = 'seal'), s.turned_at
+    FROM _segment s CROSS JOIN to_regclass(format('_%s_%s_%s', s.kind, s.queue_id, s.slot)) t JOIN pg_class r ON r.oid = t
+    WHERE s.queue_id = q.id AND s.kind = of_kind
+$$;
+
+CREATE OR REPLACE FUNCTION rowpost._has_events(segment regclass) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    any_event boolean;
+BEGIN
+    EXECUTE format('SELECT true FROM ONLY %s ORDER BY lane DESC, id DESC LIMIT 1', segment) INTO any_event;
+    RETURN any_event IS NOT NULL;
+END $$;
+
+-- The advisory lock of whoever alters a queue's segments.
+CREATE OR REPLACE FUNCTION rowpost._segments_lock(queue_id integer) RETURNS bigint
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT 'rowpost._segment'::regclass::oid::bigint << 31 | queue_id
+$$;

@@ -1,0 +1,124 @@
+package dev.rowpost.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.Limits;
+import dev.rowpost.queue.QueueStore;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.TestServer;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Session;
+import dev.rowpost.worker.Worker;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** A dump holds every segment, and the first has many dead rows. */
+class SealTest {
+    private static final String SEGMENTS = "SELECT s.slot FROM rowpost._queue q, rowpost._segments(q, 'pending') s";
+
+    @AutoClose
+    private final Scene scene =
+            new Scene().run("CREATE TABLE t (id serial PRIMARY KEY, v text)", "SELECT rowpost.capture('q', 't')");
+
+    private final TestDatabase db = scene.db;
+    private final Session dump = db.session()
+            .run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+            .run("LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE");
+
+    private List<String> fillAndTidy() {
+        db.run("INSERT INTO t (v) SELECT repeat('x', 4000) FROM generate_series(1, 100)");
+        scene.worker.drain();
+        scene.worker.tidy();
+        return sealed();
+    }
+
+    private List<String> sealed() {
+        return db.lines(SEGMENTS + " WHERE is_sealed");
+    }
+
+    private Claim claim() {
+        return QueueStore.open(db.dataSource(), "q").claim(Duration.ofMinutes(1));
+    }
+
+    @Test
+    void aClaimLeavesTheSealedSegmentOut() {
+        assertThat(fillAndTidy()).containsExactly("1");
+        db.run("INSERT INTO t (v) VALUES ('a')");
+        try (Claim claim = claim()) {
+            assertThat(claim.read(claim.lockLanes(0, 16), new Limits(9, 9, 9999, 9999)))
+                    .hasSize(1);
+
+            assertThat(db.lines("SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database"
+                            + " WHERE datname = current_database() AND relation = 'rowpost._pending_1_1'::regclass"))
+                    .containsExactly(dump.text("SELECT pg_backend_pid()"));
+        }
+    }
+
+    @Test
+    void aWriterThatStillAimsAtItLosesNothing() {
+        Session writer = db.session().run("INSERT INTO t (v) VALUES ('with a cached plan')");
+        assertThat(fillAndTidy()).containsExactly("1");
+        db.run("SELECT setval('rowpost._pointer_1', 1)");
+        writer.run("UPDATE t SET v = 'late' WHERE id = 1");
+
+        assertThat(scene.copied()).contains("1 late");
+        scene.worker.tidy();
+        assertThat(db.lines(SEGMENTS + " WHERE is_current")).containsExactly("4");
+    }
+
+    @Test
+    void anEventKeepsItOpenBeforeItsCommitAndAfter() {
+        Session writer = db.session().run("BEGIN; INSERT INTO t (v) VALUES ('late')");
+        assertThat(fillAndTidy()).isEmpty();
+        writer.run("COMMIT");
+        scene.worker.tidy();
+        assertThat(sealed()).isEmpty();
+        assertThat(db.text("SELECT rowpost._seal_segment(q, 'rowpost._pending_1_1')::text FROM rowpost._queue q"))
+                .isEqualTo("false");
+
+        assertThat(scene.copied()).contains("1 late");
+        scene.worker.tidy();
+        assertThat(sealed()).containsExactly("1");
+    }
+
+    @Test
+    void aClaimNoticesASegmentThatOpenedBehindIt() {
+        fillAndTidy();
+        db.run("INSERT INTO t (v) VALUES ('a')");
+        try (Claim claim = claim()) {
+            claim.lockLanes(0, 16);
+            assertThat(claim.surroundings(List.of()).whole()).isTrue();
+            db.run("SELECT rowpost._create_segment(1, 9)");
+
+            assertThat(claim.surroundings(List.of()).whole()).isFalse();
+        }
+    }
+
+    @Test
+    void aWorkersRoleMayUseTheSegmentThatStandsIn() {
+        String role = TestServer.get().createRole("worker");
+        db.run("SELECT rowpost.grant_access(?, 'worker', 'q')", role);
+        assertThat(fillAndTidy()).containsExactly("1");
+        db.run("INSERT INTO t (v) VALUES ('a')");
+
+        try (Worker worker = Workers.open(db.dataSource(role), "q", scene.copy, Map.of())) {
+            assertThat(worker.pass()).isOne();
+        }
+    }
+
+    @Test
+    void itIsUsedAgainOnceTheDumpHasEnded() {
+        assertThat(fillAndTidy()).containsExactly("1");
+        dump.run("COMMIT");
+        scene.worker.tidy();
+        assertThat(sealed()).isEmpty();
+        db.run("SELECT setval('rowpost._pointer_1', 1)").run("INSERT INTO t (v) VALUES ('a')");
+
+        assertThat(db.number("SELECT count(*) FROM rowpost._pending_1_1")).isOne();
+        assertThat(scene.copied()).contains("101 a");
+    }
+}
