@@ -27,18 +27,29 @@ END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._create_segment(queue_id integer, slot integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    command text;
 BEGIN
     -- The high toast_tuple_target spares writers the compression of rows that fit a page.
     EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
         WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', queue_id, slot);
     INSERT INTO _segment (queue_id, kind, slot) VALUES (queue_id, 'pending', slot);
+    -- Whoever may use the parent, a worker or a backup role, needs the segment too.
+    FOR command IN
+        SELECT format('GRANT %s ON _pending_%s_%s TO %s', a.privilege_type, queue_id, slot,
+            coalesce(nullif(a.grantee, 0)::regrole::text, 'PUBLIC'))
+        FROM pg_class, aclexplode(relacl) a WHERE oid = ('_pending_' || queue_id)::regclass AND a.grantee <> relowner
+    LOOP
+        EXECUTE command;
+    END LOOP;
 END $$;
 
 -- The table that takes a queue's new events.
 CREATE OR REPLACE FUNCTION rowpost._current_segment(queue_id integer) RETURNS regclass
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT coalesce(
-        to_regclass(format('_pending_%s_%s', queue_id, pg_sequence_last_value(('_pointer_' || queue_id)::regclass))),
+        (SELECT t FROM to_regclass(format('_pending_%s_%s', queue_id, pg_sequence_last_value(('_pointer_' || queue_id)::regclass))) t
+            WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = 'seal')),
         ('_pending_' || queue_id)::regclass)
 $$;
 

@@ -16,6 +16,8 @@ BEGIN
     FOR expired IN
         SELECT relation FROM _segments(q, 'history') WHERE NOT is_current AND bytes > 0 AND turned_at <= now() - q.keep_processed
     LOOP
+        -- Even waiting for the lock would end a parallel pg_dump, whose workers take theirs with NOWAIT.
+        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[expired]));
         EXECUTE format('TRUNCATE %s', expired);
         RETURN true;
     END LOOP;

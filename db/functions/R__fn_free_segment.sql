@@ -5,6 +5,11 @@ DECLARE
     old record;
     held_in text[];
     patience_ms bigint;
+    -- A worker of a parallel pg_dump locks all segments for a moment, with NOWAIT, and the dump ends if it meets our lock.
+    -- So while one runs, segments are only sealed, until the current one's dead rows would slow claims down badly.
+    shy constant boolean := (
+        SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump')
+        AND NOT EXISTS (SELECT FROM _segments(q, 'pending') WHERE is_current AND bytes > 64e6);
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
@@ -15,7 +20,7 @@ BEGIN
         -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
         patience_ms := least(2000 + old.bytes / 50000, 20000);
         PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
-        held_in := ARRAY(SELECT DISTINCT mode FROM _blockers(ARRAY[old.relation], patience_ms));
+        held_in := ARRAY(SELECT mode FROM _blockers(ARRAY[old.relation], patience_ms) UNION SELECT 'AccessShareLock' WHERE shy);
         CONTINUE WHEN held_in <> '{}' AND (held_in <> '{AccessShareLock}' OR old.is_sealed OR old.bytes < 200000);
         CONTINUE WHEN _has_events(old.relation);
         IF held_in <> '{}' THEN

@@ -37,6 +37,5 @@ BEGIN
     PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE;
     PERFORM _create_segment(q.id, next_slot);
     PERFORM _generate_writers(q);
-    PERFORM _apply_grants();
     RETURN true;
 END $$;

@@ -24,7 +24,8 @@ END $$;
 
 -- For workers: the tables that can hold a queue's pending events, or none if that is all of them.
 CREATE OR REPLACE FUNCTION rowpost._open_segments(queue_id integer) RETURNS text[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan
+SET quote_all_identifiers = off AS $$
 DECLARE
     fallback constant text := '_pending_' || queue_id;
     parent constant oid := fallback::regclass;

@@ -112,6 +112,20 @@ class JanitorTest {
     }
 
     @Test
+    void historyThatADumpHoldsIsNotEvenWaitedFor() {
+        scene.run("INSERT INTO t (v) VALUES ('a')").copied();
+        db.run(
+                "UPDATE rowpost._queue SET history_slot = 2; UPDATE rowpost._segment SET turned_at = now() - interval '2 hours'");
+        Session dump = db.session().run("BEGIN; LOCK TABLE rowpost._history_1 IN ACCESS SHARE MODE");
+        Session janitor = db.session().run("SET lock_timeout = '5s'");
+        String expire = "SELECT rowpost._expire_history(q) FROM rowpost._queue q";
+
+        assertThat(janitor.text(expire)).isEqualTo("f");
+        dump.run("COMMIT");
+        assertThat(janitor.text(expire)).isEqualTo("t");
+    }
+
+    @Test
     void zeroKeepsNoHistory() {
         scene.run("SELECT rowpost.alter_queue('q', '0')", "INSERT INTO t (v) VALUES ('a')");
 

@@ -99,15 +99,42 @@ class SealTest {
     }
 
     @Test
-    void aWorkersRoleMayUseTheSegmentThatStandsIn() {
+    void aWorkersRoleAndABackupRoleMayUseTheSegmentThatStandsIn() {
         String role = TestServer.get().createRole("worker");
         db.run("SELECT rowpost.grant_access(?, 'worker', 'q')", role);
+        String backup = TestServer.get().createRole("backup");
+        db.run("SELECT rowpost.grant_access(?, 'monitor')", backup)
+                .run("GRANT SELECT ON ALL TABLES IN SCHEMA rowpost TO " + backup);
         assertThat(fillAndTidy()).containsExactly("1");
         db.run("INSERT INTO t (v) VALUES ('a')");
 
         try (Worker worker = Workers.open(db.dataSource(role), "q", scene.copy, Map.of())) {
             assertThat(worker.pass()).isOne();
         }
+        assertThat(db.session(backup).number("SELECT count(*) FROM rowpost._pending_1_4, rowpost._history_1"))
+                .isZero();
+    }
+
+    @Test
+    void aDatabaseThatQuotesAllIdentifiersIsDeliveredToo() {
+        assertThat(fillAndTidy()).containsExactly("1");
+        db.run("ALTER DATABASE " + db.name() + " SET quote_all_identifiers = on")
+                .run("INSERT INTO t (v) VALUES ('a')");
+
+        assertThat(Workers.open(db, "q", scene.copy).pass()).isOne();
+    }
+
+    @Test
+    void aStandInIsSealedAndNotTruncatedWhileADumpHasWorkers() {
+        fillAndTidy();
+        dump.run("SET application_name = 'pg_dump'");
+        Session worker = db.session().run("SET application_name = 'pg_dump'");
+        db.run("INSERT INTO t (v) SELECT repeat('x', 4000) FROM generate_series(1, 600)");
+        assertThat(fillAndTidy()).containsExactlyInAnyOrder("1", "4");
+
+        worker.run("RESET application_name");
+        scene.worker.tidy();
+        assertThat(sealed()).containsExactly("1");
     }
 
     @Test
