@@ -28,7 +28,7 @@ final class SinkRates {
         double load(String name, int count) throws Exception;
     }
 
-    static void run(Bench bench) throws Exception {
+    static void kafka(Bench bench) throws Exception {
         try (KafkaBroker broker = new KafkaBroker(Footprint.FULL)) {
             int count = bench.scaled(1_000_000);
             String sink = "{type: kafka, bootstrap_servers: '" + broker.address() + "', topic: %s}";
@@ -40,6 +40,9 @@ final class SinkRates {
                             count,
                             (topic, share) -> bare(bench, "kafka", broker.address(), topic, share)));
         }
+    }
+
+    static void openSearch(Bench bench) throws Exception {
         try (SearchNode node = new SearchNode(Footprint.FULL, Map.of())) {
             int count = bench.scaled(500_000);
             String sink = "{type: opensearch, url: '" + node.url() + "', index: %s}";
