@@ -1,5 +1,6 @@
 package dev.rowpost.cli;
 
+import dev.rowpost.api.Sink;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
@@ -30,7 +31,7 @@ final class DoctorCommand extends Subcommand {
             try (Connection connection = context.connect()) {
                 Views views = new Views(connection);
                 queues = views.queues().stream().map(QueueStatus::name).toList();
-                problems.addAll(views.problems());
+                views.problems().forEach(problem -> problems.add(fitted(problem, routes)));
             }
             sinks = SinkChecks.run(context.sourceUrl().dataSource(), routes, queues);
         } finally {
@@ -60,6 +61,14 @@ final class DoctorCommand extends Subcommand {
     private static List<Route> routes(Configuration configuration) {
         configuration.listen();
         return Routes.read(configuration, configuration.queueNames());
+    }
+
+    private static Problem fitted(Problem problem, List<Route> routes) {
+        return routes.stream()
+                .filter(route -> route.queue().equals(problem.queue()))
+                .findFirst()
+                .map(route -> problem.forSink(route.sink().kind() == Sink.Kind.COPY))
+                .orElse(problem);
     }
 
     private static void print(Problem problem, Terminal terminal) {

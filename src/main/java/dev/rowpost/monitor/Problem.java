@@ -22,6 +22,12 @@ public record Problem(
         return !severity.equals("notice");
     }
 
+    /** The view doesn't know a queue's sink, so it gives a fix for each kind. This keeps the one that applies. */
+    public Problem forSink(boolean isCopy) {
+        String[] fixes = fix == null ? new String[0] : fix.split("  # for a stream sink: ", -1);
+        return fixes.length == 2 ? new Problem(severity, queue, problem, fixes[isCopy ? 0 : 1]) : this;
+    }
+
     public Json toJson() {
         return Json.object()
                 .with("severity", severity)

@@ -46,6 +46,16 @@ class DoctorCommandTest {
     }
 
     @Test
+    void aStreamSinkIsToldToBackfillRatherThanToVerify() {
+        shop.configure("queues: {q: {sink: %s}}".formatted(shop.fileSink));
+        shop.insert(1, 1).db.run("SELECT rowpost.purge('q')");
+
+        assertThat(shop.run("doctor").exited(Exit.FOUND).out())
+                .contains("fix: rowpost backfill q public.products")
+                .doesNotContain("verify");
+    }
+
+    @Test
     void everySinkIsAskedWhateverTheOthersSay() {
         TestDatabase copy = shop.db.closeLater(TestDatabase.empty());
         shop.db.run("""
