@@ -1,6 +1,5 @@
 package dev.rowpost.cli;
 
-import dev.rowpost.api.Sink;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
@@ -67,7 +66,7 @@ final class DoctorCommand extends Subcommand {
         return routes.stream()
                 .filter(route -> route.queue().equals(problem.queue()))
                 .findFirst()
-                .map(route -> problem.forSink(route.sink().kind() == Sink.Kind.COPY))
+                .map(route -> problem.forSink(route.isCopy()))
                 .orElse(problem);
     }
 

@@ -26,7 +26,7 @@ public record Route(String queue, QueueSettings settings, Sink sink) {
         return settings.claimTimeout().orElse(Durations.max(DEFAULT_CLAIM, Deadline.claimFor(sink.timeout())));
     }
 
-    boolean isCopy() {
+    public boolean isCopy() {
         return sink.kind() == Sink.Kind.COPY;
     }
 }
