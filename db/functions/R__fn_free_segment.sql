@@ -3,7 +3,8 @@ CREATE OR REPLACE FUNCTION rowpost._free_segment(q rowpost._queue) RETURNS boole
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '1500ms' AS $$
 DECLARE
     old record;
-    held_in text[];
+    held boolean;
+    held_by_writer boolean;
     patience_ms bigint;
     -- A worker of a parallel pg_dump locks all segments for a moment, with NOWAIT, and the dump ends if it meets our lock.
     -- So while one runs, segments are only sealed, until the current one's dead rows would slow claims down badly.
@@ -20,10 +21,11 @@ BEGIN
         -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
         patience_ms := least(2000 + old.bytes / 50000, 20000);
         PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
-        held_in := ARRAY(SELECT mode FROM _blockers(ARRAY[old.relation], patience_ms) UNION SELECT 'AccessShareLock' WHERE shy);
-        CONTINUE WHEN held_in <> '{}' AND (held_in <> '{AccessShareLock}' OR old.is_sealed OR old.bytes < 200000);
+        SELECT count(*) > 0 OR shy, count(*) FILTER (WHERE mode <> 'AccessShareLock') > 0 INTO held, held_by_writer
+        FROM _blockers(ARRAY[old.relation], patience_ms);
+        CONTINUE WHEN held_by_writer OR held AND (old.is_sealed OR old.bytes < 200000);
         CONTINUE WHEN _has_events(old.relation);
-        IF held_in <> '{}' THEN
+        IF held THEN
             RETURN _seal_segment(q, old.relation);
         ELSIF old.bytes = 0 THEN
             PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE NOWAIT;

@@ -1011,11 +1011,21 @@ CREATE FUNCTION rowpost._create_segment(queue_id integer, slot integer) RETURNS 
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
+DECLARE
+    command text;
 BEGIN
     -- The high toast_tuple_target spares writers the compression of rows that fit a page.
     EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
         WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', queue_id, slot);
     INSERT INTO _segment (queue_id, kind, slot) VALUES (queue_id, 'pending', slot);
+    -- Whoever may use the parent, a worker or a backup role, needs the segment too.
+    FOR command IN
+        SELECT format('GRANT %s ON _pending_%s_%s TO %s', a.privilege_type, queue_id, slot,
+            coalesce(nullif(a.grantee, 0)::regrole::text, 'PUBLIC'))
+        FROM pg_class, aclexplode(relacl) a WHERE oid = ('_pending_' || queue_id)::regclass AND a.grantee <> relowner
+    LOOP
+        EXECUTE command;
+    END LOOP;
 END $_$;
 
 
@@ -1098,7 +1108,8 @@ CREATE FUNCTION rowpost._current_segment(queue_id integer) RETURNS regclass
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
     SELECT coalesce(
-        to_regclass(format('_pending_%s_%s', queue_id, pg_sequence_last_value(('_pointer_' || queue_id)::regclass))),
+        (SELECT t FROM to_regclass(format('_pending_%s_%s', queue_id, pg_sequence_last_value(('_pointer_' || queue_id)::regclass))) t
+            WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = 'seal')),
         ('_pending_' || queue_id)::regclass)
 $$;
 
@@ -1419,6 +1430,8 @@ BEGIN
     FOR expired IN
         SELECT relation FROM _segments(q, 'history') WHERE NOT is_current AND bytes > 0 AND turned_at <= now() - q.keep_processed
     LOOP
+        -- Even waiting for the lock would end a parallel pg_dump, whose workers take theirs with NOWAIT.
+        CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[expired]));
         EXECUTE format('TRUNCATE %s', expired);
         RETURN true;
     END LOOP;
@@ -1637,8 +1650,14 @@ CREATE FUNCTION rowpost._free_segment(q rowpost._queue) RETURNS boolean
     AS $_$
 DECLARE
     old record;
-    held_in text[];
+    held boolean;
+    held_by_writer boolean;
     patience_ms bigint;
+    -- A worker of a parallel pg_dump locks all segments for a moment, with NOWAIT, and the dump ends if it meets our lock.
+    -- So while one runs, segments are only sealed, until the current one's dead rows would slow claims down badly.
+    shy constant boolean := (
+        SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump')
+        AND NOT EXISTS (SELECT FROM _segments(q, 'pending') WHERE is_current AND bytes > 64e6);
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
@@ -1649,10 +1668,11 @@ BEGIN
         -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
         patience_ms := least(2000 + old.bytes / 50000, 20000);
         PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
-        held_in := ARRAY(SELECT DISTINCT mode FROM _blockers(ARRAY[old.relation], patience_ms));
-        CONTINUE WHEN held_in <> '{}' AND (held_in <> '{AccessShareLock}' OR old.is_sealed OR old.bytes < 200000);
+        SELECT count(*) > 0 OR shy, count(*) FILTER (WHERE mode <> 'AccessShareLock') > 0 INTO held, held_by_writer
+        FROM _blockers(ARRAY[old.relation], patience_ms);
+        CONTINUE WHEN held_by_writer OR held AND (old.is_sealed OR old.bytes < 200000);
         CONTINUE WHEN _has_events(old.relation);
-        IF held_in <> '{}' THEN
+        IF held THEN
             RETURN _seal_segment(q, old.relation);
         ELSIF old.bytes = 0 THEN
             PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE NOWAIT;
@@ -2373,6 +2393,7 @@ CREATE FUNCTION rowpost._open_segments(queue_id integer) RETURNS text[]
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET plan_cache_mode TO 'force_generic_plan'
+    SET quote_all_identifiers TO 'off'
     AS $$
 DECLARE
     fallback constant text := '_pending_' || queue_id;
@@ -3104,7 +3125,6 @@ BEGIN
     PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE;
     PERFORM _create_segment(q.id, next_slot);
     PERFORM _generate_writers(q);
-    PERFORM _apply_grants();
     RETURN true;
 END $$;
 
@@ -5789,9 +5809,9 @@ ALTER TABLE ONLY rowpost._history_2 ATTACH PARTITION rowpost._history_2_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-26T10:19:54.691827+00:00", "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T10:19:55.707618+00:00", "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T10:19:55.714347+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "source": "public.products", "rows_sent": 5, "last_error": null, "started_at": "2026-12-26T13:05:03.814298+00:00", "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T13:05:04.793478+00:00", "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "source": "public.Stock", "rows_sent": 0, "last_error": null, "started_at": "2026-12-26T13:05:04.800867+00:00", "rows_estimated": 1}');
 
 
 --
@@ -5806,35 +5826,35 @@ INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.674418+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.67579+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.677011+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.690762+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-26T10:19:55.373438+00:00", "processed_at": null, "next_attempt_at": "2026-12-26T11:19:55.476235+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T10:19:55.37364+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.384345+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.670105+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.670296+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.670337+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.67037+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:54.6704+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195491+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195529+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195536+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195541+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.195546+00:00", "processed_at": "2026-12-26T10:19:55.305899+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.555496+00:00", "processed_at": "2026-12-26T10:19:55.642166+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T10:19:55.373747+00:00", "processed_at": "2026-12-26T10:19:55.646155+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T10:19:55.373704+00:00", "processed_at": "2026-12-26T10:19:55.545664+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "018ba149-a374-4d66-a3bb-6ce7e5186542", "shop": "south"}, "txid": 752, "after": {"sku": "018ba149-a374-4d66-a3bb-6ce7e5186542", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T10:19:55.691825+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 752, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.761903+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 752, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.763011+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 752, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.764006+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 752, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.775787+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 746, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "attempts": 1, "last_error": "try again", "captured_at": "2026-12-26T13:05:04.487482+00:00", "processed_at": null, "next_attempt_at": "2026-12-26T14:05:04.580843+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 746, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T13:05:04.487632+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.494722+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:03.791043+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:03.79131+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:03.791346+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:03.791375+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:03.7914+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 741, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.323554+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 741, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.323582+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 741, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.323588+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 741, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.323593+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 741, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.323597+00:00", "processed_at": "2026-12-26T13:05:04.425722+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 750, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.659885+00:00", "processed_at": "2026-12-26T13:05:04.731945+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 746, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T13:05:04.487692+00:00", "processed_at": "2026-12-26T13:05:04.734954+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 746, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "attempts": 1, "last_error": "never", "captured_at": "2026-12-26T13:05:04.487667+00:00", "processed_at": "2026-12-26T13:05:04.649838+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "e6574580-0ff3-4e08-ab7b-c25119526d8f", "shop": "south"}, "txid": 752, "after": {"sku": "e6574580-0ff3-4e08-ab7b-c25119526d8f", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "attempts": 0, "last_error": null, "captured_at": "2026-12-26T13:05:04.776802+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.084739"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.070552"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "failed": 1, "paused": false, "pending": 4, "retrying": 1, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.109869"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "failed": 0, "paused": true, "pending": 1, "retrying": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.099803"}');
 
 
 --
@@ -5858,17 +5878,17 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '94489fbb-7459-4aef-89af-a5a50afa0afb');
-INSERT INTO public.stock_all VALUES ('south', '018ba149-a374-4d66-a3bb-6ce7e5186542');
+INSERT INTO public.stock_all VALUES ('north', 'c3879107-865a-402f-b14f-a143c5761641');
+INSERT INTO public.stock_all VALUES ('south', 'e6574580-0ff3-4e08-ab7b-c25119526d8f');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-26 10:19:54.691827+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-26 10:19:55.707618+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-26 10:19:55.714347+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-26 13:05:03.814298+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-26 13:05:04.793478+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-26 13:05:04.800867+00');
 
 
 --
@@ -5904,19 +5924,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-26 10:19:54.670105+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-26 10:19:54.670296+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-26 10:19:54.670337+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-26 10:19:54.67037+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-26 10:19:54.6704+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-26 10:19:55.195491+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-26 10:19:55.195529+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-26 10:19:55.195536+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-26 10:19:55.195541+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-26 10:19:55.195546+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.305899+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-26 10:19:55.373704+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-26 10:19:55.545664+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-26 10:19:55.555496+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-26 10:19:55.642166+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-26 10:19:55.373747+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-26 10:19:55.646155+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-26 13:05:03.791043+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-26 13:05:03.79131+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-26 13:05:03.791346+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-26 13:05:03.791375+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-26 13:05:03.7914+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 741, '2026-12-26 13:05:04.323554+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 741, '2026-12-26 13:05:04.323582+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 741, '2026-12-26 13:05:04.323588+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 741, '2026-12-26 13:05:04.323593+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 741, '2026-12-26 13:05:04.323597+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.425722+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 746, '2026-12-26 13:05:04.487667+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-26 13:05:04.649838+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 750, '2026-12-26 13:05:04.659885+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-26 13:05:04.731945+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 746, '2026-12-26 13:05:04.487692+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-26 13:05:04.734954+00');
 
 
 --
@@ -6026,9 +6046,9 @@ INSERT INTO rowpost._lane_2 VALUES (1, false, 0, 0);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-26 10:19:55.373438+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-26 11:19:55.476235+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-26 10:19:55.37364+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26 10:19:55.384345+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 746, '2026-12-26 13:05:04.487482+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-26 14:05:04.580843+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 746, '2026-12-26 13:05:04.487632+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26 13:05:04.494722+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -6053,10 +6073,10 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 747, '2026-12-26
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-26 10:19:55.674418+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-26 10:19:55.67579+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-26 10:19:55.677011+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-26 10:19:55.690762+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 752, '2026-12-26 13:05:04.761903+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 752, '2026-12-26 13:05:04.763011+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 752, '2026-12-26 13:05:04.764006+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-26 13:05:04.775787+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -6081,7 +6101,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 752, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -5001692802506595506, 752, '2026-12-26 10:19:55.691825+00', 3, 72, 0, 'c', '"sku"=>"018ba149-a374-4d66-a3bb-6ce7e5186542", "shop"=>"south"', '"sku"=>"018ba149-a374-4d66-a3bb-6ce7e5186542", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 3163703098743664420, 752, '2026-12-26 13:05:04.776802+00', 3, 72, 0, 'c', '"sku"=>"e6574580-0ff3-4e08-ab7b-c25119526d8f", "shop"=>"south"', '"sku"=>"e6574580-0ff3-4e08-ab7b-c25119526d8f", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -6100,32 +6120,32 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -5001692802506595506, 752, '2026-12
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'e0367a82-ef91-4914-9a7c-bea50f86de8b', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'b8b7bf53-7dda-44dd-a75e-db6146f5dee2', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'a3a0bd89-171f-4f16-9d2f-b1d1e7d4f01a', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '587ef8dd-cc62-4098-8e20-329d81578cbf', 2, '00:00:00', true, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-26 10:19:54.521119+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-26 10:19:54.523922+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-26 10:19:54.52645+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-26 10:19:54.528279+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-26 10:19:54.52976+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-26 10:19:54.531333+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-26 10:19:54.532842+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-26 10:19:54.534294+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-26 10:19:54.535873+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-26 10:19:54.569047+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-26 10:19:54.571493+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-26 10:19:54.573805+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-26 10:19:54.575399+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-26 10:19:54.576989+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-26 10:19:54.578368+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-26 10:19:54.579721+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-26 10:19:54.581093+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-26 10:19:54.582493+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-26 13:05:03.66831+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-26 13:05:03.671414+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-26 13:05:03.673777+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-26 13:05:03.675405+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-26 13:05:03.676619+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-26 13:05:03.677913+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-26 13:05:03.679279+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-26 13:05:03.680621+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-26 13:05:03.681986+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-26 13:05:03.709961+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-26 13:05:03.711799+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-26 13:05:03.713586+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-26 13:05:03.71489+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-26 13:05:03.71601+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-26 13:05:03.71709+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-26 13:05:03.718016+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-26 13:05:03.719055+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-26 13:05:03.720105+00');
 
 
 --
@@ -6141,88 +6161,88 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1,
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-26 10:19:54.674849+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-26 13:05:03.795658+00');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-26 10:19:53.913267', 94, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', -436717115, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 813332515, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', 1246278217, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 1535536061, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', 62858534, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 131950575, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -564408044, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', -401020439, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 457171414, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', 1501133463, 'postgres', '2026-12-26 10:19:53.913267', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn seal segment', 'SQL', 'functions/R__fn_seal_segment.sql', -868632850, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn segments', 'SQL', 'functions/R__fn_segments.sql', -1419634071, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 732899746, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-26 10:19:53.913267', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1394650087, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-26 10:19:53.913267', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-26 10:19:53.913267', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-26 10:19:53.913267', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-26 10:19:53.913267', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-26 10:19:53.913267', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-26 13:05:03.167717', 63, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, NULL, 'fn alter queue', 'SQL', 'functions/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-26 13:05:03.167717', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn apply grants', 'SQL', 'functions/R__fn_apply_grants.sql', -905929751, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn backfill', 'SQL', 'functions/R__fn_backfill.sql', 895157007, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill chunk', 'SQL', 'functions/R__fn_backfill_chunk.sql', 1915072167, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill step', 'SQL', 'functions/R__fn_backfill_step.sql', 1873661127, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn blockers', 'SQL', 'functions/R__fn_blockers.sql', -436717115, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn caller', 'SQL', 'functions/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn cancel backfill', 'SQL', 'functions/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn canonical', 'SQL', 'functions/R__fn_canonical.sql', -2033486746, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn capture', 'SQL', 'functions/R__fn_capture.sql', 238092914, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn capture truncate', 'SQL', 'functions/R__fn_capture_truncate.sql', 1906302970, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn change event', 'SQL', 'functions/R__fn_change_event.sql', 31261664, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn check capture', 'SQL', 'functions/R__fn_check_capture.sql', -1144810159, 'postgres', '2026-12-26 13:05:03.167717', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn counts', 'SQL', 'functions/R__fn_counts.sql', 633712280, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn create queue', 'SQL', 'functions/R__fn_create_queue.sql', -617366050, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn create storage', 'SQL', 'functions/R__fn_create_storage.sql', 1457744836, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn create triggers', 'SQL', 'functions/R__fn_create_triggers.sql', -1390440991, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn discard', 'SQL', 'functions/R__fn_discard.sql', -484939781, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn drift', 'SQL', 'functions/R__fn_drift.sql', -856436214, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn drop queue', 'SQL', 'functions/R__fn_drop_queue.sql', 1246278217, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn emit', 'SQL', 'functions/R__fn_emit.sql', 1535054637, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn encoding', 'SQL', 'functions/R__fn_encoding.sql', 817187784, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn expire history', 'SQL', 'functions/R__fn_expire_history.sql', 879049573, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn filter', 'SQL', 'functions/R__fn_filter.sql', 1329426335, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn fingerprints', 'SQL', 'functions/R__fn_fingerprints.sql', 27416160, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn follow names', 'SQL', 'functions/R__fn_follow_names.sql', -680831479, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn free segment', 'SQL', 'functions/R__fn_free_segment.sql', 915356090, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn full xid', 'SQL', 'functions/R__fn_full_xid.sql', -1721994324, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn generate all events', 'SQL', 'functions/R__fn_generate_all_events.sql', 593235079, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn generate capture', 'SQL', 'functions/R__fn_generate_capture.sql', 229002846, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn grant access', 'SQL', 'functions/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn insert sql', 'SQL', 'functions/R__fn_insert_sql.sql', 1293311252, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn keys', 'SQL', 'functions/R__fn_keys.sql', 1790490491, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn lend rights', 'SQL', 'functions/R__fn_lend_rights.sql', -903462672, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn lock installation', 'SQL', 'functions/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn may', 'SQL', 'functions/R__fn_may.sql', -81063666, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn members', 'SQL', 'functions/R__fn_members.sql', 1627287670, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn note abandoned', 'SQL', 'functions/R__fn_note_abandoned.sql', 131950575, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn note outage', 'SQL', 'functions/R__fn_note_outage.sql', -1807323774, 'postgres', '2026-12-26 13:05:03.167717', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn observe', 'SQL', 'functions/R__fn_observe.sql', -564408044, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn pause', 'SQL', 'functions/R__fn_pause.sql', 155450017, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn privileges', 'SQL', 'functions/R__fn_privileges.sql', -401020439, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn problems', 'SQL', 'functions/R__fn_problems.sql', -1654954673, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn problems of capture', 'SQL', 'functions/R__fn_problems_of_capture.sql', -2082905072, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn problems of queue', 'SQL', 'functions/R__fn_problems_of_queue.sql', -1488394022, 'postgres', '2026-12-26 13:05:03.167717', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn promote retries', 'SQL', 'functions/R__fn_promote_retries.sql', 908052173, 'postgres', '2026-12-26 13:05:03.167717', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn purge', 'SQL', 'functions/R__fn_purge.sql', -1556871569, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn queue for', 'SQL', 'functions/R__fn_queue_for.sql', 1516656129, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn record shape', 'SQL', 'functions/R__fn_record_shape.sql', 172878289, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn refresh', 'SQL', 'functions/R__fn_refresh.sql', 457171414, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn register capture', 'SQL', 'functions/R__fn_register_capture.sql', -769132625, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn repair', 'SQL', 'functions/R__fn_repair.sql', 1062085198, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn requeue', 'SQL', 'functions/R__fn_requeue.sql', 1339558458, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn resume', 'SQL', 'functions/R__fn_resume.sql', -111866602, 'postgres', '2026-12-26 13:05:03.167717', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn revoke access', 'SQL', 'functions/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn rotate segments', 'SQL', 'functions/R__fn_rotate_segments.sql', 1782403571, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn row sql', 'SQL', 'functions/R__fn_row_sql.sql', -1645722550, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn seal segment', 'SQL', 'functions/R__fn_seal_segment.sql', 122774197, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn segments', 'SQL', 'functions/R__fn_segments.sql', -1419634071, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn tables', 'SQL', 'functions/R__fn_tables.sql', -184907862, 'postgres', '2026-12-26 13:05:03.167717', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn tidy', 'SQL', 'functions/R__fn_tidy.sql', 732899746, 'postgres', '2026-12-26 13:05:03.167717', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn types', 'SQL', 'functions/R__fn_types.sql', -903298449, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn uncapture', 'SQL', 'functions/R__fn_uncapture.sql', 580262702, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn unpark', 'SQL', 'functions/R__fn_unpark.sql', -34890596, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn unusual events', 'SQL', 'functions/R__fn_unusual_events.sql', 233079873, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn verify', 'SQL', 'functions/R__fn_verify.sql', 765260299, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn verify keys', 'SQL', 'functions/R__fn_verify_keys.sql', 1394650087, 'postgres', '2026-12-26 13:05:03.167717', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn verify ranges', 'SQL', 'functions/R__fn_verify_ranges.sql', 658399679, 'postgres', '2026-12-26 13:05:03.167717', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn was abandoned', 'SQL', 'functions/R__fn_was_abandoned.sql', 146180245, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -1949420383, 'postgres', '2026-12-26 13:05:03.167717', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', 791966703, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1609381131, 'postgres', '2026-12-26 13:05:03.167717', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', -1074891976, 'postgres', '2026-12-26 13:05:03.167717', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 916070796, 'postgres', '2026-12-26 13:05:03.167717', 1, true);
 
 
 --
