@@ -4,6 +4,7 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
+import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
@@ -19,6 +20,8 @@ class ArchitectureTest {
     @CsvSource({
         "api, api",
         "event, event api",
+        "event.shape, event.shape event.json api",
+        "event.json, event.json api",
         "postgres, postgres api",
         "schema, schema postgres api",
         "queue, queue schema postgres event api",
@@ -41,9 +44,12 @@ class ArchitectureTest {
     @Test
     void thereIsNoCycleAndNoSinkKnowsAnother() {
         slices().matching("dev.rowpost.(*)..").should().beFreeOfCycles().check(PRODUCT);
+
         slices().matching("dev.rowpost.sink.(*)..")
                 .should()
                 .notDependOnEachOther()
+                .ignoreDependency(
+                        DescribedPredicate.alwaysTrue(), JavaClass.Predicates.resideInAPackage("dev.rowpost.sink.http"))
                 .check(PRODUCT);
     }
 

@@ -4,6 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.event.json.JsonOutput;
+import dev.rowpost.event.json.JsonString;
+import dev.rowpost.event.json.Member;
+import dev.rowpost.event.json.ScalarType;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -70,7 +74,7 @@ final class EmittedEvent extends QueuedEvent {
             return null;
         }
         checkNesting();
-        return JsonOutput.toText(false, out -> ScalarType.JSON.writeCell(out, raw.buffer(), payload));
+        return JsonOutput.toText(false, out -> Image.writeValue(out, ScalarType.JSON, raw.buffer(), payload));
     }
 
     @Override
@@ -86,10 +90,10 @@ final class EmittedEvent extends QueuedEvent {
 
     private void write(JsonOutput out, Member member, int cell) {
         member.writeName(out, false);
-        member.type().writeCell(out, raw.buffer(), cell);
+        Image.writeValue(out, member.type(), raw.buffer(), cell);
     }
 
     private void checkNesting() {
-        ScalarType.JSON.checkNesting("payload", raw.buffer(), payload);
+        Image.checkNesting(ScalarType.JSON, "payload", raw.buffer(), payload);
     }
 }

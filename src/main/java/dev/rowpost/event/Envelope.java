@@ -2,6 +2,10 @@ package dev.rowpost.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.event.json.JsonOutput;
+import dev.rowpost.event.json.JsonString;
+import dev.rowpost.event.json.Timestamps;
+
 /** The parts of an event's JSON around its rows or its payload, for one queue. */
 final class Envelope {
     private static final byte[] ID = "{\"id\":\"".getBytes(UTF_8);

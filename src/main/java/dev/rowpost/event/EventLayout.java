@@ -3,6 +3,7 @@ package dev.rowpost.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Table;
+import dev.rowpost.event.json.JsonString;
 
 /** What all events of one table with the same names share. */
 final class EventLayout {

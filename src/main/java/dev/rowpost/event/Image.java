@@ -2,6 +2,8 @@ package dev.rowpost.event;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.event.json.JsonOutput;
+import dev.rowpost.event.json.ValueType;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -48,6 +50,19 @@ final class Image {
     static @Nullable String text(byte[] buffer, int cell) {
         int length = length(buffer, cell);
         return length < 0 ? null : new String(buffer, start(cell), length, UTF_8);
+    }
+
+    static void writeValue(JsonOutput out, ValueType type, byte[] buffer, int cell) {
+        int length = length(buffer, cell);
+        if (length < 0) {
+            out.writeNull();
+        } else {
+            type.write(out, buffer, start(cell), start(cell) + length);
+        }
+    }
+
+    static void checkNesting(ValueType type, String name, byte[] buffer, int cell) {
+        type.checkNesting(name, buffer, start(cell), next(buffer, cell));
     }
 
     /** In the image's order, which is that of the database's encoding and so can't be worked out from the names. */

@@ -2,6 +2,7 @@ package dev.rowpost.event;
 
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Row;
+import dev.rowpost.event.json.JsonOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;

@@ -2,6 +2,7 @@ package dev.rowpost.event;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Op;
+import dev.rowpost.event.json.JsonOutput;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;

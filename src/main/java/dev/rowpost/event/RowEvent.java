@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.event.json.JsonOutput;
+import dev.rowpost.event.json.ScalarType;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,7 @@ final class RowEvent extends QueuedEvent {
                 if (i > 0) {
                     out.write(',');
                 }
-                ScalarType.TEXT.writeCell(out, raw.buffer(), cells[i]);
+                Image.writeValue(out, ScalarType.TEXT, raw.buffer(), cells[i]);
             }
             out.write(']');
         });
@@ -97,7 +99,7 @@ final class RowEvent extends QueuedEvent {
     private void writeRow(JsonOutput out, byte[] name, int @Nullable [] cells) {
         out.write(name);
         if (cells == null) {
-            out.write(JsonTokens.NULL);
+            out.writeNull();
         } else {
             layout.row().write(out, raw.buffer(), cells);
         }

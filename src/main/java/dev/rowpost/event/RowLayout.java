@@ -3,6 +3,9 @@ package dev.rowpost.event;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Column;
+import dev.rowpost.event.json.JsonOutput;
+import dev.rowpost.event.json.Member;
+import dev.rowpost.event.shape.ColumnResolver.Slot;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,8 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What all images with the same names share: which pair is which column, and how each is written. */
 final class RowLayout {
-    /** A column as it is presented, and the name under which the image has it. */
-    record Slot(String imageName, Column column, ValueType type) {}
 
     private static final int LEFT_OUT = -1;
 
@@ -103,7 +104,7 @@ final class RowLayout {
 
     void checkNesting(byte[] buffer, int[] cells) {
         for (int i : jsonColumns) {
-            members[i].type().checkNesting(columns.get(i).name(), buffer, cells[i]);
+            Image.checkNesting(members[i].type(), columns.get(i).name(), buffer, cells[i]);
         }
     }
 
@@ -111,7 +112,7 @@ final class RowLayout {
         out.write('{');
         for (int i = 0; i < members.length; i++) {
             members[i].writeName(out, i == 0);
-            members[i].type().writeCell(out, buffer, cells[i]);
+            Image.writeValue(out, members[i].type(), buffer, cells[i]);
         }
         out.write('}');
     }

@@ -2,6 +2,9 @@ package dev.rowpost.event;
 
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
+import dev.rowpost.event.shape.ColumnResolver;
+import dev.rowpost.event.shape.ColumnResolver.Resolved;
+import dev.rowpost.event.shape.Shape;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
@@ -10,12 +13,12 @@ import java.util.stream.Stream;
 /** The shapes that a captured table has had, and the layouts of the images met so far. It is thread-safe. */
 public final class TableHistory {
     private final List<Shape> shapes;
-    private final Presentation presentation;
+    private final ColumnResolver resolver;
 
     // For each shape, the layouts of events whose seq points to it: one, and a few more around a change.
     private final List<List<EventLayout>> streamLayouts;
     private final List<List<EventLayout>> copyLayouts;
-    private final List<EventLayout> bareLayouts = new CopyOnWriteArrayList<>();
+    private final List<EventLayout> tableReadLayouts = new CopyOnWriteArrayList<>();
 
     private volatile boolean sawUnknownColumn;
 
@@ -25,14 +28,14 @@ public final class TableHistory {
             throw new IllegalArgumentException("No shape is stored for " + capturedAs);
         }
         this.shapes = List.copyOf(shapes);
-        presentation = new Presentation(capturedAs, this.shapes);
+        resolver = new ColumnResolver(capturedAs, this.shapes);
         streamLayouts = emptyLists(shapes.size());
         copyLayouts = emptyLists(shapes.size());
     }
 
     /** The table in its newest shape. */
     public Table current() {
-        return presentation.current();
+        return resolver.current();
     }
 
     /**
@@ -56,29 +59,28 @@ public final class TableHistory {
         }
         List<String> imageNames = Image.names(raw.buffer(), raw.imageOffset());
         List<String> keyNames = Image.names(raw.buffer(), raw.keyOffset());
-        return remember(known, layout -> layout.fits(raw), lay(position, imageNames, keyNames, forCopy));
+        return remember(known, layout -> layout.fits(raw), newLayout(position, imageNames, keyNames, forCopy));
     }
 
     /** For an image that was just read from the table. It may be taken as a row or as a key. */
     EventLayout layoutOf(byte[] buffer, int image) {
         Predicate<EventLayout> fits = layout -> layout.row().fits(buffer, image);
-        for (EventLayout layout : bareLayouts) {
+        for (EventLayout layout : tableReadLayouts) {
             if (fits.test(layout)) {
                 return layout;
             }
         }
         List<String> names = Image.names(buffer, image);
-        return remember(bareLayouts, fits, lay(shapes.size() - 1, names, names, true));
+        return remember(tableReadLayouts, fits, newLayout(shapes.size() - 1, names, names, true));
     }
 
-    private EventLayout lay(int position, List<String> imageNames, List<String> keyNames, boolean forCopy) {
-        NameMatch match = new NameMatch(shapes, position, imageNames, keyNames);
-        if (match.isOutdated()) {
+    private EventLayout newLayout(int position, List<String> imageNames, List<String> keyNames, boolean forCopy) {
+        Resolved columns = resolver.resolve(position, imageNames, keyNames, forCopy);
+        if (columns.outdated()) {
             sawUnknownColumn = true;
         }
-        return forCopy
-                ? presentation.forCopy(match, imageNames, keyNames)
-                : presentation.forStream(match, imageNames, keyNames);
+        return new EventLayout(
+                columns.table(), new RowLayout(keyNames, columns.key()), new RowLayout(imageNames, columns.row()));
     }
 
     // Threads that race here must end with one layout, because sinks tell layouts apart by identity.

@@ -1,6 +1,6 @@
 package dev.rowpost.monitor;
 
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -9,8 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Reads the public views, each in a short transaction of its own. It names the columns, because later releases add some.
- * It uses plain JDBC, because loading jOOQ takes longer than all the rest of {@code status}.
+ * Reads the public views, each in a short transaction of its own. It names the columns, because later releases add
+ * some. It uses plain JDBC, because loading jOOQ takes longer than all the rest of {@code status}.
  */
 public final class Views {
     private final Connection connection;
@@ -63,7 +63,7 @@ public final class Views {
     }
 
     /** After a failure the caller closes the connection, which rolls back. */
-    private <T> List<T> read(String sql, Link.Reader<T> reader) throws SQLException {
+    private <T> List<T> read(String sql, SqlSession.Reader<T> reader) throws SQLException {
         // The server's own timeout can't end a wait on a connection that has gone silent.
         connection.setNetworkTimeout(Runnable::run, 35_000);
         connection.setAutoCommit(false);

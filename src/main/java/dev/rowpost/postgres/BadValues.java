@@ -16,7 +16,7 @@ public final class BadValues {
     private BadValues() {}
 
     /** Empty if the work met such a text. */
-    public static <A> Optional<A> attempt(Link.Work<A> work) throws SQLException {
+    public static <A> Optional<A> attempt(SqlSession.Work<A> work) throws SQLException {
         try {
             return Optional.of(work.run());
         } catch (SQLException e) {

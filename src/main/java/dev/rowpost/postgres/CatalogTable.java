@@ -68,9 +68,12 @@ public record CatalogTable(
             WHERE i.indrelid = ?::oid AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
             ORDER BY i.indisprimary DESC, c.relname""";
 
-    /** Looks a table up. Call it inside {@link Link#read} or {@link Link#write}, so that types print with schemas. */
-    public static Optional<CatalogTable> find(Link link, TableName name) throws SQLException {
-        List<Head> heads = link.query(
+    /**
+     * Looks a table up. Call it inside {@link SqlSession#read} or {@link SqlSession#write}, so that types print with
+     * schemas.
+     */
+    public static Optional<CatalogTable> find(SqlSession session, TableName name) throws SQLException {
+        List<Head> heads = session.query(
                 HEAD,
                 List.of(name.schema(), name.table()),
                 row -> new Head(
@@ -79,7 +82,7 @@ public record CatalogTable(
             return Optional.empty();
         }
         Head head = heads.get(0);
-        List<CatalogColumn> columns = link.query(
+        List<CatalogColumn> columns = session.query(
                 COLUMNS,
                 List.of(head.oid()),
                 row -> new CatalogColumn(
@@ -91,10 +94,10 @@ public record CatalogTable(
                         row.getString(6),
                         row.getBoolean(7),
                         CatalogColumn.Fill.valueOf(row.getString(8))));
-        List<Unique> uniques = link.query(
+        List<Unique> uniques = session.query(
                 UNIQUES,
                 List.of(head.oid()),
-                row -> new Unique(row.getString(1), row.getBoolean(2), Link.texts(row, 3)));
+                row -> new Unique(row.getString(1), row.getBoolean(2), SqlSession.texts(row, 3)));
         return Optional.of(new CatalogTable(
                 name, head.root(), head.comment(), head.fillsRows(), head.captured(), columns, uniques));
     }

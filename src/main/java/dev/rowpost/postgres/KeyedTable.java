@@ -11,16 +11,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a table by its key, each time in a short read-only transaction. Rows with a NULL in the key are in no range. */
+/**
+ * Reads a table by its key, each time in a short read-only transaction. Rows with a NULL in the key are in no range.
+ */
 public final class KeyedTable {
-    private final Link link;
+    private final SqlSession session;
     private final List<CatalogColumn> key;
     private final String from;
     private final String order;
     private final boolean unique;
 
-    public KeyedTable(Link link, CatalogTable table, List<CatalogColumn> key) {
-        this.link = link;
+    public KeyedTable(SqlSession session, CatalogTable table, List<CatalogColumn> key) {
+        this.session = session;
         this.key = key;
         from = table.sql() + " " + TABLE;
         order = each(i -> key.get(i).of(TABLE), ", ");
@@ -33,7 +35,7 @@ public final class KeyedTable {
     }
 
     public long count() throws SQLException {
-        return link.read(() -> link.query("SELECT count(*) FROM " + from, List.of(), row -> row.getLong(1)))
+        return session.read(() -> session.query("SELECT count(*) FROM " + from, List.of(), row -> row.getLong(1)))
                 .get(0);
     }
 
@@ -62,14 +64,16 @@ public final class KeyedTable {
     }
 
     /** Selects expressions over {@link TextRows#TABLE}, in key order. */
-    public <T> List<T> select(KeyRange range, String values, Link.Reader<T> reader) throws SQLException {
+    public <T> List<T> select(KeyRange range, String values, SqlSession.Reader<T> reader) throws SQLException {
         return walk("SELECT %s FROM %s WHERE %s ORDER BY %s".formatted(values, from, within(range), order), reader);
     }
 
-    /** Selects a position and then the expressions, for those of the rows whose key, in their first columns, is here. */
-    public <T> List<T> lookUp(TextRows rows, String values, Link.Reader<T> reader) throws SQLException {
+    /**
+     * Selects a position and then the expressions, for those of the rows whose key, in their first columns, is here.
+     */
+    public <T> List<T> lookUp(TextRows rows, String values, SqlSession.Reader<T> reader) throws SQLException {
         String sql = "SELECT s.n, %s FROM %s JOIN %s ON %s".formatted(values, rows.sql(), from, TextRows.hasKey(key));
-        return link.read(() -> rows.query(link, sql, reader));
+        return session.read(() -> rows.query(session, sql, reader));
     }
 
     /** Describes the rows that no key singles out: those with a NULL in it, and all but one of those that share it. */
@@ -81,7 +85,7 @@ public final class KeyedTable {
                 SELECT label || CASE WHEN has_null THEN '' ELSE ' (again)' END
                 FROM (SELECT %s AS label, %s AS has_null, %s AS repeats FROM %s) r
                 WHERE has_null OR repeats ORDER BY 1 OFFSET %s LIMIT %s""";
-        return link.read(() -> link.query(
+        return session.read(() -> session.query(
                 sql.formatted(label, hasNull, repeats, from, offset, limit), List.of(), row -> row.getString(1)));
     }
 
@@ -98,13 +102,13 @@ public final class KeyedTable {
     }
 
     /** With stale statistics the planner would scan or sort the whole table for each range. */
-    private <T> List<T> walk(String sql, Link.Reader<T> reader) throws SQLException {
-        return link.read(() -> {
+    private <T> List<T> walk(String sql, SqlSession.Reader<T> reader) throws SQLException {
+        return session.read(() -> {
             if (unique) {
-                link.run("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
+                session.run("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
                         + " SET LOCAL max_parallel_workers_per_gather = 0");
             }
-            return link.query(sql, List.of(), reader);
+            return session.query(sql, List.of(), reader);
         });
     }
 

@@ -14,8 +14,8 @@ import org.postgresql.util.PGBinaryObject;
 import org.postgresql.util.PGobject;
 
 /**
- * Rows of texts as a relation {@code s(n, c0, c1, ...)} in a statement, where {@code n} is a row's position. Each column
- * travels as one binary array, so nothing is escaped, and no temporary table bloats the catalog.
+ * Rows of texts as a relation {@code s(n, c0, c1, ...)} in a statement, where {@code n} is a row's position. Each
+ * column travels as one binary array, so nothing is escaped, and no temporary table bloats the catalog.
  */
 public final class TextRows {
     /** One row. */
@@ -94,18 +94,18 @@ public final class TextRows {
         return sql.append(") s").toString();
     }
 
-    public <T> List<T> query(Link link, String sql, Link.Reader<T> reader) throws SQLException {
+    public <T> List<T> query(SqlSession session, String sql, SqlSession.Reader<T> reader) throws SQLException {
         List<@Nullable Object> parameters = new ArrayList<>();
         for (int column : columns) {
             parameters.add(rows.size() == 1 ? streamed(rows.get(0).utf8(column)) : new BinaryArray(rows, column));
         }
-        return link.query(sql, parameters, reader);
+        return session.query(sql, parameters, reader);
     }
 
     /** Runs a statement that returns some of the positions, or nothing. */
-    public BitSet positions(Link link, String sql) throws SQLException {
+    public BitSet positions(SqlSession session, String sql) throws SQLException {
         BitSet positions = new BitSet();
-        query(link, sql, row -> row.getInt(1)).forEach(positions::set);
+        query(session, sql, row -> row.getInt(1)).forEach(positions::set);
         return positions;
     }
 

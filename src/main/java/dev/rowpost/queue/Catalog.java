@@ -2,8 +2,8 @@ package dev.rowpost.queue;
 
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
-import dev.rowpost.event.Shape;
 import dev.rowpost.event.TableHistory;
+import dev.rowpost.event.shape.Shape;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.rowpost.queue;
 
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -51,7 +51,7 @@ final class Frequent {
     }
 
     /** Takes a jOOQ template, whose parts are tables and bind values. */
-    <T> List<T> fetch(Link.Reader<T> reader, String template, Object... parts) {
+    <T> List<T> fetch(SqlSession.Reader<T> reader, String template, Object... parts) {
         try (PreparedStatement statement = prepare(template, parts);
                 ResultSet rows = statement.executeQuery()) {
             List<T> read = new ArrayList<>();

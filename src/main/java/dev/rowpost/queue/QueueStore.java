@@ -7,8 +7,8 @@ import static org.jooq.impl.DSL.select;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.TableHistory;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.schema.SchemaVersion;
 import java.sql.SQLException;
@@ -138,7 +138,7 @@ public final class QueueStore {
     public Look look() {
         return Transaction.run(source, limit, stepSettings, transaction -> {
             OpenSegments segments = OpenSegments.read(transaction, queue);
-            Link.Reader<Look> reader = row -> new Look(
+            SqlSession.Reader<Look> reader = row -> new Look(
                     row.getBoolean(1),
                     row.getBoolean(2) || !OpenSegments.of(row, 6).equals(segments),
                     row.getBoolean(3),

@@ -5,7 +5,7 @@ import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,15 +26,15 @@ final class CaptureSource implements Source {
      */
     record Capture(int id, long estimate, String suspicions) {}
 
-    private final Link link;
+    private final SqlSession session;
     private final Capture capture;
     private final TableHistory history;
     private final EventDecoder decoder;
     private final boolean byText;
 
     /** See {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}. */
-    CaptureSource(Link link, Capture capture, TableHistory history, EventDecoder decoder, boolean byText) {
-        this.link = link;
+    CaptureSource(SqlSession session, Capture capture, TableHistory history, EventDecoder decoder, boolean byText) {
+        this.session = session;
         this.capture = capture;
         this.history = history;
         this.decoder = decoder;
@@ -53,7 +53,8 @@ final class CaptureSource implements Source {
 
     @Override
     public KeyRange next(@Nullable List<String> after, int rows) throws SQLException {
-        List<List<String>> last = read("_verify_next(?, ?::text[], ?)", row -> Link.texts(row, 1), array(after), rows);
+        List<List<String>> last =
+                read("_verify_next(?, ?::text[], ?)", row -> SqlSession.texts(row, 1), array(after), rows);
         return new KeyRange(after, last.isEmpty() ? null : last.get(0));
     }
 
@@ -134,23 +135,25 @@ final class CaptureSource implements Source {
         return state;
     }
 
-    private <T> List<T> read(String call, Link.Reader<T> reader, @Nullable Object... arguments) throws SQLException {
-        return link.read(() -> call(call, reader, arguments));
+    private <T> List<T> read(String call, SqlSession.Reader<T> reader, @Nullable Object... arguments)
+            throws SQLException {
+        return session.read(() -> call(call, reader, arguments));
     }
 
     private long write(String call, Object... arguments) throws SQLException {
-        return link.write(() -> {
+        return session.write(() -> {
                     // Writers wait for these locks, so they must not outlive a client that freezes before its commit.
-                    link.run("SET LOCAL idle_in_transaction_session_timeout = '5s'");
+                    session.run("SET LOCAL idle_in_transaction_session_timeout = '5s'");
                     return call(call, row -> row.getLong(1), arguments);
                 })
                 .get(0);
     }
 
-    private <T> List<T> call(String call, Link.Reader<T> reader, @Nullable Object[] arguments) throws SQLException {
+    private <T> List<T> call(String call, SqlSession.Reader<T> reader, @Nullable Object[] arguments)
+            throws SQLException {
         List<@Nullable Object> parameters = new ArrayList<>(List.of(capture.id()));
         Collections.addAll(parameters, arguments);
-        return link.query("SELECT * FROM rowpost." + call, parameters, reader);
+        return session.query("SELECT * FROM rowpost." + call, parameters, reader);
     }
 
     private static @Nullable Object array(@Nullable List<String> texts) {

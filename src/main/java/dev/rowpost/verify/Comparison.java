@@ -4,7 +4,7 @@ import dev.rowpost.api.Column;
 import dev.rowpost.postgres.BadValues;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
@@ -83,7 +83,7 @@ final class Comparison {
     }
 
     private Sums sumUp(KeyRange range, List<String> columns, int size) throws SQLException {
-        Link.Work<Digest> own = () -> source.digest(range, columns, Long.MAX_VALUE);
+        SqlSession.Work<Digest> own = () -> source.digest(range, columns, Long.MAX_VALUE);
         if (!(copy instanceof SortedCopy sorted)) {
             return new Sums(own.run(), false);
         }

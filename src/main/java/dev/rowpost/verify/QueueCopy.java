@@ -5,7 +5,7 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.Verifiable;
@@ -62,19 +62,19 @@ public final class QueueCopy {
     /** Takes one table as SQL names it, or null for all. A clean result clears what {@code problems} suspected. */
     public List<Result> verify(@Nullable String table, Mode mode, Inquiry inquiry)
             throws SQLException, InterruptedException {
-        try (Link link = Link.open(database)) {
-            List<Capture> captures = start(link, table);
+        try (SqlSession session = SqlSession.open(database)) {
+            List<Capture> captures = start(session, table);
             // Every table is repaired before any is waited for, since a row may need its parent.
             List<Pass> passes = new ArrayList<>();
             for (Capture capture : captures) {
-                passes.add(pass(link, capture, mode, inquiry));
+                passes.add(pass(session, capture, mode, inquiry));
             }
             List<Result> results = new ArrayList<>();
             for (int i = 0; i < passes.size(); i++) {
                 Pass first = passes.get(i);
                 Findings left = first.repair().queued() == 0
                         ? first.findings()
-                        : pass(link, captures.get(i), Mode.REPORT, inquiry).findings();
+                        : pass(session, captures.get(i), Mode.REPORT, inquiry).findings();
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
                 boolean clean = left.differences() == kept && left.waiting() == 0;
                 if (clean) {
@@ -87,28 +87,28 @@ public final class QueueCopy {
         }
     }
 
-    private List<Capture> start(Link link, @Nullable String table) throws SQLException {
+    private List<Capture> start(SqlSession session, @Nullable String table) throws SQLException {
         // The name is read under the role's own search path.
-        String oid = link.query(
+        String oid = session.query(
                         "SELECT coalesce(?::pg_catalog.regclass::pg_catalog.oid, 0)",
                         Arrays.asList(table),
                         row -> row.getString(1))
                 .get(0);
-        link.undo();
-        return link.write(() -> link.query(
+        session.undo();
+        return session.write(() -> session.query(
                 "SELECT * FROM rowpost._verify_start(?, nullif(?::oid, 0))",
                 List.of(queue, oid),
                 row -> new Capture(row.getInt(1), row.getLong(2), row.getString(3))));
     }
 
-    private Pass pass(Link link, Capture capture, Mode mode, Inquiry inquiry)
+    private Pass pass(SqlSession session, Capture capture, Mode mode, Inquiry inquiry)
             throws SQLException, InterruptedException {
         QueueStore store = QueueStore.open(database, queue);
         Map<Integer, TableHistory> histories = store.histories();
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
         List<Table> all = store.tables();
         try (CopyReader copy = sink.read(history.current(), all)) {
-            CaptureSource source = new CaptureSource(link, capture, history, decoder, copy.matchesKeysByText());
+            CaptureSource source = new CaptureSource(session, capture, history, decoder, copy.matchesKeysByText());
             Repair repair = new Repair(source, mode == Mode.REPAIR_KEEPING_EXTRA);
             Findings findings =
                     new Comparison(source, copy, inquiry, mode == Mode.REPORT ? differences -> {} : repair).run();

@@ -6,9 +6,9 @@ import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.postgres.PostgresCopy;
 import java.sql.SQLException;
 import java.util.List;
@@ -35,15 +35,15 @@ public record TablePair(
     public record Result(Findings findings, List<String> absentColumns) {}
 
     public Result compare(Inquiry inquiry) throws SQLException, InterruptedException {
-        try (Link link = Link.open(sourceUrl.dataSource())) {
-            CatalogTable original = find(link, table)
+        try (SqlSession session = SqlSession.open(sourceUrl.dataSource())) {
+            CatalogTable original = find(session, table)
                     .orElseThrow(() -> new ConfigurationException(sourceUrl + " has no table " + table
                             + "; give --table as SQL names it, with double quotes around capitals"));
             CatalogTable target = findCopy(original.name());
             Table shared = shared(original, target);
             try (PostgresCopy copy = PostgresCopy.open(copyUrl, shared, any -> Optional.of(target), this::failure)) {
                 TableSource source =
-                        new TableSource(link, original, shared, inquiry.patience(), copy.matchesKeysByText());
+                        new TableSource(session, original, shared, inquiry.patience(), copy.matchesKeysByText());
                 if (source.hasNullKeys()) {
                     throw new ConfigurationException("some rows of " + original.name() + " have NULL in ("
                             + String.join(", ", shared.key()) + "); name other columns with --key");
@@ -58,9 +58,10 @@ public record TablePair(
     }
 
     private CatalogTable findCopy(TableName original) {
-        try (Link link = Link.open(copyUrl.dataSource())) {
-            Optional<CatalogTable> found =
-                    copyTable == null ? link.read(() -> CatalogTable.find(link, original)) : find(link, copyTable);
+        try (SqlSession session = SqlSession.open(copyUrl.dataSource())) {
+            Optional<CatalogTable> found = copyTable == null
+                    ? session.read(() -> CatalogTable.find(session, original))
+                    : find(session, copyTable);
             return found.orElseThrow(() -> new ConfigurationException(copyUrl + " has no table "
                     + (copyTable == null ? original : copyTable) + "; name the copy with --against-table"));
         } catch (SQLException e) {
@@ -69,13 +70,13 @@ public record TablePair(
     }
 
     /** The name is read under the role's own search path. */
-    private static Optional<CatalogTable> find(Link link, String name) throws SQLException {
+    private static Optional<CatalogTable> find(SqlSession session, String name) throws SQLException {
         List<TableName> names =
-                link.query("""
+                session.query("""
                 SELECT n.nspname, c.relname FROM pg_catalog.pg_class c
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = pg_catalog.to_regclass(?)""", List.of(name), row -> new TableName(row.getString(1), row.getString(2)));
-        link.undo();
-        return names.isEmpty() ? Optional.empty() : link.read(() -> CatalogTable.find(link, names.get(0)));
+        session.undo();
+        return names.isEmpty() ? Optional.empty() : session.read(() -> CatalogTable.find(session, names.get(0)));
     }
 
     private Table shared(CatalogTable original, CatalogTable target) {

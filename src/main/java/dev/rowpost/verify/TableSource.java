@@ -10,7 +10,7 @@ import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.KeyedTable;
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TextRows;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -35,11 +35,12 @@ final class TableSource implements Source {
     private final String isTheKey;
 
     /** See {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}. */
-    TableSource(Link link, CatalogTable catalog, Table table, Duration lag, boolean byText) throws SQLException {
+    TableSource(SqlSession session, CatalogTable catalog, Table table, Duration lag, boolean byText)
+            throws SQLException {
         this.table = table;
         this.catalog = catalog;
         this.lag = lag;
-        keyed = new KeyedTable(link, catalog, columns(table.key()));
+        keyed = new KeyedTable(session, catalog, columns(table.key()));
         keyColumns = table.key().stream()
                 .flatMap(name ->
                         table.columns().stream().filter(column -> column.name().equals(name)))
@@ -50,7 +51,7 @@ final class TableSource implements Source {
         isTheKey = IntStream.range(0, byText ? keyColumns.size() : 0)
                 .mapToObj(i -> " AND " + keyed.key().get(i).textOf(TABLE) + " COLLATE \"C\" = " + TextRows.text(i))
                 .collect(Collectors.joining("", "true", ""));
-        estimate = link.read(() -> link.query(
+        estimate = session.read(() -> session.query(
                         "SELECT greatest(reltuples, 0)::int8 FROM pg_class WHERE oid = ?::regclass",
                         List.of(catalog.sql()),
                         row -> row.getLong(1)))

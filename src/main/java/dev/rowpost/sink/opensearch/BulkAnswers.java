@@ -4,7 +4,7 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.SourceBatch;
-import dev.rowpost.sink.HttpReply;
+import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.opensearch.BulkRequest.Item;
 import java.util.List;
 import java.util.Optional;

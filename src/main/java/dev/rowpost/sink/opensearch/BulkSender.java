@@ -4,7 +4,7 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.sink.Allowance;
-import dev.rowpost.sink.HttpReply;
+import dev.rowpost.sink.http.HttpReply;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.sink.HttpEndpoint;
-import dev.rowpost.sink.HttpOptions;
-import dev.rowpost.sink.HttpReply;
+import dev.rowpost.sink.http.HttpEndpoint;
+import dev.rowpost.sink.http.HttpOptions;
+import dev.rowpost.sink.http.HttpReply;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;

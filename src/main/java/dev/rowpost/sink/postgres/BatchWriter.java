@@ -1,7 +1,7 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.postgres.CatalogColumn;
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TextRows;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -17,15 +17,15 @@ import java.util.stream.IntStream;
 final class BatchWriter {
     private record Repeat(Change earlier, Change last) {}
 
-    private final Link link;
+    private final SqlSession session;
     private final ForeignKeys keys;
     private final Answers answers;
     private final NewRows.Guesses guesses;
     private final List<Repeat> repeats = new ArrayList<>();
 
-    BatchWriter(Link link, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
+    BatchWriter(SqlSession session, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
         this.guesses = guesses;
-        this.link = link;
+        this.session = session;
         this.keys = keys;
         this.answers = answers;
     }
@@ -45,7 +45,7 @@ final class BatchWriter {
         for (List<Change> ofTable : tables.values()) {
             todo.addAll(lastOfEachKey(ofTable));
         }
-        link.run(careful ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
+        session.run(careful ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
         for (int before = -1; !todo.isEmpty() && todo.size() != before && !answers.shouldWrapUp(); ) {
             before = todo.size();
             Map<Layout, List<Change>> groups = todo.stream()
@@ -54,7 +54,7 @@ final class BatchWriter {
             layouts.sort(Comparator.comparingInt(
                     layout -> layout.isDelete() ? -1 - order.indexOf(root(layout)) : order.indexOf(root(layout))));
             for (Layout layout : layouts) {
-                LayoutWriter writer = new LayoutWriter(link, layout, keys, answers, guesses);
+                LayoutWriter writer = new LayoutWriter(session, layout, keys, answers, guesses);
                 List<Change> group = groups.getOrDefault(layout, List.of());
                 if (careful) {
                     writer.writeAround(group);
@@ -66,7 +66,7 @@ final class BatchWriter {
         }
         // Deferred checks and triggers run here, so that nothing slow comes between confirming the claim and the
         // commit.
-        link.run("SET CONSTRAINTS ALL IMMEDIATE");
+        session.run("SET CONSTRAINTS ALL IMMEDIATE");
         repeats.forEach(repeat -> answers.share(repeat.earlier(), repeat.last()));
     }
 
@@ -84,8 +84,8 @@ final class BatchWriter {
         String sql =
                 "SELECT * FROM (SELECT s.n, pg_catalog.max(s.n) OVER (PARTITION BY %s) AS last FROM %s) r WHERE n < last";
         BitSet earlier = new BitSet();
-        for (int[] pair :
-                rows.query(link, sql.formatted(values, rows.sql()), row -> new int[] {row.getInt(1), row.getInt(2)})) {
+        for (int[] pair : rows.query(
+                session, sql.formatted(values, rows.sql()), row -> new int[] {row.getInt(1), row.getInt(2)})) {
             earlier.set(pair[0]);
             repeats.add(new Repeat(changes.get(pair[0]), changes.get(pair[1])));
         }

@@ -4,7 +4,7 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,7 +47,7 @@ final class Bindings {
     }
 
     /** Looks at every table's copy, and changes none. */
-    void check(Link link, List<Table> tables) throws SQLException {
+    void check(SqlSession session, List<Table> tables) throws SQLException {
         List<Table> before = checked;
         if (before == null) {
             names.refuseMisspelling(tables);
@@ -59,7 +59,7 @@ final class Bindings {
                 // The table may be back at an old version, and then the copy must follow it back.
                 known.remove(table);
             }
-            Optional<CatalogTable> target = link.read(() -> find(link, table));
+            Optional<CatalogTable> target = session.read(() -> find(session, table));
             TableName name = target.map(CatalogTable::name).orElseGet(() -> nameToCreate(table));
             TableName other = sources.put(name, table.name());
             if (other != null) {
@@ -70,59 +70,61 @@ final class Bindings {
         copies.addAll(roots);
         copies.retainAll(roots);
         for (Table table : tables) {
-            link.read(() -> inspect(link, table));
+            session.read(() -> inspect(session, table));
         }
         checked = tables;
     }
 
-    Binding get(Link link, Table table) throws SQLException {
+    Binding get(SqlSession session, Table table) throws SQLException {
         Known last = known.get(table);
-        return last != null && System.nanoTime() - last.readAt() < FRESH_NANOS ? last.binding() : refresh(link, table);
+        return last != null && System.nanoTime() - last.readAt() < FRESH_NANOS
+                ? last.binding()
+                : refresh(session, table);
     }
 
     /** Reads the catalog again, in transactions of its own. */
-    Binding refresh(Link link, Table table) throws SQLException {
-        Optional<Binding> ready = link.read(() -> inspect(link, table));
+    Binding refresh(SqlSession session, Table table) throws SQLException {
+        Optional<Binding> ready = session.read(() -> inspect(session, table));
         if (ready.isPresent()) {
             return ready.get();
         }
-        link.write(() -> {
-            link.run(TAKE_TURN);
-            List<Mend> mends = mends(link, table, pair(link, table));
+        session.write(() -> {
+            session.run(TAKE_TURN);
+            List<Mend> mends = mends(session, table, pair(session, table));
             for (Mend mend : mends) {
                 LOG.info("Changing the target: {}", mend.sql());
-                mend.apply(link, mends);
+                mend.apply(session, mends);
             }
             return mends;
         });
-        return link.read(() -> inspect(link, table))
+        return session.read(() -> inspect(session, table))
                 .orElseThrow(() -> new SinkUnavailableException("the copy of " + table.name()
                         + " still doesn't fit after create_tables changed it; see whether something else alters it"));
     }
 
     /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
-    Optional<CatalogTable> asItIs(Link link, Table table) throws SQLException {
-        Optional<Binding> binding = pair(link, table);
-        mends(link, table, binding);
+    Optional<CatalogTable> asItIs(SqlSession session, Table table) throws SQLException {
+        Optional<Binding> binding = pair(session, table);
+        mends(session, table, binding);
         return binding.map(Binding::target);
     }
 
     /** Empty if the copy must be made or changed first. */
-    private Optional<Binding> inspect(Link link, Table table) throws SQLException {
-        Optional<Binding> binding = pair(link, table);
-        Requirements.requireWritableDatabase(link);
-        if (!mends(link, table, binding).isEmpty()) {
+    private Optional<Binding> inspect(SqlSession session, Table table) throws SQLException {
+        Optional<Binding> binding = pair(session, table);
+        Requirements.requireWritableDatabase(session);
+        if (!mends(session, table, binding).isEmpty()) {
             return Optional.empty();
         }
         Binding found = binding.orElseThrow();
-        Requirements.require(link, found);
+        Requirements.require(session, found);
         known.put(table, new Known(found, System.nanoTime()));
         copies.add(found.target().root());
         return binding;
     }
 
-    private List<Mend> mends(Link link, Table table, Optional<Binding> binding) throws SQLException {
-        Mends planner = new Mends(link);
+    private List<Mend> mends(SqlSession session, Table table, Optional<Binding> binding) throws SQLException {
+        Mends planner = new Mends(session);
         List<Mend> mends = binding.isEmpty()
                 ? List.of(planner.create(table, nameToCreate(table)))
                 : planner.alter(binding.get(), createTables && !known.containsKey(table));
@@ -133,14 +135,14 @@ final class Bindings {
         return mends;
     }
 
-    private Optional<Binding> pair(Link link, Table table) throws SQLException {
+    private Optional<Binding> pair(SqlSession session, Table table) throws SQLException {
         Known last = known.get(table);
-        return find(link, table).map(target -> Binding.of(table, target, last == null ? null : last.binding()));
+        return find(session, table).map(target -> Binding.of(table, target, last == null ? null : last.binding()));
     }
 
-    private Optional<CatalogTable> find(Link link, Table table) throws SQLException {
+    private Optional<CatalogTable> find(SqlSession session, Table table) throws SQLException {
         for (TableName name : names.candidates(table)) {
-            Optional<CatalogTable> found = CatalogTable.find(link, name);
+            Optional<CatalogTable> found = CatalogTable.find(session, name);
             if (found.isPresent()) {
                 return found;
             }

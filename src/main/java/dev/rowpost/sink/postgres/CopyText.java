@@ -1,7 +1,7 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.List;
@@ -34,7 +34,7 @@ final class CopyText {
     }
 
     /** Takes changes of one layout. */
-    static void insert(Link link, List<Change> changes) throws SQLException {
+    static void insert(SqlSession session, List<Change> changes) throws SQLException {
         Layout layout = changes.get(0).layout();
         int[] columns = IntStream.range(0, layout.columns().size())
                 .filter(i -> !layout.columns().get(i).isGenerated())
@@ -42,7 +42,7 @@ final class CopyText {
         List<String> names = IntStream.of(columns)
                 .mapToObj(i -> layout.columns().get(i).name())
                 .toList();
-        CopyIn copy = link.connection()
+        CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
                 .copyIn("COPY " + layout.binding().target().sql() + " (" + Quote.names("", names) + ") FROM STDIN");
@@ -52,7 +52,7 @@ final class CopyText {
         } finally {
             if (copy.isActive()) {
                 // The driver would hold the connection for this COPY for ever.
-                link.abort();
+                session.abort();
             }
         }
     }

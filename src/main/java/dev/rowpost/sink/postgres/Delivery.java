@@ -5,9 +5,9 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SourceBatch;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -39,15 +39,15 @@ final class Delivery {
         return used.values();
     }
 
-    void run(Link link) throws SQLException {
+    void run(SqlSession session) throws SQLException {
         boolean careful = false;
         for (int tries = 1; ; tries++) {
             NewRows.Guesses guesses = newRows.begin(tries == 1);
             try {
-                commit(link, careful, guesses);
+                commit(session, careful, guesses);
                 return;
             } catch (SQLException e) {
-                if (tries == MAX_TRIES || !link.undo()) {
+                if (tries == MAX_TRIES || !session.undo()) {
                     throw e;
                 }
                 if (!Failures.isOutage(e) && guesses.takeBack()) {
@@ -56,35 +56,35 @@ final class Delivery {
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
                 if (LayoutWriter.isConflict(e) && !careful) {
                     careful = true;
-                } else if (!deadlock && !targetHasChanged(link)) {
+                } else if (!deadlock && !targetHasChanged(session)) {
                     throw e;
                 }
             }
         }
     }
 
-    private void commit(Link link, boolean careful, NewRows.Guesses guesses) throws SQLException {
+    private void commit(SqlSession session, boolean careful, NewRows.Guesses guesses) throws SQLException {
         List<Layout> layouts = new ArrayList<>();
-        List<Change> changes = changes(link, layouts);
+        List<Change> changes = changes(session, layouts);
         // They are read afresh, since a cascade that was added a moment ago would lose rows without an error.
         boolean needsKeys = careful || used.size() > 1 || layouts.stream().anyMatch(Layout::isDelete);
         Answers answers = new Answers(batch);
-        Fence.begin(link, batch);
-        refuseOwnSource(link);
-        ForeignKeys keys = needsKeys ? ForeignKeys.read(link, bindings.copies()) : ForeignKeys.NONE;
-        new BatchWriter(link, keys, answers, guesses).write(changes, careful);
+        Fence.begin(session, batch);
+        refuseOwnSource(session);
+        ForeignKeys keys = needsKeys ? ForeignKeys.read(session, bindings.copies()) : ForeignKeys.NONE;
+        new BatchWriter(session, keys, answers, guesses).write(changes, careful);
         batch.confirmClaim();
-        link.connection().commit();
+        session.connection().commit();
         answers.give();
     }
 
     /** A late event would set the application's own row back. */
-    private void refuseOwnSource(Link link) throws SQLException {
+    private void refuseOwnSource(SqlSession session) throws SQLException {
         for (Binding binding : used.values()) {
             if (binding.target().captured()
                     && binding.target().name().equals(binding.table().name())
                     && batch instanceof SourceBatch claimed
-                    && claimed.isSource(link.connection())) {
+                    && claimed.isSource(session.connection())) {
                 throw new SinkUnavailableException(
                         "the copy of " + binding.table().name()
                                 + " would be that table itself; point url at another database, or name another table in tables");
@@ -92,7 +92,7 @@ final class Delivery {
         }
     }
 
-    private List<Change> changes(Link link, List<Layout> layouts) throws SQLException {
+    private List<Change> changes(SqlSession session, List<Layout> layouts) throws SQLException {
         List<Change> changes = new ArrayList<>(to - from);
         for (int i = from; i < to; i++) {
             Event event = batch.events().get(i);
@@ -102,13 +102,13 @@ final class Delivery {
                         Outcome.rejected("an emitted event is no row, and the postgres sink keeps only rows;"
                                 + " emit to a queue with a stream sink"));
             } else {
-                changes.add(change(link, i, event, layouts));
+                changes.add(change(session, i, event, layouts));
             }
         }
         return changes;
     }
 
-    private Change change(Link link, int index, Event event, List<Layout> layouts) throws SQLException {
+    private Change change(SqlSession session, int index, Event event, List<Layout> layouts) throws SQLException {
         for (Layout layout : layouts) {
             Change change = layout.change(index, event);
             if (change != null) {
@@ -116,7 +116,7 @@ final class Delivery {
             }
         }
         Table table = Layout.tableOf(event);
-        Binding binding = bindings.get(link, table);
+        Binding binding = bindings.get(session, table);
         used.put(table, binding);
         Layout layout = new Layout(binding, event);
         layouts.add(layout);
@@ -124,10 +124,10 @@ final class Delivery {
     }
 
     /** An event must not fail for a column or a type that the copy no longer has. */
-    private boolean targetHasChanged(Link link) throws SQLException {
+    private boolean targetHasChanged(SqlSession session) throws SQLException {
         boolean changed = false;
         for (Binding binding : used.values()) {
-            changed |= !bindings.refresh(link, binding.table()).equals(binding);
+            changed |= !bindings.refresh(session, binding.table()).equals(binding);
         }
         return changed;
     }

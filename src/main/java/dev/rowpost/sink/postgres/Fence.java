@@ -2,8 +2,8 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
 import org.slf4j.Logger;
@@ -33,22 +33,22 @@ final class Fence {
     private Fence() {}
 
     /** Begins a transaction that holds the batch's fences, and can't outlast its deadline for long. */
-    static void begin(Link link, Batch batch) throws SQLException {
+    static void begin(SqlSession session, Batch batch) throws SQLException {
         long left = Math.min(Integer.MAX_VALUE, Math.max(4, batch.timeLeft().toMillis()));
         String fences = "ARRAY" + batch.fences() + "::int8[]";
-        String start = Link.BEGIN + LIMITS.formatted(left / 4 * 3, left);
+        String start = SqlSession.BEGIN + LIMITS.formatted(left / 4 * 3, left);
         String lock =
                 "; SET LOCAL lock_timeout = %s; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
         try {
-            link.run(start + lock.formatted(Math.min(PATIENCE_MILLIS, left / 4)));
+            session.run(start + lock.formatted(Math.min(PATIENCE_MILLIS, left / 4)));
         } catch (SQLException e) {
             if (!PostgresErrors.state(e).equals("55P03")) {
                 throw e;
             }
-            link.connection().rollback();
-            link.run(start);
-            evict(link, batch, HOLDERS.formatted(fences));
-            link.run(lock.formatted(left / 4).substring(2));
+            session.connection().rollback();
+            session.run(start);
+            evict(session, batch, HOLDERS.formatted(fences));
+            session.run(lock.formatted(left / 4).substring(2));
         }
     }
 
@@ -56,11 +56,11 @@ final class Fence {
      * Whoever held a fence before our claim was confirmed is stale. No timeout ends one that is frozen in mid-COPY, so
      * it is terminated: its transaction, that is, since behind a pooler its process may have moved on to another's.
      */
-    private static void evict(Link link, Batch batch, String holders) throws SQLException {
-        List<String> stale = link.query("SELECT virtualtransaction " + holders, List.of(), row -> row.getString(1));
+    private static void evict(SqlSession session, Batch batch, String holders) throws SQLException {
+        List<String> stale = session.query("SELECT virtualtransaction " + holders, List.of(), row -> row.getString(1));
         batch.confirmClaim();
         try {
-            List<Integer> ended = link.query(
+            List<Integer> ended = session.query(
                     "SELECT pid, pg_catalog.pg_terminate_backend(pid) FROM (SELECT DISTINCT pid " + holders
                             + " AND virtualtransaction = ANY (?)) stale",
                     List.of((Object) stale.toArray(String[]::new)),

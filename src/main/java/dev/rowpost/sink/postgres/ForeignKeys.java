@@ -1,6 +1,6 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.postgres.Link;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -55,15 +55,15 @@ final class ForeignKeys {
         this.copies = copies;
     }
 
-    static ForeignKeys read(Link link, Set<Long> copies) throws SQLException {
-        List<Key> keys = link.query(
+    static ForeignKeys read(SqlSession session, Set<Long> copies) throws SQLException {
+        List<Key> keys = session.query(
                 KEYS,
                 List.of((Object) copies.stream().mapToLong(root -> root).toArray()),
                 row -> new Key(
                         row.getString(1),
-                        new Side(row.getLong(2), row.getString(3), Link.texts(row, 4)),
-                        new Side(row.getLong(5), row.getString(6), Link.texts(row, 7)),
-                        Link.texts(row, 8),
+                        new Side(row.getLong(2), row.getString(3), SqlSession.texts(row, 4)),
+                        new Side(row.getLong(5), row.getString(6), SqlSession.texts(row, 7)),
+                        SqlSession.texts(row, 8),
                         row.getString(9).charAt(0)));
         return new ForeignKeys(keys, Set.copyOf(copies));
     }

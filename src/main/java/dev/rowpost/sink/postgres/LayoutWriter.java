@@ -2,8 +2,8 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Outcome;
 import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.BitSet;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class LayoutWriter {
     private static final int MAX_CASCADE_ROUNDS = 8;
 
-    private final Link link;
+    private final SqlSession session;
     private final Layout layout;
     private final ForeignKeys keys;
     private final Answers answers;
@@ -22,13 +22,13 @@ final class LayoutWriter {
     private final Obstacles obstacles;
     private final CatalogTable target;
 
-    LayoutWriter(Link link, Layout layout, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
-        this.link = link;
+    LayoutWriter(SqlSession session, Layout layout, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
+        this.session = session;
         this.layout = layout;
         this.keys = keys;
         this.answers = answers;
-        statements = new Statements(link, layout, guesses);
-        obstacles = new Obstacles(link, layout);
+        statements = new Statements(session, layout, guesses);
+        obstacles = new Obstacles(session, layout);
         target = layout.binding().target();
     }
 
@@ -72,16 +72,16 @@ final class LayoutWriter {
     }
 
     private @Nullable SQLException attempt(List<Change> changes) throws SQLException {
-        link.run("SAVEPOINT attempt");
+        session.run("SAVEPOINT attempt");
         try {
             writeAll(changes);
-            link.run("RELEASE attempt");
+            session.run("RELEASE attempt");
             return null;
         } catch (SQLException e) {
             if (!isConflict(e)) {
                 throw e;
             }
-            link.run("ROLLBACK TO attempt; RELEASE attempt");
+            session.run("ROLLBACK TO attempt; RELEASE attempt");
             answers.clear(changes);
             return e;
         }
@@ -90,7 +90,7 @@ final class LayoutWriter {
     /** The queries only save time, so one that fails (no right to read a parent, say) leaves the work to halving. */
     private List<Change> withoutKnownConflicts(List<Change> changes) throws SQLException {
         List<Change> rest = changes;
-        link.run("SAVEPOINT search");
+        session.run("SAVEPOINT search");
         try {
             if (layout.isDelete()) {
                 for (ForeignKeys.Key key : keys.to(target.root())) {
@@ -101,13 +101,13 @@ final class LayoutWriter {
             } else {
                 rest = withoutOrphansOrDuplicates(rest);
             }
-            link.run("RELEASE search");
+            session.run("RELEASE search");
             return rest;
         } catch (SQLException e) {
             if (!PostgresErrors.state(e).startsWith("42")) {
                 throw e;
             }
-            link.run("ROLLBACK TO search; RELEASE search");
+            session.run("ROLLBACK TO search; RELEASE search");
             answers.clear(changes);
             return changes;
         }

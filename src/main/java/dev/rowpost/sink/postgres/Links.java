@@ -1,7 +1,7 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Deque;
@@ -19,14 +19,14 @@ import javax.sql.DataSource;
 final class Links {
     @FunctionalInterface
     interface Use {
-        void run(Link link) throws SQLException;
+        void run(SqlSession session) throws SQLException;
     }
 
     /** The state of a cancelled statement, which a passed deadline also gets. */
     static final String TIMED_OUT = "57014";
 
     private final DataSource target;
-    private final Deque<Link> idle = new ConcurrentLinkedDeque<>();
+    private final Deque<SqlSession> idle = new ConcurrentLinkedDeque<>();
     private final ScheduledThreadPoolExecutor deadlines = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "rowpost-postgres-deadline");
         thread.setDaemon(true);
@@ -40,7 +40,7 @@ final class Links {
 
     /** The use must be safe to repeat: a connection may have died while it was idle. */
     void use(Supplier<Duration> timeLeft, Use use) throws SQLException {
-        Link kept = idle.poll();
+        SqlSession kept = idle.poll();
         if (kept != null) {
             try {
                 use(kept, timeLeft.get(), use);
@@ -51,33 +51,33 @@ final class Links {
                 }
             }
         }
-        use(Link.open(target), timeLeft.get(), use);
+        use(SqlSession.open(target), timeLeft.get(), use);
     }
 
-    private void use(Link link, Duration limit, Use use) throws SQLException {
+    private void use(SqlSession session, Duration limit, Use use) throws SQLException {
         long started = System.nanoTime();
-        Future<?> deadline = deadlines.schedule(link::abort, limit.toNanos(), TimeUnit.NANOSECONDS);
+        Future<?> deadline = deadlines.schedule(session::abort, limit.toNanos(), TimeUnit.NANOSECONDS);
         try {
-            use.run(link);
+            use.run(session);
         } catch (SQLException e) {
             if (System.nanoTime() - started >= limit.toNanos()) {
                 throw new SQLException("it didn't answer within claim_timeout", TIMED_OUT);
             }
             throw e;
         } finally {
-            boolean sound = link.undo();
+            boolean sound = session.undo();
             if (deadline.cancel(false) && sound) {
-                idle.push(link);
+                idle.push(session);
             } else {
-                link.close();
+                session.close();
             }
         }
     }
 
     void close() {
         deadlines.shutdownNow();
-        for (Link link = idle.poll(); link != null; link = idle.poll()) {
-            link.close();
+        for (SqlSession session = idle.poll(); session != null; session = idle.poll()) {
+            session.close();
         }
     }
 }

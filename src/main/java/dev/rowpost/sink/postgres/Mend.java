@@ -1,8 +1,8 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -14,9 +14,9 @@ record Mend(String problem, String sql) {
     }
 
     /** A failure undoes the whole plan, so the advice has all of it. */
-    void apply(Link link, List<Mend> plan) {
+    void apply(SqlSession session, List<Mend> plan) {
         try {
-            link.run(sql);
+            session.run(sql);
         } catch (SQLException e) {
             // A failed conversion quotes the value.
             String reason = PostgresErrors.state(e).startsWith("22")

@@ -4,8 +4,8 @@ import dev.rowpost.api.Column;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogColumn;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,11 +20,11 @@ final class Mends {
     /** Marks a table whose types are Rowpost's to change. Types that a person chose are left alone. */
     private static final String MADE_HERE = "A copy made by Rowpost.";
 
-    private final Link link;
+    private final SqlSession session;
     private final Map<String, Boolean> usable = new HashMap<>();
 
-    Mends(Link link) {
-        this.link = link;
+    Mends(SqlSession session) {
+        this.session = session;
     }
 
     Mend create(Table table, TableName name) throws SQLException {
@@ -34,7 +34,7 @@ final class Mends {
         }
         parts.add("PRIMARY KEY (" + Quote.names("", table.key()) + ")");
         // IF NOT EXISTS would still ask for the right to create schemas.
-        boolean hasSchema = !link.query(
+        boolean hasSchema = !session.query(
                         "SELECT 1 FROM pg_namespace WHERE nspname = ?::name", List.of(name.schema()), row -> true)
                 .isEmpty();
         return new Mend(
@@ -114,7 +114,7 @@ final class Mends {
     private boolean isUsable(String type) throws SQLException {
         Boolean answer = usable.get(type);
         if (answer == null) {
-            answer = !link.query(
+            answer = !session.query(
                             "SELECT 1 FROM pg_type WHERE oid = to_regtype(?) AND NOT typnotnull",
                             List.of(type),
                             row -> true)

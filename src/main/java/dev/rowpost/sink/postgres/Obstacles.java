@@ -2,8 +2,8 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TextRows;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;
@@ -17,15 +17,17 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds, with one query for many changes of one layout, the positions of those that another row stands in the way of. */
+/**
+ * Finds, with one query for many changes of one layout, the positions of those that another row stands in the way of.
+ */
 final class Obstacles {
-    private final Link link;
+    private final SqlSession session;
     private final Layout layout;
     private final String table;
     private final String hasKey;
 
-    Obstacles(Link link, Layout layout) {
-        this.link = link;
+    Obstacles(SqlSession session, Layout layout) {
+        this.session = session;
         this.layout = layout;
         table = layout.binding().target().sql() + " " + TextRows.TABLE;
         hasKey = TextRows.hasKey(layout.key());
@@ -34,7 +36,8 @@ final class Obstacles {
     /** Until the commit, no one can make a row refer to these. */
     void lock(List<Change> deletes) throws SQLException {
         TextRows keys = Change.keys(deletes);
-        keys.positions(link, "SELECT s.n FROM %s JOIN %s ON %s FOR UPDATE OF t".formatted(keys.sql(), table, hasKey));
+        keys.positions(
+                session, "SELECT s.n FROM %s JOIN %s ON %s FOR UPDATE OF t".formatted(keys.sql(), table, hasKey));
     }
 
     /**
@@ -69,7 +72,7 @@ final class Obstacles {
                 WITH doomed AS MATERIALIZED (SELECT s.*, t.tableoid AS rel, t.ctid AS place FROM %s JOIN %s ON %s)
                 SELECT own.n FROM doomed own JOIN %s r0 ON %s WHERE %s""";
         return keys.positions(
-                link,
+                session,
                 sql.formatted(
                         keys.sql(), table, hasKey, layout.binding().target().sql(), sameRow, condition));
     }
@@ -84,7 +87,7 @@ final class Obstacles {
         String texts = places.stream().map(TextRows::text).collect(Collectors.joining(", "));
         String refers = refers(key, "p.", j -> column(places.get(j)).parse(TextRows.text(places.get(j))));
         BitSet missing = rows.positions(
-                link,
+                session,
                 "SELECT s.n FROM %s WHERE pg_catalog.num_nulls(%s) = 0 AND NOT EXISTS (SELECT FROM %s p WHERE %s)"
                         .formatted(rows.sql(), texts, key.parent().table(), refers));
         List<Integer> parentPlaces = layout.positionsOf(key.parent().columns());
@@ -120,7 +123,7 @@ final class Obstacles {
                 .map(place -> column(place).matches(TextRows.TABLE, TextRows.text(place)))
                 .collect(Collectors.joining(" AND "));
         return rows.positions(
-                link, "SELECT s.n FROM %s JOIN %s ON %s WHERE NOT (%s)".formatted(rows.sql(), table, same, hasKey));
+                session, "SELECT s.n FROM %s JOIN %s ON %s WHERE NOT (%s)".formatted(rows.sql(), table, same, hasKey));
     }
 
     private CatalogColumn column(int place) {

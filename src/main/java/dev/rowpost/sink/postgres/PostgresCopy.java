@@ -13,9 +13,9 @@ import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.KeyedTable;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class PostgresCopy implements SortedCopy {
     /** Looks the copy up in the catalog, inside a transaction. Empty if it doesn't exist yet. */
     @FunctionalInterface
     public interface Finder {
-        Optional<CatalogTable> find(Link link) throws SQLException;
+        Optional<CatalogTable> find(SqlSession session) throws SQLException;
     }
 
     @FunctionalInterface
@@ -49,7 +49,7 @@ public final class PostgresCopy implements SortedCopy {
 
     private static final String UNDEFINED_COLUMN = "42703";
 
-    private final Link link;
+    private final SqlSession session;
     private final Table table;
     private final Finder finder;
     private final Function<SQLException, RuntimeException> failure;
@@ -58,8 +58,9 @@ public final class PostgresCopy implements SortedCopy {
     private boolean pastLastKey;
     private long strays;
 
-    private PostgresCopy(Link link, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
-        this.link = link;
+    private PostgresCopy(
+            SqlSession session, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
+        this.session = session;
         this.table = table;
         this.finder = finder;
         this.failure = failure;
@@ -69,7 +70,7 @@ public final class PostgresCopy implements SortedCopy {
     public static PostgresCopy open(
             PostgresUrl url, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
         try {
-            return new PostgresCopy(Link.open(url.dataSource()), table, finder, failure);
+            return new PostgresCopy(SqlSession.open(url.dataSource()), table, finder, failure);
         } catch (SQLException e) {
             throw failure.apply(e);
         }
@@ -158,7 +159,7 @@ public final class PostgresCopy implements SortedCopy {
 
     @Override
     public void close() {
-        link.close();
+        session.close();
     }
 
     /** Takes off the zeros or spaces that the copy's type adds to a key, where the source's type has none. */
@@ -194,7 +195,7 @@ public final class PostgresCopy implements SortedCopy {
                     }
                 }
             }
-            found = link.read(() -> finder.find(link)).map(this::pair).orElse(null);
+            found = session.read(() -> finder.find(session)).map(this::pair).orElse(null);
             return found == null ? ifAbsent : question.ask(found);
         } catch (SQLException e) {
             throw failure.apply(e);
@@ -216,7 +217,7 @@ public final class PostgresCopy implements SortedCopy {
                                         + " lacks the key column " + column.name() + "; add and fill it")));
             }
         }
-        KeyedTable copy = new KeyedTable(link, target, new Binding(table, target, columns).key());
+        KeyedTable copy = new KeyedTable(session, target, new Binding(table, target, columns).key());
         return new Found(copy, columns, new RowComparison(table, copy, columns));
     }
 }

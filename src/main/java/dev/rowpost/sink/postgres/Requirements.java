@@ -4,8 +4,8 @@ import dev.rowpost.api.Column;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.Link;
 import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
@@ -27,15 +27,15 @@ final class Requirements {
 
     private Requirements() {}
 
-    static void requireWritableDatabase(Link link) throws SQLException {
+    static void requireWritableDatabase(SqlSession session) throws SQLException {
         String sql = "SELECT pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean";
-        if (link.query(sql, List.of(), row -> row.getBoolean(1)).get(0)) {
+        if (session.query(sql, List.of(), row -> row.getBoolean(1)).get(0)) {
             throw new SinkUnavailableException("the target is read-only; point url at the primary,"
                     + " or turn default_transaction_read_only off for its user");
         }
     }
 
-    static void require(Link link, Binding binding) throws SQLException {
+    static void require(SqlSession session, Binding binding) throws SQLException {
         requireKey(binding);
         for (Column column : binding.table().columns()) {
             if (binding.table().key().contains(column.name())) {
@@ -50,7 +50,7 @@ final class Requirements {
                 throw leftover(binding.target(), column.name());
             }
         }
-        requireRights(link, binding.target());
+        requireRights(session, binding.target());
     }
 
     /** Under any other key than the source's, two rows could become one, or one two. */
@@ -118,8 +118,8 @@ final class Requirements {
         return type.substring(type.lastIndexOf('.') + 1);
     }
 
-    private static void requireRights(Link link, CatalogTable target) throws SQLException {
-        for (Rights rights : link.query(
+    private static void requireRights(SqlSession session, CatalogTable target) throws SQLException {
+        for (Rights rights : session.query(
                 RIGHTS,
                 List.of(target.name().schema(), target.name().table()),
                 row -> new Rights(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)))) {

@@ -1,9 +1,9 @@
-package dev.rowpost.event;
+package dev.rowpost.event.shape;
 
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
-import dev.rowpost.event.RowLayout.Slot;
+import dev.rowpost.event.json.ValueType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -15,13 +15,23 @@ import java.util.Set;
  * Decides how an image's columns appear. A stream sink gets the names and types of the time of the write. A copy sink
  * gets today's, and no column that the table no longer has.
  */
-final class Presentation {
+public final class ColumnResolver {
+    /** A column as a sink sees it, and the name under which the image has it. */
+    public record Slot(String imageName, Column column, ValueType type) {}
+
+    /**
+     * The columns of an image and of its key.
+     *
+     * @param outdated whether the image has a name that the catalog didn't have when it was last read
+     */
+    public record Resolved(Table table, List<Slot> key, List<Slot> row, boolean outdated) {}
+
     private final TableName capturedAs;
     private final List<Shape> shapes;
     private final Shape today;
     private final Table current;
 
-    Presentation(TableName capturedAs, List<Shape> shapes) {
+    public ColumnResolver(TableName capturedAs, List<Shape> shapes) {
         this.capturedAs = capturedAs;
         this.shapes = shapes;
         today = shapes.get(shapes.size() - 1);
@@ -32,11 +42,17 @@ final class Presentation {
         current = new Table(today.name(), capturedAs, columns, today.keyNames());
     }
 
-    Table current() {
+    public Table current() {
         return current;
     }
 
-    EventLayout forStream(NameMatch match, List<String> imageNames, List<String> keyNames) {
+    /** Takes the position of the shape that the event's {@code seq} points to. */
+    public Resolved resolve(int position, List<String> imageNames, List<String> keyNames, boolean forCopy) {
+        NameMatch match = new NameMatch(shapes, position, imageNames, keyNames);
+        return forCopy ? forCopy(match, imageNames) : forStream(match, imageNames);
+    }
+
+    private Resolved forStream(NameMatch match, List<String> imageNames) {
         List<Slot> slots = match.inTableOrder(imageNames).stream()
                 .filter(column -> !column.virtual())
                 .map(column -> slot(column, column, match.shape()))
@@ -44,16 +60,15 @@ final class Presentation {
         List<Attribute> key = match.key();
         List<Slot> keySlots =
                 key.stream().map(column -> slot(column, column, match.shape())).toList();
-        RowLayout row = new RowLayout(imageNames, slots);
         Table table = new Table(
                 match.shape().name(),
                 capturedAs,
-                row.columns(),
+                slots.stream().map(Slot::column).toList(),
                 key.stream().map(Attribute::name).toList());
-        return new EventLayout(table, new RowLayout(keyNames, keySlots), row);
+        return new Resolved(table, keySlots, slots, match.isOutdated());
     }
 
-    EventLayout forCopy(NameMatch match, List<String> imageNames, List<String> keyNames) {
+    private Resolved forCopy(NameMatch match, List<String> imageNames) {
         Map<Integer, Attribute> written = new HashMap<>();
         for (Attribute column : match.inTableOrder(imageNames)) {
             written.put(column.id(), column);
@@ -71,7 +86,7 @@ final class Presentation {
             Attribute column = today.column(then.id());
             keySlots.add(column == null ? slot(then, then, match.shape()) : slot(then, column, today));
         }
-        return new EventLayout(current, new RowLayout(keyNames, keySlots), new RowLayout(imageNames, slots));
+        return new Resolved(current, keySlots, slots, match.isOutdated());
     }
 
     private Slot slot(Attribute written, Attribute presented, Shape asOf) {

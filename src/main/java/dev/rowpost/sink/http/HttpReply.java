@@ -1,4 +1,4 @@
-package dev.rowpost.sink;
+package dev.rowpost.sink.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

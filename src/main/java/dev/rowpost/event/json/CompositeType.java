@@ -1,9 +1,9 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import java.util.List;
 
 /** A composite, as an object. Its text has no names, so it must have just as many fields as the type. */
-record CompositeType(List<Member> fields) implements ValueType {
+public record CompositeType(List<Member> fields) implements ValueType {
     @Override
     public boolean tryWrite(JsonOutput out, byte[] text, int from, int to) {
         int close = to - 1;
@@ -41,7 +41,7 @@ record CompositeType(List<Member> fields) implements ValueType {
             end++;
         }
         if (end == from) {
-            out.write(JsonTokens.NULL);
+            out.writeNull();
         } else {
             type.write(out, text, from, end);
         }

@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.shape;
 
 import dev.rowpost.api.TableName;
 import java.util.Collection;

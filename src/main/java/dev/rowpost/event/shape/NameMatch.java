@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.shape;
 
 import java.util.ArrayList;
 import java.util.Comparator;

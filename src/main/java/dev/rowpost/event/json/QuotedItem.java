@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 /** An element of an array or a field of a composite, in double quotes. */
 final class QuotedItem {

@@ -1,7 +1,7 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 /** The types that are neither arrays nor composites. */
-enum ScalarType implements ValueType {
+public enum ScalarType implements ValueType {
     TEXT,
     BOOLEAN,
     NUMBER,
@@ -14,7 +14,7 @@ enum ScalarType implements ValueType {
     JSON;
 
     /** Takes the {@code typname} of a built-in type. */
-    static ScalarType named(String name) {
+    public static ScalarType named(String name) {
         return switch (name) {
             case "bool" -> BOOLEAN;
             case "int2", "int4", "float4", "float8" -> NUMBER;

@@ -10,7 +10,7 @@ import java.util.List;
 import javax.sql.DataSource;
 
 /** A connection for SQL about users' own tables, which no generated class describes. It never commits by itself. */
-public final class Link implements AutoCloseable {
+public final class SqlSession implements AutoCloseable {
     /** Work inside a transaction. */
     @FunctionalInterface
     public interface Work<T> {
@@ -34,14 +34,14 @@ public final class Link implements AutoCloseable {
 
     private final Connection connection;
 
-    private Link(Connection connection) {
+    private SqlSession(Connection connection) {
         this.connection = connection;
     }
 
-    public static Link open(DataSource source) throws SQLException {
+    public static SqlSession open(DataSource source) throws SQLException {
         Connection connection = source.getConnection();
         connection.setAutoCommit(false);
-        return new Link(connection);
+        return new SqlSession(connection);
     }
 
     public Connection connection() {

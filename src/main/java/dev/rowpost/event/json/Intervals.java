@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 

@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
 import java.util.HexFormat;
 
 /** Writes UTF-8 as a JSON string. Only quotes, backslashes and control characters are escaped. */
-final class JsonString {
+public final class JsonString {
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long EACH_BYTE = 0x0101010101010101L;
     private static final byte[][] ESCAPES = new byte['\\' + 1][];
@@ -25,7 +25,7 @@ final class JsonString {
 
     private JsonString() {}
 
-    static String quote(String text) {
+    public static String quote(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         return JsonOutput.toText(false, out -> write(out, bytes, 0, bytes.length));
     }

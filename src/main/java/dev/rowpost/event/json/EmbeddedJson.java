@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import dev.rowpost.api.EventRejectedException;
 import java.util.BitSet;

@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import java.util.stream.LongStream;
 

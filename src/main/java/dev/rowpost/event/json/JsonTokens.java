@@ -1,11 +1,13 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.HexFormat;
 
-/** Finds the end of a token of RFC 8259. Each method returns {@link #INVALID} if no such token starts at {@code from}. */
+/**
+ * Finds the end of a token of RFC 8259. Each method returns {@link #INVALID} if no such token starts at {@code from}.
+ */
 final class JsonTokens {
     static final int INVALID = -1;
     static final byte[] NULL = "null".getBytes(UTF_8);

@@ -1,4 +1,4 @@
-package dev.rowpost.sink;
+package dev.rowpost.sink.http;
 
 import java.io.ByteArrayOutputStream;
 import java.net.http.HttpResponse.BodySubscriber;

@@ -1,6 +1,11 @@
-package dev.rowpost.event;
+package dev.rowpost.event.shape;
 
 import dev.rowpost.api.TableName;
+import dev.rowpost.event.json.ArrayType;
+import dev.rowpost.event.json.CompositeType;
+import dev.rowpost.event.json.Member;
+import dev.rowpost.event.json.ScalarType;
+import dev.rowpost.event.json.ValueType;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

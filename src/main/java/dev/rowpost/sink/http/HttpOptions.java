@@ -1,4 +1,4 @@
-package dev.rowpost.sink;
+package dev.rowpost.sink.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,7 +23,9 @@ import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
-/** The options that HTTP sinks share: {@code url}, {@code headers}, {@code username}, {@code password}, {@code ca_file}. */
+/**
+ * The options that HTTP sinks share: {@code url}, {@code headers}, {@code username}, {@code password}, {@code ca_file}.
+ */
 public final class HttpOptions {
     private static final Set<String> RESERVED =
             Set.of("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade");

@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Bytes written since {@link #hold()} stay in the buffer, which grows if it must, so that they can be taken back.
  */
-final class JsonOutput {
+public final class JsonOutput {
     private static final int CAPACITY = 32 * 1024;
     private static final OutputStream NOWHERE = OutputStream.nullOutputStream();
 
@@ -36,7 +36,7 @@ final class JsonOutput {
         this.buffer = buffer;
     }
 
-    static void toStream(OutputStream stream, boolean quoteBigNumbers, Consumer<JsonOutput> content)
+    public static void toStream(OutputStream stream, boolean quoteBigNumbers, Consumer<JsonOutput> content)
             throws IOException {
         byte[][] spare = SPARE.get();
         byte[] buffer = borrow(spare);
@@ -51,7 +51,7 @@ final class JsonOutput {
         }
     }
 
-    static String toText(boolean quoteBigNumbers, Consumer<JsonOutput> content) {
+    public static String toText(boolean quoteBigNumbers, Consumer<JsonOutput> content) {
         byte[][] spare = SPARE.get();
         byte[] buffer = borrow(spare);
         try {
@@ -96,12 +96,12 @@ final class JsonOutput {
         }
     }
 
-    void write(char ascii) {
+    public void write(char ascii) {
         reserve(1);
         buffer[position++] = (byte) ascii;
     }
 
-    void write(byte[] bytes) {
+    public void write(byte[] bytes) {
         write(bytes, 0, bytes.length);
     }
 
@@ -118,7 +118,11 @@ final class JsonOutput {
         position += length;
     }
 
-    void writeNumber(long number) {
+    public void writeNull() {
+        write(JsonTokens.NULL);
+    }
+
+    public void writeNumber(long number) {
         if (number < 0) {
             write(Long.toString(number).getBytes(UTF_8));
             return;

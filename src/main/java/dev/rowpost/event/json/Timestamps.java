@@ -1,11 +1,11 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.LocalDate;
 
 /** Writes RFC 3339 with six decimals, so that the order of the texts is the order of the times. */
-final class Timestamps {
+public final class Timestamps {
     private static final byte[] PATTERN = "0000-00-00 00:00:00".getBytes(UTF_8);
     private static final byte[] UTC = "+00".getBytes(UTF_8);
     private static final byte[] NO_FRACTION = ".000000".getBytes(UTF_8);
@@ -37,7 +37,7 @@ final class Timestamps {
     }
 
     /** Takes microseconds since the Unix epoch. */
-    static void write(JsonOutput out, long micros) {
+    public static void write(JsonOutput out, long micros) {
         LocalDate date = LocalDate.ofEpochDay(Math.floorDiv(micros, MICROS_A_DAY));
         long ofDay = Math.floorMod(micros, MICROS_A_DAY);
         int seconds = (int) (ofDay / 1_000_000);

@@ -1,4 +1,4 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -8,7 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param element the elements' type
  * @param delimiter a comma for nearly every type, and a semicolon for {@code box}
  */
-record ArrayType(ValueType element, char delimiter) implements ValueType {
+public record ArrayType(ValueType element, char delimiter) implements ValueType {
     private static final int MAX_DIMENSIONS = 6;
     private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
@@ -62,7 +62,7 @@ record ArrayType(ValueType element, char delimiter) implements ValueType {
             end++;
         }
         if (JsonTokens.word(NULL, text, from, end) == end) {
-            out.write(JsonTokens.NULL);
+            out.writeNull();
         } else {
             element.write(out, text, from, end);
         }

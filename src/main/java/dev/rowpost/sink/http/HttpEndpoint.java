@@ -1,4 +1,4 @@
-package dev.rowpost.sink;
+package dev.rowpost.sink.http;
 
 import dev.rowpost.api.SinkUnavailableException;
 import java.io.IOException;

@@ -1,4 +1,7 @@
-package dev.rowpost.event;
+package dev.rowpost.event.shape;
+
+import dev.rowpost.event.json.ScalarType;
+import dev.rowpost.event.json.ValueType;
 
 /**
  * A column in one {@link Shape}.

@@ -1,9 +1,9 @@
-package dev.rowpost.event;
+package dev.rowpost.event.json;
 
 import dev.rowpost.api.EventRejectedException;
 
 /** How the text of a PostgreSQL type becomes JSON. */
-sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
+public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
     /** The longest text whose JSON is held in memory until it is known to parse. A longer one is parsed twice. */
     int HELD_BYTES = 16 * 1024;
 
@@ -30,21 +30,13 @@ sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
         return parsed;
     }
 
-    /** Writes the value in a cell of an image. */
-    default void writeCell(JsonOutput out, byte[] buffer, int cell) {
-        int length = Image.length(buffer, cell);
-        if (length < 0) {
-            out.write(JsonTokens.NULL);
-        } else {
-            write(out, buffer, Image.start(cell), Image.start(cell) + length);
-        }
-    }
-
-    /** Throws now what {@link #writeCell} would throw halfway through an event. */
-    default void checkNesting(String name, byte[] buffer, int cell) {
-        if (EmbeddedJson.mayBeTooDeep(buffer, Image.start(cell), Image.next(buffer, cell))) {
+    /**
+     * Rejects a value that is nested too deeply now, so that {@link #write} does not throw halfway through an event.
+     */
+    default void checkNesting(String name, byte[] text, int from, int to) {
+        if (EmbeddedJson.mayBeTooDeep(text, from, to)) {
             try {
-                writeCell(JsonOutput.trial(), buffer, cell);
+                write(JsonOutput.trial(), text, from, to);
             } catch (EventRejectedException e) {
                 throw new EventRejectedException("The JSON in \"" + name + "\" is " + e.getMessage());
             }
