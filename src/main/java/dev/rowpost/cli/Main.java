@@ -69,16 +69,16 @@ public final class Main {
     /** Runs a command and returns its exit code. */
     static int execute(Context context, String... arguments) {
         Terminal terminal = context.terminal();
-        Failures failures = new Failures(terminal, List.of(arguments), Logging.isDebug(context.environment()));
+        ErrorReporter errors = new ErrorReporter(terminal, List.of(arguments), Logging.isDebug(context.environment()));
         if (String.join("", arguments).indexOf('\uFFFD') >= 0) {
-            return failures.report(Exit.MISTAKE, "this locale can't decode an argument; run with LC_ALL=C.UTF-8");
+            return errors.report(Exit.MISTAKE, "this locale can't decode an argument; run with LC_ALL=C.UTF-8");
         }
         CommandLine commandLine = new CommandLine(new Main(context))
                 .setExpandAtFiles(false)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
-                .setParameterExceptionHandler((e, given) -> failures.badUsage(e))
-                .setExecutionExceptionHandler((e, command, parsed) -> failures.failed(e));
+                .setParameterExceptionHandler((e, given) -> errors.badUsage(e))
+                .setExecutionExceptionHandler((e, command, parsed) -> errors.failed(e));
         if (arguments.length == 0) {
             commandLine.usage(commandLine.getErr());
             return Exit.MISTAKE;
@@ -86,10 +86,10 @@ public final class Main {
         try {
             int code = commandLine.execute(arguments);
             return terminal.out().checkError()
-                    ? failures.report(Exit.UNFINISHED, "the result could not be written; check where stdout leads")
+                    ? errors.report(Exit.UNFINISHED, "the result could not be written; check where stdout leads")
                     : code;
         } catch (VirtualMachineError | LinkageError e) {
-            return failures.failed(e);
+            return errors.failed(e);
         }
     }
 

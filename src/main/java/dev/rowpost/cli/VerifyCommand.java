@@ -3,10 +3,10 @@ package dev.rowpost.cli;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.postgres.PostgresUrl;
-import dev.rowpost.verify.Inquiry;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.QueueCopy.Mode;
 import dev.rowpost.verify.TablePair;
+import dev.rowpost.verify.VerifyOptions;
 import dev.rowpost.worker.Route;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -92,7 +92,7 @@ final class VerifyCommand extends Subcommand {
         refuseIf(limit < 0 || limit > MAX_EXAMPLES, "--limit must be from 0 to " + MAX_EXAMPLES);
         VerifyReport report = new VerifyReport(context.terminal(), json.wanted());
         if (against != null) {
-            return report.print(pair(context, against).compare(inquiry(context, AGAINST_PATIENCE)));
+            return report.print(pair(context, against).compare(options(context, AGAINST_PATIENCE)));
         }
         if (queue == null) {
             throw new ConfigurationException(
@@ -103,7 +103,7 @@ final class VerifyCommand extends Subcommand {
                 "--against-table, --key and --except-columns go with --against; a queue has its capture's");
         refuseIf(keepExtra && !repair, "--keep-extra goes with --repair; without that nothing is deleted");
         refuseIf(table != null && capturedTable != null, "the table is named twice; give TABLE or --table");
-        Inquiry inquiry = inquiry(context, QUEUE_PATIENCE);
+        VerifyOptions options = options(context, QUEUE_PATIENCE);
         Mode mode = keepExtra ? Mode.REPAIR_KEEPING_EXTRA : repair ? Mode.REPAIR : Mode.REPORT;
         List<Route> routes = Routes.read(context.configuration(), List.of(queue));
         try {
@@ -114,7 +114,7 @@ final class VerifyCommand extends Subcommand {
                     route.sink(),
                     route.settings().quoteBigNumbers());
             context.connect().close();
-            return report.print(queue, mode, copy.verify(table == null ? capturedTable : table, mode, inquiry));
+            return report.print(queue, mode, copy.verify(table == null ? capturedTable : table, mode, options));
         } finally {
             Routes.close(routes);
         }
@@ -130,15 +130,15 @@ final class VerifyCommand extends Subcommand {
                 context.sourceUrl(), table, PostgresUrl.parse("--against", url), againstTable, key, exceptColumns);
     }
 
-    private Inquiry inquiry(Context context, Duration usual) {
+    private VerifyOptions options(Context context, Duration usual) {
         Duration patience = Optional.ofNullable(wait)
                 .flatMap(text -> text.matches("0(ms|s)?")
                         ? Optional.of(Duration.ZERO)
                         : new Options("", Map.of("--wait", text)).duration("--wait"))
                 .orElse(usual);
-        return new Inquiry(patience, limit, task -> {
+        return new VerifyOptions(patience, limit, task -> {
             Progress progress = Progress.start(context.terminal(), task);
-            return new Inquiry.Meter() {
+            return new VerifyOptions.Meter() {
                 @Override
                 public void update(long done, long estimate) {
                     progress.update(done, estimate);

@@ -1,7 +1,7 @@
 /**
  * The command line. A command parses its arguments, calls the package that does the work, and prints: results to stdout
- * and all else to stderr. It throws what goes wrong, and {@code Failures} turns that into one line and an exit code.
- * Nothing depends on this package.
+ * and all else to stderr. It throws what goes wrong, and {@code ErrorReporter} turns that into one line and an exit
+ * code. Nothing depends on this package.
  */
 @NullMarked
 package dev.rowpost.cli;

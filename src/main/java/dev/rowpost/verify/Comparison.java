@@ -27,34 +27,34 @@ final class Comparison {
 
     private final Source source;
     private final CopyReader copy;
-    private final Inquiry inquiry;
+    private final VerifyOptions options;
     private final Findings findings;
-    private final Suspects suspects;
+    private final Rechecker rechecker;
 
-    Comparison(Source source, CopyReader copy, Inquiry inquiry, Suspects.Listener listener) {
+    Comparison(Source source, CopyReader copy, VerifyOptions options, Rechecker.Listener listener) {
         this.source = source;
         this.copy = copy;
-        this.inquiry = inquiry;
-        findings = new Findings(source.table(), inquiry.examples());
-        suspects = new Suspects(source, copy, inquiry.patience(), findings, listener);
+        this.options = options;
+        findings = new Findings(source.table(), options.examples());
+        rechecker = new Rechecker(source, copy, options.patience(), findings, listener);
     }
 
     Findings run() throws SQLException, InterruptedException {
         long sourceRows;
-        try (Inquiry.Meter meter =
-                inquiry.progress().apply("Reading " + source.table().name())) {
+        try (VerifyOptions.Meter meter =
+                options.progress().apply("Reading " + source.table().name())) {
             sourceRows = walkSource(meter);
         }
         long copyRows = copy.count();
-        try (Inquiry.Meter meter = inquiry.progress().apply("Reading its copy")) {
+        try (VerifyOptions.Meter meter = options.progress().apply("Reading its copy")) {
             walkCopy(meter, copyRows);
         }
         findings.setRows(sourceRows, copyRows);
-        suspects.settle();
+        rechecker.settle();
         return findings;
     }
 
-    private long walkSource(Inquiry.Meter meter) throws SQLException, InterruptedException {
+    private long walkSource(VerifyOptions.Meter meter) throws SQLException, InterruptedException {
         List<String> columns =
                 source.table().columns().stream().map(Column::name).toList();
         long rows = 0;
@@ -97,12 +97,12 @@ final class Comparison {
                 copy.compare(states.stream().map(Source.State::row).toList());
         for (int i = 0; i < states.size(); i++) {
             if (!answers.get(i).map(List::isEmpty).orElse(false)) {
-                suspects.add(states.get(i));
+                rechecker.add(states.get(i));
             }
         }
     }
 
-    private void walkCopy(Inquiry.Meter meter, long estimate) throws SQLException, InterruptedException {
+    private void walkCopy(VerifyOptions.Meter meter, long estimate) throws SQLException, InterruptedException {
         for (long rows = 0; ; meter.update(Math.min(rows, estimate), estimate)) {
             Optional<Digest> known = copy instanceof SortedCopy sorted ? skipKnownKeys(sorted) : Optional.empty();
             if (known.isPresent()) {
@@ -148,7 +148,7 @@ final class Comparison {
             if (held.get(i).isEmpty()) {
                 findings.add(Difference.stray(keyed.get(i).label()));
             } else if (!held.get(i).get()) {
-                suspects.addAbsent(Objects.requireNonNull(keyed.get(i).key()));
+                rechecker.addAbsent(Objects.requireNonNull(keyed.get(i).key()));
             }
         }
     }

@@ -60,21 +60,21 @@ public final class QueueCopy {
     }
 
     /** Takes one table as SQL names it, or null for all. A clean result clears what {@code problems} suspected. */
-    public List<Result> verify(@Nullable String table, Mode mode, Inquiry inquiry)
+    public List<Result> verify(@Nullable String table, Mode mode, VerifyOptions options)
             throws SQLException, InterruptedException {
         try (SqlSession session = SqlSession.open(database)) {
             List<Capture> captures = start(session, table);
             // Every table is repaired before any is waited for, since a row may need its parent.
             List<Pass> passes = new ArrayList<>();
             for (Capture capture : captures) {
-                passes.add(pass(session, capture, mode, inquiry));
+                passes.add(pass(session, capture, mode, options));
             }
             List<Result> results = new ArrayList<>();
             for (int i = 0; i < passes.size(); i++) {
                 Pass first = passes.get(i);
                 Findings left = first.repair().queued() == 0
                         ? first.findings()
-                        : pass(session, captures.get(i), Mode.REPORT, inquiry).findings();
+                        : pass(session, captures.get(i), Mode.REPORT, options).findings();
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
                 boolean clean = left.differences() == kept && left.waiting() == 0;
                 if (clean) {
@@ -101,7 +101,7 @@ public final class QueueCopy {
                 row -> new Capture(row.getInt(1), row.getLong(2), row.getString(3))));
     }
 
-    private Pass pass(SqlSession session, Capture capture, Mode mode, Inquiry inquiry)
+    private Pass pass(SqlSession session, Capture capture, Mode mode, VerifyOptions options)
             throws SQLException, InterruptedException {
         QueueStore store = QueueStore.open(database, queue);
         Map<Integer, TableHistory> histories = store.histories();
@@ -111,7 +111,7 @@ public final class QueueCopy {
             CaptureSource source = new CaptureSource(session, capture, history, decoder, copy.matchesKeysByText());
             Repair repair = new Repair(source, mode == Mode.REPAIR_KEEPING_EXTRA);
             Findings findings =
-                    new Comparison(source, copy, inquiry, mode == Mode.REPORT ? differences -> {} : repair).run();
+                    new Comparison(source, copy, options, mode == Mode.REPORT ? differences -> {} : repair).run();
             return new Pass(source, findings, repair);
         }
     }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 
 /** Queues an event for each wrong row, where it takes its place among its key's others. */
-final class Repair implements Suspects.Listener {
+final class Repair implements Rechecker.Listener {
     private static final int DELETES_AT_ONCE = 1000;
 
     // Writers queue behind each try. The last outlasts the default deadlock_timeout, at which autovacuum gives way.

@@ -9,7 +9,7 @@ import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
-import dev.rowpost.sink.postgres.PostgresCopy;
+import dev.rowpost.sink.postgres.PostgresCopyReader;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -34,16 +34,17 @@ public record TablePair(
     /** What was found, and the source's columns that the copy lacks, which were not compared. */
     public record Result(Findings findings, List<String> absentColumns) {}
 
-    public Result compare(Inquiry inquiry) throws SQLException, InterruptedException {
+    public Result compare(VerifyOptions options) throws SQLException, InterruptedException {
         try (SqlSession session = SqlSession.open(sourceUrl.dataSource())) {
             CatalogTable original = find(session, table)
                     .orElseThrow(() -> new ConfigurationException(sourceUrl + " has no table " + table
                             + "; give --table as SQL names it, with double quotes around capitals"));
             CatalogTable target = findCopy(original.name());
             Table shared = shared(original, target);
-            try (PostgresCopy copy = PostgresCopy.open(copyUrl, shared, any -> Optional.of(target), this::failure)) {
+            try (PostgresCopyReader copy =
+                    PostgresCopyReader.open(copyUrl, shared, any -> Optional.of(target), this::failure)) {
                 TableSource source =
-                        new TableSource(session, original, shared, inquiry.patience(), copy.matchesKeysByText());
+                        new TableSource(session, original, shared, options.patience(), copy.matchesKeysByText());
                 if (source.hasNullKeys()) {
                     throw new ConfigurationException("some rows of " + original.name() + " have NULL in ("
                             + String.join(", ", shared.key()) + "); name other columns with --key");
@@ -52,7 +53,7 @@ public record TablePair(
                         .map(CatalogColumn::name)
                         .filter(name -> target.column(name).isEmpty() && !exceptColumns.contains(name))
                         .toList();
-                return new Result(new Comparison(source, copy, inquiry, differences -> {}).run(), absent);
+                return new Result(new Comparison(source, copy, options, differences -> {}).run(), absent);
             }
         }
     }

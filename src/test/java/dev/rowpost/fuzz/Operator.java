@@ -3,8 +3,8 @@ package dev.rowpost.fuzz;
 import dev.rowpost.api.Sink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
-import dev.rowpost.verify.Inquiry;
 import dev.rowpost.verify.QueueCopy;
+import dev.rowpost.verify.VerifyOptions;
 import dev.rowpost.worker.Worker;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -90,7 +90,7 @@ record Operator(TestDatabase source, TestDatabase copy, DataSource pool, Worker 
     /** {@code rowpost verify --repair}, with the worker's turn after each walk. */
     void repair(Table table) throws SQLException, InterruptedException {
         journal.note("operator", "-- verify --repair " + table.sql());
-        Inquiry.Meter meter = new Inquiry.Meter() {
+        VerifyOptions.Meter meter = new VerifyOptions.Meter() {
             @Override
             public void update(long done, long estimate) {}
 
@@ -100,7 +100,7 @@ record Operator(TestDatabase source, TestDatabase copy, DataSource pool, Worker 
             }
         };
         new QueueCopy(pool, "copy", sink, false)
-                .verify(table.sql(), QueueCopy.Mode.REPAIR, new Inquiry(Duration.ofMillis(50), 5, task -> meter));
+                .verify(table.sql(), QueueCopy.Mode.REPAIR, new VerifyOptions(Duration.ofMillis(50), 5, task -> meter));
         deliver();
     }
 }

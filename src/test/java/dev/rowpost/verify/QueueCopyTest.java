@@ -1,6 +1,6 @@
 package dev.rowpost.verify;
 
-import static dev.rowpost.verify.Inquiries.differences;
+import static dev.rowpost.verify.TestOptions.differences;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -31,7 +31,7 @@ class QueueCopyTest {
             INSERT INTO t SELECT n, 'item ' || n, 1.5 FROM generate_series(1, 3000) n""";
     private static final String DAMAGE =
             "DELETE FROM t WHERE id = 1; INSERT INTO t VALUES (0); UPDATE t SET price = 1.50 WHERE id = 2000";
-    private static final Inquiry IMPATIENT = Inquiries.quiet(Duration.ZERO);
+    private static final VerifyOptions IMPATIENT = TestOptions.quiet(Duration.ZERO);
 
     @AutoClose
     private final TestDatabase source = TestDatabase.migrated().run("SELECT rowpost.create_queue('q')");
@@ -142,7 +142,7 @@ class QueueCopyTest {
         });
         try {
             for (int run = 0; run < 5; run++) {
-                Findings found = verify(Mode.REPORT, Inquiries.quiet(Duration.ofMinutes(1)))
+                Findings found = verify(Mode.REPORT, TestOptions.quiet(Duration.ofMinutes(1)))
                         .found();
                 assertThat(differences(found)).containsExactly("DIFFERENT 2999 [name]");
                 assertThat(found.waiting()).isZero();
@@ -231,7 +231,8 @@ class QueueCopyTest {
         assertThat(problems()).isEmpty();
         assertSame();
 
-        Inquiry purging = Inquiries.afterEachWalk(Duration.ZERO, task -> source.run("SELECT rowpost.purge('q')"));
+        VerifyOptions purging =
+                TestOptions.afterEachWalk(Duration.ZERO, task -> source.run("SELECT rowpost.purge('q')"));
         assertThat(verify(Mode.REPORT, purging).clean()).isTrue();
         assertThat(problems()).contains("needs repair");
         verify(Mode.REPORT);
@@ -314,11 +315,11 @@ class QueueCopyTest {
 
     /** The worker delivers after each walk, so that the walk sees the copy behind and the next look doesn't. */
     private Result verify(Mode mode) throws Exception {
-        return verify(mode, Inquiries.afterEachWalk(Duration.ZERO, task -> worker.drain()));
+        return verify(mode, TestOptions.afterEachWalk(Duration.ZERO, task -> worker.drain()));
     }
 
-    private Result verify(Mode mode, Inquiry inquiry) throws Exception {
-        return as(TestServer.get().owner()).verify(null, mode, inquiry).get(0);
+    private Result verify(Mode mode, VerifyOptions options) throws Exception {
+        return as(TestServer.get().owner()).verify(null, mode, options).get(0);
     }
 
     private QueueCopy as(String role) {

@@ -1,6 +1,6 @@
 package dev.rowpost.verify;
 
-import static dev.rowpost.verify.Inquiries.differences;
+import static dev.rowpost.verify.TestOptions.differences;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.api.Sink;
@@ -85,7 +85,7 @@ class SearchCopyTest {
 
     private Result verify(Mode mode) throws Exception {
         return new QueueCopy(source.dataSource(), "q", sink, false)
-                .verify("t", mode, Inquiries.afterEachWalk(Duration.ZERO, task -> worker.drain()))
+                .verify("t", mode, TestOptions.afterEachWalk(Duration.ZERO, task -> worker.drain()))
                 .get(0);
     }
 }

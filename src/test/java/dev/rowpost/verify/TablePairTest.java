@@ -1,6 +1,6 @@
 package dev.rowpost.verify;
 
-import static dev.rowpost.verify.Inquiries.differences;
+import static dev.rowpost.verify.TestOptions.differences;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -120,7 +120,7 @@ class TablePairTest {
         both(ITEMS.formatted(3));
         String writes = "DELETE FROM t WHERE id = 1; UPDATE t SET name = 'new' WHERE id = 2; INSERT INTO t VALUES (4)";
         SOURCE.run(writes);
-        Inquiry catchingUp = Inquiries.afterEachWalk(Duration.ZERO, task -> {
+        VerifyOptions catchingUp = TestOptions.afterEachWalk(Duration.ZERO, task -> {
             if (task.contains("copy")) {
                 COPY.run(writes);
             }
@@ -138,12 +138,12 @@ class TablePairTest {
                 .run("INSERT INTO c VALUES ('a', NULL, 'x'), ('b', NULL, 'z')");
         TablePair pair =
                 new TablePair(url(SOURCE.url()), "\"My T\"", url(COPY.url()), "c", List.of("sku"), List.of("seen"));
-        TablePair.Result result = pair.compare(Inquiries.quiet(Duration.ZERO));
+        TablePair.Result result = pair.compare(TestOptions.quiet(Duration.ZERO));
         assertThat(differences(result.findings())).containsExactly("DIFFERENT b [name]");
         assertThat(result.absentColumns()).containsExactly("id", "cost");
 
         SOURCE.run("INSERT INTO \"My T\" VALUES (3)");
-        assertThatThrownBy(() -> pair.compare(Inquiries.quiet(Duration.ZERO))).hasMessageContaining("NULL in (sku)");
+        assertThatThrownBy(() -> pair.compare(TestOptions.quiet(Duration.ZERO))).hasMessageContaining("NULL in (sku)");
     }
 
     @Test
@@ -152,12 +152,12 @@ class TablePairTest {
         both(ITEMS.formatted(3)
                 + "; GRANT USAGE ON SCHEMA public TO %1$s; GRANT SELECT ON t TO %1$s".formatted(reader));
         TablePair pair = new TablePair(url(SOURCE.url(reader)), "t", url(COPY.url(reader)), null, List.of(), List.of());
-        assertThat(pair.compare(Inquiries.quiet(Duration.ZERO)).findings().copyRows())
+        assertThat(pair.compare(TestOptions.quiet(Duration.ZERO)).findings().copyRows())
                 .isEqualTo(3);
 
         for (TestDatabase side : List.of(SOURCE, COPY)) {
             side.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY");
-            assertThatThrownBy(() -> pair.compare(Inquiries.quiet(Duration.ZERO)))
+            assertThatThrownBy(() -> pair.compare(TestOptions.quiet(Duration.ZERO)))
                     .hasMessageContaining("row-level security");
             side.run("ALTER TABLE t DISABLE ROW LEVEL SECURITY");
         }
@@ -177,7 +177,7 @@ class TablePairTest {
     }
 
     private Findings compare() throws Exception {
-        return pair().compare(Inquiries.quiet(Duration.ZERO)).findings();
+        return pair().compare(TestOptions.quiet(Duration.ZERO)).findings();
     }
 
     private static TablePair pair() {

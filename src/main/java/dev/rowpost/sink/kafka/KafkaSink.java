@@ -59,7 +59,8 @@ final class KafkaSink implements Sink {
         Producer<byte[], byte[]> producer = borrow();
         boolean settled = false;
         try {
-            settled = new Delivery(producer, settings, topics, timeout.orElse(DEFAULT_TIMEOUT), batch).run(tombstones);
+            settled = new BatchPublisher(producer, settings, topics, timeout.orElse(DEFAULT_TIMEOUT), batch)
+                    .run(tombstones);
         } finally {
             if (settled) {
                 idle.push(producer);

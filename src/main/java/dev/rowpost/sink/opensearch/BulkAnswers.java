@@ -5,7 +5,7 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.SourceBatch;
 import dev.rowpost.sink.http.HttpReply;
-import dev.rowpost.sink.opensearch.BulkRequest.Item;
+import dev.rowpost.sink.opensearch.BulkRequest.BulkItem;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -34,10 +34,10 @@ final class BulkAnswers {
     }
 
     /** Answers for every item that can be answered for, and then throws the outage that any other has met. */
-    void give(List<Item> items, JsonNode results) {
+    void give(List<BulkItem> items, JsonNode results) {
         Optional<SinkUnavailableException> outage = Optional.empty();
         for (int i = 0; i < items.size(); i++) {
-            Item item = items.get(i);
+            BulkItem item = items.get(i);
             boolean isDelete = results.path(i).has("delete");
             JsonNode result = results.path(i).path(isDelete ? "delete" : "index");
             int status = result.path("status").asInt(500);
@@ -88,7 +88,7 @@ final class BulkAnswers {
      * The index holds a higher version. It is ours only if it is that of a later event of this key, which is still
      * queued because a worker died between sending and marking it.
      */
-    private Outcome conflict(Item item, JsonNode error) {
+    private Outcome conflict(BulkItem item, JsonNode error) {
         Matcher found = STORED_VERSION.matcher(error.path("reason").asString(""));
         if (!found.find()) {
             return Outcome.retry(describe(error));

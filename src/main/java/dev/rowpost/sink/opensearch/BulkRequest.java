@@ -22,21 +22,21 @@ final class BulkRequest {
     /** Elasticsearch 7 never answers a request with thousands of levels, which would stall every key. */
     private static final int MAX_LEVELS = 1000;
 
-    private final Layout layout;
+    private final DocumentLocator locator;
     private final long versionOffset;
-    private final IdentityHashMap<Table, Target> targets = new IdentityHashMap<>();
+    private final IdentityHashMap<Table, ActionPrefix> targets = new IdentityHashMap<>();
     private final BulkBody body = new BulkBody();
-    private final List<Item> items = new ArrayList<>();
+    private final List<BulkItem> items = new ArrayList<>();
     private int end;
 
     /** An event's position in its batch, and the index that it is sent to. */
-    record Item(int position, String index) {}
+    record BulkItem(int position, String index) {}
 
-    private record Target(String index, DocumentIds ids, String put, String delete) {}
+    private record ActionPrefix(String index, DocumentIds ids, String put, String delete) {}
 
     /** Takes events while they fit, and always one. An event that can't become a document is answered here. */
-    BulkRequest(Layout layout, long versionOffset, Batch batch, int start, long maxBytes) throws IOException {
-        this.layout = layout;
+    BulkRequest(DocumentLocator locator, long versionOffset, Batch batch, int start, long maxBytes) throws IOException {
+        this.locator = locator;
         this.versionOffset = versionOffset;
         List<Event> events = batch.events();
         for (end = start; end < events.size() && body.size() < maxBytes; end++) {
@@ -47,7 +47,7 @@ final class BulkRequest {
                     body.truncate(before);
                     break;
                 }
-                items.add(new Item(end, index));
+                items.add(new BulkItem(end, index));
             } catch (EventRejectedException | ConfigurationException e) {
                 // The template may not fit a table that is no longer captured, which no check has seen.
                 body.truncate(before);
@@ -61,7 +61,7 @@ final class BulkRequest {
         return end;
     }
 
-    List<Item> items() {
+    List<BulkItem> items() {
         return items;
     }
 
@@ -82,7 +82,7 @@ final class BulkRequest {
             throw new EventRejectedException("an emitted event has no row for the opensearch sink to keep; "
                     + "discard it, and emit to a queue with a file, webhook or kafka sink");
         }
-        Target target = targets.computeIfAbsent(table, this::target);
+        ActionPrefix target = targets.computeIfAbsent(table, this::target);
         Row after = event.after();
         String id = target.ids().of(key, after != null ? after : event.before());
         body.write((after == null ? target.delete() : target.put()).getBytes(UTF_8));
@@ -104,10 +104,10 @@ final class BulkRequest {
      * An equal version overwrites. For a redelivery that changes nothing; and after a reinstall has given a row's new
      * event the number of its old one, refusing it would look just like a redelivery.
      */
-    private Target target(Table table) {
-        String index = layout.indexOf(table);
+    private ActionPrefix target(Table table) {
+        String index = locator.indexOf(table);
         String start = "\":{\"_index\":" + Cluster.JSON.writeValueAsString(index)
                 + ",\"version_type\":\"external_gte\",\"_id\":\"";
-        return new Target(index, layout.idsOf(table), "{\"index" + start, "{\"delete" + start);
+        return new ActionPrefix(index, locator.idsOf(table), "{\"index" + start, "{\"delete" + start);
     }
 }

@@ -3,8 +3,8 @@ package dev.rowpost.sink.opensearch;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.sink.Allowance;
 import dev.rowpost.sink.http.HttpReply;
+import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,14 +23,14 @@ final class BulkSender {
     private final Indexes indexes;
     private final Batch batch;
     private final BulkAnswers answers;
-    private final Allowance allowance;
+    private final RequestTimeouts timeouts;
 
     BulkSender(Cluster cluster, Indexes indexes, long versionOffset, Batch batch, Duration timeout) {
         this.cluster = cluster;
         this.indexes = indexes;
         this.batch = batch;
         answers = new BulkAnswers(batch, versionOffset);
-        allowance = new Allowance(batch, timeout);
+        timeouts = new RequestTimeouts(batch, timeout);
     }
 
     /** Returns false if the events have to go in smaller requests. */
@@ -38,14 +38,14 @@ final class BulkSender {
         requireIndexes(request);
         // An index forgets a deleted document's version, so a worker that slept through its claim must stop here.
         batch.confirmClaim();
-        Duration limit = allowance.limit();
+        Duration limit = timeouts.limit();
         HttpReply reply;
         try {
             reply = cluster.send(
                     "POST", path(limit), "application/x-ndjson", request.body().publisher(), limit);
         } catch (IOException e) {
             if (e.getCause() instanceof TimeoutException
-                    && allowance.overrun(limit).isEmpty()) {
+                    && timeouts.overrun(limit).isEmpty()) {
                 return false;
             }
             if (!batch.shouldWrapUp()) {
@@ -103,7 +103,7 @@ final class BulkSender {
     }
 
     private void requireIndexes(BulkRequest request) {
-        request.indexes().forEach(index -> indexes.require(index, allowance.limit()));
+        request.indexes().forEach(index -> indexes.require(index, timeouts.limit()));
     }
 
     /** The cluster waits a minute for a missing shard. Told to give up before we do, it says what is wrong. */

@@ -21,7 +21,7 @@ import tools.jackson.databind.JsonNode;
 
 /** One table's keys as document ids, and back. Documents live under these ids, so the mapping must never change. */
 final class DocumentIds {
-    /** In place of a column's position: the texts of a composite key as a JSON array. */
+    /** In location of a column's position: the texts of a composite key as a JSON array. */
     static final int WHOLE_KEY = -1;
 
     private static final int MAX_BYTES = 512;

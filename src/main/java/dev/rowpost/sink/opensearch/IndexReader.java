@@ -5,7 +5,7 @@ import dev.rowpost.api.Row;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.CopyReader;
-import dev.rowpost.sink.opensearch.Layout.Place;
+import dev.rowpost.sink.opensearch.DocumentLocator.Location;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,26 +21,26 @@ final class IndexReader implements CopyReader {
     private static final int LOOK_UP_CHARACTERS = 4 << 20;
 
     private final Cluster cluster;
-    private final Place place;
+    private final Location location;
 
     /** The tables in this index. A document that is none of theirs counts as an extra of the first. */
-    private final List<Place> tenants;
+    private final List<Location> tenants;
 
     private final Scroll walk;
     private final Deque<Entry> found = new ArrayDeque<>();
     private boolean walked;
 
-    IndexReader(Cluster cluster, Table table, List<Place> places) {
+    IndexReader(Cluster cluster, Table table, List<Location> locations) {
         this.cluster = cluster;
-        place = places.stream()
+        location = locations.stream()
                 .filter(other -> other.table().name().equals(table.name()))
                 .findAny()
                 .orElseThrow();
-        tenants = places.stream()
-                .filter(other -> other.index().equals(place.index()))
+        tenants = locations.stream()
+                .filter(other -> other.index().equals(location.index()))
                 .toList();
-        walk = new Scroll(cluster, place.name(), table.key());
-        walked = !place.exists();
+        walk = new Scroll(cluster, location.name(), table.key());
+        walked = !location.exists();
     }
 
     @Override
@@ -49,13 +49,14 @@ final class IndexReader implements CopyReader {
             return 0;
         }
         if (tenants.size() == 1) {
-            Scroll.refresh(cluster, place.name());
-            return Scroll.whole(cluster.call("GET", path("/_count"), null, Scroll.LIMIT), place.name())
+            Scroll.refresh(cluster, location.name());
+            return Scroll.whole(cluster.call("GET", path("/_count"), null, Scroll.LIMIT), location.name())
                     .path("count")
                     .asLong();
         }
         long count = 0;
-        try (Scroll scroll = new Scroll(cluster, place.name(), place.table().key())) {
+        try (Scroll scroll =
+                new Scroll(cluster, location.name(), location.table().key())) {
             for (List<JsonNode> hits = scroll.next(); !hits.isEmpty(); hits = scroll.next()) {
                 count += hits.stream().filter(this::isOurs).count();
             }
@@ -70,8 +71,8 @@ final class IndexReader implements CopyReader {
             walked = hits.isEmpty();
             hits.stream().filter(this::isOurs).forEach(hit -> {
                 String id = hit.path("_id").asString();
-                found.add(
-                        new Entry(id, place.ids().keyOf(id, hit.path("_source")).orElse(null)));
+                found.add(new Entry(
+                        id, location.ids().keyOf(id, hit.path("_source")).orElse(null)));
             });
         }
         List<Entry> page = new ArrayList<>();
@@ -121,10 +122,13 @@ final class IndexReader implements CopyReader {
         }
     }
 
-    /** Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search. */
+    /**
+     * Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search.
+     */
     private List<String> differences(String row, JsonNode document) {
         if (!document.has("_source")) {
-            throw new SinkUnavailableException("the index " + place.name() + " keeps no _source to compare rows with");
+            throw new SinkUnavailableException(
+                    "the index " + location.name() + " keeps no _source to compare rows with");
         }
         JsonNode source = document.path("_source");
         return Cluster.JSON.readTree(row).properties().stream()
@@ -140,21 +144,22 @@ final class IndexReader implements CopyReader {
         if (rows.isEmpty() || !exists()) {
             return Collections.nCopies(rows.size(), MissingNode.getInstance());
         }
-        List<String> ids = rows.stream().map(row -> place.ids().of(row, null)).toList();
+        List<String> ids =
+                rows.stream().map(row -> location.ids().of(row, null)).toList();
         List<JsonNode> documents = cluster.call(
                         "POST", path("/_mget?_source=" + withSource), Map.of("ids", ids), Scroll.LIMIT)
                 .path("docs")
                 .valueStream()
                 .toList();
         if (documents.size() != ids.size() || documents.stream().anyMatch(document -> document.has("error"))) {
-            throw Scroll.partial(place.name());
+            throw Scroll.partial(location.name());
         }
         return documents;
     }
 
     /** A worker may create the index while verify runs. */
     private boolean exists() {
-        return place.exists()
+        return location.exists()
                 || !cluster.call("GET", path("/_count"), null, Scroll.LIMIT, "index_not_found_exception")
                         .has("error");
     }
@@ -169,11 +174,11 @@ final class IndexReader implements CopyReader {
                 .filter(tenant -> tenant.ids().hasEndsOf(id))
                 .findAny()
                 .orElse(tenants.get(0))
-                .equals(place);
+                .equals(location);
     }
 
     private String path(String action) {
-        return "/" + Cluster.segment(place.name()) + action;
+        return "/" + Cluster.segment(location.name()) + action;
     }
 
     @Override

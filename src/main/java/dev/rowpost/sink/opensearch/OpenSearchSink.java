@@ -21,7 +21,7 @@ final class OpenSearchSink implements Sink, Verifiable {
     private final Duration timeout;
     private final Cluster cluster;
     private final Indexes indexes;
-    private final Layout layout;
+    private final DocumentLocator locator;
     private final long versionOffset;
 
     /** Halved when a request was too large or too slow, and regained bit by bit. */
@@ -32,7 +32,7 @@ final class OpenSearchSink implements Sink, Verifiable {
         timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
         cluster = new Cluster(options, timeout);
         indexes = new Indexes(options, cluster);
-        layout = new Layout(options, indexes);
+        locator = new DocumentLocator(options, indexes);
         versionOffset =
                 options.number("version_offset", 0, BulkAnswers.MAX_OFFSET).orElse(BulkAnswers.VERSION_STEP);
     }
@@ -49,12 +49,12 @@ final class OpenSearchSink implements Sink, Verifiable {
 
     @Override
     public void check(List<Table> tables) {
-        layout.check(tables, timeout);
+        locator.check(tables, timeout);
     }
 
     @Override
     public CopyReader read(Table table, List<Table> all) {
-        return new IndexReader(cluster, table, layout.check(all, timeout));
+        return new IndexReader(cluster, table, locator.check(all, timeout));
     }
 
     @Override
@@ -62,7 +62,7 @@ final class OpenSearchSink implements Sink, Verifiable {
         BulkSender sender = new BulkSender(cluster, indexes, versionOffset, batch, timeout);
         int next = 0;
         do {
-            BulkRequest request = new BulkRequest(layout, versionOffset, batch, next, requestBytes.get());
+            BulkRequest request = new BulkRequest(locator, versionOffset, batch, next, requestBytes.get());
             if (request.items().isEmpty() || sender.send(request)) {
                 requestBytes.updateAndGet(bytes -> Math.min(MAX_REQUEST_BYTES, bytes + bytes / 8 + 1));
                 next = request.end();

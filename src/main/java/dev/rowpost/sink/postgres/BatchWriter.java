@@ -19,11 +19,11 @@ final class BatchWriter {
 
     private final SqlSession session;
     private final ForeignKeys keys;
-    private final Answers answers;
-    private final NewRows.Guesses guesses;
+    private final PendingOutcomes answers;
+    private final InsertPredictor.Guesses guesses;
     private final List<Repeat> repeats = new ArrayList<>();
 
-    BatchWriter(SqlSession session, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
+    BatchWriter(SqlSession session, ForeignKeys keys, PendingOutcomes answers, InsertPredictor.Guesses guesses) {
         this.guesses = guesses;
         this.session = session;
         this.keys = keys;
@@ -39,7 +39,7 @@ final class BatchWriter {
     void write(List<Change> changes, boolean careful) throws SQLException {
         Map<Long, List<Change>> tables = changes.stream()
                 .collect(Collectors.groupingBy(
-                        change -> root(change.layout()), LinkedHashMap::new, Collectors.toList()));
+                        change -> root(change.mapping()), LinkedHashMap::new, Collectors.toList()));
         List<Long> order = keys.parentsFirst(tables.keySet());
         List<Change> todo = new ArrayList<>();
         for (List<Change> ofTable : tables.values()) {
@@ -48,14 +48,14 @@ final class BatchWriter {
         session.run(careful ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
         for (int before = -1; !todo.isEmpty() && todo.size() != before && !answers.shouldWrapUp(); ) {
             before = todo.size();
-            Map<Layout, List<Change>> groups = todo.stream()
-                    .collect(Collectors.groupingBy(Change::layout, LinkedHashMap::new, Collectors.toList()));
-            List<Layout> layouts = new ArrayList<>(groups.keySet());
-            layouts.sort(Comparator.comparingInt(
-                    layout -> layout.isDelete() ? -1 - order.indexOf(root(layout)) : order.indexOf(root(layout))));
-            for (Layout layout : layouts) {
-                LayoutWriter writer = new LayoutWriter(session, layout, keys, answers, guesses);
-                List<Change> group = groups.getOrDefault(layout, List.of());
+            Map<ColumnMapping, List<Change>> groups = todo.stream()
+                    .collect(Collectors.groupingBy(Change::mapping, LinkedHashMap::new, Collectors.toList()));
+            List<ColumnMapping> mappings = new ArrayList<>(groups.keySet());
+            mappings.sort(Comparator.comparingInt(
+                    mapping -> mapping.isDelete() ? -1 - order.indexOf(root(mapping)) : order.indexOf(root(mapping))));
+            for (ColumnMapping mapping : mappings) {
+                TableWriter writer = new TableWriter(session, mapping, keys, answers, guesses);
+                List<Change> group = groups.getOrDefault(mapping, List.of());
                 if (careful) {
                     writer.writeAround(group);
                 } else {
@@ -73,10 +73,10 @@ final class BatchWriter {
     /** Only the target can say which texts are one key. */
     private List<Change> lastOfEachKey(List<Change> changes) throws SQLException {
         if (changes.size() == 1
-                || changes.stream().map(Change::layout).distinct().noneMatch(Layout::mayRepeatKeys)) {
+                || changes.stream().map(Change::mapping).distinct().noneMatch(ColumnMapping::mayRepeatKeys)) {
             return changes;
         }
-        List<CatalogColumn> key = changes.get(0).layout().key();
+        List<CatalogColumn> key = changes.get(0).mapping().key();
         String values = IntStream.range(0, key.size())
                 .mapToObj(i -> key.get(i).parse(TextRows.text(i)) + key.get(i).collation())
                 .collect(Collectors.joining(", "));
@@ -92,7 +92,7 @@ final class BatchWriter {
         return Change.except(changes, earlier);
     }
 
-    private static long root(Layout layout) {
-        return layout.binding().target().root();
+    private static long root(ColumnMapping mapping) {
+        return mapping.binding().target().root();
     }
 }

@@ -90,12 +90,12 @@ final class Bindings {
         }
         session.write(() -> {
             session.run(TAKE_TURN);
-            List<Mend> mends = mends(session, table, pair(session, table));
-            for (Mend mend : mends) {
-                LOG.info("Changing the target: {}", mend.sql());
-                mend.apply(session, mends);
+            List<SchemaChange> changes = changes(session, table, pair(session, table));
+            for (SchemaChange change : changes) {
+                LOG.info("Changing the target: {}", change.sql());
+                change.apply(session, changes);
             }
-            return mends;
+            return changes;
         });
         return session.read(() -> inspect(session, table))
                 .orElseThrow(() -> new SinkUnavailableException("the copy of " + table.name()
@@ -105,34 +105,34 @@ final class Bindings {
     /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
     Optional<CatalogTable> asItIs(SqlSession session, Table table) throws SQLException {
         Optional<Binding> binding = pair(session, table);
-        mends(session, table, binding);
+        changes(session, table, binding);
         return binding.map(Binding::target);
     }
 
     /** Empty if the copy must be made or changed first. */
     private Optional<Binding> inspect(SqlSession session, Table table) throws SQLException {
         Optional<Binding> binding = pair(session, table);
-        Requirements.requireWritableDatabase(session);
-        if (!mends(session, table, binding).isEmpty()) {
+        TargetChecks.requireWritableDatabase(session);
+        if (!changes(session, table, binding).isEmpty()) {
             return Optional.empty();
         }
         Binding found = binding.orElseThrow();
-        Requirements.require(session, found);
+        TargetChecks.require(session, found);
         known.put(table, new Known(found, System.nanoTime()));
         copies.add(found.target().root());
         return binding;
     }
 
-    private List<Mend> mends(SqlSession session, Table table, Optional<Binding> binding) throws SQLException {
-        Mends planner = new Mends(session);
-        List<Mend> mends = binding.isEmpty()
+    private List<SchemaChange> changes(SqlSession session, Table table, Optional<Binding> binding) throws SQLException {
+        SchemaPlanner planner = new SchemaPlanner(session);
+        List<SchemaChange> changes = binding.isEmpty()
                 ? List.of(planner.create(table, nameToCreate(table)))
                 : planner.alter(binding.get(), createTables && !known.containsKey(table));
-        if (!mends.isEmpty() && !createTables) {
-            throw new SinkUnavailableException(
-                    mends.get(0).problem() + "; set create_tables: true, or run there: " + Mend.script(mends));
+        if (!changes.isEmpty() && !createTables) {
+            throw new SinkUnavailableException(changes.get(0).problem() + "; set create_tables: true, or run there: "
+                    + SchemaChange.script(changes));
         }
-        return mends;
+        return changes;
     }
 
     private Optional<Binding> pair(SqlSession session, Table table) throws SQLException {

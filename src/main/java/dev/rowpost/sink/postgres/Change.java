@@ -10,20 +10,20 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event, as values for its layout's columns.
+ * An event, as values for its mapping's columns.
  *
  * @param index its position in the batch
  */
-record Change(int index, Op op, Row key, Row row, Layout layout) implements TextRows.Values {
+record Change(int index, Op op, Row key, Row row, ColumnMapping mapping) implements TextRows.Values {
     @Override
     public @Nullable ByteBuffer utf8(int column) {
-        return (column < layout.key().size() ? key : row).utf8(layout.position(column));
+        return (column < mapping.key().size() ? key : row).utf8(mapping.position(column));
     }
 
     /** The keys of changes to one table. */
     static TextRows keys(List<Change> changes) {
         return new TextRows(
-                changes, IntStream.range(0, changes.get(0).layout.key().size()));
+                changes, IntStream.range(0, changes.get(0).mapping.key().size()));
     }
 
     static List<Change> at(List<Change> changes, BitSet positions) {

@@ -19,8 +19,8 @@ final class PostgresSink implements Sink, Verifiable {
 
     private final PostgresUrl url;
     private final Bindings bindings;
-    private final Links links;
-    private final NewRows newRows = new NewRows();
+    private final TargetConnections connections;
+    private final InsertPredictor predictor = new InsertPredictor();
 
     /** Falls when a transaction runs out of time, or a slow target would be sent the same batch for ever. */
     private final AtomicInteger rowsAtOnce = new AtomicInteger(MAX_ROWS);
@@ -28,7 +28,7 @@ final class PostgresSink implements Sink, Verifiable {
     PostgresSink(PostgresUrl url, Bindings bindings) {
         this.url = url;
         this.bindings = bindings;
-        links = new Links(url.dataSource());
+        connections = new TargetConnections(url.dataSource());
     }
 
     @Override
@@ -39,9 +39,9 @@ final class PostgresSink implements Sink, Verifiable {
     @Override
     public void check(List<Table> tables) {
         try {
-            links.use(() -> CHECK_TIME, link -> bindings.check(link, tables));
+            connections.use(() -> CHECK_TIME, link -> bindings.check(link, tables));
         } catch (SQLException e) {
-            throw Failures.outage(e, url);
+            throw TargetErrors.outage(e, url);
         }
     }
 
@@ -51,12 +51,12 @@ final class PostgresSink implements Sink, Verifiable {
         for (int from = 0; from < size && (from == 0 || !batch.shouldWrapUp()); ) {
             int to = Math.min(size, from + rowsAtOnce.get());
             Duration before = batch.timeLeft();
-            Delivery delivery = new Delivery(bindings, newRows, batch, from, to);
+            TargetTransaction transaction = new TargetTransaction(bindings, predictor, batch, from, to);
             try {
-                links.use(batch::timeLeft, delivery::run);
+                connections.use(batch::timeLeft, transaction::run);
             } catch (SQLException e) {
-                if (!PostgresErrors.state(e).equals(Links.TIMED_OUT)) {
-                    throw Failures.of(e, url, delivery.used());
+                if (!PostgresErrors.state(e).equals(TargetConnections.TIMED_OUT)) {
+                    throw TargetErrors.of(e, url, transaction.used());
                 }
                 timedOut(batch, from, to, e);
                 return;
@@ -71,7 +71,7 @@ final class PostgresSink implements Sink, Verifiable {
     private void timedOut(Batch batch, int from, int to, SQLException error) {
         rowsAtOnce.set(Math.max(1, (to - from) / 8));
         if (PostgresErrors.fromServer(error).isEmpty()) {
-            throw Failures.outage(error, url);
+            throw TargetErrors.outage(error, url);
         }
         if (to == 1) {
             batch.answer(0, Outcome.retry("the target took too long over this one row; raise claim_timeout"));
@@ -80,11 +80,12 @@ final class PostgresSink implements Sink, Verifiable {
 
     @Override
     public CopyReader read(Table table, List<Table> all) {
-        return PostgresCopy.open(url, table, link -> bindings.asItIs(link, table), e -> Failures.outage(e, url));
+        return PostgresCopyReader.open(
+                url, table, link -> bindings.asItIs(link, table), e -> TargetErrors.outage(e, url));
     }
 
     @Override
     public void close() {
-        links.close();
+        connections.close();
     }
 }

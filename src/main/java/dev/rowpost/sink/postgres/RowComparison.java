@@ -109,12 +109,12 @@ final class RowComparison {
     @SuppressWarnings("ReferenceEquality")
     private List<TextRows.Values> values(List<Row> rows, int width) {
         List<TextRows.Values> values = new ArrayList<>(rows.size());
-        List<Column> layout = List.of();
+        List<Column> mapping = List.of();
         int[] positions = {};
         for (Row row : rows) {
-            if (row.columns() != layout) {
-                layout = row.columns();
-                positions = positions(layout, width);
+            if (row.columns() != mapping) {
+                mapping = row.columns();
+                positions = positions(mapping, width);
             }
             int[] places = positions;
             values.add(column -> row.utf8(places[column]));
@@ -122,8 +122,8 @@ final class RowComparison {
         return values;
     }
 
-    private int[] positions(List<Column> layout, int width) {
-        List<String> names = layout.stream().map(Column::name).toList();
+    private int[] positions(List<Column> mapping, int width) {
+        List<String> names = mapping.stream().map(Column::name).toList();
         int[] positions = columns.stream()
                 .limit(width)
                 .mapToInt(column -> names.indexOf(column.name()))

@@ -8,11 +8,11 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.sink.Allowance;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;
+import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpRequest;
@@ -78,7 +78,7 @@ final class WebhookSink implements Sink {
 
     @Override
     public void deliver(Batch batch) throws IOException, InterruptedException {
-        new Delivery(batch).run();
+        new BatchPoster(batch).run();
     }
 
     /**
@@ -94,16 +94,16 @@ final class WebhookSink implements Sink {
                         : CompletableFuture.failedFuture(error));
     }
 
-    private final class Delivery {
+    private final class BatchPoster {
         private final Batch batch;
-        private final Allowance allowance;
+        private final RequestTimeouts timeouts;
         private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
         private final List<CompletableFuture<?>> started = new ArrayList<>();
         private final Queue<SinkUnavailableException> outages = new ConcurrentLinkedQueue<>();
 
-        Delivery(Batch batch) {
+        BatchPoster(Batch batch) {
             this.batch = batch;
-            allowance = new Allowance(batch, timeout);
+            timeouts = new RequestTimeouts(batch, timeout);
         }
 
         void run() throws IOException, InterruptedException {
@@ -148,7 +148,7 @@ final class WebhookSink implements Sink {
             int before = started.size();
             try {
                 HttpRequest request = request(batch.events().get(index));
-                Duration limit = allowance.limit();
+                Duration limit = timeouts.limit();
                 started.add(post(request, limit)
                         .handle((reply, error) -> error == null ? judge(reply) : judge(error, limit))
                         .thenAccept(outcome -> outcome.ifPresent(answer -> batch.answer(index, answer)))
@@ -182,7 +182,7 @@ final class WebhookSink implements Sink {
         private Optional<Outcome> judge(Throwable error, Duration limit) {
             Throwable cause = HttpEndpoint.cause(error);
             if (cause instanceof TimeoutException) {
-                return allowance.overrun(limit).map(problem -> Outcome.retry(endpoint + " " + problem));
+                return timeouts.overrun(limit).map(problem -> Outcome.retry(endpoint + " " + problem));
             }
             Optional<SinkUnavailableException> outage = endpoint.unreachable(cause);
             outage.ifPresent(outages::add);

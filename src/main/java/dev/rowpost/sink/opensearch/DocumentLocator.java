@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Where tables' rows go, and the proof that no two rows meet in one document. */
-final class Layout {
+final class DocumentLocator {
     private static final Set<String> METADATA_FIELDS =
             Set.of("_id", "_index", "_source", "_routing", "_version", "_seq_no", "_field_names", "_ignored");
 
@@ -19,14 +19,14 @@ final class Layout {
     private final IdTemplate ids;
 
     /**
-     * A table's place.
+     * A table's location.
      *
      * @param name what the sink writes to, which may be an alias
      * @param index the index behind it
      */
-    record Place(Table table, DocumentIds ids, String name, String index, boolean exists) {}
+    record Location(Table table, DocumentIds ids, String name, String index, boolean exists) {}
 
-    Layout(Options options, Indexes indexes) {
+    DocumentLocator(Options options, Indexes indexes) {
         this.options = options;
         this.indexes = indexes;
         ids = new IdTemplate(options);
@@ -41,33 +41,39 @@ final class Layout {
     }
 
     /** Mistakes that show without the cluster come first, so that an outage can't hide them. */
-    List<Place> check(List<Table> tables, Duration limit) {
-        List<Place> named = new ArrayList<>();
+    List<Location> check(List<Table> tables, Duration limit) {
+        List<Location> named = new ArrayList<>();
         for (Table table : tables) {
             refuseMetadataFields(table);
-            add(named, new Place(table, idsOf(table), indexOf(table), indexOf(table), false));
+            add(named, new Location(table, idsOf(table), indexOf(table), indexOf(table), false));
         }
-        List<Place> resolved = new ArrayList<>();
-        for (Place place : named) {
-            Optional<String> index = indexes.resolve(place.name(), limit);
+        List<Location> resolved = new ArrayList<>();
+        for (Location location : named) {
+            Optional<String> index = indexes.resolve(location.name(), limit);
             add(
                     resolved,
-                    new Place(place.table(), place.ids(), place.name(), index.orElse(place.name()), index.isPresent()));
+                    new Location(
+                            location.table(),
+                            location.ids(),
+                            location.name(),
+                            index.orElse(location.name()),
+                            index.isPresent()));
         }
         return resolved;
     }
 
-    private void add(List<Place> places, Place place) {
-        for (Place other : places) {
-            if (other.index().equals(place.index()) && other.ids().overlaps(place.ids())) {
+    private void add(List<Location> locations, Location location) {
+        for (Location other : locations) {
+            if (other.index().equals(location.index()) && other.ids().overlaps(location.ids())) {
                 throw options.invalid(
                         "index",
-                        "puts " + other.table().name() + " and " + place.table().name() + " into " + place.index()
+                        "puts " + other.table().name() + " and "
+                                + location.table().name() + " into " + location.index()
                                 + ", where two rows could share a document; give each table an index of its own, "
                                 + "or set id: \"{schema}.{table}:{key}\"");
             }
         }
-        places.add(place);
+        locations.add(location);
     }
 
     private void refuseMetadataFields(Table table) {

@@ -7,16 +7,16 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Steps into a comparison, and reads its findings. */
-final class Inquiries {
-    private Inquiries() {}
+final class TestOptions {
+    private TestOptions() {}
 
-    static Inquiry quiet(Duration patience) {
+    static VerifyOptions quiet(Duration patience) {
         return afterEachWalk(patience, task -> {});
     }
 
     /** The second walk's end is when the suspects are known, and not yet looked at again. */
-    static Inquiry afterEachWalk(Duration patience, Consumer<String> step) {
-        return new Inquiry(patience, 20, task -> new Inquiry.Meter() {
+    static VerifyOptions afterEachWalk(Duration patience, Consumer<String> step) {
+        return new VerifyOptions(patience, 20, task -> new VerifyOptions.Meter() {
             @Override
             public void update(long done, long estimate) {}
 

@@ -7,7 +7,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A key under which the copy differed when last looked at, and what has been seen of it since. */
-final class Suspect {
+final class Mismatch {
     private static final int MAX_CHANGES = 3;
 
     enum Verdict {
@@ -27,7 +27,7 @@ final class Suspect {
     private int changes;
     private long awaitedEvent;
 
-    Suspect(List<String> key, @Nullable String version, long bytes) {
+    Mismatch(List<String> key, @Nullable String version, long bytes) {
         this.key = key;
         this.version = version;
         this.bytes = bytes;

@@ -5,13 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Row;
-import dev.rowpost.verify.Suspect.Verdict;
+import dev.rowpost.verify.Mismatch.Verdict;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class SuspectTest {
-    private final Suspect suspect = new Suspect(List.of("7"), "100", 0);
+class MismatchTest {
+    private final Mismatch mismatch = new Mismatch(List.of("7"), "100", 0);
 
     @Test
     void newVersionsWithTheSameValuesDoNotExcuseADifference() {
@@ -27,6 +27,6 @@ class SuspectTest {
 
     private Verdict look(String version, String value) {
         Row row = new TextRow(List.of(new Column("v", "text", "text", List.of())), List.of(value.getBytes(UTF_8)));
-        return suspect.differedAgain(new Source.State(row, version), null, Duration.ZERO);
+        return mismatch.differedAgain(new Source.State(row, version), null, Duration.ZERO);
     }
 }

@@ -1,16 +1,16 @@
-package dev.rowpost.sink;
+package dev.rowpost.sink.http;
 
 import dev.rowpost.api.Batch;
 import java.time.Duration;
 import java.util.Optional;
 
 /** The time that one delivery's requests may take: the sink's timeout, or less when the claim's deadline is nearer. */
-public final class Allowance {
+public final class RequestTimeouts {
     private final Batch batch;
     private final Duration timeout;
     private final Duration nearlyAll;
 
-    public Allowance(Batch batch, Duration timeout) {
+    public RequestTimeouts(Batch batch, Duration timeout) {
         this.batch = batch;
         this.timeout = timeout;
         nearlyAll = batch.timeLeft().multipliedBy(9).dividedBy(10);

@@ -11,7 +11,7 @@ import java.util.Set;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Decides whether an error of the target is one event's or every event's. */
-final class Failures {
+final class TargetErrors {
     // Connections, logins, transaction state, unsupported features, resources, locks, the operator, I/O, configuration.
     private static final Set<String> OUTAGE_CLASSES =
             Set.of("08", "28", "3D", "3F", "25", "0A", "53", "55", "57", "58", "F0");
@@ -20,7 +20,7 @@ final class Failures {
     private static final Set<String> OUTAGE_STATES =
             Set.of("42501", "42P01", "42703", "42883", "42804", "42809", "42846", "428C9", "XX001", "XX002");
 
-    private Failures() {}
+    private TargetErrors() {}
 
     static boolean isOutage(SQLException error) {
         String state = PostgresErrors.state(error);
@@ -44,7 +44,7 @@ final class Failures {
                     && binding.target().name().table().equals(server.getTable())
                     && binding.columns().values().stream()
                             .noneMatch(sent -> sent.name().equals(column))) {
-                return Requirements.leftover(binding.target(), column);
+                return TargetChecks.leftover(binding.target(), column);
             }
         }
         return new EventRejectedException(PostgresErrors.message(error), error);

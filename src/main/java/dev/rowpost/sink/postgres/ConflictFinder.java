@@ -18,19 +18,19 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds, with one query for many changes of one layout, the positions of those that another row stands in the way of.
+ * Finds, with one query for many changes of one mapping, the positions of those that another row stands in the way of.
  */
-final class Obstacles {
+final class ConflictFinder {
     private final SqlSession session;
-    private final Layout layout;
+    private final ColumnMapping mapping;
     private final String table;
     private final String hasKey;
 
-    Obstacles(SqlSession session, Layout layout) {
+    ConflictFinder(SqlSession session, ColumnMapping mapping) {
         this.session = session;
-        this.layout = layout;
-        table = layout.binding().target().sql() + " " + TextRows.TABLE;
-        hasKey = TextRows.hasKey(layout.key());
+        this.mapping = mapping;
+        table = mapping.binding().target().sql() + " " + TextRows.TABLE;
+        hasKey = TextRows.hasKey(mapping.key());
     }
 
     /** Until the commit, no one can make a row refer to these. */
@@ -48,7 +48,7 @@ final class Obstacles {
     BitSet referenced(List<Change> deletes, List<ForeignKeys.Key> chain, boolean together) throws SQLException {
         int last = chain.size();
         String spared = "true";
-        if (chain.get(last - 1).child().root() == layout.binding().target().root()) {
+        if (chain.get(last - 1).child().root() == mapping.binding().target().root()) {
             spared = together
                     ? "NOT EXISTS (SELECT FROM doomed d WHERE d.rel = r%1$s.tableoid AND d.place = r%1$s.ctid)"
                             .formatted(last)
@@ -65,8 +65,8 @@ final class Obstacles {
                     .formatted(key.child().table(), i, refers, condition);
         }
         TextRows keys = Change.keys(deletes);
-        String sameRow = layout.key().stream()
-                .map(column -> column.matches("r0", "own.c" + layout.key().indexOf(column)))
+        String sameRow = mapping.key().stream()
+                .map(column -> column.matches("r0", "own.c" + mapping.key().indexOf(column)))
                 .collect(Collectors.joining(" AND "));
         String sql = """
                 WITH doomed AS MATERIALIZED (SELECT s.*, t.tableoid AS rel, t.ctid AS place FROM %s JOIN %s ON %s)
@@ -74,12 +74,12 @@ final class Obstacles {
         return keys.positions(
                 session,
                 sql.formatted(
-                        keys.sql(), table, hasKey, layout.binding().target().sql(), sameRow, condition));
+                        keys.sql(), table, hasKey, mapping.binding().target().sql(), sameRow, condition));
     }
 
     /** Upserts whose parent is neither in the target, nor among those of these upserts that can be made. */
     BitSet orphans(List<Change> upserts, ForeignKeys.Key key) throws SQLException {
-        List<Integer> places = layout.positionsOf(key.child().columns());
+        List<Integer> places = mapping.positionsOf(key.child().columns());
         if (places.isEmpty()) {
             return new BitSet();
         }
@@ -90,7 +90,7 @@ final class Obstacles {
                 session,
                 "SELECT s.n FROM %s WHERE pg_catalog.num_nulls(%s) = 0 AND NOT EXISTS (SELECT FROM %s p WHERE %s)"
                         .formatted(rows.sql(), texts, key.parent().table(), refers));
-        List<Integer> parentPlaces = layout.positionsOf(key.parent().columns());
+        List<Integer> parentPlaces = mapping.positionsOf(key.parent().columns());
         if (key.parent().root() != key.child().root() || parentPlaces.isEmpty()) {
             return missing;
         }
@@ -111,14 +111,15 @@ final class Obstacles {
 
     /** Upserts that bring a unique value which a row with another key still has. */
     BitSet duplicates(List<Change> upserts, CatalogTable.Unique unique) throws SQLException {
-        List<Integer> places = layout.positionsOf(unique.columns());
+        List<Integer> places = mapping.positionsOf(unique.columns());
         if (places.isEmpty()) {
             return new BitSet();
         }
         TextRows rows = new TextRows(
                 upserts,
                 IntStream.concat(
-                        IntStream.range(0, layout.key().size()), places.stream().mapToInt(place -> place)));
+                        IntStream.range(0, mapping.key().size()),
+                        places.stream().mapToInt(place -> place)));
         String same = places.stream()
                 .map(place -> column(place).matches(TextRows.TABLE, TextRows.text(place)))
                 .collect(Collectors.joining(" AND "));
@@ -127,7 +128,7 @@ final class Obstacles {
     }
 
     private CatalogColumn column(int place) {
-        return layout.columns().get(place);
+        return mapping.columns().get(place);
     }
 
     private static String refers(ForeignKeys.Key key, String parent, IntFunction<String> childValue) {

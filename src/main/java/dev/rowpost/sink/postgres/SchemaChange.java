@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** What a copy lacks, and the DDL that gives it. */
-record Mend(String problem, String sql) {
-    static String script(List<Mend> plan) {
-        return plan.stream().map(Mend::sql).collect(Collectors.joining("; "));
+record SchemaChange(String problem, String sql) {
+    static String script(List<SchemaChange> plan) {
+        return plan.stream().map(SchemaChange::sql).collect(Collectors.joining("; "));
     }
 
     /** A failure undoes the whole plan, so the advice has all of it. */
-    void apply(SqlSession session, List<Mend> plan) {
+    void apply(SqlSession session, List<SchemaChange> plan) {
         try {
             session.run(sql);
         } catch (SQLException e) {

@@ -31,7 +31,7 @@ import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
 /** One batch on its way through one producer. */
-final class Delivery {
+final class BatchPublisher {
     private final Producer<byte[], byte[]> producer;
     private final ClientSettings settings;
     private final Topics topics;
@@ -44,7 +44,8 @@ final class Delivery {
 
     private record Sent(int index, ProducerRecord<byte[], byte[]> record, Future<?> receipt) {}
 
-    Delivery(Producer<byte[], byte[]> producer, ClientSettings settings, Topics topics, Duration timeout, Batch batch) {
+    BatchPublisher(
+            Producer<byte[], byte[]> producer, ClientSettings settings, Topics topics, Duration timeout, Batch batch) {
         this.producer = producer;
         this.settings = settings;
         this.topics = topics;

@@ -6,12 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction's answers, which count only once it has committed. */
-final class Answers {
+final class PendingOutcomes {
     private final Batch batch;
     private final @Nullable Outcome[] outcomes;
     private boolean any;
 
-    Answers(Batch batch) {
+    PendingOutcomes(Batch batch) {
         this.batch = batch;
         outcomes = new Outcome[batch.events().size()];
     }

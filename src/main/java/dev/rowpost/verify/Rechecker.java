@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.Optional;
 
 /** Looks again and again at rows that differed, until each agrees, is shown to be wrong, or can't be waited for. */
-final class Suspects {
+final class Rechecker {
     /** Hears of wrong rows, some thousands at a time. */
     @FunctionalInterface
     interface Listener {
@@ -32,11 +32,11 @@ final class Suspects {
     private final CopyReader copy;
     private final Findings findings;
     private final Listener listener;
-    private final Map<List<String>, Suspect> open = new LinkedHashMap<>();
+    private final Map<List<String>, Mismatch> open = new LinkedHashMap<>();
     private Duration patience;
     private long heldBytes;
 
-    Suspects(Source source, CopyReader copy, Duration patience, Findings findings, Listener listener) {
+    Rechecker(Source source, CopyReader copy, Duration patience, Findings findings, Listener listener) {
         this.source = source;
         this.copy = copy;
         this.patience = patience;
@@ -54,17 +54,17 @@ final class Suspects {
         List<String> key = source.table().key().stream()
                 .map(name -> Objects.requireNonNull(row.get(name)))
                 .toList();
-        add(new Suspect(key, state.version(), bytes));
+        add(new Mismatch(key, state.version(), bytes));
     }
 
     void addAbsent(List<String> key) throws SQLException, InterruptedException {
-        add(new Suspect(key, null, 0));
+        add(new Mismatch(key, null, 0));
     }
 
-    private void add(Suspect suspect) throws SQLException, InterruptedException {
-        open.putIfAbsent(suspect.key(), suspect);
+    private void add(Mismatch mismatch) throws SQLException, InterruptedException {
+        open.putIfAbsent(mismatch.key(), mismatch);
         heldBytes += BYTES_OF_A_SUSPECT
-                + suspect.key().stream().mapToLong(String::length).sum();
+                + mismatch.key().stream().mapToLong(String::length).sum();
         if (heldBytes > MAX_HELD_BYTES) {
             settle();
         }
@@ -76,7 +76,7 @@ final class Suspects {
         long movedAt = System.nanoTime();
         for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(MAX_PAUSE_MILLIS, pause * 2)) {
             boolean moved = false;
-            for (List<Suspect> run : runs()) {
+            for (List<Mismatch> run : runs()) {
                 moved |= look(run);
             }
             if (open.isEmpty()) {
@@ -84,7 +84,7 @@ final class Suspects {
             }
             long before = pending;
             pending = source.pendingUpTo(open.values().stream()
-                    .mapToLong(Suspect::awaitedEvent)
+                    .mapToLong(Mismatch::awaitedEvent)
                     .max()
                     .orElse(0));
             if (moved || pending < before) {
@@ -100,25 +100,25 @@ final class Suspects {
         heldBytes = 0;
     }
 
-    private List<List<Suspect>> runs() {
-        List<List<Suspect>> runs = new ArrayList<>();
-        List<Suspect> run = new ArrayList<>();
+    private List<List<Mismatch>> runs() {
+        List<List<Mismatch>> runs = new ArrayList<>();
+        List<Mismatch> run = new ArrayList<>();
         long bytes = 0;
-        for (Suspect suspect : open.values()) {
-            bytes += suspect.bytes();
+        for (Mismatch mismatch : open.values()) {
+            bytes += mismatch.bytes();
             if (runs.isEmpty() || run.size() == KEYS_AT_ONCE || bytes > Comparison.BYTES_AT_ONCE) {
                 run = new ArrayList<>();
                 runs.add(run);
-                bytes = suspect.bytes();
+                bytes = mismatch.bytes();
             }
-            run.add(suspect);
+            run.add(mismatch);
         }
         return runs;
     }
 
     /** Returns false if all of them still wait for the same events. */
-    private boolean look(List<Suspect> run) throws SQLException, InterruptedException {
-        List<Suspect> due = withoutWaiting(run);
+    private boolean look(List<Mismatch> run) throws SQLException, InterruptedException {
+        List<Mismatch> due = withoutWaiting(run);
         if (due.isEmpty()) {
             return false;
         }
@@ -129,23 +129,24 @@ final class Suspects {
         Iterator<Boolean> held = copy.holds(rows(states, false)).iterator();
         List<Difference> wrong = new ArrayList<>();
         for (int i = 0; i < due.size(); i++) {
-            Suspect suspect = due.get(i);
+            Mismatch mismatch = due.get(i);
             String version = states.get(i).version();
             Optional<List<String>> columns = version == null ? Optional.empty() : compared.next();
             if (version == null ? !held.next() : columns.equals(Optional.of(List.<String>of()))) {
-                open.remove(suspect.key());
+                open.remove(mismatch.key());
                 continue;
             }
-            Suspect.Verdict verdict = suspect.differedAgain(states.get(i), events.get(i), source.lag());
-            if (verdict == Suspect.Verdict.WRONG) {
+            Mismatch.Verdict verdict = mismatch.differedAgain(states.get(i), events.get(i), source.lag());
+            if (verdict == Mismatch.Verdict.WRONG) {
                 Kind kind = version == null ? Kind.EXTRA : columns.isEmpty() ? Kind.MISSING : Kind.DIFFERENT;
-                String label = String.join(", ", suspect.key());
-                wrong.add(new Difference(kind, suspect.key(), label, columns.orElse(List.of()), events.containsKey(i)));
-            } else if (verdict == Suspect.Verdict.CHANGING) {
+                String label = String.join(", ", mismatch.key());
+                wrong.add(
+                        new Difference(kind, mismatch.key(), label, columns.orElse(List.of()), events.containsKey(i)));
+            } else if (verdict == Mismatch.Verdict.CHANGING) {
                 findings.addChanging();
             }
-            if (verdict != Suspect.Verdict.OPEN) {
-                open.remove(suspect.key());
+            if (verdict != Mismatch.Verdict.OPEN) {
+                open.remove(mismatch.key());
             }
         }
         wrong.forEach(findings::add);
@@ -153,12 +154,12 @@ final class Suspects {
         return true;
     }
 
-    private List<Suspect> withoutWaiting(List<Suspect> run) throws SQLException {
-        if (run.stream().allMatch(suspect -> suspect.awaitedEvent() == 0)) {
+    private List<Mismatch> withoutWaiting(List<Mismatch> run) throws SQLException {
+        if (run.stream().allMatch(mismatch -> mismatch.awaitedEvent() == 0)) {
             return run;
         }
         Map<Integer, Source.Undelivered> events = source.undelivered(keys(run));
-        List<Suspect> due = new ArrayList<>();
+        List<Mismatch> due = new ArrayList<>();
         for (int i = 0; i < run.size(); i++) {
             if (!new Source.Undelivered(run.get(i).awaitedEvent(), false).equals(events.get(i))) {
                 due.add(run.get(i));
@@ -167,8 +168,8 @@ final class Suspects {
         return due;
     }
 
-    private static List<List<String>> keys(List<Suspect> suspects) {
-        return suspects.stream().map(Suspect::key).toList();
+    private static List<List<String>> keys(List<Mismatch> mismatches) {
+        return mismatches.stream().map(Mismatch::key).toList();
     }
 
     private static List<Row> rows(List<Source.State> states, boolean present) {

@@ -11,7 +11,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever ends a command into one line and an exit code. */
-record Failures(Terminal terminal, List<String> arguments, boolean debug) {
+record ErrorReporter(Terminal terminal, List<String> arguments, boolean debug) {
     /** Bad values, names and rights, a read-only server, and what Rowpost's functions raise when they refuse. */
     private static final Pattern REFUSED = Pattern.compile("(0A|22|2B|3F|42|P0)...|25006|55000");
 

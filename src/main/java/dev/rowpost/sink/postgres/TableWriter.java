@@ -10,26 +10,31 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes those changes of one layout that can be written now, and says of the others which row they wait for. */
-final class LayoutWriter {
+/** Writes those changes of one mapping that can be written now, and says of the others which row they wait for. */
+final class TableWriter {
     private static final int MAX_CASCADE_ROUNDS = 8;
 
     private final SqlSession session;
-    private final Layout layout;
+    private final ColumnMapping mapping;
     private final ForeignKeys keys;
-    private final Answers answers;
-    private final Statements statements;
-    private final Obstacles obstacles;
+    private final PendingOutcomes answers;
+    private final WriteStatements statements;
+    private final ConflictFinder conflicts;
     private final CatalogTable target;
 
-    LayoutWriter(SqlSession session, Layout layout, ForeignKeys keys, Answers answers, NewRows.Guesses guesses) {
+    TableWriter(
+            SqlSession session,
+            ColumnMapping mapping,
+            ForeignKeys keys,
+            PendingOutcomes answers,
+            InsertPredictor.Guesses guesses) {
         this.session = session;
-        this.layout = layout;
+        this.mapping = mapping;
         this.keys = keys;
         this.answers = answers;
-        statements = new Statements(session, layout, guesses);
-        obstacles = new Obstacles(session, layout);
-        target = layout.binding().target();
+        statements = new WriteStatements(session, mapping, guesses);
+        conflicts = new ConflictFinder(session, mapping);
+        target = mapping.binding().target();
     }
 
     /** Whether another row's event may clear the error away: a foreign key, a unique index or an exclusion. */
@@ -92,7 +97,7 @@ final class LayoutWriter {
         List<Change> rest = changes;
         session.run("SAVEPOINT search");
         try {
-            if (layout.isDelete()) {
+            if (mapping.isDelete()) {
                 for (ForeignKeys.Key key : keys.to(target.root())) {
                     if (!key.changesChild()) {
                         rest = withoutReferenced(rest, List.of(List.of(key)));
@@ -117,17 +122,17 @@ final class LayoutWriter {
         List<Change> rest = upserts;
         for (CatalogTable.Unique unique : target.uniques()) {
             if (!rest.isEmpty()
-                    && !unique.columns().containsAll(layout.binding().keyNames())) {
+                    && !unique.columns().containsAll(mapping.binding().keyNames())) {
                 String problem = "another row of %s has this value of the unique constraint \"%s\""
                         .formatted(target.name(), unique.name());
-                rest = defer(rest, obstacles.duplicates(rest, unique), awaitsValue(problem));
+                rest = defer(rest, conflicts.duplicates(rest, unique), awaitsValue(problem));
             }
         }
         for (ForeignKeys.Key key : keys.from(target.root())) {
             if (!rest.isEmpty()) {
                 String problem = "%s lacks the parent row for the foreign key \"%s\""
                         .formatted(key.parent().table(), key.name());
-                rest = defer(rest, obstacles.orphans(rest, key), awaitsRelative(problem));
+                rest = defer(rest, conflicts.orphans(rest, key), awaitsRelative(problem));
             }
         }
         return rest;
@@ -135,11 +140,11 @@ final class LayoutWriter {
 
     /** A cascade raises no error, so it must be foreseen. A row of a copy changes only by its own event. */
     private List<Change> withoutCascades(List<Change> changes) throws SQLException {
-        List<List<ForeignKeys.Key>> chains = layout.isDelete() ? keys.cascades(target.root()) : List.of();
+        List<List<ForeignKeys.Key>> chains = mapping.isDelete() ? keys.cascades(target.root()) : List.of();
         if (chains.isEmpty()) {
             return changes;
         }
-        obstacles.lock(changes);
+        conflicts.lock(changes);
         return withoutReferenced(changes, chains);
     }
 
@@ -155,7 +160,7 @@ final class LayoutWriter {
                 if (!rest.isEmpty()) {
                     String problem = "a row of %s still depends on this one, by the foreign key \"%s\""
                             .formatted(last.child().table(), last.name());
-                    BitSet held = obstacles.referenced(rest, chain, round < MAX_CASCADE_ROUNDS);
+                    BitSet held = conflicts.referenced(rest, chain, round < MAX_CASCADE_ROUNDS);
                     rest = defer(rest, held, awaitsRelative(problem));
                 }
             }

@@ -1,7 +1,7 @@
 package dev.rowpost.sink.postgres;
 
-import static dev.rowpost.sink.postgres.Requirements.INTEGER;
-import static dev.rowpost.sink.postgres.Requirements.TEXT;
+import static dev.rowpost.sink.postgres.TargetChecks.INTEGER;
+import static dev.rowpost.sink.postgres.TargetChecks.TEXT;
 
 import dev.rowpost.api.Column;
 import dev.rowpost.api.ConfigurationException;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Reads a table back for verify, whether the sink wrote it or someone else did. It needs only {@code SELECT}. A worker
  * may create or alter the table meanwhile.
  */
-public final class PostgresCopy implements SortedCopy {
+public final class PostgresCopyReader implements SortedCopy {
     /** Looks the copy up in the catalog, inside a transaction. Empty if it doesn't exist yet. */
     @FunctionalInterface
     public interface Finder {
@@ -58,7 +58,7 @@ public final class PostgresCopy implements SortedCopy {
     private boolean pastLastKey;
     private long strays;
 
-    private PostgresCopy(
+    private PostgresCopyReader(
             SqlSession session, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
         this.session = session;
         this.table = table;
@@ -67,10 +67,10 @@ public final class PostgresCopy implements SortedCopy {
     }
 
     /** Takes the source's table, and what to throw for an error of the target. */
-    public static PostgresCopy open(
+    public static PostgresCopyReader open(
             PostgresUrl url, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
         try {
-            return new PostgresCopy(SqlSession.open(url.dataSource()), table, finder, failure);
+            return new PostgresCopyReader(SqlSession.open(url.dataSource()), table, finder, failure);
         } catch (SQLException e) {
             throw failure.apply(e);
         }

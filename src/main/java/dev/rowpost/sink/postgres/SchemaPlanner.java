@@ -16,18 +16,18 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Plans the DDL that makes a copy follow its source. It never drops anything. */
-final class Mends {
+final class SchemaPlanner {
     /** Marks a table whose types are Rowpost's to change. Types that a person chose are left alone. */
     private static final String MADE_HERE = "A copy made by Rowpost.";
 
     private final SqlSession session;
     private final Map<String, Boolean> usable = new HashMap<>();
 
-    Mends(SqlSession session) {
+    SchemaPlanner(SqlSession session) {
         this.session = session;
     }
 
-    Mend create(Table table, TableName name) throws SQLException {
+    SchemaChange create(Table table, TableName name) throws SQLException {
         List<String> parts = new ArrayList<>();
         for (Column column : table.columns()) {
             parts.add(Quote.name(column.name()) + " " + type(column));
@@ -37,7 +37,7 @@ final class Mends {
         boolean hasSchema = !session.query(
                         "SELECT 1 FROM pg_namespace WHERE nspname = ?::name", List.of(name.schema()), row -> true)
                 .isEmpty();
-        return new Mend(
+        return new SchemaChange(
                 "the target has no table " + name,
                 (hasSchema ? "" : "CREATE SCHEMA " + Quote.name(name.schema()) + "; ")
                         + "CREATE TABLE %1$s (%2$s); COMMENT ON TABLE %1$s IS '%3$s'"
@@ -49,8 +49,8 @@ final class Mends {
      *
      * @param retype false once this version of the table has fitted: other types then come from a newer version
      */
-    List<Mend> alter(Binding binding, boolean retype) throws SQLException {
-        List<Mend> mends = new ArrayList<>();
+    List<SchemaChange> alter(Binding binding, boolean retype) throws SQLException {
+        List<SchemaChange> changes = new ArrayList<>();
         String alter = "ALTER TABLE " + binding.target().sql();
         String copy = "the target's " + binding.target().name();
         Map<String, CatalogColumn> paired = new HashMap<>(binding.columns());
@@ -67,7 +67,7 @@ final class Mends {
                                 .findFirst();
                 if (former.isPresent()) {
                     String old = former.get().name();
-                    mends.add(new Mend(
+                    changes.add(new SchemaChange(
                             "%s has no column %s, which was %s".formatted(copy, column.name(), old),
                             alter + " RENAME " + Quote.name(old) + " TO " + Quote.name(column.name())));
                     spent.add(old);
@@ -81,18 +81,18 @@ final class Mends {
             CatalogColumn there = paired.get(column.name());
             String name = Quote.name(column.name());
             if (there == null) {
-                mends.add(new Mend(
+                changes.add(new SchemaChange(
                         copy + " has no column " + column.name(), alter + " ADD " + name + " " + type(column)));
             } else if (retype && binding.target().comment().startsWith(MADE_HERE) && needsType(there, column)) {
                 String type = type(column);
                 // Lengths are left to the assignment, which refuses what a cast would cut short.
                 String value = name + "::" + type.replaceFirst("^(character|bit)( varying)?\\(\\d+\\)", "$1 varying");
-                mends.add(new Mend(
+                changes.add(new SchemaChange(
                         "%s has %s as %s, and the source as %s".formatted(copy, column.name(), there.type(), type),
                         alter + " ALTER " + name + " TYPE " + type + " USING " + value));
             }
         }
-        return mends;
+        return changes;
     }
 
     private boolean needsType(CatalogColumn there, Column column) throws SQLException {

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Faults of a copy that every event would meet, and that only a person can mend. Each is an outage with its fix. */
-final class Requirements {
+final class TargetChecks {
     static final String INTEGER = "smallint|integer|bigint";
     static final String TEXT = "text|character varying";
     private static final String RIGHTS = """
@@ -25,7 +25,7 @@ final class Requirements {
 
     private record Rights(String role, boolean policed, boolean schema, boolean table) {}
 
-    private Requirements() {}
+    private TargetChecks() {}
 
     static void requireWritableDatabase(SqlSession session) throws SQLException {
         String sql = "SELECT pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean";

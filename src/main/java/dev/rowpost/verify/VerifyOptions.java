@@ -11,7 +11,7 @@ import java.util.function.Function;
  * @param examples how many keys of each kind of difference to keep
  * @param progress opens a meter for a task of this name
  */
-public record Inquiry(Duration patience, int examples, Function<String, Meter> progress) {
+public record VerifyOptions(Duration patience, int examples, Function<String, Meter> progress) {
     /** Shows how far a task is. */
     public interface Meter extends AutoCloseable {
         /** Takes the rows so far, and an estimate of all of them or 0. */

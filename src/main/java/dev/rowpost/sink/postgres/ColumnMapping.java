@@ -15,7 +15,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Where the values for a copy's columns are, in events that have the same columns. The key's columns come first. */
-final class Layout {
+final class ColumnMapping {
     private final Binding binding;
     private final Table table;
     private final boolean delete;
@@ -26,7 +26,7 @@ final class Layout {
     private final int[] positions;
     private final boolean keyFromRow;
 
-    Layout(Binding binding, Event sample) {
+    ColumnMapping(Binding binding, Event sample) {
         this.binding = binding;
         table = Objects.requireNonNull(sample.table());
         delete = sample.op() == Op.DELETE;
@@ -71,7 +71,7 @@ final class Layout {
         return new Table(table.name(), table.capturedAs(), columns, table.key());
     }
 
-    /** Null if the event has other columns. Rows of one layout share their list of them, so that this is cheap. */
+    /** Null if the event has other columns. Rows of one mapping share their list of them, so that this is cheap. */
     @Nullable
     @SuppressWarnings("ReferenceEquality")
     Change change(int index, Event event) {

@@ -15,27 +15,27 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * The writes, for changes of one layout. Under the fence no one else writes these keys, so an upsert needs no
+ * The writes, for changes of one mapping. Under the fence no one else writes these keys, so an upsert needs no
  * {@code ON CONFLICT}: rows that are there get an {@code UPDATE}, and the others go through {@code COPY}. That is
  * faster, and also works with a deferrable key and with an event that lacks a NOT NULL column.
  */
-final class Statements {
+final class WriteStatements {
     private final SqlSession session;
-    private final Layout layout;
-    private final NewRows.Guesses guesses;
+    private final ColumnMapping mapping;
+    private final InsertPredictor.Guesses guesses;
     private final String table;
     private final String hasKey;
 
-    Statements(SqlSession session, Layout layout, NewRows.Guesses guesses) {
+    WriteStatements(SqlSession session, ColumnMapping mapping, InsertPredictor.Guesses guesses) {
         this.guesses = guesses;
         this.session = session;
-        this.layout = layout;
-        table = layout.binding().target().sql() + " " + TextRows.TABLE;
-        hasKey = TextRows.hasKey(layout.key());
+        this.mapping = mapping;
+        table = mapping.binding().target().sql() + " " + TextRows.TABLE;
+        hasKey = TextRows.hasKey(mapping.key());
     }
 
     void write(List<Change> changes) throws SQLException {
-        if (layout.isDelete()) {
+        if (mapping.isDelete()) {
             TextRows keys = Change.keys(changes);
             keys.positions(session, "DELETE FROM " + table + " USING " + keys.sql() + " WHERE " + hasKey);
             return;
@@ -47,17 +47,17 @@ final class Statements {
             return;
         }
         unsure.sort(Comparator.comparingInt(Change::index));
-        if (guesses.areNew(layout.binding().target(), unsure.size())) {
-            CopyText.insert(session, unsure);
+        if (guesses.areNew(mapping.binding().target(), unsure.size())) {
+            CopyInWriter.insert(session, unsure);
             return;
         }
         TextRows keys = Change.keys(unsure);
         BitSet present = keys.positions(session, "SELECT s.n FROM " + keys.sql() + " JOIN " + table + " ON " + hasKey);
-        guesses.lookedUp(layout.binding().target(), unsure.size(), present.isEmpty());
+        guesses.lookedUp(mapping.binding().target(), unsure.size(), present.isEmpty());
         update(updates(Change.at(unsure, present), false));
         List<Change> absent = Change.except(unsure, present);
         if (!absent.isEmpty()) {
-            CopyText.insert(session, absent);
+            CopyInWriter.insert(session, absent);
         }
     }
 
@@ -69,10 +69,10 @@ final class Statements {
 
     /** Returns the changes that touched no row: there is none, or a trigger found the update needless. */
     private List<Change> update(List<Change> changes) throws SQLException {
-        List<CatalogColumn> columns = layout.columns();
+        List<CatalogColumn> columns = mapping.columns();
         // Naming a key column strengthens the row's lock, so it is set only where its text can change.
         String assignments = IntStream.range(0, columns.size())
-                .filter(i -> i >= layout.key().size() || columns.get(i).isLoose())
+                .filter(i -> i >= mapping.key().size() || columns.get(i).isLoose())
                 .filter(i -> !columns.get(i).isGenerated() && columns.get(i).fill() != CatalogColumn.Fill.IDENTITY)
                 .mapToObj(i -> Quote.name(columns.get(i).name()) + " = "
                         + columns.get(i).parse(TextRows.text(i)))
@@ -92,18 +92,18 @@ final class Statements {
 
     /** No update can set such a column, and to leave it would be a silent difference. */
     private void requireSameIdentities(List<Change> changes) throws SQLException {
-        for (int i = layout.key().size(); i < layout.columns().size(); i++) {
-            CatalogColumn column = layout.columns().get(i);
+        for (int i = mapping.key().size(); i < mapping.columns().size(); i++) {
+            CatalogColumn column = mapping.columns().get(i);
             if (column.fill() == CatalogColumn.Fill.IDENTITY) {
                 TextRows rows = new TextRows(
                         changes,
-                        IntStream.concat(IntStream.range(0, layout.key().size()), IntStream.of(i)));
+                        IntStream.concat(IntStream.range(0, mapping.key().size()), IntStream.of(i)));
                 String sql = "SELECT s.n FROM %s JOIN %s ON %s WHERE NOT %s"
                         .formatted(rows.sql(), table, hasKey, column.matches(TextRows.TABLE, TextRows.text(i)));
                 if (!rows.positions(session, sql).isEmpty()) {
                     throw new EventRejectedException(("%s has changed, and is GENERATED ALWAYS in the target;"
                                     + " run there: ALTER TABLE %s ALTER %s SET GENERATED BY DEFAULT, then requeue")
-                            .formatted(column.name(), layout.binding().target().sql(), Quote.name(column.name())));
+                            .formatted(column.name(), mapping.binding().target().sql(), Quote.name(column.name())));
                 }
             }
         }

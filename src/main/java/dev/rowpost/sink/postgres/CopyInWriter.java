@@ -10,7 +10,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
 /** Inserts rows through {@code COPY} in its text format, straight from the events' bytes. */
-final class CopyText {
+final class CopyInWriter {
     private static final int BLOCK_BYTES = 32 << 10;
 
     /** The letter that follows a backslash in place of a byte, or zero. */
@@ -29,25 +29,25 @@ final class CopyText {
     private final byte[] buffer = new byte[3 * BLOCK_BYTES + 4];
     private int length;
 
-    private CopyText(CopyIn copy) {
+    private CopyInWriter(CopyIn copy) {
         this.copy = copy;
     }
 
-    /** Takes changes of one layout. */
+    /** Takes changes of one mapping. */
     static void insert(SqlSession session, List<Change> changes) throws SQLException {
-        Layout layout = changes.get(0).layout();
-        int[] columns = IntStream.range(0, layout.columns().size())
-                .filter(i -> !layout.columns().get(i).isGenerated())
+        ColumnMapping mapping = changes.get(0).mapping();
+        int[] columns = IntStream.range(0, mapping.columns().size())
+                .filter(i -> !mapping.columns().get(i).isGenerated())
                 .toArray();
         List<String> names = IntStream.of(columns)
-                .mapToObj(i -> layout.columns().get(i).name())
+                .mapToObj(i -> mapping.columns().get(i).name())
                 .toList();
         CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
-                .copyIn("COPY " + layout.binding().target().sql() + " (" + Quote.names("", names) + ") FROM STDIN");
+                .copyIn("COPY " + mapping.binding().target().sql() + " (" + Quote.names("", names) + ") FROM STDIN");
         try {
-            new CopyText(copy).send(changes, columns);
+            new CopyInWriter(copy).send(changes, columns);
             copy.endCopy();
         } finally {
             if (copy.isActive()) {

@@ -17,19 +17,19 @@ import java.util.Map;
 import java.util.Objects;
 
 /** Takes a run of a batch's events into the target in one transaction, starting it again where that can help. */
-final class Delivery {
+final class TargetTransaction {
     private static final int MAX_TRIES = 5;
 
     private final Bindings bindings;
-    private final NewRows newRows;
+    private final InsertPredictor predictor;
     private final Batch batch;
     private final int from;
     private final int to;
     private final Map<Table, Binding> used = new HashMap<>();
 
-    Delivery(Bindings bindings, NewRows newRows, Batch batch, int from, int to) {
+    TargetTransaction(Bindings bindings, InsertPredictor predictor, Batch batch, int from, int to) {
         this.bindings = bindings;
-        this.newRows = newRows;
+        this.predictor = predictor;
         this.batch = batch;
         this.from = from;
         this.to = to;
@@ -42,7 +42,7 @@ final class Delivery {
     void run(SqlSession session) throws SQLException {
         boolean careful = false;
         for (int tries = 1; ; tries++) {
-            NewRows.Guesses guesses = newRows.begin(tries == 1);
+            InsertPredictor.Guesses guesses = predictor.begin(tries == 1);
             try {
                 commit(session, careful, guesses);
                 return;
@@ -50,11 +50,11 @@ final class Delivery {
                 if (tries == MAX_TRIES || !session.undo()) {
                     throw e;
                 }
-                if (!Failures.isOutage(e) && guesses.takeBack()) {
+                if (!TargetErrors.isOutage(e) && guesses.takeBack()) {
                     continue;
                 }
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
-                if (LayoutWriter.isConflict(e) && !careful) {
+                if (TableWriter.isConflict(e) && !careful) {
                     careful = true;
                 } else if (!deadlock && !targetHasChanged(session)) {
                     throw e;
@@ -63,12 +63,12 @@ final class Delivery {
         }
     }
 
-    private void commit(SqlSession session, boolean careful, NewRows.Guesses guesses) throws SQLException {
-        List<Layout> layouts = new ArrayList<>();
-        List<Change> changes = changes(session, layouts);
+    private void commit(SqlSession session, boolean careful, InsertPredictor.Guesses guesses) throws SQLException {
+        List<ColumnMapping> mappings = new ArrayList<>();
+        List<Change> changes = changes(session, mappings);
         // They are read afresh, since a cascade that was added a moment ago would lose rows without an error.
-        boolean needsKeys = careful || used.size() > 1 || layouts.stream().anyMatch(Layout::isDelete);
-        Answers answers = new Answers(batch);
+        boolean needsKeys = careful || used.size() > 1 || mappings.stream().anyMatch(ColumnMapping::isDelete);
+        PendingOutcomes answers = new PendingOutcomes(batch);
         Fence.begin(session, batch);
         refuseOwnSource(session);
         ForeignKeys keys = needsKeys ? ForeignKeys.read(session, bindings.copies()) : ForeignKeys.NONE;
@@ -92,7 +92,7 @@ final class Delivery {
         }
     }
 
-    private List<Change> changes(SqlSession session, List<Layout> layouts) throws SQLException {
+    private List<Change> changes(SqlSession session, List<ColumnMapping> mappings) throws SQLException {
         List<Change> changes = new ArrayList<>(to - from);
         for (int i = from; i < to; i++) {
             Event event = batch.events().get(i);
@@ -102,25 +102,26 @@ final class Delivery {
                         Outcome.rejected("an emitted event is no row, and the postgres sink keeps only rows;"
                                 + " emit to a queue with a stream sink"));
             } else {
-                changes.add(change(session, i, event, layouts));
+                changes.add(change(session, i, event, mappings));
             }
         }
         return changes;
     }
 
-    private Change change(SqlSession session, int index, Event event, List<Layout> layouts) throws SQLException {
-        for (Layout layout : layouts) {
-            Change change = layout.change(index, event);
+    private Change change(SqlSession session, int index, Event event, List<ColumnMapping> mappings)
+            throws SQLException {
+        for (ColumnMapping mapping : mappings) {
+            Change change = mapping.change(index, event);
             if (change != null) {
                 return change;
             }
         }
-        Table table = Layout.tableOf(event);
+        Table table = ColumnMapping.tableOf(event);
         Binding binding = bindings.get(session, table);
         used.put(table, binding);
-        Layout layout = new Layout(binding, event);
-        layouts.add(layout);
-        return Objects.requireNonNull(layout.change(index, event));
+        ColumnMapping mapping = new ColumnMapping(binding, event);
+        mappings.add(mapping);
+        return Objects.requireNonNull(mapping.change(index, event));
     }
 
     /** An event must not fail for a column or a type that the copy no longer has. */

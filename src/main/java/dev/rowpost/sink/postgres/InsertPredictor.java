@@ -8,7 +8,7 @@ import java.util.Map;
  * Learns when a table's inserts can skip the look-up of their keys, as in a first load. A wrong guess breaks the key's
  * unique index, which costs the transaction and a line in the target's log, so each makes the next one rarer.
  */
-final class NewRows {
+final class InsertPredictor {
     private static final int FEWEST_WORTH_A_GUESS = 100;
     private static final long FIRST_STREAK = 5000;
     private static final long MAX_STREAK = 10_000_000;
@@ -35,14 +35,14 @@ final class NewRows {
         }
 
         void lookedUp(CatalogTable table, int rows, boolean allNew) {
-            synchronized (NewRows.this) {
+            synchronized (InsertPredictor.this) {
                 streaks.put(table.root(), allNew ? streaks.getOrDefault(table.root(), 0L) + rows : 0);
             }
         }
 
         /** After the transaction has failed. Returns whether a guess may be to blame. */
         boolean takeBack() {
-            synchronized (NewRows.this) {
+            synchronized (InsertPredictor.this) {
                 if (made) {
                     streaks.clear();
                     streakNeeded = Math.min(MAX_STREAK, streakNeeded * 4);

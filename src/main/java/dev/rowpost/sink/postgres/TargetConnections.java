@@ -16,7 +16,7 @@ import javax.sql.DataSource;
  * The sink's connections, one for each thread that is delivering. The library has no pool to offer, and none would cut
  * a connection at a deadline: a socket's timeout doesn't end a write to a server that has gone silent.
  */
-final class Links {
+final class TargetConnections {
     @FunctionalInterface
     interface Use {
         void run(SqlSession session) throws SQLException;
@@ -33,7 +33,7 @@ final class Links {
         return thread;
     });
 
-    Links(DataSource target) {
+    TargetConnections(DataSource target) {
         this.target = target;
         deadlines.setRemoveOnCancelPolicy(true);
     }
