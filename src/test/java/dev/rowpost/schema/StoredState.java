@@ -20,10 +20,13 @@ import java.util.Map;
  * {@code expected} keeps what the public views showed.
  */
 final class StoredState {
-    static final Path DUMPS = Path.of("src/test/resources/dev/rowpost/schema/dumps");
     static final List<String> VIEWS = List.of("events", "queues", "captures", "backfills");
 
     private StoredState() {}
+
+    static Path dumpOf(int version) {
+        return Path.of("src/test/resources/dev/rowpost/schema/dumps/version-" + version + ".sql");
+    }
 
     /** Takes the bin folder of the oldest supported PostgreSQL, whose dump every later one can restore. */
     static void write(Path bin) throws IOException {
@@ -41,7 +44,7 @@ final class StoredState {
                     .succeed();
             // Without psql's own commands, any client can run it.
             Files.writeString(
-                    Files.createDirectories(DUMPS).resolve("version-" + SchemaVersion.CURRENT + ".sql"),
+                    dumpOf(SchemaVersion.CURRENT),
                     Files.readString(dump).replaceAll("(?m)^\\\\(un)?restrict .*\\R", ""));
         }
     }

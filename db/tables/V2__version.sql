@@ -1,0 +1,2 @@
+-- Version 2 changes only functions. Workers that were built for version 1 can still use it, so oldest_worker stays 1.
+UPDATE rowpost._installation SET version = 2;
