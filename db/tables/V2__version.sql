@@ -1,2 +1,5 @@
 -- Version 2 changes only functions. Workers that were built for version 1 can still use it, so oldest_worker stays 1.
 UPDATE rowpost._installation SET version = 2;
+
+-- Private functions of version 1 that were removed, or now have other parameters.
+DROP FUNCTION IF EXISTS rowpost._insert_sql(rowpost._queue, integer, text);

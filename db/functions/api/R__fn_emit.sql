@@ -1,5 +1,5 @@
--- Each queue has a function of its own, so that PostgreSQL checks the emitter's right, also inside a definer function
--- of the application.
+-- Generates a queue's own emit function. PostgreSQL then checks the right to execute it, which also works when the caller is a
+-- SECURITY DEFINER function of the application.
 CREATE OR REPLACE FUNCTION rowpost._generate_emit(q rowpost._queue) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -16,7 +16,7 @@ DECLARE
 BEGIN
     %s
     RETURN event_id;
-END$body$, _insert_sql(q, NULL, 'event_id')));
+END$body$, _insert_sql(q, NULL, 'event_id', 4)));
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._emitter(queue text) RETURNS text

@@ -1,98 +1,120 @@
--- Writes a capture's trigger function. Its options are constants in its text, so that a writer with an old snapshot has
--- them too. It knows columns only as strings, so no ALTER TABLE can break it. The usual change takes a few expressions
--- and one INSERT; any other goes to _unusual_events.
+-- Replaces each {name} in a template with the part of that name. Braces inside a part are left alone.
+CREATE OR REPLACE FUNCTION rowpost._fill(template text, parts jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT string_agg(CASE WHEN n % 2 = 1 THEN piece ELSE coalesce(parts ->> piece, '{' || piece || '}') END, '' ORDER BY n)
+    FROM regexp_split_to_table(template, '[{}]') WITH ORDINALITY pieces (piece, n)
+$$;
+
+-- Generates the trigger function that turns a row change into a pending event. docs/capture.md shows one result.
+-- The capture's options are constants in the function, so a writer with an old snapshot has the current ones. Columns
+-- appear only as strings, so no ALTER TABLE can break it.
 --
--- AFTER triggers fire when their statement ends, and by then a nested statement may have changed the row again and
--- queued that first. Two settings of the transaction say when this is possible: "rewritten" once it has changed a row
--- version of its own, and "born", the last command that gave a row its key.
+-- An image is a row as hstore. "# row" makes one, "image & names" keeps some columns, "old - new" keeps the old values
+-- that differ, and "?&" and "?|" test for all or any of some columns.
+--
+-- An AFTER trigger fires when its statement ends. By then a nested statement (in a user's trigger or function) may have
+-- changed the same key again and queued its event first. Two transaction-local settings show when that is possible:
+--   rowpost.rewritten_N  is on once the transaction has changed a row version that it wrote itself.
+--   rowpost.born_N       is the number of the last command that inserted a row or may have changed a key.
 CREATE OR REPLACE FUNCTION rowpost._generate_capture(c rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    present constant text[] := _column_names(c.source);
-    needed constant text[] := c.key_names || ARRAY(
-        SELECT unnest(coalesce(c.columns, CASE WHEN c.narrowed THEN c.known_columns ELSE c.except_columns END))
-        INTERSECT SELECT unnest(present) ORDER BY 1);
-    rewritten constant text := quote_literal('rowpost.rewritten_' || c.id);
-    born constant text := quote_literal('rowpost.born_' || c.id);
-    pick constant text := _pick_sql(c);
-    body text;
-BEGIN
-    body := format($body$
+    template constant text := $body$
 DECLARE
     op "char";
     key _image;
-    image _image;
-    was _image;
+    image _image;  -- the new row, or the deleted one
+    was _image;    -- an update's old values, where they differ
     hash bigint;
     slot bigint;
-    usual boolean;
-    outdated tid;
-    reborn boolean;
+    usual boolean; -- the change makes at most one event, from OLD and NEW alone
+    outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
+    reborn boolean; -- a nested statement may have given OLD's key to a row again
     ignored text;
 BEGIN
-    IF %1$s = 'UPDATE' THEN
+    IF {operation} = 'UPDATE' THEN
         op := 'u';
         image := # NEW;
-        was := ((# OLD)%2$s) - image;
-        usual := image ?& %3$L::text[] AND NOT was ?| %4$L::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        was := ((# OLD){keep_captured_columns}) - image;
+        usual := image ?& {named_columns} AND NOT was ?| {key_columns} AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& %3$L::text[] AND NOT was ?| %4$L::text[] AND NOT %5$s;
-            ignored := %8$s;
+            usual := image ?& {named_columns} AND NOT was ?| {key_columns}
+                AND NOT {row_may_have_changed};
+            ignored := {record_rewrite};
         END IF;
-    ELSIF %1$s = 'INSERT' THEN
+    ELSIF {operation} = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& %3$L::text[] AND NOT %5$s;
-        ignored := %7$s;
-    ELSIF %1$s = 'DELETE' THEN
+        usual := image ?& {named_columns}
+            AND NOT {row_may_have_changed};
+        ignored := {record_new_key};
+    ELSIF {operation} = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& %3$L::text[] AND NOT %6$s;
-        ignored := %8$s;
+        usual := image ?& {named_columns} AND NOT {key_may_be_reused};
+        ignored := {record_rewrite};
     ELSE
-        PERFORM _capture_truncate(%9$s, TG_RELID);
+        PERFORM _capture_truncate({capture_id}, TG_RELID);
         RETURN NULL;
     END IF;
 
     IF NOT usual THEN
         IF op <> 'd' THEN
-            outdated := CASE WHEN %5$s THEN NEW.ctid END;
+            outdated := CASE WHEN {row_may_have_changed} THEN NEW.ctid END;
         END IF;
         IF op <> 'c' THEN
-            reborn := %6$s;
+            reborn := {key_may_be_reused};
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events(%10$L, TG_RELID, CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END,
-                outdated, reborn)
+            SELECT * FROM _unusual_events({capture_as_json}, TG_RELID,
+                CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
-    %11$s
+            {insert_event_in_loop}
         END LOOP;
         IF TG_OP = 'UPDATE' THEN
-            ignored := %7$s;
+            ignored := {record_new_key};
         END IF;
-    ELSIF was IS NULL OR NOT was = '' THEN%12$s
-        key := image & %4$L::text[];
-        hash := %13$s;
-    %11$s
+    ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.{drop_other_columns}
+        key := image & {key_columns};
+        hash := {hash_of_key};
+        {insert_event}
     END IF;
     RETURN NULL;
-END$body$,
-        CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END, pick, needed, c.key_names,
-        format('(NEW.xmax <> ''0'' AND current_setting(%s, true) IS NOT DISTINCT FROM ''on'')', rewritten),
-        -- cmax is no command's number if the transaction made the version too.
-        format('coalesce(nullif(current_setting(%s, true), '''')::bigint
-            > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false)', born),
-        format('set_config(%1$s, greatest(NEW.cmin::text::bigint, nullif(current_setting(%1$s, true), '''')::bigint)::text, true)', born),
-        format('CASE WHEN age(OLD.xmin) <= 0 THEN set_config(%s, ''on'', true) END', rewritten),
-        c.id, to_jsonb(c) || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels'),
-        _insert_sql((SELECT q FROM _queue q WHERE id = c.queue_id), c.id, 'nextval(''rowpost._event_id'')'),
-        CASE WHEN pick <> '' THEN format(E'\n        image := image%s;', pick) END, _hash_sql(c, 'image'));
+END$body$;
+    q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
+    next_id constant text := 'nextval(''rowpost._event_id'')';
+    rewritten constant text := quote_literal('rowpost.rewritten_' || c.id);
+    born constant text := quote_literal('rowpost.born_' || c.id);
+    last_born constant text := format('nullif(current_setting(%s, true), '''')::bigint', born);
+    body constant text := _fill(template, jsonb_build_object(
+        'capture_id', c.id,
+        'capture_as_json', quote_literal(
+            to_jsonb(c) || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels')),
+        -- With a filter, the trigger's argument makes an update that enters it an INSERT, and one that leaves it a DELETE.
+        'operation', CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END,
+        'key_columns', format('%L::text[]', c.key_names),
+        -- If a row lacks one of these, the column was renamed or dropped after this function was generated.
+        'named_columns', format('%L::text[]', c.key_names || ARRAY(
+            SELECT unnest(coalesce(c.columns, CASE WHEN c.narrowed THEN c.known_columns ELSE c.except_columns END))
+            INTERSECT SELECT unnest(_column_names(c.source)) ORDER BY 1)),
+        'keep_captured_columns', _pick_sql(c),
+        'drop_other_columns', coalesce(E'\n        image := image' || nullif(_pick_sql(c), '') || ';', ''),
+        'hash_of_key', _hash_sql(c, 'image'),
+        'insert_event', _insert_sql(q, c.id, next_id, 8),
+        'insert_event_in_loop', _insert_sql(q, c.id, next_id, 12),
+        'record_rewrite', format('CASE WHEN age(OLD.xmin) <= 0 THEN set_config(%s, ''on'', true) END', rewritten),
+        'row_may_have_changed', format('(NEW.xmax <> ''0'' AND current_setting(%s, true) IS NOT DISTINCT FROM ''on'')', rewritten),
+        'record_new_key', format('set_config(%s, greatest(NEW.cmin::text::bigint, %s)::text, true)', born, last_born),
+        -- cmax is the command that removed OLD, but only if another transaction wrote OLD.
+        'key_may_be_reused', format('coalesce(%s
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false)', last_born)));
+BEGIN
     EXECUTE format($ddl$
         CREATE OR REPLACE FUNCTION rowpost._capture_%1$s() RETURNS trigger
         LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
         SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
         SET bytea_output = 'hex' SET lc_monetary = 'C' AS %2$L;
-        -- Whoever may attach it to a table can forge events. The table's owner needs that right to add partitions.
+        -- A role that may attach this function to a table can forge events. The table's owner needs it to add partitions.
         REVOKE ALL ON FUNCTION _capture_%1$s FROM PUBLIC;
         GRANT EXECUTE ON FUNCTION _capture_%1$s TO %3$s
         $ddl$, c.id, body, (SELECT relowner::regrole FROM pg_class WHERE oid = c.source));

@@ -1,22 +1,22 @@
--- PL/pgSQL that inserts one event into the current segment. Each branch is static, so its plan is cached, and only the
--- branch that runs takes a lock. It needs the variables slot, hash, op, key, image and was.
-CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, event_id_sql text) RETURNS text
+-- Generates the PL/pgSQL that inserts one pending event into the queue's current segment. A sequence holds that segment's
+-- number. Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock.
+-- The code needs the variables slot, hash, op, key, image and was.
+CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, event_id_sql text, indent integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    rest constant text := format('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-        VALUES (%s, hash, txid_current(), clock_timestamp(), %L,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash %% %s), op, key, image, was);',
-        event_id_sql, capture_id, q.lanes);
+    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+    VALUES ({id}, hash, txid_current(), clock_timestamp(), {capture_id},
+        pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % {lanes}), op, key, image, was);',
+        jsonb_build_object('id', event_id_sql, 'capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
-    RETURN (
-        SELECT format(E'slot := pg_sequence_last_value(''rowpost._pointer_%s'');\n    IF ', q.id)
-            || string_agg(format(E'slot = %s THEN\n        INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, rest),
-                E'\n    ELSIF ' ORDER BY s.slot)
-            || format(E'\n    ELSE\n        INSERT INTO rowpost._pending_%s %s\n    END IF;', q.id, rest)
-        FROM _segment s WHERE s.queue_id = q.id AND s.kind = 'pending');
+    RETURN replace(format(E'slot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
+        || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
+            E'\nELSIF ' ORDER BY s.slot)
+        || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))
+    FROM _segment s WHERE s.queue_id = q.id AND s.kind = 'pending';
 END $$;
 
--- Rewrites all functions that name a queue's segments.
+-- Generates again all functions that insert into a queue's segments.
 CREATE OR REPLACE FUNCTION rowpost._generate_writers(q rowpost._queue) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
