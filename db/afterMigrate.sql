@@ -1,4 +1,4 @@
--- Runs after every migrate: brings what functions generate up to their present text, and sets the privileges.
+-- Runs after every migrate. It generates the trigger and emit functions again, and sets the privileges.
 DO $$
 BEGIN
     PERFORM rowpost._lock_installation();

@@ -271,7 +271,7 @@ CREATE VIEW rowpost.backfills (
     started_at timestamp with time zone
 );
 
--- Each captured table with its options. enabled says whether all its triggers are there and fire.
+-- Each captured table with its options. enabled says whether all its triggers exist and are enabled.
 CREATE VIEW rowpost.captures (
     queue text,
     source text,
@@ -301,7 +301,7 @@ CREATE VIEW rowpost.events (
     processed_at timestamp with time zone
 );
 
--- What is wrong now, and the statement or command that mends it. It shows no row data.
+-- What is wrong now, and the statement or command that fixes it. It shows no row data.
 CREATE VIEW rowpost.problems (
     severity text,
     queue text,
@@ -338,7 +338,7 @@ CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFA
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
 CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void;
 
--- Gives up on failed, retrying or held events, and releases what no longer waits behind anything. Returns how many.
+-- Discards failed, retrying or held events, and returns how many. Events that were held behind them become pending.
 CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint;
 
 -- Drops a queue with its triggers and history. Undelivered events need force.
@@ -350,16 +350,16 @@ CREATE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RET
 -- Gives an existing role admin, worker, operator, monitor or emitter access, on one queue or on all.
 CREATE FUNCTION rowpost.grant_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
 
--- Stops delivery after the batches in hand. Capture goes on.
+-- Stops delivery once the current batches end. Capture goes on.
 CREATE FUNCTION rowpost.pause(queue text) RETURNS void;
 
 -- Drops all events and history of a queue, and frees their space. The copy then needs repair.
 CREATE FUNCTION rowpost.purge(queue text) RETURNS void;
 
--- Makes all failed and retrying events pending with fresh attempts, and what is held behind them. Returns how many.
+-- Makes all failed and retrying events pending, with the events held behind them, and resets their attempts. Returns how many.
 CREATE FUNCTION rowpost.requeue(queue text) RETURNS bigint;
 
--- Makes these failed or retrying events pending with fresh attempts, and what is held behind them. Returns how many.
+-- Makes these failed or retrying events pending, with the events held behind them, and resets their attempts. Returns how many.
 CREATE FUNCTION rowpost.requeue(queue text, ids bigint[]) RETURNS bigint;
 
 -- Lets workers deliver a paused queue again.

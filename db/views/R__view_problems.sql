@@ -1,4 +1,4 @@
 CREATE OR REPLACE VIEW rowpost.problems AS
 SELECT severity, queue, problem, fix FROM rowpost._problems();
 
-COMMENT ON VIEW rowpost.problems IS 'What is wrong now, and the statement or command that mends it. It shows no row data.';
+COMMENT ON VIEW rowpost.problems IS 'What is wrong now, and the statement or command that fixes it. It shows no row data.';

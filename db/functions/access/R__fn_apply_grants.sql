@@ -1,5 +1,5 @@
--- Makes the privileges in the schema agree with _grant. PUBLIC keeps nothing. Roles that grant_access never named are
--- left alone, so a DBA's own grant to a backup role stays.
+-- Grants and revokes until the schema's privileges match the table _grant. PUBLIC keeps nothing. Roles that grant_access never
+-- named are left alone, so a DBA's own grant to a backup role stays.
 CREATE OR REPLACE FUNCTION rowpost._apply_grants(former_role text DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off SET jit = off AS $$
 DECLARE

@@ -1,4 +1,4 @@
--- Whether the schema's owner has what backfill and TRUNCATE need. Locking rows FOR SHARE takes UPDATE.
+-- Whether the schema's owner has the privileges that backfill and TRUNCATE need. Locking rows FOR SHARE requires UPDATE.
 CREATE OR REPLACE FUNCTION rowpost._can_read(source regclass) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT has_schema_privilege(_owner()::oid, relnamespace, 'USAGE') AND has_table_privilege(_owner()::oid, oid, 'SELECT')
@@ -6,7 +6,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     FROM pg_class WHERE oid = source
 $$;
 
--- With the caller's rights, grants that. Returns the privileges that the owner didn't have before.
+-- Grants those privileges, with the caller's rights. Returns the ones that the schema's owner didn't have before.
 CREATE OR REPLACE FUNCTION rowpost._lend_rights(source regclass) RETURNS text[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

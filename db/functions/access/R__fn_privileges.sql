@@ -1,4 +1,4 @@
--- What each access level needs in PostgreSQL's own terms. The functions and views narrow it to single queues.
+-- The PostgreSQL privileges that each access level needs. The functions and views themselves check access to single queues.
 CREATE OR REPLACE FUNCTION rowpost._privileges()
 RETURNS TABLE (access text, queue_id integer, object text, privilege text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$

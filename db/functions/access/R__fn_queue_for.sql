@@ -1,4 +1,4 @@
--- The queue of this name, if the caller has one of these access levels on it. The error suggests the first.
+-- Returns the queue of this name, if the caller has one of these access levels on it. The error names the first level.
 CREATE OR REPLACE FUNCTION rowpost._queue_for(queue text, levels text[]) RETURNS rowpost._queue
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

@@ -5,7 +5,7 @@ DECLARE
     c _capture;
     backfill_id bigint;
 BEGIN
-    -- Parents first: by the longest chain of foreign keys that leads away from a table.
+    -- Parent tables go first: the order is by the length of the longest chain of foreign keys from each table.
     FOR c IN
         WITH RECURSIVE chains (id, reached, depth) AS (
             SELECT s.id, r.oid, 0 FROM _capture s JOIN pg_class r ON r.oid = s.source
@@ -17,7 +17,7 @@ BEGIN
         SELECT s.* FROM _capture s JOIN chains USING (id) GROUP BY s.id ORDER BY max(depth), s.id
     LOOP
         PERFORM _refresh_capture(c.id);
-        -- One that is running serves, unless it began before something went wrong.
+        -- A running backfill is reused, unless it began before the copy came to need repair.
         UPDATE _backfill b SET state = 'cancelled', last_error = 'a new backfill took its place'
         WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id);
         SELECT id INTO backfill_id FROM _backfill WHERE capture_id = c.id AND state = 'running';

@@ -1,4 +1,5 @@
--- It has no search_path of its own, because the filter is read in the caller's.
+-- Checks the options, generates the trigger function (_register_capture) and attaches it to the table (_create_triggers). It sets
+-- no search_path, because names in the filter are resolved with the caller's.
 CREATE OR REPLACE FUNCTION rowpost.capture(
     queue text, source regclass, columns text[] DEFAULT NULL, except_columns text[] DEFAULT NULL, filter text DEFAULT NULL,
     key text[] DEFAULT NULL, always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void

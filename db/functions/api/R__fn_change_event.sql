@@ -6,7 +6,7 @@ DECLARE
 BEGIN
     IF TG_OP <> 'UPDATE' THEN
         RAISE feature_not_supported USING MESSAGE = format('%s is not allowed on rowpost.events', TG_OP),
-            HINT = 'Events come from triggers and rowpost.emit. To give one up, set its status to ''discarded''.';
+            HINT = 'Events come from triggers and rowpost.emit. To drop one, set its status to ''discarded''.';
     END IF;
     wanted := NEW.status;
     NEW.status := OLD.status;
@@ -24,7 +24,8 @@ BEGIN
     ELSIF wanted = 'discarded' THEN
         RETURN CASE WHEN _discard_even_if_released(OLD.queue, OLD.id) THEN NEW END;
     ELSIF OLD.status = 'held' THEN
-        -- It follows the event that it waits for, which this statement may yet reach.
+        -- A held event is released with the event that it waits for, which this statement may still requeue. _check_held checks
+        -- that.
         PERFORM set_config('rowpost.held', concat_ws(',', OLD.id, nullif(held, '')), true)
         FROM current_setting('rowpost.held', true) held WHERE coalesce(length(held), 0) < 10000;
         RETURN NEW;
@@ -32,7 +33,8 @@ BEGIN
     RETURN CASE WHEN requeue(OLD.queue, ARRAY[OLD.id]) > 0 THEN NEW END;
 END $$;
 
--- A statement that discards a whole chain releases its tail with the first row. That tail is taken back here.
+-- A statement that discards all parked events of a key releases the held ones with its first row. This parks such an event again,
+-- and discards it.
 CREATE OR REPLACE FUNCTION rowpost._discard_even_if_released(queue text, event_id bigint) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -51,7 +53,7 @@ BEGIN
     RETURN discard(queue, ARRAY[event_id]) > 0;
 END $$;
 
--- After the statement: refuses it if it asked for a held event to overtake.
+-- After the statement: fails it if an event that it set to pending is still held.
 CREATE OR REPLACE FUNCTION rowpost._check_held() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -60,7 +62,7 @@ DECLARE
 BEGIN
     IF still_held IS NOT NULL THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is held behind another event of its key', still_held),
-            HINT = 'Requeue or discard that one, and this one follows.';
+            HINT = 'Requeue or discard the earlier event, which releases this one.';
     END IF;
     PERFORM set_config('rowpost.held', '', true);
     RETURN NULL;

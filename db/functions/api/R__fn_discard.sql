@@ -21,4 +21,4 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION rowpost.discard IS
-    'Gives up on failed, retrying or held events, and releases what no longer waits behind anything. Returns how many.';
+    'Discards failed, retrying or held events, and returns how many. Events that were held behind them become pending.';

@@ -7,7 +7,7 @@ DECLARE
 BEGIN
     PERFORM _lock_installation();
     q := _lock_queue(queue, '{admin}');
-    -- First the workers, who may take a while; only then the application's tables.
+    -- Waiting for workers may take long, so it comes before any lock on the application's tables.
     EXECUTE format('LOCK TABLE _lane_%s', q.id);
     PERFORM set_config('lock_timeout', '2s', true);
     FOR c IN SELECT * FROM _capture WHERE queue_id = q.id AND active ORDER BY id LOOP

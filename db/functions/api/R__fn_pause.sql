@@ -4,4 +4,4 @@ BEGIN
     UPDATE _queue SET paused = true WHERE id = (SELECT id FROM _queue_for(queue, '{operator,admin}'));
 END $$;
 
-COMMENT ON FUNCTION rowpost.pause IS 'Stops delivery after the batches in hand. Capture goes on.';
+COMMENT ON FUNCTION rowpost.pause IS 'Stops delivery once the current batches end. Capture goes on.';

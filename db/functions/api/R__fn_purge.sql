@@ -7,7 +7,7 @@ BEGIN
     UPDATE _backfill SET state = 'cancelled', last_error = 'the queue was purged'
     WHERE state = 'running' AND capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
-    -- Writers queue up behind a waiting TRUNCATE, so theirs comes last and none waits long.
+    -- Writers wait behind a waiting TRUNCATE. So the current segment is truncated last, and the lock timeout is short.
     PERFORM set_config('lock_timeout', '500ms', true);
     FOR part IN SELECT t FROM _storage(q.id) t WHERE pg_relation_size(t) > 0 ORDER BY t = _current_segment(q.id) LOOP
         BEGIN

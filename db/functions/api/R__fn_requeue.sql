@@ -25,6 +25,6 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION rowpost.requeue(text) IS
-    'Makes all failed and retrying events pending with fresh attempts, and what is held behind them. Returns how many.';
+    'Makes all failed and retrying events pending, with the events held behind them, and resets their attempts. Returns how many.';
 COMMENT ON FUNCTION rowpost.requeue(text, bigint[]) IS
-    'Makes these failed or retrying events pending with fresh attempts, and what is held behind them. Returns how many.';
+    'Makes these failed or retrying events pending, with the events held behind them, and resets their attempts. Returns how many.';

@@ -1,5 +1,5 @@
--- Queues the rows in a range of keys. Each gets its id while it is locked, and so has its place among its key's events.
--- A row that a writer holds is noted for later. Returns how many were queued.
+-- Queues the rows in a range of keys, and returns how many. Each event gets its id while its row is locked, which orders it among
+-- the key's other events. A row that a writer has locked goes to _backfill_skip, to be tried later.
 CREATE OR REPLACE FUNCTION rowpost._backfill_range(b rowpost._backfill, c rowpost._capture, range text) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -22,24 +22,23 @@ BEGIN
     RETURN sent;
 END $$;
 
--- The next keys after the position. They are read unlocked and unfiltered, so that no row decides where a chunk ends.
+-- Queues the next chunk after the saved position. The chunk's last key is found with no lock and no filter, so a locked or
+-- filtered row can't move the end of the chunk.
 CREATE OR REPLACE FUNCTION rowpost._backfill_chunk(b rowpost._backfill, c rowpost._capture, chunk integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    after constant text := CASE WHEN b.position IS NULL THEN 'true' ELSE _compare_sql(c, '>', b.position) END;
-    key_list constant text := (SELECT string_agg(format('new.%I', name), ', ' ORDER BY place) FROM _key_columns(c));
     row_bytes constant bigint := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m) / greatest(b.rows_estimated, 1000);
     last_key text[];
     sent bigint;
 BEGIN
     EXECUTE format('SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET $1 LIMIT 1) new',
-        _key_sql(c), key_list, _table_sql(c.source), after)
+        _key_sql(c), _order_sql(c), _table_sql(c.source), _range_sql(c, b.position, NULL))
         INTO last_key USING least(chunk - 1, 32000000 / greatest(row_bytes, 1));
-    sent := _backfill_range(b, c, after || CASE WHEN last_key IS NULL THEN '' ELSE ' AND ' || _compare_sql(c, '<=', last_key) END);
+    sent := _backfill_range(b, c, _range_sql(c, b.position, last_key));
     UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
 END $$;
 
--- Tries the oldest of the skipped keys again. Returns whether any of them is done with.
+-- Tries the oldest skipped keys again. Returns whether any of them was queued or has no row any more.
 CREATE OR REPLACE FUNCTION rowpost._backfill_skipped(b rowpost._backfill, c rowpost._capture) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

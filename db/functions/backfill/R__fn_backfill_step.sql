@@ -1,6 +1,6 @@
--- For workers: takes each running backfill of a queue one short step further. Only the first unfinished walk goes on,
--- so that parents come first, and only while few events are pending, so that live changes aren't stuck behind it.
--- Returns whether anything moved.
+-- For workers: does one short step of a queue's running backfills, and returns whether any made progress. Only the first
+-- unfinished table is read, so that parents come first. It is read only while few events are pending, so that live changes don't
+-- wait behind the backfill. "walked" means that the table has been read to its end.
 CREATE OR REPLACE FUNCTION rowpost._backfill_step(queue text, chunk integer) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET lock_timeout = '200ms' SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
@@ -29,7 +29,7 @@ BEGIN
                 IF _table_sql(c.source) IS NULL THEN
                     RAISE undefined_table USING MESSAGE = 'the table was dropped';
                 END IF;
-                EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source)); -- Holds off DDL.
+                EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source)); -- Locks the table against DDL.
                 c := _refresh_capture(c.id);
                 SELECT * INTO b FROM _backfill WHERE id = b.id AND state = 'running' FOR NO KEY UPDATE;
                 CONTINUE WHEN NOT FOUND;
@@ -52,7 +52,7 @@ BEGIN
             WHEN lock_not_available OR transaction_rollback OR insufficient_resources THEN
                 EXIT;
             WHEN OTHERS THEN
-                -- A data error may quote a row, and monitors read this.
+                -- A data error's message may quote a row, which the monitor role must not see.
                 UPDATE _backfill SET state = 'failed',
                     last_error = CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM
                         ELSE 'reading or filtering a row raised error ' || SQLSTATE END

@@ -1,5 +1,5 @@
--- Keys that compare equal must share a lane, even where their text differs, as 1.0 and 1.00 do. This gives such values
--- one text. It may give it to unequal values too, which only delivers them in order.
+-- Keys that compare equal must share a lane, even if their text differs, as with 1.0 and 1.00. This returns one text for all such
+-- values. Unequal values may get the same text too, which only means that they are delivered in order.
 CREATE OR REPLACE FUNCTION rowpost._canonical(value text, kind text) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -19,7 +19,8 @@ BEGIN
     END;
 END $$;
 
--- For each column: exact, loose, interval, or the name of a nondeterministic collation.
+-- How _canonical treats each key column: exact (equal values have equal text), loose (they may differ in case, trailing spaces or
+-- zeros), interval, or the name of a nondeterministic collation.
 CREATE OR REPLACE FUNCTION rowpost._key_kinds(source regclass, names text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -37,7 +38,8 @@ BEGIN
         ORDER BY place);
 END $$;
 
--- The hash of the key in an image. It goes by values alone, so it survives a rename. _hash_sql gives the same, faster.
+-- The hash of the key in an image. It uses only the values, so renaming a column doesn't change it. _hash_sql generates a faster
+-- expression with the same result.
 CREATE OR REPLACE FUNCTION rowpost._hash(c rowpost._capture, image rowpost._image) RETURNS bigint
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

@@ -1,5 +1,5 @@
--- Before a TRUNCATE: queues a delete for each row of the table, and of those partitions that have no such trigger of
--- their own. Where that can't be done, the TRUNCATE goes on and the copy comes under suspicion.
+-- Runs before a TRUNCATE. It queues a delete for each row of the table, and of the partitions that have no TRUNCATE trigger of
+-- their own. If that fails, the TRUNCATE goes on and the copy is marked as needing repair.
 CREATE OR REPLACE FUNCTION rowpost._capture_truncate(capture_id integer, relation regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off AS $$
 DECLARE

@@ -10,11 +10,11 @@ BEGIN
         RAISE undefined_table USING MESSAGE = 'capture needs a table', HINT = 'Name it as in ''public.products''.';
     ELSIF r.relkind NOT IN ('r', 'p') THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is %s, and only tables can be captured', source, CASE r.relkind
-                WHEN 'v' THEN 'a view' WHEN 'm' THEN 'a materialized view' WHEN 'f' THEN 'a foreign table' ELSE 'no table' END),
-            HINT = 'Capture the tables that hold the rows.';
+                WHEN 'v' THEN 'a view' WHEN 'm' THEN 'a materialized view' WHEN 'f' THEN 'a foreign table' ELSE 'not a table' END),
+            HINT = 'Capture the tables that store the rows.';
     ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
-            HINT = 'Capture one of the application''s lasting tables.';
+            HINT = 'Capture one of the application''s permanent tables.';
     ELSIF NOT (has_table_privilege(_caller(), source, 'TRIGGER') AND has_table_privilege(_caller(), source, 'SELECT')) THEN
         RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), source),
             HINT = format('Call capture as %s, after SELECT rowpost.grant_access(%L, ''admin'').', r.relowner::regrole,
@@ -38,13 +38,13 @@ BEGIN
     END IF;
 END $$;
 
--- A list of columns as a set, so that the same options compare equal.
+-- Sorts column names and removes duplicates, so that the same options compare equal.
 CREATE OR REPLACE FUNCTION rowpost._sorted(names text[]) RETURNS text[]
 LANGUAGE sql IMMUTABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT ARRAY(SELECT DISTINCT name COLLATE "C" FROM unnest(names) name ORDER BY 1)
 $$;
 
--- Whether every trigger of a capture is there and fires.
+-- Whether every trigger of a capture exists and is enabled.
 CREATE OR REPLACE FUNCTION rowpost._capture_is_whole(capture_id integer) RETURNS boolean
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

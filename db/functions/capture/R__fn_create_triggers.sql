@@ -1,5 +1,5 @@
--- Runs with the caller's rights. The names sort before any that people choose, so these triggers fire first.
--- condition is the filter, with alias before each column.
+-- Attaches the generated function to the table, with the caller's rights. Triggers fire in order of name, and the "!" puts these
+-- first. condition is the filter, with alias before each column.
 CREATE OR REPLACE FUNCTION rowpost._create_triggers(capture_id integer, source regclass, condition text, alias text, always boolean)
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -20,7 +20,7 @@ BEGIN
                 ('_leave', 'AFTER UPDATE', was_in || ' AND ' || is_in || ' IS NOT TRUE', '''DELETE''')
             ) filtered (suffix, timing, test, argument) WHERE condition IS NOT NULL
             UNION ALL
-            -- PostgreSQL copies row triggers to partitions, but not this kind.
+            -- PostgreSQL copies row triggers to partitions, but not TRUNCATE triggers.
             SELECT '_truncate', m, 'BEFORE TRUNCATE', 'STATEMENT', '' FROM _members(source) m
         ) wanted (suffix, member, timing, scope, argument)
     LOOP

@@ -9,7 +9,7 @@ BEGIN
     IF pg_catalog.length(filter) > 10000 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'it has more than 10000 characters';
     END IF;
-    -- A cursor takes one query and no more, and opening it runs nothing.
+    -- Opening a cursor checks that the text is a single query, and runs nothing.
     OPEN probe FOR EXECUTE query;
     CLOSE probe;
     EXECUTE pg_catalog.format('CREATE TEMPORARY VIEW %s AS %s', alias, query);
@@ -17,7 +17,7 @@ BEGIN
         pg_catalog.set_config('quote_all_identifiers', 'off', true), pg_catalog.set_config('DateStyle', 'ISO', true),
         pg_catalog.set_config('extra_float_digits', '3', true);
     condition := substring(pg_get_viewdef(alias::regclass), alias || E'_\\s+WHERE (.*);$');
-    -- An index has the same need as a filter, so PostgreSQL judges what is immutable.
+    -- An index's predicate must be immutable too, so creating an index makes PostgreSQL check the filter.
     EXECUTE format('DROP VIEW %s; CREATE TEMPORARY TABLE %1$s (LIKE %s); CREATE INDEX ON %1$s ((1)) WHERE %3$s', alias, source, condition);
     RAISE SQLSTATE 'RP000'; -- Undoes the objects and the settings.
 EXCEPTION
@@ -33,7 +33,7 @@ EXCEPTION
             HINT = 'Write one condition on the row''s columns, as after WHERE, such as status = ''active''.';
 END $$;
 
--- What in a parsed condition could give another answer later, or run a user's code.
+-- The parts of a parsed condition that could give a different result later, or run a user's code.
 CREATE OR REPLACE FUNCTION rowpost._filter_flaw(tree text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     WITH used (field, id) AS (
@@ -59,8 +59,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     WHERE u.field LIKE '%type' AND t.oid >= 16384 AND t.typtype <> 'e' AND ('pg_type'::regclass::oid, t.oid) NOT IN (TABLE trusted)
 $$;
 
--- The filter over the alias "new". It comes from the trigger, where PostgreSQL follows renames. It is about to run as
--- the definer, and the table's owner could have replaced the trigger, so it is checked each time.
+-- The filter as SQL, with "new" before each column. It is read from the trigger's WHEN clause, which PostgreSQL updates on a
+-- rename. It is checked each time, because it runs as the schema's owner and the table's owner could have replaced the trigger.
 CREATE OR REPLACE FUNCTION rowpost._filter_sql(c rowpost._capture) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off AS $$
 DECLARE
@@ -75,7 +75,7 @@ BEGIN
     END IF;
     SELECT pg_get_triggerdef(oid), _filter_flaw(tgqual) INTO definition, flaw FROM pg_trigger WHERE tgrelid = c.source AND tgname = name;
     IF (starts_with(definition, head) AND right(definition, length(tail)) = tail) IS NOT TRUE THEN
-        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the trigger that holds the filter of %s is gone', c.source),
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('the trigger with the filter of %s is gone', c.source),
             HINT = 'Call rowpost.capture again.';
     ELSIF flaw IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('the filter of %s uses %s', c.source, flaw),

@@ -1,4 +1,4 @@
--- The indexes that could serve as a table's key, with what speaks against each.
+-- The unique indexes of a table. flaw is the reason why one can't be the key, or NULL.
 CREATE OR REPLACE FUNCTION rowpost._unique_keys(source regclass)
 RETURNS TABLE (index oid, names text[], is_primary boolean, flaw text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -13,7 +13,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     GROUP BY i.indexrelid, i.indisprimary, i.indimmediate
 $$;
 
--- The key that capture is asked for, in its index's order, or the reason why there is none.
+-- The columns of the requested key (by default the primary key), in its index's order. Raises an error if it can't be used.
 CREATE OR REPLACE FUNCTION rowpost._choose_key(source regclass, wanted text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -60,6 +60,6 @@ BEGIN
     IF NOT FOUND THEN
         RAISE object_not_in_prerequisite_state USING
             MESSAGE = format('%s is no longer a unique, not-null key of %s', c.key_names, c.source),
-            HINT = 'See rowpost.problems for the capture call that mends it.';
+            HINT = 'See rowpost.problems for the capture call that fixes it.';
     END IF;
 END $$;

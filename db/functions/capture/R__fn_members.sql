@@ -14,7 +14,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
 $$;
 
--- A table's name as people write it, with no quotes. For a table that is gone, the name that it was captured by.
+-- A table's schema and name, with no quotes. For a dropped table, the name that it had when it was first captured.
 CREATE OR REPLACE FUNCTION rowpost._source_name(c rowpost._capture) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT coalesce(

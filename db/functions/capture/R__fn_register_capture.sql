@@ -1,4 +1,5 @@
--- The definer's first half of capture: stores the options and writes the trigger function. Returns the capture's id.
+-- The first part of capture that runs as the schema's owner. It stores the options, generates the trigger function, and returns
+-- the capture's id.
 CREATE OR REPLACE FUNCTION rowpost._register_capture(
     queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean) RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning AS $$
@@ -57,7 +58,7 @@ BEGIN
     RETURN c.id;
 END $$;
 
--- The second half, once the triggers hold the table still.
+-- The second part. It runs once creating the triggers has locked the table against DDL, so it repeats the checks.
 CREATE OR REPLACE FUNCTION rowpost._finish_capture(queue text, source regclass, lent text[]) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -71,13 +72,13 @@ BEGIN
     PERFORM _record_shape(c);
 END $$;
 
--- Gives undelivered events the capture's new key, where their images have its columns. The caller holds all lanes.
+-- Gives undelivered events the capture's new key, where their images have its columns. The caller has locked all lanes.
 CREATE OR REPLACE FUNCTION rowpost._rekey(q rowpost._queue, c rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     parked bigint[];
 BEGIN
-    -- Chains of parked events no longer hold under the new key; workers form them anew.
+    -- Under the new key, other events may have to wait for each other. So all become pending, and workers park them again.
     EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE capture_id = $1)', q.id) INTO parked USING c.id;
     PERFORM _unpark(q.id, parked, true);
     EXECUTE format($sql$

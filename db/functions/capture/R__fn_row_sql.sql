@@ -5,7 +5,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT CASE relkind WHEN 'p' THEN '' ELSE 'ONLY ' END || source::text || ' new' FROM pg_class WHERE oid = source
 $$;
 
--- Follows a whole row's image, and leaves the captured columns.
+-- SQL to append to a whole row's image, so that only the captured columns remain.
 CREATE OR REPLACE FUNCTION rowpost._pick_sql(c rowpost._capture) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT CASE

@@ -1,6 +1,6 @@
--- The events for a change that the trigger's fast path can't take: the key changed, a column that the capture names is
--- missing, or a nested statement may have queued a later state of the row already. plan is the capture as it was when
--- the trigger's function was written.
+-- Returns the events for a change that the generated trigger doesn't handle itself: the key changed, a column that the capture
+-- names is missing, or a nested statement may already have queued a later state of the row. plan is the capture as it was when
+-- the trigger function was generated. _generate_capture explains the other parameters.
 CREATE OR REPLACE FUNCTION rowpost._unusual_events(
     plan jsonb, relation regclass, old_row rowpost._image, new_row rowpost._image, outdated tid, reborn boolean)
 RETURNS TABLE (op "char", key rowpost._image, image rowpost._image, was rowpost._image, hash bigint)
@@ -8,7 +8,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     c _capture := jsonb_populate_record(NULL::_capture, plan - 'source');
     names constant text[] := @ coalesce(new_row, old_row);
-    heir _image;
+    successor _image; -- the row that has the old key now
 BEGIN
     c.source := (plan ->> 'source')::oid;
     IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
@@ -19,18 +19,19 @@ BEGIN
     new_row := new_row & _sent_columns(c, names);
 
     IF old_row IS NOT NULL AND (new_row IS NULL OR (old_row - new_row) ?| c.key_names) THEN
-        heir := CASE WHEN reborn THEN _own_row(c, relation, NULL, old_row, NULL) END;
-        IF heir IS NULL OR (old_row - heir) ?| c.key_names THEN
+        successor := CASE WHEN reborn THEN _own_row(c, relation, NULL, old_row, NULL) END;
+        IF successor IS NULL OR (old_row - successor) ?| c.key_names THEN
             op := 'd';
             key := old_row & c.key_names;
             image := old_row;
             hash := _hash(c, key);
             RETURN NEXT;
-            -- An equal key with other text is queued already, and a copy that compares as the source does has just lost it.
-            IF heir IS NOT NULL THEN
+            -- The successor's key is equal but has other text, and its event is already queued. A copy that compares keys as the
+            -- source does would lose that row to this delete, so it is sent again.
+            IF successor IS NOT NULL THEN
                 op := 'c';
-                key := heir & c.key_names;
-                image := heir;
+                key := successor & c.key_names;
+                image := successor;
                 RETURN NEXT;
             END IF;
         END IF;
@@ -47,8 +48,8 @@ BEGIN
     END IF;
 END $$;
 
--- The row that this transaction has by now given the key of an image, if it passes the filter. Where the table can't be
--- read, the fallback. The look by ctid comes first, because one by key can make a SERIALIZABLE writer fail.
+-- The current row with this image's key, if this transaction wrote it and it passes the filter. Returns fallback if the table
+-- can't be read. It looks by ctid first, because a look-up by key can make a SERIALIZABLE writer fail.
 CREATE OR REPLACE FUNCTION rowpost._own_row(
     c rowpost._capture, relation regclass, version tid, image rowpost._image, fallback rowpost._image) RETURNS rowpost._image
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off AS $$

@@ -1,4 +1,4 @@
--- What has changed rows without an event between a stored capture and the same one after _followed.
+-- Compares a stored capture with its state now (from _followed). Returns each DDL change that altered rows without an event.
 CREATE OR REPLACE FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._capture) RETURNS SETOF text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
@@ -13,7 +13,7 @@ BEGIN
     IF before = today THEN
         RETURN;
     ELSIF before -> 'epoch' <> today -> 'epoch' THEN
-        RETURN QUERY SELECT 'a column was added or renamed around a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
+        RETURN QUERY SELECT 'a column was added or renamed just before or after a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
         RETURN;
     END IF;
     members := ARRAY(SELECT _members(c.source));
@@ -23,7 +23,7 @@ BEGIN
         WHEN n.key IS NULL THEN format('partition %s was detached or dropped', o.value ->> 'name')
         WHEN o.key IS NULL AND _was_attached(n.key::oid) THEN format('partition %s was attached', n.value ->> 'name')
         WHEN o.value -> 'triggers' <> n.value -> 'triggers' THEN format('a trigger on %s was disabled or changed', n.value ->> 'name')
-        -- A table's first file has the table's own number.
+        -- Until a table is truncated or rewritten, its relfilenode equals its OID.
         ELSE format('partition %s was truncated or rewritten', n.value ->> 'name') END
     FROM jsonb_each(before -> 'members') o FULL JOIN jsonb_each(today -> 'members') n ON n.key = o.key
     WHERE n.key IS NULL OR o.value -> 'triggers' <> n.value -> 'triggers'
@@ -51,8 +51,8 @@ BEGIN
     WHERE EXISTS (SELECT FROM jsonb_each(before -> 'labels') o WHERE o.value <> today -> 'labels' -> o.key);
 END $$;
 
--- Whether a partition began as a table of its own and has held rows. ATTACH updates the catalog's row of every column,
--- while CREATE ... PARTITION OF writes them in the same command as the system columns.
+-- Whether a partition was created as a separate table, attached later, and has had rows. ATTACH updates every column's row in
+-- pg_attribute, while CREATE ... PARTITION OF writes those rows in the same command as the system columns' rows.
 CREATE OR REPLACE FUNCTION rowpost._was_attached(partition oid) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT NOT EXISTS (
@@ -61,6 +61,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
         AND pg_relation_size(partition) > 0
 $$;
 
+-- Marks a capture's copy as needing repair.
 CREATE OR REPLACE FUNCTION rowpost._suspect(capture_id integer, reason text) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     INSERT INTO _suspicion (capture_id, reason) VALUES (capture_id, reason)

@@ -1,5 +1,6 @@
--- Today's name of each of these columns. A name that the table still has stands. Another is found by its column's
--- number, through the catalog cache, which an old snapshot doesn't hold back. A restore closes the gaps in the numbers.
+-- The current name of each of these columns. A name that the table still has is kept. Any other is looked up by column number in
+-- the catalog cache, which is current even under an old snapshot. A restore renumbers the columns without the dropped ones, so
+-- after a restore the column's position is used.
 CREATE OR REPLACE FUNCTION rowpost._names_now(c rowpost._capture, names text[], present text[], restored boolean) RETURNS text[]
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -31,7 +32,7 @@ BEGIN
     RETURN c;
 END $$;
 
--- Which of a table's columns enter the queue. _pick_sql says the same in SQL.
+-- Which of a table's columns are captured. _pick_sql generates SQL with the same result.
 CREATE OR REPLACE FUNCTION rowpost._sent_columns(c rowpost._capture, present text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

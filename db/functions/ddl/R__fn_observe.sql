@@ -1,5 +1,5 @@
--- What the catalog says of a captured table today. _drift compares two of these. OIDs and xmins mean the same only
--- within one epoch, which a restore or pg_upgrade ends.
+-- A captured table's state in the catalog now. _drift compares two of these. OIDs and xmins can be compared only while "epoch" is
+-- the same; a restore or pg_upgrade changes it.
 CREATE OR REPLACE FUNCTION rowpost._observe(c rowpost._capture) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 BEGIN
@@ -28,7 +28,7 @@ BEGIN
             FROM _members(c.source) m JOIN pg_class r ON r.oid = m));
 END $$;
 
--- A capture with its names, key and observation brought up to date. Nothing is stored.
+-- Returns a capture with its column names, key and catalog state brought up to date. It stores nothing.
 CREATE OR REPLACE FUNCTION rowpost._followed(c rowpost._capture) RETURNS rowpost._capture
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

@@ -33,7 +33,7 @@ BEGIN
     IF today = previous THEN
         RETURN;
     ELSIF previous IS NOT NULL THEN
-        -- The new types hold from about the first event whose transaction is no older than the DDL.
+        -- The new types apply from about the first event whose transaction is no older than the DDL.
         EXECUTE format($sql$
             SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM _pending_%s WHERE capture_id = $1 AND txid >= $2 AND id > $3
             $sql$, c.queue_id) INTO first_seq USING c.id,

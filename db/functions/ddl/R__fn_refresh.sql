@@ -1,4 +1,5 @@
--- Takes note of DDL on a captured table: its drift, its new shape, and the names that its trigger looks for.
+-- Records DDL on a captured table: marks the copy for repair if rows changed without events, stores the new names and types, and
+-- generates the trigger function again.
 CREATE OR REPLACE FUNCTION rowpost._refresh_capture(capture_id integer) RETURNS rowpost._capture
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

@@ -1,4 +1,4 @@
--- For workers and verify: a queue's captures with their shapes, oldest first.
+-- For workers and verify: a queue's captures, with each version of their columns' names and types, oldest first.
 CREATE OR REPLACE FUNCTION rowpost._tables(queue text)
 RETURNS TABLE (capture_id integer, schema_name text, table_name text, active boolean, key_lost boolean, first_seq bigint, shape jsonb)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$

@@ -1,4 +1,4 @@
--- A type with its domains taken off.
+-- The base type of a domain, through any number of levels. Any other type is returned as it is.
 CREATE OR REPLACE FUNCTION rowpost._base_type(INOUT type oid, INOUT modifier integer)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -7,7 +7,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- The type that holds the same text in a database that has neither the domain nor the enum.
+-- The type to use for the same values in a database that doesn't have the domain or enum.
 CREATE OR REPLACE FUNCTION rowpost._portable_type(type oid, modifier integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

@@ -1,4 +1,4 @@
--- For workers, whose text is UTF-8 whatever the database's encoding.
+-- Workers read and write UTF-8. These functions convert for a database that has another encoding.
 
 CREATE OR REPLACE FUNCTION rowpost._is_portable(image rowpost._image) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -16,8 +16,8 @@ EXCEPTION WHEN untranslatable_character THEN
     RETURN regexp_replace(encode(bytes, 'escape'), E'(\\\\[0-7]{3})+', '?', 'g');
 END $$;
 
--- An image as hstore_send writes it, in UTF-8; NULL if it has a character that Unicode lacks. hstore_send itself won't do
--- outside a UTF-8 database: it converts the text, but gives the lengths from before.
+-- An image in the format of hstore_send, in UTF-8, or NULL if it has a character that Unicode lacks. hstore_send itself is wrong
+-- outside a UTF-8 database: it converts the text, but gives the lengths from before the conversion.
 CREATE OR REPLACE FUNCTION rowpost._send_utf8(image rowpost._image) RETURNS bytea
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

@@ -1,4 +1,4 @@
--- Widens a row's xmin or xmax, which is never more than 2^31 transactions away from the present.
+-- Converts a row's 32-bit xmin or xmax to 64 bits. It is never more than 2^31 transactions away from the current one.
 CREATE OR REPLACE FUNCTION rowpost._full_xid(short xid) RETURNS xid8
 LANGUAGE sql STABLE
 RETURN (

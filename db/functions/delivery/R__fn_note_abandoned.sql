@@ -1,7 +1,8 @@
--- For workers, who hold these lanes and have found that the last claim on them died. The events at the head come under
--- suspicion, more so in the lanes that are blamed. A copy may already hold a newer row than some of them, so with cover
--- each that has a later event of its key steps aside, until that one is through. The sizes say how many events
--- of a lane a claim takes after no death, one, and so on; past them it takes one.
+-- For a worker that has locked these lanes and found that the last claim on them ended without a commit. For the lanes in
+-- "blamed", it counts a crash, and records how many of the oldest events may have caused it. sizes[n + 1] is how many events of a
+-- lane a claim takes after n crashes; past the end of the array it takes one. "cover" is for a copy sink, which may already have
+-- a newer row than some of these events. Each event that has a later one of its key is then parked with status 'covered', until
+-- that later one is delivered.
 CREATE OR REPLACE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[])
 RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -21,7 +22,7 @@ BEGIN
             INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
             $sql$, q.id) USING one, sizes[1];
     END LOOP;
-    -- The suspects are as many as the dead claim can have held.
+    -- suspect_rows is the most events that the crashed claim can have read.
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= cardinality($3) THEN suspect_rows

@@ -1,4 +1,4 @@
--- For workers: records why a queue's sink takes nothing, or with NULL that it is back.
+-- For workers: records the cause of an outage of the queue's sink. NULL records that the outage is over.
 CREATE OR REPLACE FUNCTION rowpost._note_outage(queue text, cause text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

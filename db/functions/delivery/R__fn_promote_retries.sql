@@ -1,5 +1,5 @@
--- For workers: makes due retries pending, in the lanes that are free. What is held behind one stays parked until it has
--- gone through. With waiters, events that wait for another row are due at once. Returns how many.
+-- For workers: makes due retries pending, in the lanes that are not locked, and returns how many. The events that are held behind
+-- one stay parked until it is delivered. With "waiters", events that wait for another row are due at once.
 CREATE OR REPLACE FUNCTION rowpost._promote_retries(queue text, waiters boolean, most integer) RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -29,7 +29,7 @@ BEGIN
     RETURN cardinality(_unpark(q.id, ids, false));
 END $$;
 
--- For workers, who hold these keys' lanes: see _release.
+-- For a worker that has locked the lanes of these keys: see _release.
 CREATE OR REPLACE FUNCTION rowpost._release_held(queue text, hashes bigint[]) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

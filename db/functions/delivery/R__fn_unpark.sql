@@ -1,4 +1,4 @@
--- Moves parked events back to pending, under their own ids. The caller holds their lanes. Returns their key hashes.
+-- Moves parked events back to pending, under their own ids. The caller has locked their lanes. Returns their key hashes.
 CREATE OR REPLACE FUNCTION rowpost._unpark(queue_id integer, ids bigint[], afresh boolean) RETURNS bigint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -20,7 +20,7 @@ BEGIN
     RETURN hashes;
 END $$;
 
--- Makes pending those held events of these keys that no longer wait behind anything. Returns how many.
+-- Makes these keys' held events pending, if no failed or retrying event of the key is before them. Returns how many.
 CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -35,8 +35,8 @@ BEGIN
     RETURN cardinality(_unpark(queue_id, ids, false));
 END $$;
 
--- Waits for the lanes of these parked events, or of all if ids is NULL. Whoever parks or unparks an event also updates
--- its lane's row, so a caller whose snapshot is older gets a serialization error here.
+-- Locks the lanes of these parked events, or of all if ids is NULL. Every transaction that parks or unparks an event also updates
+-- its lane's row, so a caller with an older snapshot gets a serialization error here.
 CREATE OR REPLACE FUNCTION rowpost._lock_lanes_of(queue_id integer, ids bigint[]) RETURNS smallint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

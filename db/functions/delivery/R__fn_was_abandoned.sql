@@ -1,5 +1,5 @@
--- Whether the transaction in a lane row's xmax ended without a commit. Workers always commit, so this is how a claim
--- that died shows, at no cost to one that lives.
+-- Whether the transaction in a lane row's xmax ended without a commit. A running worker always commits, so this detects a crashed
+-- claim with no extra write in a normal one.
 CREATE OR REPLACE FUNCTION rowpost._was_abandoned(locker xid) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

@@ -13,7 +13,7 @@ BEGIN
     END LOOP;
 END $$;
 
--- A word for a shell command that people will paste.
+-- Quotes an argument of a shell command, if it needs quotes.
 CREATE OR REPLACE FUNCTION rowpost._shell_word(word text) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT CASE WHEN word COLLATE "C" ~ '^[A-Za-z0-9_][A-Za-z0-9_.-]*$' THEN word ELSE '''' || replace(word, '''', '''"''"''') || '''' END

@@ -1,13 +1,13 @@
--- It reads the catalog itself, so drift shows whether or not a worker has taken note of it.
+-- It reads the catalog itself, so DDL shows here even if no worker has noticed it yet.
 CREATE OR REPLACE FUNCTION rowpost._problems_of_capture(q rowpost._queue, stored rowpost._capture)
 RETURNS TABLE (severity text, problem text, fix text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     c constant _capture := _followed(stored);
     name constant text := _source_name(c);
-    again constant text := _capture_call(q, c);
+    recapture constant text := _capture_call(q, c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
-    heir constant regclass := (
+    replacement constant regclass := (
         SELECT t.oid FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace
         WHERE nspname = c.schema_name AND relname = c.table_name AND relkind IN ('r', 'p')
             AND t.oid NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active));
@@ -20,15 +20,15 @@ BEGIN
 
     RETURN QUERY
     SELECT p.severity, format(p.problem, name, p.detail), p.fix FROM (VALUES
-        (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, so changes are lost', NULL, again),
-        (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, again),
+        (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, so changes are lost', NULL, recapture),
+        (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, recapture),
         (NOT c.key_lost AND EXISTS (
                 SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
-            'warning', 'the key of %s has a new type whose equal values may read differently, and those are not kept in order', NULL, again),
-        (heir IS NOT NULL, 'warning', '%s is captured under its former name %s, which now belongs to a table that is not', heir::text,
-            format('SELECT rowpost.uncapture(%L, %L); ', q.name, c.source) || replace(again, quote_literal(c.source), quote_literal(heir))),
+            'warning', 'the key of %s has a new type whose equal values may differ in text, and their events are not kept in order', NULL, recapture),
+        (replacement IS NOT NULL, 'warning', '%s is captured under its former name %s, which now belongs to a table that is not captured', replacement::text,
+            format('SELECT rowpost.uncapture(%L, %L); ', q.name, c.source) || replace(recapture, quote_literal(c.source), quote_literal(replacement))),
         (c.narrowed, 'warning', 'an excluded column of %s was renamed or dropped, so new columns are not sent until the next capture',
-            NULL, again),
+            NULL, recapture),
         (r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid), 'warning',
             '%s has inheritance children, whose rows are not captured with it', NULL, (
                 SELECT string_agg(format('SELECT rowpost.capture(%L, %L);', q.name, inhrelid::regclass), ' ')
@@ -52,7 +52,7 @@ BEGIN
     FROM (SELECT * FROM _backfill WHERE capture_id = c.id ORDER BY id DESC LIMIT 1) b WHERE b.state = 'failed';
 END $$;
 
--- The call that captures a table anew, with the same options under today's names.
+-- The call that captures a table again, with the same options and the current column names.
 CREATE OR REPLACE FUNCTION rowpost._capture_call(q rowpost._queue, c rowpost._capture) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -63,7 +63,7 @@ DECLARE
 BEGIN
     IF c.filter IS NOT NULL THEN
         BEGIN
-            -- The stored text has the names of its day; the trigger has followed renames. Quoted text is passed over.
+            -- The stored filter has the old column names, and the trigger the current ones. This removes "new." outside quotes.
             c.filter := regexp_replace(_filter_sql(c), E'(''[^'']*''|"[^"]*")|\\mnew\\.', E'\\1', 'g');
         EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
             NULL; -- The trigger is gone.

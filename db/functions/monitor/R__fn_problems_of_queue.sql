@@ -3,7 +3,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET IntervalStyl
 DECLARE
     n record := _counts(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
-    still constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
+    stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
 BEGIN
     IF q.paused THEN
         RETURN QUERY VALUES ('warning', format('the queue is paused, with %s events pending', n.pending),
@@ -11,8 +11,8 @@ BEGIN
     ELSIF q.outage IS NOT NULL THEN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
-            'Mend the sink or its configuration; delivery resumes by itself. rowpost doctor checks it.');
-    ELSIF age > '30 s' AND still THEN
+            'Fix the sink or its configuration; delivery resumes by itself. rowpost doctor checks it.');
+    ELSIF age > '30 s' AND stalled THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
     ELSIF age > '10 min' THEN

@@ -1,5 +1,5 @@
--- The transactions that hold locks on these tables and are no passing readers, nor a worker's that began within
--- the patience.
+-- The transactions that keep a lock on these tables for more than 50 ms. A worker's transaction counts only if it is older than
+-- patience_ms.
 CREATE OR REPLACE FUNCTION rowpost._blockers(tables regclass[], patience_ms bigint DEFAULT 2000)
 RETURNS TABLE (relation oid, pid integer, mode text)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$

@@ -1,5 +1,6 @@
--- A queue's own tables. Pending events live in segments, which inherit from _pending_N; that table itself takes the
--- events for which no segment is known. The janitor empties segments and history by TRUNCATE, so they need no vacuum.
+-- Creates a queue's tables. Pending events are stored in segments, which inherit from _pending_N. That parent table takes an
+-- event only if the current segment is unknown or sealed. The janitor empties segments and history with TRUNCATE, so they need no
+-- vacuum.
 CREATE OR REPLACE FUNCTION rowpost._create_storage(q rowpost._queue) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -12,7 +13,8 @@ BEGIN
         CREATE TABLE rowpost._history_%1$s (LIKE _history) PARTITION BY LIST (slot);
         CREATE TABLE rowpost._lane_%1$s (LIKE _lane INCLUDING DEFAULTS, PRIMARY KEY (lane));
         INSERT INTO _lane_%1$s (lane) SELECT generate_series(0, %2$s - 1);
-        -- Sequences, because every snapshot sees their newest value and setting one leaves no dead row.
+        -- The current segment's number, and the time of the last delivery. They are sequences because every snapshot sees a
+        -- sequence's newest value, and setting it leaves no dead row.
         CREATE SEQUENCE rowpost._pointer_%1$s;
         CREATE SEQUENCE rowpost._moved_%1$s;
         SELECT setval('_pointer_%1$s', 1);
@@ -30,11 +32,11 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     command text;
 BEGIN
-    -- The high toast_tuple_target spares writers the compression of rows that fit a page.
+    -- With a high toast_tuple_target, writers don't compress rows that fit in a page.
     EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
         WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', queue_id, slot);
     INSERT INTO _segment (queue_id, kind, slot) VALUES (queue_id, 'pending', slot);
-    -- Whoever may use the parent, a worker or a backup role, needs the segment too.
+    -- A role with privileges on the parent, such as a worker or a backup role, needs them on the segment too.
     FOR command IN
         SELECT format('GRANT %s ON _pending_%s_%s TO %s', a.privilege_type, queue_id, slot,
             coalesce(nullif(a.grantee, 0)::regrole::text, 'PUBLIC'))
@@ -53,7 +55,7 @@ LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
         ('_pending_' || queue_id)::regclass)
 $$;
 
--- Every table that holds a queue's events.
+-- Every table that stores a queue's events.
 CREATE OR REPLACE FUNCTION rowpost._storage(queue_id integer) RETURNS SETOF regclass
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT to_regclass(name) FROM (

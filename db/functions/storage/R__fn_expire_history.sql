@@ -1,4 +1,5 @@
--- History moves to a new slot four times in keep_processed, and a slot is truncated once all of it is older than that.
+-- History switches to an empty segment after each quarter of keep_processed. A segment is truncated once all its events are older
+-- than keep_processed.
 CREATE OR REPLACE FUNCTION rowpost._expire_history(q rowpost._queue) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -16,7 +17,7 @@ BEGIN
     FOR expired IN
         SELECT relation FROM _segments(q, 'history') WHERE NOT is_current AND bytes > 0 AND turned_at <= now() - q.keep_processed
     LOOP
-        -- Even waiting for the lock would end a parallel pg_dump, whose workers take theirs with NOWAIT.
+        -- Even a waiting lock request would fail a parallel pg_dump, which takes its locks with NOWAIT.
         CONTINUE WHEN EXISTS (SELECT FROM _blockers(ARRAY[expired]));
         EXECUTE format('TRUNCATE %s', expired);
         RETURN true;

@@ -1,14 +1,15 @@
--- Truncates one old segment that has no event left, or seals it if readers hold it, or drops a stand-in that is no longer needed.
+-- Frees one old segment that has no event left. It is truncated, or sealed if a reader has it locked. An extra segment (number 4
+-- or higher) that is no longer needed is dropped.
 CREATE OR REPLACE FUNCTION rowpost._free_segment(q rowpost._queue) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '1500ms' AS $$
 DECLARE
     old record;
-    held boolean;
-    held_by_writer boolean;
-    patience_ms bigint;
-    -- A worker of a parallel pg_dump locks all segments for a moment, with NOWAIT, and the dump ends if it meets our lock.
-    -- So while one runs, segments are only sealed, until the current one's dead rows would slow claims down badly.
-    shy constant boolean := (
+    locked boolean;
+    locked_by_writer boolean;
+    wait_ms bigint;
+    -- A process of a parallel pg_dump locks all segments for a moment, with NOWAIT, and the dump fails if it meets our lock. So
+    -- while one runs, segments are only sealed, until the current one's dead rows would make claims very slow.
+    seal_only constant boolean := (
         SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump')
         AND NOT EXISTS (SELECT FROM _segments(q, 'pending') WHERE is_current AND bytes > 64e6);
 BEGIN
@@ -18,14 +19,14 @@ BEGIN
             OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _open_segments(q.id) = '{}')
         ORDER BY bytes DESC
     LOOP
-        -- Dead rows slow claims down, so the more there are, the longer the janitor must wait for one.
-        patience_ms := least(2000 + old.bytes / 50000, 20000);
-        PERFORM set_config('lock_timeout', (patience_ms * 3 / 4)::text, true);
-        SELECT count(*) > 0 OR shy, count(*) FILTER (WHERE mode <> 'AccessShareLock') > 0 INTO held, held_by_writer
-        FROM _blockers(ARRAY[old.relation], patience_ms);
-        CONTINUE WHEN held_by_writer OR held AND (old.is_sealed OR old.bytes < 200000);
+        -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.
+        wait_ms := least(2000 + old.bytes / 50000, 20000);
+        PERFORM set_config('lock_timeout', (wait_ms * 3 / 4)::text, true);
+        SELECT count(*) > 0 OR seal_only, count(*) FILTER (WHERE mode <> 'AccessShareLock') > 0 INTO locked, locked_by_writer
+        FROM _blockers(ARRAY[old.relation], wait_ms);
+        CONTINUE WHEN locked_by_writer OR locked AND (old.is_sealed OR old.bytes < 200000);
         CONTINUE WHEN _has_events(old.relation);
-        IF held THEN
+        IF locked THEN
             RETURN _seal_segment(q, old.relation);
         ELSIF old.bytes = 0 THEN
             PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE NOWAIT;
@@ -39,7 +40,7 @@ BEGIN
         ELSIF old.bytes > 0 THEN
             EXECUTE format('TRUNCATE %s', old.relation);
         ELSE
-            -- No writer is on its way here: the pointer left minutes ago.
+            -- No writer is about to insert here: this segment has not been current for minutes.
             DELETE FROM _segment WHERE queue_id = q.id AND kind = 'pending' AND slot = old.slot;
             PERFORM _generate_writers(q);
             EXECUTE format('DROP TABLE %s', old.relation);

@@ -17,7 +17,7 @@ DECLARE
         SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 'd'
         $sql$;
 BEGIN
-    -- The empty templates give the view its columns while there is no queue.
+    -- While there is no queue, the view gets its columns from the empty template tables.
     EXECUTE (
         SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
             format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at, attempts, last_error'),

@@ -1,9 +1,9 @@
--- Points writers at an empty segment once the current one is worth freeing, or is held by a reader such as pg_dump.
+-- Switches writers to an empty segment, once the current one is large enough to free or is locked by a reader such as pg_dump.
 CREATE OR REPLACE FUNCTION rowpost._rotate_segments(q rowpost._queue) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present record;
-    held oid[];
+    locked oid[];
     read oid[];
     next_slot integer;
 BEGIN
@@ -12,15 +12,15 @@ BEGIN
     IF present.bytes = 0 AND NOT present.is_sealed THEN
         RETURN false;
     END IF;
-    SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO held, read
-    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers hold all segments alike.
-    -- A segment that has stopped growing is freed too, in the end.
+    SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO locked, read
+    FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers lock every segment, so ignore them.
+    -- A small segment is replaced too, after an hour.
     IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour' AND NOT present.is_sealed
         AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN
         RETURN false;
     END IF;
 
-    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND NOT is_sealed AND relation <> ALL (held));
+    next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND NOT is_sealed AND relation <> ALL (locked));
     IF next_slot IS NOT NULL THEN
         PERFORM setval('_pointer_' || q.id, next_slot);
         UPDATE _segment SET turned_at = clock_timestamp()
@@ -28,9 +28,9 @@ BEGIN
         RETURN true;
     END IF;
 
-    -- Segments that are merely full will drain. For those that are held, fresh ones stand in.
+    -- No segment is empty and unlocked. Full ones will drain, so a new one is created only if fewer than two are unlocked.
     next_slot := (SELECT min(n) FROM generate_series(1, 9) n WHERE n NOT IN (SELECT slot FROM _segments(q, 'pending')));
-    IF next_slot IS NULL OR (SELECT count(*) FROM _segments(q, 'pending') WHERE relation <> ALL (held)) >= 2 THEN
+    IF next_slot IS NULL OR (SELECT count(*) FROM _segments(q, 'pending') WHERE relation <> ALL (locked)) >= 2 THEN
         RETURN false;
     END IF;
     PERFORM _lock_installation();

@@ -1,6 +1,6 @@
--- A segment that a reader such as pg_dump holds can't be truncated, but it can be given a trigger. Once it is empty, the
--- janitor seals it with one that sends any late event to the fallback. So it stays empty, and claims can leave out its
--- dead rows. The trigger is the only record of the seal.
+-- A segment that a reader such as pg_dump has locked can't be truncated, but it can be given a trigger. Once it is empty, the
+-- janitor "seals" it: a trigger sends any later insert to the parent table. It then stays empty, so claims can leave it out and
+-- don't scan its dead rows. The trigger is the only record that a segment is sealed.
 CREATE OR REPLACE FUNCTION rowpost._divert_event() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -12,7 +12,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._seal_segment(q rowpost._queue, segment regclass) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    -- This waits for whoever has written to it, and not for readers.
+    -- This waits for transactions that have written to the segment, but not for readers.
     EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', segment);
     IF _has_events(segment) THEN
         RETURN false;
@@ -22,7 +22,7 @@ BEGIN
     RETURN true;
 END $$;
 
--- For workers: the tables that can hold a queue's pending events, or none if that is all of them.
+-- For workers: the tables that can contain a queue's pending events. The array is empty if no segment is sealed.
 CREATE OR REPLACE FUNCTION rowpost._open_segments(queue_id integer) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan
 SET quote_all_identifiers = off AS $$

@@ -18,7 +18,7 @@ BEGIN
     RETURN any_event IS NOT NULL;
 END $$;
 
--- The advisory lock of whoever alters a queue's segments.
+-- The key of the advisory lock that is taken to alter a queue's segments.
 CREATE OR REPLACE FUNCTION rowpost._segments_lock(queue_id integer) RETURNS bigint
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT 'rowpost._segment'::regclass::oid::bigint << 31 | queue_id

@@ -1,5 +1,5 @@
--- For workers: one step of the janitor. Returns whether there may be more to do at once. Without it nothing is lost;
--- claims only get slower, and history stays.
+-- For workers: one step of the janitor, which frees segments and history. Returns whether there may be more to do at once. If it
+-- never runs, nothing is lost: claims get slower, and history is kept.
 CREATE OR REPLACE FUNCTION rowpost._tidy(queue text, delivering boolean) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '100ms' AS $$
 DECLARE
@@ -15,7 +15,7 @@ BEGIN
         RETURN false;
     END IF;
     q := _queue_for(queue, '{worker}');
-    -- One exclusive lock a transaction, so that it can't be part of a deadlock.
+    -- A call takes at most one exclusive lock, so it can't be part of a deadlock.
     RETURN _rotate_segments(q) OR _free_segment(q) OR _expire_history(q);
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;

@@ -12,7 +12,8 @@ BEGIN
     RETURN _refresh_capture(c.id);
 END $$;
 
--- Each row gets its id while it is locked, and so has its place among its key's events. One that a writer holds is left.
+-- Queues rows again. Each event gets its id while its row is locked, which orders it among the key's other events. A row that a
+-- writer has locked is skipped.
 CREATE OR REPLACE FUNCTION rowpost._repair_send(capture integer, keys jsonb) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
@@ -27,8 +28,9 @@ BEGIN
     RETURN queued;
 END $$;
 
--- An absent row can't be locked, and an open transaction may be inserting it, with an event that this delete would
--- follow and undo. So the table is locked against writers, which waits for all such transactions.
+-- Queues deletes for keys that have no row. An open transaction may be inserting such a key, and this delete would then follow
+-- its event and undo it. A missing row can't be locked, so the table is locked against writers, which waits for those
+-- transactions.
 CREATE OR REPLACE FUNCTION rowpost._repair_delete(capture integer, keys jsonb, by_text boolean, lock_millis integer) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3

@@ -1,4 +1,4 @@
--- For verify: the captures of one table or of all, each with the suspicions that a clean comparison from now on refutes.
+-- For verify: the captures of one table or of all. Each comes with its _suspicion rows, which a clean comparison may then delete.
 CREATE OR REPLACE FUNCTION rowpost._verify_start(queue text, only_source regclass)
 RETURNS TABLE (capture_id integer, rows_estimated bigint, suspicions bigint[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -14,7 +14,7 @@ BEGIN
     WHERE c.queue_id = q.id AND c.active AND coalesce(c.source = only_source, true) ORDER BY c.id;
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('queue %L does not capture %s', queue, coalesce(only_source::text, 'any table')),
-            HINT = 'rowpost.captures lists what it does.';
+            HINT = 'rowpost.captures lists the captured tables.';
     END IF;
 END $$;
 

@@ -1,5 +1,5 @@
--- For verify and repair: a captured table by lists of keys, each a JSON array of texts. With by_text, a key matches only
--- a row whose key has the same text, since the copy keeps 'a' and 'A' apart even if the source doesn't.
+-- For verify and repair: reads a captured table by a list of keys, each a JSON array of texts. With by_text, a key matches only a
+-- row whose key has the same text, because the copy may keep 'a' and 'A' apart even if the source doesn't.
 
 -- The keys in $1 as a relation k (n, texts, c1, c2, ...): a position from 0, the texts as an event has them, and the
 -- values. jsonb_to_record calls the base types' input functions, where a cast could run a user's code as the definer.
@@ -25,7 +25,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     FROM _key_columns(c)
 $$;
 
--- For each key in turn its row, or no version and the key alone.
+-- Returns each key's row, in order. For a key with no row, version is NULL and the image has only the key.
 CREATE OR REPLACE FUNCTION rowpost._verify_find(capture integer, keys jsonb, by_text boolean) RETURNS TABLE (version xid, image bytea)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
@@ -50,8 +50,8 @@ BEGIN
         _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text)) USING keys;
 END $$;
 
--- The keys that have undelivered events, with the first of them, and whether one has failed. A pending event of the
--- kinds that repair queues passes failed ones, so it is waited for instead.
+-- The keys that have undelivered events, with the first such event and whether one has failed. A pending event of a kind that
+-- repair queues ('r' or 'd') replaces failed ones, so verify waits for that event instead.
 CREATE OR REPLACE FUNCTION rowpost._verify_undelivered(capture integer, keys jsonb, by_text boolean)
 RETURNS TABLE (n integer, first_id bigint, failed boolean)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
@@ -62,10 +62,10 @@ DECLARE
     c constant _capture := _capture_to_verify(capture);
 BEGIN
     RETURN QUERY EXECUTE format($sql$
-        SELECT n, coalesce(min(id) FILTER (WHERE mends), min(id)), bool_or(failed) AND NOT bool_or(mends)
+        SELECT n, coalesce(min(id) FILTER (WHERE repairs), min(id)), bool_or(failed) AND NOT bool_or(repairs)
         FROM (SELECT n, %s AS key_hash FROM (SELECT n, _image_of($2, texts) AS image FROM %s OFFSET 0) images OFFSET 0) wanted
         JOIN (
-            SELECT id, key_hash, false AS failed, op IN ('r', 'd') AS mends FROM _pending_%s
+            SELECT id, key_hash, false AS failed, op IN ('r', 'd') AS repairs FROM _pending_%s
             UNION ALL
             SELECT id, key_hash, status = 'failed', false FROM _parked_%3$s
         ) undelivered USING (key_hash)
@@ -73,7 +73,7 @@ BEGIN
         $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;
 END $$;
 
--- Tells verify whether a worker is getting nearer to an event that it waits for, and nothing else.
+-- How many events are pending up to this id. Verify uses it only to see whether a worker is making progress.
 CREATE OR REPLACE FUNCTION rowpost._verify_pending(capture integer, up_to bigint) RETURNS bigint
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE

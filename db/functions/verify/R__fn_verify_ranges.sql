@@ -1,4 +1,4 @@
--- For verify: a captured table by ranges of keys. A NULL bound is an open end.
+-- For verify: reads a captured table by ranges of keys. A NULL bound means no limit on that side.
 
 CREATE OR REPLACE FUNCTION rowpost._range_sql(c rowpost._capture, after text[], last text[]) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -11,7 +11,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT string_agg(format('new.%I', name), ', ' ORDER BY place) FROM _key_columns(c)
 $$;
 
--- The key that ends the next so many rows, if there are as many. Rows outside the filter keep their keys to themselves.
+-- The last key of the next "size" rows, if there are that many. It applies the filter, so it never reveals the key of a row that
+-- isn't captured.
 CREATE OR REPLACE FUNCTION rowpost._verify_next(capture integer, after text[], size integer) RETURNS TABLE (last text[])
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
@@ -24,7 +25,7 @@ BEGIN
         _key_sql(c), _order_sql(c), _table_sql(c.source), _range_sql(c, after, NULL), _filter_sql(c)) USING size - 1;
 END $$;
 
--- Sums up some of the captured columns, as dev.rowpost.postgres.KeyedTable does for a copy.
+-- The count, size and hash of a range, over some captured columns. dev.rowpost.postgres.KeyedTable computes the same for a copy.
 CREATE OR REPLACE FUNCTION rowpost._verify_digest(capture integer, after text[], last text[], columns text[], most bigint)
 RETURNS TABLE (total bigint, bytes bigint, hashes numeric)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
- * Lends Flyway a connection whose transaction it can't commit. Left alone, Flyway commits several times over two
+ * Gives Flyway a connection whose transaction it can't commit. Otherwise Flyway commits several times over two
  * connections and sets session state in between, which a transaction pooler would hand to other clients.
  */
 final class BorrowedConnection implements InvocationHandler {
@@ -34,7 +34,7 @@ final class BorrowedConnection implements InvocationHandler {
         };
     }
 
-    /** If so, whatever ran afterwards ran without the lock and must not be committed. */
+    /** A rollback releases the migration's lock, so nothing that ran after it may be committed. */
     boolean wasRolledBack() {
         return rolledBack;
     }

@@ -17,7 +17,7 @@ record CaptureScripts(List<Path> folders, MigrationTransaction transaction) {
 
     /** Applies one script, so that the locks it takes on the application's tables end with it. Returns its name. */
     Optional<String> applyNext() throws SQLException {
-        Ownership.assume(transaction);
+        Ownership.actAsOwner(transaction);
         transaction.createHistoryIfAbsent(flyway());
         transaction.restoreSession();
         Flyway flyway = flyway().target(MigrationVersion.NEXT).load();
@@ -34,7 +34,7 @@ record CaptureScripts(List<Path> folders, MigrationTransaction transaction) {
 
     private FluentConfiguration flyway() {
         return transaction
-                .adopt(Flyway.configure(getClass().getClassLoader()), HISTORY, transaction.callersSearchPath())
+                .configure(Flyway.configure(getClass().getClassLoader()), HISTORY, transaction.callersSearchPath())
                 .locations(folders.stream()
                         .map(folder -> "filesystem:" + folder.toAbsolutePath())
                         .toArray(String[]::new))

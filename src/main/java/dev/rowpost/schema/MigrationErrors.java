@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 import org.flywaydb.core.api.exception.FlywayValidateException;
 import org.postgresql.util.PSQLException;
 
-/** Turns Flyway's pages of diagnosis into one line. */
+/** Turns Flyway's long error reports into one line. */
 final class MigrationErrors {
     /** lock_not_available, deadlock_detected and serialization_failure. */
     private static final Set<String> CONTENTION = Set.of("55P03", "40P01", "40001");
 
-    /** Classes of errors that are the server's or the network's doing, not a script's. */
+    /** SQLSTATE classes that the server or the network causes, not a script. */
     private static final Pattern ENVIRONMENT = Pattern.compile("(08|28|3D|53|57|58|XX)...");
 
     private static final Pattern SCRIPT_AND_LINE = Pattern.compile("Location *: (.+?)(?: \\(.*\\))?\\RLine *: (\\d+)");
@@ -52,7 +52,7 @@ final class MigrationErrors {
         }
         Matcher place = SCRIPT_AND_LINE.matcher(String.valueOf(e.getMessage()));
         return new ConfigurationException((place.find() ? place.group(1) + " line " + place.group(2) + ": " : "")
-                + message(e) + "; mend the script and migrate again");
+                + message(e) + "; fix the script and migrate again");
     }
 
     /** The first line is a heading, and the second is the first finding. */

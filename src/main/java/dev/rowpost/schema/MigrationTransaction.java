@@ -14,7 +14,7 @@ import org.flywaydb.core.api.callback.Context;
 import org.flywaydb.core.api.callback.Event;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 
-/** One attempt at a change: alone among migrations, quick to give up on a lock, and leaving no session state. */
+/** One attempt at a migration. It excludes other migrations, has a short lock timeout, and leaves no session state. */
 final class MigrationTransaction implements AutoCloseable {
     /** Writers queue behind a request for a strong lock, so this is how long one request can stall them. */
     static final Duration LOCK_TIMEOUT = Duration.ofMillis(500);
@@ -52,7 +52,7 @@ final class MigrationTransaction implements AutoCloseable {
     }
 
     /** Points Flyway at this transaction and a history in schema rowpost. Its scripts get this search_path. */
-    FluentConfiguration adopt(FluentConfiguration flyway, String history, String searchPath) {
+    FluentConfiguration configure(FluentConfiguration flyway, String history, String searchPath) {
         return flyway.dataSource(borrowed.asDataSource())
                 .defaultSchema("rowpost")
                 .createSchemas(false)
@@ -74,7 +74,7 @@ final class MigrationTransaction implements AutoCloseable {
                 });
     }
 
-    /** Flyway starts a history in a schema that has objects only by a baseline, which would hide a version 0. */
+    /** In a schema with objects, only a baseline creates the history. Its row would hide a script of version 0. */
     void createHistoryIfAbsent(FluentConfiguration flyway) throws SQLException {
         if (!exists(flyway.getTable())) {
             flyway.load().baseline();
@@ -86,7 +86,7 @@ final class MigrationTransaction implements AutoCloseable {
         return text("SELECT pg_catalog.to_regclass(?)", "rowpost." + table).isPresent();
     }
 
-    /** For the session, as Flyway sets it, until {@link #restoreSession()}. */
+    /** Changes a setting for the session, as Flyway does, until {@link #restoreSession()}. */
     void set(String setting, String value) throws SQLException {
         text("SELECT pg_catalog.set_config(?, ?, false)", setting, value);
     }

@@ -19,16 +19,17 @@ import org.slf4j.LoggerFactory;
  */
 public final class Migrator {
     private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final Duration RETRY_FOR = Duration.ofMinutes(2);
 
     /** Lets the writers that queued behind one attempt catch up before the next. */
-    private static final Duration LEAST_PAUSE = Duration.ofSeconds(1);
+    private static final Duration MIN_PAUSE = Duration.ofSeconds(1);
 
-    private static final int PAUSE_PER_ATTEMPT = 3;
+    /** The pause is this many times as long as the attempt before it. */
+    private static final int PAUSE_FACTOR = 3;
 
     private final DataSource database;
     private final Release release;
-    private final Duration patience;
+    private final Duration retryFor;
 
     /**
      * What an upgrade did.
@@ -44,13 +45,13 @@ public final class Migrator {
     }
 
     public Migrator(DataSource database) {
-        this(database, Release.CURRENT, PATIENCE);
+        this(database, Release.CURRENT, RETRY_FOR);
     }
 
-    Migrator(DataSource database, Release release, Duration patience) {
+    Migrator(DataSource database, Release release, Duration retryFor) {
         this.database = database;
         this.release = release;
-        this.patience = patience;
+        this.retryFor = retryFor;
     }
 
     /** Returns how many migrations were applied. */
@@ -60,13 +61,13 @@ public final class Migrator {
 
     /** Applies Rowpost's own scripts, all or none. */
     public Result upgrade() {
-        return persist(transaction -> new Upgrade(release, transaction).run(), MigrationErrors::ofUpgrade);
+        return withRetries(transaction -> new Upgrade(release, transaction).run(), MigrationErrors::ofUpgrade);
     }
 
     /** Applies the DBA's scripts to an installed schema, and names each one once it has committed. */
     public void applyScripts(List<Path> folders, Consumer<String> applied) {
         while (true) {
-            Optional<String> script = persist(
+            Optional<String> script = withRetries(
                     transaction -> new CaptureScripts(folders, transaction).applyNext(),
                     MigrationErrors::ofCaptureScript);
             if (script.isEmpty()) {
@@ -76,8 +77,8 @@ public final class Migrator {
         }
     }
 
-    private <T> T persist(Change<T> change, Function<Exception, RuntimeException> explain) {
-        long deadline = System.nanoTime() + patience.toNanos();
+    private <T> T withRetries(Change<T> change, Function<Exception, RuntimeException> explain) {
+        long deadline = System.nanoTime() + retryFor.toNanos();
         for (int attempt = 1; ; attempt++) {
             long began = System.nanoTime();
             try (MigrationTransaction transaction = new MigrationTransaction(database)) {
@@ -91,7 +92,7 @@ public final class Migrator {
                 }
                 if (System.nanoTime() - deadline >= 0) {
                     throw new IllegalStateException("the migration was rolled back, because other transactions kept a"
-                            + " lock that it needs for " + patience.toSeconds()
+                            + " lock that it needs for " + retryFor.toSeconds()
                             + " s; end the oldest ones in pg_stat_activity, or migrate later");
                 }
             }
@@ -104,7 +105,7 @@ public final class Migrator {
 
     private static void pause(Duration attempt) {
         try {
-            Thread.sleep(Math.max(LEAST_PAUSE.toMillis(), PAUSE_PER_ATTEMPT * attempt.toMillis()));
+            Thread.sleep(Math.max(MIN_PAUSE.toMillis(), PAUSE_FACTOR * attempt.toMillis()));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("the migration was interrupted and rolled back", e);

@@ -9,7 +9,7 @@ final class Ownership {
     private Ownership() {}
 
     /** Creates the schema if it is absent, and acts as its owner from here on. */
-    static void assume(MigrationTransaction transaction) throws SQLException {
+    static void actAsOwner(MigrationTransaction transaction) throws SQLException {
         Optional<String> owner = transaction.text(
                 "SELECT pg_catalog.pg_get_userbyid(nspowner) FROM pg_catalog.pg_namespace WHERE nspname = 'rowpost'");
         if (owner.isEmpty()) {

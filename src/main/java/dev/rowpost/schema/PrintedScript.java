@@ -18,8 +18,8 @@ import org.flywaydb.core.api.resource.LoadableResource;
 import org.flywaydb.core.internal.scanner.Scanner;
 
 /**
- * What {@code migrate} would run, as one SQL statement. Being one, it applies whole or not at all whether or not its
- * runner opens a transaction or stops at an error, and it needs no {@code BEGIN} that could end the runner's.
+ * What {@code migrate} would run, as one SQL statement. A single statement is atomic, even if the tool that runs it
+ * opens no transaction or continues after an error. It also needs no {@code COMMIT}, which would end the tool's own.
  */
 public final class PrintedScript {
     private static final String QUOTE = "$rowpost_file$";

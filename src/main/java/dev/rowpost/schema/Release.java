@@ -5,7 +5,7 @@ import org.flywaydb.core.Flyway;
 import org.flywaydb.core.api.configuration.FluentConfiguration;
 
 /**
- * The schema that one release carries.
+ * The migration scripts of one release.
  *
  * @param version its newest versioned migration
  * @param locations where Flyway finds its scripts
@@ -13,7 +13,7 @@ import org.flywaydb.core.api.configuration.FluentConfiguration;
 record Release(int version, List<String> locations) {
     static final Release CURRENT = new Release(SchemaVersion.CURRENT, List.of("classpath:dev/rowpost/db"));
 
-    /** Leaves out the schemas where others could plant an overload for the scripts to call or bind. */
+    /** Leaves out the schemas where others could create an overloaded function that the scripts would call. */
     static final String SEARCH_PATH = "rowpost, pg_temp";
 
     FluentConfiguration flyway() {

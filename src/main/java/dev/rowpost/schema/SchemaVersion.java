@@ -16,7 +16,7 @@ public final class SchemaVersion {
     /**
      * Returns if this release can use the schema.
      *
-     * @throws ConfigurationException if the schema is missing, closed to this role, too old or too new
+     * @throws ConfigurationException if the schema is missing, not accessible to this role, too old or too new
      */
     public static void require(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();

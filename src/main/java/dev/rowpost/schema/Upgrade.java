@@ -16,7 +16,7 @@ record Upgrade(Release release, MigrationTransaction transaction) {
                     "this server is PostgreSQL " + server + "; Rowpost needs " + OLDEST_SERVER + " or later");
         }
         transaction.set("search_path", Release.SEARCH_PATH);
-        Ownership.assume(transaction);
+        Ownership.actAsOwner(transaction);
         int installed = transaction.exists("_installation") ? number("SELECT version FROM rowpost._installation") : 0;
         if (installed > release.version()) {
             // Flyway would take the newer functions and views for changed ones, and put ours in their place.
@@ -30,7 +30,7 @@ record Upgrade(Release release, MigrationTransaction transaction) {
         return new Migrator.Result(installed, release.version(), applied);
     }
 
-    /** The script also replaced functions and views, so their checksums no longer tell what is installed. */
+    /** Adds a printed script's migrations to the history. It replaced functions and views too, so their checksums go. */
     private void recordPrintedScript(int installed) throws SQLException {
         transaction.execute("DELETE FROM rowpost." + HISTORY + " WHERE version IS NULL");
         flyway().target(Integer.toString(installed))
@@ -43,7 +43,7 @@ record Upgrade(Release release, MigrationTransaction transaction) {
 
     private FluentConfiguration flyway() {
         return transaction
-                .adopt(release.flyway(), HISTORY, Release.SEARCH_PATH)
+                .configure(release.flyway(), HISTORY, Release.SEARCH_PATH)
                 .group(true)
                 .ignoreMigrationPatterns("*:missing");
     }

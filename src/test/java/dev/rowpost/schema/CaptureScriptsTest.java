@@ -48,7 +48,7 @@ class CaptureScriptsTest {
         assertThatThrownBy(this::apply)
                 .isInstanceOf(ConfigurationException.class)
                 .hasMessageEndingWith(
-                        "V2__bad.sql line 3: relation \"missing\" does not exist; mend the script and migrate again");
+                        "V2__bad.sql line 3: relation \"missing\" does not exist; fix the script and migrate again");
         assertThat(db.text("SELECT to_regclass('good'), to_regclass('half')")).isEqualTo("good|");
 
         write("V2__bad.sql", "CREATE TABLE half (id int);");
