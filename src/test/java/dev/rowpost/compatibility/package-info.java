@@ -1,0 +1,9 @@
+/**
+ * Checks this build against the last release, whose jar is built from git history. {@code PublicSurfaceIT} compares
+ * what the two jars offer to users, and {@code RollingUpgradeIT} upgrades a database while the released worker runs.
+ * Both use Rowpost only through its jars and SQL.
+ */
+@NullMarked
+package dev.rowpost.compatibility;
+
+import org.jspecify.annotations.NullMarked;
