@@ -1,9 +1,8 @@
 package dev.rowpost.cli;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.config.Configuration;
-import dev.rowpost.postgres.Pools;
+import dev.rowpost.postgres.ConnectionPool;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Worker;
@@ -54,7 +53,7 @@ final class RunCommand extends Subcommand {
         Logger log = LoggerFactory.getLogger(RunCommand.class);
         Optional<String> outage;
         // Without an address no class of the metrics library is loaded, which shortens the start.
-        try (HikariDataSource pool = Pools.open(source, "source", connections);
+        try (ConnectionPool pool = new ConnectionPool(source, "source", connections);
                 Monitoring monitoring = address.isPresent() ? new Monitoring(address.get(), names) : null;
                 Worker worker = Worker.open(pool, routes, monitoring == null ? WorkerListener.NONE : monitoring)) {
             if (monitoring != null) {

@@ -91,12 +91,12 @@ public final class SqlSession implements AutoCloseable {
             connection.commit();
             return result;
         } finally {
-            undo();
+            rollback();
         }
     }
 
     /** Rolls back what is open. Returns false, having closed the connection, if it is lost. */
-    public boolean undo() {
+    public boolean rollback() {
         try {
             connection.rollback();
             return true;

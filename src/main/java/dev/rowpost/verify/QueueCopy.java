@@ -94,7 +94,7 @@ public final class QueueCopy {
                         Arrays.asList(table),
                         row -> row.getString(1))
                 .get(0);
-        session.undo();
+        session.rollback();
         return session.write(() -> session.query(
                 "SELECT * FROM rowpost._verify_start(?, nullif(?::oid, 0))",
                 List.of(queue, oid),

@@ -76,7 +76,7 @@ public record TablePair(
                 session.query("""
                 SELECT n.nspname, c.relname FROM pg_catalog.pg_class c
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = pg_catalog.to_regclass(?)""", List.of(name), row -> new TableName(row.getString(1), row.getString(2)));
-        session.undo();
+        session.rollback();
         return names.isEmpty() ? Optional.empty() : session.read(() -> CatalogTable.find(session, names.get(0)));
     }
 

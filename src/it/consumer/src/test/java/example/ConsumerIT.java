@@ -113,7 +113,6 @@ class ConsumerIT {
     @ValueSource(
             strings = {
                 "picocli.CommandLine",
-                "com.zaxxer.hikari.HikariConfig",
                 "org.snakeyaml.engine.v2.api.Load",
                 "io.micrometer.core.instrument.Meter",
                 "me.tongfei.progressbar.ProgressBar",

@@ -28,7 +28,7 @@ final class PostgresSink implements Sink, Verifiable {
     PostgresSink(PostgresUrl url, Bindings bindings) {
         this.url = url;
         this.bindings = bindings;
-        connections = new TargetConnections(url.dataSource());
+        connections = new TargetConnections(url);
     }
 
     @Override

@@ -1,83 +1,77 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.postgres.ConnectionPool;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.Deque;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 
 /**
- * The sink's connections, one for each thread that is delivering. The library has no pool to offer, and none would cut
- * a connection at a deadline: a socket's timeout doesn't end a write to a server that has gone silent.
+ * Lends pooled connections to the target, and aborts one that is still in use at its deadline. A socket timeout can't
+ * do that, because it doesn't end a write to a server that has stopped answering.
  */
 final class TargetConnections {
     @FunctionalInterface
-    interface Use {
+    interface Work {
         void run(SqlSession session) throws SQLException;
     }
 
-    /** The state of a cancelled statement, which a passed deadline also gets. */
+    /** The SQLSTATE of a cancelled statement. A missed deadline is reported with it too. */
     static final String TIMED_OUT = "57014";
 
-    private final DataSource target;
-    private final Deque<SqlSession> idle = new ConcurrentLinkedDeque<>();
+    /** The limit of a queue's {@code threads}. Each thread uses one connection at a time. */
+    private static final int MAX_CONNECTIONS = 256;
+
+    private final ConnectionPool pool;
     private final ScheduledThreadPoolExecutor deadlines = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "rowpost-postgres-deadline");
         thread.setDaemon(true);
         return thread;
     });
 
-    TargetConnections(DataSource target) {
-        this.target = target;
+    TargetConnections(PostgresUrl url) {
+        pool = new ConnectionPool(url, "target", MAX_CONNECTIONS);
         deadlines.setRemoveOnCancelPolicy(true);
     }
 
-    /** The use must be safe to repeat: a connection may have died while it was idle. */
-    void use(Supplier<Duration> timeLeft, Use use) throws SQLException {
-        SqlSession kept = idle.poll();
-        if (kept != null) {
-            try {
-                use(kept, timeLeft.get(), use);
-                return;
-            } catch (SQLException e) {
-                if (!PostgresErrors.isConnectionLoss(e)) {
-                    throw e;
-                }
+    /** The work must be safe to repeat: HikariCP doesn't test a connection that was in use a moment ago. */
+    void use(Supplier<Duration> timeLeft, Work work) throws SQLException {
+        SqlSession first = SqlSession.open(pool);
+        try {
+            run(first, timeLeft.get(), work);
+        } catch (SQLException e) {
+            if (!PostgresErrors.isConnectionLoss(e)) {
+                throw e;
             }
+            pool.getHikariPoolMXBean().softEvictConnections();
+            run(SqlSession.open(pool), timeLeft.get(), work);
         }
-        use(SqlSession.open(target), timeLeft.get(), use);
     }
 
-    private void use(SqlSession session, Duration limit, Use use) throws SQLException {
+    private void run(SqlSession session, Duration limit, Work work) throws SQLException {
         long started = System.nanoTime();
         Future<?> deadline = deadlines.schedule(session::abort, limit.toNanos(), TimeUnit.NANOSECONDS);
         try {
-            use.run(session);
+            work.run(session);
         } catch (SQLException e) {
             if (System.nanoTime() - started >= limit.toNanos()) {
                 throw new SQLException("it didn't answer within claim_timeout", TIMED_OUT);
             }
             throw e;
         } finally {
-            boolean sound = session.undo();
-            if (deadline.cancel(false) && sound) {
-                idle.push(session);
-            } else {
-                session.close();
-            }
+            session.rollback();
+            deadline.cancel(false);
+            session.close();
         }
     }
 
     void close() {
         deadlines.shutdownNow();
-        for (SqlSession session = idle.poll(); session != null; session = idle.poll()) {
-            session.close();
-        }
+        pool.close();
     }
 }

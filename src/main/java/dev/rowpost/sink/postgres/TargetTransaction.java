@@ -47,7 +47,7 @@ final class TargetTransaction {
                 commit(session, careful, guesses);
                 return;
             } catch (SQLException e) {
-                if (tries == MAX_TRIES || !session.undo()) {
+                if (tries == MAX_TRIES || !session.rollback()) {
                     throw e;
                 }
                 if (!TargetErrors.isOutage(e) && guesses.takeBack()) {

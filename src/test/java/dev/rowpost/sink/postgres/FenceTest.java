@@ -138,7 +138,7 @@ class FenceTest extends Target {
         assertThat(rows("items")).containsExactly("1|new", "2|other");
     }
 
-    private static <T> T overriding(Class<T> type, T base, Map<String, Function<Object[], @Nullable Object>> methods) {
+    static <T> T overriding(Class<T> type, T base, Map<String, Function<Object[], @Nullable Object>> methods) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(),
                 new Class<?>[] {type},

@@ -3,6 +3,7 @@ package dev.rowpost.sink.postgres;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
@@ -15,6 +16,7 @@ import dev.rowpost.testing.TestEvents;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Session;
+import dev.rowpost.tools.crash.Proxy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -268,6 +270,43 @@ class PostgresSinkTest extends Target {
         send(sink, ITEMS.insert(1)).assertDelivered();
         db.run("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
                 + " WHERE datname = current_database() AND application_name = 'rowpost'");
+        ScriptedBatch.of(ITEMS.insert(2)).sendTo(sink).assertDelivered();
+    }
+
+    @Test
+    void aTargetThatGoesSilentIsCutOffAtTheDeadlineAndItsConnectionIsReplaced() throws Exception {
+        db.run(TABLE);
+        try (Proxy proxy = new Proxy(TestServer.get().port())) {
+            Sink sink = sink(Map.of("url", db.url().replaceFirst("@.*/", "@127.0.0.1:" + proxy.port() + "/")));
+            send(sink, ITEMS.insert(1)).assertDelivered();
+            Batch batch = ScriptedBatch.of(ITEMS.insert(2)).within(Duration.ofSeconds(1));
+            Batch stalling = FenceTest.overriding(
+                    Batch.class, batch, Map.of("confirmClaim", any -> proxy.stall(Duration.ofHours(1))));
+
+            assertThatThrownBy(() -> sink.deliver(stalling))
+                    .isInstanceOf(SinkUnavailableException.class)
+                    .hasMessageContaining("didn't answer within claim_timeout");
+
+            ScriptedBatch.of(ITEMS.insert(3)).sendTo(sink).assertDelivered();
+            assertThat(rows("items")).containsExactly("1|", "3|");
+        }
+    }
+
+    @Test
+    void aLoginThatIsRefusedLaterIsReportedWithoutWaitingForTheConnectTimeout() throws Exception {
+        String role = TestServer.get().createRole("writer");
+        db.run(TABLE + "; GRANT USAGE ON SCHEMA public TO " + role + "; GRANT ALL ON items TO " + role);
+        Sink sink = sink(Map.of("url", db.url(role) + "?connect_timeout=0"));
+        send(sink, ITEMS.insert(1)).assertDelivered();
+        Session superuser = db.superuser();
+        superuser.run("ALTER ROLE " + role + " NOLOGIN");
+        superuser.run("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE usename = '" + role + "'");
+
+        assertThatThrownBy(() -> sink.deliver(ScriptedBatch.of(ITEMS.insert(2))))
+                .isInstanceOf(SinkUnavailableException.class)
+                .hasMessageContaining("not permitted to log in");
+
+        superuser.run("ALTER ROLE " + role + " LOGIN");
         ScriptedBatch.of(ITEMS.insert(2)).sendTo(sink).assertDelivered();
     }
 

@@ -13,12 +13,12 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 
 /** A TCP proxy between two loopback ports, whose connections can go silent as on a network that drops every packet. */
-final class Proxy implements AutoCloseable {
+public final class Proxy implements AutoCloseable {
     private final ServerSocket listener;
     private final int serverPort;
     private final Set<Link> links = ConcurrentHashMap.newKeySet();
 
-    Proxy(int serverPort) {
+    public Proxy(int serverPort) {
         this.serverPort = serverPort;
         try {
             listener = new ServerSocket(0, 100, InetAddress.getLoopbackAddress());
@@ -28,7 +28,7 @@ final class Proxy implements AutoCloseable {
         daemon(this::accept);
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
@@ -41,7 +41,7 @@ final class Proxy implements AutoCloseable {
      * The open connections pass on neither data nor a close for this long; then what was sent arrives, late. New
      * connections work. Returns how many went silent.
      */
-    int stall(Duration time) {
+    public int stall(Duration time) {
         long now = System.nanoTime();
         int stalled = 0;
         for (Link link : links) {
