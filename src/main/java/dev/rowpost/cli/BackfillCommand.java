@@ -3,12 +3,11 @@ package dev.rowpost.cli;
 import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Views;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -44,7 +43,11 @@ final class BackfillCommand extends Subcommand {
         Terminal terminal = context.terminal();
         List<BackfillStatus> backfills;
         try (Connection connection = context.connect()) {
-            List<Long> ids = Transactions.readCommitted(connection, () -> request(connection));
+            List<Long> ids = new SqlSession(connection)
+                    .queryAndCommit(
+                            "SELECT * FROM rowpost.backfill(?, ?::regclass)",
+                            Arrays.asList(queue, table),
+                            row -> row.getLong(1));
             backfills = noWait ? read(connection, ids) : follow(connection, ids, terminal);
         }
         if (json.wanted()) {
@@ -56,20 +59,6 @@ final class BackfillCommand extends Subcommand {
             StatusTables.backfills(backfills).print(terminal);
         }
         return noWait || backfills.stream().allMatch(BackfillStatus::isDone) ? Exit.OK : Exit.UNFINISHED;
-    }
-
-    private List<Long> request(Connection connection) throws SQLException {
-        try (PreparedStatement call = connection.prepareStatement("SELECT * FROM rowpost.backfill(?, ?::regclass)")) {
-            call.setString(1, queue);
-            call.setString(2, table);
-            List<Long> ids = new ArrayList<>();
-            try (ResultSet rows = call.executeQuery()) {
-                while (rows.next()) {
-                    ids.add(rows.getLong(1));
-                }
-            }
-            return ids;
-        }
     }
 
     private List<BackfillStatus> follow(Connection connection, List<Long> ids, Terminal terminal)

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
-/** The options that every command takes, and the process around it. Tests give it their own. */
+/** The options that every command takes, and its environment and terminal. Tests give it their own. */
 final class Context {
     private static final Path DEFAULT_FILE = Path.of("rowpost.yaml");
 

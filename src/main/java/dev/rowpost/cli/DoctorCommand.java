@@ -15,7 +15,7 @@ import picocli.CommandLine.Mixin;
 
 @Command(
         name = "doctor",
-        description = "Lists what is wrong and how to mend it. Checks the configuration and each sink.")
+        description = "Lists what is wrong and how to fix it. Checks the configuration and each sink.")
 final class DoctorCommand extends Subcommand {
     @Mixin
     private final JsonOption json = new JsonOption();
@@ -30,7 +30,7 @@ final class DoctorCommand extends Subcommand {
             try (Connection connection = context.connect()) {
                 Views views = new Views(connection);
                 queues = views.queues().stream().map(QueueStatus::name).toList();
-                views.problems().forEach(problem -> problems.add(fitted(problem, routes)));
+                views.problems().forEach(problem -> problems.add(withFixForSink(problem, routes)));
             }
             sinks = SinkChecks.run(context.sourceUrl().dataSource(), routes, queues);
         } finally {
@@ -39,11 +39,11 @@ final class DoctorCommand extends Subcommand {
         problems.addAll(sinks.problems());
         problems.sort(Problem.WORST_FIRST);
 
-        long pressing = problems.stream().filter(Problem::needsAction).count();
+        long needingAction = problems.stream().filter(Problem::needsAction).count();
         if (json.wanted()) {
             context.terminal()
                     .json(Json.object()
-                            .with("healthy", pressing == 0)
+                            .with("healthy", needingAction == 0)
                             .with(
                                     "problems",
                                     problems.stream().map(Problem::toJson).toList())
@@ -51,9 +51,9 @@ final class DoctorCommand extends Subcommand {
         } else {
             problems.forEach(problem -> print(problem, context.terminal()));
             context.terminal()
-                    .result(verdict(pressing, routes.size(), sinks.ready().size()));
+                    .result(summary(needingAction, routes.size(), sinks.ready().size()));
         }
-        return pressing == 0 ? Exit.OK : Exit.FOUND;
+        return needingAction == 0 ? Exit.OK : Exit.FOUND;
     }
 
     /** Reads all that {@code run} would. */
@@ -62,7 +62,7 @@ final class DoctorCommand extends Subcommand {
         return Routes.read(configuration, configuration.queueNames());
     }
 
-    private static Problem fitted(Problem problem, List<Route> routes) {
+    private static Problem withFixForSink(Problem problem, List<Route> routes) {
         return routes.stream()
                 .filter(route -> route.queue().equals(problem.queue()))
                 .findFirst()
@@ -79,8 +79,8 @@ final class DoctorCommand extends Subcommand {
         terminal.result("");
     }
 
-    private static String verdict(long pressing, int sinks, int ready) {
-        return (pressing == 0 ? "No problems. " : Terminal.count(pressing, "problem") + ". ")
+    private static String summary(long needingAction, int sinks, int ready) {
+        return (needingAction == 0 ? "No problems. " : Terminal.count(needingAction, "problem") + ". ")
                 + (sinks == 0
                         ? "No sink is configured, so none was checked."
                         : "Sinks ready: " + ready + " of " + sinks + ".");

@@ -13,7 +13,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Joins a worker to the server at {@code http.listen}, so that neither package knows the other. */
+/** Connects a worker to the server at {@code http.listen}, so that neither package knows the other. */
 final class Monitoring implements WorkerListener, AutoCloseable {
     private final InetSocketAddress address;
     private final Metrics metrics;

@@ -1,5 +1,6 @@
 package dev.rowpost.cli;
 
+import dev.rowpost.verify.VerifyOptions;
 import java.time.Duration;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -7,12 +8,7 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 
 /** Shows on stderr how many rows a task has done: as a bar on a terminal, and as a line now and then in a log. */
-interface Progress extends AutoCloseable {
-    /** Takes the rows so far, and an estimate of all of them or 0 if there is none. It is cheap to call often. */
-    void update(long done, long estimate);
-
-    @Override
-    void close();
+interface Progress extends VerifyOptions.Meter {
 
     static Progress start(Terminal terminal, String task) {
         return terminal.interactive() ? new Bar(terminal, task) : new Lines(terminal, task);

@@ -1,9 +1,7 @@
 package dev.rowpost.cli;
 
 import dev.rowpost.monitor.Json;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +24,12 @@ final class RequeueCommand extends Subcommand {
 
     @Override
     int run(Context context) throws SQLException {
+        String sql = ids.isEmpty() ? "SELECT rowpost.requeue(?)" : "SELECT rowpost.requeue(?, ?)";
+        List<?> arguments = ids.isEmpty() ? List.of(queue) : List.of(queue, ids.toArray(Long[]::new));
         long count;
-        try (Connection connection = context.connect()) {
-            count = Transactions.readCommitted(connection, () -> requeue(connection));
+        try (SqlSession session = new SqlSession(context.connect())) {
+            count = session.queryAndCommit(sql, arguments, row -> row.getLong(1))
+                    .get(0);
         }
         if (json.wanted()) {
             context.terminal().json(Json.object().with("queue", queue).with("requeued", count));
@@ -36,19 +37,5 @@ final class RequeueCommand extends Subcommand {
             context.terminal().result("Requeued " + Terminal.count(count, "event") + " in " + queue + ".");
         }
         return Exit.OK;
-    }
-
-    private long requeue(Connection connection) throws SQLException {
-        try (PreparedStatement call = connection.prepareStatement(
-                ids.isEmpty() ? "SELECT rowpost.requeue(?)" : "SELECT rowpost.requeue(?, ?)")) {
-            call.setString(1, queue);
-            if (!ids.isEmpty()) {
-                call.setArray(2, connection.createArrayOf("bigint", ids.toArray(Long[]::new)));
-            }
-            try (ResultSet row = call.executeQuery()) {
-                row.next();
-                return row.getLong(1);
-            }
-        }
     }
 }

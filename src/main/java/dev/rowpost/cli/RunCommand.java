@@ -38,7 +38,7 @@ final class RunCommand extends Subcommand {
         if (maxOutage.isPresent() && (!untilIdle || maxOutage.get() < 0)) {
             throw new ConfigurationException("--max-outage takes 0 or more seconds, and goes with --until-idle");
         }
-        // It holds the outage, if one is why the run ends.
+        // Completes when the run should end, with the outage if that is the reason.
         CompletableFuture<Optional<String>> end = new CompletableFuture<>();
         context.shutdown().onSignal(() -> end.complete(Optional.empty()));
 
@@ -67,7 +67,7 @@ final class RunCommand extends Subcommand {
             watch(worker, end);
             outage = end.get();
             if (!untilIdle) {
-                log.info("Stopping, once the batches in hand are done");
+                log.info("Stopping, once the current batches are done");
             }
         } catch (ExecutionException e) {
             if (e.getCause() instanceof Error error) {
@@ -76,8 +76,8 @@ final class RunCommand extends Subcommand {
             throw e.getCause() instanceof Exception cause ? cause : e;
         }
         if (outage.isPresent()) {
-            throw new IllegalStateException("gave up after " + patience().toSeconds() + " s of outage: " + outage.get()
-                    + "; the events stay queued for the next run");
+            throw new IllegalStateException("gave up after " + outageLimit().toSeconds() + " s of outage: "
+                    + outage.get() + "; the events stay queued for the next run");
         }
         return Exit.OK;
     }
@@ -99,7 +99,7 @@ final class RunCommand extends Subcommand {
                 () -> {
                     try {
                         if (untilIdle) {
-                            end.complete(worker.awaitIdle(patience()));
+                            end.complete(worker.awaitIdle(outageLimit()));
                         } else {
                             worker.await();
                             end.complete(Optional.empty());
@@ -113,7 +113,7 @@ final class RunCommand extends Subcommand {
         watcher.start();
     }
 
-    private Duration patience() {
+    private Duration outageLimit() {
         return Duration.ofSeconds(maxOutage.orElse(30));
     }
 }

@@ -3,12 +3,12 @@ package dev.rowpost.cli;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a command end in its own way, and with its own exit code, after SIGTERM or Ctrl-C. */
+/** Lets a command stop cleanly, and with its own exit code, after SIGTERM or Ctrl-C. */
 final class Shutdown {
     private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
     private volatile @Nullable Runnable action;
 
-    /** Names what makes the running command return. A command that names nothing just dies of the signal. */
+    /** Sets what makes the running command return. Without it, the signal ends the process at once. */
     void onSignal(Runnable stop) {
         action = stop;
     }

@@ -86,7 +86,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                     "error",
                     queue,
                     "the sink can't take events now: " + e.getMessage(),
-                    "Mend the destination, or queues." + queue + ".sink. Events wait meanwhile."));
+                    "Fix the destination, or queues." + queue + ".sink. Events wait meanwhile."));
         }
     }
 }

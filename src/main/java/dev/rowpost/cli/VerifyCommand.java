@@ -28,8 +28,8 @@ import picocli.CommandLine.Parameters;
         },
         description = "Compares a queue's copy, or a table in another database, with the source, value by value.")
 final class VerifyCommand extends Subcommand {
-    private static final Duration QUEUE_PATIENCE = Duration.ofSeconds(10);
-    private static final Duration AGAINST_PATIENCE = Duration.ofSeconds(2);
+    private static final Duration QUEUE_WAIT = Duration.ofSeconds(10);
+    private static final Duration AGAINST_WAIT = Duration.ofSeconds(2);
     private static final int MAX_EXAMPLES = 100_000;
 
     @Parameters(index = "0", arity = "0..1", paramLabel = "QUEUE", description = "A queue with a copy sink.")
@@ -92,7 +92,7 @@ final class VerifyCommand extends Subcommand {
         refuseIf(limit < 0 || limit > MAX_EXAMPLES, "--limit must be from 0 to " + MAX_EXAMPLES);
         VerifyReport report = new VerifyReport(context.terminal(), json.wanted());
         if (against != null) {
-            return report.print(pair(context, against).compare(options(context, AGAINST_PATIENCE)));
+            return report.print(pair(context, against).compare(options(context, AGAINST_WAIT)));
         }
         if (queue == null) {
             throw new ConfigurationException(
@@ -103,7 +103,7 @@ final class VerifyCommand extends Subcommand {
                 "--against-table, --key and --except-columns go with --against; a queue has its capture's");
         refuseIf(keepExtra && !repair, "--keep-extra goes with --repair; without that nothing is deleted");
         refuseIf(table != null && capturedTable != null, "the table is named twice; give TABLE or --table");
-        VerifyOptions options = options(context, QUEUE_PATIENCE);
+        VerifyOptions options = options(context, QUEUE_WAIT);
         Mode mode = keepExtra ? Mode.REPAIR_KEEPING_EXTRA : repair ? Mode.REPAIR : Mode.REPORT;
         List<Route> routes = Routes.read(context.configuration(), List.of(queue));
         try {
@@ -131,25 +131,12 @@ final class VerifyCommand extends Subcommand {
     }
 
     private VerifyOptions options(Context context, Duration usual) {
-        Duration patience = Optional.ofNullable(wait)
+        Duration maxWait = Optional.ofNullable(wait)
                 .flatMap(text -> text.matches("0(ms|s)?")
                         ? Optional.of(Duration.ZERO)
                         : new Options("", Map.of("--wait", text)).duration("--wait"))
                 .orElse(usual);
-        return new VerifyOptions(patience, limit, task -> {
-            Progress progress = Progress.start(context.terminal(), task);
-            return new VerifyOptions.Meter() {
-                @Override
-                public void update(long done, long estimate) {
-                    progress.update(done, estimate);
-                }
-
-                @Override
-                public void close() {
-                    progress.close();
-                }
-            };
-        });
+        return new VerifyOptions(maxWait, limit, task -> Progress.start(context.terminal(), task));
     }
 
     private static void refuseIf(boolean wrong, String message) {

@@ -50,7 +50,7 @@ record VerifyReport(Terminal terminal, boolean json) {
                 }
             }
             if (differed && !repaired) {
-                terminal.result("To mend the copy, run this again with --repair.");
+                terminal.result("To repair the copy, run this again with --repair.");
             }
         }
         return clean ? Exit.OK : differed ? Exit.FOUND : Exit.UNFINISHED;
@@ -104,7 +104,8 @@ record VerifyReport(Terminal terminal, boolean json) {
             terminal.result("  Extra rows stay while a transaction that wrote to the table is open, since it may be"
                     + " inserting them. Run this again once it has ended.");
         } else if (!result.clean() && left.differences() > 0) {
-            terminal.result("  See `rowpost doctor` for failed events. A row that a writer held needs another run.");
+            terminal.result(
+                    "  See `rowpost doctor` for failed events. A row that a writer had locked needs another run.");
         }
     }
 
@@ -119,7 +120,7 @@ record VerifyReport(Terminal terminal, boolean json) {
 
     private static String describe(Findings found, Difference difference) {
         if (difference.key() == null) {
-            return difference.label() + " (no key of the source's names it; delete it by hand)";
+            return difference.label() + " (it has no valid key; delete it by hand)";
         }
         List<String> parts = new ArrayList<>();
         key(found, difference.key()).forEach((column, text) -> parts.add(column + "=" + text));

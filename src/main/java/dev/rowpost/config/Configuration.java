@@ -95,7 +95,7 @@ public final class Configuration {
         return root.get("queues") instanceof Map<?, ?> queues ? queues : Map.of();
     }
 
-    /** The mapping at this place, cut down to one key and with that key's variables read. */
+    /** The mapping at this place, reduced to one key, with that key's variables replaced. */
     private Options only(String key, Map<?, ?> mapping, String place) {
         Object value = mapping.get(key);
         return new Options(place, variables.expand(place, value == null ? Map.of() : Map.of(key, value)));

@@ -15,7 +15,7 @@ import java.util.ServiceLoader;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
 
-/** Loads third parties' sinks. The jars share one class loader, so a sink's libraries can lie beside it. */
+/** Loads third parties' sinks. The jars share one class loader, so a sink's libraries can be in the same folder. */
 final class Plugins {
     private Plugins() {}
 
@@ -23,7 +23,7 @@ final class Plugins {
         List<URL> urls = new ArrayList<>();
         for (Path jar : jars(top, folder)) {
             try {
-                // A class loader would pass over a broken jar in silence.
+                // A class loader would silently skip a broken jar.
                 new JarFile(jar.toFile()).close();
                 urls.add(jar.toUri().toURL());
             } catch (IOException e) {

@@ -1,6 +1,9 @@
 /**
  * Reads {@code rowpost.yaml} and the environment into {@link dev.rowpost.api.Options}. It connects to nothing and knows
  * no sink. An error names a place in the file and never quotes a value, since any value may be a secret.
+ *
+ * <p>Read {@code Configuration} first. {@code YamlFile} and {@code YamlTree} parse the file, and {@code Variables}
+ * fills in environment variables.
  */
 @NullMarked
 package dev.rowpost.config;

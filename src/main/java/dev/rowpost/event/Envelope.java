@@ -27,7 +27,7 @@ final class Envelope {
                 .getBytes(UTF_8);
     }
 
-    /** The time keeps ids apart when a restore or a reinstall issues a number again. */
+    /** The time keeps ids unique when a restore or a reinstall issues a number again. */
     static String id(RawEvent raw) {
         return raw.seq() + "-" + raw.capturedAtMicros();
     }

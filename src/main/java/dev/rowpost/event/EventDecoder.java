@@ -16,7 +16,7 @@ public final class EventDecoder {
      * @param queue the queue's name
      * @param database the source database's name
      * @param quoteBigNumbers whether {@code bigint} and {@code numeric} values are strings in JSON
-     * @param forCopy whether to present today's table rather than the table as it was at the write
+     * @param forCopy whether events describe today's table rather than the table as it was at the write
      */
     public EventDecoder(String queue, String database, boolean quoteBigNumbers, boolean forCopy) {
         this.envelope = new Envelope(queue, database, quoteBigNumbers);
@@ -29,7 +29,7 @@ public final class EventDecoder {
             return new EmittedEvent(envelope, raw);
         }
         if (table == null) {
-            throw new IllegalArgumentException("Event " + raw.seq() + " is a row's, and has no table");
+            throw new IllegalArgumentException("Event " + raw.seq() + "  is a row event, but has no table");
         }
         return new RowEvent(envelope, raw, table.layoutOf(raw, forCopy));
     }

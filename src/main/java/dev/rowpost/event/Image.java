@@ -41,7 +41,7 @@ final class Image {
         return start(cell) + Math.max(0, length(buffer, cell));
     }
 
-    static boolean holds(byte[] buffer, int cell, byte[] text) {
+    static boolean textEquals(byte[] buffer, int cell, byte[] text) {
         int start = start(cell);
         return length(buffer, cell) == text.length
                 && Arrays.equals(buffer, start, start + text.length, text, 0, text.length);
@@ -81,7 +81,7 @@ final class Image {
         int cell = firstCell(image);
         for (int left = pairs(buffer, image); left > 0; left--) {
             int value = next(buffer, cell);
-            if (holds(buffer, cell, name)) {
+            if (textEquals(buffer, cell, name)) {
                 return value;
             }
             cell = next(buffer, value);

@@ -52,14 +52,14 @@ final class RowLayout {
         return positions.get(name);
     }
 
-    /** Whether the image has just this layout's names. */
+    /** Whether the image has exactly this layout's names. */
     boolean fits(byte[] buffer, int image) {
         if (Image.pairs(buffer, image) != names.length) {
             return false;
         }
         int cell = Image.firstCell(image);
         for (byte[] name : names) {
-            if (!Image.holds(buffer, cell, name)) {
+            if (!Image.textEquals(buffer, cell, name)) {
                 return false;
             }
             cell = Image.next(buffer, Image.start(cell) + name.length);
@@ -88,9 +88,9 @@ final class RowLayout {
         int pair = 0;
         for (int left = Image.pairs(buffer, was); left > 0; left--) {
             int value = Image.next(buffer, cell);
-            // Both are sorted alike, so each search goes on from the last, and all of them make one round.
+            // Both images have the same order, so each search continues where the last one ended.
             for (int tried = 0; tried < names.length; tried++, pair = pair + 1 == names.length ? 0 : pair + 1) {
-                if (Image.holds(buffer, cell, names[pair])) {
+                if (Image.textEquals(buffer, cell, names[pair])) {
                     if (columnOfPair[pair] != LEFT_OUT) {
                         overlaid[columnOfPair[pair]] = value;
                     }

@@ -10,7 +10,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** The shapes that a captured table has had, and the layouts of the images met so far. It is thread-safe. */
+/** The shapes that a captured table has had, and the layouts of the images seen so far. It is thread-safe. */
 public final class TableHistory {
     private final List<Shape> shapes;
     private final ColumnResolver resolver;
@@ -39,7 +39,7 @@ public final class TableHistory {
     }
 
     /**
-     * Whether a decoded image had a name that these shapes don't explain. Read the catalog again, and decode again
+     * Whether a decoded image had a name that none of these shapes has. Read the catalog again, and decode again
      * before delivering to a copy sink: it isn't given a column that today's shape lacks.
      */
     public boolean sawUnknownColumn() {

@@ -17,7 +17,7 @@ public record Problem(
                     (Problem each) -> SEVERITIES.indexOf(each.severity))
             .thenComparing(each -> each.queue == null ? "" : each.queue);
 
-    /** A notice asks for nothing. */
+    /** False for a notice. */
     public boolean needsAction() {
         return !severity.equals("notice");
     }

@@ -10,23 +10,23 @@ import java.util.function.LongSupplier;
 import javax.sql.DataSource;
 
 /**
- * Reads the views only when someone looks, and once for all who do. A reading is kept for ten times as long as it took,
- * so that counting a large backlog takes a small share of one connection, however often the worker is scraped.
+ * Reads the views only on request, and once for all concurrent requests. A reading is kept for ten times as long as it
+ * took, so that counting a large backlog takes a small share of one connection, however often the worker is scraped.
  */
 final class SnapshotCache {
-    private static final long LEAST_KEEP = Duration.ofSeconds(1).toNanos();
-    private static final long MOST_KEEP = Duration.ofSeconds(30).toNanos();
+    private static final long MIN_AGE = Duration.ofSeconds(1).toNanos();
+    private static final long MAX_AGE = Duration.ofSeconds(30).toNanos();
     private static final long STALE = Duration.ofMinutes(2).toNanos();
 
     /** Well inside Prometheus's scrape timeout, so that a slow source doesn't also lose the worker's own counters. */
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration MAX_WAIT = Duration.ofSeconds(3);
 
-    private static final Snapshot SILENT = Snapshot.unavailable("the source has not answered yet");
+    private static final Snapshot NO_ANSWER = Snapshot.unavailable("the source has not answered yet");
 
     private final DataSource source;
     private final LongSupplier nanoClock;
-    private CompletableFuture<Snapshot> reading = CompletableFuture.completedFuture(SILENT);
-    private Snapshot last = SILENT;
+    private CompletableFuture<Snapshot> reading = CompletableFuture.completedFuture(NO_ANSWER);
+    private Snapshot last = NO_ANSWER;
     private long expiresAt;
 
     SnapshotCache(DataSource source, LongSupplier nanoClock) {
@@ -43,7 +43,7 @@ final class SnapshotCache {
                 reading = CompletableFuture.supplyAsync(this::refresh, SnapshotCache::inBackground);
             }
             answer = reading.copy()
-                    .completeOnTimeout(overdue < STALE ? last : SILENT, PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+                    .completeOnTimeout(overdue < STALE ? last : NO_ANSWER, MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         }
         return answer.join();
     }
@@ -54,8 +54,8 @@ final class SnapshotCache {
         long end = nanoClock.getAsLong();
         synchronized (this) {
             last = snapshot;
-            long earned = snapshot.error() == null ? Math.min(10 * (end - start), MOST_KEEP) : 0;
-            expiresAt = end + Math.max(LEAST_KEEP, earned);
+            long keepFor = snapshot.error() == null ? Math.min(10 * (end - start), MAX_AGE) : 0;
+            expiresAt = end + Math.max(MIN_AGE, keepFor);
         }
         return snapshot;
     }

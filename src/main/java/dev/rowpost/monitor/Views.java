@@ -2,10 +2,7 @@ package dev.rowpost.monitor;
 
 import dev.rowpost.postgres.SqlSession;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -66,17 +63,10 @@ public final class Views {
     private <T> List<T> read(String sql, SqlSession.Reader<T> reader) throws SQLException {
         // The server's own timeout can't end a wait on a connection that has gone silent.
         connection.setNetworkTimeout(Runnable::run, 35_000);
-        connection.setAutoCommit(false);
-        List<T> rows = new ArrayList<>();
-        try (Statement statement = connection.createStatement()) {
-            // Under a SERIALIZABLE default, counting a queue could make the application's writes fail.
-            statement.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30s'");
-            try (ResultSet result = statement.executeQuery(sql)) {
-                while (result.next()) {
-                    rows.add(reader.read(result));
-                }
-            }
-        }
+        SqlSession session = new SqlSession(connection);
+        // Under a SERIALIZABLE default, counting a queue could make the application's writes fail.
+        session.run("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = '30s'");
+        List<T> rows = session.query(sql, List.of(), reader);
         connection.commit();
         return rows;
     }

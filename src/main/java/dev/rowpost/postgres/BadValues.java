@@ -5,9 +5,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Gets past texts that a type refuses, as where two databases give one column different types. */
+/** Runs queries on texts that a column's type may refuse, as when two databases give one column different types. */
 public final class BadValues {
-    /** Answers for each item, in a transaction of its own. */
+    /** Returns one result for each item, in a transaction of its own. */
     @FunctionalInterface
     public interface Query<T, A> {
         List<A> ask(List<T> items) throws SQLException;
@@ -15,7 +15,7 @@ public final class BadValues {
 
     private BadValues() {}
 
-    /** Empty if the work met such a text. */
+    /** Empty if the work failed on such a text. */
     public static <A> Optional<A> attempt(SqlSession.Work<A> work) throws SQLException {
         try {
             return Optional.of(work.run());
@@ -28,8 +28,8 @@ public final class BadValues {
         }
     }
 
-    /** Halves the items until those at fault stand alone, and asks the fallback about each of them. */
-    public static <T, A> List<A> around(List<T> items, Query<T, A> query, Query<T, A> fallback) throws SQLException {
+    /** Halves the items until each bad one is alone, and gives that one to the fallback. */
+    public static <T, A> List<A> bisect(List<T> items, Query<T, A> query, Query<T, A> fallback) throws SQLException {
         if (items.isEmpty()) {
             return List.of();
         }
@@ -41,8 +41,8 @@ public final class BadValues {
             return fallback.ask(items);
         }
         int half = items.size() / 2;
-        List<A> answers = new ArrayList<>(around(items.subList(0, half), query, fallback));
-        answers.addAll(around(items.subList(half, items.size()), query, fallback));
+        List<A> answers = new ArrayList<>(bisect(items.subList(0, half), query, fallback));
+        answers.addAll(bisect(items.subList(half, items.size()), query, fallback));
         return answers;
     }
 }

@@ -3,7 +3,7 @@ package dev.rowpost.postgres;
 /**
  * A column, as a database's catalog has it now.
  *
- * @param number its place, which a rename doesn't change
+ * @param number its {@code attnum}, which a rename doesn't change
  * @param name the name, unquoted
  * @param type the declared type, as {@code format_type} prints it
  * @param base the type under any domains, without a length or a precision, as SQL
@@ -42,14 +42,14 @@ public record CatalogColumn(
     }
 
     /** Whether equal values can have different texts, as {@code 1.0} and {@code 1.00} do. */
-    public boolean isLoose() {
+    public boolean hasEquivalentTexts() {
         return !collation.isEmpty()
                 || !(isEnum
                         || base.matches("smallint|integer|bigint|uuid|text|character varying|bytea|boolean|date"
                                 + "|timestamp with(out)? time zone"));
     }
 
-    /** SQL that reads a text as a value. A cast to the declared type would cut a long text short without a word. */
+    /** SQL that reads a text as a value. A cast to the declared type would silently truncate a long text. */
     public String parse(String text) {
         return text + "::" + base;
     }

@@ -13,7 +13,7 @@ import java.util.Set;
  * @param name its name
  * @param root the OID of the table, or of the top table if it is a partition
  * @param comment its comment, or an empty text
- * @param fillsRows whether a trigger may fill in columns before an insert
+ * @param hasInsertTrigger whether a trigger may fill in columns before an insert
  * @param captured whether it feeds a queue
  * @param columns its columns, in order
  * @param uniques its unique indexes over plain columns of all rows, the primary key first
@@ -22,7 +22,7 @@ public record CatalogTable(
         TableName name,
         long root,
         String comment,
-        boolean fillsRows,
+        boolean hasInsertTrigger,
         boolean captured,
         List<CatalogColumn> columns,
         List<Unique> uniques) {
@@ -30,7 +30,7 @@ public record CatalogTable(
     /** A unique index, with its columns in the index's order. */
     public record Unique(String name, boolean primary, List<String> columns) {}
 
-    private record Head(long oid, long root, String comment, boolean fillsRows, boolean captured) {}
+    private record Head(long oid, long root, String comment, boolean hasInsertTrigger, boolean captured) {}
 
     private static final String HEAD = """
             SELECT c.oid, coalesce(pg_partition_root(c.oid)::oid, c.oid), coalesce(obj_description(c.oid, 'pg_class'), ''),
@@ -99,7 +99,7 @@ public record CatalogTable(
                 List.of(head.oid()),
                 row -> new Unique(row.getString(1), row.getBoolean(2), SqlSession.texts(row, 3)));
         return Optional.of(new CatalogTable(
-                name, head.root(), head.comment(), head.fillsRows(), head.captured(), columns, uniques));
+                name, head.root(), head.comment(), head.hasInsertTrigger(), head.captured(), columns, uniques));
     }
 
     public Optional<CatalogColumn> column(String wanted) {

@@ -4,7 +4,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 
 /**
- * Sums up some columns of a set of rows, in any order. {@code rowpost._verify_digest} computes the same.
+ * A checksum of some columns of a set of rows, which doesn't depend on their order. {@code rowpost._verify_digest}
+ * computes the same.
  *
  * @param rows how many rows
  * @param bytes the length of their texts

@@ -39,45 +39,46 @@ public final class KeyedTable {
                 .get(0);
     }
 
-    /** The range of the next so many rows. */
+    /** The range of the next {@code rows} rows. */
     public KeyRange next(@Nullable List<String> after, int rows) throws SQLException {
         List<List<String>> last = keys(after, rows - 1, 1);
         return new KeyRange(after, last.isEmpty() ? null : last.get(0));
     }
 
     public List<List<String>> keys(@Nullable List<String> after, int offset, int limit) throws SQLException {
-        return walk(
+        return queryByIndex(
                 "SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET %5$s LIMIT %6$s) t ORDER BY %2$s"
                         .formatted(keyTexts(), order, from, within(new KeyRange(after, null)), offset, limit),
                 this::readKey);
     }
 
-    /** Sums up at most {@code limit} rows, since a range from a database with another order can hold any number. */
+    /** Reads at most {@code limit} rows, since a range from a database with another sort order can have any number. */
     public Digest digest(KeyRange range, List<CatalogColumn> columns, long limit) throws SQLException {
         String values = columns.stream().map(column -> column.of(TABLE)).collect(Collectors.joining(", "));
         String sql = """
                 SELECT count(*), coalesce(sum(octet_length(line)), 0),
                     coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
                 FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s LIMIT %s) lines""";
-        return walk(sql.formatted(values, from, within(range), limit), Digest::read)
+        return queryByIndex(sql.formatted(values, from, within(range), limit), Digest::read)
                 .get(0);
     }
 
     /** Selects expressions over {@link TextRows#TABLE}, in key order. */
     public <T> List<T> select(KeyRange range, String values, SqlSession.Reader<T> reader) throws SQLException {
-        return walk("SELECT %s FROM %s WHERE %s ORDER BY %s".formatted(values, from, within(range), order), reader);
+        return queryByIndex(
+                "SELECT %s FROM %s WHERE %s ORDER BY %s".formatted(values, from, within(range), order), reader);
     }
 
     /**
-     * Selects a position and then the expressions, for those of the rows whose key, in their first columns, is here.
+     * Selects a position and then the expressions, for each given row that this table has. The key comes first in each.
      */
     public <T> List<T> lookUp(TextRows rows, String values, SqlSession.Reader<T> reader) throws SQLException {
         String sql = "SELECT s.n, %s FROM %s JOIN %s ON %s".formatted(values, rows.sql(), from, TextRows.hasKey(key));
         return session.read(() -> rows.query(session, sql, reader));
     }
 
-    /** Describes the rows that no key singles out: those with a NULL in it, and all but one of those that share it. */
-    public List<String> strays(long offset, int limit) throws SQLException {
+    /** Describes the rows that no key identifies: those with a NULL in it, and all but one of those that share it. */
+    public List<String> unmatchable(long offset, int limit) throws SQLException {
         String hasNull = each(i -> key.get(i).of(TABLE) + " IS NOT DISTINCT FROM NULL", " OR ");
         String repeats = unique ? "false" : "row_number() OVER (PARTITION BY " + order + ") > 1";
         String label = each(i -> "coalesce(" + key.get(i).textOf(TABLE) + ", 'NULL')", " || ', ' || ");
@@ -102,7 +103,7 @@ public final class KeyedTable {
     }
 
     /** With stale statistics the planner would scan or sort the whole table for each range. */
-    private <T> List<T> walk(String sql, SqlSession.Reader<T> reader) throws SQLException {
+    private <T> List<T> queryByIndex(String sql, SqlSession.Reader<T> reader) throws SQLException {
         return session.read(() -> {
             if (unique) {
                 session.run("SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"

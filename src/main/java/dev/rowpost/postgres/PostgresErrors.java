@@ -60,7 +60,7 @@ public final class PostgresErrors {
         return (state.startsWith("08") && mistake(error).isEmpty()) || LOST.contains(state);
     }
 
-    /** The cause and the fix, if waiting won't mend this failure to log in. */
+    /** The cause and the fix, if this is a failed login that waiting won't fix. */
     public static Optional<String> mistake(Throwable error) {
         String message = message(error).replaceFirst("\\.$", "");
         String password = "put it in the URL, in PGPASSWORD or in ~/.pgpass";

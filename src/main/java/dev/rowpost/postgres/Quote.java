@@ -4,7 +4,7 @@ import dev.rowpost.api.TableName;
 import java.util.Collection;
 import java.util.stream.Collectors;
 
-/** Users' text as SQL, where a parameter can't stand. */
+/** Quotes users' text for the places in SQL that take no parameter. */
 public final class Quote {
     private Quote() {}
 

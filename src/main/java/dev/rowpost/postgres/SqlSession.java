@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import javax.sql.DataSource;
 
-/** A connection for SQL about users' own tables, which no generated class describes. It never commits by itself. */
+/** A connection for plain SQL on users' own tables, which no generated class describes. Auto-commit is off. */
 public final class SqlSession implements AutoCloseable {
     /** Work inside a transaction. */
     @FunctionalInterface
@@ -23,25 +23,29 @@ public final class SqlSession implements AutoCloseable {
         T read(ResultSet row) throws SQLException;
     }
 
+    /** The settings under which a value's text is the same as in a row image. */
+    private static final String TEXT_SETTINGS = "SET LOCAL TimeZone = 'UTC'; SET LOCAL DateStyle = 'ISO, MDY';"
+            + " SET LOCAL IntervalStyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL bytea_output = hex;"
+            + " SET LOCAL lc_monetary = 'C'; SET LOCAL xmloption = content; SET LOCAL array_nulls = on";
+
     /**
      * Starts a transaction for look-ups of many keys, whatever the database's defaults. A row that a policy hides is an
      * error. The low page cost keeps the planner from scanning a whole table for each few thousand keys.
      */
-    public static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + TextSettings.SET_LOCAL
+    public static final String BEGIN = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; " + TEXT_SETTINGS
             + "; SET LOCAL row_security = off; SET LOCAL jit = off; SET LOCAL random_page_cost = 0.1;"
             + " SELECT pg_catalog.set_config('transaction_timeout', '0', true)"
             + " WHERE pg_catalog.current_setting('transaction_timeout', true) <> '0'";
 
     private final Connection connection;
 
-    private SqlSession(Connection connection) {
+    public SqlSession(Connection connection) throws SQLException {
+        connection.setAutoCommit(false);
         this.connection = connection;
     }
 
     public static SqlSession open(DataSource source) throws SQLException {
-        Connection connection = source.getConnection();
-        connection.setAutoCommit(false);
-        return new SqlSession(connection);
+        return new SqlSession(source.getConnection());
     }
 
     public Connection connection() {
@@ -71,6 +75,14 @@ public final class SqlSession implements AutoCloseable {
             }
             return rows;
         }
+    }
+
+    /** Runs a statement in a READ COMMITTED transaction of its own, with the role's own search path and timeouts. */
+    public <T> List<T> queryAndCommit(String sql, List<?> parameters, Reader<T> reader) throws SQLException {
+        run("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
+        List<T> rows = query(sql, parameters, reader);
+        connection.commit();
+        return rows;
     }
 
     /** Does the work in a read-only transaction of its own, with no time limit. */
@@ -106,7 +118,7 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
-    /** Cuts the connection from any thread, also under one that is blocked on it. */
+    /** Closes the socket from any thread, even while another thread is blocked on it. */
     public void abort() {
         try {
             connection.abort(Runnable::run);

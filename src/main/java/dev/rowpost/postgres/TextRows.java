@@ -56,9 +56,9 @@ public final class TextRows {
                 .collect(Collectors.joining(" AND "));
     }
 
-    /** Cuts rows of this many columns into runs that are small enough to copy. A large row is a run of its own. */
-    public static <T extends Values> List<List<T>> runs(List<T> rows, int width) {
-        List<List<T>> runs = new ArrayList<>();
+    /** Cuts rows of this many columns into chunks that are small enough to copy. A large row is a chunk of its own. */
+    public static <T extends Values> List<List<T>> chunks(List<T> rows, int width) {
+        List<List<T>> chunks = new ArrayList<>();
         int start = 0;
         long bytes = 0;
         for (int i = 0; i < rows.size(); i++) {
@@ -68,16 +68,16 @@ public final class TextRows {
                 size += Integer.BYTES + (value == null ? 0 : value.remaining());
             }
             if (i > start && bytes + size > STATEMENT_BYTES) {
-                runs.add(rows.subList(start, i));
+                chunks.add(rows.subList(start, i));
                 start = i;
                 bytes = 0;
             }
             bytes += size;
         }
         if (start < rows.size()) {
-            runs.add(rows.subList(start, rows.size()));
+            chunks.add(rows.subList(start, rows.size()));
         }
-        return runs;
+        return chunks;
     }
 
     /** The relation, for a {@code FROM} clause. Name it once in a statement that has no other parameter. */
@@ -109,7 +109,7 @@ public final class TextRows {
         return positions;
     }
 
-    /** A lone row may be huge, and the driver copies any parameter but this kind. */
+    /** A single row may be huge, and the driver copies any parameter but this kind. */
     private static @Nullable ByteStreamWriter streamed(@Nullable ByteBuffer value) {
         return value == null ? null : ByteStreamWriter.of(value.duplicate());
     }

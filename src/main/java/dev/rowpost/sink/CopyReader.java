@@ -5,13 +5,13 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One table's copy, while writes to it go on. One thread at a time uses a reader. */
+/** Reads one table's copy while it is being written to. One thread at a time uses a reader. */
 public interface CopyReader extends AutoCloseable {
     /** How many rows the copy holds now, every delivered write included. */
     long count();
 
     /**
-     * The next rows of one walk over the whole copy, in any order; none at its end. A row that is there from the first
+     * The next rows of one scan of the whole copy, in any order; none at its end. A row that is there from the first
      * call to the last comes exactly once.
      */
     List<Entry> scan(int limit);
@@ -25,9 +25,11 @@ public interface CopyReader extends AutoCloseable {
     List<Optional<List<String>>> compare(List<Row> rows);
 
     /** Whether the copy holds a row now under each of these keys, which have only the key's columns. */
-    List<Boolean> holds(List<Row> keys);
+    List<Boolean> contains(List<Row> keys);
 
-    /** Whether keys are one only if their texts are, even where the source takes {@code a} and {@code A} for one. */
+    /**
+     * Whether two keys are equal only if their texts are, even if the source treats {@code a} and {@code A} as equal.
+     */
     default boolean matchesKeysByText() {
         return false;
     }
@@ -36,11 +38,11 @@ public interface CopyReader extends AutoCloseable {
     void close();
 
     /**
-     * A row that a walk found.
+     * A row that a scan found.
      *
      * @param label what the destination calls it, such as a document's id
-     * @param key the key's values in the key's order, each as a text that PostgreSQL reads as its column's type; null if
-     *     no event could have written this row or can delete it, such as a document that lacks its key's fields
+     * @param key the key's values in the key's order, each as a text that PostgreSQL reads as its column's type; null
+     *     if no event could have written this row or can delete it, such as a document that lacks its key's fields
      */
     record Entry(String label, @Nullable List<String> key) {}
 }

@@ -38,7 +38,7 @@ public final class NameTemplate {
         }
     }
 
-    /** A name that had to be altered ends in a hash of the original, so that two names stay two. */
+    /** A name that had to be altered ends in a hash of the original, so that different names stay different. */
     public String of(TableName table) {
         String name = template.fill(part -> rules.fold().apply(part.equals("schema") ? table.schema() : table.table()));
         if (isLegal(name)) {

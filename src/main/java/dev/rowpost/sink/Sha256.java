@@ -6,7 +6,7 @@ import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
-/** The stable stand-in for a name or an id that a destination can't take. */
+/** Hashes a name or an id that a destination doesn't accept as it is. */
 public final class Sha256 {
     private Sha256() {}
 

@@ -5,14 +5,16 @@ import dev.rowpost.postgres.KeyRange;
 import java.util.List;
 import java.util.Optional;
 
-/** A copy that can sum up a range of keys as the source does, so that rows which agree need not travel. */
+/** A copy that can checksum a range of keys as the source does, so that equal rows need not be transferred. */
 public interface SortedCopy extends CopyReader {
-    /** Sums up these of the source's columns, over at most so many rows. Empty if it lacks one, or can't read a bound. */
+    /**
+     * Checksums these columns in at most {@code limit} rows. Empty if the copy lacks a column or can't parse a bound.
+     */
     Optional<Digest> digest(KeyRange range, List<String> columns, long limit);
 
-    /** The range of the next so many rows of the walk, or empty if it has passed the last key. */
-    Optional<KeyRange> ahead(int rows);
+    /** The range of the scan's next {@code rows} rows, or empty if it has passed the last key. */
+    Optional<KeyRange> peek(int rows);
 
-    /** Moves the walk past the range that is ahead. */
+    /** Moves the scan past a range that {@link #peek} returned. */
     void skip(KeyRange range);
 }

@@ -22,9 +22,10 @@ final class CaptureSource implements Source {
     /**
      * A capture as {@code rowpost._verify_start} describes it.
      *
-     * @param suspicions the reasons to doubt its copy that a clean comparison from now on refutes, as an SQL array
+     * @param repairReasons the known reasons why its copy may need repair, which a clean comparison clears, as an SQL
+     *     array
      */
-    record Capture(int id, long estimate, String suspicions) {}
+    record Capture(int id, long estimate, String repairReasons) {}
 
     private final SqlSession session;
     private final Capture capture;
@@ -76,11 +77,11 @@ final class CaptureSource implements Source {
     }
 
     @Override
-    public List<Boolean> holds(List<List<String>> keys) throws SQLException {
-        List<Boolean> held = new ArrayList<>(Collections.nCopies(keys.size(), true));
+    public List<Boolean> contains(List<List<String>> keys) throws SQLException {
+        List<Boolean> present = new ArrayList<>(Collections.nCopies(keys.size(), true));
         read("_verify_absent(?, ?::jsonb, ?)", row -> row.getInt(1), json(keys), byText)
-                .forEach(position -> held.set(position, false));
-        return held;
+                .forEach(position -> present.set(position, false));
+        return present;
     }
 
     @Override
@@ -105,7 +106,7 @@ final class CaptureSource implements Source {
         return read("_verify_pending(?, ?)", row -> row.getLong(1), event).get(0);
     }
 
-    /** Queues those of these rows that exist and that no writer holds. Returns how many. */
+    /** Queues those of these rows that exist and that no writer has locked. Returns how many. */
     long send(List<List<String>> keys) throws SQLException {
         return write("_repair_send(?, ?::jsonb)", json(keys));
     }
@@ -115,8 +116,8 @@ final class CaptureSource implements Source {
         return write("_repair_delete(?, ?::jsonb, ?, ?)", json(keys), byText, lockMillis);
     }
 
-    void clearSuspicions() throws SQLException {
-        write("_verify_clear(?, ?::int8[])", capture.suspicions());
+    void clearRepairReasons() throws SQLException {
+        write("_verify_clear(?, ?::int8[])", capture.repairReasons());
     }
 
     private State state(ResultSet row) throws SQLException {

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Walks a source for missing and different rows, and then its copy for extra ones. */
+/** Scans a source for missing and different rows, and then its copy for extra ones. */
 final class Comparison {
     static final int BYTES_AT_ONCE = 4 << 20;
 
@@ -23,7 +23,7 @@ final class Comparison {
     private static final int MAX_ROWS = 16_000;
 
     /** The source's digest, and whether the copy's is the same. */
-    private record Sums(Digest source, boolean agree) {}
+    private record Digests(Digest source, boolean agree) {}
 
     private final Source source;
     private final CopyReader copy;
@@ -36,60 +36,60 @@ final class Comparison {
         this.copy = copy;
         this.options = options;
         findings = new Findings(source.table(), options.examples());
-        rechecker = new Rechecker(source, copy, options.patience(), findings, listener);
+        rechecker = new Rechecker(source, copy, options.maxWait(), findings, listener);
     }
 
     Findings run() throws SQLException, InterruptedException {
         long sourceRows;
         try (VerifyOptions.Meter meter =
                 options.progress().apply("Reading " + source.table().name())) {
-            sourceRows = walkSource(meter);
+            sourceRows = scanSource(meter);
         }
         long copyRows = copy.count();
         try (VerifyOptions.Meter meter = options.progress().apply("Reading its copy")) {
-            walkCopy(meter, copyRows);
+            scanCopy(meter, copyRows);
         }
         findings.setRows(sourceRows, copyRows);
-        rechecker.settle();
+        rechecker.recheckAll();
         return findings;
     }
 
-    private long walkSource(VerifyOptions.Meter meter) throws SQLException, InterruptedException {
+    private long scanSource(VerifyOptions.Meter meter) throws SQLException, InterruptedException {
         List<String> columns =
                 source.table().columns().stream().map(Column::name).toList();
         long rows = 0;
         int size = FIRST_ROWS;
         for (KeyRange range = source.next(null, size); ; ) {
-            Sums sums = sumUp(range, columns, size);
-            long bytes = sums.source().bytes();
-            if (!sums.agree() && bytes > BYTES_AT_ONCE && size > 1) {
+            Digests digests = digests(range, columns, size);
+            long bytes = digests.source().bytes();
+            if (!digests.agree() && bytes > BYTES_AT_ONCE && size > 1) {
                 size = (int) Math.max(1, Math.min(size / 2, (long) size * BYTES_AT_ONCE / bytes));
                 range = source.next(range.after(), size);
                 continue;
             }
-            if (!sums.agree()) {
+            if (!digests.agree()) {
                 compare(source.rows(range));
             }
-            rows += sums.source().rows();
+            rows += digests.source().rows();
             meter.update(rows, range.last() == null ? rows : source.estimate());
             if (range.last() == null) {
                 return rows;
             }
-            if (sums.agree() || bytes * 2 <= BYTES_AT_ONCE) {
+            if (digests.agree() || bytes * 2 <= BYTES_AT_ONCE) {
                 size = Math.min(MAX_ROWS, size * 2);
             }
             range = source.next(range.last(), size);
         }
     }
 
-    private Sums sumUp(KeyRange range, List<String> columns, int size) throws SQLException {
+    private Digests digests(KeyRange range, List<String> columns, int size) throws SQLException {
         SqlSession.Work<Digest> own = () -> source.digest(range, columns, Long.MAX_VALUE);
         if (!(copy instanceof SortedCopy sorted)) {
-            return new Sums(own.run(), false);
+            return new Digests(own.run(), false);
         }
-        CompletableFuture<Optional<Digest>> other = meanwhile(sorted, range, columns, 2L * size);
+        CompletableFuture<Optional<Digest>> other = digestAsync(sorted, range, columns, 2L * size);
         Digest digest = own.run();
-        return new Sums(digest, join(other).equals(Optional.of(digest)));
+        return new Digests(digest, join(other).equals(Optional.of(digest)));
     }
 
     private void compare(List<Source.State> states) throws SQLException, InterruptedException {
@@ -102,7 +102,7 @@ final class Comparison {
         }
     }
 
-    private void walkCopy(VerifyOptions.Meter meter, long estimate) throws SQLException, InterruptedException {
+    private void scanCopy(VerifyOptions.Meter meter, long estimate) throws SQLException, InterruptedException {
         for (long rows = 0; ; meter.update(Math.min(rows, estimate), estimate)) {
             Optional<Digest> known = copy instanceof SortedCopy sorted ? skipKnownKeys(sorted) : Optional.empty();
             if (known.isPresent()) {
@@ -119,12 +119,12 @@ final class Comparison {
     }
 
     private Optional<Digest> skipKnownKeys(SortedCopy sorted) throws SQLException {
-        KeyRange range = sorted.ahead(MAX_ROWS).orElse(null);
+        KeyRange range = sorted.peek(MAX_ROWS).orElse(null);
         if (range == null) {
             return Optional.empty();
         }
         List<String> key = source.table().key();
-        CompletableFuture<Optional<Digest>> own = meanwhile(sorted, range, key, Long.MAX_VALUE);
+        CompletableFuture<Optional<Digest>> own = digestAsync(sorted, range, key, Long.MAX_VALUE);
         Optional<Digest> other = BadValues.attempt(() -> source.digest(range, key, 2L * MAX_ROWS));
         Optional<Digest> agreed = join(own).filter(digest -> other.equals(Optional.of(digest)));
         agreed.ifPresent(digest -> sorted.skip(range));
@@ -135,26 +135,26 @@ final class Comparison {
         List<CopyReader.Entry> keyed = new ArrayList<>();
         for (CopyReader.Entry entry : entries) {
             if (entry.key() == null) {
-                findings.add(Difference.stray(entry.label()));
+                findings.add(Difference.unmatchable(entry.label()));
             } else {
                 keyed.add(entry);
             }
         }
-        List<Optional<Boolean>> held = BadValues.around(
+        List<Optional<Boolean>> present = BadValues.bisect(
                 keyed.stream().map(entry -> Objects.requireNonNull(entry.key())).toList(),
-                keys -> source.holds(keys).stream().map(Optional::of).toList(),
+                keys -> source.contains(keys).stream().map(Optional::of).toList(),
                 unreadable -> List.of(Optional.empty()));
         for (int i = 0; i < keyed.size(); i++) {
-            if (held.get(i).isEmpty()) {
-                findings.add(Difference.stray(keyed.get(i).label()));
-            } else if (!held.get(i).get()) {
+            if (present.get(i).isEmpty()) {
+                findings.add(Difference.unmatchable(keyed.get(i).label()));
+            } else if (!present.get(i).get()) {
                 rechecker.addAbsent(Objects.requireNonNull(keyed.get(i).key()));
             }
         }
     }
 
     /** Lets both databases work at once. */
-    private static CompletableFuture<Optional<Digest>> meanwhile(
+    private static CompletableFuture<Optional<Digest>> digestAsync(
             SortedCopy sorted, KeyRange range, List<String> columns, long limit) {
         return CompletableFuture.supplyAsync(() -> sorted.digest(range, columns, limit));
     }

@@ -21,7 +21,7 @@ public record Difference(
         DIFFERENT
     }
 
-    static Difference stray(String label) {
+    static Difference unmatchable(String label) {
         return new Difference(Kind.EXTRA, null, label, List.of(), false);
     }
 }

@@ -54,7 +54,7 @@ public final class Findings {
         return new LinkedHashMap<>(columns);
     }
 
-    /** Rows that were written again at every look, and so never stood still to be compared. */
+    /** Rows that changed between all checks, and so couldn't be compared. */
     public long changing() {
         return changing;
     }

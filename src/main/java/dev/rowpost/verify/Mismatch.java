@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A key under which the copy differed when last looked at, and what has been seen of it since. */
+/** A key whose row differed between source and copy at the last check, and what the checks so far have seen. */
 final class Mismatch {
     private static final int MAX_CHANGES = 3;
 
@@ -22,8 +22,8 @@ final class Mismatch {
     private long versionSince = System.nanoTime();
     private final long firstSeen = versionSince;
     private @Nullable Integer content;
-    private boolean steady = true;
-    private boolean wasQuiet;
+    private boolean sameContent = true;
+    private boolean hadNoEvents;
     private int changes;
     private long awaitedEvent;
 
@@ -42,41 +42,41 @@ final class Mismatch {
         return bytes;
     }
 
-    /** The event that must be delivered before another look is of use, or 0. */
+    /** The event that must be delivered before another check is useful, or 0. */
     long awaitedEvent() {
         return awaitedEvent;
     }
 
     /**
-     * Takes a look at which the copy still differed. A look reads the source, then the queue, then the copy. So if one
-     * found no event, and the next finds the same version, the copy differed from a row that it had been sent.
+     * Records a check in which the copy still differed. A check reads the source, then the queue, then the copy. So if
+     * one found no event, and the next finds the same version, the copy differed from a row that it had been sent.
      */
     Verdict differedAgain(Source.State state, Source.@Nullable Undelivered events, Duration lag) {
         String now = state.version();
-        boolean quiet = events == null || events.failed();
+        boolean noEvents = events == null || events.failed();
         boolean same = Objects.equals(now, version);
-        if (same && quiet && wasQuiet && System.nanoTime() - versionSince >= lag.toNanos()) {
+        if (same && noEvents && hadNoEvents && System.nanoTime() - versionSince >= lag.toNanos()) {
             return Verdict.WRONG;
         }
         if (events != null && events.failed() && changes >= MAX_CHANGES) {
             return Verdict.WRONG;
         }
-        // An absent row has no version to tell that it came and went.
-        if (!same || (wasQuiet && !quiet)) {
+        // An absent row has no version, so only its events show that it was inserted and deleted again.
+        if (!same || (hadNoEvents && !noEvents)) {
             changes++;
             version = now;
             versionSince = System.nanoTime();
         }
-        wasQuiet = quiet;
+        hadNoEvents = noEvents;
         awaitedEvent = events == null || events.failed() ? 0 : events.first();
         int seen = contentOf(state.row());
-        steady &= now != null && events == null && (content == null || content == seen);
+        sameContent &= now != null && events == null && (content == null || content == seen);
         content = seen;
         if (changes < MAX_CHANGES || (events != null && events.failed())) {
             return Verdict.OPEN;
         }
         // Writes to columns that aren't compared give the row new versions, and nothing to deliver.
-        if (steady) {
+        if (sameContent) {
             return System.nanoTime() - firstSeen >= lag.toNanos() ? Verdict.WRONG : Verdict.OPEN;
         }
         return Verdict.CHANGING;

@@ -20,7 +20,7 @@ import java.util.Objects;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
-/** Compares the tables of a queue with what its sink holds, and mends that through the queue. */
+/** Compares the tables of a queue with the copy in its sink, and repairs differences through the queue. */
 public final class QueueCopy {
     /** What to do about differences. */
     public enum Mode {
@@ -30,7 +30,7 @@ public final class QueueCopy {
     }
 
     /**
-     * How one table fared.
+     * The result for one table.
      *
      * @param found the differences before any repair
      * @param left those after it, by a second comparison; the same if nothing was queued
@@ -47,7 +47,7 @@ public final class QueueCopy {
     private final Verifiable sink;
     private final EventDecoder decoder;
 
-    /** {@code quoteBigNumbers} is the queue's setting, which shapes documents. */
+    /** {@code quoteBigNumbers} is the queue's setting, which changes how documents are written. */
     public QueueCopy(DataSource database, String queue, Sink sink, boolean quoteBigNumbers) {
         if (!(sink instanceof Verifiable verifiable)) {
             throw new ConfigurationException("the sink of queue " + queue + " keeps no copy to compare; verify takes"
@@ -59,7 +59,10 @@ public final class QueueCopy {
         decoder = new EventDecoder(queue, "", quoteBigNumbers, true);
     }
 
-    /** Takes one table as SQL names it, or null for all. A clean result clears what {@code problems} suspected. */
+    /**
+     * Takes one table as SQL names it, or null for all. A clean result clears "the copy needs repair" from
+     * {@code problems}.
+     */
     public List<Result> verify(@Nullable String table, Mode mode, VerifyOptions options)
             throws SQLException, InterruptedException {
         try (SqlSession session = SqlSession.open(database)) {
@@ -78,7 +81,7 @@ public final class QueueCopy {
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
                 boolean clean = left.differences() == kept && left.waiting() == 0;
                 if (clean) {
-                    first.source().clearSuspicions();
+                    first.source().clearRepairReasons();
                 }
                 Repair repair = first.repair();
                 results.add(new Result(first.findings(), left, repair.queued(), repair.foundTableBusy(), clean));
@@ -89,12 +92,12 @@ public final class QueueCopy {
 
     private List<Capture> start(SqlSession session, @Nullable String table) throws SQLException {
         // The name is read under the role's own search path.
-        String oid = session.query(
+        String oid = session.queryAndCommit(
                         "SELECT coalesce(?::pg_catalog.regclass::pg_catalog.oid, 0)",
                         Arrays.asList(table),
                         row -> row.getString(1))
                 .get(0);
-        session.rollback();
+
         return session.write(() -> session.query(
                 "SELECT * FROM rowpost._verify_start(?, nullif(?::oid, 0))",
                 List.of(queue, oid),

@@ -14,16 +14,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 
-/** Looks again and again at rows that differed, until each agrees, is shown to be wrong, or can't be waited for. */
+/** Checks mismatches repeatedly, until each has gone, is confirmed, or has waited too long for its events. */
 final class Rechecker {
-    /** Hears of wrong rows, some thousands at a time. */
+    /** Receives confirmed differences, a few thousand at a time. */
     @FunctionalInterface
     interface Listener {
         void confirmed(List<Difference> differences) throws SQLException, InterruptedException;
     }
 
-    private static final long MAX_HELD_BYTES = 32 << 20;
-    private static final int BYTES_OF_A_SUSPECT = 200;
+    private static final long MAX_OPEN_BYTES = 32 << 20;
+    private static final int BYTES_PER_MISMATCH = 200;
     private static final int KEYS_AT_ONCE = 5000;
     private static final long FIRST_PAUSE_MILLIS = 10;
     private static final long MAX_PAUSE_MILLIS = 500;
@@ -33,13 +33,13 @@ final class Rechecker {
     private final Findings findings;
     private final Listener listener;
     private final Map<List<String>, Mismatch> open = new LinkedHashMap<>();
-    private Duration patience;
-    private long heldBytes;
+    private Duration maxWait;
+    private long openBytes;
 
-    Rechecker(Source source, CopyReader copy, Duration patience, Findings findings, Listener listener) {
+    Rechecker(Source source, CopyReader copy, Duration maxWait, Findings findings, Listener listener) {
         this.source = source;
         this.copy = copy;
-        this.patience = patience;
+        this.maxWait = maxWait;
         this.findings = findings;
         this.listener = listener;
     }
@@ -63,21 +63,21 @@ final class Rechecker {
 
     private void add(Mismatch mismatch) throws SQLException, InterruptedException {
         open.putIfAbsent(mismatch.key(), mismatch);
-        heldBytes += BYTES_OF_A_SUSPECT
+        openBytes += BYTES_PER_MISMATCH
                 + mismatch.key().stream().mapToLong(String::length).sum();
-        if (heldBytes > MAX_HELD_BYTES) {
-            settle();
+        if (openBytes > MAX_OPEN_BYTES) {
+            recheckAll();
         }
     }
 
-    /** Waits for undelivered events as long as the worker gets nearer to them. */
-    void settle() throws SQLException, InterruptedException {
+    /** Waits for undelivered events as long as the worker makes progress towards them. */
+    void recheckAll() throws SQLException, InterruptedException {
         long pending = -1;
         long movedAt = System.nanoTime();
         for (long pause = FIRST_PAUSE_MILLIS; ; pause = Math.min(MAX_PAUSE_MILLIS, pause * 2)) {
             boolean moved = false;
-            for (List<Mismatch> run : runs()) {
-                moved |= look(run);
+            for (List<Mismatch> chunk : chunks()) {
+                moved |= recheck(chunk);
             }
             if (open.isEmpty()) {
                 break;
@@ -89,36 +89,36 @@ final class Rechecker {
                     .orElse(0));
             if (moved || pending < before) {
                 movedAt = System.nanoTime();
-            } else if (System.nanoTime() - movedAt >= patience.toNanos()) {
+            } else if (System.nanoTime() - movedAt >= maxWait.toNanos()) {
                 findings.addWaiting(open.size());
                 open.clear();
-                patience = Duration.ZERO;
+                maxWait = Duration.ZERO;
                 break;
             }
             Thread.sleep(Math.max(pause, source.lag().toMillis() / 2));
         }
-        heldBytes = 0;
+        openBytes = 0;
     }
 
-    private List<List<Mismatch>> runs() {
-        List<List<Mismatch>> runs = new ArrayList<>();
-        List<Mismatch> run = new ArrayList<>();
+    private List<List<Mismatch>> chunks() {
+        List<List<Mismatch>> chunks = new ArrayList<>();
+        List<Mismatch> chunk = new ArrayList<>();
         long bytes = 0;
         for (Mismatch mismatch : open.values()) {
             bytes += mismatch.bytes();
-            if (runs.isEmpty() || run.size() == KEYS_AT_ONCE || bytes > Comparison.BYTES_AT_ONCE) {
-                run = new ArrayList<>();
-                runs.add(run);
+            if (chunks.isEmpty() || chunk.size() == KEYS_AT_ONCE || bytes > Comparison.BYTES_AT_ONCE) {
+                chunk = new ArrayList<>();
+                chunks.add(chunk);
                 bytes = mismatch.bytes();
             }
-            run.add(mismatch);
+            chunk.add(mismatch);
         }
-        return runs;
+        return chunks;
     }
 
     /** Returns false if all of them still wait for the same events. */
-    private boolean look(List<Mismatch> run) throws SQLException, InterruptedException {
-        List<Mismatch> due = withoutWaiting(run);
+    private boolean recheck(List<Mismatch> chunk) throws SQLException, InterruptedException {
+        List<Mismatch> due = withoutWaiting(chunk);
         if (due.isEmpty()) {
             return false;
         }
@@ -126,13 +126,13 @@ final class Rechecker {
         Map<Integer, Source.Undelivered> events = source.undelivered(keys(due));
         Iterator<Optional<List<String>>> compared =
                 copy.compare(rows(states, true)).iterator();
-        Iterator<Boolean> held = copy.holds(rows(states, false)).iterator();
+        Iterator<Boolean> present = copy.contains(rows(states, false)).iterator();
         List<Difference> wrong = new ArrayList<>();
         for (int i = 0; i < due.size(); i++) {
             Mismatch mismatch = due.get(i);
             String version = states.get(i).version();
             Optional<List<String>> columns = version == null ? Optional.empty() : compared.next();
-            if (version == null ? !held.next() : columns.equals(Optional.of(List.<String>of()))) {
+            if (version == null ? !present.next() : columns.equals(Optional.of(List.<String>of()))) {
                 open.remove(mismatch.key());
                 continue;
             }
@@ -154,15 +154,15 @@ final class Rechecker {
         return true;
     }
 
-    private List<Mismatch> withoutWaiting(List<Mismatch> run) throws SQLException {
-        if (run.stream().allMatch(mismatch -> mismatch.awaitedEvent() == 0)) {
-            return run;
+    private List<Mismatch> withoutWaiting(List<Mismatch> chunk) throws SQLException {
+        if (chunk.stream().allMatch(mismatch -> mismatch.awaitedEvent() == 0)) {
+            return chunk;
         }
-        Map<Integer, Source.Undelivered> events = source.undelivered(keys(run));
+        Map<Integer, Source.Undelivered> events = source.undelivered(keys(chunk));
         List<Mismatch> due = new ArrayList<>();
-        for (int i = 0; i < run.size(); i++) {
-            if (!new Source.Undelivered(run.get(i).awaitedEvent(), false).equals(events.get(i))) {
-                due.add(run.get(i));
+        for (int i = 0; i < chunk.size(); i++) {
+            if (!new Source.Undelivered(chunk.get(i).awaitedEvent(), false).equals(events.get(i))) {
+                due.add(chunk.get(i));
             }
         }
         return due;

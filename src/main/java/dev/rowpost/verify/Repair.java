@@ -6,11 +6,12 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
 
-/** Queues an event for each wrong row, where it takes its place among its key's others. */
+/** Queues an event for each wrong row, in order with the other events of its key. */
 final class Repair implements Rechecker.Listener {
     private static final int DELETES_AT_ONCE = 1000;
 
-    // Writers queue behind each try. The last outlasts the default deadlock_timeout, at which autovacuum gives way.
+    // Writers queue behind each try. The last outlasts the default deadlock_timeout, after which autovacuum is
+    // cancelled.
     private static final List<Integer> LOCK_MILLIS = List.of(100, 100, 200, 200, 400, 1200);
 
     private final CaptureSource source;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The rows that a copy should hold. A key is its columns' texts. Each call sees what is committed by then. */
 interface Source {
     /**
-     * What is under a key.
+     * A key's current row.
      *
      * @param row the whole row, or only its key if there is none
      * @param version changes with each write of the row; null if there is none
@@ -33,7 +33,7 @@ interface Source {
     /** About how many rows there are, or 0. */
     long estimate();
 
-    /** The range of at most so many further rows. */
+    /** The range of at most {@code rows} further rows. */
     KeyRange next(@Nullable List<String> after, int rows) throws SQLException;
 
     Digest digest(KeyRange range, List<String> columns, long limit) throws SQLException;
@@ -43,7 +43,7 @@ interface Source {
     /** One state for each key. */
     List<State> find(List<List<String>> keys) throws SQLException;
 
-    List<Boolean> holds(List<List<String>> keys) throws SQLException;
+    List<Boolean> contains(List<List<String>> keys) throws SQLException;
 
     /** How long a change may take to reach the copy without showing in {@link #undelivered}. */
     Duration lag();
@@ -51,6 +51,6 @@ interface Source {
     /** By position, for the keys that have any. */
     Map<Integer, Undelivered> undelivered(List<List<String>> keys) throws SQLException;
 
-    /** How many events up to this one are pending. It falls while a worker gets nearer. */
+    /** How many events up to this one are pending. It falls while a worker makes progress. */
     long pendingUpTo(long event) throws SQLException;
 }

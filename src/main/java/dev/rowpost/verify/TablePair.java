@@ -44,7 +44,7 @@ public record TablePair(
             try (PostgresCopyReader copy =
                     PostgresCopyReader.open(copyUrl, shared, any -> Optional.of(target), this::failure)) {
                 TableSource source =
-                        new TableSource(session, original, shared, options.patience(), copy.matchesKeysByText());
+                        new TableSource(session, original, shared, options.maxWait(), copy.matchesKeysByText());
                 if (source.hasNullKeys()) {
                     throw new ConfigurationException("some rows of " + original.name() + " have NULL in ("
                             + String.join(", ", shared.key()) + "); name other columns with --key");
@@ -73,10 +73,10 @@ public record TablePair(
     /** The name is read under the role's own search path. */
     private static Optional<CatalogTable> find(SqlSession session, String name) throws SQLException {
         List<TableName> names =
-                session.query("""
+                session.queryAndCommit("""
                 SELECT n.nspname, c.relname FROM pg_catalog.pg_class c
                 JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace WHERE c.oid = pg_catalog.to_regclass(?)""", List.of(name), row -> new TableName(row.getString(1), row.getString(2)));
-        session.rollback();
+
         return names.isEmpty() ? Optional.empty() : session.read(() -> CatalogTable.find(session, names.get(0)));
     }
 
@@ -106,7 +106,7 @@ public record TablePair(
         return new Table(original.name(), original.name(), columns, keyNames);
     }
 
-    /** Says which of the two databases it was. */
+    /** Names the database that failed, since there are two. */
     private RuntimeException failure(SQLException error) {
         Optional<String> mistake = PostgresErrors.mistake(error);
         String message = "--against " + copyUrl + ": " + mistake.orElseGet(() -> PostgresErrors.message(error));

@@ -59,7 +59,7 @@ final class TableSource implements Source {
     }
 
     boolean hasNullKeys() throws SQLException {
-        return !keyed.strays(0, 1).isEmpty();
+        return !keyed.unmatchable(0, 1).isEmpty();
     }
 
     @Override
@@ -103,10 +103,10 @@ final class TableSource implements Source {
     }
 
     @Override
-    public List<Boolean> holds(List<List<String>> keys) throws SQLException {
-        List<Boolean> held = new ArrayList<>(Collections.nCopies(keys.size(), false));
-        keyed.lookUp(asRows(keys), isTheKey, row -> held.set(row.getInt(1), row.getBoolean(2)));
-        return held;
+    public List<Boolean> contains(List<List<String>> keys) throws SQLException {
+        List<Boolean> present = new ArrayList<>(Collections.nCopies(keys.size(), false));
+        keyed.lookUp(asRows(keys), isTheKey, row -> present.set(row.getInt(1), row.getBoolean(2)));
+        return present;
     }
 
     @Override

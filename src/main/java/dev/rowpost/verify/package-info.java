@@ -1,8 +1,11 @@
 /**
- * Compares a table with its copy while both are written to. Each side is walked in its own key order, and its keys are
- * looked up on the other, so the orders need not agree. A row that differs is only a mismatch until it has stood still
- * with no event on its way. Memory is bounded, no transaction is long, and the copy is never written: repair queues
- * events.
+ * Compares a table with its copy while both are written to. Each side is scanned in its own key order, and its keys are
+ * looked up on the other side, so the orders need not agree. A row that differs is reported only if it still differs,
+ * unchanged, when it has no undelivered event. Memory is bounded, and no transaction is long. The copy is never
+ * written: repair queues events.
+ *
+ * <p>The entry points are {@code QueueCopy} and {@code TablePair}. Then read {@code Comparison}, which finds
+ * mismatches, {@code Rechecker}, which confirms them, and {@code Repair}.
  */
 @NullMarked
 package dev.rowpost.verify;

@@ -54,7 +54,7 @@ class VerifyCommandTest {
                   missing    id=1
                   extra      id=a\\nb
                   different  id=7  in name
-                To mend the copy, run this again with --repair.
+                To repair the copy, run this again with --repair.
                 """);
         assertThat(report.err()).contains("1,200 rows");
 

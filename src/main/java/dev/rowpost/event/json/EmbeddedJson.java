@@ -84,7 +84,7 @@ final class EmbeddedJson {
         return true;
     }
 
-    /** A quick test that nearly every value fails. */
+    /** A cheap pre-check. It is false for nearly every value, which then needs no full parse. */
     static boolean mayBeTooDeep(byte[] text, int from, int to) {
         if (to - from <= 2 * MAX_DEPTH) {
             return false;

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Collects bytes for a stream in a buffer that its thread reuses. A small event reaches the stream in one write, and a
  * long run of bytes goes to it straight from the image.
  *
- * <p>Bytes written since {@link #hold()} stay in the buffer, which grows if it must, so that they can be taken back.
+ * <p>Bytes written since {@link #mark()} stay in the buffer, which grows if it must, so that they can be discarded.
  */
 public final class JsonOutput {
     private static final int CAPACITY = 32 * 1024;
@@ -24,15 +24,15 @@ public final class JsonOutput {
 
     private final @Nullable OutputStream stream;
     private final boolean quotesBigNumbers;
-    private final boolean isTrial;
+    private final boolean isDryRun;
     private byte[] buffer;
     private int position;
-    private int holds;
+    private int openMarks;
 
-    private JsonOutput(@Nullable OutputStream stream, boolean quotesBigNumbers, boolean isTrial, byte[] buffer) {
+    private JsonOutput(@Nullable OutputStream stream, boolean quotesBigNumbers, boolean isDryRun, byte[] buffer) {
         this.stream = stream;
         this.quotesBigNumbers = quotesBigNumbers;
-        this.isTrial = isTrial;
+        this.isDryRun = isDryRun;
         this.buffer = buffer;
     }
 
@@ -63,8 +63,8 @@ public final class JsonOutput {
         }
     }
 
-    /** An output that keeps nothing, to learn whether a value too large to hold can be written. */
-    static JsonOutput trial() {
+    /** An output that keeps nothing, to learn whether a value too large to buffer can be written. */
+    static JsonOutput dryRun() {
         return new JsonOutput(NOWHERE, false, true, new byte[1024]);
     }
 
@@ -79,18 +79,18 @@ public final class JsonOutput {
         return quotesBigNumbers;
     }
 
-    boolean isTrial() {
-        return isTrial;
+    boolean isDryRun() {
+        return isDryRun;
     }
 
-    /** Returns the mark to give to {@link #release}. */
-    int hold() {
-        holds++;
+    /** Starts a part that can be discarded. Returns the position to give to {@link #release}. */
+    int mark() {
+        openMarks++;
         return position;
     }
 
     void release(int mark, boolean keep) {
-        holds--;
+        openMarks--;
         if (!keep) {
             position = mark;
         }
@@ -147,14 +147,14 @@ public final class JsonOutput {
 
     private void makeRoom(int length) {
         if (!drain() || length > buffer.length) {
-            // The slack spares a huge value a second copy for the few bytes that follow it.
+            // The extra room avoids copying a huge value again for the few bytes that follow it.
             long wanted = Math.max(2L * buffer.length, (long) position + length + CAPACITY);
             buffer = Arrays.copyOf(buffer, (int) Math.min(wanted, Integer.MAX_VALUE - 8));
         }
     }
 
     private boolean drain() {
-        if (stream == null || holds > 0) {
+        if (stream == null || openMarks > 0) {
             return false;
         }
         send(buffer, 0, position);

@@ -14,7 +14,7 @@ public final class Timestamps {
 
     private Timestamps() {}
 
-    /** Takes PostgreSQL's ISO style. False for what RFC 3339 can't say: infinity, BC and years past 9999. */
+    /** Takes PostgreSQL's ISO style. False for what RFC 3339 can't express: infinity, BC and years past 9999. */
     static boolean write(JsonOutput out, byte[] text, int from, int to, boolean zoned) {
         int fraction = from + PATTERN.length;
         int end = zoned ? to - UTC.length : to;

@@ -4,8 +4,8 @@ import dev.rowpost.api.EventRejectedException;
 
 /** How the text of a PostgreSQL type becomes JSON. */
 public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
-    /** The longest text whose JSON is held in memory until it is known to parse. A longer one is parsed twice. */
-    int HELD_BYTES = 16 * 1024;
+    /** The longest text whose JSON is buffered until it is known to parse. A longer one is parsed twice. */
+    int MAX_BUFFERED_BYTES = 16 * 1024;
 
     /** Writes the typed form. Returns false, perhaps after writing a part, if the text isn't of this type. */
     boolean tryWrite(JsonOutput out, byte[] text, int from, int to);
@@ -21,10 +21,10 @@ public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
     }
 
     private boolean writeWhole(JsonOutput out, byte[] text, int from, int to) {
-        if (to - from > HELD_BYTES) {
-            return (out.isTrial() || tryWrite(JsonOutput.trial(), text, from, to)) && tryWrite(out, text, from, to);
+        if (to - from > MAX_BUFFERED_BYTES) {
+            return (out.isDryRun() || tryWrite(JsonOutput.dryRun(), text, from, to)) && tryWrite(out, text, from, to);
         }
-        int mark = out.hold();
+        int mark = out.mark();
         boolean parsed = tryWrite(out, text, from, to);
         out.release(mark, parsed);
         return parsed;
@@ -36,7 +36,7 @@ public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
     default void checkNesting(String name, byte[] text, int from, int to) {
         if (EmbeddedJson.mayBeTooDeep(text, from, to)) {
             try {
-                write(JsonOutput.trial(), text, from, to);
+                write(JsonOutput.dryRun(), text, from, to);
             } catch (EventRejectedException e) {
                 throw new EventRejectedException("The JSON in \"" + name + "\" is " + e.getMessage());
             }

@@ -18,7 +18,7 @@ record Attribute(
         int id, String name, String sqlType, String baseSqlType, boolean captured, boolean virtual, ValueType type) {
     private static final int UNKNOWN = Integer.MAX_VALUE;
 
-    /** Stands for a name in an image that no shape explains. */
+    /** A column for a name in an image that no shape has. */
     static Attribute unknown(String name) {
         return new Attribute(UNKNOWN, name, "text", "text", true, false, ScalarType.TEXT);
     }

@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
  * Works out which column each name in an image meant.
  *
  * <p>DDL is noticed late, so an event was written under the shape that its {@code seq} points to, under the next one,
- * or under some state between the two that nobody saw. The names themselves say which.
+ * or under some state between the two that nobody saw. The image's names decide which.
  */
 final class NameMatch {
     private final Set<String> names;
@@ -44,7 +44,7 @@ final class NameMatch {
         outdated = !unknown.isEmpty()
                 || (position == shapes.size() - 1 && names.stream().anyMatch(name -> last.column(name) == null));
 
-        // A column that was there both before and after must be in the image, if only under a passing name.
+        // A column that was there both before and after must be in the image, even if under a temporary name.
         List<Attribute> missing = shapes.get(position).columns().stream()
                 .filter(column -> column.isSent() && !taken.contains(column.id()) && last.column(column.id()) != null)
                 .toList();
@@ -91,18 +91,18 @@ final class NameMatch {
     private List<Shape> rank(List<Shape> shapes, int position) {
         List<Shape> near = shapes.subList(position, Math.min(position + 2, shapes.size()));
         boolean nearSuffices = names.stream().allMatch(name -> near.stream().anyMatch(s -> s.column(name) != null));
-        long[] misfits = shapes.stream().mapToLong(this::misfit).toArray();
+        long[] distances = shapes.stream().mapToLong(this::distance).toArray();
         return IntStream.range(0, shapes.size())
                 .boxed()
                 .sorted(Comparator.<Integer, Boolean>comparing(i -> nearSuffices && (i < position || i > position + 1))
-                        .thenComparingLong(i -> misfits[i])
+                        .thenComparingLong(i -> distances[i])
                         .thenComparingInt(i -> i >= position ? 2 * (i - position) : 2 * (position - i) + 1))
                 .map(shapes::get)
                 .toList();
     }
 
     /** Counts the names that only one side has. The key breaks a tie. */
-    private long misfit(Shape shape) {
+    private long distance(Shape shape) {
         long extra = names.stream()
                 .map(shape::column)
                 .filter(column -> column == null || !(column.captured() || column.virtual()))

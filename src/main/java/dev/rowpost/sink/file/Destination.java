@@ -9,17 +9,17 @@ interface Destination {
     /** Fails if nothing could be appended now. It changes nothing. */
     void check() throws IOException;
 
-    /** Waits until no one else is appending. */
-    Turn takeTurn(Duration patience) throws IOException, InterruptedException;
+    /** Waits until no one else is appending, and locks the destination. */
+    Appender lock(Duration timeout) throws IOException, InterruptedException;
 
     void close();
 
-    /** One thread's right to append. Closing it without a commit takes back what it wrote, where that can be done. */
-    interface Turn extends Closeable {
+    /** Appends under the lock. Closing it without a commit removes what it wrote, where that is possible. */
+    interface Appender extends Closeable {
         void write(byte[] bytes, int length) throws IOException;
 
         /**
-         * Ends the turn, and returns once its bytes are durable.
+         * Releases the lock, and returns once the bytes are durable.
          *
          * @return false if the file was rotated away meanwhile, so that no reader may ever see them
          */

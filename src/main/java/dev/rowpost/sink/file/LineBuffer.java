@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One batch's lines. They are gathered before the turn is taken, so that threads encode side by side. A batch that
- * outgrows the buffer takes the turn early and streams through it. After a close it can begin again.
+ * One batch's lines. They are collected before the destination is locked, so that threads encode in parallel. A batch
+ * that outgrows the buffer takes the lock early and streams its lines. The buffer can be reused after a close.
  */
 final class LineBuffer extends OutputStream {
     private static final int MAX_BYTES = 8 << 20;
@@ -19,7 +19,7 @@ final class LineBuffer extends OutputStream {
     private Supplier<Duration> timeLeft = () -> Duration.ZERO;
     private byte[] bytes = new byte[64 << 10];
     private int length;
-    private Destination.@Nullable Turn turn;
+    private Destination.@Nullable Appender appender;
 
     LineBuffer(Destination destination) {
         this.destination = destination;
@@ -47,15 +47,15 @@ final class LineBuffer extends OutputStream {
         }
     }
 
-    /** See {@link Destination.Turn#commit()}. */
+    /** See {@link Destination.Appender#commit()}. */
     boolean commit() throws IOException {
         return drain().commit();
     }
 
     @Override
     public void close() throws IOException {
-        Destination.Turn ending = turn;
-        turn = null;
+        Destination.Appender ending = appender;
+        appender = null;
         if (ending != null) {
             ending.close();
         }
@@ -69,17 +69,17 @@ final class LineBuffer extends OutputStream {
         }
     }
 
-    private Destination.Turn drain() throws IOException {
-        if (turn == null) {
+    private Destination.Appender drain() throws IOException {
+        if (appender == null) {
             try {
-                turn = destination.takeTurn(timeLeft.get().dividedBy(2));
+                appender = destination.lock(timeLeft.get().dividedBy(2));
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new InterruptedIOException("interrupted");
             }
         }
-        turn.write(bytes, length);
+        appender.write(bytes, length);
         length = 0;
-        return turn;
+        return appender;
     }
 }

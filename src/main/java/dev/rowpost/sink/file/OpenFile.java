@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One file, which may lose its name to log rotation. Only {@link #sync} may be called outside a turn. */
+/** An open file, which log rotation may rename. Only {@link #sync} may be called without the lock. */
 final class OpenFile {
     private static final Logger LOG = LoggerFactory.getLogger(OpenFile.class);
 
@@ -39,7 +39,7 @@ final class OpenFile {
         if (!Files.exists(path)) {
             FileChannel.open(path, CREATE, APPEND).close();
         }
-        // Taken before the file is opened, so that a rotation in between shows as a lost name.
+        // Taken before the file is opened, so that a rotation in between is noticed.
         identity = identity();
         syncFolder();
         reader = FileChannel.open(path, READ);
@@ -51,11 +51,11 @@ final class OpenFile {
         }
     }
 
-    boolean isSound() {
+    boolean isUsable() {
         return writer.isOpen() && reader.isOpen() && syncFailure == null;
     }
 
-    boolean hasItsName() throws IOException {
+    boolean isStillAtPath() throws IOException {
         try {
             return Objects.equals(identity, identity());
         } catch (NoSuchFileException e) {
@@ -74,7 +74,7 @@ final class OpenFile {
     }
 
     /** Makes the file end with a line break, and returns its size. */
-    long mendLastLine() throws IOException {
+    long repairLastLine() throws IOException {
         long size = reader.size();
         long start = LastLine.start(reader, size);
         if (start < size && LastLine.isTornEvent(reader, start)) {
@@ -99,7 +99,7 @@ final class OpenFile {
         writer.truncate(size);
     }
 
-    /** Names what has been appended so far, for {@link #sync}. */
+    /** Returns a number for what has been appended so far, for {@link #sync}. */
     long ticket() {
         return appends.incrementAndGet();
     }
@@ -122,7 +122,7 @@ final class OpenFile {
         synced = covered;
     }
 
-    /** Syncs first, for the threads that have had their turn and are about to. */
+    /** Syncs first, for the threads that have appended and have yet to sync. */
     void close() {
         try (reader;
                 writer) {

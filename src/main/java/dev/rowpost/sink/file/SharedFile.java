@@ -13,12 +13,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Whatever file has a given name now. A turn is a lock among this JVM's threads, and then one among processes. */
+/** The file that is at a path now. A writer takes a lock among this JVM's threads, and then one among processes. */
 final class SharedFile implements Destination {
     // The system's lock belongs to the process, and closing any handle of the file frees it. So all sinks of one
     // file share a lock, and open and close the file only under it.
     private static final Map<Path, ReentrantLock> LOCKS = new ConcurrentHashMap<>();
-    private static final String BUSY = "another writer has held its lock for too long; look for a frozen worker";
+    private static final String BUSY = "another writer has had it locked for too long; look for a frozen worker";
 
     private final Path path;
     private volatile @Nullable ReentrantLock threads;
@@ -40,13 +40,13 @@ final class SharedFile implements Destination {
     }
 
     @Override
-    public Turn takeTurn(Duration patience) throws IOException, InterruptedException {
-        long deadline = System.nanoTime() + patience.toNanos();
+    public Appender lock(Duration timeout) throws IOException, InterruptedException {
+        long deadline = System.nanoTime() + timeout.toNanos();
         ReentrantLock lock = threads();
-        if (!lock.tryLock(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+        if (!lock.tryLock(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
             throw new IOException(BUSY);
         }
-        FileTurn turn = null;
+        FileAppender appender = null;
         try {
             OpenFile current = current();
             FileLock processes = current.tryLock();
@@ -59,15 +59,15 @@ final class SharedFile implements Destination {
                 processes = current.tryLock();
             }
             try {
-                turn = new FileTurn(current, current.mendLastLine(), processes, lock);
-                return turn;
+                appender = new FileAppender(current, current.repairLastLine(), processes, lock);
+                return appender;
             } finally {
-                if (turn == null) {
+                if (appender == null) {
                     current.close();
                 }
             }
         } finally {
-            if (turn == null) {
+            if (appender == null) {
                 lock.unlock();
             }
         }
@@ -86,10 +86,10 @@ final class SharedFile implements Destination {
     }
 
     private OpenFile current() throws IOException {
-        if (file != null && !(file.isSound() && file.hasItsName())) {
+        if (file != null && !(file.isUsable() && file.isStillAtPath())) {
             file.close();
         }
-        if (file == null || !file.isSound()) {
+        if (file == null || !file.isUsable()) {
             check();
             file = new OpenFile(path);
         }
@@ -116,14 +116,14 @@ final class SharedFile implements Destination {
         return path.toString();
     }
 
-    private static final class FileTurn implements Turn {
+    private static final class FileAppender implements Appender {
         private final OpenFile file;
         private final long start;
         private final FileLock processes;
         private final ReentrantLock threads;
         private boolean ended;
 
-        FileTurn(OpenFile file, long start, FileLock processes, ReentrantLock threads) {
+        FileAppender(OpenFile file, long start, FileLock processes, ReentrantLock threads) {
             this.file = file;
             this.start = start;
             this.processes = processes;
@@ -137,7 +137,7 @@ final class SharedFile implements Destination {
 
         @Override
         public boolean commit() throws IOException {
-            boolean named = file.hasItsName();
+            boolean named = file.isStillAtPath();
             long ticket = file.ticket();
             end(false);
             file.sync(ticket);

@@ -8,9 +8,9 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 
-/** The process's standard output, which every queue that writes to it shares. Nothing can be taken back. */
+/** The process's standard output, which every queue that writes to it shares. What was written can't be removed. */
 final class StandardOutput implements Destination {
-    private static final ReentrantLock TURN = new ReentrantLock();
+    private static final ReentrantLock LOCK = new ReentrantLock();
 
     private final boolean redirectedToFile = Files.isRegularFile(Path.of("/dev/stdout"));
 
@@ -22,11 +22,11 @@ final class StandardOutput implements Destination {
     }
 
     @Override
-    public Turn takeTurn(Duration patience) throws IOException, InterruptedException {
-        if (!TURN.tryLock(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-            throw new IOException("its reader takes nothing");
+    public Appender lock(Duration timeout) throws IOException, InterruptedException {
+        if (!LOCK.tryLock(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+            throw new IOException("its reader isn't reading");
         }
-        return new Turn() {
+        return new Appender() {
             @Override
             public void write(byte[] bytes, int length) throws IOException {
                 check();
@@ -45,7 +45,7 @@ final class StandardOutput implements Destination {
 
             @Override
             public void close() {
-                TURN.unlock();
+                LOCK.unlock();
             }
         };
     }

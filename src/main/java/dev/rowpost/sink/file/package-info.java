@@ -1,6 +1,9 @@
 /**
- * The {@code file} sink: JSON Lines, on disk before they are answered for. Threads and processes take turns to append,
- * and whoever has the turn first mends what a crash left of the last line. It touches its file and nothing else.
+ * The {@code file} sink. It appends JSON Lines, and syncs them to disk before it answers. Threads and processes append
+ * under a lock. Whoever gets the lock first repairs a last line that a crash left incomplete. The sink touches no other
+ * file.
+ *
+ * <p>Read {@code FileSink} first, then {@code LineBuffer}, {@code SharedFile} and {@code OpenFile}.
  */
 @NullMarked
 package dev.rowpost.sink.file;

@@ -87,7 +87,7 @@ public final class HttpEndpoint {
         });
     }
 
-    /** Connects and hangs up, sending nothing. Behind a proxy that would prove nothing, and isn't tried. */
+    /** Opens a connection and closes it, sending nothing. Behind a proxy that would prove nothing, and isn't tried. */
     public void requireReachable() {
         ProxySelector proxies = ProxySelector.getDefault();
         if (proxies != null && proxies.select(url).stream().anyMatch(proxy -> proxy.type() == Proxy.Type.HTTP)) {
@@ -124,7 +124,7 @@ public final class HttpEndpoint {
         return Optional.ofNullable(reason).map(text -> cantConnect(text, error));
     }
 
-    /** What a failed {@link #send} failed with. */
+    /** Unwraps the error of a failed {@link #send}. */
     public static Throwable cause(Throwable error) {
         return error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
     }

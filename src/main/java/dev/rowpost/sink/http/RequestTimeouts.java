@@ -23,8 +23,8 @@ public final class RequestTimeouts {
     }
 
     /**
-     * What to say of a request that ran out of this limit, or empty if it merely started late. One that had nearly the
-     * whole claim has to count, or its event would stay at the head of its lane for ever.
+     * The error for a request that timed out at this limit, or empty if it only started too late in the claim. A
+     * request that had nearly the whole claim counts as failed, or its event would block its lane for ever.
      */
     public Optional<String> overrun(Duration limit) {
         String problem = "didn't answer within " + limit.toMillis() + "ms";

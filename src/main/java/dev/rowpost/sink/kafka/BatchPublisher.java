@@ -30,7 +30,7 @@ import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
-/** One batch on its way through one producer. */
+/** Publishes one batch through one producer, and waits for the acknowledgements. */
 final class BatchPublisher {
     private final Producer<byte[], byte[]> producer;
     private final ClientSettings settings;
@@ -128,7 +128,7 @@ final class BatchPublisher {
         }
     }
 
-    /** After one wait in vain, the other records are only looked at. */
+    /** After one wait has timed out, the other records are checked without waiting. */
     private boolean isAcknowledged(Sent sent) throws InterruptedException {
         try {
             if (sent.receipt().isDone()) {

@@ -14,7 +14,10 @@ import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigValue;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
-/** The client's settings: tuned defaults, then the user's {@code properties}, less any that would break a promise. */
+/**
+ * The client's settings: tuned defaults, then the user's {@code properties}, of which those that could lose or reorder
+ * records are refused.
+ */
 final class ClientSettings {
     /** A send blocks this long at most, so that the sink can keep to the claim's deadline. */
     static final long BLOCK_MILLIS = 100;
@@ -22,7 +25,7 @@ final class ClientSettings {
     private static final Map<String, String> DEFAULTS = Map.of(
             "client.id", "rowpost",
             "acks", "all",
-            // Said outright, because the client otherwise turns it off in silence when another setting conflicts.
+            // Set explicitly, because the client otherwise silently turns it off when another setting conflicts.
             "enable.idempotence", "true",
             "linger.ms", "1",
             "batch.size", "131072",

@@ -16,8 +16,9 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 
 /**
- * Gives each call a producer of its own, and throws that producer away unless every record was settled. One that was
- * kept would go on resending after the claim has ended, and could put a tombstone behind a newer row of its key.
+ * Gives each call a producer of its own, and throws that producer away unless every record was acknowledged or refused.
+ * One that was kept would go on resending after the claim has ended, and could put a tombstone behind a newer row of
+ * its key.
  */
 final class KafkaSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
@@ -75,7 +76,7 @@ final class KafkaSink implements Sink {
         try {
             return producer != null ? producer : settings.open(KafkaProducer::new);
         } catch (ConfigurationException e) {
-            // A key store can vanish after the check, and that is no event's fault.
+            // A key store can vanish after the check, and that isn't an event's fault.
             throw new SinkUnavailableException(String.valueOf(e.getMessage()));
         }
     }

@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Turns the items of a {@code _bulk} reply, which is a 200 whatever became of them, into answers. */
+/** Turns the items of a {@code _bulk} reply into answers. The reply's status is 200 even if items failed. */
 final class BulkAnswers {
     /** The default offset, and the step between offsets: more events than an installation will ever number. */
     static final long VERSION_STEP = 1L << 40;
@@ -33,7 +33,7 @@ final class BulkAnswers {
         this.versionOffset = versionOffset;
     }
 
-    /** Answers for every item that can be answered for, and then throws the outage that any other has met. */
+    /** Answers for each item. If any item shows an outage, that is thrown afterwards. */
     void give(List<BulkItem> items, JsonNode results) {
         Optional<SinkUnavailableException> outage = Optional.empty();
         for (int i = 0; i < items.size(); i++) {
@@ -60,7 +60,7 @@ final class BulkAnswers {
         }
     }
 
-    /** A fault that every event would meet. Only reasons that are known to quote no document are passed on. */
+    /** An error that every event would get. Only reasons that are known to quote no document are passed on. */
     private static Optional<SinkUnavailableException> outage(String index, int status, JsonNode error) {
         String type = error.path("type").asString("");
         String reason = error.path("reason").asString("");

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Makes one batch's {@code _bulk} calls, and judges what becomes of each as a whole. */
+/** Makes one batch's {@code _bulk} calls, and handles the failures of a whole request. */
 final class BulkSender {
     private static final int TOO_LARGE = 413;
     private static final Pattern PRESSURE = Pattern.compile(
@@ -36,7 +36,8 @@ final class BulkSender {
     /** Returns false if the events have to go in smaller requests. */
     boolean send(BulkRequest request) {
         requireIndexes(request);
-        // An index forgets a deleted document's version, so a worker that slept through its claim must stop here.
+        // An index forgets a deleted document's version, so a worker that was frozen until its claim ended must stop
+        // here.
         batch.confirmClaim();
         Duration limit = timeouts.limit();
         HttpReply reply;
@@ -89,7 +90,7 @@ final class BulkSender {
         }
         JsonNode results = Cluster.parse(reply).path("items");
         if (results.size() != request.items().size()) {
-            throw cluster.stranger();
+            throw cluster.unexpectedReply();
         }
         answers.give(request.items(), results);
     }
@@ -106,7 +107,7 @@ final class BulkSender {
         request.indexes().forEach(index -> indexes.require(index, timeouts.limit()));
     }
 
-    /** The cluster waits a minute for a missing shard. Told to give up before we do, it says what is wrong. */
+    /** The cluster waits a minute for a missing shard. With a timeout below ours, it reports the cause instead. */
     private static String path(Duration limit) {
         return "/_bulk?filter_path=items.*.status,items.*.error&timeout=" + limit.toMillis() / 2 + "ms";
     }

@@ -107,7 +107,7 @@ final class Cluster {
             return answer;
         }
         if (reply.isSuccess()) {
-            throw stranger();
+            throw unexpectedReply();
         }
         SinkUnavailableException outage = reply.outage();
         String request = method + " " + path.replaceFirst("\\?.*", "");
@@ -126,7 +126,7 @@ final class Cluster {
         }
     }
 
-    SinkUnavailableException stranger() {
+    SinkUnavailableException unexpectedReply() {
         return new SinkUnavailableException(
                 endpoint + " doesn't answer as OpenSearch or Elasticsearch does; check the sink's url");
     }

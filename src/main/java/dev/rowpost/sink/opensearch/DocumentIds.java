@@ -28,7 +28,7 @@ final class DocumentIds {
     private static final String HASHED = "rowpost-sha256-";
     private static final String INTEGER = "0|-?[1-9]\\d*";
 
-    /** Types whose text ends where it is seen to, whatever punctuation follows. They are never escaped. */
+    /** Types whose text has an unambiguous end, whatever punctuation follows. They are never escaped. */
     private static final Map<String, String> SELF_DELIMITING = Map.of(
             "smallint", INTEGER,
             "integer", INTEGER,
@@ -38,7 +38,7 @@ final class DocumentIds {
     private final List<Column> key;
     private final List<String> literals;
     private final List<Integer> slots;
-    private @Nullable Pattern shape;
+    private @Nullable Pattern idPattern;
 
     /** Takes the key's column for each placeholder, and the text before each placeholder and after the last. */
     DocumentIds(List<Column> key, List<String> literals, List<Integer> slots) {
@@ -71,7 +71,7 @@ final class DocumentIds {
         }
         String id = text.toString();
         boolean fits = !id.isEmpty() && (id.length() <= MAX_BYTES / 3 || id.getBytes(UTF_8).length <= MAX_BYTES);
-        // The fixed ends stay, so that a shared index still shows whose document it is.
+        // The prefix and the suffix stay, so that in a shared index the id still shows its table.
         return fits ? id : prefix() + HASHED + Sha256.hex(id) + suffix();
     }
 
@@ -85,7 +85,7 @@ final class DocumentIds {
         return values.filter(found -> found.size() == key.size() && of(found).equals(id));
     }
 
-    boolean hasEndsOf(String id) {
+    boolean matchesFixedParts(String id) {
         return id.startsWith(prefix()) && id.endsWith(suffix());
     }
 
@@ -96,7 +96,7 @@ final class DocumentIds {
     }
 
     private Optional<List<String>> parse(String id) {
-        Matcher parts = shape().matcher(id);
+        Matcher parts = idPattern().matcher(id);
         if (!parts.matches()) {
             return Optional.empty();
         }
@@ -120,8 +120,8 @@ final class DocumentIds {
         return Optional.of(values);
     }
 
-    private Pattern shape() {
-        if (shape == null) {
+    private Pattern idPattern() {
+        if (idPattern == null) {
             StringBuilder regex = new StringBuilder(Pattern.quote(prefix()));
             for (int i = 0; i < slots.size(); i++) {
                 regex.append('(')
@@ -129,9 +129,9 @@ final class DocumentIds {
                         .append(')');
                 regex.append(Pattern.quote(literals.get(i + 1)));
             }
-            shape = Pattern.compile(regex.toString(), Pattern.DOTALL);
+            idPattern = Pattern.compile(regex.toString(), Pattern.DOTALL);
         }
-        return shape;
+        return idPattern;
     }
 
     /** Without this, {@code {a}-{b}} would give ("x-y", "z") and ("x", "y-z") one document. */

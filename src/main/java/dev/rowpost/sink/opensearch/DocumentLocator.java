@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Where tables' rows go, and the proof that no two rows meet in one document. */
+/** Gives each table its index and document ids, and checks that no two rows can share a document. */
 final class DocumentLocator {
     private static final Set<String> METADATA_FIELDS =
             Set.of("_id", "_index", "_source", "_routing", "_version", "_seq_no", "_field_names", "_ignored");
@@ -19,7 +19,7 @@ final class DocumentLocator {
     private final IdTemplate ids;
 
     /**
-     * A table's location.
+     * Where a table's documents are.
      *
      * @param name what the sink writes to, which may be an alias
      * @param index the index behind it

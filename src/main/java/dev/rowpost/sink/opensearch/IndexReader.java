@@ -23,12 +23,12 @@ final class IndexReader implements CopyReader {
     private final Cluster cluster;
     private final Location location;
 
-    /** The tables in this index. A document that is none of theirs counts as an extra of the first. */
-    private final List<Location> tenants;
+    /** The tables in this index. A document that belongs to none of them counts as an extra row of the first. */
+    private final List<Location> sharingIndex;
 
-    private final Scroll walk;
+    private final Scroll scan;
     private final Deque<Entry> found = new ArrayDeque<>();
-    private boolean walked;
+    private boolean scanned;
 
     IndexReader(Cluster cluster, Table table, List<Location> locations) {
         this.cluster = cluster;
@@ -36,11 +36,11 @@ final class IndexReader implements CopyReader {
                 .filter(other -> other.table().name().equals(table.name()))
                 .findAny()
                 .orElseThrow();
-        tenants = locations.stream()
+        sharingIndex = locations.stream()
                 .filter(other -> other.index().equals(location.index()))
                 .toList();
-        walk = new Scroll(cluster, location.name(), table.key());
-        walked = !location.exists();
+        scan = new Scroll(cluster, location.name(), table.key());
+        scanned = !location.exists();
     }
 
     @Override
@@ -48,9 +48,9 @@ final class IndexReader implements CopyReader {
         if (!exists()) {
             return 0;
         }
-        if (tenants.size() == 1) {
+        if (sharingIndex.size() == 1) {
             Scroll.refresh(cluster, location.name());
-            return Scroll.whole(cluster.call("GET", path("/_count"), null, Scroll.LIMIT), location.name())
+            return Scroll.requireComplete(cluster.call("GET", path("/_count"), null, Scroll.LIMIT), location.name())
                     .path("count")
                     .asLong();
         }
@@ -66,9 +66,9 @@ final class IndexReader implements CopyReader {
 
     @Override
     public List<Entry> scan(int limit) {
-        while (found.size() < limit && !walked) {
-            List<JsonNode> hits = walk.next();
-            walked = hits.isEmpty();
+        while (found.size() < limit && !scanned) {
+            List<JsonNode> hits = scan.next();
+            scanned = hits.isEmpty();
             hits.stream().filter(this::isOurs).forEach(hit -> {
                 String id = hit.path("_id").asString();
                 found.add(new Entry(
@@ -104,7 +104,7 @@ final class IndexReader implements CopyReader {
     }
 
     @Override
-    public List<Boolean> holds(List<Row> keys) {
+    public List<Boolean> contains(List<Row> keys) {
         return lookUp(keys, false).stream().map(IndexReader::isFound).toList();
     }
 
@@ -170,10 +170,10 @@ final class IndexReader implements CopyReader {
 
     private boolean isOurs(JsonNode hit) {
         String id = hit.path("_id").asString();
-        return tenants.stream()
-                .filter(tenant -> tenant.ids().hasEndsOf(id))
+        return sharingIndex.stream()
+                .filter(other -> other.ids().matchesFixedParts(id))
                 .findAny()
-                .orElse(tenants.get(0))
+                .orElse(sharingIndex.get(0))
                 .equals(location);
     }
 
@@ -183,6 +183,6 @@ final class IndexReader implements CopyReader {
 
     @Override
     public void close() {
-        walk.close();
+        scan.close();
     }
 }

@@ -46,7 +46,7 @@ final class Indexes {
         JsonNode found = cluster.call(
                 "GET", "/_resolve/index/" + Cluster.segment(name), null, limit, "index_not_found_exception");
         if (!found.has("indices") && !found.has("error")) {
-            throw cluster.stranger();
+            throw cluster.unexpectedReply();
         }
         if (!found.path("data_streams").isEmpty()) {
             throw options.invalid(
@@ -83,7 +83,7 @@ final class Indexes {
                 cluster.call("PUT", "/" + Cluster.segment(name), Map.of(), limit, "resource_already_exists_exception");
             }
         } catch (ConfigurationException e) {
-            // An alias can change after the check, and that is no event's fault.
+            // An alias can change after the check, and that isn't an event's fault.
             throw new SinkUnavailableException(String.valueOf(e.getMessage()));
         }
     }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Sends a batch in requests of a size that the cluster takes, in time. */
+/** Sends a batch in requests that are small enough for the cluster to accept and to answer in time. */
 final class OpenSearchSink implements Sink, Verifiable {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final long MAX_REQUEST_BYTES = 5 << 20;
@@ -24,7 +24,7 @@ final class OpenSearchSink implements Sink, Verifiable {
     private final DocumentLocator locator;
     private final long versionOffset;
 
-    /** Halved when a request was too large or too slow, and regained bit by bit. */
+    /** Halved when a request was too large or too slow, and raised again gradually. */
     private final AtomicLong requestBytes = new AtomicLong(MAX_REQUEST_BYTES);
 
     OpenSearchSink(Options options) {

@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 
-/** One walk over an index as it was at the first page. Scrolling is the one way that both products have in common. */
+/** One scan of an index as it was at the first page. Scrolling is the one way that both products have in common. */
 final class Scroll implements AutoCloseable {
     static final Duration LIMIT = Duration.ofMinutes(2);
 
@@ -36,7 +36,11 @@ final class Scroll implements AutoCloseable {
             page = cluster.call("POST", "/_search/scroll", Map.of("scroll", KEEP_ALIVE, "scroll_id", id), LIMIT);
         }
         id = page.path("_scroll_id").asString();
-        return whole(page, index).path("hits").path("hits").valueStream().toList();
+        return requireComplete(page, index)
+                .path("hits")
+                .path("hits")
+                .valueStream()
+                .toList();
     }
 
     static void refresh(Cluster cluster, String index) {
@@ -48,7 +52,7 @@ final class Scroll implements AutoCloseable {
     }
 
     /** A search answers 200 with the hits of whichever shards were there. */
-    static JsonNode whole(JsonNode answer, String index) {
+    static JsonNode requireComplete(JsonNode answer, String index) {
         JsonNode shards = answer.path("_shards");
         if (answer.path("timed_out").asBoolean(false)
                 || shards.path("successful").asInt(0) < shards.path("total").asInt(1)) {

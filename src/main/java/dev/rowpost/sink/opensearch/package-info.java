@@ -1,6 +1,9 @@
 /**
- * The {@code opensearch} sink, which also serves Elasticsearch: one document a row, written by {@code _bulk}. Each write
- * carries its event's number as the version, so the index itself refuses one that comes late.
+ * The {@code opensearch} sink, which also serves Elasticsearch. Each row is one document, written by {@code _bulk}. A
+ * write carries its event's number as the version, so the index itself refuses one that comes late.
+ *
+ * <p>Read {@code OpenSearchSink} first, then {@code BulkRequest}, {@code BulkSender} and {@code BulkAnswers}.
+ * {@code DocumentLocator} gives a row its index and id. {@code IndexReader} reads documents back for verify.
  */
 @NullMarked
 package dev.rowpost.sink.opensearch;

@@ -33,10 +33,11 @@ final class BatchWriter {
     /**
      * Writes the changes. One that waits for a row is tried again for as long as others get through.
      *
-     * @param careful whether to work around conflicts. If not, one ends the transaction, but deferrable constraints
-     *     wait for all the changes, so that rows which refer to each other get in.
+     * @param resolveConflicts whether to skip the changes that violate a foreign key or a unique constraint. If not, a
+     *     violation ends the transaction, but deferrable constraints are checked last, so that rows which refer to each
+     *     other can be written.
      */
-    void write(List<Change> changes, boolean careful) throws SQLException {
+    void write(List<Change> changes, boolean resolveConflicts) throws SQLException {
         Map<Long, List<Change>> tables = changes.stream()
                 .collect(Collectors.groupingBy(
                         change -> root(change.mapping()), LinkedHashMap::new, Collectors.toList()));
@@ -45,7 +46,7 @@ final class BatchWriter {
         for (List<Change> ofTable : tables.values()) {
             todo.addAll(lastOfEachKey(ofTable));
         }
-        session.run(careful ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
+        session.run(resolveConflicts ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
         for (int before = -1; !todo.isEmpty() && todo.size() != before && !answers.shouldWrapUp(); ) {
             before = todo.size();
             Map<ColumnMapping, List<Change>> groups = todo.stream()
@@ -56,8 +57,8 @@ final class BatchWriter {
             for (ColumnMapping mapping : mappings) {
                 TableWriter writer = new TableWriter(session, mapping, keys, answers, guesses);
                 List<Change> group = groups.getOrDefault(mapping, List.of());
-                if (careful) {
-                    writer.writeAround(group);
+                if (resolveConflicts) {
+                    writer.writeResolvingConflicts(group);
                 } else {
                     writer.writeAll(group);
                 }
@@ -70,7 +71,7 @@ final class BatchWriter {
         repeats.forEach(repeat -> answers.share(repeat.earlier(), repeat.last()));
     }
 
-    /** Only the target can say which texts are one key. */
+    /** Drops all but the last change of each key. Only the target can tell which texts are the same key. */
     private List<Change> lastOfEachKey(List<Change> changes) throws SQLException {
         if (changes.size() == 1
                 || changes.stream().map(Change::mapping).distinct().noneMatch(ColumnMapping::mayRepeatKeys)) {

@@ -11,7 +11,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A captured table beside its copy.
+ * A captured table, paired with its copy in the target.
  *
  * @param columns the copy's column for each of the source's names, where it has one
  */
@@ -20,7 +20,8 @@ record Binding(Table table, CatalogTable target, Map<String, CatalogColumn> colu
      * Pairs columns by name.
      *
      * @param earlier an earlier binding of the same version of the table. If one of its columns has another name now,
-     *     a worker that knows a newer version has renamed it, and making it afresh would split its values in two.
+     *     a worker that knows a newer version has renamed it, and adding it again would split its values between two
+     * columns.
      */
     static Binding of(Table table, CatalogTable target, @Nullable Binding earlier) {
         Map<String, CatalogColumn> byName = new HashMap<>();

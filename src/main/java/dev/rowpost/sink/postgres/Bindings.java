@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds each table's copy, has it made or mended where that is allowed, and remembers it for a few seconds. */
+/** Finds each table's copy, creates or alters it if that is allowed, and caches it for a few seconds. */
 final class Bindings {
     private static final Logger LOG = LoggerFactory.getLogger(Bindings.class);
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     // Workers take turns at DDL, and don't keep the copy's readers queued behind it for long.
-    private static final String TAKE_TURN =
+    private static final String LOCK_FOR_DDL =
             "SELECT pg_advisory_xact_lock(hashtext('rowpost'), hashtext('create_tables'));"
                     + " SET LOCAL lock_timeout = '2s'";
 
@@ -41,12 +41,12 @@ final class Bindings {
         this.createTables = createTables;
     }
 
-    /** The roots of the tables that this queue keeps. */
+    /** The OIDs of this queue's copies, or of their top tables if they are partitions. */
     Set<Long> copies() {
         return copies;
     }
 
-    /** Looks at every table's copy, and changes none. */
+    /** Checks every table's copy, and changes none. */
     void check(SqlSession session, List<Table> tables) throws SQLException {
         List<Table> before = checked;
         if (before == null) {
@@ -89,7 +89,7 @@ final class Bindings {
             return ready.get();
         }
         session.write(() -> {
-            session.run(TAKE_TURN);
+            session.run(LOCK_FOR_DDL);
             List<SchemaChange> changes = changes(session, table, pair(session, table));
             for (SchemaChange change : changes) {
                 LOG.info("Changing the target: {}", change.sql());
@@ -103,7 +103,7 @@ final class Bindings {
     }
 
     /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
-    Optional<CatalogTable> asItIs(SqlSession session, Table table) throws SQLException {
+    Optional<CatalogTable> findUnchanged(SqlSession session, Table table) throws SQLException {
         Optional<Binding> binding = pair(session, table);
         changes(session, table, binding);
         return binding.map(Binding::target);

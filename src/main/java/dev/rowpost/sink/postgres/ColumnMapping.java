@@ -14,7 +14,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where the values for a copy's columns are, in events that have the same columns. The key's columns come first. */
+/** Maps a copy's columns to their positions in events that all have the same columns. The key's columns come first. */
 final class ColumnMapping {
     private final Binding binding;
     private final Table table;
@@ -100,7 +100,7 @@ final class ColumnMapping {
 
     /** Whether the worker may have taken two events of one row for events of two. */
     boolean mayRepeatKeys() {
-        return keyFromRow || key.stream().anyMatch(CatalogColumn::isLoose);
+        return keyFromRow || key.stream().anyMatch(CatalogColumn::hasEquivalentTexts);
     }
 
     List<CatalogColumn> key() {

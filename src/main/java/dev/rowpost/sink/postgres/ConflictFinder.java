@@ -17,9 +17,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Finds, with one query for many changes of one mapping, the positions of those that another row stands in the way of.
- */
+/** Finds the changes that a foreign key or a unique index would refuse, with one query for many changes. */
 final class ConflictFinder {
     private final SqlSession session;
     private final ColumnMapping mapping;
@@ -33,7 +31,7 @@ final class ConflictFinder {
         hasKey = TextRows.hasKey(mapping.key());
     }
 
-    /** Until the commit, no one can make a row refer to these. */
+    /** Locks the rows, so that no one can add a reference to them before the commit. */
     void lock(List<Change> deletes) throws SQLException {
         TextRows keys = Change.keys(deletes);
         keys.positions(
@@ -43,14 +41,14 @@ final class ConflictFinder {
     /**
      * Deletes of a row to which a chain of foreign keys still leads.
      *
-     * @param together whether all of these deletes will be made, so that a row among them is no obstacle
+     * @param together whether all of these deletes will be made, so that a row among them blocks no other
      */
     BitSet referenced(List<Change> deletes, List<ForeignKeys.Key> chain, boolean together) throws SQLException {
         int last = chain.size();
         String spared = "true";
         if (chain.get(last - 1).child().root() == mapping.binding().target().root()) {
             spared = together
-                    ? "NOT EXISTS (SELECT FROM doomed d WHERE d.rel = r%1$s.tableoid AND d.place = r%1$s.ctid)"
+                    ? "NOT EXISTS (SELECT FROM deleting d WHERE d.rel = r%1$s.tableoid AND d.place = r%1$s.ctid)"
                             .formatted(last)
                     : "(r%1$s.tableoid, r%1$s.ctid) <> (r0.tableoid, r0.ctid)".formatted(last);
         }
@@ -69,8 +67,8 @@ final class ConflictFinder {
                 .map(column -> column.matches("r0", "own.c" + mapping.key().indexOf(column)))
                 .collect(Collectors.joining(" AND "));
         String sql = """
-                WITH doomed AS MATERIALIZED (SELECT s.*, t.tableoid AS rel, t.ctid AS place FROM %s JOIN %s ON %s)
-                SELECT own.n FROM doomed own JOIN %s r0 ON %s WHERE %s""";
+                WITH deleting AS MATERIALIZED (SELECT s.*, t.tableoid AS rel, t.ctid AS place FROM %s JOIN %s ON %s)
+                SELECT own.n FROM deleting own JOIN %s r0 ON %s WHERE %s""";
         return keys.positions(
                 session,
                 sql.formatted(
@@ -79,30 +77,30 @@ final class ConflictFinder {
 
     /** Upserts whose parent is neither in the target, nor among those of these upserts that can be made. */
     BitSet orphans(List<Change> upserts, ForeignKeys.Key key) throws SQLException {
-        List<Integer> places = mapping.positionsOf(key.child().columns());
-        if (places.isEmpty()) {
+        List<Integer> positions = mapping.positionsOf(key.child().columns());
+        if (positions.isEmpty()) {
             return new BitSet();
         }
-        TextRows rows = new TextRows(upserts, places.stream().mapToInt(place -> place));
-        String texts = places.stream().map(TextRows::text).collect(Collectors.joining(", "));
-        String refers = refers(key, "p.", j -> column(places.get(j)).parse(TextRows.text(places.get(j))));
+        TextRows rows = new TextRows(upserts, positions.stream().mapToInt(place -> place));
+        String texts = positions.stream().map(TextRows::text).collect(Collectors.joining(", "));
+        String refers = refers(key, "p.", j -> column(positions.get(j)).parse(TextRows.text(positions.get(j))));
         BitSet missing = rows.positions(
                 session,
                 "SELECT s.n FROM %s WHERE pg_catalog.num_nulls(%s) = 0 AND NOT EXISTS (SELECT FROM %s p WHERE %s)"
                         .formatted(rows.sql(), texts, key.parent().table(), refers));
-        List<Integer> parentPlaces = mapping.positionsOf(key.parent().columns());
-        if (key.parent().root() != key.child().root() || parentPlaces.isEmpty()) {
+        List<Integer> parentPositions = mapping.positionsOf(key.parent().columns());
+        if (key.parent().root() != key.child().root() || parentPositions.isEmpty()) {
             return missing;
         }
         Map<List<@Nullable ByteBuffer>, Integer> parents = new HashMap<>();
         for (int i = 0; i < upserts.size(); i++) {
-            parents.put(values(upserts.get(i), parentPlaces), i);
+            parents.put(values(upserts.get(i), parentPositions), i);
         }
         BitSet orphans = new BitSet();
         for (int before = -1; before < orphans.cardinality(); ) {
             before = orphans.cardinality();
             missing.stream().forEach(i -> {
-                Integer parent = parents.get(values(upserts.get(i), places));
+                Integer parent = parents.get(values(upserts.get(i), positions));
                 orphans.set(i, parent == null || orphans.get(parent));
             });
         }
@@ -111,16 +109,16 @@ final class ConflictFinder {
 
     /** Upserts that bring a unique value which a row with another key still has. */
     BitSet duplicates(List<Change> upserts, CatalogTable.Unique unique) throws SQLException {
-        List<Integer> places = mapping.positionsOf(unique.columns());
-        if (places.isEmpty()) {
+        List<Integer> positions = mapping.positionsOf(unique.columns());
+        if (positions.isEmpty()) {
             return new BitSet();
         }
         TextRows rows = new TextRows(
                 upserts,
                 IntStream.concat(
                         IntStream.range(0, mapping.key().size()),
-                        places.stream().mapToInt(place -> place)));
-        String same = places.stream()
+                        positions.stream().mapToInt(place -> place)));
+        String same = positions.stream()
                 .map(place -> column(place).matches(TextRows.TABLE, TextRows.text(place)))
                 .collect(Collectors.joining(" AND "));
         return rows.positions(
@@ -138,9 +136,9 @@ final class ConflictFinder {
                 .collect(Collectors.joining(" AND "));
     }
 
-    private static List<@Nullable ByteBuffer> values(Change change, List<Integer> places) {
+    private static List<@Nullable ByteBuffer> values(Change change, List<Integer> positions) {
         List<@Nullable ByteBuffer> values = new ArrayList<>();
-        places.forEach(place -> values.add(change.utf8(place)));
+        positions.forEach(place -> values.add(change.utf8(place)));
         return values;
     }
 }

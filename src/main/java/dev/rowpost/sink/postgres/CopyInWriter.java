@@ -51,7 +51,7 @@ final class CopyInWriter {
             copy.endCopy();
         } finally {
             if (copy.isActive()) {
-                // The driver would hold the connection for this COPY for ever.
+                // The driver would keep the connection in this COPY for ever.
                 session.abort();
             }
         }

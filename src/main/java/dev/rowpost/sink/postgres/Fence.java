@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  */
 final class Fence {
     private static final Logger LOG = LoggerFactory.getLogger(Fence.class);
-    private static final long PATIENCE_MILLIS = 250;
+    private static final long LOCK_WAIT_MILLIS = 250;
 
     // The worker marks events once this commits, so the commit must be on disk.
     private static final String LIMITS = """
@@ -32,7 +32,7 @@ final class Fence {
 
     private Fence() {}
 
-    /** Begins a transaction that holds the batch's fences, and can't outlast its deadline for long. */
+    /** Begins a transaction that locks the batch's lanes, and can't outlast its deadline for long. */
     static void begin(SqlSession session, Batch batch) throws SQLException {
         long left = Math.min(Integer.MAX_VALUE, Math.max(4, batch.timeLeft().toMillis()));
         String fences = "ARRAY" + batch.fences() + "::int8[]";
@@ -40,23 +40,24 @@ final class Fence {
         String lock =
                 "; SET LOCAL lock_timeout = %s; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
         try {
-            session.run(start + lock.formatted(Math.min(PATIENCE_MILLIS, left / 4)));
+            session.run(start + lock.formatted(Math.min(LOCK_WAIT_MILLIS, left / 4)));
         } catch (SQLException e) {
             if (!PostgresErrors.state(e).equals("55P03")) {
                 throw e;
             }
             session.connection().rollback();
             session.run(start);
-            evict(session, batch, HOLDERS.formatted(fences));
+            terminateStaleWriters(session, batch, HOLDERS.formatted(fences));
             session.run(lock.formatted(left / 4).substring(2));
         }
     }
 
     /**
-     * Whoever held a fence before our claim was confirmed is stale. No timeout ends one that is frozen in mid-COPY, so
-     * it is terminated: its transaction, that is, since behind a pooler its process may have moved on to another's.
+     * A transaction that had one of our locks before our claim was confirmed belongs to a stale worker. No timeout ends
+     * one that is frozen during a COPY, so its backend is terminated. It is identified by its transaction, because
+     * behind a pooler the backend may serve another client by then.
      */
-    private static void evict(SqlSession session, Batch batch, String holders) throws SQLException {
+    private static void terminateStaleWriters(SqlSession session, Batch batch, String holders) throws SQLException {
         List<String> stale = session.query("SELECT virtualtransaction " + holders, List.of(), row -> row.getString(1));
         batch.confirmClaim();
         try {

@@ -8,7 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** The target's foreign keys that bear on a queue's copies. A table is known by its root's OID. */
+/** The target's foreign keys that involve a queue's copies. A table is known by its root's OID. */
 final class ForeignKeys {
     static final ForeignKeys NONE = new ForeignKeys(List.of(), Set.of());
 

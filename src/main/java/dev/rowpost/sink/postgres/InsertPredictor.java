@@ -5,15 +5,16 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * Learns when a table's inserts can skip the look-up of their keys, as in a first load. A wrong guess breaks the key's
- * unique index, which costs the transaction and a line in the target's log, so each makes the next one rarer.
+ * Predicts when a table's inserts can skip the look-up of their keys, as in a first load. A wrong guess violates the
+ * key's unique index, which costs the transaction and a line in the target's log. Each wrong guess therefore raises the
+ * number of new rows that the next guess needs.
  */
 final class InsertPredictor {
-    private static final int FEWEST_WORTH_A_GUESS = 100;
+    private static final int MIN_ROWS_TO_GUESS = 100;
     private static final long FIRST_STREAK = 5000;
     private static final long MAX_STREAK = 10_000_000;
 
-    /** For each table's root, how many rows in a row a look-up has found to be new. */
+    /** For each table's root, how many consecutive rows a look-up has found to be new. */
     private final Map<Long, Long> streaks = new HashMap<>();
 
     private long streakNeeded = FIRST_STREAK;
@@ -29,7 +30,7 @@ final class InsertPredictor {
 
         /** A trigger might turn the insert of a row that is there into something other than an error. */
         boolean areNew(CatalogTable table, int rows) {
-            boolean guess = allowed && rows >= FEWEST_WORTH_A_GUESS && !table.fillsRows() && hasStreak(table);
+            boolean guess = allowed && rows >= MIN_ROWS_TO_GUESS && !table.hasInsertTrigger() && hasStreak(table);
             made |= guess;
             return guess;
         }
@@ -40,8 +41,8 @@ final class InsertPredictor {
             }
         }
 
-        /** After the transaction has failed. Returns whether a guess may be to blame. */
-        boolean takeBack() {
+        /** Call it after the transaction has failed. Returns whether a guess may be the cause. */
+        boolean recordFailure() {
             synchronized (InsertPredictor.this) {
                 if (made) {
                     streaks.clear();

@@ -5,7 +5,7 @@ import dev.rowpost.api.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction's answers, which count only once it has committed. */
+/** One transaction's outcomes. They are given to the batch only after the commit. */
 final class PendingOutcomes {
     private final Batch batch;
     private final @Nullable Outcome[] outcomes;
@@ -25,7 +25,7 @@ final class PendingOutcomes {
         changes.forEach(change -> outcomes[change.index()] = null);
     }
 
-    /** An event that a later one of its row made needless fares as that one did. */
+    /** An event that was skipped for a later one of its row gets the outcome of that one. */
     void share(Change earlier, Change later) {
         outcomes[earlier.index()] = outcomes[later.index()];
     }

@@ -41,11 +41,11 @@ public final class PostgresCopyReader implements SortedCopy {
     }
 
     @FunctionalInterface
-    private interface Question<T> {
-        T ask(Found found) throws SQLException;
+    private interface Query<T> {
+        T run(OpenTable found) throws SQLException;
     }
 
-    private record Found(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
+    private record OpenTable(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
 
     private static final String UNDEFINED_COLUMN = "42703";
 
@@ -53,10 +53,10 @@ public final class PostgresCopyReader implements SortedCopy {
     private final Table table;
     private final Finder finder;
     private final Function<SQLException, RuntimeException> failure;
-    private @Nullable Found found;
+    private @Nullable OpenTable found;
     private @Nullable List<String> position;
     private boolean pastLastKey;
-    private long strays;
+    private long unmatchable;
 
     private PostgresCopyReader(
             SqlSession session, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
@@ -78,32 +78,32 @@ public final class PostgresCopyReader implements SortedCopy {
 
     @Override
     public long count() {
-        return ask(0L, there -> there.copy().count());
+        return run(0L, opened -> opened.copy().count());
     }
 
     @Override
     public List<Entry> scan(int limit) {
-        return ask(List.of(), there -> {
-            List<List<String>> keys = pastLastKey ? List.of() : there.copy().keys(position, 0, limit);
+        return run(List.of(), opened -> {
+            List<List<String>> keys = pastLastKey ? List.of() : opened.copy().keys(position, 0, limit);
             if (!keys.isEmpty()) {
                 position = keys.get(keys.size() - 1);
-                Map<Integer, Pattern> padding = padding(there.copy().key());
+                Map<Integer, Pattern> padding = padding(opened.copy().key());
                 return keys.stream()
                         .map(key -> new Entry(String.join(", ", key), unpadded(key, padding)))
                         .toList();
             }
             pastLastKey = true;
-            List<String> labels = there.copy().strays(strays, limit);
-            strays += labels.size();
+            List<String> labels = opened.copy().unmatchable(unmatchable, limit);
+            unmatchable += labels.size();
             return labels.stream().map(label -> new Entry(label, null)).toList();
         });
     }
 
     @Override
-    public Optional<KeyRange> ahead(int rows) {
+    public Optional<KeyRange> peek(int rows) {
         return pastLastKey
                 ? Optional.empty()
-                : ask(Optional.empty(), there -> Optional.of(there.copy().next(position, rows)));
+                : run(Optional.empty(), opened -> Optional.of(opened.copy().next(position, rows)));
     }
 
     @Override
@@ -114,42 +114,42 @@ public final class PostgresCopyReader implements SortedCopy {
 
     @Override
     public Optional<Digest> digest(KeyRange range, List<String> columns, long limit) {
-        return ask(Optional.empty(), there -> {
+        return run(Optional.empty(), opened -> {
             List<CatalogColumn> paired = columns.stream()
-                    .flatMap(name -> Optional.ofNullable(there.columns().get(name)).stream())
+                    .flatMap(name -> Optional.ofNullable(opened.columns().get(name)).stream())
                     .toList();
             return paired.size() < columns.size()
                     ? Optional.empty()
-                    : BadValues.attempt(() -> there.copy().digest(range, paired, limit));
+                    : BadValues.attempt(() -> opened.copy().digest(range, paired, limit));
         });
     }
 
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
-        // A verdict must rest on the columns that the copy has now.
+        // The comparison must use the columns that the copy has now.
         found = null;
-        return ask(
+        return run(
                 Collections.nCopies(rows.size(), Optional.empty()),
-                there -> there.comparison().compare(rows));
+                opened -> opened.comparison().compare(rows));
     }
 
     @Override
-    public List<Boolean> holds(List<Row> keys) {
-        return ask(
+    public List<Boolean> contains(List<Row> keys) {
+        return run(
                 Collections.nCopies(keys.size(), false),
-                there -> there.comparison().holds(keys));
+                opened -> opened.comparison().contains(keys));
     }
 
     @Override
     public boolean matchesKeysByText() {
-        return ask(
+        return run(
                 false,
-                there -> table.columns().stream()
+                opened -> table.columns().stream()
                         .filter(column -> table.key().contains(column.name()))
                         .allMatch(column -> {
                             CatalogColumn copy =
-                                    Objects.requireNonNull(there.columns().get(column.name()));
-                            return !copy.isLoose()
+                                    Objects.requireNonNull(opened.columns().get(column.name()));
+                            return !copy.hasEquivalentTexts()
                                     && (copy.type().equals(column.sqlType())
                                             || copy.base().matches(TEXT)
                                             || (copy.base().matches(INTEGER)
@@ -184,11 +184,11 @@ public final class PostgresCopyReader implements SortedCopy {
         return texts;
     }
 
-    private <T> T ask(T ifAbsent, Question<T> question) {
+    private <T> T run(T ifAbsent, Query<T> query) {
         try {
             if (found != null) {
                 try {
-                    return question.ask(found);
+                    return query.run(found);
                 } catch (SQLException e) {
                     if (!PostgresErrors.state(e).equals(UNDEFINED_COLUMN)) {
                         throw e;
@@ -196,13 +196,13 @@ public final class PostgresCopyReader implements SortedCopy {
                 }
             }
             found = session.read(() -> finder.find(session)).map(this::pair).orElse(null);
-            return found == null ? ifAbsent : question.ask(found);
+            return found == null ? ifAbsent : query.run(found);
         } catch (SQLException e) {
             throw failure.apply(e);
         }
     }
 
-    private Found pair(CatalogTable target) {
+    private OpenTable pair(CatalogTable target) {
         Map<String, CatalogColumn> columns =
                 new HashMap<>(Binding.of(table, target, null).columns());
         for (Column column : table.columns()) {
@@ -218,6 +218,6 @@ public final class PostgresCopyReader implements SortedCopy {
             }
         }
         KeyedTable copy = new KeyedTable(session, target, new Binding(table, target, columns).key());
-        return new Found(copy, columns, new RowComparison(table, copy, columns));
+        return new OpenTable(copy, columns, new RowComparison(table, copy, columns));
     }
 }

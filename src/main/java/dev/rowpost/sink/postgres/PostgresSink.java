@@ -22,7 +22,7 @@ final class PostgresSink implements Sink, Verifiable {
     private final TargetConnections connections;
     private final InsertPredictor predictor = new InsertPredictor();
 
-    /** Falls when a transaction runs out of time, or a slow target would be sent the same batch for ever. */
+    /** Lowered when a transaction times out. Otherwise a slow target would be sent the same batch for ever. */
     private final AtomicInteger rowsAtOnce = new AtomicInteger(MAX_ROWS);
 
     PostgresSink(PostgresUrl url, Bindings bindings) {
@@ -81,7 +81,7 @@ final class PostgresSink implements Sink, Verifiable {
     @Override
     public CopyReader read(Table table, List<Table> all) {
         return PostgresCopyReader.open(
-                url, table, link -> bindings.asItIs(link, table), e -> TargetErrors.outage(e, url));
+                url, table, link -> bindings.findUnchanged(link, table), e -> TargetErrors.outage(e, url));
     }
 
     @Override

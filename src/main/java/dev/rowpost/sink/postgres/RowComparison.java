@@ -21,8 +21,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Has the target compare rows with its own. Values are the same if their texts are. Where the target has another type,
- * they are also the same if the source's text, read as that type without its length or precision, gives the value.
+ * Compares the source's rows with the copy's, in a query on the target. Values are the same if their texts are. Where
+ * the target has another type, they are also the same if the source's text, read as that type without its length or
+ * precision, gives the value.
  */
 final class RowComparison {
     private final KeyedTable copy;
@@ -41,24 +42,24 @@ final class RowComparison {
 
     List<Optional<List<String>>> compare(List<Row> rows) throws SQLException {
         List<Optional<List<String>>> answers = new ArrayList<>();
-        for (List<TextRows.Values> run : TextRows.runs(values(rows, columns.size()), columns.size())) {
-            answers.addAll(BadValues.around(
-                    run,
+        for (List<TextRows.Values> chunk : TextRows.chunks(values(rows, columns.size()), columns.size())) {
+            answers.addAll(BadValues.bisect(
+                    chunk,
                     some -> compare(some, true),
                     one -> BadValues.attempt(() -> compare(one, false)).orElse(List.of(Optional.empty()))));
         }
         return answers;
     }
 
-    List<Boolean> holds(List<Row> keys) throws SQLException {
+    List<Boolean> contains(List<Row> keys) throws SQLException {
         int width = copy.key().size();
-        return BadValues.around(
+        return BadValues.bisect(
                 values(keys, width),
                 some -> {
-                    List<Boolean> held = new ArrayList<>(Collections.nCopies(some.size(), false));
+                    List<Boolean> present = new ArrayList<>(Collections.nCopies(some.size(), false));
                     copy.lookUp(new TextRows(some, IntStream.range(0, width)), "true", row -> row.getInt(1))
-                            .forEach(position -> held.set(position, true));
-                    return held;
+                            .forEach(position -> present.set(position, true));
+                    return present;
                 },
                 one -> List.of(false));
     }
@@ -105,7 +106,7 @@ final class RowComparison {
         return "CASE WHEN %1$s%2$s THEN %2$s IS NULL OR %3$s END".formatted(differsFrom, given, converted);
     }
 
-    /** The first so many of {@link #columns}, from rows that have them in any order. */
+    /** The first {@code width} of {@link #columns}, from rows that have them in any order. */
     @SuppressWarnings("ReferenceEquality")
     private List<TextRows.Values> values(List<Row> rows, int width) {
         List<TextRows.Values> values = new ArrayList<>(rows.size());

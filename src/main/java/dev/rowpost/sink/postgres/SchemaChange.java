@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/** What a copy lacks, and the DDL that gives it. */
+/** A difference between a copy and its source, and the DDL that removes it. */
 record SchemaChange(String problem, String sql) {
     static String script(List<SchemaChange> plan) {
         return plan.stream().map(SchemaChange::sql).collect(Collectors.joining("; "));
@@ -23,7 +23,7 @@ record SchemaChange(String problem, String sql) {
                     ? "a stored value doesn't convert"
                     : PostgresErrors.message(e);
             throw new SinkUnavailableException(
-                    problem + ", and create_tables can't mend that (" + reason + "); do there the like of: "
+                    problem + ", and create_tables can't fix that (" + reason + "); run there something like: "
                             + script(plan),
                     e);
         }

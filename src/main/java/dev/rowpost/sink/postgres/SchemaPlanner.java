@@ -17,8 +17,8 @@ import java.util.Set;
 
 /** Plans the DDL that makes a copy follow its source. It never drops anything. */
 final class SchemaPlanner {
-    /** Marks a table whose types are Rowpost's to change. Types that a person chose are left alone. */
-    private static final String MADE_HERE = "A copy made by Rowpost.";
+    /** Marks a table whose column types Rowpost may change. Types that a person chose are left alone. */
+    private static final String CREATED_BY_ROWPOST = "A copy made by Rowpost.";
 
     private final SqlSession session;
     private final Map<String, Boolean> usable = new HashMap<>();
@@ -41,20 +41,21 @@ final class SchemaPlanner {
                 "the target has no table " + name,
                 (hasSchema ? "" : "CREATE SCHEMA " + Quote.name(name.schema()) + "; ")
                         + "CREATE TABLE %1$s (%2$s); COMMENT ON TABLE %1$s IS '%3$s'"
-                                .formatted(Quote.name(name), String.join(", ", parts), MADE_HERE));
+                                .formatted(Quote.name(name), String.join(", ", parts), CREATED_BY_ROWPOST));
     }
 
     /**
      * Plans renames, new columns and new types.
      *
-     * @param retype false once this version of the table has fitted: other types then come from a newer version
+     * @param retype false once the copy has matched this version of the table. A different type then comes from a
+     *     worker that knows a newer version.
      */
     List<SchemaChange> alter(Binding binding, boolean retype) throws SQLException {
         List<SchemaChange> changes = new ArrayList<>();
         String alter = "ALTER TABLE " + binding.target().sql();
         String copy = "the target's " + binding.target().name();
         Map<String, CatalogColumn> paired = new HashMap<>(binding.columns());
-        Set<String> spent = new HashSet<>();
+        Set<String> usedNames = new HashSet<>();
         // A rename frees its old name, which may be a new column's, or the next rename's.
         for (boolean renamed = true; renamed; ) {
             renamed = false;
@@ -62,7 +63,7 @@ final class SchemaPlanner {
                 Optional<CatalogColumn> former = paired.containsKey(column.name())
                         ? Optional.empty()
                         : column.formerNames().stream()
-                                .filter(name -> !spent.contains(name))
+                                .filter(name -> !usedNames.contains(name))
                                 .flatMap(name -> binding.target().column(name).stream())
                                 .findFirst();
                 if (former.isPresent()) {
@@ -70,7 +71,7 @@ final class SchemaPlanner {
                     changes.add(new SchemaChange(
                             "%s has no column %s, which was %s".formatted(copy, column.name(), old),
                             alter + " RENAME " + Quote.name(old) + " TO " + Quote.name(column.name())));
-                    spent.add(old);
+                    usedNames.add(old);
                     paired.remove(old, former.get());
                     paired.put(column.name(), former.get());
                     renamed = true;
@@ -83,7 +84,9 @@ final class SchemaPlanner {
             if (there == null) {
                 changes.add(new SchemaChange(
                         copy + " has no column " + column.name(), alter + " ADD " + name + " " + type(column)));
-            } else if (retype && binding.target().comment().startsWith(MADE_HERE) && needsType(there, column)) {
+            } else if (retype
+                    && binding.target().comment().startsWith(CREATED_BY_ROWPOST)
+                    && needsType(there, column)) {
                 String type = type(column);
                 // Lengths are left to the assignment, which refuses what a cast would cut short.
                 String value = name + "::" + type.replaceFirst("^(character|bit)( varying)?\\(\\d+\\)", "$1 varying");
@@ -102,7 +105,7 @@ final class SchemaPlanner {
                 && !there.type().equals(type(column));
     }
 
-    /** Text holds any value exactly, so it stands in for a type that the target lacks. */
+    /** Text holds any value exactly, so it replaces a type that the target lacks. */
     private String type(Column column) throws SQLException {
         if (isUsable(column.sqlType())) {
             return column.sqlType();

@@ -55,7 +55,7 @@ final class TableMap {
     ConfigurationException shared(TableName one, TableName other, TableName target) {
         return options.invalid(
                 "tables",
-                "leads both %s and %s to %s, where their rows would merge; give each a table of its own"
+                "maps both %s and %s to %s, where their rows would merge; give each a table of its own"
                         .formatted(one, other, target));
     }
 

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Writes those changes of one mapping that can be written now, and says of the others which row they wait for. */
+/** Writes changes of one table that have the same columns. A change that must wait for another row is answered so. */
 final class TableWriter {
     private static final int MAX_CASCADE_ROUNDS = 8;
 
@@ -37,7 +37,7 @@ final class TableWriter {
         target = mapping.binding().target();
     }
 
-    /** Whether another row's event may clear the error away: a foreign key, a unique index or an exclusion. */
+    /** Whether another row's event may resolve the error: a foreign key, a unique index or an exclusion. */
     static boolean isConflict(SQLException error) {
         return Set.of("23001", "23503", "23505", "23P01").contains(PostgresErrors.state(error));
     }
@@ -51,8 +51,8 @@ final class TableWriter {
         }
     }
 
-    /** Works around conflicts. Most are found by a query, and the rest by halving. */
-    void writeAround(List<Change> changes) throws SQLException {
+    /** Skips the changes that conflict. Most are found by a query, and the rest by halving. */
+    void writeResolvingConflicts(List<Change> changes) throws SQLException {
         if (attempt(changes) != null) {
             halve(withoutKnownConflicts(changes));
         }
@@ -68,8 +68,8 @@ final class TableWriter {
             answers.set(
                     changes,
                     foreign
-                            ? awaitsRelative(PostgresErrors.message(conflict))
-                            : awaitsValue(PostgresErrors.message(conflict)));
+                            ? awaitsParentOrChild(PostgresErrors.message(conflict))
+                            : awaitsUniqueValue(PostgresErrors.message(conflict)));
         } else if (conflict != null) {
             halve(changes.subList(0, changes.size() / 2));
             halve(changes.subList(changes.size() / 2, changes.size()));
@@ -125,20 +125,20 @@ final class TableWriter {
                     && !unique.columns().containsAll(mapping.binding().keyNames())) {
                 String problem = "another row of %s has this value of the unique constraint \"%s\""
                         .formatted(target.name(), unique.name());
-                rest = defer(rest, conflicts.duplicates(rest, unique), awaitsValue(problem));
+                rest = defer(rest, conflicts.duplicates(rest, unique), awaitsUniqueValue(problem));
             }
         }
         for (ForeignKeys.Key key : keys.from(target.root())) {
             if (!rest.isEmpty()) {
                 String problem = "%s lacks the parent row for the foreign key \"%s\""
                         .formatted(key.parent().table(), key.name());
-                rest = defer(rest, conflicts.orphans(rest, key), awaitsRelative(problem));
+                rest = defer(rest, conflicts.orphans(rest, key), awaitsParentOrChild(problem));
             }
         }
         return rest;
     }
 
-    /** A cascade raises no error, so it must be foreseen. A row of a copy changes only by its own event. */
+    /** A cascade raises no error, so it must be found beforehand. A row of a copy changes only by its own event. */
     private List<Change> withoutCascades(List<Change> changes) throws SQLException {
         List<List<ForeignKeys.Key>> chains = mapping.isDelete() ? keys.cascades(target.root()) : List.of();
         if (chains.isEmpty()) {
@@ -148,7 +148,7 @@ final class TableWriter {
         return withoutReferenced(changes, chains);
     }
 
-    /** A delete that stays behind may hold up another that had counted on it, so this goes on until none does. */
+    /** Deferring one delete can block another that depended on it, so this repeats until nothing changes. */
     private List<Change> withoutReferenced(List<Change> deletes, List<List<ForeignKeys.Key>> chains)
             throws SQLException {
         List<Change> rest = deletes;
@@ -160,8 +160,8 @@ final class TableWriter {
                 if (!rest.isEmpty()) {
                     String problem = "a row of %s still depends on this one, by the foreign key \"%s\""
                             .formatted(last.child().table(), last.name());
-                    BitSet held = conflicts.referenced(rest, chain, round < MAX_CASCADE_ROUNDS);
-                    rest = defer(rest, held, awaitsRelative(problem));
+                    BitSet blocked = conflicts.referenced(rest, chain, round < MAX_CASCADE_ROUNDS);
+                    rest = defer(rest, blocked, awaitsParentOrChild(problem));
                 }
             }
         }
@@ -173,12 +173,12 @@ final class TableWriter {
         return Change.except(changes, positions);
     }
 
-    private static Outcome awaitsRelative(String problem) {
+    private static Outcome awaitsParentOrChild(String problem) {
         return Outcome.awaitsRow(problem + "; this waits for that row's event. If none comes, capture and backfill"
                 + " that table or drop the foreign key in the target, then requeue");
     }
 
-    private static Outcome awaitsValue(String problem) {
+    private static Outcome awaitsUniqueValue(String problem) {
         return Outcome.awaitsRow(problem + "; this waits for the other row's event. If rows swapped the value, drop"
                 + " the constraint in the target (the source enforces it), then requeue");
     }

@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Faults of a copy that every event would meet, and that only a person can mend. Each is an outage with its fix. */
+/**
+ * Checks a copy for faults that would fail every event and that a person must fix. Each is an outage that names the
+ * fix.
+ */
 final class TargetChecks {
     static final String INTEGER = "smallint|integer|bigint";
     static final String TEXT = "text|character varying";
@@ -23,7 +26,7 @@ final class TargetChecks {
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE n.nspname = ?::name AND c.relname = ?::name""";
 
-    private record Rights(String role, boolean policed, boolean schema, boolean table) {}
+    private record Rights(String role, boolean rowSecurity, boolean schema, boolean table) {}
 
     private TargetChecks() {}
 
@@ -46,14 +49,14 @@ final class TargetChecks {
         for (CatalogColumn column : binding.target().columns()) {
             if (column.fill() == CatalogColumn.Fill.REQUIRED
                     && !written.contains(column)
-                    && !binding.target().fillsRows()) {
-                throw leftover(binding.target(), column.name());
+                    && !binding.target().hasInsertTrigger()) {
+                throw needsDefault(binding.target(), column.name());
             }
         }
         requireRights(session, binding.target());
     }
 
-    /** Under any other key than the source's, two rows could become one, or one two. */
+    /** With any other key than the source's, two rows could be merged, or one row duplicated. */
     static void requireKey(Binding binding) {
         CatalogTable target = binding.target();
         if (target.uniqueOver(binding.keyNames()).isEmpty()) {
@@ -83,7 +86,7 @@ final class TargetChecks {
                 .collect(Collectors.joining("", " DROP CONSTRAINT " + Quote.name(primary.name()) + ",", ""));
     }
 
-    static SinkUnavailableException leftover(CatalogTable target, String column) {
+    static SinkUnavailableException needsDefault(CatalogTable target, String column) {
         return new SinkUnavailableException(("the target's %s needs a value for %s, which the source doesn't send;"
                         + " give it a default, or run there: ALTER TABLE %s ALTER %s DROP NOT NULL")
                 .formatted(target.name(), column, target.sql(), Quote.name(column)));
@@ -132,7 +135,7 @@ final class TargetChecks {
                 throw new SinkUnavailableException("%s; run there: GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s"
                         .formatted(lead, target.sql(), rights.role()));
             }
-            if (rights.policed()) {
+            if (rights.rowSecurity()) {
                 throw new SinkUnavailableException(
                         lead + ", which has row-level security; connect as its owner, or as a role with BYPASSRLS");
             }

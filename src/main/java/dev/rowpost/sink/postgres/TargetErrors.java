@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Decides whether an error of the target is one event's or every event's. */
+/** Decides whether an error of the target is caused by one event, or is an outage. */
 final class TargetErrors {
     // Connections, logins, transaction state, unsupported features, resources, locks, the operator, I/O, configuration.
     private static final Set<String> OUTAGE_CLASSES =
@@ -44,7 +44,7 @@ final class TargetErrors {
                     && binding.target().name().table().equals(server.getTable())
                     && binding.columns().values().stream()
                             .noneMatch(sent -> sent.name().equals(column))) {
-                return TargetChecks.leftover(binding.target(), column);
+                return TargetChecks.needsDefault(binding.target(), column);
             }
         }
         return new EventRejectedException(PostgresErrors.message(error), error);

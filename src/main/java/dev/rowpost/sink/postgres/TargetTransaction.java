@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
-/** Takes a run of a batch's events into the target in one transaction, starting it again where that can help. */
+/** Writes a range of a batch's events in one transaction, and tries again after an error if that can help. */
 final class TargetTransaction {
     private static final int MAX_TRIES = 5;
 
@@ -40,22 +40,22 @@ final class TargetTransaction {
     }
 
     void run(SqlSession session) throws SQLException {
-        boolean careful = false;
+        boolean resolveConflicts = false;
         for (int tries = 1; ; tries++) {
             InsertPredictor.Guesses guesses = predictor.begin(tries == 1);
             try {
-                commit(session, careful, guesses);
+                commit(session, resolveConflicts, guesses);
                 return;
             } catch (SQLException e) {
                 if (tries == MAX_TRIES || !session.rollback()) {
                     throw e;
                 }
-                if (!TargetErrors.isOutage(e) && guesses.takeBack()) {
+                if (!TargetErrors.isOutage(e) && guesses.recordFailure()) {
                     continue;
                 }
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
-                if (TableWriter.isConflict(e) && !careful) {
-                    careful = true;
+                if (TableWriter.isConflict(e) && !resolveConflicts) {
+                    resolveConflicts = true;
                 } else if (!deadlock && !targetHasChanged(session)) {
                     throw e;
                 }
@@ -63,22 +63,25 @@ final class TargetTransaction {
         }
     }
 
-    private void commit(SqlSession session, boolean careful, InsertPredictor.Guesses guesses) throws SQLException {
+    private void commit(SqlSession session, boolean resolveConflicts, InsertPredictor.Guesses guesses)
+            throws SQLException {
         List<ColumnMapping> mappings = new ArrayList<>();
         List<Change> changes = changes(session, mappings);
-        // They are read afresh, since a cascade that was added a moment ago would lose rows without an error.
-        boolean needsKeys = careful || used.size() > 1 || mappings.stream().anyMatch(ColumnMapping::isDelete);
+        // Foreign keys are read each time, since a cascade that was added a moment ago would lose rows without an
+        // error.
+        boolean needsKeys =
+                resolveConflicts || used.size() > 1 || mappings.stream().anyMatch(ColumnMapping::isDelete);
         PendingOutcomes answers = new PendingOutcomes(batch);
         Fence.begin(session, batch);
         refuseOwnSource(session);
         ForeignKeys keys = needsKeys ? ForeignKeys.read(session, bindings.copies()) : ForeignKeys.NONE;
-        new BatchWriter(session, keys, answers, guesses).write(changes, careful);
+        new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
         batch.confirmClaim();
         session.connection().commit();
         answers.give();
     }
 
-    /** A late event would set the application's own row back. */
+    /** If the copy were the source table, a late event would overwrite the application's newer row. */
     private void refuseOwnSource(SqlSession session) throws SQLException {
         for (Binding binding : used.values()) {
             if (binding.target().captured()

@@ -41,21 +41,21 @@ final class WriteStatements {
             return;
         }
         requireSameIdentities(changes);
-        List<Change> unsure = new ArrayList<>(update(updates(changes, true)));
-        unsure.addAll(updates(changes, false));
-        if (unsure.isEmpty()) {
+        List<Change> mayBeNew = new ArrayList<>(update(updates(changes, true)));
+        mayBeNew.addAll(updates(changes, false));
+        if (mayBeNew.isEmpty()) {
             return;
         }
-        unsure.sort(Comparator.comparingInt(Change::index));
-        if (guesses.areNew(mapping.binding().target(), unsure.size())) {
-            CopyInWriter.insert(session, unsure);
+        mayBeNew.sort(Comparator.comparingInt(Change::index));
+        if (guesses.areNew(mapping.binding().target(), mayBeNew.size())) {
+            CopyInWriter.insert(session, mayBeNew);
             return;
         }
-        TextRows keys = Change.keys(unsure);
+        TextRows keys = Change.keys(mayBeNew);
         BitSet present = keys.positions(session, "SELECT s.n FROM " + keys.sql() + " JOIN " + table + " ON " + hasKey);
-        guesses.lookedUp(mapping.binding().target(), unsure.size(), present.isEmpty());
-        update(updates(Change.at(unsure, present), false));
-        List<Change> absent = Change.except(unsure, present);
+        guesses.lookedUp(mapping.binding().target(), mayBeNew.size(), present.isEmpty());
+        update(updates(Change.at(mayBeNew, present), false));
+        List<Change> absent = Change.except(mayBeNew, present);
         if (!absent.isEmpty()) {
             CopyInWriter.insert(session, absent);
         }
@@ -72,7 +72,7 @@ final class WriteStatements {
         List<CatalogColumn> columns = mapping.columns();
         // Naming a key column strengthens the row's lock, so it is set only where its text can change.
         String assignments = IntStream.range(0, columns.size())
-                .filter(i -> i >= mapping.key().size() || columns.get(i).isLoose())
+                .filter(i -> i >= mapping.key().size() || columns.get(i).hasEquivalentTexts())
                 .filter(i -> !columns.get(i).isGenerated() && columns.get(i).fill() != CatalogColumn.Fill.IDENTITY)
                 .mapToObj(i -> Quote.name(columns.get(i).name()) + " = "
                         + columns.get(i).parse(TextRows.text(i)))
@@ -81,11 +81,11 @@ final class WriteStatements {
             return changes;
         }
         List<Change> untouched = new ArrayList<>();
-        for (List<Change> run : TextRows.runs(changes, columns.size())) {
-            TextRows rows = new TextRows(run, IntStream.range(0, columns.size()));
+        for (List<Change> chunk : TextRows.chunks(changes, columns.size())) {
+            TextRows rows = new TextRows(chunk, IntStream.range(0, columns.size()));
             String sql =
                     "UPDATE %s SET %s FROM %s WHERE %s RETURNING s.n".formatted(table, assignments, rows.sql(), hasKey);
-            untouched.addAll(Change.except(run, rows.positions(session, sql)));
+            untouched.addAll(Change.except(chunk, rows.positions(session, sql)));
         }
         return untouched;
     }

@@ -29,7 +29,9 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Posts each event by itself. All threads draw on one set of slots, and a request starts as soon as one is free. */
+/**
+ * Posts each event by itself. All threads share {@code concurrency} slots, and a request starts as soon as one is free.
+ */
 final class WebhookSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final int REPLY_BYTES = 64 * 1024;
@@ -82,8 +84,8 @@ final class WebhookSink implements Sink {
     }
 
     /**
-     * A server may close a kept connection just as a request sets out on it, and an HTTP/1.0 server does so all the
-     * time. That is no fault of the event's, so a hang-up counts only when it happens on a second connection too.
+     * A server may close a kept connection just as a request is sent on it, and an HTTP/1.0 server does so all the
+     * time. That isn't the event's fault, so a closed connection counts as a failure only if it happens twice.
      */
     private CompletableFuture<HttpReply> post(HttpRequest request, Duration limit) {
         long start = System.nanoTime();
@@ -143,14 +145,14 @@ final class WebhookSink implements Sink {
             return !outages.isEmpty() || batch.shouldWrapUp();
         }
 
-        /** Passes the slot to the request, which frees it once its outcome is known to the next in line. */
+        /** The request frees the slot after its outcome is recorded, so that the next request sees an outage. */
         private void start(int index) throws IOException {
             int before = started.size();
             try {
                 HttpRequest request = request(batch.events().get(index));
                 Duration limit = timeouts.limit();
                 started.add(post(request, limit)
-                        .handle((reply, error) -> error == null ? judge(reply) : judge(error, limit))
+                        .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
                         .thenAccept(outcome -> outcome.ifPresent(answer -> batch.answer(index, answer)))
                         .whenComplete((nothing, error) -> slots.release()));
             } catch (EventRejectedException e) {
@@ -170,7 +172,7 @@ final class WebhookSink implements Sink {
             return request.build();
         }
 
-        private Optional<Outcome> judge(HttpReply reply) {
+        private Optional<Outcome> outcomeOf(HttpReply reply) {
             if (HttpReply.isOutage(reply.status())) {
                 outages.add(reply.outage());
                 return Optional.empty();
@@ -179,7 +181,7 @@ final class WebhookSink implements Sink {
                     reply.isSuccess() ? Outcome.DELIVERED : HttpReply.failure(reply.status(), reply.excerpt()));
         }
 
-        private Optional<Outcome> judge(Throwable error, Duration limit) {
+        private Optional<Outcome> outcomeOf(Throwable error, Duration limit) {
             Throwable cause = HttpEndpoint.cause(error);
             if (cause instanceof TimeoutException) {
                 return timeouts.overrun(limit).map(problem -> Outcome.retry(endpoint + " " + problem));

@@ -1,5 +1,7 @@
 /**
- * The {@code webhook} sink: one signed POST an event. It talks to the configured URL and follows no redirect.
+ * The {@code webhook} sink. It sends one signed POST for each event to the configured URL, and follows no redirect.
+ *
+ * <p>Read {@code WebhookSink} first. {@code Signer} adds the headers of Standard Webhooks.
  */
 @NullMarked
 package dev.rowpost.sink.webhook;

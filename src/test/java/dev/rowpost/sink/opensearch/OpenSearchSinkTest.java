@@ -236,7 +236,8 @@ class OpenSearchSinkTest {
             assertThat(copy.compare(List.of(
                             events.get(0).after(), ITEMS.insert(1, "other").after(), absent.after())))
                     .containsExactly(Optional.of(List.of()), Optional.of(List.of("name")), Optional.empty());
-            assertThat(copy.holds(List.of(events.get(0).key(), absent.key()))).containsExactly(true, false);
+            assertThat(copy.contains(List.of(events.get(0).key(), absent.key())))
+                    .containsExactly(true, false);
             assertThat(copy.count()).isEqualTo(2501);
             assertThat(copy.scan(5000)).hasSize(2501).contains(new Entry("7", List.of("7")), new Entry("stray", null));
             assertThat(copy.scan(5000)).isEmpty();
