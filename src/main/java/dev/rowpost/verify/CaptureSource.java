@@ -17,8 +17,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. */
-final class CaptureSource implements Source {
+/**
+ * A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. See
+ * {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}.
+ */
+record CaptureSource(SqlSession session, Capture capture, TableHistory history, EventDecoder decoder, boolean byText)
+        implements Source {
     /**
      * A capture as {@code rowpost._verify_start} describes it.
      *
@@ -26,21 +30,6 @@ final class CaptureSource implements Source {
      *     array
      */
     record Capture(int id, long estimate, String repairReasons) {}
-
-    private final SqlSession session;
-    private final Capture capture;
-    private final TableHistory history;
-    private final EventDecoder decoder;
-    private final boolean byText;
-
-    /** See {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}. */
-    CaptureSource(SqlSession session, Capture capture, TableHistory history, EventDecoder decoder, boolean byText) {
-        this.session = session;
-        this.capture = capture;
-        this.history = history;
-        this.decoder = decoder;
-        this.byText = byText;
-    }
 
     @Override
     public Table table() {

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Turns the items of a {@code _bulk} reply into answers. The reply's status is 200 even if items failed. */
-final class BulkAnswers {
+record BulkAnswers(Batch batch, long versionOffset) {
     /** The default offset, and the step between offsets: more events than an installation will ever number. */
     static final long VERSION_STEP = 1L << 40;
 
@@ -24,14 +24,6 @@ final class BulkAnswers {
     private static final Pattern UNMAPPED_COLUMN = Pattern.compile("introduction of \\[(.*)] within \\[_doc]");
     private static final Pattern BROKEN_INDEX =
             Pattern.compile("pipeline with id \\[.*] does not exist|no write index is defined.*");
-
-    private final Batch batch;
-    private final long versionOffset;
-
-    BulkAnswers(Batch batch, long versionOffset) {
-        this.batch = batch;
-        this.versionOffset = versionOffset;
-    }
 
     /** Answers for each item. If any item shows an outage, that is thrown afterwards. */
     void give(List<BulkItem> items, JsonNode results) {

@@ -7,6 +7,7 @@ import dev.rowpost.api.Op;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.CatalogColumn;
+import dev.rowpost.postgres.TextRows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -92,6 +93,15 @@ final class ColumnMapping {
 
     Binding binding() {
         return binding;
+    }
+
+    /** The copy with its alias, for a {@code FROM} clause. */
+    String tableSql() {
+        return binding.target().sql() + " " + TextRows.TABLE;
+    }
+
+    String hasKeySql() {
+        return TextRows.hasKey(key);
     }
 
     boolean isDelete() {

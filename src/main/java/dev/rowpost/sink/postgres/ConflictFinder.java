@@ -18,24 +18,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the changes that a foreign key or a unique index would refuse, with one query for many changes. */
-final class ConflictFinder {
-    private final SqlSession session;
-    private final ColumnMapping mapping;
-    private final String table;
-    private final String hasKey;
-
-    ConflictFinder(SqlSession session, ColumnMapping mapping) {
-        this.session = session;
-        this.mapping = mapping;
-        table = mapping.binding().target().sql() + " " + TextRows.TABLE;
-        hasKey = TextRows.hasKey(mapping.key());
-    }
+record ConflictFinder(SqlSession session, ColumnMapping mapping) {
 
     /** Locks the rows, so that no one can add a reference to them before the commit. */
     void lock(List<Change> deletes) throws SQLException {
         TextRows keys = Change.keys(deletes);
         keys.positions(
-                session, "SELECT s.n FROM %s JOIN %s ON %s FOR UPDATE OF t".formatted(keys.sql(), table, hasKey));
+                session,
+                "SELECT s.n FROM %s JOIN %s ON %s FOR UPDATE OF t"
+                        .formatted(keys.sql(), mapping.tableSql(), mapping.hasKeySql()));
     }
 
     /**
@@ -72,7 +63,12 @@ final class ConflictFinder {
         return keys.positions(
                 session,
                 sql.formatted(
-                        keys.sql(), table, hasKey, mapping.binding().target().sql(), sameRow, condition));
+                        keys.sql(),
+                        mapping.tableSql(),
+                        mapping.hasKeySql(),
+                        mapping.binding().target().sql(),
+                        sameRow,
+                        condition));
     }
 
     /** Upserts whose parent is neither in the target, nor among those of these upserts that can be made. */
@@ -122,7 +118,9 @@ final class ConflictFinder {
                 .map(place -> column(place).matches(TextRows.TABLE, TextRows.text(place)))
                 .collect(Collectors.joining(" AND "));
         return rows.positions(
-                session, "SELECT s.n FROM %s JOIN %s ON %s WHERE NOT (%s)".formatted(rows.sql(), table, same, hasKey));
+                session,
+                "SELECT s.n FROM %s JOIN %s ON %s WHERE NOT (%s)"
+                        .formatted(rows.sql(), mapping.tableSql(), same, mapping.hasKeySql()));
     }
 
     private CatalogColumn column(int place) {

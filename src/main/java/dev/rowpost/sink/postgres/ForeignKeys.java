@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 
 /** The target's foreign keys that involve a queue's copies. A table is known by its root's OID. */
-final class ForeignKeys {
+record ForeignKeys(List<Key> keys, Set<Long> copies) {
     static final ForeignKeys NONE = new ForeignKeys(List.of(), Set.of());
 
     /** One side of a key, with the table's name as SQL. */
@@ -46,14 +46,6 @@ final class ForeignKeys {
             WHERE confdeltype = 'c' OR ARRAY[child, parent] && ?::int8[]::oid[]
             ORDER BY conname""".formatted(
                     SIDE.formatted("conrelid", "conkey", "child"), SIDE.formatted("confrelid", "confkey", "parent"));
-
-    private final List<Key> keys;
-    private final Set<Long> copies;
-
-    private ForeignKeys(List<Key> keys, Set<Long> copies) {
-        this.keys = keys;
-        this.copies = copies;
-    }
 
     static ForeignKeys read(SqlSession session, Set<Long> copies) throws SQLException {
         List<Key> keys = session.query(
