@@ -12,16 +12,26 @@ import java.util.List;
 
 /** Runs {@code java -jar rowpost.jar} as a user does. */
 public final class Jar {
-    private final Path jar = Path.of(System.getProperty("rowpost.jar", "target/rowpost.jar"));
+    private final Path jar;
     private final Scratch scratch;
     private final List<String> jvmFlags;
 
+    /** This checkout's jar. */
     public Jar(Scratch scratch, List<String> jvmFlags) {
+        this(Path.of(System.getProperty("rowpost.jar", "target/rowpost.jar")), scratch, jvmFlags);
+    }
+
+    public Jar(Path jar, Scratch scratch, List<String> jvmFlags) {
         if (!Files.exists(jar)) {
             throw new IllegalArgumentException(jar + " is missing; build it with mvn package");
         }
+        this.jar = jar;
         this.scratch = scratch;
         this.jvmFlags = List.copyOf(jvmFlags);
+    }
+
+    public Path path() {
+        return jar;
     }
 
     /** Writes a configuration file: the source, and then this YAML. */

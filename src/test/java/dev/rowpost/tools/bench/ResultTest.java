@@ -62,6 +62,18 @@ class ResultTest {
                 .doesNotContain("Old");
     }
 
+    @Test
+    void refusesAContestantThatIsNoRowpostJar() throws Exception {
+        for (Path jar : List.of(folder.resolve("absent.jar"), Files.writeString(folder.resolve("text.jar"), "text"))) {
+            StringWriter err = new StringWriter();
+
+            int exit = Tools.commandLine().setErr(new PrintWriter(err)).execute("bench", "backlog", "--jar=" + jar);
+
+            assertThat(exit).isEqualTo(2);
+            assertThat(err.toString()).contains(jar + " is not a runnable rowpost.jar");
+        }
+    }
+
     private Path save(String name, Result... results) throws Exception {
         return Files.write(
                 folder.resolve(name),

@@ -6,28 +6,28 @@ import java.util.List;
 
 /** A database whose queue {@code q} holds an insert for each of the ids 1 to count in {@code items}. */
 public final class Backlog implements AutoCloseable {
-    private final Bench bench;
+    private final Build build;
     private final Database database;
 
-    Backlog(Bench bench, Database database) {
-        this.bench = bench;
+    Backlog(Build build, Database database) {
+        this.build = build;
         this.database = database;
     }
 
     /** A fresh one. Each size is written through the real trigger once, and cloned from then on. */
-    public static Backlog of(Bench bench, Rows rows, int count) throws Exception {
-        Database loaded = bench.shared(List.of("backlog", rows, count), Database.class, () -> {
-            Database database = captured(bench);
+    public static Backlog of(Build build, Rows rows, int count) throws Exception {
+        Database loaded = build.bench().shared(List.of("backlog", build.name(), rows, count), Database.class, () -> {
+            Database database = captured(build);
             rows.load(database, count);
             // Autovacuum would otherwise do this in the midst of someone's trial.
             return database.run("VACUUM ANALYZE");
         });
-        return new Backlog(bench, bench.copyOf(loaded));
+        return new Backlog(build, build.bench().copyOf(loaded));
     }
 
     /** An empty {@code items} that feeds {@code q}, with the default settings. */
-    static Database captured(Bench bench) throws Exception {
-        return bench.migrated()
+    static Database captured(Build build) throws Exception {
+        return build.migrated()
                 .run(Rows.TABLE)
                 .run("SELECT rowpost.create_queue('q')")
                 .run("SELECT rowpost.capture('q', 'items')");
@@ -39,31 +39,34 @@ public final class Backlog implements AutoCloseable {
 
     /** The configuration for a sink, which is given as a YAML mapping in braces. */
     public Path config(String sink) {
-        return bench.jar().config(database, "queues: {q: {sink: " + sink + "}}");
+        return build.jar().config(database, "queues: {q: {sink: " + sink + "}}");
     }
 
     /** The seconds that a fresh {@code run --until-idle} takes, less those of one that finds nothing to do. */
     public double drain(String sink) throws Exception {
-        double seconds = bench.jar().time(config(sink), "run", "--until-idle");
+        double seconds = build.jar().time(config(sink), "run", "--until-idle");
         Round.requireAll(0, database.number("SELECT pending FROM rowpost.queues"));
-        return less(startUp(bench), seconds);
+        return less(startUp(build), seconds);
     }
 
-    static double startUp(Bench bench) throws Exception {
-        return bench.shared("start-up", Double.class, () -> {
-            try (Backlog empty = new Backlog(bench, captured(bench))) {
+    static double startUp(Build build) throws Exception {
+        return build.bench().shared(List.of("start-up", build.name()), Double.class, () -> {
+            try (Backlog empty = new Backlog(build, captured(build))) {
                 return quickest(
-                        bench, empty.config(fileSink(bench.scratch().path("idle.jsonl"))), "run", "--until-idle");
+                        build,
+                        empty.config(fileSink(build.bench().scratch().path("idle.jsonl"))),
+                        "run",
+                        "--until-idle");
             }
         });
     }
 
-    /** The quickest start is the one to subtract: a slow one would flatter Rowpost. */
-    static double quickest(Bench bench, Path config, String... command) {
-        return Math.min(bench.jar().time(config, command), bench.jar().time(config, command));
+    /** The quickest start is the one to subtract: a slow one would make Rowpost look faster. */
+    static double quickest(Build build, Path config, String... command) {
+        return Math.min(build.jar().time(config, command), build.jar().time(config, command));
     }
 
-    /** A run that drowns in the noise of starting is charged whole. */
+    /** Nothing is subtracted from a run that is barely longer than the start-up, whose noise would dominate. */
     static double less(double startUp, double seconds) {
         return seconds > startUp * 1.2 ? seconds - startUp : seconds;
     }

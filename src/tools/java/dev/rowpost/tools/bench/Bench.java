@@ -1,6 +1,5 @@
 package dev.rowpost.tools.bench;
 
-import dev.rowpost.schema.Migrator;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Jar;
 import dev.rowpost.tools.Scratch;
@@ -8,15 +7,17 @@ import dev.rowpost.tools.Server;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a scenario works with: the servers, the jar, the sizes, and the place for its figures. */
+/** What a scenario works with: the servers, the jars, the sizes, and the place for its figures. */
 public final class Bench {
     /** One set for every server. */
     private static final String[] SETTINGS = {
@@ -32,21 +33,30 @@ public final class Bench {
 
     record Sizes(double scale, int repeats, @Nullable Duration duration) {}
 
+    /** Who runs: this checkout's jar, these other Rowpost jars, and perhaps the peers. */
+    record Lineup(List<Path> otherJars, List<String> jvmFlags, boolean peers) {}
+
     private final Scratch scratch;
     private final Path bin;
     private final Sizes sizes;
     private final Server source;
-    private final Jar jar;
+    private final List<Build> builds = new ArrayList<>();
+    private final boolean peers;
     private final Map<Object, Object> shared = new HashMap<>();
     private final Map<Metric, Map<String, List<Double>>> figures = new LinkedHashMap<>();
     private final Map<String, String> skipped = new LinkedHashMap<>();
 
-    Bench(Scratch scratch, Path bin, Sizes sizes, List<String> jvmFlags) {
+    Bench(Scratch scratch, Path bin, Sizes sizes, Lineup lineup) {
         this.scratch = scratch;
         this.bin = bin;
         this.sizes = sizes;
-        jar = new Jar(
-                scratch, Stream.concat(Stream.of("-Xmx256m"), jvmFlags.stream()).toList());
+        peers = lineup.peers();
+        List<String> flags =
+                Stream.concat(Stream.of("-Xmx256m"), lineup.jvmFlags().stream()).toList();
+        builds.add(new Build(this, "Rowpost", new Jar(scratch, flags)));
+        for (Path other : lineup.otherJars()) {
+            builds.add(new Build(this, other.toString(), new Jar(other, scratch, flags)));
+        }
         source = new Server(scratch, bin, SETTINGS);
     }
 
@@ -54,9 +64,14 @@ public final class Bench {
         return scratch;
     }
 
-    /** The jar, with {@code -Xmx256m}. */
-    public Jar jar() {
-        return jar;
+    /** This checkout's jar, and then any others. */
+    public List<Build> builds() {
+        return builds;
+    }
+
+    /** False with {@code --no-peers}. */
+    boolean hasPeers() {
+        return peers;
     }
 
     public Server source() {
@@ -99,30 +114,42 @@ public final class Bench {
         return type.cast(shared.get(key));
     }
 
-    /** A new database with Rowpost's schema and no queue. */
-    public Database migrated() throws Exception {
-        return copyOf(shared("migrated", Database.class, () -> {
-            Database database = source.createDatabase();
-            Migrator.migrate(database.dataSource());
-            return database;
-        }));
-    }
-
     /** Clones a database by its files, which is much quicker than loading it again. It ends with a checkpoint. */
     public Database copyOf(Database template) {
         boolean hasStrategies = source.postgres().number("SHOW server_version_num") >= 150_000;
         return source.createDatabase("TEMPLATE " + template.name() + (hasStrategies ? " STRATEGY FILE_COPY" : ""));
     }
 
-    /** Warms each up, and then runs them in turn, so that a slow minute of the machine hits all alike. */
-    public void compare(Contestant... contestants) throws Exception {
+    /** Compares a trial of each build with these peers. */
+    public void compare(Function<Build, Contestant.Trial> trial, Contestant... others) throws Exception {
+        List<Contestant> contestants = new ArrayList<>();
+        builds.forEach(build -> contestants.add(new Contestant(build.name(), trial.apply(build))));
+        if (peers) {
+            contestants.addAll(List.of(others));
+        }
+        compare(contestants);
+    }
+
+    /**
+     * Warms each up, and then runs them in turn, so that a slow minute of the machine affects all alike. Every second
+     * repeat is in reverse order, so that none is always first.
+     */
+    public void compare(List<Contestant> contestants) throws Exception {
+        List<Contestant> order = new ArrayList<>(contestants);
+        order.removeIf(contestant -> skipped.containsKey(contestant.name()));
         for (int repeat = 0; repeat <= sizes.repeats(); repeat++) {
-            for (Contestant contestant : contestants) {
-                if (!skipped.containsKey(contestant.name())) {
-                    run(contestant, repeat == 0);
-                }
+            if (repeat > 1) {
+                Collections.reverse(order);
+            }
+            for (Contestant contestant : order) {
+                run(contestant, repeat == 0);
             }
         }
+    }
+
+    /** Warms up and repeats one contestant that must have the machine to itself. */
+    void measureAlone(Contestant contestant) throws Exception {
+        compare(List.of(contestant));
     }
 
     /** Runs a trial that takes its own samples over a long time. */

@@ -14,6 +14,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -63,6 +65,15 @@ public final class BenchCommand implements Callable<Integer> {
             description = "A flag for Rowpost's processes, after -Xmx256m. Repeatable.")
     List<String> jvmFlags = new ArrayList<>();
 
+    @Option(
+            names = "--jar",
+            paramLabel = "JAR",
+            description = "Another Rowpost jar to measure beside this build. Repeatable.")
+    List<Path> jars = new ArrayList<>();
+
+    @Option(names = "--no-peers", description = "Measure only Rowpost's jars.")
+    boolean noPeers;
+
     @Option(names = "--json", description = "Print a line of JSON for each scenario.")
     boolean json;
 
@@ -94,6 +105,12 @@ public final class BenchCommand implements Callable<Integer> {
                 throw new IllegalArgumentException("The folder of " + output + " doesn't exist");
             }
         }
+        for (Path jar : jars) {
+            if (!isRowpostJar(jar)) {
+                throw new IllegalArgumentException(
+                        "--jar " + jar + " is not a runnable rowpost.jar; build one with mvn package");
+            }
+        }
         List<Scenario> chosen = names.isEmpty()
                 ? Scenarios.ALL
                 : names.stream().map(BenchCommand::scenario).toList();
@@ -102,6 +119,17 @@ public final class BenchCommand implements Callable<Integer> {
             Files.writeString(chart, Chart.draw(results));
         }
         return from.isEmpty() && results.size() < chosen.size() ? 3 : 0;
+    }
+
+    private static boolean isRowpostJar(Path path) {
+        try (JarFile jar = new JarFile(path.toFile())) {
+            Manifest manifest = jar.getManifest();
+            return manifest != null
+                    && String.valueOf(manifest.getMainAttributes().getValue("Main-Class"))
+                            .startsWith("dev.rowpost.");
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     private static Scenario scenario(String name) {
@@ -115,11 +143,12 @@ public final class BenchCommand implements Callable<Integer> {
         List<Result> results = new ArrayList<>();
         PrintWriter err = spec.commandLine().getErr();
         Path bin = postgres == null ? Server.embedded() : postgres;
+        Bench.Lineup lineup = new Bench.Lineup(jars.stream().distinct().toList(), jvmFlags, !noPeers);
         List<Scenario> left = new ArrayList<>(chosen);
         // What a failed scenario leaves running would slow the next, so the rest get new servers.
         while (!left.isEmpty()) {
             try (Scratch scratch = new Scratch()) {
-                Bench bench = new Bench(scratch, bin, new Bench.Sizes(scale, repeats, duration), jvmFlags);
+                Bench bench = new Bench(scratch, bin, new Bench.Sizes(scale, repeats, duration), lineup);
                 try {
                     while (!left.isEmpty()) {
                         long start = System.nanoTime();

@@ -21,8 +21,11 @@ final class Debezium {
 
     private Debezium() {}
 
-    /** Shows Debezium as skipped if it isn't. */
+    /** Whether Debezium takes part. It shows as skipped if it can't be fetched. */
     static boolean isAvailable(Bench bench) {
+        if (!bench.hasPeers()) {
+            return false;
+        }
         try {
             PeerClasspath.of("debezium");
             return true;

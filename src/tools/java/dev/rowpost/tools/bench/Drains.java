@@ -5,11 +5,11 @@ import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Session;
 import dev.rowpost.tools.Wait;
 import java.time.Duration;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
 
 /** How fast a backlog drains. Every run is a fresh process, so the JIT's work is in every figure. */
 final class Drains {
-    private static final String ROWPOST = "Rowpost";
 
     private Drains() {}
 
@@ -21,11 +21,11 @@ final class Drains {
         try (WalBacklog small = new WalBacklog(bench, rows, debezium ? Round.warmUpShare(count) : 1);
                 WalBacklog full = new WalBacklog(bench, rows, debezium ? count : 1)) {
             bench.compare(
-                    new Contestant(ROWPOST, round -> {
-                        Rates rates = rowpostToFile(bench, rows, round.share(count));
+                    build -> round -> {
+                        Rates rates = rowpostToFile(build, rows, round.share(count));
                         round.record(lines, rates.lines());
                         round.record(whole, rates.whole());
-                    }),
+                    },
                     new Contestant(Debezium.NAME, round -> {
                         WalBacklog backlog = round.isWarmUp() ? small : full;
                         try (Tail tail = new Tail(bench);
@@ -46,42 +46,43 @@ final class Drains {
     static void againstTextbook(Bench bench, int fullSize) throws Exception {
         int count = bench.scaled(fullSize);
         bench.compare(
-                new Contestant(
-                        ROWPOST,
-                        round -> round.record(
-                                wholeRun(Rows.SMALL, count),
-                                rowpostToFile(bench, Rows.SMALL, round.share(count))
-                                        .whole())),
+                build -> round -> round.record(
+                        wholeRun(Rows.SMALL, count),
+                        rowpostToFile(build, Rows.SMALL, round.share(count)).whole()),
                 textbook(bench, Rows.SMALL, count));
     }
 
     static void tenfold(Bench bench) throws Exception {
         Metric metric = Metric.rate("Backlog to JSON Lines in -Xmx256m, whole run less start-up");
-        bench.compare(Stream.of(bench.scaled(10_000_000), bench.scaled(1_000_000))
-                .map(count -> new Contestant(
-                        ROWPOST + ", " + Rows.count(count),
+        List<Contestant> contestants = new ArrayList<>();
+        for (int count : new int[] {bench.scaled(10_000_000), bench.scaled(1_000_000)}) {
+            for (Build build : bench.builds()) {
+                contestants.add(new Contestant(
+                        build.name() + ", " + Rows.count(count),
                         round -> round.record(
                                 metric,
-                                rowpostToFile(bench, Rows.SMALL, round.share(count))
-                                        .whole())))
-                .toArray(Contestant[]::new));
+                                rowpostToFile(build, Rows.SMALL, round.share(count))
+                                        .whole())));
+            }
+        }
+        bench.compare(contestants);
     }
 
     static void toPostgres(Bench bench, Rows rows, int fullSize) throws Exception {
         int count = bench.scaled(fullSize);
         Metric metric = Metric.rate("Backlog of " + rows.describe(count) + " to a PostgreSQL copy");
-        try (WalBacklog small = new WalBacklog(bench, rows, Round.warmUpShare(count));
-                WalBacklog full = new WalBacklog(bench, rows, count)) {
+        try (WalBacklog small = new WalBacklog(bench, rows, bench.hasPeers() ? Round.warmUpShare(count) : 1);
+                WalBacklog full = new WalBacklog(bench, rows, bench.hasPeers() ? count : 1)) {
             bench.compare(
-                    new Contestant(ROWPOST, round -> {
+                    build -> round -> {
                         Database copy = bench.emptyCopy();
-                        try (Backlog backlog = Backlog.of(bench, rows, round.share(count))) {
+                        try (Backlog backlog = Backlog.of(build, rows, round.share(count))) {
                             double seconds = backlog.drain(Backlog.postgresSink(copy));
                             Rows.requireEqual(backlog.database(), copy);
                             round.record(metric, round.share(count) / seconds);
                         }
                         copy.drop();
-                    }),
+                    },
                     new Contestant(
                             "Logical replication",
                             round -> round.record(
@@ -101,9 +102,9 @@ final class Drains {
                 round -> round.record(wholeRun(rows, count), TextbookLoop.drain(bench, rows, round.share(count))));
     }
 
-    private static Rates rowpostToFile(Bench bench, Rows rows, int count) throws Exception {
-        try (Backlog backlog = Backlog.of(bench, rows, count);
-                Tail tail = new Tail(bench)) {
+    private static Rates rowpostToFile(Build build, Rows rows, int count) throws Exception {
+        try (Backlog backlog = Backlog.of(build, rows, count);
+                Tail tail = new Tail(build.bench())) {
             double seconds = backlog.drain(Backlog.fileSink(tail.file()));
             tail.await(count);
             return new Rates(tail.rate(), count / seconds);

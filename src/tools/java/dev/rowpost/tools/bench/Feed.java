@@ -28,13 +28,13 @@ final class Feed implements AutoCloseable {
         writeInBulk(1);
     }
 
-    static Feed rowpost(Bench bench) throws Exception {
-        Backlog empty = new Backlog(bench, Backlog.captured(bench));
-        Tail tail = new Tail(bench);
+    static Feed rowpost(Build build) throws Exception {
+        Backlog empty = new Backlog(build, Backlog.captured(build));
+        Tail tail = new Tail(build.bench());
         return new Feed(
                 empty.database(),
                 tail,
-                bench.jar().start(empty.config(Backlog.fileSink(tail.file())), "run"),
+                build.jar().start(empty.config(Backlog.fileSink(tail.file())), "run"),
                 empty::close);
     }
 

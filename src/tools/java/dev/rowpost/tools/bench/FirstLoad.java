@@ -19,30 +19,27 @@ final class FirstLoad {
         int count = bench.scaled(fullSize);
         Metric backfill = Metric.cost("Backfill of " + Rows.SMALL.describe(count) + ", less start-up", "s");
         Metric verify = Metric.cost("Verify of " + Rows.SMALL.describe(count) + ", less start-up", "s");
-        double verifyStartUp = bench.shared("verify start-up", Double.class, () -> {
-            try (Backlog empty = new Backlog(bench, Backlog.captured(bench))) {
-                return Backlog.quickest(bench, empty.config(Backlog.postgresSink(bench.emptyCopy())), "verify", "q");
-            }
-        });
         bench.compare(
-                new Contestant("Rowpost", round -> {
-                    Database source = table(bench, round.share(count))
+                build -> round -> {
+                    double verifyStartUp = verifyStartUp(build);
+                    Database source = table(build, round.share(count))
                             .run("SELECT rowpost.create_queue('q')")
                             .run("SELECT rowpost.capture('q', 'items')")
                             .run("SELECT rowpost.backfill('q')")
                             .run("CHECKPOINT");
                     Database copy = bench.emptyCopy();
-                    Backlog backlog = new Backlog(bench, source);
+                    Backlog backlog = new Backlog(build, source);
                     double loading = backlog.drain(Backlog.postgresSink(copy));
                     Rows.requireEqual(source, copy);
                     Path config = backlog.config(Backlog.postgresSink(copy));
                     round.record(backfill, loading);
-                    round.record(verify, Backlog.less(verifyStartUp, bench.jar().time(config, "verify", "q")));
+                    round.record(verify, Backlog.less(verifyStartUp, build.jar().time(config, "verify", "q")));
                     source.run("SELECT rowpost.drop_queue('q')");
                     copy.drop();
-                }),
+                },
                 new Contestant("COPY pipe", round -> {
-                    Database source = table(bench, round.share(count)).run("CHECKPOINT");
+                    Database source =
+                            table(bench.builds().get(0), round.share(count)).run("CHECKPOINT");
                     Database copy = bench.emptyCopy();
                     double seconds = pipe(source, copy);
                     Rows.requireEqual(source, copy);
@@ -52,9 +49,18 @@ final class FirstLoad {
                 }));
     }
 
-    private static Database table(Bench bench, int count) throws Exception {
-        return bench.shared(List.of("table", count), Database.class, () -> {
-            Database database = bench.migrated().run(Rows.TABLE);
+    private static double verifyStartUp(Build build) throws Exception {
+        Bench bench = build.bench();
+        return bench.shared(List.of("verify start-up", build.name()), Double.class, () -> {
+            try (Backlog empty = new Backlog(build, Backlog.captured(build))) {
+                return Backlog.quickest(build, empty.config(Backlog.postgresSink(bench.emptyCopy())), "verify", "q");
+            }
+        });
+    }
+
+    private static Database table(Build build, int count) throws Exception {
+        return build.bench().shared(List.of("table", build.name(), count), Database.class, () -> {
+            Database database = build.migrated().run(Rows.TABLE);
             Rows.SMALL.load(database, count);
             return database.run("VACUUM ANALYZE");
         });

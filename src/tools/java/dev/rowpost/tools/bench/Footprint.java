@@ -10,9 +10,10 @@ import java.time.Duration;
 final class Footprint {
     private Footprint() {}
 
-    static void idle(Bench bench) throws Exception {
+    static void idle(Build build) throws Exception {
+        Bench bench = build.bench();
         for (int queues : new int[] {1, 50}) {
-            Database database = bench.migrated().run(Rows.TABLE);
+            Database database = build.migrated().run(Rows.TABLE);
             StringBuilder yaml = new StringBuilder("queues:\n");
             for (int i = 0; i < queues; i++) {
                 database.run(
@@ -21,12 +22,12 @@ final class Footprint {
                         .formatted(i, Backlog.fileSink(bench.scratch().path("idle.jsonl"))));
             }
             database.run("VACUUM ANALYZE").run("CHECKPOINT");
-            Child worker = bench.jar().startWorker(database, Child.freePort(), yaml.toString());
+            Child worker = build.jar().startWorker(database, Child.freePort(), yaml.toString());
             try (Session observer = bench.source().postgres().session()) {
                 String transactions = "SELECT xact_commit + xact_rollback FROM pg_stat_database WHERE datname = '"
                         + database.name() + "'";
-                bench.compare(new Contestant(
-                        queues == 1 ? "Rowpost, 1 queue" : "Rowpost, " + queues + " queues", round -> {
+                bench.measureAlone(new Contestant(
+                        build.name() + (queues == 1 ? ", 1 queue" : ", " + queues + " queues"), round -> {
                             Duration time = bench.duration(Duration.ofSeconds(4));
                             Duration cpu = bench.source().cpuTime();
                             long count = observer.number(transactions);
@@ -53,13 +54,13 @@ final class Footprint {
     /** No checkpoint falls between the write and the delivery, as under steady load. */
     static void wal(Bench bench, Rows rows) throws Exception {
         int count = bench.scaled(50_000);
-        Metric metric = Metric.cost("WAL for an inserted row of " + rows.size(), "bytes");
+        Metric metric = Metric.cost("WAL for writing and delivering an inserted row of " + rows.size(), "bytes");
         try (Session observer = bench.source().postgres().session()) {
             bench.compare(
-                    new Contestant("Rowpost, written and delivered", round -> {
-                        try (Backlog backlog = new Backlog(bench, Backlog.captured(bench));
+                    build -> round -> {
+                        try (Backlog backlog = new Backlog(build, Backlog.captured(build));
                                 Tail tail = new Tail(bench)) {
-                            Backlog.startUp(bench);
+                            Backlog.startUp(build);
                             long start = walPosition(observer);
                             rows.load(backlog.database(), round.share(count));
                             long written = walPosition(observer);
@@ -71,7 +72,7 @@ final class Footprint {
                                     Metric.cost("Of that, the WAL for claiming and marking", "bytes"),
                                     (end - written) / (double) count);
                         }
-                    }),
+                    },
                     new Contestant("No trigger", round -> {
                         Database database = bench.source().createDatabase().run(Rows.TABLE);
                         long start = walPosition(observer);
@@ -83,17 +84,18 @@ final class Footprint {
     }
 
     /** Each fifth of the time is a series, with a sample every hundredth. */
-    static void disk(Bench bench) throws Exception {
+    static void disk(Build build) throws Exception {
+        Bench bench = build.bench();
         Duration time = bench.duration(Duration.ofMinutes(10));
         Duration history = time.dividedBy(10);
         Metric metric = Metric.cost(
                 "Disk use over %d s at 2,000 events a second, keeping %d s of history"
                         .formatted(time.toSeconds(), history.toSeconds()),
                 "MB");
-        try (Feed feed = Feed.rowpost(bench)) {
+        try (Feed feed = Feed.rowpost(build)) {
             feed.database().run("SELECT rowpost.alter_queue('q', keep_processed => '" + history + "')");
             for (int fifth = 1; fifth <= 5; fifth++) {
-                bench.once(new Contestant("Rowpost, part " + fifth + " of 5", round -> {
+                bench.once(new Contestant(build.name() + ", part " + fifth + " of 5", round -> {
                     for (int sample = 0; sample < 20; sample++) {
                         feed.writeSteadily(2000, time.dividedBy(100));
                         round.record(metric, feed.database().number("""

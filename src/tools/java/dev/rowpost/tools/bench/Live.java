@@ -1,20 +1,35 @@
 package dev.rowpost.tools.bench;
 
+import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Session;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
-/** Writers and a warm worker together. Only one contestant runs at a time, since an idle one still polls. */
+/**
+ * Writers and a warm worker together. Rowpost's builds take turns, each idle while another is measured. Debezium runs
+ * after them, alone, because it polls every few milliseconds when idle.
+ */
 final class Live {
-    private static final String ROWPOST = "Rowpost";
-
     /** Rows that a process handles before its latency is measured, so that the JIT is done with it. */
     private static final int WARMING = 200_000;
 
+    /** Unmeasured writes before each latency run, because a worker that has been idle polls less often. */
+    private static final Duration LEAD_IN = Duration.ofMillis(500);
+
     private Live() {}
 
+    /** Measures running feeds, which are given by their contestants' names. */
     @FunctionalInterface
-    private interface Use {
-        void run(String name, Feed feed) throws Exception;
+    private interface Measurement {
+        void run(Map<String, Feed> feeds) throws Exception;
+    }
+
+    @FunctionalInterface
+    private interface FeedTrial {
+        void run(Feed feed, Round round) throws Exception;
     }
 
     static void bulk(Bench bench) throws Exception {
@@ -24,75 +39,101 @@ final class Live {
         besideDebezium(
                 bench,
                 Debezium.POLL_FOR_THROUGHPUT,
-                (name, feed) -> bench.compare(new Contestant(name, round -> {
+                feeds -> compare(bench, feeds, "", (feed, round) -> {
                     feed.database().run("CHECKPOINT");
                     round.record(metric, feed.writeInBulk(round.share(count)));
-                })));
+                }));
     }
 
     static void singly(Bench bench) throws Exception {
         int count = bench.scaled(40_000);
         Metric metric =
                 Metric.rate("First write to last delivery, " + Rows.count(count) + " single rows from 8 writers");
-        besideDebezium(bench, Debezium.POLL_FOR_THROUGHPUT, (name, feed) -> {
-            feed.writeInBulk(bench.scaled(WARMING));
-            bench.compare(new Contestant(name, round -> round.record(metric, feed.writeSingly(round.share(count)))));
+        besideDebezium(bench, Debezium.POLL_FOR_THROUGHPUT, feeds -> {
+            feeds.values().forEach(feed -> feed.writeInBulk(bench.scaled(WARMING)));
+            compare(bench, feeds, "", (feed, round) -> round.record(metric, feed.writeSingly(round.share(count))));
         });
     }
 
     static void latency(Bench bench) throws Exception {
-        besideDebezium(bench, Debezium.POLL_FOR_LATENCY, (name, feed) -> {
-            warm(bench, feed);
-            measureLatency(bench, name, feed, "");
+        besideDebezium(bench, Debezium.POLL_FOR_LATENCY, feeds -> {
+            warm(bench, feeds);
+            measureLatency(bench, feeds, "", "");
         });
     }
 
     static void latencyUnderOldSnapshots(Bench bench) throws Exception {
         int count = bench.scaled(2_000_000);
         String when = ", after " + Rows.count(count) + " events under an old snapshot";
-        try (Feed feed = Feed.rowpost(bench)) {
-            warm(bench, feed);
-            measureLatency(bench, "Rowpost, with neither", feed, when);
+        withEachBuild(bench, feeds -> {
+            warm(bench, feeds);
+            measureLatency(bench, feeds, ", with neither", when);
             for (boolean dump : new boolean[] {false, true}) {
-                try (Session report = feed.database().session()) {
-                    report.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-                    String tables = report.text("""
-                            SELECT string_agg(oid::regclass::text, ', ') FROM pg_class
-                            WHERE relkind IN ('r', 'p') AND relnamespace NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)""");
-                    if (dump) {
-                        report.run("LOCK TABLE " + tables + " IN ACCESS SHARE MODE");
+                try (Scratch reports = new Scratch()) {
+                    for (Feed feed : feeds.values()) {
+                        openSnapshot(reports.closeLater(feed.database().session()), dump);
+                        feed.writeInBulk(count);
                     }
-                    feed.writeInBulk(count);
-                    measureLatency(bench, dump ? "Rowpost, pg_dump's locks too" : "Rowpost, open snapshot", feed, when);
+                    measureLatency(bench, feeds, dump ? ", pg_dump's locks too" : ", open snapshot", when);
                 }
             }
+        });
+    }
+
+    private static void openSnapshot(Session report, boolean lockAsPgDumpDoes) {
+        report.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
+        String tables = report.text("""
+                SELECT string_agg(oid::regclass::text, ', ') FROM pg_class
+                WHERE relkind IN ('r', 'p') AND relnamespace NOT IN ('pg_catalog'::regnamespace, 'information_schema'::regnamespace)""");
+        if (lockAsPgDumpDoes) {
+            report.run("LOCK TABLE " + tables + " IN ACCESS SHARE MODE");
         }
     }
 
-    /** Bulk writes leave cold the code that runs once a batch, which small batches spend their time in. */
-    private static void warm(Bench bench, Feed feed) throws Exception {
-        feed.writeInBulk(bench.scaled(WARMING));
-        feed.writeSteadily(1000, Duration.ofMillis(bench.scaled(30_000)));
+    /** Bulk writes alone don't warm the code that runs once for each batch, where small batches spend their time. */
+    private static void warm(Bench bench, Map<String, Feed> feeds) throws Exception {
+        for (Feed feed : feeds.values()) {
+            feed.writeInBulk(bench.scaled(WARMING));
+            feed.writeSteadily(1000, Duration.ofMillis(bench.scaled(30_000)));
+        }
     }
 
-    private static void measureLatency(Bench bench, String name, Feed feed, String when) throws Exception {
-        // Flushing the bulk load would otherwise pass for latency.
-        feed.database().run("VACUUM ANALYZE items").run("CHECKPOINT");
-        bench.compare(new Contestant(name, round -> {
+    private static void measureLatency(Bench bench, Map<String, Feed> feeds, String variant, String when)
+            throws Exception {
+        // Flushing the bulk load would otherwise be measured as latency.
+        feeds.values()
+                .forEach(feed -> feed.database().run("VACUUM ANALYZE items").run("CHECKPOINT"));
+        compare(bench, feeds, variant, (feed, round) -> {
+            feed.writeSteadily(1000, LEAD_IN);
             double[] millis = feed.writeSteadily(1000, round.share(bench.duration(Duration.ofSeconds(5))));
             String title = "Commit to delivery at 1,000 events a second" + when;
             round.record(Metric.cost(title + ", p99", "ms"), millis[(int) (millis.length * 0.99)]);
             round.record(Metric.cost(title + ", median", "ms"), millis[millis.length / 2]);
-        }));
+        });
     }
 
-    private static void besideDebezium(Bench bench, int pollMillis, Use use) throws Exception {
-        try (Feed feed = Feed.rowpost(bench)) {
-            use.run(ROWPOST, feed);
+    private static void compare(Bench bench, Map<String, Feed> feeds, String variant, FeedTrial trial)
+            throws Exception {
+        List<Contestant> contestants = new ArrayList<>();
+        feeds.forEach((name, feed) -> contestants.add(new Contestant(name + variant, round -> trial.run(feed, round))));
+        bench.compare(contestants);
+    }
+
+    private static void withEachBuild(Bench bench, Measurement measurement) throws Exception {
+        try (Scratch running = new Scratch()) {
+            Map<String, Feed> feeds = new LinkedHashMap<>();
+            for (Build build : bench.builds()) {
+                feeds.put(build.name(), running.closeLater(Feed.rowpost(build)));
+            }
+            measurement.run(feeds);
         }
+    }
+
+    private static void besideDebezium(Bench bench, int pollMillis, Measurement measurement) throws Exception {
+        withEachBuild(bench, measurement);
         if (Debezium.isAvailable(bench)) {
             try (Feed feed = Feed.debezium(bench, pollMillis)) {
-                use.run(Debezium.NAME, feed);
+                measurement.run(Map.of(Debezium.NAME, feed));
             }
         }
     }

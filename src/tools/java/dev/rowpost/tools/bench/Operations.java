@@ -1,14 +1,10 @@
 package dev.rowpost.tools.bench;
 
-import dev.rowpost.Rowpost;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Jar;
 import dev.rowpost.tools.Session;
-import dev.rowpost.tools.Wait;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -24,35 +20,37 @@ final class Operations {
         record Trouble(String name, int keys, int events) {}
         List<Contestant> contestants = new ArrayList<>();
         for (Trouble trouble : List.of(
-                new Trouble("Rowpost, " + Rows.count(parked) + " failed", parked, parked),
-                new Trouble("Rowpost, " + Rows.count(parked) + " mostly held", parked / 10, parked / 10 * 10),
-                new Trouble("Rowpost, none parked", 0, 0))) {
-            Database loaded = Backlog.captured(bench);
-            park(loaded, trouble.keys(), trouble.events());
-            Rows.SMALL.load(loaded, healthy);
-            loaded.run("VACUUM ANALYZE");
-            contestants.add(new Contestant(trouble.name(), round -> {
-                try (Backlog backlog = new Backlog(bench, bench.copyOf(loaded));
-                        Tail tail = new Tail(bench);
-                        Session operator = backlog.database().session()) {
-                    double seconds = backlog.drain(Backlog.fileSink(tail.file()));
-                    tail.await(healthy);
-                    round.record(rate, healthy / seconds);
-                    if (trouble.events() > 0) {
-                        long start = System.nanoTime();
-                        operator.run("SELECT rowpost.requeue('q')");
-                        double took = (System.nanoTime() - start) / 1e9;
-                        Round.requireAll(trouble.events(), operator.number("SELECT pending FROM rowpost.queues"));
-                        round.record(requeue, took);
+                new Trouble(Rows.count(parked) + " failed", parked, parked),
+                new Trouble(Rows.count(parked) + " mostly held", parked / 10, parked / 10 * 10),
+                new Trouble("none parked", 0, 0))) {
+            for (Build build : bench.builds()) {
+                Database loaded = Backlog.captured(build);
+                park(build, loaded, trouble.keys(), trouble.events());
+                Rows.SMALL.load(loaded, healthy);
+                loaded.run("VACUUM ANALYZE");
+                contestants.add(new Contestant(build.name() + ", " + trouble.name(), round -> {
+                    try (Backlog backlog = new Backlog(build, bench.copyOf(loaded));
+                            Tail tail = new Tail(bench);
+                            Session operator = backlog.database().session()) {
+                        double seconds = backlog.drain(Backlog.fileSink(tail.file()));
+                        tail.await(healthy);
+                        round.record(rate, healthy / seconds);
+                        if (trouble.events() > 0) {
+                            long start = System.nanoTime();
+                            operator.run("SELECT rowpost.requeue('q')");
+                            double took = (System.nanoTime() - start) / 1e9;
+                            Round.requireAll(trouble.events(), operator.number("SELECT pending FROM rowpost.queues"));
+                            round.record(requeue, took);
+                        }
                     }
-                }
-            }));
+                }));
+            }
         }
-        bench.compare(contestants.toArray(Contestant[]::new));
+        bench.compare(contestants);
     }
 
     /** Has a handler reject each key's first event. The keys are negative, and so apart from the healthy ones. */
-    private static void park(Database database, int keys, int events) {
+    private static void park(Build build, Database database, int keys, int events) {
         if (keys == 0) {
             return;
         }
@@ -61,38 +59,29 @@ final class Operations {
             for (int written = keys; written < events; written += keys) {
                 session.run("UPDATE items SET stock = stock + 1");
             }
-            Rowpost worker = Rowpost.builder(database.dataSource())
-                    .handle("q", event -> {
-                        throw new EventRejectedException("the benchmark rejects " + event.keyText());
-                    })
-                    .start();
-            try (worker) {
-                Wait.until(
-                        "all are parked",
-                        Duration.ofMinutes(5),
-                        () -> session.number("SELECT failed + held FROM rowpost.queues") == events);
-            }
         }
+        RejectingWorker.run(build, database, events);
     }
 
-    static void status(Bench bench) throws Exception {
+    static void status(Build build) throws Exception {
+        Bench bench = build.bench();
         int count = bench.scaled(5_000_000);
         for (int pending : new int[] {count, 0}) {
-            try (Backlog backlog = new Backlog(bench, Backlog.captured(bench))) {
+            try (Backlog backlog = new Backlog(build, Backlog.captured(build))) {
                 Database database = backlog.database();
                 if (pending > 0) {
                     Rows.SMALL.load(database, pending);
                 }
                 database.run("SELECT rowpost.pause('q')").run("VACUUM ANALYZE").run("CHECKPOINT");
-                Path config = bench.jar().config(database, "");
+                Path config = build.jar().config(database, "");
                 String queues =
                         "queues: {q: {sink: " + Backlog.fileSink(bench.scratch().path("paused.jsonl")) + "}}";
                 int port = Child.freePort();
-                Child worker = bench.jar().startWorker(database, port, queues);
-                bench.compare(new Contestant("Rowpost, " + Rows.count(pending) + " pending", round -> {
+                Child worker = build.jar().startWorker(database, port, queues);
+                bench.measureAlone(new Contestant(build.name() + ", " + Rows.count(pending) + " pending", round -> {
                     round.record(
                             Metric.cost("rowpost status, with the JVM's start", "ms"),
-                            bench.jar().time(config, "status") * 1e3);
+                            build.jar().time(config, "status") * 1e3);
                     long start = System.nanoTime();
                     database.run("SELECT * FROM rowpost.queues");
                     long between = System.nanoTime();

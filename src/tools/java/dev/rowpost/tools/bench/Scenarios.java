@@ -39,10 +39,16 @@ final class Scenarios {
                     "snapshot",
                     "that latency after 2 million events under an old snapshot",
                     Live::latencyUnderOldSnapshots),
-            new Scenario("webhook", "4 worker processes beside 1, on a webhook that takes 20 ms", WebhookScaling::run),
+            new Scenario(
+                    "webhook",
+                    "4 worker processes beside 1, on a webhook that takes 20 ms",
+                    oneBuildAtATime(WebhookScaling::run)),
             new Scenario("kafka", "1 million events to Kafka, beside a bare client", SinkRates::kafka),
             new Scenario("opensearch", "500,000 events to OpenSearch, beside a bare client", SinkRates::openSearch),
-            new Scenario("idle", "what an idle worker costs the server, with 1 queue and 50", Footprint::idle),
+            new Scenario(
+                    "idle",
+                    "what an idle worker costs the server, with 1 queue and 50",
+                    oneBuildAtATime(Footprint::idle)),
             new Scenario("wal", "WAL bytes an event", b -> Footprint.wal(b, SMALL)),
             new Scenario("wal-2k", "the same with rows of 2 kB", b -> Footprint.wal(b, WIDE)),
             new Scenario(
@@ -54,9 +60,24 @@ final class Scenarios {
                     "backfill and verify of 600,000 rows, beside a COPY pipe",
                     b -> FirstLoad.run(b, 600_000)),
             new Scenario("backfill-6m", "the same with 6 million rows", b -> FirstLoad.run(b, 6_000_000)),
-            new Scenario("status", "status and /metrics with 5 million events pending", Operations::status),
+            new Scenario(
+                    "status", "status and /metrics with 5 million events pending", oneBuildAtATime(Operations::status)),
             new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
-            new Scenario("disk", "disk use over ten minutes of steady load", Footprint::disk));
+            new Scenario("disk", "disk use over ten minutes of steady load", oneBuildAtATime(Footprint::disk)));
 
     private Scenarios() {}
+
+    @FunctionalInterface
+    private interface BuildBody {
+        void run(Build build) throws Exception;
+    }
+
+    /** For scenarios whose workers keep running between measurements, and would disturb another build's. */
+    private static Scenario.Body oneBuildAtATime(BuildBody body) {
+        return bench -> {
+            for (Build build : bench.builds()) {
+                body.run(build);
+            }
+        };
+    }
 }

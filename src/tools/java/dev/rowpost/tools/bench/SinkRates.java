@@ -12,7 +12,7 @@ import java.util.UUID;
 
 /** How much of a bare client's rate Kafka and OpenSearch get from a backlog. Each run is a fresh process. */
 final class SinkRates {
-    private static final String ROWPOST = "Rowpost";
+
     private static final String BARE = "Bare client";
     private static final int PARTITIONS = 4;
     private static final String INDEX = """
@@ -33,12 +33,13 @@ final class SinkRates {
             int count = bench.scaled(1_000_000);
             String sink = "{type: kafka, bootstrap_servers: '" + broker.address() + "', topic: %s}";
             bench.compare(
-                    toKafka(ROWPOST, broker, count, (topic, share) -> drain(bench, sink.formatted(topic), share)),
-                    toKafka(
+                    build -> toKafka(broker, count, (topic, share) -> drain(build, sink.formatted(topic), share)),
+                    new Contestant(
                             BARE,
-                            broker,
-                            count,
-                            (topic, share) -> bare(bench, "kafka", broker.address(), topic, share)));
+                            toKafka(
+                                    broker,
+                                    count,
+                                    (topic, share) -> bare(bench, "kafka", broker.address(), topic, share))));
         }
     }
 
@@ -47,38 +48,43 @@ final class SinkRates {
             int count = bench.scaled(500_000);
             String sink = "{type: opensearch, url: '" + node.url() + "', index: %s}";
             bench.compare(
-                    toSearch(ROWPOST, node, count, (index, share) -> drain(bench, sink.formatted(index), share)),
-                    toSearch(BARE, node, count, (index, share) -> bare(bench, "opensearch", node.url(), index, share)));
+                    build -> toSearch(node, count, (index, share) -> drain(build, sink.formatted(index), share)),
+                    new Contestant(
+                            BARE,
+                            toSearch(
+                                    node,
+                                    count,
+                                    (index, share) -> bare(bench, "opensearch", node.url(), index, share))));
         }
     }
 
-    private static Contestant toKafka(String name, KafkaBroker broker, int count, Loader loader) {
-        return new Contestant(name, round -> {
+    private static Contestant.Trial toKafka(KafkaBroker broker, int count, Loader loader) {
+        return round -> {
             String topic = "items-" + UUID.randomUUID();
             broker.createTopic(topic, PARTITIONS, Map.of());
             double seconds = loader.load(topic, round.share(count));
             Round.requireAll(round.share(count), broker.size(topic));
             broker.deleteTopic(topic);
             round.record(metric(count, "Kafka"), round.share(count) / seconds);
-        });
+        };
     }
 
-    private static Contestant toSearch(String name, SearchNode node, int count, Loader loader) {
-        return new Contestant(name, round -> {
+    private static Contestant.Trial toSearch(SearchNode node, int count, Loader loader) {
+        return round -> {
             node.call("PUT", "/items", INDEX);
             double seconds = loader.load("items", round.share(count));
             Round.requireAll(round.share(count), node.count("items", "{\"match_all\": {}}"));
             node.call("DELETE", "/items", "");
             round.record(metric(count, "OpenSearch"), round.share(count) / seconds);
-        });
+        };
     }
 
     private static Metric metric(int count, String destination) {
         return Metric.rate("Backlog of " + Rows.SMALL.describe(count) + " to " + destination);
     }
 
-    private static double drain(Bench bench, String sink, int count) throws Exception {
-        try (Backlog backlog = Backlog.of(bench, Rows.SMALL, count)) {
+    private static double drain(Build build, String sink, int count) throws Exception {
+        try (Backlog backlog = Backlog.of(build, Rows.SMALL, count)) {
             return backlog.drain(sink);
         }
     }
@@ -86,7 +92,7 @@ final class SinkRates {
     private static double bare(Bench bench, String service, String address, String name, int count) throws Exception {
         Path events = bench.shared(List.of("events", count), Path.class, () -> {
             Path file = bench.scratch().path("events.jsonl");
-            drain(bench, Backlog.fileSink(file), count);
+            drain(bench.builds().get(0), Backlog.fileSink(file), count);
             return file;
         });
         Path seconds = bench.scratch().path("seconds");

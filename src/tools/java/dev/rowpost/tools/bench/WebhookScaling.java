@@ -23,11 +23,12 @@ final class WebhookScaling {
 
     private WebhookScaling() {}
 
-    static void run(Bench bench) throws Exception {
-        new WebhookScaling().measure(bench);
+    static void run(Build build) throws Exception {
+        new WebhookScaling().measure(build);
     }
 
-    private void measure(Bench bench) throws Exception {
+    private void measure(Build build) throws Exception {
+        Bench bench = build.bench();
         HttpServer receiver = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 100);
         ExecutorService handlers = Executors.newCachedThreadPool();
         receiver.setExecutor(handlers);
@@ -43,15 +44,15 @@ final class WebhookScaling {
         String queues = """
                 queues: {q: {sink: {type: webhook, url: 'http://127.0.0.1:%d/', concurrency: 4,
                                     secret: whsec_YmVuY2htYXJrLW9ubHktbm90LWEtc2VjcmV0}}}""".formatted(receiver.getAddress().getPort());
-        Database database = Backlog.captured(bench);
+        Database database = Backlog.captured(build);
         List<Child> workers = new ArrayList<>();
         try {
             for (int i = 0; i < 4; i++) {
-                workers.add(bench.jar().startWorker(database, Child.freePort(), queues));
+                workers.add(build.jar().startWorker(database, Child.freePort(), queues));
             }
-            deliver(bench, database, "Rowpost, 4 processes", bench.scaled(4000));
+            deliver(bench, database, build.name() + ", 4 processes", bench.scaled(4000));
             workers.subList(1, 4).forEach(Child::stop);
-            deliver(bench, database, "Rowpost, 1 process", bench.scaled(1000));
+            deliver(bench, database, build.name() + ", 1 process", bench.scaled(1000));
             workers.get(0).stop();
         } finally {
             receiver.stop(0);
@@ -61,7 +62,7 @@ final class WebhookScaling {
     }
 
     private void deliver(Bench bench, Database database, String name, int count) throws Exception {
-        bench.compare(new Contestant(name, round -> {
+        bench.measureAlone(new Contestant(name, round -> {
             long start = System.nanoTime();
             Rows.SMALL.load(database, written + 1, written + count);
             written += count;

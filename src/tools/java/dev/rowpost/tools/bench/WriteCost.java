@@ -4,14 +4,21 @@ import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Session;
 import java.sql.PreparedStatement;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BiFunction;
 
 /** What a trigger costs the application. No worker runs. */
 final class WriteCost {
     private static final String PGQ = "PgQ's C trigger";
     private static final String UPDATE = "UPDATE items SET stock = stock + 1";
+    private static final Trigger ROWPOST_TRIGGER = new Trigger(
+            "SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 'items')",
+            "SELECT count(*) FROM rowpost.events");
+    private static final Trigger PGQ_TRIGGER = new Trigger("""
+            CREATE EXTENSION pgq; SELECT pgq.create_queue('q');
+            CREATE TRIGGER q AFTER INSERT OR UPDATE OR DELETE ON items FOR EACH ROW EXECUTE FUNCTION pgq.jsontriga('q')""", "SELECT count(*) FROM pgq.event_1");
 
     private WriteCost() {}
 
@@ -24,7 +31,7 @@ final class WriteCost {
     private record Written(long rows, long nanos) {}
 
     /** A way to capture, and a query that counts its events, or an empty one. */
-    private record Trigger(String name, String install, String count) {}
+    private record Trigger(String install, String count) {}
 
     static void singleRows(Bench bench, Rows rows) throws Exception {
         int count = bench.scaled(100_000);
@@ -69,30 +76,26 @@ final class WriteCost {
         if (bench.source().postgres().number("SELECT count(*) FROM pg_available_extensions WHERE name = 'pgq'") == 0) {
             bench.skip(PGQ, "this server lacks the extension pgq; give one that has it with --postgres");
         }
-        Database loaded = bench.migrated().run(Rows.TABLE);
-        rows.load(loaded, count);
-        loaded.run("VACUUM ANALYZE");
-        List<Contestant> contestants = new ArrayList<>();
-        for (Trigger trigger : List.of(
-                new Trigger(
-                        "Rowpost",
-                        "SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 'items')",
-                        "SELECT count(*) FROM rowpost.events"),
-                new Trigger(PGQ, """
-                        CREATE EXTENSION pgq; SELECT pgq.create_queue('q');
-                        CREATE TRIGGER q AFTER INSERT OR UPDATE OR DELETE ON items FOR EACH ROW EXECUTE FUNCTION pgq.jsontriga('q')""", "SELECT count(*) FROM pgq.event_1"),
-                new Trigger("No trigger", "", ""))) {
-            contestants.add(new Contestant(trigger.name(), round -> {
-                Database database = bench.copyOf(loaded).run(trigger.install());
-                Written written = load.run(database, round);
-                if (!trigger.count().isEmpty()) {
-                    Round.requireAll(written.rows(), database.number(trigger.count()));
-                }
-                round.record(metric, written.rows() * 1e9 / written.nanos());
-                database.drop();
-            }));
+        Map<Build, Database> tables = new HashMap<>();
+        for (Build build : bench.builds()) {
+            Database loaded = build.migrated().run(Rows.TABLE);
+            rows.load(loaded, count);
+            tables.put(build, loaded.run("VACUUM ANALYZE"));
         }
-        bench.compare(contestants.toArray(Contestant[]::new));
-        loaded.drop();
+        BiFunction<Build, Trigger, Contestant.Trial> trial = (build, trigger) -> round -> {
+            Database database = bench.copyOf(tables.get(build)).run(trigger.install());
+            Written written = load.run(database, round);
+            if (!trigger.count().isEmpty()) {
+                Round.requireAll(written.rows(), database.number(trigger.count()));
+            }
+            round.record(metric, written.rows() * 1e9 / written.nanos());
+            database.drop();
+        };
+        Build first = bench.builds().get(0);
+        bench.compare(
+                build -> trial.apply(build, ROWPOST_TRIGGER),
+                new Contestant(PGQ, trial.apply(first, PGQ_TRIGGER)),
+                new Contestant("No trigger", trial.apply(first, new Trigger("", ""))));
+        tables.values().forEach(Database::drop);
     }
 }
