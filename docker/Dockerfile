@@ -20,6 +20,6 @@ EXPOSE 9187
 HEALTHCHECK --interval=10s --timeout=3s --start-period=30s \
   CMD ["curl", "--fail", "--silent", "--noproxy", "*", "http://127.0.0.1:9187/health/live"]
 
-# No shell stands between Docker and the JVM, so SIGTERM reaches the worker.
+# The JVM is started without a shell, so SIGTERM reaches the worker.
 ENTRYPOINT ["java", "-XX:MaxRAMPercentage=70", "-XX:+ExitOnOutOfMemoryError", "-jar", "/opt/rowpost/rowpost.jar"]
 CMD ["run"]

@@ -2,7 +2,7 @@
 #   kubectl create secret generic rowpost-owner --from-literal=ROWPOST_URL=postgresql://owner:...@db:5432/shop
 #   kubectl create secret generic rowpost-worker --from-literal=ROWPOST_URL=postgresql://worker:...@db:5432/shop \
 #     --from-literal=SEARCH_URL=https://search:9200
-# A worker that starts before the Job has finished exits, and is restarted. Older workers serve meanwhile.
+# A worker that starts before the Job has finished exits, and is restarted. Older workers keep delivering meanwhile.
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -35,7 +35,7 @@ metadata:
   name: rowpost-migrate
 spec:
   backoffLimit: 4
-  # A Job can't be changed, so it removes itself for the next apply to make anew.
+  # A Job can't be changed, so it is deleted once it has finished, and the next apply creates it again.
   ttlSecondsAfterFinished: 600
   template:
     spec:
@@ -73,7 +73,7 @@ spec:
         prometheus.io/scrape: "true"
         prometheus.io/port: "9187"
     spec:
-      # Longer than claim_timeout, so that the batch in hand finishes.
+      # Longer than claim_timeout, so that the current batch can finish.
       terminationGracePeriodSeconds: 45
       automountServiceAccountToken: false
       containers:
