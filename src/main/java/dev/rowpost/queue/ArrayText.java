@@ -18,12 +18,11 @@ final class ArrayText {
     }
 
     /** In the table's order, which spares the server a sort for each scan. */
-    static String ofTuples(Collection<ClaimedEvent> events) {
+    static String ofCtids(Collection<ClaimedEvent> events) {
         StringBuilder text = new StringBuilder(events.size() * 16 + 2).append('{');
-        for (long tuple :
-                events.stream().mapToLong(ClaimedEvent::tuple).sorted().toArray()) {
-            text.append("\"(").append(tuple >>> Short.SIZE).append(',');
-            text.append(tuple & OFFSET_MASK).append(")\",");
+        for (long ctid : events.stream().mapToLong(ClaimedEvent::ctid).sorted().toArray()) {
+            text.append("\"(").append(ctid >>> Short.SIZE).append(',');
+            text.append(ctid & OFFSET_MASK).append(")\",");
         }
         return end(text);
     }

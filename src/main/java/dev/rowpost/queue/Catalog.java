@@ -27,7 +27,7 @@ public record Catalog(
         Map<Integer, Long> fingerprints) {
 
     /** Has the database take note of DDL. Returns the known catalog itself if that still holds. */
-    static Catalog read(DSLContext sql, Storage queue, @Nullable Catalog known) {
+    static Catalog read(DSLContext sql, QueueTables queue, @Nullable Catalog known) {
         while (true) {
             Map<Integer, Long> before = fingerprints(sql, queue);
             sql.execute("SELECT rowpost._refresh(?)", queue.name());
@@ -46,7 +46,7 @@ public record Catalog(
         }
     }
 
-    private static Map<Integer, Long> fingerprints(DSLContext sql, Storage queue) {
+    private static Map<Integer, Long> fingerprints(DSLContext sql, QueueTables queue) {
         return sql.resultQuery("SELECT * FROM rowpost._fingerprints(?, NULL)", queue.id())
                 .fetchMap(row -> row.get(0, Integer.class), row -> row.get(1, Long.class));
     }

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  * @param id its number
  * @param keyHash equal for the events that must stay in order
  * @param lane its lane
- * @param segment the name of the table that holds it
- * @param tuple its place there: the block, then 16 bits of offset
+ * @param segment the name of the table that it is in
+ * @param ctid its place there: the block, then 16 bits of offset
  * @param size of its images, in bytes
  * @param captureId 0 for an emitted event
- * @param attempts how many have failed, or -1 if it was never parked
+ * @param attempts how many have failed, or -1 if it was never tried
  * @param raw null if it is too large, or has text that UTF-8 lacks
  */
 public record ClaimedEvent(
@@ -21,8 +21,14 @@ public record ClaimedEvent(
         long keyHash,
         short lane,
         String segment,
-        long tuple,
+        long ctid,
         int size,
         int captureId,
         int attempts,
-        @Nullable RawEvent raw) {}
+        @Nullable RawEvent raw) {
+
+    /** Whether it has been sent before, and parked. */
+    public boolean wasTried() {
+        return attempts >= 0;
+    }
+}

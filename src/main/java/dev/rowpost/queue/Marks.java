@@ -1,83 +1,75 @@
 package dev.rowpost.queue;
 
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.name;
+
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import java.util.Locale;
+import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
-/** What is to become of a claim's events, and of the parked ones of their keys. An event left out stays pending. */
-public final class Marks {
-    /** Why an event leaves the head of its lane undelivered. */
+/**
+ * What becomes of a claim's events, and of the parked ones of their keys. An event that is left out stays pending.
+ *
+ * @param processed events that move to history
+ * @param parked events that move to the parked table
+ * @param keyChanges what happens to events that are parked already
+ */
+public record Marks(List<ClaimedEvent> processed, List<Parking> parked, List<KeyChange> keyChanges) {
+    /** Why an event is parked. */
     public enum Status {
         RETRYING,
         FAILED,
+        /** It waits behind an earlier event of its key. */
         HELD,
-        /** A copy may already have a later event of its key, which is still pending. Users see it as pending. */
-        COVERED
+        /** A copy may already have a later event of its key, so this one must not be sent. Users see it as pending. */
+        COVERED;
+
+        String text() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+
+        Field<String> inSql() {
+            return inline(text());
+        }
     }
 
-    record Parking(
+    /**
+     * An event that leaves the pending table undelivered.
+     *
+     * @param attempts how many have failed, or -1 if it was never tried
+     * @param error null keeps the last one
+     * @param delay until a retry is due
+     * @param awaitsRow whether it waits for another key's event, such as its parent row's
+     */
+    public record Parking(
             ClaimedEvent event,
             Status status,
             int attempts,
             @Nullable String error,
             Duration delay,
-            boolean awaitsRow) {}
-
-    final List<ClaimedEvent> processed = new ArrayList<>();
-    final List<Parking> parked = new ArrayList<>();
-    final Map<Long, Long> superseded = new HashMap<>();
-    final Map<Long, Long> heldBack = new HashMap<>();
-    final Map<Long, Long> uncovered = new HashMap<>();
-    final Set<Long> released = new HashSet<>();
-
-    public void processed(ClaimedEvent event) {
-        processed.add(event);
+            boolean awaitsRow) {
+        /** For an event that wasn't tried. */
+        public Parking(ClaimedEvent event, Status status) {
+            this(event, status, event.attempts(), null, Duration.ZERO, false);
+        }
     }
 
-    public void retrying(ClaimedEvent event, int attempts, String error, Duration delay, boolean awaitsRow) {
-        parked.add(new Parking(event, Status.RETRYING, attempts, error, delay, awaitsRow));
+    /** What happens to a key's parked events. The actions are applied in this order. */
+    public enum Action {
+        /** The earlier ones move to history, because a copy has taken a newer row. */
+        SUPERSEDE,
+        /** The earlier ones that are retrying become held, so that none is sent to a copy after a newer row. */
+        HOLD_RETRYING,
+        /** The earlier ones that are covered become held, because the event that covered them is no longer pending. */
+        HOLD_COVERED,
+        /** The held ones become pending, as far as none before them is retrying or failed. */
+        RELEASE
     }
 
-    public void failed(ClaimedEvent event, int attempts, String error) {
-        parked.add(new Parking(event, Status.FAILED, attempts, error, Duration.ZERO, false));
-    }
-
-    public void held(ClaimedEvent event) {
-        parked.add(new Parking(event, Status.HELD, event.attempts(), null, Duration.ZERO, false));
-    }
-
-    public void covered(ClaimedEvent event) {
-        parked.add(new Parking(event, Status.COVERED, event.attempts(), null, Duration.ZERO, false));
-    }
-
-    /** A copy has taken this event, so the earlier parked ones of its key are done with. */
-    public void supersedeBefore(ClaimedEvent event) {
-        superseded.merge(event.keyHash(), event.id(), Math::max);
-    }
-
-    /** Makes held the earlier events of its key that are covered or retrying, so that none comes back by itself. */
-    public void holdBefore(ClaimedEvent event) {
-        heldBack.merge(event.keyHash(), event.id(), Math::max);
-    }
-
-    /** Makes held the earlier events of its key that are covered, since nothing pending may cover them any more. */
-    public void uncoverBefore(ClaimedEvent event) {
-        uncovered.merge(event.keyHash(), event.id(), Math::max);
-    }
-
-    /** Makes pending the held events of its key that no longer wait behind anything. */
-    public void release(ClaimedEvent event) {
-        released.add(event.keyHash());
-    }
-
-    public int processedCount() {
-        return processed.size();
-    }
+    /** An action on the parked events of this event's key. */
+    public record KeyChange(Action action, ClaimedEvent event) {}
 
     public int count(Status status) {
         return (int) parked.stream().filter(one -> one.status() == status).count();

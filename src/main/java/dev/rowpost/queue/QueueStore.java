@@ -1,14 +1,13 @@
 package dev.rowpost.queue;
 
-import static dev.rowpost.queue.jooq.Tables.QUEUE;
 import static org.jooq.impl.DSL.condition;
 import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.SQLDataType.BOOLEAN;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
-import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.schema.SchemaVersion;
 import java.sql.SQLException;
@@ -23,23 +22,17 @@ import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Record;
 import org.jooq.exception.DataAccessException;
-import org.jooq.exception.NoDataFoundException;
 import org.jspecify.annotations.Nullable;
 
 /** One queue in the source database. It is thread-safe, and each call is a short transaction of its own. */
 public final class QueueStore {
-    private static final Duration DEFAULT_LIMIT = Duration.ofSeconds(30);
-    private static final Duration LEAST_LIMIT = Duration.ofSeconds(5);
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
+    private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
-    private static final String LOOK = """
-            SELECT paused, (SELECT id FROM @pending p ORDER BY lane DESC, id DESC LIMIT 1) IS NOT NULL,
-                (SELECT id FROM {1} WHERE status = 'retrying' AND next_attempt_at <= now() ORDER BY next_attempt_at LIMIT 1) IS NOT NULL,
-                rowpost._is_backfilling(id), outage IS NOT NULL, rowpost._open_segments(id)
-            FROM {0} WHERE id = {2}""";
 
     private final DataSource source;
     private final Duration limit;
-    private final Storage queue;
+    private final QueueTables queue;
     private final String database;
     private final String stepSettings;
     private volatile Catalog catalog;
@@ -47,7 +40,7 @@ public final class QueueStore {
     private QueueStore(DataSource source, Duration limit, Record facts, DSLContext sql) {
         this.source = source;
         this.limit = limit;
-        queue = Storage.of(
+        queue = QueueTables.of(
                 facts.get("name", String.class),
                 facts.get("id", Integer.class),
                 facts.get("uid", UUID.class),
@@ -63,12 +56,12 @@ public final class QueueStore {
      * @throws ConfigurationException if the schema or the queue is missing, or closed to this role
      */
     public static QueueStore open(DataSource source, String queue) {
-        return open(source, queue, "{operator,admin,worker}", DEFAULT_LIMIT);
+        return open(source, queue, "{operator,admin,worker}", DEFAULT_TIMEOUT);
     }
 
     /** Finds a queue, to deliver it. A connection that stays silent for about the claim's timeout is given up. */
     public static QueueStore openAsWorker(DataSource source, String queue, Duration claimTimeout) {
-        return open(source, queue, "{worker}", claimTimeout.compareTo(LEAST_LIMIT) < 0 ? LEAST_LIMIT : claimTimeout);
+        return open(source, queue, "{worker}", claimTimeout.compareTo(MIN_TIMEOUT) < 0 ? MIN_TIMEOUT : claimTimeout);
     }
 
     private static QueueStore open(DataSource source, String queue, String levels, Duration limit) {
@@ -135,32 +128,25 @@ public final class QueueStore {
         });
     }
 
-    public Look look() {
-        return Transaction.run(source, limit, stepSettings, transaction -> {
-            OpenSegments segments = OpenSegments.read(transaction, queue);
-            SqlSession.Reader<Look> reader = row -> new Look(
-                    row.getBoolean(1),
-                    row.getBoolean(2) || !OpenSegments.of(row, 6).equals(segments),
-                    row.getBoolean(3),
-                    row.getBoolean(4),
-                    row.getBoolean(5));
-            return transaction
-                    .frequent()
-                    .fetch(reader, segments.fill(LOOK, queue), QUEUE, queue.parked(), queue.id())
-                    .stream()
-                    .findFirst()
-                    .orElseThrow(NoDataFoundException::new);
-        });
+    public QueueState poll() {
+        return Transaction.run(source, limit, stepSettings, transaction -> QueueState.read(transaction, queue));
     }
 
-    /** Begins a claim, which holds no lane yet. The server ends it if the worker is silent for the timeout. */
-    public Claim claim(Duration timeout) {
-        return new Claim(source, queue, timeout);
+    /** Begins a claim, which has locked no lane yet. The server ends it if the worker is silent for the timeout. */
+    public Claim beginClaim(Duration timeout) {
+        Transaction transaction =
+                Transaction.begin(source, timeout, Transaction.PLANNER + Transaction.named("claim", queue, timeout));
+        try {
+            return new Claim(transaction, queue);
+        } catch (RuntimeException e) {
+            transaction.close();
+            throw e;
+        }
     }
 
-    /** Makes due retries pending, and with {@code waiters} also those that wait for another row. Returns how many. */
-    public int promoteRetries(boolean waiters, int most) {
-        return call(Integer.class, "SELECT rowpost._promote_retries(?, ?, ?)", queue.name(), waiters, most);
+    /** Makes due retries pending, and with {@code awaitingRows} also those that wait for another row. Returns how many. */
+    public int promoteRetries(boolean awaitingRows, int limit) {
+        return call(Integer.class, "SELECT rowpost._promote_retries(?, ?, ?)", queue.name(), awaitingRows, limit);
     }
 
     /** Queues about this many rows of a running backfill, if there is room. Returns whether anything moved. */
@@ -168,22 +154,22 @@ public final class QueueStore {
         return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?)", queue.name(), rows);
     }
 
-    /** Forgets the deaths counted on these lanes. Returns those that are held, or have a death still to be noted. */
-    public Set<Short> clearSuspicion(Set<Short> numbers) {
+    /** Resets these lanes' crash counts. Returns the lanes that are locked, or whose last crash isn't counted yet. */
+    public Set<Short> resetCrashCounts(Set<Short> numbers) {
         LaneTable lanes = queue.lanes();
-        Condition unnoted = condition("rowpost._was_abandoned(xmax)");
+        Condition uncounted = condition(Sql.call("_was_abandoned", BOOLEAN, Sql.XMAX));
         return planned(sql -> {
             sql.update(lanes)
                     .set(lanes.CRASHES, 0)
                     .where(lanes.LANE_.in(select(lanes.LANE_)
                             .from(lanes)
-                            .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0), unnoted.not())
+                            .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0), uncounted.not())
                             .forUpdate()
                             .skipLocked()))
                     .execute();
             return sql.select(lanes.LANE_)
                     .from(lanes)
-                    .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0).or(unnoted))
+                    .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0).or(uncounted))
                     .fetchSet(lanes.LANE_);
         });
     }
@@ -201,7 +187,7 @@ public final class QueueStore {
 
     /**
      * Ends the claims that are past their timeout, and returns how many. The server does that itself, except for a
-     * worker that froze in mid-result.
+     * worker that froze while the server was sending it a result.
      */
     public int endOverdueClaims() {
         return call(Integer.class, """

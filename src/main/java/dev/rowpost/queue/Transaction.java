@@ -3,6 +3,7 @@ package dev.rowpost.queue;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jooq.DSLContext;
@@ -21,7 +22,7 @@ final class Transaction implements AutoCloseable {
             + " SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"
             + " SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL work_mem = '64MB';"
             + " SET LOCAL plan_cache_mode = force_generic_plan";
-    static final String USUAL_PLANNER = PLANNER.replaceAll("= [^;]+", "TO DEFAULT");
+    static final String DEFAULT_PLANNER = PLANNER.replaceAll("= [^;]+", "TO DEFAULT");
 
     // An application's pool may have the driver prepare every statement, and a plan for an empty queue would then stay.
     private static final ExecuteListener PLAN_ANEW = ExecuteListener.onPrepareEnd(context -> {
@@ -35,15 +36,15 @@ final class Transaction implements AutoCloseable {
     private static final int HAS_TRANSACTION_TIMEOUT = 17;
 
     private final Connection connection;
-    private final Frequent frequent;
+    private final PreparedStatements prepared;
     private final boolean wasAutoCommit;
     private final int oldNetworkTimeout;
     private @Nullable DSLContext sql;
-    private boolean committed;
+    private boolean closed;
 
     private Transaction(Connection connection) throws SQLException {
         this.connection = connection;
-        frequent = new Frequent(connection);
+        prepared = new PreparedStatements(connection);
         wasAutoCommit = connection.getAutoCommit();
         oldNetworkTimeout = connection.getNetworkTimeout();
     }
@@ -71,8 +72,8 @@ final class Transaction implements AutoCloseable {
         }
     }
 
-    /** A further setting, which tells the janitor and other workers when the transaction began and is overdue. */
-    static String named(String kind, Storage queue, Duration limit) {
+    /** Sets {@code application_name}, which tells other workers when the transaction began and when it is overdue. */
+    static String named(String kind, QueueTables queue, Duration limit) {
         return "; SELECT set_config('application_name', concat_ws(' ', 'rowpost " + kind + " " + queue.id()
                 + "', ms, ms + " + limit.toMillis()
                 + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms";
@@ -102,28 +103,33 @@ final class Transaction implements AutoCloseable {
         return sql;
     }
 
-    Frequent frequent() {
-        return frequent;
+    PreparedStatements prepared() {
+        return prepared;
     }
 
     Connection connection() {
         return connection;
     }
 
+    /** Commits, and gives the connection back. */
     void commit() {
         try {
             connection.commit();
-            committed = true;
         } catch (SQLException e) {
             throw failure(e);
         }
+        close();
     }
 
     /** Rolls back what wasn't committed, and gives the connection back as it came. */
     @Override
     public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
         try (connection) {
-            if (!committed && !connection.getAutoCommit()) {
+            if (!connection.getAutoCommit()) {
                 connection.rollback();
             }
             connection.setAutoCommit(wasAutoCommit);
@@ -137,10 +143,12 @@ final class Transaction implements AutoCloseable {
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         connection.setAutoCommit(false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
-        frequent.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
-                + " SET LOCAL array_nulls = on; SET LOCAL statement_timeout = " + millis
-                + "; SET LOCAL idle_in_transaction_session_timeout = " + millis
-                + (timed ? "; SET LOCAL transaction_timeout = 0; " : "; ") + settings);
-        frequent.examine();
+        prepared.execute(
+                RenderedQuery.plain("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
+                        + " SET LOCAL array_nulls = on; SET LOCAL statement_timeout = " + millis
+                        + "; SET LOCAL idle_in_transaction_session_timeout = " + millis
+                        + (timed ? "; SET LOCAL transaction_timeout = 0; " : "; ") + settings),
+                Map.of());
+        prepared.detectPooler();
     }
 }

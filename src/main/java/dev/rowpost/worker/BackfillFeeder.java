@@ -2,34 +2,39 @@ package dev.rowpost.worker;
 
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.flow.Durations;
+import java.time.Clock;
+import java.time.Instant;
 import org.jooq.exception.DataAccessException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Steps a queue's backfill. One that gets nowhere takes at most a fifth of the time, so live changes go on. */
+/** Queues the next chunk of a backfill. Attempts that get nowhere take at most a fifth of the time, so live changes go on. */
 final class BackfillFeeder {
     private static final Logger LOG = LoggerFactory.getLogger(BackfillFeeder.class);
-    private static final int LEAST_CHUNK = 100;
-    private static final int REST_PER_EFFORT = 4;
+    private static final int MIN_CHUNK = 100;
+    private static final int PAUSE_FACTOR = 4;
 
     private final String queue;
-    private volatile long notBefore = System.nanoTime();
+    private final Clock clock;
+    private volatile Instant notBefore = Instant.MIN;
     private volatile boolean failing;
 
-    BackfillFeeder(String queue) {
+    BackfillFeeder(String queue, Clock clock) {
         this.queue = queue;
+        this.clock = clock;
     }
 
-    /** Returns whether anything moved. */
-    boolean feed(QueueStore store, int rows, boolean restless) {
-        long began = System.nanoTime();
-        if (!restless && began - notBefore < 0) {
+    /** Returns whether the backfill advanced. */
+    boolean feed(QueueStore store, int rows) {
+        Instant began = clock.instant();
+        if (began.isBefore(notBefore)) {
             return false;
         }
         try {
-            boolean moved = store.stepBackfill(failing ? LEAST_CHUNK : Math.max(LEAST_CHUNK, rows));
+            boolean advanced = store.stepBackfill(failing ? MIN_CHUNK : Math.max(MIN_CHUNK, rows));
             failing = false;
-            if (moved) {
+            if (advanced) {
                 return true;
             }
         } catch (DataAccessException e) {
@@ -41,8 +46,7 @@ final class BackfillFeeder {
             }
             failing = true;
         }
-        long now = System.nanoTime();
-        notBefore = now + REST_PER_EFFORT * (now - began);
+        notBefore = clock.instant().plus(Durations.since(began, clock).multipliedBy(PAUSE_FACTOR));
         return false;
     }
 }

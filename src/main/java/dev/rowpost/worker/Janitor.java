@@ -4,60 +4,63 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.QueueStore;
 import java.time.Duration;
-import java.util.List;
+import java.util.Collection;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The thread that frees segments and history, notices DDL, and ends overdue claims. Nothing is lost without it. */
 final class Janitor implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
-    private static final Duration TICK = Duration.ofSeconds(1);
-    private static final int TICKS_BETWEEN_FULL_VISITS = 10;
-    private static final int MOST_STEPS = 6;
+    private static final Duration INTERVAL = Duration.ofSeconds(1);
+    private static final int FULL_VISIT_EVERY = 10;
+    private static final int MAX_TIDY_STEPS = 6;
 
-    private final List<QueueRunner> runners;
-    private final Lifetime lifetime;
+    private final Collection<QueueWorker> queues;
+    private final StopSignal stop;
 
-    Janitor(List<QueueRunner> runners, Lifetime lifetime) {
-        this.runners = runners;
-        this.lifetime = lifetime;
+    Janitor(Collection<QueueWorker> queues, StopSignal stop) {
+        this.queues = queues;
+        this.stop = stop;
     }
 
     @Override
     public void run() {
-        for (long tick = 0; !lifetime.sleep(TICK); tick++) {
-            for (QueueRunner runner : runners) {
-                visit(runner, tick % TICKS_BETWEEN_FULL_VISITS == 0);
+        for (long round = 0; !stop.sleep(INTERVAL); round++) {
+            visitAll(round % FULL_VISIT_EVERY == 0);
+        }
+    }
+
+    /** A full visit also looks for DDL, and includes the queues that have had no events. */
+    void visitAll(boolean full) {
+        for (QueueWorker queue : queues) {
+            QueueStore store = queue.store();
+            if (store != null && (queue.takeHadWork() || full)) {
+                visit(queue, store, full);
             }
         }
     }
 
-    /** A queue without events gets only the full visits. */
-    void visit(QueueRunner runner, boolean full) {
-        QueueStore store = runner.store();
-        if (store == null || !(runner.takeActive() || full)) {
-            return;
-        }
-        String queue = runner.pipeline().route().queue();
+    private void visit(QueueWorker queue, QueueStore store, boolean full) {
+        String name = queue.route().queue();
         try {
             int ended = store.endOverdueClaims();
             if (ended > 0) {
-                LOG.warn("Queue {}: ended {} claim(s) that another worker held past claim_timeout", queue, ended);
+                LOG.warn("Queue {}: ended {} claim(s) that another worker kept open past claim_timeout", name, ended);
             }
             if (full) {
                 store.refresh();
             }
-            boolean more = store.tidy(runner.takeMoved());
-            for (int step = 1; more && step < MOST_STEPS; step++) {
+            boolean more = store.tidy(queue.takeMarkedEvents());
+            for (int step = 1; more && step < MAX_TIDY_STEPS; step++) {
                 more = store.tidy(false);
             }
         } catch (ConfigurationException e) {
             LOG.error("The worker stops: {}", e.getMessage());
-            lifetime.fail(e);
+            stop.fail(e);
         } catch (RuntimeException e) {
             // The queue's own threads report a source that is down, or a queue that is gone.
             if (!PostgresErrors.isConnectionLoss(e) && !PostgresErrors.state(e).startsWith("42")) {
-                LOG.warn("Queue {}: the janitor will try again: {}", queue, PostgresErrors.message(e));
+                LOG.warn("Queue {}: the janitor will try again: {}", name, PostgresErrors.message(e));
             }
         }
     }

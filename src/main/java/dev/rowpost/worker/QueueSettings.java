@@ -1,6 +1,7 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.Options;
+import dev.rowpost.worker.delivery.RetryPolicy;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
@@ -11,7 +12,7 @@ import java.util.regex.Pattern;
 /**
  * How one worker delivers a queue.
  *
- * @param threads how many claims it may hold at once
+ * @param threads how many claims it may have open at once
  * @param batchSize the most events in a claim; it takes fewer while the sink is slow
  * @param batchBytes after how many bytes a claim takes no further event
  * @param quoteBigNumbers whether {@code bigint} and {@code numeric} are strings in JSON

@@ -2,6 +2,9 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
+import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.handler.TransactionalSink;
 import java.time.Duration;
 
 /** A queue, with how and where a worker delivers it. */
@@ -10,7 +13,7 @@ public record Route(String queue, QueueSettings settings, Sink sink) {
 
     /** Refuses a claim that one of the sink's requests could outlast. */
     public Route {
-        Duration least = Deadline.claimFor(sink.timeout());
+        Duration least = Deadline.minClaimTimeout(sink.timeout());
         if (settings.claimTimeout().filter(claim -> claim.compareTo(least) < 0).isPresent()) {
             throw new ConfigurationException("queues." + queue + ".claim_timeout is too short for the sink's timeout;"
                     + " remove it, or raise it to " + (least.toSeconds() + 1) + "s");
@@ -23,7 +26,14 @@ public record Route(String queue, QueueSettings settings, Sink sink) {
     }
 
     Duration claimTimeout() {
-        return settings.claimTimeout().orElse(Durations.max(DEFAULT_CLAIM, Deadline.claimFor(sink.timeout())));
+        return settings.claimTimeout().orElse(Durations.max(DEFAULT_CLAIM, Deadline.minClaimTimeout(sink.timeout())));
+    }
+
+    /** Under a rate limit a claim has at most a tenth of a second's events, so that they arrive evenly. */
+    int maxEventsPerClaim() {
+        int limit = sink instanceof TransactionalSink ? TransactionalSink.MAX_BATCH : Integer.MAX_VALUE;
+        long byRate = settings.rateLimit().map(rate -> Math.max(1, rate / 10)).orElse(Long.MAX_VALUE);
+        return (int) Math.min(Math.min(settings.batchSize(), limit), byRate);
     }
 
     public boolean isCopy() {

@@ -5,6 +5,8 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkProvider;
 import dev.rowpost.api.TransactionalHandler;
+import dev.rowpost.worker.handler.HandlerSink;
+import dev.rowpost.worker.handler.TransactionalSink;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.TreeMap;

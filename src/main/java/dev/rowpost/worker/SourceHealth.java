@@ -3,23 +3,28 @@ package dev.rowpost.worker;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.ErrorText;
+import dev.rowpost.worker.flow.Durations;
+import java.time.Clock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Whether a queue's threads get through to the source. It logs the start and the end of trouble, once each. */
+/** Whether a queue's threads reach the source. It logs the start and the end of a run of errors, once each. */
 final class SourceHealth {
     private static final Logger LOG = LoggerFactory.getLogger(SourceHealth.class);
 
     private final String queue;
-    private volatile @Nullable String trouble;
+    private final Clock clock;
+    private volatile @Nullable String error;
     private volatile boolean tried;
-    private long since;
+    private Instant failingSince = Instant.MIN;
 
-    SourceHealth(String queue) {
+    SourceHealth(String queue, Clock clock) {
         this.queue = queue;
+        this.clock = clock;
     }
 
     /** Whether a first step has ended, well or not. */
@@ -28,35 +33,35 @@ final class SourceHealth {
     }
 
     boolean isGood() {
-        return tried && trouble == null;
+        return tried && error == null;
     }
 
-    synchronized Optional<String> troubleLasting(Duration time) {
-        return Optional.ofNullable(trouble)
-                .filter(text -> Durations.since(since).compareTo(time) >= 0);
+    /** The last error, if steps have failed for this long. */
+    synchronized Optional<String> errorLasting(Duration time) {
+        return Optional.ofNullable(error).filter(text -> Durations.hasPassed(time, failingSince, clock));
     }
 
-    synchronized void reached() {
+    synchronized void recordSuccess() {
         tried = true;
-        if (trouble != null) {
-            trouble = null;
+        if (error != null) {
+            error = null;
             LOG.info("Queue {}: the source is back", queue);
         }
     }
 
-    synchronized void failed(Throwable error) {
-        boolean expected = error instanceof ConfigurationException
-                || PostgresErrors.find(error).isPresent();
-        String cause = ErrorText.clean(expected ? PostgresErrors.message(error) : error.toString());
-        if (trouble == null) {
-            since = System.nanoTime();
+    synchronized void recordFailure(Throwable failure) {
+        boolean expected = failure instanceof ConfigurationException
+                || PostgresErrors.find(failure).isPresent();
+        String cause = ErrorText.clean(expected ? PostgresErrors.message(failure) : failure.toString());
+        if (error == null) {
+            failingSince = clock.instant();
             if (expected) {
                 LOG.warn("Queue {}: waiting for the source: {}", queue, cause);
             } else {
-                LOG.error("Queue {}: a claim failed, and its events stay pending", queue, error);
+                LOG.error("Queue {}: a claim failed, and its events stay pending", queue, failure);
             }
         }
-        trouble = cause;
+        error = cause;
         tried = true;
     }
 }

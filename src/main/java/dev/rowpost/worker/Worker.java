@@ -1,8 +1,12 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.MonotonicClock;
+import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.time.Instant;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,55 +14,44 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.ReadWriteLock;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.locks.ReentrantReadWriteLock;
 import javax.sql.DataSource;
 
 /** Delivers some queues of one source. Any number of workers may share a queue. */
 public final class Worker implements AutoCloseable {
-    private static final Duration GLANCE = Duration.ofMillis(5);
+    private static final Duration CHECK_INTERVAL = Duration.ofMillis(5);
 
-    private record Queue(QueueRunner runner, SourceHealth health) {}
-
-    private final Lifetime lifetime = new Lifetime();
-    private final Map<String, Queue> queues = new LinkedHashMap<>();
-    private final List<QueueLoop> loops = new CopyOnWriteArrayList<>();
+    private final StopSignal stop = new StopSignal();
+    private final Map<String, QueueWorker> queues = new LinkedHashMap<>();
+    private final Janitor janitor = new Janitor(queues.values(), stop);
+    private final List<QueueThread> queueThreads = new CopyOnWriteArrayList<>();
     private final List<Thread> threads = new CopyOnWriteArrayList<>();
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final List<Route> routes;
-    private final Janitor janitor;
+    private final Clock clock;
 
-    private Worker(DataSource source, List<Route> routes, WorkerListener listener) {
-        this.routes = List.copyOf(routes);
-        ReadWriteLock floor = new ReentrantReadWriteLock();
-        List<QueueRunner> runners = new ArrayList<>();
+    Worker(DataSource source, List<Route> routes, WorkerListener listener, Clock clock) {
+        this.clock = clock;
         for (Route route : routes) {
-            QueueRunner runner = new QueueRunner(source, Pipeline.of(route, listener, lifetime::isOver, floor));
-            runners.add(runner);
-            if (queues.put(route.queue(), new Queue(runner, new SourceHealth(route.queue()))) != null) {
+            if (queues.put(route.queue(), new QueueWorker(source, route, listener, stop, clock)) != null) {
                 throw new ConfigurationException("queue " + route.queue() + " is given twice; a queue has one sink");
             }
         }
-        janitor = new Janitor(runners, lifetime);
     }
 
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */
     public static Worker open(DataSource source, List<Route> routes, WorkerListener listener) {
-        return new Worker(source, routes, listener);
+        return new Worker(source, routes, listener, new MonotonicClock());
     }
 
     /** Starts the threads, which wait for a source that is down. */
     public Worker start() {
         queues.forEach((name, queue) -> {
-            ReentrantLock polling = new ReentrantLock();
-            for (int i = 1; i <= queue.runner().pipeline().route().settings().threads(); i++) {
-                QueueLoop loop = new QueueLoop(queue.runner(), queue.health(), lifetime, polling);
-                loops.add(loop);
-                spawn("rowpost-" + name + "-" + i, loop);
+            for (int i = 1; i <= queue.route().settings().threads(); i++) {
+                QueueThread thread = new QueueThread(queue, stop);
+                queueThreads.add(thread);
+                startThread("rowpost-" + name + "-" + i, thread);
             }
         });
-        spawn("rowpost-janitor", janitor);
+        startThread("rowpost-janitor", janitor);
         return this;
     }
 
@@ -68,13 +61,12 @@ public final class Worker implements AutoCloseable {
      * @throws ConfigurationException for a mistake that stops the worker
      */
     public void awaitStart() throws InterruptedException {
-        boolean over = false;
-        while (!over
-                && !queues.values().stream()
-                        .allMatch(q -> q.runner().hasStarted() || q.health().wasTried())) {
-            over = lifetime.await(GLANCE);
+        while (!stop.isSet()
+                && !queues().stream()
+                        .allMatch(queue -> queue.hasStarted() || queue.health().wasTried())) {
+            stop.await(CHECK_INTERVAL);
         }
-        lifetime.rethrow();
+        stop.rethrow();
     }
 
     /**
@@ -83,118 +75,89 @@ public final class Worker implements AutoCloseable {
      * @throws ConfigurationException for a mistake that stopped it
      */
     public void await() throws InterruptedException {
-        boolean over = false;
-        while (!over) {
-            over = lifetime.await(Duration.ofDays(1));
+        while (!stop.isSet()) {
+            stop.await(Duration.ofDays(1));
         }
-        lifetime.rethrow();
+        stop.rethrow();
     }
 
-    /** Waits until no queue has anything to do, or the worker is closed. Returns an outage that lasts past the patience. */
-    public Optional<String> awaitIdle(Duration patience) throws InterruptedException {
-        long began = System.nanoTime();
-        while (!lifetime.await(GLANCE)) {
-            List<Queue> busy = queues.values().stream()
-                    .filter(queue -> !queue.runner().wasIdleAfter(began))
+    /** Waits until no queue has anything to do, or the worker is closed. Returns an outage that lasts longer than allowed. */
+    public Optional<String> awaitIdle(Duration maxOutage) throws InterruptedException {
+        Instant began = clock.instant();
+        while (!stop.await(CHECK_INTERVAL)) {
+            List<Optional<String>> outages = queues().stream()
+                    .filter(queue -> !queue.wasIdleAfter(began))
+                    .map(queue -> outageLasting(queue, maxOutage))
                     .toList();
-            if (busy.stream().allMatch(queue -> trouble(queue, patience).isPresent())) {
-                return busy.stream().findFirst().flatMap(queue -> trouble(queue, patience));
+            if (outages.stream().allMatch(Optional::isPresent)) {
+                return outages.stream().flatMap(Optional::stream).findFirst();
             }
         }
-        lifetime.rethrow();
+        stop.rethrow();
         return Optional.empty();
     }
 
     /** False if only a restart can help. */
     public boolean isLive() {
-        return !lifetime.hasFailed() && loops.stream().noneMatch(QueueLoop::isStuck);
+        return !stop.hasFailed() && queueThreads.stream().noneMatch(QueueThread::isStuck);
     }
 
     /** Whether it runs and reaches every queue. A sink's outage doesn't count. */
     public boolean isReady() {
-        return !lifetime.isOver()
-                && queues.values().stream()
+        return !stop.isSet()
+                && queues().stream()
                         .allMatch(queue -> queue.health().isGood()
-                                || (queue.runner().hasStarted()
-                                        && !queue.health().wasTried()));
+                                || (queue.hasStarted() && !queue.health().wasTried()));
     }
 
     /** {@code closed}, {@code open} or {@code half_open}. */
     public String breakerState(String queue) {
-        return Objects.requireNonNull(queues.get(queue), queue)
-                .runner()
-                .pipeline()
-                .breaker()
-                .state();
+        return Objects.requireNonNull(queues.get(queue), queue).flow().breaker().state();
     }
 
-    /**
-     * Delivers one batch of each queue on the caller's thread, without waiting for the breaker or the rate limit.
-     * Returns how many events were marked.
-     */
-    public int pass() {
-        return queues.values().stream()
-                .mapToInt(queue -> pass(queue.runner()).marked())
-                .sum();
-    }
-
-    /** Runs passes until one moves nothing. */
-    public void drain() {
-        boolean moved = true;
-        while (moved) {
-            moved = pass() > 0;
-        }
-    }
-
-    /** One full visit of the janitor to each queue that a pass has found, on the caller's thread. */
-    public void tidy() {
-        queues.values().forEach(queue -> janitor.visit(queue.runner(), true));
-        lifetime.rethrow();
-    }
-
-    /** Lets the batches in hand finish, for as long as their claims can last, and closes the sinks. */
+    /** Lets the open claims finish, for as long as they can last, and closes the sinks. */
     @Override
     public void close() {
-        lifetime.end();
-        Duration longest = routes.stream().map(Route::claimTimeout).reduce(Duration.ZERO, Durations::max);
-        long began = System.nanoTime();
+        stop.set();
+        Duration longest =
+                queues().stream().map(queue -> queue.route().claimTimeout()).reduce(Duration.ZERO, Durations::max);
+        Instant end = clock.instant().plus(longest);
         try {
             for (Thread thread : threads) {
                 if (!thread.equals(Thread.currentThread())) {
-                    thread.join(
-                            Math.max(1, longest.minus(Durations.since(began)).toMillis()));
+                    thread.join(Math.max(1, Durations.until(end, clock).toMillis()));
                 }
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
         if (!closed.getAndSet(true)) {
-            routes.forEach(route -> route.sink().close());
+            queues().forEach(queue -> queue.route().sink().close());
         }
     }
 
-    private static Round.Result pass(QueueRunner runner) {
-        Round.Result result = Round.Result.AGAIN;
-        while (result.marked() == 0 && result.more()) {
-            result = runner.step(QueueRunner.Mood.MANUAL, () -> {});
-        }
-        return result;
+    Collection<QueueWorker> queues() {
+        return queues.values();
     }
 
-    private static Optional<String> trouble(Queue queue, Duration patience) {
-        Pipeline pipeline = queue.runner().pipeline();
+    Janitor janitor() {
+        return janitor;
+    }
+
+    private static Optional<String> outageLasting(QueueWorker queue, Duration time) {
         return queue.health()
-                .troubleLasting(patience)
+                .errorLasting(time)
                 .map(cause -> "the source: " + cause)
-                .or(() -> pipeline.breaker()
-                        .causeLasting(patience)
-                        .map(cause -> "the sink of queue " + pipeline.route().queue() + ": " + cause));
+                .or(() -> queue.flow()
+                        .breaker()
+                        .causeLasting(time)
+                        .map(cause -> "the sink of queue " + queue.route().queue() + ": " + cause));
     }
 
-    private void spawn(String name, Runnable work) {
+    private void startThread(String name, Runnable work) {
         Thread thread = new Thread(work, name);
         thread.setUncaughtExceptionHandler(
-                (dead, error) -> lifetime.fail(new IllegalStateException("Thread " + name + " died", error)));
+                (dead, error) -> stop.fail(new IllegalStateException("Thread " + name + " died", error)));
         threads.add(thread);
         thread.start();
     }

@@ -1,6 +1,6 @@
 package dev.rowpost.worker;
 
-/** Hears of each batch, on the thread that delivered it. */
+/** Is told of each committed claim, on the thread that delivered it. */
 @FunctionalInterface
 public interface WorkerListener {
     WorkerListener NONE = (queue, report) -> {};

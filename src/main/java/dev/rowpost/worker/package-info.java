@@ -1,9 +1,13 @@
 /**
- * The loop that claims, delivers and marks, with all policy: order, holding, retries, the breaker and the rate limit.
+ * Delivers queues. It reaches the database through {@code dev.rowpost.queue} alone, and knows sinks only by their
+ * interface.
  *
- * <p>{@link dev.rowpost.worker.Worker} runs a {@code QueueLoop} for each queue and one {@code Janitor}. A loop decides
- * when to claim, and a {@code Round} is one claim from lock to commit. It reaches the database through
- * {@code dev.rowpost.queue} alone, and knows sinks only by their interface. No thread sleeps while it holds a lane.
+ * <p>Read {@code ClaimProcessor} first: its {@code process} method is one claim, from locking lanes to the commit.
+ * {@code QueueWorker.step} is what happens between claims, and {@code QueueThread} repeats that step. {@link
+ * dev.rowpost.worker.Worker} starts those threads and one {@code Janitor}. No thread sleeps while it has a lane locked.
+ *
+ * <p>{@code delivery} sends a claim's events and decides their marks. {@code flow} decides when the next claim begins
+ * and how large it is. {@code handler} makes a sink of an application's code.
  */
 @NullMarked
 package dev.rowpost.worker;

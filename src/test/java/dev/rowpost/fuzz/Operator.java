@@ -5,7 +5,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.VerifyOptions;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /** Does what {@code rowpost.problems} and the errors of failed events say, and nothing else. */
-record Operator(TestDatabase source, TestDatabase copy, DataSource pool, Worker worker, Sink sink, Journal journal) {
+record Operator(
+        TestDatabase source, TestDatabase copy, DataSource pool, SteppedWorker worker, Sink sink, Journal journal) {
     private static final Pattern ADVICE =
             Pattern.compile("(?:run there|do there the like of): (ALTER TABLE (\\S+) .*)", Pattern.DOTALL);
     // A column that has left the copy's primary key stays NOT NULL, and a new one may take its name.

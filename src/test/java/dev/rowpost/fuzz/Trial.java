@@ -9,8 +9,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.worker.QueueSettings;
 import dev.rowpost.worker.Route;
-import dev.rowpost.worker.Worker;
-import dev.rowpost.worker.WorkerListener;
+import dev.rowpost.worker.SteppedWorker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +27,7 @@ final class Trial {
     private final List<Table> tables = new ArrayList<>();
     private final List<Writer> writers = new ArrayList<>();
     private final MemorySink stream = MemorySink.stream();
-    private final Worker worker;
+    private final SteppedWorker worker;
     private final Audit audit;
 
     Trial(long seed, TestDatabase source, TestDatabase copy, Journal journal) {
@@ -51,7 +50,7 @@ final class Trial {
         HikariDataSource pool = source.closeLater(new HikariDataSource());
         pool.setDataSource(source.dataSource());
         pool.setMinimumIdle(0);
-        worker = source.closeLater(Worker.open(pool, routes, WorkerListener.NONE));
+        worker = source.closeLater(new SteppedWorker(pool, routes));
         Operator operator = new Operator(source, copy, pool, worker, sink, journal);
         audit = new Audit(
                 source.session().run("SET TimeZone = 'UTC'"),

@@ -8,7 +8,7 @@ import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Server;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,7 +111,7 @@ final class StoredState {
             }
         };
         Map<String, ?> settings = Map.of("retry", Map.of("initial_delay", "1h", "max_delay", "1h"));
-        try (Worker worker = Workers.open(db.dataSource(), "main", sink, settings)) {
+        try (SteppedWorker worker = Workers.open(db.dataSource(), "main", sink, settings)) {
             worker.drain();
         }
     }

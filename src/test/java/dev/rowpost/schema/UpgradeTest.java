@@ -8,7 +8,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.worker.Sinks;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -153,7 +153,7 @@ class UpgradeTest {
                 .toList();
     }
 
-    private Worker worker(String queue) {
+    private SteppedWorker worker(String queue) {
         return Workers.open(db, queue, Sinks.of(received::add));
     }
 }

@@ -7,7 +7,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -122,7 +122,7 @@ class AccessTest {
         db.run("SELECT rowpost.revoke_access(?, 'admin')", tableOwner);
         owner.run("CREATE TABLE app.p2 PARTITION OF app.p DEFAULT");
         MemorySink sink = MemorySink.stream();
-        try (Worker worker = Workers.open(db.dataSource(role("worker", "own")), "own", sink, Map.of())) {
+        try (SteppedWorker worker = Workers.open(db.dataSource(role("worker", "own")), "own", sink, Map.of())) {
             worker.drain();
             db.session(writer).run("INSERT INTO app.p VALUES (11)").run("TRUNCATE app.p");
             worker.drain();

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -20,7 +20,7 @@ class BackfillTest {
                     "INSERT INTO t SELECT g, 'a' FROM generate_series(1, 250) g");
 
     private final TestDatabase db = scene.db;
-    private final Worker small = Workers.open(db, "q", scene.copy, Map.of("batch_size", 100));
+    private final SteppedWorker small = Workers.open(db, "q", scene.copy, Map.of("batch_size", 100));
 
     private String progress() {
         return db.text("SELECT state, rows_sent FROM rowpost.backfills ORDER BY id DESC");
@@ -99,11 +99,14 @@ class BackfillTest {
 
     @Test
     void cancelStopsIt() {
-        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
-        small.pass();
+        scene.run(
+                "SELECT rowpost.create_queue('one', lanes => 1), rowpost.capture('one', 't'), rowpost.backfill('one')");
+        SteppedWorker worker = Workers.open(db, "one", scene.copy, Map.of("batch_size", 100));
+        worker.pass();
         scene.run("SELECT rowpost.cancel_backfill(1)");
+        worker.drain();
 
-        assertThat(scene.copied()).hasSize(100);
+        assertThat(scene.copy.rows()).hasSize(100);
         assertThat(progress()).isEqualTo("cancelled|100");
     }
 

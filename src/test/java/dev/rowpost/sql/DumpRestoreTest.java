@@ -8,7 +8,7 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.Programs;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -65,7 +65,7 @@ class DumpRestoreTest {
                 .run("UPDATE t SET k = 4 WHERE k = 2")
                 .run("INSERT INTO t VALUES (5, 'out')");
         restored.run("SELECT rowpost.requeue('q')");
-        Worker worker = Workers.open(restored, "q", scene.copy.mended());
+        SteppedWorker worker = Workers.open(restored, "q", scene.copy.mended());
         worker.drain();
         worker.tidy();
         assertThat(scene.copy.rows()).containsExactly("1 bad", "3 pending", "4 a");

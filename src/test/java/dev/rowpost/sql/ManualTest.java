@@ -6,7 +6,7 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,7 @@ class ManualTest {
                 "SELECT rowpost.create_queue('search'), rowpost.capture('search', 'products'), setval('rowpost._event_id', 1040)");
         db.run("INSERT INTO products (id, name) SELECT g, 'bad' FROM generate_series(7, 9) g");
         MemorySink sink = MemorySink.stream().refusing("bad", Outcome.rejected("mapping error"));
-        Worker worker = Workers.open(db, "search", sink);
+        SteppedWorker worker = Workers.open(db, "search", sink);
         List<String> blocks = blocks("docs/runbook.md");
         for (String block : blocks) {
             worker.drain();
@@ -83,5 +83,13 @@ class ManualTest {
         }
 
         assertThat(Files.readString(page)).contains(block);
+        String excerpt = Files.readString(Path.of("docs/ARCHITECTURE.md"))
+                .split("```plpgsql\n", -1)[1]
+                .split("```", -1)[0];
+        assertThat(generated)
+                .containsSubsequence(excerpt.lines()
+                        .map(String::strip)
+                        .filter(line -> !line.equals("…"))
+                        .toList());
     }
 }

@@ -8,7 +8,7 @@ import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -23,7 +23,7 @@ class OperatorTest {
             .run("SELECT rowpost.create_queue('q', lanes => 1), rowpost.capture('q', 't')");
 
     private final MemorySink sink = MemorySink.stream().refusing("bad", Outcome.rejected("mapping error"));
-    private final Worker worker = Workers.open(db, "q", sink);
+    private final SteppedWorker worker = Workers.open(db, "q", sink);
 
     @BeforeEach
     void park() {

@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.util.List;
 
 /** A database with a queue {@code q}, and a copy in memory that a stepped worker keeps. */
 final class Scene implements AutoCloseable {
     final TestDatabase db = TestDatabase.migrated().run("SELECT rowpost.create_queue('q')");
     final MemorySink copy = MemorySink.copy();
-    final Worker worker = Workers.open(db, "q", copy);
+    final SteppedWorker worker = Workers.open(db, "q", copy);
 
     /** Runs each statement in a transaction of its own. */
     Scene run(String... statements) {

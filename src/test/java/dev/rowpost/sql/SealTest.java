@@ -3,13 +3,14 @@ package dev.rowpost.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.queue.Claim;
-import dev.rowpost.queue.Limits;
+import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
+import dev.rowpost.worker.flow.ClaimPlanner;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +41,12 @@ class SealTest {
         return db.lines(SEGMENTS + " WHERE is_sealed");
     }
 
+    private static ClaimPlan allLanes() {
+        return new ClaimPlanner(9, 9999, Duration.ofMinutes(1)).plan(16, false);
+    }
+
     private Claim claim() {
-        return QueueStore.open(db.dataSource(), "q").claim(Duration.ofMinutes(1));
+        return QueueStore.open(db.dataSource(), "q").beginClaim(Duration.ofMinutes(1));
     }
 
     @Test
@@ -49,8 +54,8 @@ class SealTest {
         assertThat(fillAndTidy()).containsExactly("1");
         db.run("INSERT INTO t (v) VALUES ('a')");
         try (Claim claim = claim()) {
-            assertThat(claim.read(claim.lockLanes(0, 16), new Limits(9, 9, 9999, 9999)))
-                    .hasSize(1);
+            claim.lockLanes(allLanes());
+            assertThat(claim.read(allLanes())).hasSize(1);
 
             assertThat(db.lines("SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database"
                             + " WHERE datname = current_database() AND relation = 'rowpost._pending_1_1'::regclass"))
@@ -90,11 +95,11 @@ class SealTest {
         fillAndTidy();
         db.run("INSERT INTO t (v) VALUES ('a')");
         try (Claim claim = claim()) {
-            claim.lockLanes(0, 16);
-            assertThat(claim.surroundings(List.of()).whole()).isTrue();
+            claim.lockLanes(allLanes());
+            assertThat(claim.readContext(List.of()).readAllSegments()).isTrue();
             db.run("SELECT rowpost._create_segment(1, 9)");
 
-            assertThat(claim.surroundings(List.of()).whole()).isFalse();
+            assertThat(claim.readContext(List.of()).readAllSegments()).isFalse();
         }
     }
 
@@ -108,7 +113,7 @@ class SealTest {
         assertThat(fillAndTidy()).containsExactly("1");
         db.run("INSERT INTO t (v) VALUES ('a')");
 
-        try (Worker worker = Workers.open(db.dataSource(role), "q", scene.copy, Map.of())) {
+        try (SteppedWorker worker = Workers.open(db.dataSource(role), "q", scene.copy, Map.of())) {
             assertThat(worker.pass()).isOne();
         }
         assertThat(db.session(backup).number("SELECT count(*) FROM rowpost._pending_1_4, rowpost._history_1"))

@@ -5,8 +5,7 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.worker.QueueSettings;
 import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Sinks;
-import dev.rowpost.worker.Worker;
-import dev.rowpost.worker.WorkerListener;
+import dev.rowpost.worker.SteppedWorker;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -15,20 +14,20 @@ import javax.sql.DataSource;
 public final class Workers {
     private Workers() {}
 
-    public static Worker open(TestDatabase db, String queue, Sink sink) {
+    public static SteppedWorker open(TestDatabase db, String queue, Sink sink) {
         return open(db, queue, sink, Map.of());
     }
 
-    public static Worker open(TestDatabase db, String queue, Sink sink, Map<String, ?> settings) {
+    public static SteppedWorker open(TestDatabase db, String queue, Sink sink, Map<String, ?> settings) {
         return db.closeLater(open(db.dataSource(), queue, sink, settings));
     }
 
     /** The caller closes this one. */
-    public static Worker open(DataSource source, String queue, Sink sink, Map<String, ?> settings) {
+    public static SteppedWorker open(DataSource source, String queue, Sink sink, Map<String, ?> settings) {
         Options options = new Options("queues." + queue, settings);
         Route route = new Route(queue, QueueSettings.read(options), sink);
         options.refuseUnknownKeys();
-        return Worker.open(source, List.of(route), WorkerListener.NONE);
+        return new SteppedWorker(source, List.of(route));
     }
 
     /** Makes a sink from the keys of the configuration file, {@code type} among them. */

@@ -3,7 +3,7 @@ package dev.rowpost.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.testing.EventSchema;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -118,7 +118,7 @@ class AlteredTableTest {
     void aRunningWorkerNoticesAChangedCompositeType() throws IOException {
         feed.source.run("CREATE TYPE pair AS (x int); ALTER TABLE t DROP a, DROP b, ADD p pair");
         feed.source.run("INSERT INTO t VALUES (2, ROW(1))");
-        try (Worker worker = feed.worker("plain")) {
+        try (SteppedWorker worker = feed.worker("plain")) {
             worker.drain();
             feed.source.run("INSERT INTO t VALUES (3, ROW(1))");
             feed.source.run("ALTER TYPE pair ADD ATTRIBUTE y int").run("INSERT INTO t VALUES (4, ROW(1, 2))");

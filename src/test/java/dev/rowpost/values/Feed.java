@@ -8,7 +8,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class Feed implements AutoCloseable {
         return this;
     }
 
-    Worker worker(String queue) {
+    SteppedWorker worker(String queue) {
         Map<String, ?> sink = queue.equals("copy")
                 ? Map.of("type", "postgres", "url", copy.url(), "create_tables", true)
                 : Map.of("type", "file", "path", folder.resolve(queue).toString());
@@ -55,7 +55,7 @@ final class Feed implements AutoCloseable {
     /** Drains every queue with a new worker. */
     Feed deliver() {
         for (String queue : source.lines("SELECT queue FROM rowpost.queues")) {
-            try (Worker worker = worker(queue)) {
+            try (SteppedWorker worker = worker(queue)) {
                 worker.drain();
             }
         }

@@ -13,7 +13,7 @@ import dev.rowpost.tools.Session;
 import dev.rowpost.verify.Difference.Kind;
 import dev.rowpost.verify.QueueCopy.Mode;
 import dev.rowpost.verify.QueueCopy.Result;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ class QueueCopyTest {
     private final TestDatabase copy = TestDatabase.empty();
 
     private final Sink sink = Workers.sink(Map.of("type", "postgres", "url", copy.url(), "create_tables", true));
-    private final Worker worker = Workers.open(source, "q", sink);
+    private final SteppedWorker worker = Workers.open(source, "q", sink);
 
     @Test
     void findsAndMendsAMissingAnExtraAndAChangedRow() throws Exception {

@@ -9,7 +9,7 @@ import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.peers.SearchNode;
 import dev.rowpost.verify.QueueCopy.Mode;
 import dev.rowpost.verify.QueueCopy.Result;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -25,7 +25,7 @@ class SearchCopyTest {
 
     private final Sink sink =
             Workers.sink(Map.of("type", "opensearch", "url", node.url(), "index", source.name(), "create_index", true));
-    private final Worker worker = Workers.open(source, "q", sink);
+    private final SteppedWorker worker = Workers.open(source, "q", sink);
 
     @AfterEach
     void deleteIndex() {

@@ -30,7 +30,7 @@ class EnvironmentTest {
         db.run("CREATE TABLE t (id int PRIMARY KEY, v text); INSERT INTO t VALUES (1, 'a')")
                 .run("SELECT rowpost.create_queue('q'), rowpost.capture('q', 't'), rowpost.backfill('q')");
         MemorySink sink = MemorySink.copy().refusing("bad", Outcome.rejected("no"));
-        try (Worker worker = Workers.open(source, "q", sink, Map.of())) {
+        try (SteppedWorker worker = Workers.open(source, "q", sink, Map.of())) {
             for (int i = 2; i < 10; i++) {
                 db.run("INSERT INTO t VALUES (?, 'bad')", i);
                 worker.drain();

@@ -34,7 +34,7 @@ class FailureTest {
     @Test
     void aRejectedEventHoldsItsKeyAndNoOther() {
         MemorySink sink = MemorySink.stream().refusing("bad", Outcome.rejected("no"));
-        Worker worker = Workers.open(db, "q", sink);
+        SteppedWorker worker = Workers.open(db, "q", sink);
         db.run("INSERT INTO t VALUES (1, 'bad'), (2, 'a')").run("UPDATE t SET v = 'b'");
         worker.drain();
         db.run("UPDATE t SET v = 'c'");
@@ -59,7 +59,7 @@ class FailureTest {
                         + " FROM rowpost.events ORDER BY id"))
                 .containsExactly("retrying 1 500 t", "held 0");
 
-        Worker restarted = Workers.open(db, "q", sink.mended());
+        SteppedWorker restarted = Workers.open(db, "q", sink.mended());
         assertThat(restarted.pass()).isZero();
         db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'")
                 .run("UPDATE t SET v = 'c'");
@@ -69,7 +69,8 @@ class FailureTest {
 
     @Test
     void anEventThatAlwaysFailsEndsAsFailedWithTheBreakerClosed() {
-        Worker worker = Workers.open(db, "q", MemorySink.stream().refusing("bad", Outcome.retry("500")), QUICK_RETRY);
+        SteppedWorker worker =
+                Workers.open(db, "q", MemorySink.stream().refusing("bad", Outcome.retry("500")), QUICK_RETRY);
         db.run("INSERT INTO t VALUES (1, 'bad')");
         Wait.until("it has failed", () -> worker.pass() >= 0 && statuses().contains("failed"));
 
@@ -82,7 +83,7 @@ class FailureTest {
         MemorySink sink = MemorySink.stream().answering(event -> {
             throw new SinkUnavailableException("no route");
         });
-        Worker worker = Workers.open(db, "q", sink, QUICK_RETRY);
+        SteppedWorker worker = Workers.open(db, "q", sink, QUICK_RETRY);
         db.run("INSERT INTO t VALUES (1, 'a'), (2, 'b')");
         for (int probe = 0; probe < 5; probe++) {
             assertThat(worker.pass()).isZero();
@@ -101,7 +102,7 @@ class FailureTest {
     @Test
     void failuresOfManyKeysOpenTheBreaker() {
         MemorySink sink = MemorySink.stream().refusing("bad", Outcome.retry("500"));
-        Worker worker = Workers.open(db, "q", sink, SLOW_RETRY);
+        SteppedWorker worker = Workers.open(db, "q", sink, SLOW_RETRY);
         db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 30) g");
         worker.pass();
         assertThat(worker.breakerState("q")).isEqualTo("open");
@@ -153,7 +154,7 @@ class FailureTest {
     @Test
     void mendingTheRowHealsACopy() {
         MemorySink sink = MemorySink.copy().refusing("bad", Outcome.rejected("no"));
-        Worker worker = Workers.open(db, "q", sink);
+        SteppedWorker worker = Workers.open(db, "q", sink);
         db.run("INSERT INTO t VALUES (1, 'a')").run("UPDATE t SET v = 'bad'");
         worker.drain();
         assertThat(sink.rows()).containsExactly("1 a");
@@ -204,7 +205,9 @@ class FailureTest {
     @Test
     void aRunOfBadKeysDoesntStarveTheGoodOnesBehindIt() {
         MemorySink sink = MemorySink.stream().refusing("bad", Outcome.retry("500"));
-        Worker worker = Workers.open(db, "q", sink, Map.of("batch_size", 30, "retry", Map.of("max_delay", "1ms")));
+        db.run("SELECT rowpost.create_queue('one', lanes => 1), rowpost.capture('one', 't')");
+        SteppedWorker worker =
+                Workers.open(db, "one", sink, Map.of("batch_size", 30, "retry", Map.of("max_delay", "1ms")));
         db.run("INSERT INTO t SELECT g, CASE g WHEN 150 THEN 'good' ELSE 'bad' END FROM generate_series(1, 150) g");
         for (int probe = 0; probe < 5; probe++) {
             worker.pass();
@@ -216,7 +219,7 @@ class FailureTest {
     @Test
     void aRetryComesDueAfterAnOperatorHasRolledBack() {
         MemorySink sink = MemorySink.stream().refusing("bad", Outcome.retry("500"));
-        Worker worker = Workers.open(db, "q", sink, SLOW_RETRY);
+        SteppedWorker worker = Workers.open(db, "q", sink, SLOW_RETRY);
         db.run("INSERT INTO t VALUES (1, 'bad')");
         worker.drain();
         db.run("BEGIN; SELECT rowpost.requeue('q'); ROLLBACK")
@@ -231,7 +234,7 @@ class FailureTest {
     void anEventIsNotLeftPendingBehindAHeldOneOfAnEqualKey() {
         db.run("CREATE TABLE n (k numeric PRIMARY KEY, v text); SELECT rowpost.capture('q', 'n')");
         MemorySink sink = MemorySink.copy().answering(event -> Outcome.rejected("no"));
-        Worker worker = Workers.open(db, "q", sink);
+        SteppedWorker worker = Workers.open(db, "q", sink);
         db.run("INSERT INTO n VALUES (1.0, 'a')").run("UPDATE n SET k = 1.00").run("UPDATE n SET v = 'b'");
         Workers.open(db, "q", MemorySink.copy().answering(event -> {
                     throw new SinkUnavailableException("down");

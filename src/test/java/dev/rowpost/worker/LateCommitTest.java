@@ -20,7 +20,7 @@ class LateCommitTest {
             .run("SELECT rowpost.create_queue('q', lanes => 1), rowpost.capture('q', 't')");
 
     private final MemorySink sink = MemorySink.stream();
-    private final Worker worker = Workers.open(db, "q", sink);
+    private final SteppedWorker worker = Workers.open(db, "q", sink);
 
     private void commitLate(Runnable sync) {
         Session slow = db.session().run("BEGIN").run("INSERT INTO t (v) VALUES ('slow')");

@@ -52,7 +52,7 @@ class ModelTest {
         });
         HikariDataSource pool = db.closeLater(new HikariDataSource());
         pool.setDataSource(db.dataSource());
-        List<Worker> workers = Stream.of(1, 3, 100)
+        List<SteppedWorker> workers = Stream.of(1, 3, 100)
                 .map(size -> db.closeLater(Workers.open(
                         pool,
                         "q",

@@ -55,7 +55,7 @@ class OrderTest {
     void noEventOvertakesOneThatAnotherSessionHasLocked() {
         db.run("UPDATE t SET v = 1").run("UPDATE t SET v = 2");
         Session locker = db.session().run("BEGIN").run("SELECT FROM rowpost._pending_1 WHERE id = 1 FOR UPDATE");
-        Worker worker = Workers.open(db, "q", sink);
+        SteppedWorker worker = Workers.open(db, "q", sink);
         worker.drain();
         assertThat(sink.rows()).containsExactly("2 2", "3 2");
 
@@ -66,7 +66,7 @@ class OrderTest {
 
     @Test
     void aSecondWorkerLeavesAKeyAloneWhileTheFirstHasIt() {
-        Worker second = Workers.open(db, "q", sink);
+        SteppedWorker second = Workers.open(db, "q", sink);
         List<Integer> takenMeanwhile = new ArrayList<>();
         MemorySink slow = MemorySink.stream().answering(event -> {
             db.run("UPDATE t SET v = 2 WHERE id = 1");
@@ -82,9 +82,12 @@ class OrderTest {
 
     @Test
     void aBatchIsBoundedByRowsAndBytes() {
-        db.run("INSERT INTO t SELECT g, 0 FROM generate_series(10, 109) g");
+        db.run("SELECT rowpost.create_queue('one', lanes => 1), rowpost.capture('one', 't')")
+                .run("INSERT INTO t SELECT g, 0 FROM generate_series(10, 109) g");
 
-        assertThat(Workers.open(db, "q", sink, Map.of("batch_size", 30)).pass()).isEqualTo(30);
-        assertThat(Workers.open(db, "q", sink, Map.of("batch_bytes", 1)).pass()).isEqualTo(1);
+        assertThat(Workers.open(db, "one", sink, Map.of("batch_size", 30)).pass())
+                .isEqualTo(30);
+        assertThat(Workers.open(db, "one", sink, Map.of("batch_bytes", 1)).pass())
+                .isEqualTo(1);
     }
 }

@@ -37,7 +37,7 @@ class OverrunTest {
         assertThatThrownBy(Workers.open(db, "q", copy)::drain).isInstanceOf(DataAccessException.class);
         db.run(SLOW_FOR_TWO_LANES);
 
-        Worker successor = Workers.open(db, "q", copy.mended(), Map.of("claim_timeout", "2s"));
+        SteppedWorker successor = Workers.open(db, "q", copy.mended(), Map.of("claim_timeout", "2s"));
         assertThatThrownBy(successor::drain).hasMessageContaining("timeout");
         successor.drain();
 

@@ -30,7 +30,7 @@ class SharingTest {
         db.run("INSERT INTO t SELECT generate_series(1, 1600)");
         delivering.join();
         try {
-            assertThat(Workers.open(db, "q", MemorySink.stream()).pass()).isGreaterThan(1400);
+            assertThat(Workers.open(db, "q", MemorySink.stream()).drain()).isGreaterThan(1400);
         } finally {
             answer.complete(Outcome.DELIVERED);
         }

@@ -94,12 +94,13 @@ class TakeoverTest {
         for (int death = 0; death < 4; death++) {
             assertThat(runUntil("kill", MemorySink.stream())).isTrue();
         }
-        Worker healthy = Workers.open(db, "q", MemorySink.stream());
-        for (int claim = 0; claim < 30; claim++) {
+        SteppedWorker healthy = Workers.open(db, "q", MemorySink.stream());
+        for (int claim = 0; claim < 100; claim++) {
             assertThat(healthy.pass()).isOne();
         }
 
-        assertThat(healthy.pass()).isEqualTo(1970);
+        assertThat(db.number("SELECT crashes FROM rowpost._lane_1")).isZero();
+        assertThat(healthy.pass()).as("the size of a worker's first claim").isEqualTo(200);
     }
 
     @Test
@@ -124,7 +125,7 @@ class TakeoverTest {
     void aFrozenWorkerLosesItsLaneAfterTheClaimTimeoutAndMarksNothing() {
         db.run("INSERT INTO t VALUES (1, 'a')");
         MemorySink successor = MemorySink.stream();
-        Worker other = Workers.open(db, "q", successor);
+        SteppedWorker other = Workers.open(db, "q", successor);
         MemorySink frozen = MemorySink.stream().answering(event -> {
             Wait.until("the other has taken over", () -> other.pass() == 1);
             return Outcome.rejected("too late");
@@ -148,7 +149,7 @@ class TakeoverTest {
                 .getCopyAPI()
                 .copyOut("COPY (TABLE rowpost._pending_1) TO STDOUT");
         MemorySink sink = MemorySink.stream();
-        Worker worker = Workers.open(db, "q", sink);
+        SteppedWorker worker = Workers.open(db, "q", sink);
         assertThat(worker.pass()).isZero();
 
         worker.tidy();
@@ -193,10 +194,10 @@ class TakeoverTest {
     @Test
     void aSurvivorTakesBackTheBlameThatAnotherWorkerGave() {
         db.run("INSERT INTO t VALUES (1, 'a')");
-        Worker other = Workers.open(db, "q", MemorySink.stream().answering(event -> {
+        SteppedWorker other = Workers.open(db, "q", MemorySink.stream().answering(event -> {
             throw new SinkUnavailableException("down");
         }));
-        Worker survivor = Workers.open(db, "q", MemorySink.stream().answering(event -> {
+        SteppedWorker survivor = Workers.open(db, "q", MemorySink.stream().answering(event -> {
             db.run(KILL_CLAIMS);
             return Outcome.DELIVERED;
         }));

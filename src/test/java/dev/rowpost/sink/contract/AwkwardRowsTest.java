@@ -10,7 +10,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.peers.KafkaBroker;
 import dev.rowpost.tools.peers.SearchNode;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -76,7 +76,8 @@ class AwkwardRowsTest {
     void kafkaGetsEachByteForByteAndATombstoneUnderTheSameKey() {
         KafkaBroker broker = KafkaBroker.shared();
         broker.createTopic(db.name(), 2, Map.of());
-        Worker worker = worker(Map.of("type", "kafka", "bootstrap_servers", broker.address(), "topic", db.name()));
+        SteppedWorker worker =
+                worker(Map.of("type", "kafka", "bootstrap_servers", broker.address(), "topic", db.name()));
 
         worker.drain();
         List<ConsumerRecord<String, String>> inserts = broker.records(db.name());
@@ -100,7 +101,7 @@ class AwkwardRowsTest {
                 "/_index_template/" + db.name(),
                 "{\"index_patterns\":[\"" + indexes + "\"],\"template\":{\"mappings\":{\"dynamic\":false}}}");
         db.closeLater(() -> node.call("DELETE", "/" + indexes, ""));
-        Worker worker = worker(
+        SteppedWorker worker = worker(
                 Map.of("type", "opensearch", "url", node.url(), "index", db.name() + "-{table}", "create_index", true));
 
         worker.drain();
@@ -127,7 +128,7 @@ class AwkwardRowsTest {
         assertThat(String.join("\n", received)).contains("\"big\":9007199254740993", "\"exact\":1.500", "한국어 🫖");
     }
 
-    private Worker worker(Map<String, Object> options) {
+    private SteppedWorker worker(Map<String, Object> options) {
         Sink watched = new WatchedSink(Workers.sink(options), (sink, batch) -> {
             handed.addAll(batch.events());
             sink.deliver(batch);

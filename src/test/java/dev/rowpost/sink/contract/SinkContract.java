@@ -7,7 +7,7 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -117,7 +117,7 @@ abstract class SinkContract {
         insert(1, 99);
         db.run("INSERT INTO items VALUES (100, 1, ?::json)", refusal.body());
         insert(101, 200);
-        Worker worker = worker(Map.of(), Sink::deliver);
+        SteppedWorker worker = worker(Map.of(), Sink::deliver);
 
         worker.drain();
 
@@ -225,7 +225,7 @@ abstract class SinkContract {
         assertCatchesUp();
     }
 
-    private Worker worker(Map<String, Object> settings, WatchedSink.Steps steps) {
+    private SteppedWorker worker(Map<String, Object> settings, WatchedSink.Steps steps) {
         return Workers.open(db, "q", new WatchedSink(Workers.sink(destination.options()), steps), settings);
     }
 

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,7 @@ class LatePriceBatchTest {
                 SELECT rowpost.capture('search', 'products');
                 INSERT INTO products SELECT generate_series(1, 50300), 10""");
         index.create("{\"mappings\":{\"properties\":{\"price\":{\"type\":\"double\"}}}}");
-        Worker worker = Workers.open(db, "search", index.sink(Map.of()));
+        SteppedWorker worker = Workers.open(db, "search", index.sink(Map.of()));
         worker.drain();
 
         Session batch = db.session()

@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.SteppedWorker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +28,7 @@ class ReplicationTest {
         capture(ITEMS, "items");
         copy.run(ITEMS + "; ALTER TABLE items ADD CONSTRAINT polite CHECK (name <> 'item 1234')");
         source.run("INSERT INTO items SELECT n, 'item ' || n FROM generate_series(1, 2000) n");
-        Worker worker = worker(false);
+        SteppedWorker worker = worker(false);
         worker.drain();
 
         assertThat(copy.number("SELECT count(*) FROM items")).isEqualTo(1999);
@@ -65,7 +65,7 @@ class ReplicationTest {
     @Test
     void aCreatedCopyFollowsDdlWithEventsPending() {
         capture(ITEMS, "items");
-        Worker worker = worker(true);
+        SteppedWorker worker = worker(true);
         source.run("INSERT INTO items VALUES (1, 'a')");
         worker.drain();
         int id = 1;
@@ -141,7 +141,7 @@ class ReplicationTest {
                 CREATE TRIGGER stall BEFORE INSERT ON items FOR EACH ROW WHEN (NEW.name = 'old') EXECUTE FUNCTION stall();
                 SELECT pg_advisory_lock(7)""");
         source.run("INSERT INTO items VALUES (1, 'old')");
-        Worker stale = worker(false);
+        SteppedWorker stale = worker(false);
         CompletableFuture<?> stalled = CompletableFuture.runAsync(stale::pass);
         await().until(() -> copy.number(
                         "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
@@ -162,7 +162,8 @@ class ReplicationTest {
     void writesToTheSourceDatabaseAndToACapturedCopyButNeverToTheTableItself() throws Exception {
         capture(ITEMS, "items");
         source.run("INSERT INTO items VALUES (1, 'a')");
-        try (Worker itself = Workers.open(source, "q", Workers.sink(Map.of("type", "postgres", "url", source.url())))) {
+        try (SteppedWorker itself =
+                Workers.open(source, "q", Workers.sink(Map.of("type", "postgres", "url", source.url())))) {
             itself.pass();
         }
         assertThat(source.lines("SELECT problem FROM rowpost.problems").toString())
@@ -197,7 +198,7 @@ class ReplicationTest {
         }
     }
 
-    private Worker worker(boolean createTables) {
+    private SteppedWorker worker(boolean createTables) {
         return Workers.open(
                 source,
                 "q",

@@ -1,0 +1,95 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.any;
+import static org.jooq.impl.DSL.exists;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.selectOne;
+import static org.jooq.impl.DSL.when;
+import static org.jooq.impl.SQLDataType.INTEGER;
+import static org.jooq.impl.SQLDataType.SMALLINT;
+
+import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jooq.Query;
+
+/**
+ * The queue's state, read after a claim's events so that it shows every change that came before any of them.
+ *
+ * @param paused whether an operator has stopped delivery
+ * @param outage whether some worker has noted an outage
+ * @param historySlot where marked events go, or 0 if the queue keeps none
+ * @param anyParked whether any of the claim's lanes has a parked event
+ * @param readAllSegments whether the claim has read every segment that can have events
+ * @param fingerprints of the events' tables, by capture id
+ */
+public record ClaimContext(
+        boolean paused,
+        boolean outage,
+        short historySlot,
+        boolean anyParked,
+        boolean readAllSegments,
+        Map<Integer, Long> fingerprints) {
+
+    static ClaimContext read(
+            Transaction transaction, OpenSegments segments, List<Lane> lanes, List<ClaimedEvent> events) {
+        QueueTables queue = segments.queue();
+        Set<Integer> captures = new HashSet<>();
+        events.forEach(event -> captures.add(event.captureId()));
+        return transaction
+                .prepared()
+                .fetch(
+                        RenderedQuery.once(() -> query(queue), "context", queue.id()),
+                        Map.of(
+                                "lanes",
+                                ArrayText.of(lanes, Lane::number),
+                                "captures",
+                                ArrayText.of(captures, Integer::longValue)),
+                        row -> new ClaimContext(
+                                row.getBoolean(1),
+                                row.getBoolean(2),
+                                row.getShort(3),
+                                row.getBoolean(4),
+                                SqlSession.texts(row, 5).equals(segments.names()),
+                                toMap((Long[]) row.getArray(6).getArray())))
+                .get(0);
+    }
+
+    /** Whether no DDL has touched the events' tables since this catalog was read. */
+    public boolean matches(Catalog catalog) {
+        return catalog.fingerprints().entrySet().containsAll(fingerprints.entrySet());
+    }
+
+    private static Query query(QueueTables queue) {
+        ParkedTable parked = queue.parked();
+        return select(
+                        QUEUE.PAUSED,
+                        QUEUE.OUTAGE.isNotNull(),
+                        when(QUEUE.KEEP_PROCESSED.gt(inline("0").coerce(QUEUE.KEEP_PROCESSED)), QUEUE.HISTORY_SLOT)
+                                .otherwise(inline((short) 0)),
+                        exists(selectOne()
+                                .from(parked)
+                                .where(parked.LANE.eq(any(Sql.parameter("lanes", SMALLINT.array()))))),
+                        OpenSegments.current(queue),
+                        field(
+                                "ARRAY(SELECT unnest(ARRAY[capture_id, fingerprint]) FROM rowpost._fingerprints({0}, {1}))",
+                                inline(queue.id()), Sql.parameter("captures", INTEGER.array())))
+                .from(QUEUE)
+                .where(QUEUE.ID.eq(inline(queue.id())));
+    }
+
+    private static Map<Integer, Long> toMap(Long[] pairs) {
+        Map<Integer, Long> fingerprints = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            fingerprints.put(pairs[i].intValue(), pairs[i + 1]);
+        }
+        return fingerprints;
+    }
+}

@@ -1,0 +1,36 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.HISTORY;
+import static dev.rowpost.queue.jooq.Tables.LANE;
+import static dev.rowpost.queue.jooq.Tables.PARKED;
+import static dev.rowpost.queue.jooq.Tables.PENDING;
+
+import dev.rowpost.queue.jooq.tables.HistoryTable;
+import dev.rowpost.queue.jooq.tables.LaneTable;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
+import dev.rowpost.queue.jooq.tables.PendingTable;
+import java.util.UUID;
+
+/** A queue's fixed facts, and its own copies of the template tables. */
+record QueueTables(
+        String name,
+        int id,
+        UUID uid,
+        int laneCount,
+        PendingTable pending,
+        ParkedTable parked,
+        HistoryTable history,
+        LaneTable lanes) {
+
+    static QueueTables of(String name, int id, UUID uid, int laneCount) {
+        return new QueueTables(
+                name,
+                id,
+                uid,
+                laneCount,
+                PENDING.rename("_pending_" + id),
+                PARKED.rename("_parked_" + id),
+                HISTORY.rename("_history_" + id),
+                LANE.rename("_lane_" + id));
+    }
+}

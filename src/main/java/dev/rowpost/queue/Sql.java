@@ -1,0 +1,61 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.PENDING;
+import static org.jooq.impl.DSL.cast;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.function;
+import static org.jooq.impl.DSL.name;
+import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.val;
+import static org.jooq.impl.SQLDataType.TIMESTAMPWITHTIMEZONE;
+
+import java.time.OffsetDateTime;
+import org.jooq.DataType;
+import org.jooq.Field;
+import org.jooq.Table;
+import org.jooq.impl.DSL;
+import org.jooq.impl.DefaultDataType;
+import org.jooq.util.postgres.PostgresDSL;
+
+/** The parts of PostgreSQL's language that a claim needs and the generated classes lack. */
+final class Sql {
+    static final DataType<Object> TID = DefaultDataType.getDefaultDataType("tid");
+
+    /** A row's place in its table. It can't change while the row is locked. */
+    static final Field<Object> CTID = field(name("ctid"), TID);
+
+    static final Field<Object> TABLEOID = field(name("tableoid"));
+    static final Field<Object> XMAX = field(name("xmax"));
+    static final Field<OffsetDateTime> NOW = function("statement_timestamp", TIMESTAMPWITHTIMEZONE);
+
+    private Sql() {}
+
+    /** A call of one of Rowpost's SQL functions. */
+    static <T> Field<T> call(String function, DataType<T> result, Field<?>... arguments) {
+        return DSL.function(name("rowpost", function), result, arguments);
+    }
+
+    static Field<OffsetDateTime> afterMillis(Field<Long> millis) {
+        return field("{0} + {1} * interval '1 ms'", TIMESTAMPWITHTIMEZONE, NOW, millis);
+    }
+
+    /** One segment of the pending table. A {@code ctid} sought through the parent would be fetched from every segment. */
+    static Table<?> segment(String name) {
+        return PostgresDSL.only(PENDING.rename(name));
+    }
+
+    /** A column without its table's name, for a statement that has only one table with such a column. */
+    static <T> Field<T> column(Field<T> generated) {
+        return field(generated.getUnqualifiedName(), generated.getDataType());
+    }
+
+    /** Hides a value from the planner, which would otherwise make an estimate for each element of an array. */
+    static <T> Field<T> opaque(Field<?> value, DataType<T> type) {
+        return cast(field(select(cast(value, type))), type);
+    }
+
+    /** A value that is bound, under this name, each time a {@link RenderedQuery} runs. */
+    static <T> Field<T> parameter(String name, DataType<T> type) {
+        return opaque(val(name), type);
+    }
+}

@@ -1,0 +1,194 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.Event;
+import dev.rowpost.event.EventDecoder;
+import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimContext;
+import dev.rowpost.queue.ClaimLostException;
+import dev.rowpost.queue.ClaimPlan;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.Marks;
+import dev.rowpost.queue.ParkedKeys;
+import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.delivery.Decision;
+import dev.rowpost.worker.delivery.Outcomes;
+import dev.rowpost.worker.delivery.Sender;
+import dev.rowpost.worker.delivery.SinkCaller;
+import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.SinkHealth;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jooq.exception.DataAccessException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes one claim from its first lock to its commit. A queue's threads share one instance. */
+final class ClaimProcessor {
+    private static final Logger LOG = LoggerFactory.getLogger(ClaimProcessor.class);
+
+    enum Result {
+        /** Events were marked. */
+        MARKED,
+        /** The claim was given up before it sent anything, and the next one will get further. */
+        TRY_AGAIN,
+        /** There is nothing to deliver now, or the sink took nothing. */
+        NOTHING
+    }
+
+    private final Route route;
+    private final QueueStore store;
+    private final FlowControl flow;
+    private final SinkCheck sinkCheck;
+    private final EventDecoder decoder;
+    private final WorkerListener listener;
+    private final StopSignal stop;
+
+    ClaimProcessor(
+            Route route,
+            QueueStore store,
+            FlowControl flow,
+            SinkCheck sinkCheck,
+            WorkerListener listener,
+            StopSignal stop) {
+        this.route = route;
+        this.store = store;
+        this.flow = flow;
+        this.sinkCheck = sinkCheck;
+        this.listener = listener;
+        this.stop = stop;
+        decoder = new EventDecoder(
+                route.queue(), store.database(), route.settings().quoteBigNumbers(), route.isCopy());
+    }
+
+    /** A probe is the one small claim that tries a sink during an outage. */
+    Result run(boolean probe) {
+        Claim claim = store.beginClaim(route.claimTimeout());
+        try (claim) {
+            return process(claim, flow.planner().plan(store.laneCount(), probe));
+        } catch (DataAccessException | ClaimLostException e) {
+            flow.planner().recordLostClaim();
+            flow.lostClaims().add(claim, !flow.breaker().isClosed());
+            throw e;
+        }
+    }
+
+    private Result process(Claim claim, ClaimPlan wanted) {
+        Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), stop::isSet);
+
+        // Claim
+        List<Lane> lanes = claim.lockLanes(wanted);
+        if (lanes.isEmpty()) {
+            return giveUp(claim, Result.NOTHING);
+        }
+        if (recordCrashes(claim) || !flow.planner().accept(lanes)) {
+            return giveUp(claim, Result.TRY_AGAIN);
+        }
+
+        // Read
+        ClaimPlan plan = flow.planner().fit(wanted, lanes);
+        List<ClaimedEvent> events = claim.read(plan);
+        ClaimContext context = claim.readContext(events);
+        if (events.isEmpty() || context.paused()) {
+            return giveUp(claim, Result.NOTHING);
+        }
+        if (!context.readAllSegments() || flow.planner().shouldShare(plan, lanes, events.size())) {
+            return giveUp(claim, Result.TRY_AGAIN);
+        }
+        Catalog catalog = sinkCheck.acceptedCatalog();
+        if (catalog == null || !context.matches(catalog)) {
+            claim.commit();
+            store.refresh();
+            return Result.TRY_AGAIN;
+        }
+        ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, route.isCopy()) : ParkedKeys.NONE;
+
+        // Deliver
+        flow.poller().recordEventsFound();
+        flow.throttle().spend(events.size());
+        Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), route.isCopy());
+        SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, outcomes, event -> decode(event, catalog));
+        new Sender(caller, outcomes, parked).send(events, route.sink().kind());
+        SinkHealth health = caller.health();
+        flow.breaker().record(health);
+
+        // Decide
+        boolean rowWaitIsFree = flow.rowWaits().record(events, outcomes::of);
+        Marks marks = Decision.decide(
+                events,
+                parked,
+                outcomes,
+                new Decision.Rules(route.isCopy(), route.settings().retry(), rowWaitIsFree));
+
+        // Mark and commit
+        claim.mark(marks, context);
+        claim.commit();
+
+        flow.planner().recordClaim(plan, lanes, events, marks.size(), deadline.elapsed());
+        showOutage(health, context);
+        if (marks.size() == 0) {
+            return Result.NOTHING;
+        }
+        flow.lostClaims().recordSuccess(lanes);
+        report(marks, deadline.elapsed());
+        return Result.MARKED;
+    }
+
+    /** Commits, because a claim that ends otherwise counts as a crash. */
+    private static Result giveUp(Claim claim, Result result) {
+        claim.commit();
+        return result;
+    }
+
+    /** Returns whether the last claim on any of the lanes ended without a commit. */
+    private boolean recordCrashes(Claim claim) {
+        List<Lane> abandoned = claim.lanes().stream().filter(Lane::abandoned).toList();
+        if (!abandoned.isEmpty()) {
+            claim.recordAbandoned(abandoned, flow.lostClaims().withoutOwn(abandoned), route.isCopy());
+        }
+        return !abandoned.isEmpty();
+    }
+
+    private Event decode(ClaimedEvent event, Catalog catalog) {
+        return decoder.decode(catalog.histories().get(event.captureId()), Objects.requireNonNull(event.raw()));
+    }
+
+    /** Keeps {@code rowpost.problems} in step with the breaker. */
+    private void showOutage(SinkHealth health, ClaimContext context) {
+        Optional<String> cause = flow.breaker().cause();
+        if (cause.isPresent() || (context.outage() && health.works())) {
+            store.noteOutage(cause.orElse(null));
+        }
+    }
+
+    private void report(Marks marks, Duration took) {
+        int failed = marks.count(Marks.Status.FAILED);
+        if (failed > 0) {
+            LOG.warn(
+                    "Queue {}: {} failed; rowpost.events has the cause",
+                    route.queue(),
+                    failed == 1 ? "1 event" : failed + " events");
+        }
+        Duration latency = marks.processed().stream()
+                .map(ClaimedEvent::raw)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .map(raw ->
+                        Duration.between(Instant.EPOCH.plus(raw.capturedAtMicros(), ChronoUnit.MICROS), Instant.now()))
+                .orElse(Duration.ZERO);
+        listener.batch(
+                route.queue(),
+                new BatchReport(
+                        marks.processed().size(),
+                        marks.count(Marks.Status.RETRYING),
+                        failed,
+                        marks.count(Marks.Status.HELD),
+                        took,
+                        latency));
+    }
+}

@@ -1,0 +1,32 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.worker.flow.Breaker;
+import dev.rowpost.worker.flow.ClaimPlanner;
+import dev.rowpost.worker.flow.LostClaims;
+import dev.rowpost.worker.flow.Poller;
+import dev.rowpost.worker.flow.RowWaits;
+import dev.rowpost.worker.flow.Throttle;
+import java.time.Clock;
+
+/** The state that a queue's threads share. It outlives a lost connection to the source. */
+record FlowControl(
+        Clock clock,
+        ClaimPlanner planner,
+        Poller poller,
+        Breaker breaker,
+        Throttle throttle,
+        LostClaims lostClaims,
+        RowWaits rowWaits) {
+
+    static FlowControl of(Route route, Clock clock) {
+        QueueSettings settings = route.settings();
+        return new FlowControl(
+                clock,
+                new ClaimPlanner(route.maxEventsPerClaim(), settings.batchBytes(), route.claimTimeout()),
+                new Poller(clock),
+                new Breaker(route.queue(), clock),
+                new Throttle(route.queue(), settings.rateLimit(), clock),
+                new LostClaims(),
+                new RowWaits(clock));
+    }
+}

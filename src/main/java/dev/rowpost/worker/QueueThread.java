@@ -1,0 +1,96 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.worker.flow.Durations;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jooq.exception.NoDataFoundException;
+import org.jspecify.annotations.Nullable;
+
+/** One of a queue's threads. It repeats the queue's step, pauses when there is nothing to do, and waits out errors. */
+final class QueueThread implements Runnable {
+    private static final Duration MAX_RECONNECT_DELAY = Duration.ofSeconds(2);
+
+    private final QueueWorker queue;
+    private final FlowControl flow;
+    private final StopSignal stop;
+    private volatile @Nullable Instant stepBegan;
+
+    QueueThread(QueueWorker queue, StopSignal stop) {
+        this.queue = queue;
+        this.stop = stop;
+        flow = queue.flow();
+    }
+
+    /** Whether a step has outlasted every timeout that should have ended it. */
+    boolean isStuck() {
+        Instant began = stepBegan;
+        return began != null
+                && Durations.hasPassed(
+                        queue.route().claimTimeout().multipliedBy(3).plusMinutes(1), began, flow.clock());
+    }
+
+    @Override
+    public void run() {
+        boolean progress = false;
+        Duration reconnectDelay = Duration.ZERO;
+        try {
+            while (!stop.isSet()) {
+                if (!(progress && mayClaimBesideOthers())) {
+                    flow.poller().awaitTurn();
+                }
+                if (stop.sleep(flow.throttle().waitLeft())) {
+                    return;
+                }
+                try {
+                    progress = step();
+                    queue.health().recordSuccess();
+                    reconnectDelay = Duration.ZERO;
+                    stop.sleep(
+                            progress
+                                    ? Duration.ZERO
+                                    : flow.poller().pause(!flow.breaker().isClosed()));
+                } catch (RuntimeException | VirtualMachineError e) {
+                    progress = false;
+                    handle(e);
+                    stop.sleep(reconnectDelay);
+                    reconnectDelay =
+                            Durations.min(reconnectDelay.multipliedBy(2).plusMillis(50), MAX_RECONNECT_DELAY);
+                }
+            }
+        } finally {
+            flow.poller().endTurn();
+        }
+    }
+
+    private boolean mayClaimBesideOthers() {
+        return flow.planner().isInBacklog()
+                && flow.breaker().isClosed()
+                && !flow.throttle().isLimited();
+    }
+
+    private boolean step() {
+        stepBegan = flow.clock().instant();
+        try {
+            return queue.step();
+        } finally {
+            stepBegan = null;
+        }
+    }
+
+    private void handle(Throwable error) {
+        Optional<ConfigurationException> mistake = error instanceof ConfigurationException known
+                ? Optional.of(known)
+                : PostgresErrors.mistake(error).map(text -> new ConfigurationException("the source refused: " + text));
+        if (mistake.isPresent() && !queue.hasStarted()) {
+            stop.fail(mistake.get());
+            return;
+        }
+        queue.health().recordFailure(error);
+        if (PostgresErrors.state(error).startsWith("42") || error instanceof NoDataFoundException) {
+            queue.reopen();
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.QueueStore;
+import org.jspecify.annotations.Nullable;
+
+/** Has the sink check the queue's tables before the first delivery, and again whenever they change. */
+final class SinkCheck {
+    private final Route route;
+    private final QueueStore store;
+    private volatile @Nullable Catalog accepted;
+
+    SinkCheck(Route route, QueueStore store) {
+        this.route = route;
+        this.store = store;
+    }
+
+    /** The catalog to decode events by, or null until the sink has accepted one. */
+    @Nullable
+    Catalog acceptedCatalog() {
+        return accepted;
+    }
+
+    /**
+     * Checks the tables if they have changed, or in any case with {@code always}.
+     *
+     * @throws ConfigurationException if the sink's options don't suit them
+     * @throws SinkUnavailableException if they can't be delivered now
+     */
+    @SuppressWarnings("ReferenceEquality") // The store keeps one instance until something changes.
+    void run(boolean always) {
+        if (!always && store.catalog() == accepted) {
+            return;
+        }
+        synchronized (this) {
+            Catalog catalog = store.catalog();
+            Catalog before = accepted;
+            if (route.isCopy() && !catalog.withoutKey().isEmpty()) {
+                accepted = null;
+                throw new SinkUnavailableException(
+                        "the captured key of " + catalog.withoutKey().get(0)
+                                + " is no longer unique, so rows would merge in the copy; rowpost.problems has the fix");
+            }
+            if (always || before == null || !before.tables().equals(catalog.tables())) {
+                accepted = null;
+                route.sink().check(catalog.tables());
+            }
+            accepted = catalog;
+        }
+    }
+}

@@ -1,0 +1,78 @@
+package dev.rowpost.worker.delivery;
+
+import dev.rowpost.api.Op;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.event.RawEvent;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.worker.flow.ClaimPlanner;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The sink's answer for each of a claim's events, as far as there is one. */
+public final class Outcomes {
+    private final long[] ids;
+    private final @Nullable Outcome[] outcomes;
+    private int lastIndex;
+
+    /** Takes the events by rising id. */
+    Outcomes(List<ClaimedEvent> events) {
+        ids = events.stream().mapToLong(ClaimedEvent::id).toArray();
+        outcomes = new Outcome[ids.length];
+    }
+
+    /** Starts with a rejection for each event that no sink can be given. With {@code fatal} that is all of them. */
+    public static Outcomes rejectingUnreadable(List<ClaimedEvent> events, boolean fatal, boolean forCopy) {
+        Outcomes outcomes = new Outcomes(events);
+        for (ClaimedEvent event : events) {
+            String reason =
+                    fatal ? "every worker that took this event died or stalled on it" : whyUnreadable(event, forCopy);
+            if (reason != null) {
+                outcomes.put(event, Outcome.rejected(reason));
+            }
+        }
+        return outcomes;
+    }
+
+    public @Nullable Outcome of(ClaimedEvent event) {
+        return outcomes[indexOf(event)];
+    }
+
+    void put(ClaimedEvent event, Outcome outcome) {
+        outcomes[indexOf(event)] = outcome;
+    }
+
+    boolean has(ClaimedEvent event) {
+        return of(event) != null;
+    }
+
+    boolean is(ClaimedEvent event, Outcome.Kind kind) {
+        Outcome outcome = of(event);
+        return outcome != null && outcome.kind() == kind;
+    }
+
+    /** Events are mostly visited in order, so the one after the last is tried before a search. */
+    private int indexOf(ClaimedEvent event) {
+        int index = lastIndex;
+        if (ids[index] != event.id()) {
+            index = index + 1 < ids.length && ids[index + 1] == event.id()
+                    ? index + 1
+                    : Arrays.binarySearch(ids, event.id());
+            lastIndex = index;
+        }
+        return index;
+    }
+
+    private static @Nullable String whyUnreadable(ClaimedEvent event, boolean forCopy) {
+        RawEvent raw = event.raw();
+        if (raw == null) {
+            return event.size() > ClaimPlanner.MAX_EVENT_BYTES
+                    ? "the event has " + event.size() + " bytes, and this worker takes " + ClaimPlanner.MAX_EVENT_BYTES
+                            + ": a third of its heap (-Xmx), and at most 512 MiB"
+                    : "the row has text that can't be converted from the database's encoding to UTF-8";
+        }
+        return forCopy && raw.op() == Op.MESSAGE
+                ? "a copy sink takes rows only; emit to a queue that has a stream sink"
+                : null;
+    }
+}

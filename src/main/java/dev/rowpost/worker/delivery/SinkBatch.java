@@ -1,0 +1,82 @@
+package dev.rowpost.worker.delivery;
+
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.postgres.SourceBatch;
+import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.worker.flow.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+
+/** Some of a claim's events, as a sink sees them during one call. */
+public final class SinkBatch implements SourceBatch {
+    private final List<ClaimedEvent> claimed;
+    private final List<Event> events;
+    private final Outcomes outcomes;
+    private final Claim claim;
+    private final Deadline deadline;
+    private boolean closed;
+
+    SinkBatch(List<ClaimedEvent> claimed, List<Event> events, Outcomes outcomes, Claim claim, Deadline deadline) {
+        this.claimed = claimed;
+        this.events = events;
+        this.outcomes = outcomes;
+        this.claim = claim;
+        this.deadline = deadline;
+    }
+
+    public Claim claim() {
+        return claim;
+    }
+
+    /** The call has returned. An answer that a sink's thread gives after this is dropped. */
+    synchronized void close() {
+        closed = true;
+    }
+
+    @Override
+    public List<Event> events() {
+        return events;
+    }
+
+    @Override
+    public synchronized void answer(int index, Outcome outcome) {
+        if (!closed) {
+            outcomes.put(claimed.get(index), Objects.requireNonNull(outcome));
+        }
+    }
+
+    @Override
+    public Duration timeLeft() {
+        return deadline.timeLeft();
+    }
+
+    @Override
+    public boolean shouldWrapUp() {
+        return deadline.shouldWrapUp();
+    }
+
+    @Override
+    public List<Long> fences() {
+        return claim.fences();
+    }
+
+    @Override
+    public void confirmClaim() {
+        claim.confirm();
+    }
+
+    @Override
+    public boolean isSource(Connection connection) throws SQLException {
+        return claim.isSameDatabase(connection);
+    }
+
+    @Override
+    public boolean isFollowedBy(int index, long seq) {
+        return claim.isFollowedBy(claimed.get(index), seq);
+    }
+}

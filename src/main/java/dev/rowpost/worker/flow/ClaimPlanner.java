@@ -1,0 +1,163 @@
+package dev.rowpost.worker.flow;
+
+import dev.rowpost.queue.ClaimPlan;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.Lane;
+import java.time.Duration;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+
+/**
+ * Decides how many lanes and events a claim takes.
+ *
+ * <p>A claim's size follows the sink's speed: it starts small and grows to what the sink takes in about a second. While
+ * the worker keeps up, a claim locks every lane that has events. In a backlog it locks only a few, and leaves the others
+ * to other threads and workers.
+ */
+public final class ClaimPlanner {
+    /** An event is in memory once as it was read, and a sink may need as much again. */
+    public static final long MAX_EVENT_BYTES =
+            Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 3);
+
+    public static final int PROBE_SIZE = 50;
+
+    private static final int FIRST_SIZE = 200;
+    private static final int MAX_GROWTH = 4;
+    private static final int EVENTS_PER_LANE_IN_BACKLOG = 2500;
+    private static final int FRACTION_THAT_IS_BACKLOG = 8;
+
+    private final int maxSize;
+    private final long maxBytes;
+    private final Duration startWindow;
+    private final long targetNanos;
+    private int size;
+    private int probeSize;
+    private int maxLanes = Short.MAX_VALUE;
+    private int nextLane = new Random().nextInt(Short.MAX_VALUE);
+    private boolean slowSink = true;
+    private boolean backlog;
+
+    public ClaimPlanner(int maxSize, long maxBytes, Duration claimTimeout) {
+        this.maxSize = maxSize;
+        this.maxBytes = maxBytes;
+        startWindow = Deadline.startWindow(claimTimeout);
+        targetNanos =
+                Durations.min(startWindow.dividedBy(2), Duration.ofSeconds(1)).toNanos();
+        size = Math.min(FIRST_SIZE, maxSize);
+    }
+
+    /** Each claim starts at the lane after the last one's, so that every lane has its turn. */
+    public synchronized ClaimPlan plan(int laneCount, boolean probe) {
+        probeSize = probe ? Math.min(maxSize, Math.max(PROBE_SIZE, probeSize)) : 0;
+        backlog &= !probe;
+        int events = probe ? probeSize : size;
+        int lanes = Math.min(Math.min(events, maxLanes), backlog ? lanesInBacklog(laneCount) : laneCount);
+        List<Short> order = IntStream.range(nextLane, nextLane + laneCount)
+                .mapToObj(lane -> (short) (lane % laneCount))
+                .toList();
+        return new ClaimPlan(order, lanes, events, Math.min(events, ClaimPlan.LANE_DEPTH), maxBytes, MAX_EVENT_BYTES);
+    }
+
+    /**
+     * Returns whether a claim may go on with the lanes that it has locked. A crash is counted on all of a claim's lanes,
+     * so a lane that is claimed singly must be the only one.
+     */
+    public synchronized boolean accept(List<Lane> lanes) {
+        if (lanes.size() > 1 && lanes.stream().anyMatch(Lane::isClaimedSingly)) {
+            maxLanes = 1;
+            return false;
+        }
+        return true;
+    }
+
+    /** Narrows a plan to the lanes that were locked for it. */
+    public ClaimPlan fit(ClaimPlan plan, List<Lane> lanes) {
+        int perLane = lanes.stream().mapToInt(Lane::maxEvents).reduce(plan.maxEventsPerLane(), Math::min);
+        if (plan.leavesLanes()) {
+            perLane = Math.min(perLane, Math.max(1, plan.maxEvents() / lanes.size()));
+        }
+        long eventBytes = lanes.get(0).hasFatalEvent() ? 0 : plan.maxEventBytes();
+        return new ClaimPlan(plan.laneOrder(), plan.maxLanes(), plan.maxEvents(), perLane, plan.maxBytes(), eventBytes);
+    }
+
+    /** Returns whether a claim has met a backlog that a slow sink would keep from other workers, and should start over. */
+    public synchronized boolean shouldShare(ClaimPlan plan, List<Lane> lanes, int events) {
+        boolean share = events == plan.maxEvents()
+                && probeSize == 0
+                && isSlow()
+                && lanes.size() > lanesInBacklog(plan.laneOrder().size());
+        backlog |= share;
+        nextLane = share ? nextLane : lanes.get(lanes.size() - 1).number() + 1;
+        return share;
+    }
+
+    /** Learns from a claim that has sent events. */
+    public synchronized void recordClaim(
+            ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, int marked, Duration took) {
+        boolean finished = marked == events.size();
+        boolean full = events.size() >= plan.maxEventsPerLane()
+                || events.stream().mapToLong(ClaimedEvent::size).sum() >= plan.maxBytes();
+        if (probeSize > 0) {
+            // While probes meet keys that fail, they double, so that a run of bad keys doesn't hide the good ones for
+            // long.
+            probeSize = Math.max(
+                    PROBE_SIZE,
+                    2
+                            * (int) events.stream()
+                                    .limit(marked)
+                                    .filter(event -> !event.wasTried())
+                                    .count());
+        } else if (lanes.stream().allMatch(lane -> lane.crashes() == 0)
+                && (finished || took.compareTo(startWindow) >= 0)) {
+            resize(marked, finished, full, took);
+        }
+        // The end of one lane's backlog is not the end of the others'.
+        boolean othersWait = plan.leavesLanes()
+                && lanes.size() == plan.maxLanes()
+                && isSlow()
+                && marked >= plan.maxEvents() / FRACTION_THAT_IS_BACKLOG;
+        backlog = marked > 0 && (full || !finished || othersWait);
+    }
+
+    public synchronized void recordNothingToDo() {
+        backlog = false;
+    }
+
+    /** The claim may have been too large for its timeout, so the next starts over, with one lane. */
+    public synchronized void recordLostClaim() {
+        maxLanes = 1;
+        size = Math.min(size, FIRST_SIZE);
+    }
+
+    public synchronized int claimSize() {
+        return size;
+    }
+
+    public synchronized boolean isInBacklog() {
+        return backlog;
+    }
+
+    /** A claim that the sink finished doesn't shrink the next: its requests may be slow however few they are. */
+    private void resize(int marked, boolean finished, boolean full, Duration took) {
+        maxLanes = Math.min(Short.MAX_VALUE, maxLanes + 1);
+        slowSink = took.toNanos() * size > marked * targetNanos / 2;
+        if (!finished) {
+            size = Math.max(1, Math.min(size, 2 * marked));
+        } else if (full) {
+            long fitsTarget = marked * targetNanos / Math.max(1, took.toNanos());
+            long atLeast = size + 1L + (size < FIRST_SIZE ? size : 0);
+            size = (int) Math.min(maxSize, Math.max(atLeast, Math.min(fitsTarget, (long) size * MAX_GROWTH)));
+        }
+    }
+
+    private int lanesInBacklog(int laneCount) {
+        return Math.max(
+                Math.max(1, Math.min(size / EVENTS_PER_LANE_IN_BACKLOG, laneCount / 4)), size / ClaimPlan.LANE_DEPTH);
+    }
+
+    /** Whether a full claim would keep other workers waiting, and costs little to read again. */
+    private boolean isSlow() {
+        return slowSink && size <= EVENTS_PER_LANE_IN_BACKLOG;
+    }
+}

@@ -1,0 +1,63 @@
+package dev.rowpost.worker.flow;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.queue.ClaimedEvent;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the events that wait for another row, such as a child for its parent. They are retried as soon as nothing else
+ * is pending, and spend no attempts while a backfill runs or others of them get through.
+ */
+public final class RowWaits {
+    private static final Duration FREE_AFTER_PROGRESS = Duration.ofSeconds(5);
+
+    private final Clock clock;
+    private boolean anyWaited;
+    private boolean earlyRetry;
+    private boolean backfilling;
+    private Instant lastProgress = Instant.MIN;
+
+    public RowWaits(Clock clock) {
+        this.clock = clock;
+    }
+
+    /** Takes a claim's outcomes, and returns whether waiting for a row costs no attempt now. */
+    public synchronized boolean record(List<ClaimedEvent> events, Function<ClaimedEvent, @Nullable Outcome> outcomes) {
+        for (ClaimedEvent event : events) {
+            Outcome outcome = outcomes.apply(event);
+            if (outcome != null && outcome.kind() == Outcome.Kind.AWAITS_ROW) {
+                anyWaited = true;
+                earlyRetry |= !event.wasTried();
+            } else if (outcome != null && outcome.kind() == Outcome.Kind.DELIVERED && event.wasTried()) {
+                recordProgress();
+            }
+        }
+        return backfilling || !Durations.hasPassed(FREE_AFTER_PROGRESS, lastProgress, clock);
+    }
+
+    public synchronized void setBackfilling(boolean running) {
+        if (backfilling && !running) {
+            recordProgress();
+        }
+        backfilling = running;
+    }
+
+    /** Whether to retry them before they are due. It is true once for each piece of progress. */
+    public synchronized boolean takeEarlyRetry() {
+        boolean retry = earlyRetry;
+        earlyRetry = false;
+        return retry;
+    }
+
+    private void recordProgress() {
+        if (anyWaited) {
+            lastProgress = clock.instant();
+            earlyRetry = true;
+        }
+    }
+}

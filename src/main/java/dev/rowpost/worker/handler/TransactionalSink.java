@@ -1,0 +1,86 @@
+package dev.rowpost.worker.handler;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.TransactionalHandler;
+import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimLostException;
+import dev.rowpost.worker.delivery.SinkBatch;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+
+/** Runs a handler on the claim's own connection, with a savepoint for each event. */
+public record TransactionalSink(TransactionalHandler handler) implements Sink {
+    /** Past 64 subtransactions in one transaction, every snapshot on the server gets slower. */
+    public static final int MAX_BATCH = 50;
+
+    private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "abort");
+    // A deferred constraint must fail its own event now, and not the whole claim at the commit.
+    private static final String CHECK_AND_RELEASE = "SAVEPOINT rowpost_check; SET CONSTRAINTS ALL IMMEDIATE;"
+            + " ROLLBACK TO rowpost_check; RELEASE rowpost_event";
+
+    @Override
+    public Kind kind() {
+        return Kind.STREAM;
+    }
+
+    @Override
+    public void deliver(Batch batch) {
+        Claim claim = ((SinkBatch) batch).claim();
+        Connection connection = claim.lendConnection();
+        Connection guarded = guard(connection);
+        try {
+            new HandlerSink(event -> handle(event, connection, guarded)).deliver(batch);
+        } finally {
+            claim.takeBackConnection();
+        }
+    }
+
+    private void handle(Event event, Connection connection, Connection guarded) throws Exception {
+        executeOrLose(connection, "SAVEPOINT rowpost_event");
+        try {
+            handler.handle(event, guarded);
+            execute(connection, CHECK_AND_RELEASE);
+        } catch (Throwable e) {
+            executeOrLose(connection, "ROLLBACK TO rowpost_event; RELEASE rowpost_event");
+            throw e;
+        }
+    }
+
+    private static void executeOrLose(Connection connection, String sql) {
+        try {
+            execute(connection, sql);
+        } catch (SQLException e) {
+            throw new ClaimLostException(e);
+        }
+    }
+
+    private static void execute(Connection connection, String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+        }
+    }
+
+    private static Connection guard(Connection connection) {
+        return (Connection) Proxy.newProxyInstance(
+                Connection.class.getClassLoader(), new Class<?>[] {Connection.class}, (proxy, method, arguments) -> {
+                    String name = method.getName();
+                    boolean toSavepoint = name.equals("rollback") && arguments != null;
+                    boolean autoCommit = name.equals("setAutoCommit") && Boolean.TRUE.equals(arguments[0]);
+                    if ((ENDS_TRANSACTION.contains(name) && !toSavepoint) || autoCommit) {
+                        throw new SQLException("a handler can't call " + name
+                                + ": the worker commits its writes with the event's mark, and a throw undoes them");
+                    }
+                    try {
+                        return name.equals("close") ? null : method.invoke(connection, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
+}

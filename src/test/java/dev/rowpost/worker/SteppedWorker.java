@@ -1,0 +1,65 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.testing.SkippingClock;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
+
+/** A worker that a test steps on its own thread. It runs the production step, and moves the clock where a thread would wait. */
+public final class SteppedWorker implements AutoCloseable {
+    private final SkippingClock clock = new SkippingClock();
+    private final AtomicInteger marked = new AtomicInteger();
+    private final Worker worker;
+
+    public SteppedWorker(DataSource source, List<Route> routes) {
+        WorkerListener counter = (queue, report) ->
+                marked.addAndGet(report.delivered() + report.retried() + report.failed() + report.held());
+        worker = new Worker(source, routes, counter, clock);
+    }
+
+    /** Steps each queue until a claim has marked events or nothing is left to do. Returns how many were marked. */
+    public int pass() {
+        int start = marked.get();
+        for (QueueWorker queue : worker.queues()) {
+            clock.skip(queue.flow().breaker().isClosed() ? Duration.ofSeconds(1) : Duration.ofDays(1));
+            int before = marked.get();
+            boolean progress = true;
+            while (progress && marked.get() == before) {
+                progress = queue.step();
+            }
+        }
+        return marked.get() - start;
+    }
+
+    /** Runs passes until one marks nothing. Returns how many events were marked. */
+    public int drain() {
+        int total = 0;
+        for (int count = pass(); count > 0; count = pass()) {
+            total += count;
+        }
+        return total;
+    }
+
+    /** One full visit of the janitor to each queue that a pass has found. */
+    public void tidy() {
+        worker.janitor().visitAll(true);
+        assertThat(worker.isLive()).as("the janitor lets the worker go on").isTrue();
+    }
+
+    /** Starts the threads. */
+    public Worker start() {
+        return worker.start();
+    }
+
+    public String breakerState(String queue) {
+        return worker.breakerState(queue);
+    }
+
+    @Override
+    public void close() {
+        worker.close();
+    }
+}

@@ -1,0 +1,93 @@
+package dev.rowpost.worker.flow;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.queue.ClaimPlan;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.Lane;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ClaimPlannerTest {
+    private static final int LANES = 16;
+    private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, -1, null);
+
+    private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30));
+
+    private static List<Lane> lanes(ClaimPlan plan, int crashes) {
+        return plan.laneOrder().stream()
+                .limit(plan.maxLanes())
+                .map(lane -> new Lane(lane, crashes, 0, false))
+                .toList();
+    }
+
+    private ClaimPlan next() {
+        return planner.plan(LANES, false);
+    }
+
+    /** The sizes of full claims in a row. */
+    private List<Integer> sizesAt(int eventsASecond, int claims) {
+        List<Integer> sizes = new ArrayList<>();
+        for (int claim = 0; claim < claims; claim++) {
+            ClaimPlan plan = next();
+            int size = plan.maxEvents();
+            sizes.add(size);
+            planner.recordClaim(
+                    plan,
+                    lanes(plan, 0),
+                    Collections.nCopies(size, EVENT),
+                    size,
+                    Duration.ofSeconds(size).dividedBy(eventsASecond));
+        }
+        return sizes;
+    }
+
+    private boolean sharesAFullClaim() {
+        planner.recordNothingToDo();
+        ClaimPlan plan = next();
+        assertThat(plan.maxLanes()).isEqualTo(LANES);
+        return planner.shouldShare(plan, lanes(plan, 0), plan.maxEvents());
+    }
+
+    @Test
+    void claimsGrowToTheBatchSizeForAFastSink() {
+        assertThat(sizesAt(50_000, 5)).containsExactly(200, 800, 3200, 10_000, 10_000);
+    }
+
+    @Test
+    void aSlowSinkGetsAboutASecondsEventsFromOneLane() {
+        assertThat(sizesAt(400, 5)).last().satisfies(size -> assertThat(size).isBetween(400, 410));
+        assertThat(sharesAFullClaim()).isTrue();
+        assertThat(next().maxLanes()).isOne();
+    }
+
+    /** A backfill's chunk is as large as a claim, and would never fill one that has only some of the lanes. */
+    @Test
+    void aFastSinkKeepsAllLanesWhileItsClaimsAreStillSmall() {
+        sizesAt(20_000, 1);
+
+        assertThat(sharesAFullClaim()).isFalse();
+    }
+
+    @Test
+    void afterALostClaimTheNextStartsOverWithOneLane() {
+        sizesAt(50_000, 5);
+        planner.recordLostClaim();
+
+        assertThat(next().maxEvents()).isEqualTo(200);
+        assertThat(next().maxLanes()).isOne();
+    }
+
+    @Test
+    void aLaneThatHasCrashedTwiceIsClaimedAloneAndOneEventAtATime() {
+        assertThat(planner.accept(lanes(next(), 2))).isFalse();
+
+        ClaimPlan plan = next();
+        assertThat(plan.maxLanes()).isOne();
+        assertThat(planner.accept(lanes(plan, 2))).isTrue();
+        assertThat(planner.fit(plan, lanes(plan, 2)).maxEventsPerLane()).isOne();
+    }
+}
