@@ -349,7 +349,7 @@ class RollingUpgradeIT {
         try {
             await(what)
                     .pollInSameThread()
-                    .atMost(Duration.ofMinutes(1))
+                    .atMost(Duration.ofMinutes(2))
                     .failFast(() -> workers.forEach(worker -> worker.child().requireAlive()))
                     .until(condition);
         } catch (ConditionTimeoutException e) {

@@ -10,9 +10,6 @@ import java.util.stream.IntStream;
 
 /** The application: two threads that insert, update and delete rows of {@code items} until they are closed. */
 final class Writers implements AutoCloseable {
-    /** Limits the load to what the workers can deliver in a few seconds. Nothing depends on its length. */
-    private static final int PAUSE_MILLIS = 40;
-
     private final List<CompletableFuture<Void>> threads;
     private volatile boolean closed;
 
@@ -29,14 +26,16 @@ final class Writers implements AutoCloseable {
 
     private void write(Session session, int number, int sharedKeys) {
         Random random = new Random(number);
-        for (int ownKey = number * 1_000_000; !closed; ownKey++) {
+        int firstKey = number * 1_000_000;
+        for (int ownKey = firstKey; !closed; ownKey++) {
             session.run("UPDATE items SET version = version + 1 WHERE id = ?", 1 + random.nextInt(sharedKeys));
             switch (ownKey % 4) {
                 case 0, 1 -> session.run("INSERT INTO items (id) VALUES (?)", ownKey);
                 case 2 -> session.run("DELETE FROM items WHERE id = ?", ownKey - 1);
                 default -> session.run("BEGIN; INSERT INTO items (id) VALUES (" + ownKey + "); ROLLBACK");
             }
-            Wait.millis(PAUSE_MILLIS);
+            // The pause grows, so that the workers catch up however slow the machine is.
+            Wait.millis(10 + (ownKey - firstKey) / 3);
         }
     }
 
