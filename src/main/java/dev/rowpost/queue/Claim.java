@@ -88,6 +88,7 @@ public final class Claim implements AutoCloseable {
         return new EventReader(transaction, segments).read(lanes, plan);
     }
 
+    /** Reads the queue's settings and the tables' fingerprints, as they are after these events. */
     public ClaimContext readContext(List<ClaimedEvent> events) {
         return ClaimContext.read(transaction, segments, lanes, events);
     }

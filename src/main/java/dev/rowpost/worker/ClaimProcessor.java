@@ -69,18 +69,17 @@ final class ClaimProcessor {
     /** A probe is the one small claim that tries a sink during an outage. */
     Result run(boolean probe) {
         Claim claim = store.beginClaim(route.claimTimeout());
+        Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), stop::isSet);
         try (claim) {
-            return process(claim, flow.planner().plan(store.laneCount(), probe));
+            return process(claim, flow.planner().plan(store.laneCount(), probe), deadline);
         } catch (DataAccessException | ClaimLostException e) {
-            flow.planner().recordLostClaim();
-            flow.lostClaims().add(claim, !flow.breaker().isClosed());
+            flow.planner().recordLostClaim(deadline.hasPassed());
+            flow.lostClaims().add(claim, flow.breaker().isOpen());
             throw e;
         }
     }
 
-    private Result process(Claim claim, ClaimPlan wanted) {
-        Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), stop::isSet);
-
+    private Result process(Claim claim, ClaimPlan wanted, Deadline deadline) {
         // Claim
         List<Lane> lanes = claim.lockLanes(wanted);
         if (lanes.isEmpty()) {
@@ -109,8 +108,8 @@ final class ClaimProcessor {
         ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, route.isCopy()) : ParkedKeys.NONE;
 
         // Deliver
-        flow.poller().recordEventsFound();
         flow.throttle().spend(events.size());
+        flow.poller().recordEventsFound();
         Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), route.isCopy());
         SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, outcomes, event -> decode(event, catalog));
         new Sender(caller, outcomes, parked).send(events, route.sink().kind());
@@ -129,7 +128,9 @@ final class ClaimProcessor {
         claim.mark(marks, context);
         claim.commit();
 
-        flow.planner().recordClaim(plan, lanes, events, marks.size(), deadline.elapsed());
+        if (health.outage() == null) {
+            flow.planner().recordClaim(plan, lanes, events, marks.size(), deadline.elapsed());
+        }
         showOutage(health, context);
         if (marks.size() == 0) {
             return Result.NOTHING;

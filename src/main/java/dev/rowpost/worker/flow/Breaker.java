@@ -39,6 +39,9 @@ public final class Breaker {
     private String cause = "";
     private Instant openedAt = Instant.MIN;
 
+    /** The end of the longest wait that the sink has asked for. */
+    private Instant notBefore = Instant.MIN;
+
     public Breaker(String queue, Clock clock) {
         this.queue = queue;
         this.clock = clock;
@@ -56,7 +59,7 @@ public final class Breaker {
     }
 
     public synchronized Permission acquirePermission() {
-        if (!circuit.tryAcquirePermission()) {
+        if (clock.instant().isBefore(notBefore) || !circuit.tryAcquirePermission()) {
             return Permission.DENIED;
         }
         return isClosed() ? Permission.GRANTED : Permission.PROBE;
@@ -88,9 +91,9 @@ public final class Breaker {
 
     public synchronized void open(String reason, Duration retryAfter) {
         cause = ErrorText.clean(reason);
-        if (retryAfter.compareTo(Duration.ZERO) > 0) {
-            circuit.transitionToOpenStateFor(Durations.min(retryAfter, MAX_RETRY_AFTER));
-        } else if (circuit.getState() != CircuitBreaker.State.OPEN) {
+        Duration wait = Durations.max(Durations.min(retryAfter, MAX_RETRY_AFTER), Durations.until(notBefore, clock));
+        notBefore = clock.instant().plus(wait);
+        if (!isOpen()) {
             circuit.transitionToOpenState();
         }
     }
@@ -103,6 +106,11 @@ public final class Breaker {
 
     public boolean isClosed() {
         return circuit.getState() == CircuitBreaker.State.CLOSED;
+    }
+
+    /** False during a probe, until that has met the outage. */
+    public boolean isOpen() {
+        return circuit.getState() == CircuitBreaker.State.OPEN;
     }
 
     public String state() {

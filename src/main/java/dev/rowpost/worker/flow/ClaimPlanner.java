@@ -64,6 +64,7 @@ public final class ClaimPlanner {
      * so a lane that is claimed singly must be the only one.
      */
     public synchronized boolean accept(List<Lane> lanes) {
+        nextLane = lanes.get(lanes.size() - 1).number() + 1;
         if (lanes.size() > 1 && lanes.stream().anyMatch(Lane::isClaimedSingly)) {
             maxLanes = 1;
             return false;
@@ -88,7 +89,7 @@ public final class ClaimPlanner {
                 && isSlow()
                 && lanes.size() > lanesInBacklog(plan.laneOrder().size());
         backlog |= share;
-        nextLane = share ? nextLane : lanes.get(lanes.size() - 1).number() + 1;
+        nextLane = share ? lanes.get(0).number() : nextLane;
         return share;
     }
 
@@ -124,10 +125,10 @@ public final class ClaimPlanner {
         backlog = false;
     }
 
-    /** The claim may have been too large for its timeout, so the next starts over, with one lane. */
-    public synchronized void recordLostClaim() {
+    /** The next claim has one lane. After an overdue one, which may have been too large, it is also small. */
+    public synchronized void recordLostClaim(boolean overdue) {
         maxLanes = 1;
-        size = Math.min(size, FIRST_SIZE);
+        size = overdue ? Math.min(size, FIRST_SIZE) : size;
     }
 
     public synchronized int claimSize() {

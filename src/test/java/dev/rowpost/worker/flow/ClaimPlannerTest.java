@@ -75,10 +75,19 @@ class ClaimPlannerTest {
     @Test
     void afterALostClaimTheNextStartsOverWithOneLane() {
         sizesAt(50_000, 5);
-        planner.recordLostClaim();
+        planner.recordLostClaim(false);
+        assertThat(next().maxEvents()).isEqualTo(10_000);
+        planner.recordLostClaim(true);
 
         assertThat(next().maxEvents()).isEqualTo(200);
         assertThat(next().maxLanes()).isOne();
+    }
+
+    @Test
+    void aLaneWhoseEventsCantBeReadDoesntKeepTheTurn() {
+        ClaimPlan plan = next();
+        planner.accept(lanes(plan, 0).subList(0, 1));
+        assertThat(next().laneOrder().get(0)).isEqualTo(plan.laneOrder().get(1));
     }
 
     @Test
