@@ -16,7 +16,8 @@ WHERE e.queue_id = ANY ((SELECT rowpost._queues_for('{operator,admin}'))::intege
 
 CREATE OR REPLACE TRIGGER change INSTEAD OF INSERT OR UPDATE OR DELETE ON rowpost.events
     FOR EACH ROW EXECUTE FUNCTION rowpost._change_event();
-CREATE OR REPLACE TRIGGER check_held AFTER UPDATE ON rowpost.events FOR EACH STATEMENT EXECUTE FUNCTION rowpost._check_held();
+CREATE OR REPLACE TRIGGER apply_changes AFTER UPDATE ON rowpost.events
+    FOR EACH STATEMENT EXECUTE FUNCTION rowpost._apply_event_changes();
 
 COMMENT ON VIEW rowpost.events IS
     'Every event, from pending to the end of keep_processed. Set the status of a parked one to pending or discarded.';

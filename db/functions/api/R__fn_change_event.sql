@@ -1,8 +1,12 @@
--- The trigger behind UPDATE rowpost.events.
+-- The row trigger behind UPDATE rowpost.events. It checks the change, locks the event's lane, and adds the event to a list.
+-- _apply_event_changes then moves all events at once. The list is spread over 64 settings, so that adding to it stays fast.
 CREATE OR REPLACE FUNCTION rowpost._change_event() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     wanted text;
+    q _queue;
+    lane smallint;
+    list constant text := 'rowpost.changed_events_' || (OLD.id & 63)::text;
 BEGIN
     IF TG_OP <> 'UPDATE' THEN
         RAISE feature_not_supported USING MESSAGE = format('%s is not allowed on rowpost.events', TG_OP),
@@ -21,49 +25,52 @@ BEGIN
     ELSIF OLD.status NOT IN ('failed', 'retrying', 'held') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded') THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t become %L', OLD.id, OLD.status, wanted),
             HINT = 'A failed, retrying or held event can become pending or discarded. To send rows again, use rowpost.backfill.';
-    ELSIF wanted = 'discarded' THEN
-        RETURN CASE WHEN _discard_even_if_released(OLD.queue, OLD.id) THEN NEW END;
-    ELSIF OLD.status = 'held' THEN
-        -- A held event is released with the event that it waits for, which this statement may still requeue. _check_held checks
-        -- that.
-        PERFORM set_config('rowpost.held', concat_ws(',', OLD.id, nullif(held, '')), true)
-        FROM current_setting('rowpost.held', true) held WHERE coalesce(length(held), 0) < 10000;
-        RETURN NEW;
     END IF;
-    RETURN CASE WHEN requeue(OLD.queue, ARRAY[OLD.id]) > 0 THEN NEW END;
+
+    q := _queue_for(OLD.queue, '{operator,admin}');
+    WHILE wanted = 'discarded' OR OLD.status <> 'held' LOOP
+        EXECUTE format('SELECT lane FROM _parked_%s WHERE id = $1 AND status <> ALL ($2)', q.id)
+            INTO lane USING OLD.id, ARRAY['covered', CASE wanted WHEN 'pending' THEN 'held' ELSE '' END];
+        IF lane IS NULL THEN
+            RETURN NULL; -- Another transaction has moved it since the statement began.
+        END IF;
+        EXIT WHEN strpos(current_setting('rowpost.locked_lanes', true), format('(%s %s)', q.id, lane)) > 0;
+        PERFORM set_config('rowpost.locked_lanes', format('%s(%s %s)', current_setting('rowpost.locked_lanes', true), q.id, locked), true)
+        FROM unnest(_lock_lanes_of(q.id, ARRAY[OLD.id])) locked;
+    END LOOP;
+    PERFORM set_config(list, format('%s%s %s %s,', current_setting(list, true), q.id, wanted, OLD.id), true);
+    RETURN NEW;
 END $$;
 
--- A statement that discards all parked events of a key releases the held ones with its first row. This parks such an event again,
--- and discards it.
-CREATE OR REPLACE FUNCTION rowpost._discard_even_if_released(queue text, event_id bigint) RETURNS boolean
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-DECLARE
-    q _queue := _queue_for(queue, '{operator,admin}');
-BEGIN
-    IF discard(queue, ARRAY[event_id]) > 0 THEN
-        RETURN true;
-    END IF;
-    EXECUTE format($sql$
-        WITH released AS (
-            DELETE FROM _pending_%1$s
-            WHERE lane = ANY ($2) AND id = $1 AND pg_xact_status(_full_xid(xmin)) = 'in progress' RETURNING *
-        )
-        INSERT INTO _parked_%1$s SELECT *, 'held', NULL, false FROM released
-        $sql$, q.id) USING event_id, ARRAY(SELECT generate_series(0, q.lanes - 1))::smallint[];
-    RETURN discard(queue, ARRAY[event_id]) > 0;
-END $$;
-
--- After the statement: fails it if an event that it set to pending is still held.
-CREATE OR REPLACE FUNCTION rowpost._check_held() RETURNS trigger
+-- The statement trigger behind UPDATE rowpost.events. It fails the statement if a held event was to pass an earlier one.
+CREATE OR REPLACE FUNCTION rowpost._apply_event_changes() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    ids bigint[] := string_to_array(current_setting('rowpost.held', true), ',');
-    still_held bigint := (SELECT min(id) FROM events WHERE status = 'held' AND id = ANY (ids));
+    change record;
+    still_held bigint;
 BEGIN
-    IF still_held IS NOT NULL THEN
-        RAISE feature_not_supported USING MESSAGE = format('event %s is held behind another event of its key', still_held),
-            HINT = 'Requeue or discard the earlier event, which releases this one.';
-    END IF;
-    PERFORM set_config('rowpost.held', '', true);
+    FOR change IN
+        SELECT q.id AS queue_id, q.name AS queue, part[2] AS wanted, array_agg(part[3]::bigint) AS ids
+        FROM generate_series(0, 63) n, string_to_table(current_setting('rowpost.changed_events_' || n, true), ',') entry,
+            string_to_array(entry, ' ') part JOIN _queue q ON q.id::text = part[1]
+        GROUP BY 1, 2, 3 ORDER BY 1, 3 -- Discards go first, while their events are still parked.
+    LOOP
+        IF change.wanted = 'discarded' THEN
+            PERFORM discard(change.queue, change.ids);
+            CONTINUE;
+        END IF;
+        PERFORM requeue(change.queue, change.ids);
+        EXECUTE format($sql$
+            SELECT min(id) FROM (
+                SELECT id, status, bool_or(status IN ('failed', 'retrying')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
+                FROM _parked_%1$s WHERE key_hash = ANY (ARRAY(SELECT DISTINCT key_hash FROM _parked_%1$s WHERE id = ANY ($1)))
+            ) parked WHERE id = ANY ($1) AND status = 'held' AND blocked
+            $sql$, change.queue_id) INTO still_held USING change.ids;
+        IF still_held IS NOT NULL THEN
+            RAISE feature_not_supported USING MESSAGE = format('event %s is held behind another event of its key', still_held),
+                HINT = 'Requeue or discard the earlier event, which releases this one.';
+        END IF;
+    END LOOP;
+    PERFORM set_config('rowpost.locked_lanes', '', true), set_config('rowpost.changed_events_' || n, '', true) FROM generate_series(0, 63) n;
     RETURN NULL;
 END $$;

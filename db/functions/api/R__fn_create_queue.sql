@@ -30,6 +30,7 @@ BEGIN
     INSERT INTO _queue (name, lanes, keep_processed) VALUES (queue, lanes, keep_processed) RETURNING * INTO q;
     PERFORM _create_storage(q);
     PERFORM _generate_emit(q);
+    PERFORM _generate_queue_ids();
     PERFORM _generate_all_events();
     PERFORM _apply_grants();
 END $$;

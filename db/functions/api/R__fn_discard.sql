@@ -16,7 +16,7 @@ BEGIN
         )
         SELECT ARRAY(SELECT key_hash FROM moved)
         $sql$, q.id) INTO hashes USING ids, lanes, q.history_slot, q.keep_processed > '0';
-    PERFORM _release(q.id, hashes);
+    PERFORM _release(q.id, hashes, 1);
     RETURN cardinality(hashes);
 END $$;
 

@@ -44,6 +44,7 @@ BEGIN
     DELETE FROM _suspicion WHERE capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
     grantees := ARRAY(SELECT DISTINCT role FROM _grant WHERE queue_id = q.id);
     DELETE FROM _queue WHERE id = q.id;
+    PERFORM _generate_queue_ids();
     PERFORM _generate_all_events();
     EXECUTE format('DROP FUNCTION _emit_%1$s; DROP SEQUENCE _pointer_%1$s, _moved_%1$s;
         DROP TABLE _pending_%1$s, _parked_%1$s, _history_%1$s, _lane_%1$s CASCADE', q.id);

@@ -19,10 +19,19 @@ BEGIN
 END$body$, _insert_sql(q, NULL, 'event_id', 4)));
 END $$;
 
+-- Generates _queue_id(name), with the queues' ids as a constant. If emit read them from _queue, a SERIALIZABLE transaction
+-- could fail because an operator changed the queue's row.
+CREATE OR REPLACE FUNCTION rowpost._generate_queue_ids() RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    EXECUTE format('CREATE OR REPLACE FUNCTION rowpost._queue_id(queue text) RETURNS integer STABLE RETURN (%L::jsonb ->> queue)::integer',
+        (SELECT jsonb_object_agg(name, id) FROM _queue));
+END $$;
+
 CREATE OR REPLACE FUNCTION rowpost._emitter(queue text) RETURNS text
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN '_emit_' || coalesce((SELECT id FROM _queue WHERE name = queue), (_queue_for(queue, '{emitter}')).id);
+    RETURN '_emit_' || coalesce(_queue_id(queue), (_queue_for(queue, '{emitter}')).id);
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.emit(queue text, type text, key text, payload jsonb) RETURNS bigint

@@ -9,7 +9,7 @@ BEGIN
         WHERE status IN ('failed', 'retrying') AND lane = ANY ($2) AND ($1 IS NULL OR id = ANY ($1))
         $sql$, queue_id) INTO ids USING ids, lanes;
     hashes := _unpark(queue_id, ids, true);
-    RETURN cardinality(hashes) + _release(queue_id, hashes);
+    RETURN cardinality(hashes) + _release(queue_id, hashes, 1);
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.requeue(queue text) RETURNS bigint

@@ -73,7 +73,9 @@ BEGIN
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(key), always IS TRUE,
             _sorted(_choose_key(source, key))) THEN
         RETURN c.narrowed OR c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
-            OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m));
+            OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m) OR m <> source AND EXISTS (
+                -- Version 1 created a partition's trigger without the WHEN that makes TRUNCATE fast.
+                SELECT FROM pg_trigger WHERE tgrelid = m AND tgname = '!rowpost_' || c.id || '_truncate' AND tgqual IS NULL));
     ELSIF replace IS NOT TRUE THEN
         RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with other options or another key', queue, source),
             HINT = 'rowpost.captures shows them. To change them, add replace => true.';

@@ -20,8 +20,13 @@ BEGIN
                 ('_leave', 'AFTER UPDATE', was_in || ' AND ' || is_in || ' IS NOT TRUE', '''DELETE''')
             ) filtered (suffix, timing, test, argument) WHERE condition IS NOT NULL
             UNION ALL
-            -- PostgreSQL copies row triggers to partitions, but not TRUNCATE triggers.
-            SELECT '_truncate', m, 'BEFORE TRUNCATE', 'STATEMENT', '' FROM _members(source) m
+            SELECT '_truncate', source, 'BEFORE TRUNCATE', 'STATEMENT', ''
+            UNION ALL
+            -- PostgreSQL copies row triggers to partitions, but not TRUNCATE triggers. The WHEN repeats the first test of
+            -- _capture_truncate, because compiling the function for each partition takes longer than truncating it.
+            SELECT '_truncate', m, 'BEFORE TRUNCATE', format($sql$STATEMENT WHEN (strpos(concat(current_setting(%L, true)),
+                format('(%%s %%s)', %L::regclass::oid, pg_relation_filenode(%2$L))) = 0)$sql$, 'rowpost.truncated_' || capture_id, m), ''
+            FROM _members(source) m WHERE m <> source
         ) wanted (suffix, member, timing, scope, argument)
     LOOP
         EXECUTE format('CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION _capture_%s(%s)',

@@ -15,7 +15,7 @@ $$;
 -- An AFTER trigger fires when its statement ends. By then a nested statement (in a user's trigger or function) may have
 -- changed the same key again and queued its event first. Two transaction-local settings show when that is possible:
 --   rowpost.rewritten_N  is on once the transaction has changed a row version that it wrote itself.
---   rowpost.born_N       is the number of the last command that inserted a row or may have changed a key.
+--   rowpost.born_N       is the number of the last command that gave a row its key and has queued that event.
 CREATE OR REPLACE FUNCTION rowpost._generate_capture(c rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -47,7 +47,6 @@ BEGIN
         image := # NEW;
         usual := image ?& {named_columns}
             AND NOT {row_may_have_changed};
-        ignored := {record_new_key};
     ELSIF {operation} = 'DELETE' THEN
         op := 'd';
         image := # OLD;
@@ -70,14 +69,17 @@ BEGIN
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             {insert_event_in_loop}
+            IF op = 'c' AND TG_OP <> 'DELETE' THEN
+                {record_new_key_in_loop}
+            END IF;
         END LOOP;
-        IF TG_OP = 'UPDATE' THEN
-            ignored := {record_new_key};
-        END IF;
     ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.{drop_other_columns}
         key := image & {key_columns};
         hash := {hash_of_key};
         {insert_event}
+        IF op = 'c' THEN
+            {record_new_key}
+        END IF;
     END IF;
     RETURN NULL;
 END$body$;
@@ -86,6 +88,13 @@ END$body$;
     rewritten constant text := quote_literal('rowpost.rewritten_' || c.id);
     born constant text := quote_literal('rowpost.born_' || c.id);
     last_born constant text := format('nullif(current_setting(%s, true), '''')::bigint', born);
+    -- NEW.cmin is no longer a command's number once the transaction has changed the row again. If OLD doesn't tell the
+    -- number either, the highest is used, so that every later delete checks for a row with its key.
+    record_new_key constant text := format($code$ignored := set_config(%s, greatest(%s,
+    CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+IF current_setting('transaction_isolation') = 'serializable' THEN
+    ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+END IF;$code$, born, last_born);
     body constant text := _fill(template, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
@@ -104,7 +113,8 @@ END$body$;
         'insert_event_in_loop', _insert_sql(q, c.id, next_id, 12),
         'record_rewrite', format('CASE WHEN age(OLD.xmin) <= 0 THEN set_config(%s, ''on'', true) END', rewritten),
         'row_may_have_changed', format('(NEW.xmax <> ''0'' AND current_setting(%s, true) IS NOT DISTINCT FROM ''on'')', rewritten),
-        'record_new_key', format('set_config(%s, greatest(NEW.cmin::text::bigint, %s)::text, true)', born, last_born),
+        'record_new_key', replace(record_new_key, E'\n', E'\n' || repeat(' ', 12)),
+        'record_new_key_in_loop', replace(record_new_key, E'\n', E'\n' || repeat(' ', 16)),
         -- cmax is the command that removed OLD, but only if another transaction wrote OLD.
         'key_may_be_reused', format('coalesce(%s
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false)', last_born)));

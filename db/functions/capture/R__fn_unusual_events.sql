@@ -12,7 +12,10 @@ DECLARE
 BEGIN
     c.source := (plan ->> 'source')::oid;
     IF c.source <> relation AND c.source NOT IN (SELECT pg_partition_ancestors(relation)) THEN
-        c.source := coalesce((SELECT source FROM _capture WHERE id = c.id), relation); -- after a restore
+        -- A restore has changed the OIDs. The captured table is the one whose row trigger isn't inherited.
+        c.source := coalesce((
+            SELECT min(tgrelid) FROM pg_partition_ancestors(relation) ancestor JOIN pg_trigger ON tgrelid = ancestor
+            WHERE tgfoid = to_regproc('_capture_' || c.id) AND tgtype & 1 = 1 AND tgparentid = 0), relation);
     END IF;
     c := _follow_names(c, names, c.source <> (plan ->> 'source')::oid);
     old_row := old_row & _sent_columns(c, names);
@@ -46,30 +49,4 @@ BEGIN
         hash := _hash(c, key);
         RETURN NEXT;
     END IF;
-END $$;
-
--- The current row with this image's key, if this transaction wrote it and it passes the filter. Returns fallback if the table
--- can't be read. It looks by ctid first, because a look-up by key can make a SERIALIZABLE writer fail.
-CREATE OR REPLACE FUNCTION rowpost._own_row(
-    c rowpost._capture, relation regclass, version tid, image rowpost._image, fallback rowpost._image) RETURNS rowpost._image
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off AS $$
-DECLARE
-    is_current boolean;
-    found_row _image;
-BEGIN
-    IF version IS NOT NULL THEN
-        EXECUTE format('SELECT true FROM %s WHERE new.ctid = $1 AND new.tableoid = $2',
-            _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE c.source END))
-            INTO is_current USING version, relation;
-        IF is_current THEN
-            RETURN image;
-        END IF;
-    END IF;
-    c.filter := (SELECT filter FROM _capture WHERE id = c.id);
-    EXECUTE format('SELECT %s FROM %s WHERE %s AND age(new.xmin) <= 0 AND %s', _image_sql(c), _table_sql(c.source),
-        _compare_sql(c, '=', ARRAY(SELECT image -> name FROM unnest(c.key_names) name)), _filter_sql(c)) INTO found_row;
-    -- An equal key with other text has events of its own.
-    RETURN CASE WHEN (found_row & c.key_names) = (image & c.key_names) OR fallback IS NULL THEN found_row END;
-EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception THEN
-    RETURN fallback;
 END $$;

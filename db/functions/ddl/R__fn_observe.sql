@@ -1,6 +1,6 @@
--- A captured table's state in the catalog now. _drift compares two of these. OIDs and xmins can be compared only while "epoch" is
--- the same; a restore or pg_upgrade changes it.
-CREATE OR REPLACE FUNCTION rowpost._observe(c rowpost._capture) RETURNS jsonb
+-- A captured table's name and columns in the catalog now. OIDs and xmins can be compared only while "epoch" is the same; a restore
+-- or pg_upgrade changes it.
+CREATE OR REPLACE FUNCTION rowpost._observe_columns(c rowpost._capture) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 BEGIN
     RETURN jsonb_build_object(
@@ -18,7 +18,14 @@ BEGIN
         'labels', (
             SELECT coalesce(jsonb_object_agg(e.oid, e.enumlabel), '{}')
             FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_enum e ON e.enumtypid IN (t.oid, t.typelem, t.typbasetype)
-            WHERE a.attrelid = c.source AND a.atttypid >= 16384),
+            WHERE a.attrelid = c.source AND a.atttypid >= 16384));
+END $$;
+
+-- The same, with the files and triggers of the table and its partitions. _drift compares two of these.
+CREATE OR REPLACE FUNCTION rowpost._observe(c rowpost._capture) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+BEGIN
+    RETURN _observe_columns(c) || jsonb_build_object(
         'members', (
             SELECT jsonb_object_agg(r.oid, jsonb_build_object(
                 'name', m::text, 'file', r.relfilenode, 'sees_truncate', _sees_truncate(c, m),
@@ -28,19 +35,17 @@ BEGIN
             FROM _members(c.source) m JOIN pg_class r ON r.oid = m));
 END $$;
 
--- Returns a capture with its column names, key and catalog state brought up to date. It stores nothing.
-CREATE OR REPLACE FUNCTION rowpost._followed(c rowpost._capture) RETURNS rowpost._capture
+-- Returns a capture with its column names and key brought up to today's state of the catalog. It stores nothing.
+CREATE OR REPLACE FUNCTION rowpost._follow(c rowpost._capture, today jsonb) RETURNS rowpost._capture
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(c.source);
     before constant jsonb := c.observed;
-    today jsonb;
     successors text[];
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
         RETURN c;
     END IF;
-    today := _observe(c);
     c := _follow_names(c, present, before -> 'oid' <> today -> 'oid');
     IF before -> 'epoch' = today -> 'epoch' THEN
         -- An excluded column may have been renamed, and its name given to another.
@@ -56,4 +61,10 @@ BEGIN
     c.key_lost := NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
     c.observed := today;
     RETURN c;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._followed(c rowpost._capture) RETURNS rowpost._capture
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN _follow(c, _observe(c));
 END $$;

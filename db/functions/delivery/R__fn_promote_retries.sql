@@ -29,9 +29,9 @@ BEGIN
     RETURN cardinality(_unpark(q.id, ids, false));
 END $$;
 
--- For a worker that has locked the lanes of these keys: see _release.
+-- For a worker that has locked the lanes of these keys: see _release. The keys share one limit, so the call is short.
 CREATE OR REPLACE FUNCTION rowpost._release_held(queue text, hashes bigint[]) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN _release((_queue_for(queue, '{worker}')).id, hashes);
+    RETURN _release((_queue_for(queue, '{worker}')).id, hashes, cardinality(hashes));
 END $$;

@@ -21,17 +21,22 @@ BEGIN
 END $$;
 
 -- Makes these keys' held events pending, if no failed or retrying event of the key is before them. Returns how many.
-CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[]) RETURNS bigint
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+-- A key gets at most its oldest 10,000 events and 64 MB, divided by shares. The rest stay held: a worker calls this again
+-- whenever it delivers an event of a key that has parked events.
+CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[], shares integer) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     ids bigint[];
 BEGIN
+    -- With "key_hash = hash", the planner may scan the primary key for the order by id.
     EXECUTE format($sql$
-        SELECT array_agg(id) FROM (
-            SELECT id, status, bool_or(status IN ('failed', 'retrying')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
-            FROM _parked_%s WHERE key_hash = ANY ($1)
-        ) chains WHERE status = 'held' AND NOT blocked
-        $sql$, queue_id) INTO ids USING hashes;
+        SELECT array_agg(id) FROM (SELECT DISTINCT unnest($1)) keys (hash), LATERAL (
+            SELECT id, bool_and(status = 'held') OVER so_far AS free, sum(size) OVER so_far - size AS bytes_before FROM (
+                SELECT id, status, size FROM _parked_%s WHERE key_hash BETWEEN hash AND hash AND status <> 'covered'
+                ORDER BY key_hash, id LIMIT 1 + 9999 / $2
+            ) oldest WINDOW so_far AS (ORDER BY id)
+        ) parked WHERE free AND bytes_before < 64e6 / $2
+        $sql$, queue_id) INTO ids USING hashes, greatest(shares, 1);
     RETURN cardinality(_unpark(queue_id, ids, false));
 END $$;
 

@@ -7,11 +7,7 @@ DECLARE
     locked boolean;
     locked_by_writer boolean;
     wait_ms bigint;
-    -- A process of a parallel pg_dump locks all segments for a moment, with NOWAIT, and the dump fails if it meets our lock. So
-    -- while one runs, segments are only sealed, until the current one's dead rows would make claims very slow.
-    seal_only constant boolean := (
-        SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump')
-        AND NOT EXISTS (SELECT FROM _segments(q, 'pending') WHERE is_current AND bytes > 64e6);
+    seal_only constant boolean := _has_parallel_dump();
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')

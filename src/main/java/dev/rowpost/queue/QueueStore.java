@@ -198,12 +198,16 @@ public final class QueueStore {
                 """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})$");
     }
 
+    /** The COMMIT goes in the same request, so a worker that freezes keeps no lock that the application waits for. */
     private <T> T call(Class<T> type, String query, Object... arguments) {
         return Transaction.run(
                 source,
                 limit,
                 "SET LOCAL jit = off" + Transaction.named("step", queue, limit),
-                transaction -> transaction.sql().fetchSingle(query, arguments).get(0, type));
+                transaction -> transaction
+                        .sql()
+                        .fetchSingle(query + "; COMMIT", arguments)
+                        .get(0, type));
     }
 
     private <T> T planned(Function<DSLContext, T> work) {

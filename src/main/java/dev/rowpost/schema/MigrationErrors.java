@@ -15,6 +15,9 @@ final class MigrationErrors {
     /** lock_not_available, deadlock_detected and serialization_failure. */
     private static final Set<String> CONTENTION = Set.of("55P03", "40P01", "40001");
 
+    /** insufficient_privilege, feature_not_supported, and undefined_file for an extension that isn't on the server. */
+    private static final Set<String> REFUSAL = Set.of("42501", "0A000", "58P01");
+
     /** SQLSTATE classes that the server or the network causes, not a script. */
     private static final Pattern ENVIRONMENT = Pattern.compile("(08|28|3D|53|57|58|XX)...");
 
@@ -30,6 +33,12 @@ final class MigrationErrors {
         if (e instanceof FlywayValidateException) {
             return new ConfigurationException("schema rowpost was installed by a build with other scripts ("
                     + finding(e) + "); migrate with the release that installed it, or a later one");
+        }
+        if (isAboutHstore(e)) {
+            return new ConfigurationException("extension hstore could not be created: " + message(e)
+                    + "; ask the database's owner or the server's administrator to run CREATE EXTENSION hstore in this"
+                    + " database. The server needs PostgreSQL's contrib modules. On Azure, add hstore to the parameter"
+                    + " azure.extensions, and run the first migrate as a member of azure_pg_admin");
         }
         return switch (state(e)) {
             case "42501" ->
@@ -53,6 +62,13 @@ final class MigrationErrors {
         Matcher place = SCRIPT_AND_LINE.matcher(String.valueOf(e.getMessage()));
         return new ConfigurationException((place.find() ? place.group(1) + " line " + place.group(2) + ": " : "")
                 + message(e) + "; fix the script and migrate again");
+    }
+
+    private static boolean isAboutHstore(Exception e) {
+        return REFUSAL.contains(state(e))
+                && sqlCause(e).orElse(null) instanceof PSQLException server
+                && server.getServerErrorMessage() != null
+                && String.valueOf(server.getServerErrorMessage().getWhere()).contains("CREATE EXTENSION");
     }
 
     /** The first line is a heading, and the second is the first finding. */

@@ -131,19 +131,15 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
     }
 
     private long write(String call, Object... arguments) throws SQLException {
-        return session.write(() -> {
-                    // Writers wait for these locks, so they must not outlive a client that freezes before its commit.
-                    session.run("SET LOCAL idle_in_transaction_session_timeout = '5s'");
-                    return call(call, row -> row.getLong(1), arguments);
-                })
-                .get(0);
+        return session.write(() -> call(call, row -> row.getLong(1), arguments)).get(0);
     }
 
     private <T> List<T> call(String call, SqlSession.Reader<T> reader, @Nullable Object[] arguments)
             throws SQLException {
         List<@Nullable Object> parameters = new ArrayList<>(List.of(capture.id()));
         Collections.addAll(parameters, arguments);
-        return session.query("SELECT * FROM rowpost." + call, parameters, reader);
+        // The COMMIT goes in the same request, so a client that freezes keeps no lock on the application's table.
+        return session.query("SELECT * FROM rowpost." + call + "; COMMIT", parameters, reader);
     }
 
     private static @Nullable Object array(@Nullable List<String> texts) {

@@ -72,6 +72,33 @@ class MigratorTest {
     }
 
     @Test
+    void aRoleThatMayNotCreateHstoreIsToldWhomToAsk() {
+        String role = TestServer.get().createRole("installer");
+        db.superuser().run("CREATE SCHEMA rowpost AUTHORIZATION " + role);
+        Migrator migrator = new Migrator(db.dataSource(role));
+        assertThatThrownBy(migrator::upgrade)
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("permission denied", "ask the database's owner", "CREATE EXTENSION hstore");
+
+        db.run("CREATE EXTENSION hstore");
+
+        assertThat(migrator.upgrade().after()).isEqualTo(CURRENT);
+    }
+
+    /** The event trigger stands for a managed service, which refuses with this SQLSTATE. */
+    @Test
+    void aServerThatDoesNotAllowHstoreIsAMistakeToFixAndNotAFailure() {
+        db.superuser().run("""
+                CREATE FUNCTION refuse() RETURNS event_trigger LANGUAGE plpgsql
+                    AS $$ BEGIN RAISE feature_not_supported USING MESSAGE = 'not on the list'; END $$;
+                CREATE EVENT TRIGGER refuse ON ddl_command_start WHEN TAG IN ('CREATE EXTENSION') EXECUTE FUNCTION refuse()""");
+
+        assertThatThrownBy(() -> Migrator.migrate(db.dataSource()))
+                .isInstanceOf(ConfigurationException.class)
+                .hasMessageContainingAll("not on the list", "the server's administrator", "azure.extensions");
+    }
+
+    @Test
     void aSuperuserActsAsTheSchemasOwner() {
         db.run("CREATE SCHEMA rowpost");
         PGSimpleDataSource superuser = new PGSimpleDataSource();

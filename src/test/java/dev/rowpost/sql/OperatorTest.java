@@ -2,6 +2,7 @@ package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.MemorySink;
@@ -9,11 +10,16 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.worker.SteppedWorker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Key 1 has a failed event (1) with two held behind it (2, 3), and key 2 a failed one (4). */
 class OperatorTest {
@@ -50,6 +56,7 @@ class OperatorTest {
             UPDATE rowpost.events SET status = 'pending' WHERE key->>'id' = '1'   | pending pending pending failed
             UPDATE rowpost.events SET status = 'discarded' WHERE id = 4           | failed held held discarded
             UPDATE rowpost.events SET status = 'discarded' WHERE key->>'id' = '1' | discarded discarded discarded failed
+            UPDATE rowpost.events SET status = CASE id WHEN 2 THEN 'discarded' ELSE 'pending' END | pending discarded pending pending
             """)
     void movesWholeChains(String statement, String expected) {
         db.run(statement);
@@ -93,6 +100,76 @@ class OperatorTest {
 
         assertThatThrownBy(() -> operator.run("SELECT rowpost.requeue('q')"))
                 .hasMessageContaining("could not serialize");
+    }
+
+    @Test
+    void anUpdateCountsOnlyTheEventsThatWereStillParked() {
+        Session other = db.session().run("BEGIN").run("SELECT rowpost.requeue('q', '{4}')");
+        Session operator = db.session();
+        String pid = operator.text("SELECT pg_backend_pid()");
+        CompletableFuture<List<String>> discarded = CompletableFuture.supplyAsync(() ->
+                operator.lines("UPDATE rowpost.events SET status = 'discarded' WHERE status = 'failed' RETURNING id"));
+        await().until(() -> db.number("SELECT cardinality(pg_blocking_pids(" + pid + "))") > 0);
+        other.run("COMMIT");
+
+        assertThat(discarded.join()).containsExactly("1");
+        assertThat(statuses()).isEqualTo("discarded pending pending pending");
+    }
+
+    /** Adds held events to key 1, whose values of v count from 1. */
+    private void hold(int events) {
+        db.run("""
+                INSERT INTO rowpost._parked_1
+                SELECT nextval('rowpost._event_id'), key_hash, txid, captured_at, capture_id, size, lane, op, key,
+                    image || hstore('v', n::text), was, NULL, NULL, NULL, status, NULL, false
+                FROM rowpost._parked_1, generate_series(1, ?) n WHERE id = 3 ORDER BY n""", events);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT rowpost.requeue('q', '{1}')",
+                "UPDATE rowpost.events SET status = 'pending' WHERE id <> 4"
+            })
+    void manyHeldEventsAreReleasedInStepsAndArriveInOrder(String requeue) {
+        hold(21_000);
+        db.run(requeue).run("UPDATE t SET v = 'live' WHERE id = 1");
+        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("10002|11002");
+        worker.drain();
+
+        List<String> expected = new ArrayList<>(List.of("c 1 bad", "u 1 b", "u 1 c"));
+        IntStream.rangeClosed(1, 21_000).forEach(n -> expected.add("u 1 " + n));
+        expected.add("u 1 live");
+        assertThat(sink.lines()).isEqualTo(expected);
+    }
+
+    @Test
+    void aCopyEndsWithTheLastOfManyHeldEvents() {
+        hold(21_000);
+        db.run("SELECT rowpost.requeue('q', '{1}')");
+        MemorySink copy = MemorySink.copy();
+        Workers.open(db, "q", copy).drain();
+
+        assertThat(copy.rows()).containsExactly("1 21000");
+        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("0|0");
+    }
+
+    @Test
+    void largeHeldEventsAreReleasedFewerAtATime() {
+        hold(10);
+        db.run("UPDATE rowpost._parked_1 SET size = 20e6").run("SELECT rowpost.discard('q', '{1}')");
+
+        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("4|8");
+    }
+
+    /** A statement for each event would take quadratic time. */
+    @Test
+    void anUpdateDiscardsAllItsEventsInOneStatement() {
+        hold(200);
+        db.run("UPDATE rowpost.events SET status = 'discarded' WHERE status IN ('failed', 'held')");
+
+        assertThat(db.text("SELECT count(*), count(DISTINCT cmin::text) FROM rowpost._history_1 WHERE outcome = 'd'"))
+                .isEqualTo("204|1");
     }
 
     @Test

@@ -32,11 +32,40 @@ class PartitionTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"t, 3", "low, 1", "mid, 1", "deep, 1"})
+    @CsvSource({"t, 3", "low, 1", "mid, 1", "deep, 1", "'low, t', 3", "'deep, mid, low', 2"})
     void truncateDeletesEachRowOnce(String table, int rows) {
         scene.run("TRUNCATE " + table).assertCopyEquals("TABLE t");
 
         assertThat(scene.events()).filteredOn(event -> event.startsWith("d")).hasSize(rows);
+    }
+
+    /** From the second TRUNCATE on, PostgreSQL empties a partition's file in place. */
+    @ParameterizedTest
+    @CsvSource({"t, low", "t, t", "'low, t', low", "low, t", "mid, deep"})
+    void eachTruncateOfATransactionDeletesItsRows(String first, String later) {
+        scene.run("BEGIN", "TRUNCATE " + first);
+        for (int id = 2; id < 5; id++) {
+            scene.run("INSERT INTO t VALUES (%d, 'x'), (1%<d, 'y')".formatted(id), "TRUNCATE " + later);
+        }
+        scene.run("COMMIT").assertCopyEquals("TABLE t");
+
+        assertThat(scene.events()).doesNotHaveDuplicates();
+    }
+
+    @Test
+    void aTruncateThatIsRolledBackAndRepeatedDeletesItsRows() {
+        scene.run("BEGIN; SAVEPOINT s; TRUNCATE t; ROLLBACK TO s; TRUNCATE low; COMMIT");
+
+        assertThat(scene.copied()).containsExactly("11 b", "21 c");
+    }
+
+    /** A statement for each partition would make a TRUNCATE of hundreds of them slow. */
+    @Test
+    void oneStatementQueuesTheDeletesOfAllPartitions() {
+        scene.run("TRUNCATE t");
+
+        assertThat(scene.db.text("SELECT count(*), count(DISTINCT cmin::text) FROM rowpost._pending_1 WHERE op = 'd'"))
+                .isEqualTo("3|1");
     }
 
     @ParameterizedTest

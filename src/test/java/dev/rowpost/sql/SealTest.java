@@ -142,6 +142,27 @@ class SealTest {
         assertThat(sealed()).containsExactly("1");
     }
 
+    /** Each process of the dump locks all segments with NOWAIT, so any exclusive lock could fail it. */
+    @Test
+    void aParallelDumpMeetsNoExclusiveLockHoweverLargeASegmentGrows() {
+        fillAndTidy();
+        dump.run("SET application_name = 'pg_dump'");
+        Session process = db.session().run("SET application_name = 'pg_dump'");
+        db.run("INSERT INTO t (v) SELECT repeat('x', 4000) FROM generate_series(1, 600)");
+        fillAndTidy();
+        db.run("INSERT INTO t (v) SELECT repeat('x', 7000) FROM generate_series(1, 8000)");
+        db.run("DELETE FROM rowpost._pending_1");
+        Session janitor = db.session();
+        for (int step = 0; step < 4; step++) {
+            janitor.run("BEGIN; SELECT rowpost._tidy('q', false)");
+            process.run("BEGIN; LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE NOWAIT; COMMIT");
+            janitor.run("COMMIT");
+        }
+
+        assertThat(sealed()).containsExactlyInAnyOrder("1", "4", "5");
+        assertThat(db.lines(SEGMENTS + " WHERE is_current")).containsExactly("6");
+    }
+
     @Test
     void itIsUsedAgainOnceTheDumpHasEnded() {
         assertThat(fillAndTidy()).containsExactly("1");
