@@ -6,6 +6,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.TransactionalHandler;
 import dev.rowpost.schema.Migrator;
+import dev.rowpost.worker.ConnectionLimit;
 import dev.rowpost.worker.QueueSettings;
 import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Sinks;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +50,8 @@ public final class Rowpost implements AutoCloseable {
     /**
      * Begins to describe a worker.
      *
-     * @param source a pool of pgjdbc connections, with room for each queue's {@code threads} (2) and one more
+     * @param source a pool of pgjdbc connections, with room for each queue's {@code threads} (2) and one more, or for
+     *     {@link Builder#maxConnections}
      */
     public static Builder builder(DataSource source) {
         return new Builder(Objects.requireNonNull(source));
@@ -117,8 +120,22 @@ public final class Rowpost implements AutoCloseable {
         private final Map<String, Supplier<Sink>> sinks = new LinkedHashMap<>();
         private final Map<String, QueueSettings> settings = new HashMap<>();
 
+        private OptionalInt maxConnections = OptionalInt.empty();
+
         private Builder(DataSource source) {
             this.source = source;
+        }
+
+        /**
+         * Sets the most connections that the worker takes from the source at once, over all queues. The default is a
+         * quarter of the server's {@code max_connections}, and never less than one queue needs.
+         */
+        public Builder maxConnections(int limit) {
+            if (limit < 1 || limit > ConnectionLimit.MAX) {
+                throw new ConfigurationException("maxConnections must be from 1 to " + ConnectionLimit.MAX);
+            }
+            maxConnections = OptionalInt.of(limit);
+            return this;
         }
 
         /** Delivers a queue to a handler: at least once, and in order per key. */
@@ -167,7 +184,8 @@ public final class Rowpost implements AutoCloseable {
                 throw new ConfigurationException(
                         "each queue needs a destination; call handle, handleInTransaction or sink");
             }
-            Worker worker = Worker.open(source, routes(), WorkerListener.NONE).start();
+            Worker worker = Worker.open(source, ConnectionLimit.of(maxConnections), routes(), WorkerListener.NONE)
+                    .start();
             try {
                 worker.awaitStart();
             } catch (InterruptedException e) {

@@ -14,7 +14,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
-    private static final JavaClasses PRODUCT = new ClassFileImporter().importPath("target/classes");
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .importUrl(Rowpost.class.getProtectionDomain().getCodeSource().getLocation());
 
     @ParameterizedTest
     @CsvSource({
@@ -25,8 +26,9 @@ class ArchitectureTest {
         "postgres, postgres api",
         "schema, schema postgres api",
         "queue, queue schema postgres event api",
-        "worker, worker queue postgres event api",
-        "sink, sink postgres event api"
+        "batch, batch api",
+        "worker, worker batch queue postgres event api",
+        "sink, sink batch postgres event api"
     })
     void dependenciesPointOneWay(String name, String allowed) {
         String[] packages = Stream.of(allowed.split(" ", -1))

@@ -4,6 +4,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.postgres.ConnectionPool;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.worker.ConnectionLimit;
 import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Worker;
 import dev.rowpost.worker.WorkerListener;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.slf4j.Logger;
@@ -47,15 +49,18 @@ final class RunCommand extends Subcommand {
         PostgresUrl source = context.sourceUrl();
         Optional<InetSocketAddress> address = configuration.listen();
         List<Route> routes = Routes.read(configuration, names);
-        // One more connection for the janitor, and one for the monitor.
-        int connections = routes.stream().mapToInt(Route::connections).sum() + 2;
+        OptionalInt maxConnections = configuration.maxConnections(ConnectionLimit.MAX);
 
         Logger log = LoggerFactory.getLogger(RunCommand.class);
         Optional<String> outage;
         // Without an address no class of the metrics library is loaded, which shortens the start.
-        try (ConnectionPool pool = new ConnectionPool(source, "source", connections);
+        try (ConnectionPool pool = new ConnectionPool(source, "source", maxConnections.orElse(2));
                 Monitoring monitoring = address.isPresent() ? new Monitoring(address.get(), names) : null;
-                Worker worker = Worker.open(pool, routes, monitoring == null ? WorkerListener.NONE : monitoring)) {
+                Worker worker = Worker.open(
+                        pool,
+                        new ConnectionLimit(maxConnections, address.isPresent() ? 1 : 0, pool::setMaximumPoolSize),
+                        routes,
+                        monitoring == null ? WorkerListener.NONE : monitoring)) {
             if (monitoring != null) {
                 monitoring.serve(pool, worker);
             }

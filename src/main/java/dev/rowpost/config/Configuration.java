@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -41,6 +42,7 @@ public final class Configuration {
         top.text("plugins");
         top.refuseUnknownKeys();
         source.text("url");
+        source.text("max_connections");
         source.refuseUnknownKeys();
         http.text("listen");
         http.refuseUnknownKeys();
@@ -50,6 +52,14 @@ public final class Configuration {
     /** {@code source.url}. */
     public Optional<String> sourceUrl() {
         return only("source", root, "").section("source").text("url");
+    }
+
+    /** {@code source.max_connections}. The URL's variables aren't read for it, since {@code --url} may replace that. */
+    public OptionalInt maxConnections(int most) {
+        Map<?, ?> source = root.get("source") instanceof Map<?, ?> keys ? keys : Map.of();
+        return only("max_connections", source, "source").number("max_connections", 1, most).stream()
+                .mapToInt(Long::intValue)
+                .findFirst();
     }
 
     /** {@code http.listen}, resolved. */

@@ -46,6 +46,19 @@ public final class Claim implements AutoCloseable {
         segments = OpenSegments.read(transaction, queue);
     }
 
+    /** Makes these retrying events pending, as far as their lanes are free. Returns those lanes, which are now locked. */
+    public List<Short> resume(List<Long> eventIds) {
+        return eventIds.isEmpty()
+                ? List.of()
+                : transaction
+                        .sql()
+                        .fetch(
+                                "SELECT unnest(rowpost._resume(?, ?::bigint[]))",
+                                queue.name(),
+                                ArrayText.of(eventIds, Long::longValue))
+                        .getValues(0, Short.class);
+    }
+
     /** Locks lanes that have events and that no other claim has. A key has one lane, so no other claim has its events. */
     public List<Lane> lockLanes(ClaimPlan plan) {
         lanes = transaction
@@ -83,9 +96,14 @@ public final class Claim implements AutoCloseable {
                 .limit(Sql.parameter("limit", INTEGER));
     }
 
-    /** Locks and reads the oldest events of the claim's lanes, by rising id. */
-    public List<ClaimedEvent> read(ClaimPlan plan) {
-        return new EventReader(transaction, segments).read(lanes, plan);
+    /** Finds the events to read in the claim's lanes: as a rule, the oldest. */
+    public FoundEvents find(ClaimPlan plan) {
+        return FoundEvents.find(transaction, segments, lanes, plan);
+    }
+
+    /** Locks and reads them, by rising id. */
+    public List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
+        return new EventReader(transaction, segments).read(found, plan);
     }
 
     /** Reads the queue's settings and the tables' fingerprints, as they are after these events. */

@@ -11,9 +11,16 @@ import java.util.List;
  * @param maxEventsPerLane at most {@link #LANE_DEPTH}
  * @param maxBytes after which no further event is read
  * @param maxEventBytes past which an event is read without its images
+ * @param sample whether to take one event of each of several keys, spread over the tables, instead of the oldest
  */
 public record ClaimPlan(
-        List<Short> laneOrder, int maxLanes, int maxEvents, int maxEventsPerLane, long maxBytes, long maxEventBytes) {
+        List<Short> laneOrder,
+        int maxLanes,
+        int maxEvents,
+        int maxEventsPerLane,
+        long maxBytes,
+        long maxEventBytes,
+        boolean sample) {
     /** No claim reads further into a lane, so this bounds what a crashed one may have delivered. */
     public static final int LANE_DEPTH = 10_000;
 

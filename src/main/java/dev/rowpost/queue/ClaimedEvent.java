@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param size of its images, in bytes
  * @param captureId 0 for an emitted event
  * @param attempts how many have failed, or -1 if it was never tried
+ * @param lastError the message of its last failure, if it has one
  * @param raw null if it is too large, or has text that UTF-8 lacks
  */
 public record ClaimedEvent(
@@ -25,6 +26,7 @@ public record ClaimedEvent(
         int size,
         int captureId,
         int attempts,
+        @Nullable String lastError,
         @Nullable RawEvent raw) {
 
     /** Whether it has been sent before, and parked. */

@@ -2,26 +2,17 @@ package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.PENDING;
 import static org.jooq.impl.DSL.any;
-import static org.jooq.impl.DSL.arrayAgg;
 import static org.jooq.impl.DSL.coalesce;
 import static org.jooq.impl.DSL.condition;
-import static org.jooq.impl.DSL.count;
-import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.function;
 import static org.jooq.impl.DSL.inline;
-import static org.jooq.impl.DSL.lateral;
-import static org.jooq.impl.DSL.name;
 import static org.jooq.impl.DSL.noCondition;
-import static org.jooq.impl.DSL.orderBy;
 import static org.jooq.impl.DSL.select;
-import static org.jooq.impl.DSL.sum;
-import static org.jooq.impl.DSL.unnest;
 import static org.jooq.impl.DSL.when;
 import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BLOB;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
-import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.INTEGER;
-import static org.jooq.impl.SQLDataType.SMALLINT;
 
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.sql.SQLException;
@@ -35,17 +26,14 @@ import java.util.function.UnaryOperator;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
-import org.jooq.Select;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
 /**
- * Reads a claim's events in two steps. It finds the oldest events of the lanes without locking them, and then locks and
- * reads that set. If fewer come back, another session has locked some, and the later events of those keys must wait.
+ * Locks and reads the events that {@link FoundEvents} has found. If fewer come back, another session has locked some,
+ * and the later events of those keys must wait.
  */
 final class EventReader {
-    /** The lanes' oldest events in one segment. */
-    private record Found(String segment, int count, String ctids) {}
 
     private final Transaction transaction;
     private final OpenSegments segments;
@@ -55,62 +43,19 @@ final class EventReader {
         this.segments = segments;
     }
 
-    List<ClaimedEvent> read(List<Lane> lanes, ClaimPlan plan) {
-        List<Found> found = transaction
-                .prepared()
-                .fetch(
-                        segments.render("find events", this::findQuery),
-                        Map.of(
-                                "lanes",
-                                ArrayText.of(lanes, Lane::number),
-                                "per lane",
-                                plan.maxEventsPerLane(),
-                                "events",
-                                plan.maxEvents(),
-                                "bytes",
-                                plan.maxBytes()),
-                        row -> new Found(row.getString(1), row.getInt(2), row.getString(3)));
+    List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
         List<ClaimedEvent> events = new ArrayList<>();
-        found.forEach(one -> lockAndRead(one, plan.maxEventBytes(), events));
+        found.segments().forEach(one -> lockAndRead(one, plan.maxEventBytes(), events));
         events.sort((one, other) -> Long.compare(one.id(), other.id()));
-        if (events.size() < found.stream().mapToInt(Found::count).sum()) {
+        // A sample has only the first event of each key.
+        if (events.size() < found.count() && !plan.sample()) {
             dropThoseBehindSkipped(events);
         }
         return events;
     }
 
-    private Query findQuery() {
-        PendingTable event = OpenSegments.EVENT;
-        Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
-        Select<?> oldestOfLane = select(event.ID, event.SIZE, Sql.TABLEOID, Sql.CTID)
-                .from(segments.table())
-                .where(event.LANE.eq(lane))
-                .orderBy(event.ID)
-                .limit(Sql.parameter("per lane", INTEGER));
-        Select<?> oldest = select(event.ID, event.SIZE, Sql.TABLEOID, Sql.CTID)
-                .from(
-                        unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
-                        lateral(oldestOfLane.asTable(event)))
-                .orderBy(event.ID)
-                .limit(Sql.parameter("events", INTEGER));
-        Field<Long> bytesBefore = sum(event.SIZE)
-                .over(orderBy(event.ID).rowsUnboundedPreceding())
-                .minus(event.SIZE)
-                .coerce(BIGINT)
-                .as("bytes_before");
-        return select(
-                        field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)"),
-                        count().cast(INTEGER),
-                        arrayAgg(Sql.CTID).cast(CLOB))
-                .from(select(Sql.TABLEOID, Sql.CTID, bytesBefore)
-                        .from(oldest.asTable(event))
-                        .asTable(event))
-                .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)))
-                .groupBy(Sql.TABLEOID);
-    }
-
     /** Uses binary COPY, so that each row's bytes become an event's buffer as they are. */
-    private void lockAndRead(Found found, long maxEventBytes, List<ClaimedEvent> events) {
+    private void lockAndRead(FoundEvents.InSegment found, long maxEventBytes, List<ClaimedEvent> events) {
         try {
             PGConnection connection = transaction.connection().unwrap(PGConnection.class);
             boolean utf8 = "UTF8".equals(connection.getParameterStatus("server_encoding"));
@@ -148,6 +93,7 @@ final class EventReader {
                         event.TXID,
                         event.CAPTURED_AT,
                         event.OP,
+                        utf8 ? event.LAST_ERROR : function("convert_to", BLOB, event.LAST_ERROR, inline("UTF8")),
                         when(fits, asUtf8.apply(event.KEY)),
                         when(fits.and(convertible), asUtf8.apply(event.IMAGE)),
                         when(fits, asUtf8.apply(event.WAS)))

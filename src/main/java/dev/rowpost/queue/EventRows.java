@@ -1,5 +1,7 @@
 package dev.rowpost.queue;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.rowpost.api.Op;
 import dev.rowpost.event.RawEvent;
 import java.nio.ByteBuffer;
@@ -36,11 +38,13 @@ final class EventRows {
         long txid = next(row).getLong();
         long micros = next(row).getLong() + MICROS_TO_YEAR_2000;
         Op op = op(next(row).get());
+        int error = skip(row);
+        String lastError = error < 0 ? null : new String(bytes, error, row.position() - error, UTF_8);
         int key = skip(row);
         int image = skip(row);
         int was = skip(row);
         RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was);
-        return new ClaimedEvent(id, hash, lane, segment, ctid, size, captureId, attempts, raw);
+        return new ClaimedEvent(id, hash, lane, segment, ctid, size, captureId, attempts, lastError, raw);
     }
 
     /** Moves past the length of a field that is never NULL. */

@@ -75,6 +75,13 @@ public record Marks(List<ClaimedEvent> processed, List<Parking> parked, List<Key
         return (int) parked.stream().filter(one -> one.status() == status).count();
     }
 
+    /** How many events were sent and didn't go through, leaving out those that wait for another row. */
+    public int failures() {
+        return (int) parked.stream()
+                .filter(one -> one.error() != null && !one.awaitsRow())
+                .count();
+    }
+
     /** How many events leave the pending table. */
     public int size() {
         return processed.size() + parked.size();

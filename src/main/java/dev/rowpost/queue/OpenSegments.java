@@ -48,8 +48,14 @@ record OpenSegments(QueueTables queue, List<String> names) {
         if (names.isEmpty()) {
             return queue.pending().as(EVENT);
         }
-        List<Field<?>> columns =
-                List.of(Sql.column(EVENT.LANE), Sql.column(EVENT.ID), Sql.column(EVENT.SIZE), Sql.TABLEOID, Sql.CTID);
+        List<Field<?>> columns = List.of(
+                Sql.column(EVENT.LANE),
+                Sql.column(EVENT.ID),
+                Sql.column(EVENT.SIZE),
+                Sql.column(EVENT.KEY_HASH),
+                Sql.column(EVENT.CAPTURE_ID),
+                Sql.TABLEOID,
+                Sql.CTID);
         return names.stream()
                 .<Select<Record>>map(name -> select(columns).from(Sql.segment(name)))
                 .reduce(Select::unionAll)

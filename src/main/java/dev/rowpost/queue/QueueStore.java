@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import javax.sql.DataSource;
 import org.jooq.Condition;
 import org.jooq.DSLContext;
@@ -30,14 +31,14 @@ public final class QueueStore {
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
 
-    private final DataSource source;
+    private final SourceConnections source;
     private final Duration limit;
     private final QueueTables queue;
     private final String database;
     private final String stepSettings;
     private volatile Catalog catalog;
 
-    private QueueStore(DataSource source, Duration limit, Record facts, DSLContext sql) {
+    private QueueStore(SourceConnections source, Duration limit, Record facts, DSLContext sql) {
         this.source = source;
         this.limit = limit;
         queue = QueueTables.of(
@@ -56,19 +57,24 @@ public final class QueueStore {
      * @throws ConfigurationException if the schema or the queue is missing, or closed to this role
      */
     public static QueueStore open(DataSource source, String queue) {
-        return open(source, queue, "{operator,admin,worker}", DEFAULT_TIMEOUT);
+        return open(
+                new SourceConnections(source, IntUnaryOperator.identity()),
+                queue,
+                "{operator,admin,worker}",
+                DEFAULT_TIMEOUT);
     }
 
     /** Finds a queue, to deliver it. A connection that stays silent for about the claim's timeout is given up. */
-    public static QueueStore openAsWorker(DataSource source, String queue, Duration claimTimeout) {
+    public static QueueStore openAsWorker(SourceConnections source, String queue, Duration claimTimeout) {
         return open(source, queue, "{worker}", claimTimeout.compareTo(MIN_TIMEOUT) < 0 ? MIN_TIMEOUT : claimTimeout);
     }
 
-    private static QueueStore open(DataSource source, String queue, String levels, Duration limit) {
+    private static QueueStore open(SourceConnections source, String queue, String levels, Duration limit) {
         try {
             return Transaction.run(source, limit, "", transaction -> {
                 requireVersion(transaction);
                 DSLContext sql = transaction.sql();
+                source.learnLimit(sql);
                 Record facts = sql.fetchSingle(
                         "SELECT name, id, uid, lanes, current_database()::text AS database"
                                 + " FROM rowpost._queue_for(?, ?::text[])",
@@ -126,6 +132,14 @@ public final class QueueStore {
             requireVersion(transaction);
             return Catalog.read(transaction.sql(), queue, catalog);
         });
+    }
+
+    /** Whether the queue's tables are gone, while Rowpost's schema is still there. */
+    public boolean isDropped() {
+        return call(
+                Boolean.class,
+                "SELECT to_regclass(?) IS NULL AND to_regclass('rowpost._queue') IS NOT NULL",
+                "rowpost." + queue.lanes().getName());
     }
 
     public QueueState poll() {

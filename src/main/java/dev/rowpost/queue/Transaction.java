@@ -5,7 +5,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
-import javax.sql.DataSource;
 import org.jooq.DSLContext;
 import org.jooq.ExecuteListener;
 import org.jooq.SQLDialect;
@@ -35,6 +34,7 @@ final class Transaction implements AutoCloseable {
     private static final int NETWORK_GRACE_MILLIS = 2000;
     private static final int HAS_TRANSACTION_TIMEOUT = 17;
 
+    private final SourceConnections source;
     private final Connection connection;
     private final PreparedStatements prepared;
     private final boolean wasAutoCommit;
@@ -42,7 +42,8 @@ final class Transaction implements AutoCloseable {
     private @Nullable DSLContext sql;
     private boolean closed;
 
-    private Transaction(Connection connection) throws SQLException {
+    private Transaction(SourceConnections source, Connection connection) throws SQLException {
+        this.source = source;
         this.connection = connection;
         prepared = new PreparedStatements(connection);
         wasAutoCommit = connection.getAutoCommit();
@@ -50,13 +51,14 @@ final class Transaction implements AutoCloseable {
     }
 
     /** No statement, pause between statements or silence of the network may last much longer than the limit. */
-    static Transaction begin(DataSource source, Duration limit, String settings) {
+    static Transaction begin(SourceConnections source, Duration limit, String settings) {
         Transaction transaction;
         try {
-            Connection connection = source.getConnection();
+            Connection connection = source.acquire();
             try {
-                transaction = new Transaction(connection);
-            } catch (SQLException e) {
+                transaction = new Transaction(source, connection);
+            } catch (SQLException | RuntimeException e) {
+                source.release();
                 connection.close();
                 throw e;
             }
@@ -79,7 +81,7 @@ final class Transaction implements AutoCloseable {
                 + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms";
     }
 
-    static <T> T run(DataSource source, Duration limit, String settings, Function<Transaction, T> work) {
+    static <T> T run(SourceConnections source, Duration limit, String settings, Function<Transaction, T> work) {
         try (Transaction transaction = begin(source, limit, settings)) {
             T result = work.apply(transaction);
             transaction.commit();
@@ -136,6 +138,8 @@ final class Transaction implements AutoCloseable {
             connection.setNetworkTimeout(Runnable::run, oldNetworkTimeout);
         } catch (SQLException ignored) {
             // The connection is gone, and its transaction with it.
+        } finally {
+            source.release();
         }
     }
 

@@ -8,15 +8,18 @@ import dev.rowpost.queue.ClaimContext;
 import dev.rowpost.queue.ClaimLostException;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.FoundEvents;
 import dev.rowpost.queue.Lane;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.delivery.Answers;
 import dev.rowpost.worker.delivery.Decision;
 import dev.rowpost.worker.delivery.Outcomes;
 import dev.rowpost.worker.delivery.Sender;
 import dev.rowpost.worker.delivery.SinkCaller;
 import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.SinkHealth;
 import java.time.Duration;
 import java.time.Instant;
@@ -37,6 +40,8 @@ final class ClaimProcessor {
         MARKED,
         /** The claim was given up before it sent anything, and the next one will get further. */
         TRY_AGAIN,
+        /** It was given up because other claims have the memory that its events need. */
+        NEEDS_MEMORY,
         /** There is nothing to deliver now, or the sink took nothing. */
         NOTHING
     }
@@ -46,32 +51,35 @@ final class ClaimProcessor {
     private final FlowControl flow;
     private final SinkCheck sinkCheck;
     private final EventDecoder decoder;
-    private final WorkerListener listener;
-    private final StopSignal stop;
+    private final WorkerResources shared;
 
-    ClaimProcessor(
-            Route route,
-            QueueStore store,
-            FlowControl flow,
-            SinkCheck sinkCheck,
-            WorkerListener listener,
-            StopSignal stop) {
+    ClaimProcessor(Route route, QueueStore store, FlowControl flow, SinkCheck sinkCheck, WorkerResources shared) {
         this.route = route;
         this.store = store;
         this.flow = flow;
         this.sinkCheck = sinkCheck;
-        this.listener = listener;
-        this.stop = stop;
+        this.shared = shared;
         decoder = new EventDecoder(
                 route.queue(), store.database(), route.settings().quoteBigNumbers(), route.isCopy());
     }
 
     /** A probe is the one small claim that tries a sink during an outage. */
     Result run(boolean probe) {
+        try (MemoryBudget.Reservation memory = shared.memory().newReservation()) {
+            Result result = run(probe, memory);
+            while (result == Result.NEEDS_MEMORY && !shared.stop().isSet()) {
+                memory.await();
+                result = run(probe, memory);
+            }
+            return result;
+        }
+    }
+
+    private Result run(boolean probe, MemoryBudget.Reservation memory) {
         Claim claim = store.beginClaim(route.claimTimeout());
-        Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), stop::isSet);
+        Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), shared.stop()::isSet);
         try (claim) {
-            return process(claim, flow.planner().plan(store.laneCount(), probe), deadline);
+            return process(claim, probe, deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
             flow.planner().recordLostClaim(deadline.hasPassed());
             flow.lostClaims().add(claim, flow.breaker().isOpen());
@@ -79,8 +87,10 @@ final class ClaimProcessor {
         }
     }
 
-    private Result process(Claim claim, ClaimPlan wanted, Deadline deadline) {
+    private Result process(Claim claim, boolean probe, Deadline deadline, MemoryBudget.Reservation memory) {
         // Claim
+        List<Short> resumed = claim.resume(flow.lateAnswers().answeredEventIds());
+        ClaimPlan wanted = flow.planner().plan(store.laneCount(), probe, resumed);
         List<Lane> lanes = claim.lockLanes(wanted);
         if (lanes.isEmpty()) {
             return giveUp(claim, Result.NOTHING);
@@ -91,7 +101,11 @@ final class ClaimProcessor {
 
         // Read
         ClaimPlan plan = flow.planner().fit(wanted, lanes);
-        List<ClaimedEvent> events = claim.read(plan);
+        FoundEvents found = claim.find(plan);
+        if (!memory.tryCover(found.count(), found.bytes())) {
+            return giveUp(claim, Result.NEEDS_MEMORY);
+        }
+        List<ClaimedEvent> events = claim.read(found, plan);
         ClaimContext context = claim.readContext(events);
         if (events.isEmpty() || context.paused()) {
             return giveUp(claim, Result.NOTHING);
@@ -111,12 +125,14 @@ final class ClaimProcessor {
         flow.throttle().spend(events.size());
         flow.poller().recordEventsFound();
         Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), route.isCopy());
-        SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, outcomes, event -> decode(event, catalog));
-        new Sender(caller, outcomes, parked).send(events, route.sink().kind());
-        SinkHealth health = caller.health();
-        flow.breaker().record(health);
+        Answers answers = new Answers(outcomes, flow.evidence(), flow.lateAnswers(), flow.errors(), plan.sample());
+        answers.resume(events);
+        SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, answers, event -> decode(event, catalog));
+        new Sender(caller, answers, parked).send(events, route.sink().kind());
 
         // Decide
+        SinkHealth health = answers.conclude();
+        flow.breaker().record(health);
         boolean rowWaitIsFree = flow.rowWaits().record(events, outcomes::of);
         Marks marks = Decision.decide(
                 events,
@@ -129,7 +145,7 @@ final class ClaimProcessor {
         claim.commit();
 
         if (health.outage() == null) {
-            flow.planner().recordClaim(plan, lanes, events, marks.size(), deadline.elapsed());
+            flow.planner().recordClaim(plan, lanes, events, marks, deadline.elapsed());
         }
         showOutage(health, context);
         if (marks.size() == 0) {
@@ -162,7 +178,7 @@ final class ClaimProcessor {
     /** Keeps {@code rowpost.problems} in step with the breaker. */
     private void showOutage(SinkHealth health, ClaimContext context) {
         Optional<String> cause = flow.breaker().cause();
-        if (cause.isPresent() || (context.outage() && health.works())) {
+        if (cause.isPresent() || (context.outage() && health.answered())) {
             store.noteOutage(cause.orElse(null));
         }
     }
@@ -182,14 +198,15 @@ final class ClaimProcessor {
                 .map(raw ->
                         Duration.between(Instant.EPOCH.plus(raw.capturedAtMicros(), ChronoUnit.MICROS), Instant.now()))
                 .orElse(Duration.ZERO);
-        listener.batch(
-                route.queue(),
-                new BatchReport(
-                        marks.processed().size(),
-                        marks.count(Marks.Status.RETRYING),
-                        failed,
-                        marks.count(Marks.Status.HELD),
-                        took,
-                        latency));
+        shared.listener()
+                .batch(
+                        route.queue(),
+                        new BatchReport(
+                                marks.processed().size(),
+                                marks.count(Marks.Status.RETRYING),
+                                failed,
+                                marks.count(Marks.Status.HELD),
+                                took,
+                                latency));
     }
 }

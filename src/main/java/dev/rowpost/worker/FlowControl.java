@@ -1,8 +1,12 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.worker.delivery.ErrorLog;
+import dev.rowpost.worker.delivery.LateAnswers;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.ClaimPlanner;
+import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.LostClaims;
+import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.Poller;
 import dev.rowpost.worker.flow.RowWaits;
 import dev.rowpost.worker.flow.Throttle;
@@ -16,17 +20,26 @@ record FlowControl(
         Breaker breaker,
         Throttle throttle,
         LostClaims lostClaims,
-        RowWaits rowWaits) {
+        RowWaits rowWaits,
+        Evidence evidence,
+        LateAnswers lateAnswers,
+        ErrorLog errors) {
 
-    static FlowControl of(Route route, Clock clock) {
+    static FlowControl of(Route route, Clock clock, MemoryBudget memory) {
         QueueSettings settings = route.settings();
         return new FlowControl(
                 clock,
-                new ClaimPlanner(route.maxEventsPerClaim(), settings.batchBytes(), route.claimTimeout()),
+                new ClaimPlanner(
+                        route.maxEventsPerClaim(),
+                        Math.min(settings.batchBytes(), memory.bytesPerClaim()),
+                        route.claimTimeout()),
                 new Poller(clock),
                 new Breaker(route.queue(), clock),
                 new Throttle(route.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
-                new RowWaits(clock));
+                new RowWaits(clock),
+                new Evidence(clock),
+                new LateAnswers(clock),
+                new ErrorLog(route.queue()));
     }
 }

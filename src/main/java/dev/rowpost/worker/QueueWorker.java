@@ -2,29 +2,34 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.ClaimPlanner;
-import java.time.Clock;
+import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import javax.sql.DataSource;
+import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A worker's part in one queue. Each of the queue's threads calls {@link #step()} over and over. */
 final class QueueWorker {
+    private static final Logger LOG = LoggerFactory.getLogger(QueueWorker.class);
+    private static final Duration DROPPED_CHECK_INTERVAL = Duration.ofSeconds(5);
+
     /** What is known once the queue is found in the source. */
     private record OpenQueue(QueueStore store, SinkCheck sinkCheck, ClaimProcessor processor) {}
 
-    private final DataSource source;
+    private final WorkerResources shared;
     private final Route route;
     private final FlowControl flow;
-    private final WorkerListener listener;
-    private final StopSignal stop;
+
     private final SourceHealth health;
     private final BackfillFeeder backfill;
     private final AtomicBoolean hadWork = new AtomicBoolean();
@@ -34,19 +39,58 @@ final class QueueWorker {
     private volatile boolean backfilling;
     private volatile Instant lastIdle = Instant.MIN;
 
-    QueueWorker(DataSource source, Route route, WorkerListener listener, StopSignal stop, Clock clock) {
-        this.source = source;
+    /** When the queue was last found to be dropped, or null while it exists. */
+    private volatile @Nullable Instant droppedAt;
+
+    QueueWorker(Route route, WorkerResources shared) {
         this.route = route;
-        this.listener = listener;
-        this.stop = stop;
-        flow = FlowControl.of(route, clock);
-        health = new SourceHealth(route.queue(), clock);
-        backfill = new BackfillFeeder(route.queue(), clock);
+        this.shared = shared;
+        flow = FlowControl.of(route, shared.clock(), shared.memory());
+        health = new SourceHealth(route.queue(), shared.clock());
+        backfill = new BackfillFeeder(route.queue(), shared.clock());
     }
 
     /** Does the queue's next piece of work, with at most one claim. Returns whether to go on without a pause. */
     boolean step() {
+        if (isStillDropped()) {
+            lastIdle = flow.clock().instant();
+            return false;
+        }
         OpenQueue queue = open();
+        try {
+            return step(queue);
+        } catch (DataAccessException e) {
+            if (PostgresErrors.isConnectionLoss(e) || !queue.store().isDropped()) {
+                throw e;
+            }
+            recordDropped();
+            return false;
+        }
+    }
+
+    private synchronized void recordDropped() {
+        if (droppedAt == null) {
+            LOG.warn("Queue {} was dropped; it is delivered again if it is created again", route.queue());
+        }
+        droppedAt = flow.clock().instant();
+        open = null;
+    }
+
+    private boolean isStillDropped() {
+        Instant checked = droppedAt;
+        if (checked != null && Durations.hasPassed(DROPPED_CHECK_INTERVAL, checked, flow.clock())) {
+            try {
+                open();
+                droppedAt = null;
+                LOG.info("Queue {} exists again", route.queue());
+            } catch (ConfigurationException e) {
+                droppedAt = flow.clock().instant();
+            }
+        }
+        return droppedAt != null;
+    }
+
+    private boolean step(OpenQueue queue) {
         flow.lostClaims().resetCrashCounts(queue.store());
         Breaker.Permission permission = flow.breaker().acquirePermission();
         if (permission == Breaker.Permission.DENIED) {
@@ -88,9 +132,9 @@ final class QueueWorker {
     private synchronized OpenQueue open() {
         OpenQueue queue = open;
         if (queue == null) {
-            QueueStore store = QueueStore.openAsWorker(source, route.queue(), route.claimTimeout());
+            QueueStore store = QueueStore.openAsWorker(shared.source(), route.queue(), route.claimTimeout());
             SinkCheck sinkCheck = new SinkCheck(route, store);
-            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(route, store, flow, sinkCheck, listener, stop));
+            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(route, store, flow, sinkCheck, shared));
             open = queue;
         }
         return queue;
@@ -124,9 +168,14 @@ final class QueueWorker {
         backfilling = state.backfilling();
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
-            if (promoteRetries(store, state, probe) > 0 || !state.isIdle()) {
+            if (promoteRetries(store, state, probe) > 0
+                    || !state.isIdle()
+                    || !flow.lateAnswers().answeredEventIds().isEmpty()) {
                 hadWork.set(true);
                 return true;
+            }
+            if (flow.lateAnswers().anyUndecided()) {
+                return false;
             }
             // The sink has passed its check, and there is no event to try it with.
             flow.breaker().closeIfProbing();
@@ -139,10 +188,7 @@ final class QueueWorker {
     }
 
     private int promoteRetries(QueueStore store, QueueState state, boolean probe) {
-        // Retries have the oldest ids, and would fill every probe ahead of new events that may well go through.
-        if (probe && state.pending()) {
-            return 0;
-        }
+
         boolean awaitingRows = !state.pending() && flow.rowWaits().takeEarlyRetry();
         return state.retryDue() || awaitingRows
                 ? store.promoteRetries(awaitingRows, probe ? ClaimPlanner.PROBE_SIZE : ClaimPlan.LANE_DEPTH)
@@ -151,7 +197,8 @@ final class QueueWorker {
 
     private void poll(QueueStore store) {
         Instant began = flow.clock().instant();
-        if (store.poll().isIdle()) {
+        QueueState state = store.poll();
+        if (state.paused() || (state.isIdle() && !flow.lateAnswers().anyUndecided())) {
             lastIdle = began;
         }
     }

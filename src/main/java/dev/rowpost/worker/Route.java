@@ -20,11 +20,6 @@ public record Route(String queue, QueueSettings settings, Sink sink) {
         }
     }
 
-    /** How many connections to the source its threads can use at once. A worker needs one more, for its janitor. */
-    public int connections() {
-        return settings.threads();
-    }
-
     Duration claimTimeout() {
         return settings.claimTimeout().orElse(Durations.max(DEFAULT_CLAIM, Deadline.minClaimTimeout(sink.timeout())));
     }

@@ -1,7 +1,9 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.queue.SourceConnections;
 import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.MonotonicClock;
 import java.time.Clock;
 import java.time.Duration;
@@ -28,18 +30,24 @@ public final class Worker implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final Clock clock;
 
-    Worker(DataSource source, List<Route> routes, WorkerListener listener, Clock clock) {
+    Worker(DataSource source, ConnectionLimit limit, List<Route> routes, WorkerListener listener, Clock clock) {
         this.clock = clock;
+        WorkerResources shared = new WorkerResources(
+                new SourceConnections(source, share -> limit.resolve(share, routes)),
+                new MemoryBudget(Runtime.getRuntime().maxMemory()),
+                listener,
+                stop,
+                clock);
         for (Route route : routes) {
-            if (queues.put(route.queue(), new QueueWorker(source, route, listener, stop, clock)) != null) {
+            if (queues.put(route.queue(), new QueueWorker(route, shared)) != null) {
                 throw new ConfigurationException("queue " + route.queue() + " is given twice; a queue has one sink");
             }
         }
     }
 
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */
-    public static Worker open(DataSource source, List<Route> routes, WorkerListener listener) {
-        return new Worker(source, routes, listener, new MonotonicClock());
+    public static Worker open(DataSource source, ConnectionLimit limit, List<Route> routes, WorkerListener listener) {
+        return new Worker(source, limit, routes, listener, new MonotonicClock());
     }
 
     /** Starts the threads, which wait for a source that is down. */

@@ -5,16 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
-import dev.rowpost.postgres.SourceBatch;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.SourceBatch;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 
-/** Hands events to a sink without a worker, and keeps its answers. */
+/** Hands events to a sink without a worker, and keeps its answers. With no evidence at hand, a failure's guess decides. */
 public final class ScriptedBatch implements SourceBatch {
     /** In {@link #kinds()}, for an event that stays pending. */
     public static final String UNANSWERED = "UNANSWERED";
@@ -22,6 +29,8 @@ public final class ScriptedBatch implements SourceBatch {
     private final List<Event> events;
     private final Map<Integer, Outcome> answers = new ConcurrentHashMap<>();
     private long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+    private final List<CompletableFuture<?>> requests = new ArrayList<>();
+    private final List<SinkUnavailableException> outages = new CopyOnWriteArrayList<>();
     private Set<Long> laterEvents = Set.of();
     private volatile boolean wrapUp;
 
@@ -49,7 +58,17 @@ public final class ScriptedBatch implements SourceBatch {
     }
 
     public ScriptedBatch sendTo(Sink sink) throws Exception {
-        sink.deliver(this);
+        try {
+            sink.deliver(this);
+        } catch (Failure failure) {
+            IntStream.range(0, events.size()).forEach(index -> fail(index, failure));
+        }
+        requests.forEach(CompletableFuture::join);
+        Optional<SinkUnavailableException> outage =
+                outages.stream().max(Comparator.comparing(SinkUnavailableException::retryAfter));
+        if (outage.isPresent()) {
+            throw outage.get();
+        }
         return this;
     }
 
@@ -76,6 +95,28 @@ public final class ScriptedBatch implements SourceBatch {
     @Override
     public void answer(int index, Outcome outcome) {
         answers.put(index, outcome);
+    }
+
+    @Override
+    public void fail(int index, Throwable error) {
+        if (error instanceof SinkUnavailableException outage) {
+            outages.add(outage);
+        } else if (error instanceof Failure failure && failure.guess() == Failure.Guess.OUTAGE) {
+            outages.add(new SinkUnavailableException(failure.summary(), null, failure.retryAfter()));
+        } else if (error instanceof Failure failure && failure.guess() == Failure.Guess.RETRY) {
+            answer(index, Outcome.retry(failure.message()));
+        } else {
+            answer(index, Outcome.rejected(error.getMessage()));
+        }
+    }
+
+    @Override
+    public void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit) {
+        requests.add(answer.thenAccept(outcome -> outcome.ifPresent(given -> answer(index, given)))
+                .exceptionally(error -> {
+                    fail(index, error.getCause());
+                    return null;
+                }));
     }
 
     @Override

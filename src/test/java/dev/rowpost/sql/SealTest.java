@@ -42,7 +42,7 @@ class SealTest {
     }
 
     private static ClaimPlan allLanes() {
-        return new ClaimPlanner(9, 9999, Duration.ofMinutes(1)).plan(16, false);
+        return new ClaimPlanner(9, 9999, Duration.ofMinutes(1)).plan(16, false, List.of());
     }
 
     private Claim claim() {
@@ -55,7 +55,7 @@ class SealTest {
         db.run("INSERT INTO t (v) VALUES ('a')");
         try (Claim claim = claim()) {
             claim.lockLanes(allLanes());
-            assertThat(claim.read(allLanes())).hasSize(1);
+            assertThat(claim.read(claim.find(allLanes()), allLanes())).hasSize(1);
 
             assertThat(db.lines("SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database"
                             + " WHERE datname = current_database() AND relation = 'rowpost._pending_1_1'::regclass"))

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.testing.SkippingClock;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 
@@ -17,7 +18,7 @@ public final class SteppedWorker implements AutoCloseable {
     public SteppedWorker(DataSource source, List<Route> routes) {
         WorkerListener counter = (queue, report) ->
                 marked.addAndGet(report.delivered() + report.retried() + report.failed() + report.held());
-        worker = new Worker(source, routes, counter, clock);
+        worker = new Worker(source, ConnectionLimit.of(OptionalInt.empty()), routes, counter, clock);
     }
 
     /** Steps each queue until a claim has marked events or nothing is left to do. Returns how many were marked. */

@@ -2,8 +2,7 @@ package dev.rowpost.sink.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rowpost.api.Outcome;
-import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.Failure;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -29,13 +28,12 @@ public final class HttpReply {
         this.response = response;
     }
 
-    public static boolean isOutage(int status) {
-        return status / 100 == 3 || OUTAGES.contains(status);
-    }
-
-    /** The answer for a status that is neither a success nor an outage. */
-    public static Outcome failure(int status, String message) {
-        return status / 100 == 4 && status != REQUEST_TIMEOUT ? Outcome.rejected(message) : Outcome.retry(message);
+    /** What a status that is no success usually means. */
+    public static Failure.Guess guess(int status) {
+        if (status / 100 == 3 || OUTAGES.contains(status)) {
+            return Failure.Guess.OUTAGE;
+        }
+        return status / 100 == 4 && status != REQUEST_TIMEOUT ? Failure.Guess.REJECTED : Failure.Guess.RETRY;
     }
 
     public int status() {
@@ -57,15 +55,19 @@ public final class HttpReply {
         return "HTTP " + status() + (start.isEmpty() ? "" : ": " + start);
     }
 
-    /** This reply as an outage, to throw. It leaves out the body, which may echo a row or a secret. */
-    public SinkUnavailableException outage() {
+    /** This reply as a failure. Its summary leaves out the body, which may echo a row or a secret. */
+    public Failure failure() {
         String advice = switch (status()) {
+            case 400 -> "; check the sink's url and secret";
             case 401, 403 -> "; check the sink's credentials and what they permit";
-            case 400, 404, 405, 410, 501 -> "; check the sink's url";
+            case 404, 405, 410, 501 -> "; check the sink's url";
             default -> status() / 100 == 3 ? "; redirects aren't followed, so give the final url" : "";
         };
-        return new SinkUnavailableException(
-                peer + " answered HTTP " + status() + advice, null, retryAfter(response.headers(), Instant.now()));
+        return new Failure(
+                guess(status()),
+                excerpt(),
+                peer + " answered HTTP " + status() + advice,
+                retryAfter(response.headers(), Instant.now()));
     }
 
     static Duration retryAfter(HttpHeaders headers, Instant now) {

@@ -2,18 +2,20 @@ package dev.rowpost.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.TableName;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.EventBuffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -26,17 +28,26 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTopicException;
 import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes one batch through one producer, and waits for the acknowledgements. */
 final class BatchPublisher {
+    /** The time that a broker gets to create a topic on first use. */
+    private static final Duration TOPIC_CREATION = Duration.ofSeconds(2);
+
     private final Producer<byte[], byte[]> producer;
     private final ClientSettings settings;
     private final Topics topics;
     private final Duration timeout;
-    private final Batch batch;
+    private final SourceBatch batch;
+    private final Map<String, Failure> refusedTopics = new HashMap<>();
+    private final Map<Integer, Failure> failures = new LinkedHashMap<>();
+    private final List<Integer> delivered = new ArrayList<>();
     private final Map<TableName, String> topicNames = new HashMap<>();
     private @Nullable SinkUnavailableException outage;
     private boolean answered;
@@ -45,7 +56,11 @@ final class BatchPublisher {
     private record Sent(int index, ProducerRecord<byte[], byte[]> record, Future<?> receipt) {}
 
     BatchPublisher(
-            Producer<byte[], byte[]> producer, ClientSettings settings, Topics topics, Duration timeout, Batch batch) {
+            Producer<byte[], byte[]> producer,
+            ClientSettings settings,
+            Topics topics,
+            Duration timeout,
+            SourceBatch batch) {
         this.producer = producer;
         this.settings = settings;
         this.topics = topics;
@@ -62,7 +77,7 @@ final class BatchPublisher {
                 continue;
             }
             if (!withTombstones || batch.events().get(sent.index()).op() != Op.DELETE) {
-                answer(sent.index(), Outcome.DELIVERED);
+                recordDelivered(sent);
             } else if (!outOfTime) {
                 ProducerRecord<byte[], byte[]> delete = sent.record();
                 send(sent.index(), new ProducerRecord<>(delete.topic(), delete.key(), null), tombstones);
@@ -70,9 +85,12 @@ final class BatchPublisher {
         }
         for (Sent tombstone : tombstones) {
             if (isAcknowledged(tombstone)) {
-                answer(tombstone.index(), Outcome.DELIVERED);
+                recordDelivered(tombstone);
             }
         }
+        // The successes come last, because they show that the brokers worked while another topic was refused.
+        failures.forEach(batch::fail);
+        delivered.forEach(index -> batch.answer(index, Outcome.DELIVERED));
         if (outage != null) {
             throw outage;
         }
@@ -97,22 +115,34 @@ final class BatchPublisher {
 
     /** Waits, in steps of {@code max.block.ms}, until the producer knows the topic and has room for the record. */
     private void send(int index, ProducerRecord<byte[], byte[]> record, List<Sent> sent) throws InterruptedException {
+        Failure refusal = refusedTopics.get(record.topic());
+        if (refusal != null) {
+            failures.put(index, refusal);
+            return;
+        }
         long start = System.nanoTime();
         while (true) {
             Future<?> receipt;
             try {
                 receipt = producer.send(record);
             } catch (KafkaException e) {
-                fail(index, Objects.requireNonNullElse(e.getCause(), e));
+                fail(index, record.topic(), Objects.requireNonNullElse(e.getCause(), e));
                 return;
             }
             Throwable error = receipt.isDone() ? error(receipt) : null;
             if (error == null) {
+                topics.recordFound(record.topic());
                 sent.add(new Sent(index, record, receipt));
                 return;
             }
             if (!(error instanceof org.apache.kafka.common.errors.TimeoutException)) {
-                fail(index, error);
+                fail(index, record.topic(), error);
+                return;
+            }
+            if (error.getCause() instanceof UnknownTopicOrPartitionException
+                    && (topics.wasMissing(record.topic()) || System.nanoTime() - start > TOPIC_CREATION.toNanos())) {
+                topics.recordMissing(record.topic());
+                refuse(index, record.topic(), "it has no topic " + record.topic() + "; create it, or change topic");
                 return;
             }
             if (System.nanoTime() - start > timeout.toNanos()
@@ -140,7 +170,7 @@ final class BatchPublisher {
             }
             return true;
         } catch (ExecutionException e) {
-            fail(sent.index(), Objects.requireNonNullElse(e.getCause(), e));
+            fail(sent.index(), sent.record().topic(), Objects.requireNonNullElse(e.getCause(), e));
         } catch (TimeoutException e) {
             outOfTime = true;
             boolean merelySlow = answered && batch.timeLeft().toMillis() <= 1;
@@ -152,7 +182,7 @@ final class BatchPublisher {
         return false;
     }
 
-    private void fail(int index, Throwable error) {
+    private void fail(int index, String topic, Throwable error) {
         if (error instanceof RecordTooLargeException || error instanceof RecordBatchTooLargeException) {
             answer(
                     index,
@@ -160,9 +190,25 @@ final class BatchPublisher {
                             + "max.request.size in properties, then requeue it: " + error.getMessage()));
         } else if (error instanceof InvalidRecordException) {
             answer(index, Outcome.rejected("Kafka refused the record: " + error.getMessage()));
+        } else if (error instanceof TopicAuthorizationException || error instanceof InvalidTopicException) {
+            refuse(
+                    index,
+                    topic,
+                    "it refuses writes to the topic " + topic + " ("
+                            + error.getClass().getSimpleName() + ")");
         } else {
             report(settings.outage(error));
         }
+    }
+
+    /** Fails this event, and the batch's later ones for its topic. Other topics may work. */
+    private void refuse(int index, String topic, String reason) {
+        failures.put(index, refusedTopics.computeIfAbsent(topic, name -> settings.refusal(reason)));
+    }
+
+    private void recordDelivered(Sent sent) {
+        answered = true;
+        delivered.add(sent.index());
     }
 
     private void answer(int index, Outcome outcome) {

@@ -3,6 +3,7 @@ package dev.rowpost.sink.kafka;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.Failure;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -123,6 +124,11 @@ final class ClientSettings {
 
     SinkUnavailableException outage(String reason) {
         return new SinkUnavailableException("Kafka at " + servers + " is unavailable: " + reason);
+    }
+
+    /** For one topic, so it is an outage only if no other topic works. */
+    Failure refusal(String reason) {
+        return new Failure(Failure.Guess.OUTAGE, "Kafka at " + servers + " can't take the record: " + reason);
     }
 
     SinkUnavailableException outage(Throwable error) {

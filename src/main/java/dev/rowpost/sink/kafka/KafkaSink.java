@@ -6,6 +6,7 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.SourceBatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Deque;
@@ -60,7 +61,8 @@ final class KafkaSink implements Sink {
         Producer<byte[], byte[]> producer = borrow();
         boolean settled = false;
         try {
-            settled = new BatchPublisher(producer, settings, topics, timeout.orElse(DEFAULT_TIMEOUT), batch)
+            settled = new BatchPublisher(
+                            producer, settings, topics, timeout.orElse(DEFAULT_TIMEOUT), (SourceBatch) batch)
                     .run(tombstones);
         } finally {
             if (settled) {

@@ -16,6 +16,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Finds out whether the topics can be reached. It uses the admin client, as a producer's look-up may create them. */
@@ -30,7 +31,8 @@ final class TopicCheck {
                     .findAny()
                     .orElseThrow(() -> settings.outage("no broker is ready"));
             List<String> missing = missing(admin, topics, millis);
-            if (!missing.isEmpty() && refusesToCreate(admin, broker, millis)) {
+            // While any topic exists, its events flow, and only those of a missing one wait.
+            if (!missing.isEmpty() && missing.size() == topics.size() && refusesToCreate(admin, broker, millis)) {
                 throw settings.outage("it has no topic " + String.join(", ", missing) + "; create it, or change topic");
             }
         } catch (ExecutionException e) {
@@ -49,6 +51,7 @@ final class TopicCheck {
     private static List<String> missing(Admin admin, List<String> topics, int millis)
             throws ExecutionException, InterruptedException {
         List<String> missing = new ArrayList<>();
+        int forbidden = 0;
         Map<String, KafkaFuture<TopicDescription>> answers = admin.describeTopics(
                         topics, new DescribeTopicsOptions().timeoutMs(millis))
                 .topicNameValues();
@@ -56,10 +59,11 @@ final class TopicCheck {
             try {
                 answer.getValue().get();
             } catch (ExecutionException e) {
-                if (!(e.getCause() instanceof UnknownTopicOrPartitionException)) {
+                if (e.getCause() instanceof UnknownTopicOrPartitionException) {
+                    missing.add(answer.getKey());
+                } else if (!(e.getCause() instanceof TopicAuthorizationException) || ++forbidden == topics.size()) {
                     throw e;
                 }
-                missing.add(answer.getKey());
             }
         }
         return missing;

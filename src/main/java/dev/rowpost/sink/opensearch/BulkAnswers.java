@@ -1,11 +1,13 @@
 package dev.rowpost.sink.opensearch;
 
-import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.postgres.SourceBatch;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.opensearch.BulkRequest.BulkItem;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -13,7 +15,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Turns the items of a {@code _bulk} reply into answers. The reply's status is 200 even if items failed. */
-record BulkAnswers(Batch batch, long versionOffset) {
+record BulkAnswers(SourceBatch batch, long versionOffset) {
     /** The default offset, and the step between offsets: more events than an installation will ever number. */
     static final long VERSION_STEP = 1L << 40;
 
@@ -25,9 +27,13 @@ record BulkAnswers(Batch batch, long versionOffset) {
     private static final Pattern BROKEN_INDEX =
             Pattern.compile("pipeline with id \\[.*] does not exist|no write index is defined.*");
 
-    /** Answers for each item. If any item shows an outage, that is thrown afterwards. */
+    /**
+     * Answers for each item, and throws afterwards if one shows an outage. The successes come last: the items were
+     * written together, so each of them shows that the cluster worked when another failed.
+     */
     void give(List<BulkItem> items, JsonNode results) {
         Optional<SinkUnavailableException> outage = Optional.empty();
+        List<BulkItem> written = new ArrayList<>(items.size());
         for (int i = 0; i < items.size(); i++) {
             BulkItem item = items.get(i);
             boolean isDelete = results.path(i).has("delete");
@@ -35,25 +41,36 @@ record BulkAnswers(Batch batch, long versionOffset) {
             int status = result.path("status").asInt(500);
             JsonNode error = result.path("error");
             if (error.isMissingNode() && (status / 100 == 2 || (isDelete && status == 404))) {
-                batch.answer(item.position(), Outcome.DELIVERED);
+                written.add(item);
                 continue;
             }
-            Optional<SinkUnavailableException> met = outage(item.index(), status, error);
+            Optional<SinkUnavailableException> met = outage(item.index(), error);
             if (met.isEmpty()) {
-                batch.answer(
-                        item.position(),
-                        status == CONFLICT ? conflict(item, error) : HttpReply.failure(status, describe(error)));
+                fail(item, status, error);
             } else if (outage.isEmpty()) {
                 outage = met;
             }
         }
+        written.forEach(item -> batch.answer(item.position(), Outcome.DELIVERED));
         if (outage.isPresent()) {
             throw outage.get();
         }
     }
 
+    private void fail(BulkItem item, int status, JsonNode error) {
+        Failure.Guess guess = HttpReply.guess(status);
+        if (guess == Failure.Guess.REJECTED) {
+            batch.answer(
+                    item.position(), status == CONFLICT ? conflict(item, error) : Outcome.rejected(describe(error)));
+        } else {
+            String summary = "the index " + item.index() + " takes no writes: HTTP " + status + ", "
+                    + error.path("type").asString("");
+            batch.fail(item.position(), new Failure(guess, describe(error), summary, Duration.ZERO));
+        }
+    }
+
     /** An error that every event would get. Only reasons that are known to quote no document are passed on. */
-    private static Optional<SinkUnavailableException> outage(String index, int status, JsonNode error) {
+    private static Optional<SinkUnavailableException> outage(String index, JsonNode error) {
         String type = error.path("type").asString("");
         String reason = error.path("reason").asString("");
         Matcher column = UNMAPPED_COLUMN.matcher(reason);
@@ -68,8 +85,7 @@ record BulkAnswers(Batch batch, long versionOffset) {
         } else if (type.equals("cluster_block_exception")
                 || BROKEN_INDEX.matcher(reason).matches()) {
             problem = reason;
-        } else if (HttpReply.isOutage(status)) {
-            problem = "HTTP " + status + ", " + type;
+
         } else {
             return Optional.empty();
         }
@@ -86,7 +102,7 @@ record BulkAnswers(Batch batch, long versionOffset) {
             return Outcome.retry(describe(error));
         }
         long stored = Long.parseLong(found.group(1));
-        if (batch instanceof SourceBatch claimed && claimed.isFollowedBy(item.position(), stored - versionOffset)) {
+        if (batch.isFollowedBy(item.position(), stored - versionOffset)) {
             return Outcome.DELIVERED;
         }
         String fix = stored < MAX_OFFSET - VERSION_STEP

@@ -1,8 +1,9 @@
 package dev.rowpost.sink.opensearch;
 
-import dev.rowpost.api.Batch;
 import dev.rowpost.api.EventRejectedException;
-import dev.rowpost.api.Outcome;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
@@ -21,11 +22,11 @@ final class BulkSender {
 
     private final Cluster cluster;
     private final Indexes indexes;
-    private final Batch batch;
+    private final SourceBatch batch;
     private final BulkAnswers answers;
     private final RequestTimeouts timeouts;
 
-    BulkSender(Cluster cluster, Indexes indexes, long versionOffset, Batch batch, Duration timeout) {
+    BulkSender(Cluster cluster, Indexes indexes, long versionOffset, SourceBatch batch, Duration timeout) {
         this.cluster = cluster;
         this.indexes = indexes;
         this.batch = batch;
@@ -53,13 +54,13 @@ final class BulkSender {
                 // Only a cluster that answers another request shows that this one was at fault.
                 requireIndexes(request);
             }
-            return answerIfAlone(request, Outcome.retry(String.valueOf(e.getMessage())));
+            return failIfAlone(request, new Failure(Failure.Guess.RETRY, String.valueOf(e.getMessage())));
         }
         Optional<String> setting = exceededSetting(reply);
         if (setting.isPresent()) {
             String message = "the document of " + request.body().size() + " bytes is too large for the cluster; raise "
                     + setting.get() + " and requeue it, or leave the large column out of the capture";
-            return answerIfAlone(request, Outcome.rejected(message));
+            return failIfAlone(request, new EventRejectedException(message));
         }
         answer(request, reply);
         return true;
@@ -77,16 +78,12 @@ final class BulkSender {
     }
 
     private void answer(BulkRequest request, HttpReply reply) {
-        if (HttpReply.isOutage(reply.status())) {
-            throw reply.outage();
-        }
         if (!reply.isSuccess()) {
-            Outcome outcome = HttpReply.failure(reply.status(), reply.excerpt());
-            if (outcome.kind() == Outcome.Kind.REJECTED) {
-                throw new EventRejectedException(outcome.message());
-            }
-            request.items().forEach(item -> batch.answer(item.position(), outcome));
-            return;
+            Failure failure = reply.failure();
+            // Smaller requests would find an event at fault, but a cluster that asks for a pause must get none.
+            throw failure.retryAfter().isZero()
+                    ? failure
+                    : new SinkUnavailableException(failure.summary(), null, failure.retryAfter());
         }
         JsonNode results = Cluster.parse(reply).path("items");
         if (results.size() != request.items().size()) {
@@ -95,10 +92,10 @@ final class BulkSender {
         answers.give(request.items(), results);
     }
 
-    private boolean answerIfAlone(BulkRequest request, Outcome outcome) {
+    private boolean failIfAlone(BulkRequest request, RuntimeException error) {
         boolean alone = request.items().size() == 1;
         if (alone) {
-            batch.answer(request.items().get(0).position(), outcome);
+            batch.fail(request.items().get(0).position(), error);
         }
         return alone;
     }

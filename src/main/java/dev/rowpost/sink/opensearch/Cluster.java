@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.Failure;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;
@@ -109,10 +110,10 @@ final class Cluster {
         if (reply.isSuccess()) {
             throw unexpectedReply();
         }
-        SinkUnavailableException outage = reply.outage();
+        Failure outage = reply.failure();
         String request = method + " " + path.replaceFirst("\\?.*", "");
         throw new SinkUnavailableException(
-                outage.getMessage() + " (" + request + (error.isEmpty() ? "" : ": " + error) + ")",
+                outage.summary() + " (" + request + (error.isEmpty() ? "" : ": " + error) + ")",
                 null,
                 outage.retryAfter());
     }

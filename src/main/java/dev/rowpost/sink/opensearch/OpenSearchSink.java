@@ -4,6 +4,7 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.Verifiable;
 import java.io.IOException;
@@ -59,7 +60,7 @@ final class OpenSearchSink implements Sink, Verifiable {
 
     @Override
     public void deliver(Batch batch) throws IOException {
-        BulkSender sender = new BulkSender(cluster, indexes, versionOffset, batch, timeout);
+        BulkSender sender = new BulkSender(cluster, indexes, versionOffset, (SourceBatch) batch, timeout);
         int next = 0;
         do {
             BulkRequest request = new BulkRequest(locator, versionOffset, batch, next, requestBytes.get());

@@ -6,8 +6,9 @@ import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
@@ -18,13 +19,9 @@ import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -80,7 +77,7 @@ final class WebhookSink implements Sink {
 
     @Override
     public void deliver(Batch batch) throws IOException, InterruptedException {
-        new BatchPoster(batch).run();
+        new BatchPoster((SourceBatch) batch).run();
     }
 
     /**
@@ -97,30 +94,19 @@ final class WebhookSink implements Sink {
     }
 
     private final class BatchPoster {
-        private final Batch batch;
+        private final SourceBatch batch;
         private final RequestTimeouts timeouts;
         private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
-        private final List<CompletableFuture<?>> started = new ArrayList<>();
-        private final Queue<SinkUnavailableException> outages = new ConcurrentLinkedQueue<>();
+        private volatile boolean unreachable;
 
-        BatchPoster(Batch batch) {
+        BatchPoster(SourceBatch batch) {
             this.batch = batch;
             timeouts = new RequestTimeouts(batch, timeout);
         }
 
         void run() throws IOException, InterruptedException {
-            try {
-                for (int i = 0; i < batch.events().size() && takeSlot(i == 0); i++) {
-                    start(i);
-                }
-            } finally {
-                // A request left running could arrive after its key's next event.
-                started.forEach(CompletableFuture::join);
-            }
-            if (!outages.isEmpty()) {
-                throw outages.stream()
-                        .max(Comparator.comparing(SinkUnavailableException::retryAfter))
-                        .orElseThrow();
+            for (int i = 0; i < batch.events().size() && takeSlot(i == 0); i++) {
+                start(i);
             }
         }
 
@@ -142,23 +128,23 @@ final class WebhookSink implements Sink {
         }
 
         private boolean shouldStop() {
-            return !outages.isEmpty() || batch.shouldWrapUp();
+            return unreachable || batch.shouldWrapUp();
         }
 
-        /** The request frees the slot after its outcome is recorded, so that the next request sees an outage. */
         private void start(int index) throws IOException {
-            int before = started.size();
+            boolean started = false;
             try {
                 HttpRequest request = request(batch.events().get(index));
                 Duration limit = timeouts.limit();
-                started.add(post(request, limit)
+                CompletableFuture<Optional<Outcome>> answer = post(request, limit)
                         .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
-                        .thenAccept(outcome -> outcome.ifPresent(answer -> batch.answer(index, answer)))
-                        .whenComplete((nothing, error) -> slots.release()));
+                        .whenComplete((outcome, error) -> slots.release());
+                started = true;
+                batch.answerLater(index, answer, limit);
             } catch (EventRejectedException e) {
-                batch.answer(index, Outcome.rejected(String.valueOf(e.getMessage())));
+                batch.fail(index, e);
             } finally {
-                if (started.size() == before) {
+                if (!started) {
                     slots.release();
                 }
             }
@@ -173,24 +159,26 @@ final class WebhookSink implements Sink {
         }
 
         private Optional<Outcome> outcomeOf(HttpReply reply) {
-            if (HttpReply.isOutage(reply.status())) {
-                outages.add(reply.outage());
-                return Optional.empty();
+            if (!reply.isSuccess()) {
+                throw reply.failure();
             }
-            return Optional.of(
-                    reply.isSuccess() ? Outcome.DELIVERED : HttpReply.failure(reply.status(), reply.excerpt()));
+            return Optional.of(Outcome.DELIVERED);
         }
 
         private Optional<Outcome> outcomeOf(Throwable error, Duration limit) {
             Throwable cause = HttpEndpoint.cause(error);
             if (cause instanceof TimeoutException) {
-                return timeouts.overrun(limit).map(problem -> Outcome.retry(endpoint + " " + problem));
+                timeouts.overrun(limit).ifPresent(problem -> {
+                    throw new Failure(Failure.Guess.RETRY, endpoint + " " + problem);
+                });
+                return Optional.empty();
             }
-            Optional<SinkUnavailableException> outage = endpoint.unreachable(cause);
-            outage.ifPresent(outages::add);
-            return outage.isPresent()
-                    ? Optional.empty()
-                    : Optional.of(Outcome.retry(endpoint + " gave no complete answer: " + cause));
+            endpoint.unreachable(cause).ifPresent(outage -> {
+                unreachable = true;
+                throw outage;
+            });
+            String problem = endpoint + " gave no complete answer";
+            throw new Failure(Failure.Guess.RETRY, problem + ": " + cause, problem, Duration.ZERO);
         }
     }
 }

@@ -7,6 +7,7 @@ import dev.rowpost.queue.Marks.Action;
 import dev.rowpost.queue.Marks.Parking;
 import dev.rowpost.queue.Marks.Status;
 import dev.rowpost.queue.ParkedKeys;
+import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -122,7 +123,16 @@ public final class Decision {
         switch (outcome.kind()) {
             case DELIVERED -> marks.processed().add(event);
             case REJECTED -> fail(event, spent + 1, outcome);
-            case RETRY -> retryOrFail(event, spent + 1, outcome);
+            case RETRY -> {
+                Outcomes.Postponement later = outcomes.postponement(event);
+                if (later == null) {
+                    retryOrFail(event, spent + 1, outcome);
+                } else {
+                    marks.parked()
+                            .add(new Parking(
+                                    event, Status.RETRYING, later.attempts(), later.error(), later.delay(), false));
+                }
+            }
             case AWAITS_ROW ->
                 retryOrFail(
                         event,
@@ -135,7 +145,7 @@ public final class Decision {
         if (attempts >= rules.retry().maxAttempts()) {
             fail(event, attempts, outcome);
         } else {
-            Duration delay = rules.retry().delayAfter(attempts, event.id());
+            Duration delay = Durations.max(rules.retry().delayAfter(attempts, event.id()), outcomes.leastDelay(event));
             boolean awaitsRow = outcome.kind() == Outcome.Kind.AWAITS_ROW;
             marks.parked().add(new Parking(event, Status.RETRYING, attempts, outcome.message(), delay, awaitsRow));
         }

@@ -5,12 +5,25 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.event.RawEvent;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.ClaimPlanner;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's answer for each of a claim's events, as far as there is one. */
 public final class Outcomes {
+    /**
+     * A retry that spends no attempt.
+     *
+     * @param attempts what to store, as in {@link ClaimedEvent#attempts()}
+     * @param error null keeps the last one
+     */
+    record Postponement(int attempts, @Nullable String error, Duration delay) {}
+
+    private final Map<Long, Postponement> postponements = new HashMap<>();
+    private final Map<Long, Duration> leastDelays = new HashMap<>();
     private final long[] ids;
     private final @Nullable Outcome[] outcomes;
     private int lastIndex;
@@ -40,6 +53,30 @@ public final class Outcomes {
 
     void put(ClaimedEvent event, Outcome outcome) {
         outcomes[indexOf(event)] = outcome;
+    }
+
+    /** Also takes the least time until the event is tried again. */
+    void put(ClaimedEvent event, Outcome outcome, Duration retryAfter) {
+        put(event, outcome);
+        leastDelays.put(event.id(), retryAfter);
+    }
+
+    void postpone(ClaimedEvent event, Postponement postponement) {
+        put(event, Outcome.retry(""));
+        postponements.put(event.id(), postponement);
+    }
+
+    void clear(ClaimedEvent event) {
+        outcomes[indexOf(event)] = null;
+    }
+
+    @Nullable
+    Postponement postponement(ClaimedEvent event) {
+        return postponements.get(event.id());
+    }
+
+    Duration leastDelay(ClaimedEvent event) {
+        return leastDelays.getOrDefault(event.id(), Duration.ZERO);
     }
 
     boolean has(ClaimedEvent event) {

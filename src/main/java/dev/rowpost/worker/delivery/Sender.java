@@ -19,16 +19,16 @@ public final class Sender {
     private static final int MAX_FALLBACKS = 3;
 
     private final SinkCaller caller;
-    private final Outcomes outcomes;
+    private final Answers answers;
     private final ParkedKeys parked;
 
-    public Sender(SinkCaller caller, Outcomes outcomes, ParkedKeys parked) {
+    public Sender(SinkCaller caller, Answers answers, ParkedKeys parked) {
         this.caller = caller;
-        this.outcomes = outcomes;
+        this.answers = answers;
         this.parked = parked;
     }
 
-    /** Sends what can be sent, and leaves the answers in the outcomes. */
+    /** Sends what can be sent, and leaves the answers in the answers. */
     public void send(List<ClaimedEvent> events, Sink.Kind kind) {
         switch (kind) {
             case LOG -> caller.send(sendable(events, parked::hasEarlier));
@@ -59,8 +59,8 @@ public final class Sender {
     private List<RowEvents> refusedRows(List<RowEvents> rows, int back) {
         return rows.stream()
                 .filter(row -> row.events().size() > back && !row.sharesHash() && !row.isBehindOtherRow(parked))
-                .filter(row -> outcomes.is(row.fromEnd(back - 1), Outcome.Kind.REJECTED)
-                        || outcomes.is(row.fromEnd(back - 1), Outcome.Kind.AWAITS_ROW))
+                .filter(row -> answers.is(row.fromEnd(back - 1), Outcome.Kind.REJECTED)
+                        || answers.is(row.fromEnd(back - 1), Outcome.Kind.AWAITS_ROW))
                 .toList();
     }
 
@@ -68,7 +68,7 @@ public final class Sender {
     private void sendEarlier(List<RowEvents> rows, int back) {
         List<ClaimedEvent> earlier = rows.stream()
                 .map(row -> row.fromEnd(back))
-                .filter(event -> !outcomes.has(event))
+                .filter(event -> !answers.has(event))
                 .sorted(Comparator.comparingLong(ClaimedEvent::id))
                 .toList();
         earlier.forEach(caller::resumeKey);
@@ -80,7 +80,7 @@ public final class Sender {
         List<ClaimedEvent> sendable = new ArrayList<>(events.size());
         Set<Long> stopped = new HashSet<>();
         for (ClaimedEvent event : events) {
-            if (outcomes.has(event) || isBlocked.test(event)) {
+            if (answers.has(event) || isBlocked.test(event)) {
                 stopped.add(event.keyHash());
             } else if (stopped.isEmpty() || !stopped.contains(event.keyHash())) {
                 sendable.add(event);

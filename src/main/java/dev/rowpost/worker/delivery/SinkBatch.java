@@ -2,7 +2,7 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.postgres.SourceBatch;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Deadline;
@@ -11,22 +11,29 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** Some of a claim's events, as a sink sees them during one call. */
 public final class SinkBatch implements SourceBatch {
     private final List<ClaimedEvent> claimed;
     private final List<Event> events;
-    private final Outcomes outcomes;
+    private final Answers answers;
     private final Claim claim;
     private final Deadline deadline;
     private boolean closed;
 
-    SinkBatch(List<ClaimedEvent> claimed, List<Event> events, Outcomes outcomes, Claim claim, Deadline deadline) {
+    SinkBatch(List<ClaimedEvent> claimed, List<Event> events, Answers answers, Claim claim, Deadline deadline) {
         this.claimed = claimed;
         this.events = events;
-        this.outcomes = outcomes;
+        this.answers = answers;
         this.claim = claim;
         this.deadline = deadline;
+    }
+
+    /** Equal for the events of one key. */
+    public long keyHash(int index) {
+        return claimed.get(index).keyHash();
     }
 
     public Claim claim() {
@@ -46,8 +53,20 @@ public final class SinkBatch implements SourceBatch {
     @Override
     public synchronized void answer(int index, Outcome outcome) {
         if (!closed) {
-            outcomes.put(claimed.get(index), Objects.requireNonNull(outcome));
+            answers.add(claimed.get(index), Objects.requireNonNull(outcome));
         }
+    }
+
+    @Override
+    public synchronized void fail(int index, Throwable error) {
+        if (!closed) {
+            answers.add(claimed.get(index), error);
+        }
+    }
+
+    @Override
+    public void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit) {
+        answers.addRequest(claimed.get(index), answer, limit);
     }
 
     @Override
@@ -57,7 +76,7 @@ public final class SinkBatch implements SourceBatch {
 
     @Override
     public boolean shouldWrapUp() {
-        return deadline.shouldWrapUp();
+        return deadline.shouldWrapUp() || answers.showOutage();
     }
 
     @Override

@@ -10,11 +10,9 @@ import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimLostException;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Deadline;
-import dev.rowpost.worker.flow.SinkHealth;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,32 +22,17 @@ public final class SinkCaller {
     private final Sink sink;
     private final Claim claim;
     private final Deadline deadline;
-    private final Outcomes outcomes;
+    private final Answers answers;
     private final Function<ClaimedEvent, Event> decoder;
     private final Set<Long> stoppedKeys = new HashSet<>();
-    private @Nullable SinkUnavailableException outage;
-    private boolean works;
-    private int failures;
-    private int firstFailures;
 
     public SinkCaller(
-            Sink sink, Claim claim, Deadline deadline, Outcomes outcomes, Function<ClaimedEvent, Event> decoder) {
+            Sink sink, Claim claim, Deadline deadline, Answers answers, Function<ClaimedEvent, Event> decoder) {
         this.sink = sink;
         this.claim = claim;
         this.deadline = deadline;
-        this.outcomes = outcomes;
+        this.answers = answers;
         this.decoder = decoder;
-    }
-
-    /** The outcome of an event for which a sink or a handler threw. */
-    public static Outcome outcomeOf(Throwable error) {
-        return error instanceof EventRejectedException
-                ? Outcome.rejected(Objects.requireNonNullElse(error.getMessage(), "rejected"))
-                : Outcome.retry(error.toString());
-    }
-
-    public SinkHealth health() {
-        return new SinkHealth(outage, works, failures, firstFailures);
     }
 
     /** Lets the event's key be tried again. */
@@ -57,10 +40,7 @@ public final class SinkCaller {
         stoppedKeys.remove(event.keyHash());
     }
 
-    /**
-     * Sends these events, by rising id, as far as the time and the sink allow. If the sink throws, the unanswered events
-     * are halved until the one at fault is alone.
-     */
+    /** Sends these events, by rising id, as far as the time and the sink allow. */
     void send(List<ClaimedEvent> wanted) {
         List<ClaimedEvent> events = stoppedKeys.isEmpty()
                 ? wanted
@@ -71,52 +51,50 @@ public final class SinkCaller {
             return;
         }
         Throwable error = call(events);
-        if (error != null && events.size() == 1 && !outcomes.has(events.get(0))) {
-            outcomes.put(events.get(0), outcomeOf(error));
+        if (error != null && events.size() == 1 && !answers.has(events.get(0))) {
+            answers.add(events.get(0), error);
         }
-        List<ClaimedEvent> unanswered = new ArrayList<>();
+        List<ClaimedEvent> toSendAgain = new ArrayList<>();
         for (ClaimedEvent event : events) {
-            Outcome outcome = outcomes.of(event);
-            if (outcome == null) {
-                unanswered.add(event);
-            } else {
-                count(event, outcome);
+            if (error != null && !answers.has(event)) {
+                toSendAgain.add(event);
+            } else if (!answers.is(event, Outcome.Kind.DELIVERED)) {
+                stoppedKeys.add(event.keyHash());
             }
         }
-        if (error == null) {
-            unanswered.forEach(event -> stoppedKeys.add(event.keyHash()));
-        } else {
-            send(unanswered.subList(0, unanswered.size() / 2));
-            send(unanswered.subList(unanswered.size() / 2, unanswered.size()));
+        if (error != null) {
+            findEventAtFault(toSendAgain, error);
         }
+    }
+
+    /**
+     * Halves the events until the one at fault is alone. If the sink is down, that would take two calls for each event.
+     * So single events go first, until one gets through or enough have failed to show an outage.
+     */
+    private void findEventAtFault(List<ClaimedEvent> events, Throwable error) {
+        int next = 0;
+        while (!(error instanceof EventRejectedException) && !answers.lastWasDelivered() && next < events.size()) {
+            send(List.of(events.get(next++)));
+        }
+        int middle = (next + events.size()) / 2;
+        send(events.subList(next, middle));
+        send(events.subList(middle, events.size()));
     }
 
     /** A claim that has had no answer yet goes on until its deadline, so that it marks at least one event. */
     private boolean mustStop() {
-        return outage != null || deadline.hasPassed() || ((works || failures > 0) && deadline.shouldWrapUp());
-    }
-
-    private void count(ClaimedEvent event, Outcome outcome) {
-        if (outcome.kind() != Outcome.Kind.DELIVERED) {
-            stoppedKeys.add(event.keyHash());
-        }
-        if (outcome.kind() == Outcome.Kind.RETRY) {
-            failures++;
-            firstFailures += event.attempts() <= 0 ? 1 : 0;
-        } else {
-            works = true;
-        }
+        return deadline.hasPassed() || answers.showOutage() || (answers.any() && deadline.shouldWrapUp());
     }
 
     /** Returns what the sink threw, unless that is an outage. */
     private @Nullable Throwable call(List<ClaimedEvent> events) {
-        SinkBatch batch = new SinkBatch(events, events.stream().map(decoder).toList(), outcomes, claim, deadline);
+        SinkBatch batch = new SinkBatch(events, events.stream().map(decoder).toList(), answers, claim, deadline);
         try {
             sink.deliver(batch);
         } catch (SinkUnavailableException e) {
-            outage = e;
+            answers.addOutage(e);
         } catch (ConfigurationException e) {
-            outage = new SinkUnavailableException(String.valueOf(e.getMessage()), e);
+            answers.addOutage(new SinkUnavailableException(String.valueOf(e.getMessage()), e));
         } catch (ClaimLostException e) {
             throw e;
         } catch (Throwable e) {
@@ -126,6 +104,7 @@ public final class SinkCaller {
             return e;
         } finally {
             batch.close();
+            answers.awaitRequests(deadline.isStopping());
         }
         return null;
     }

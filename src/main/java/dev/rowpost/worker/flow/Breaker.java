@@ -1,6 +1,5 @@
 package dev.rowpost.worker.flow;
 
-import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.queue.ErrorText;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
@@ -11,19 +10,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A queue's circuit breaker. An outage opens it, and so do failures of many keys in a row. After a wait it permits one
+ * A queue's circuit breaker. An outage opens it. After a wait it permits one
  * probe, whose result closes it or opens it for longer.
  */
 public final class Breaker {
     private static final Logger LOG = LoggerFactory.getLogger(Breaker.class);
-    private static final int KEYS_IN_A_ROW = 20;
+
     private static final IntervalFunction WAITS =
-            IntervalFunction.ofExponentialRandomBackoff(Duration.ofMillis(200), 2, 0.2, Duration.ofSeconds(9));
+            IntervalFunction.ofExponentialRandomBackoff(Duration.ofMillis(200), 2, 0.2, Duration.ofSeconds(3));
     private static final Duration MAX_RETRY_AFTER = Duration.ofHours(24);
 
     /** Whether a claim may begin. */
@@ -49,9 +47,6 @@ public final class Breaker {
                 queue,
                 CircuitBreakerConfig.custom()
                         .clock(clock)
-                        .slidingWindow(KEYS_IN_A_ROW, KEYS_IN_A_ROW, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
-                        .failureRateThreshold(100)
-                        .recordResult(Outcome.Kind.RETRY::equals)
                         .permittedNumberOfCallsInHalfOpenState(1)
                         .waitIntervalFunctionInOpenState(probes -> WAITS.apply(Math.min(probes, Long.SIZE)))
                         .build());
@@ -77,15 +72,8 @@ public final class Breaker {
         SinkUnavailableException outage = health.outage();
         if (outage != null) {
             open(String.valueOf(outage.getMessage()), outage.retryAfter());
-        } else if (health.works()) {
-            circuit.onSuccess(0, TimeUnit.NANOSECONDS);
-        } else {
-            // While it is closed, an event that fails again and again counts only once.
-            int failures = isClosed() ? health.firstFailures() : health.failures();
-            for (int i = 0; i < failures && circuit.getState() != CircuitBreaker.State.OPEN; i++) {
-                cause = "events of many keys fail in a row; see last_error in rowpost.events";
-                circuit.onResult(0, TimeUnit.NANOSECONDS, Outcome.Kind.RETRY);
-            }
+        } else if (health.answered()) {
+            closeIfProbing();
         }
     }
 

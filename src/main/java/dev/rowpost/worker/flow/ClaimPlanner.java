@@ -3,10 +3,12 @@ package dev.rowpost.worker.flow;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.Marks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Decides how many lanes and events a claim takes.
@@ -14,13 +16,19 @@ import java.util.stream.IntStream;
  * <p>A claim's size follows the sink's speed: it starts small and grows to what the sink takes in about a second. While
  * the worker keeps up, a claim locks every lane that has events. In a backlog it locks only a few, and leaves the others
  * to other threads and workers.
+ *
+ * <p>A probe takes a sample of keys instead of the oldest events, because those may be the ones at fault. So does the
+ * claim after one in which most events failed, so that a flood of bad rows doesn't starve another table.
  */
 public final class ClaimPlanner {
     /** An event is in memory once as it was read, and a sink may need as much again. */
     public static final long MAX_EVENT_BYTES =
             Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 3);
 
-    public static final int PROBE_SIZE = 50;
+    public static final int PROBE_SIZE = 8;
+
+    /** A sample reads through each of its lanes, so this bounds its cost. */
+    private static final int MAX_SAMPLE_LANES = 16;
 
     private static final int FIRST_SIZE = 200;
     private static final int MAX_GROWTH = 4;
@@ -32,7 +40,10 @@ public final class ClaimPlanner {
     private final Duration startWindow;
     private final long targetNanos;
     private int size;
-    private int probeSize;
+
+    /** The size of the next claim, if that is to be a sample, or else zero. */
+    private int nextSample;
+
     private int maxLanes = Short.MAX_VALUE;
     private int nextLane = new Random().nextInt(Short.MAX_VALUE);
     private boolean slowSink = true;
@@ -47,16 +58,24 @@ public final class ClaimPlanner {
         size = Math.min(FIRST_SIZE, maxSize);
     }
 
-    /** Each claim starts at the lane after the last one's, so that every lane has its turn. */
-    public synchronized ClaimPlan plan(int laneCount, boolean probe) {
-        probeSize = probe ? Math.min(maxSize, Math.max(PROBE_SIZE, probeSize)) : 0;
+    /**
+     * Each claim starts at the lane after the last one's, so that every lane has its turn.
+     *
+     * @param resumed the lanes that the claim has locked already, which come first
+     */
+    public synchronized ClaimPlan plan(int laneCount, boolean probe, List<Short> resumed) {
+        boolean sample = (probe || nextSample > 0) && resumed.isEmpty();
+        int events = Math.min(maxSize, probe ? PROBE_SIZE : sample ? nextSample : size);
+        nextSample = 0;
         backlog &= !probe;
-        int events = probe ? probeSize : size;
-        int lanes = Math.min(Math.min(events, maxLanes), backlog ? lanesInBacklog(laneCount) : laneCount);
-        List<Short> order = IntStream.range(nextLane, nextLane + laneCount)
-                .mapToObj(lane -> (short) (lane % laneCount))
+        int lanes = sample ? MAX_SAMPLE_LANES : Math.min(events, backlog ? lanesInBacklog(laneCount) : laneCount);
+        List<Short> order = Stream.concat(
+                        resumed.stream(),
+                        IntStream.range(nextLane, nextLane + laneCount).mapToObj(lane -> (short) (lane % laneCount)))
+                .distinct()
                 .toList();
-        return new ClaimPlan(order, lanes, events, Math.min(events, ClaimPlan.LANE_DEPTH), maxBytes, MAX_EVENT_BYTES);
+        int perLane = sample ? ClaimPlan.LANE_DEPTH : Math.min(events, ClaimPlan.LANE_DEPTH);
+        return new ClaimPlan(order, Math.min(lanes, maxLanes), events, perLane, maxBytes, MAX_EVENT_BYTES, sample);
     }
 
     /**
@@ -75,17 +94,20 @@ public final class ClaimPlanner {
     /** Narrows a plan to the lanes that were locked for it. */
     public ClaimPlan fit(ClaimPlan plan, List<Lane> lanes) {
         int perLane = lanes.stream().mapToInt(Lane::maxEvents).reduce(plan.maxEventsPerLane(), Math::min);
-        if (plan.leavesLanes()) {
+        // An event that kills workers is searched for from the head of its lane.
+        boolean sample = plan.sample() && lanes.stream().allMatch(lane -> lane.crashes() == 0);
+        if (plan.leavesLanes() && !sample) {
             perLane = Math.min(perLane, Math.max(1, plan.maxEvents() / lanes.size()));
         }
         long eventBytes = lanes.get(0).hasFatalEvent() ? 0 : plan.maxEventBytes();
-        return new ClaimPlan(plan.laneOrder(), plan.maxLanes(), plan.maxEvents(), perLane, plan.maxBytes(), eventBytes);
+        return new ClaimPlan(
+                plan.laneOrder(), plan.maxLanes(), plan.maxEvents(), perLane, plan.maxBytes(), eventBytes, sample);
     }
 
     /** Returns whether a claim has met a backlog that a slow sink would keep from other workers, and should start over. */
     public synchronized boolean shouldShare(ClaimPlan plan, List<Lane> lanes, int events) {
         boolean share = events == plan.maxEvents()
-                && probeSize == 0
+                && !plan.sample()
                 && isSlow()
                 && lanes.size() > lanesInBacklog(plan.laneOrder().size());
         backlog |= share;
@@ -95,22 +117,18 @@ public final class ClaimPlanner {
 
     /** Learns from a claim that has sent events. */
     public synchronized void recordClaim(
-            ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, int marked, Duration took) {
+            ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, Marks marks, Duration took) {
+        if (plan.sample()) {
+            // Samples go on, and grow, for as long as they find healthy keys among the failing ones.
+            int wanted = MAX_GROWTH * marks.processed().size();
+            nextSample = marks.failures() > 0 && wanted >= plan.maxEvents() ? Math.min(wanted, size) : 0;
+            return;
+        }
+        int marked = marks.size();
         boolean finished = marked == events.size();
         boolean full = events.size() >= plan.maxEventsPerLane()
                 || events.stream().mapToLong(ClaimedEvent::size).sum() >= plan.maxBytes();
-        if (probeSize > 0) {
-            // While probes meet keys that fail, they double, so that a run of bad keys doesn't hide the good ones for
-            // long.
-            probeSize = Math.max(
-                    PROBE_SIZE,
-                    2
-                            * (int) events.stream()
-                                    .limit(marked)
-                                    .filter(event -> !event.wasTried())
-                                    .count());
-        } else if (lanes.stream().allMatch(lane -> lane.crashes() == 0)
-                && (finished || took.compareTo(startWindow) >= 0)) {
+        if (lanes.stream().allMatch(lane -> lane.crashes() == 0) && (finished || took.compareTo(startWindow) >= 0)) {
             resize(marked, finished, full, took);
         }
         // The end of one lane's backlog is not the end of the others'.
@@ -119,6 +137,9 @@ public final class ClaimPlanner {
                 && isSlow()
                 && marked >= plan.maxEvents() / FRACTION_THAT_IS_BACKLOG;
         backlog = marked > 0 && (full || !finished || othersWait);
+        if (backlog && marks.failures() > marks.processed().size()) {
+            nextSample = Math.max(nextSample, PROBE_SIZE);
+        }
     }
 
     public synchronized void recordNothingToDo() {

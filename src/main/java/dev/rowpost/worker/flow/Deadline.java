@@ -44,7 +44,11 @@ public final class Deadline {
     }
 
     public boolean shouldWrapUp() {
-        return Durations.hasPassed(startWindow, began, clock) || stopping.getAsBoolean();
+        return Durations.hasPassed(startWindow, began, clock) || isStopping();
+    }
+
+    public boolean isStopping() {
+        return stopping.getAsBoolean();
     }
 
     public boolean hasPassed() {

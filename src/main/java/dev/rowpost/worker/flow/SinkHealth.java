@@ -6,9 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a claim's calls have shown about the sink.
  *
- * @param outage what the sink threw, if it can't take anything
- * @param works whether it took an event, or said what is wrong with one
- * @param failures how many events failed in another way, such as by a timeout
- * @param firstFailures how many of those had never failed before
+ * @param outage why it can't take anything, by its own word or by the evidence
+ * @param answered whether it has answered for any event
  */
-public record SinkHealth(@Nullable SinkUnavailableException outage, boolean works, int failures, int firstFailures) {}
+public record SinkHealth(@Nullable SinkUnavailableException outage, boolean answered) {}

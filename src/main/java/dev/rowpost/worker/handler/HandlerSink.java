@@ -1,20 +1,30 @@
 package dev.rowpost.worker.handler;
 
 import dev.rowpost.api.Batch;
-import dev.rowpost.api.Event;
 import dev.rowpost.api.Handler;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.queue.ClaimLostException;
-import dev.rowpost.worker.delivery.SinkCaller;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import dev.rowpost.worker.delivery.SinkBatch;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Calls an application's handler for one event after another. A call that outlasts the claim is interrupted. */
-public record HandlerSink(Handler handler) implements Sink {
-    private static final Logger LOG = LoggerFactory.getLogger(HandlerSink.class);
+public final class HandlerSink implements Sink {
+    private final Handler handler;
+
+    /** A call can ignore the interrupt, as in a socket read. Its claim then ends, and another thread gets its key. */
+    private final Set<Long> busyKeys;
+
+    public HandlerSink(Handler handler) {
+        this(handler, ConcurrentHashMap.newKeySet());
+    }
+
+    HandlerSink(Handler handler, Set<Long> busyKeys) {
+        this.handler = handler;
+        this.busyKeys = busyKeys;
+    }
 
     @Override
     public Kind kind() {
@@ -25,24 +35,29 @@ public record HandlerSink(Handler handler) implements Sink {
     public void deliver(Batch batch) {
         InterruptTimer timer = new InterruptTimer(batch.timeLeft());
         try {
-            List<Event> events = batch.events();
-            for (int i = 0; i < events.size() && (i == 0 || !batch.shouldWrapUp()); i++) {
-                batch.answer(i, handle(events.get(i)));
+            for (int i = 0; i < batch.events().size() && (i == 0 || !batch.shouldWrapUp()); i++) {
+                handle((SinkBatch) batch, i);
             }
         } finally {
             timer.cancel();
         }
     }
 
-    private Outcome handle(Event event) {
+    private void handle(SinkBatch batch, int index) {
+        long key = batch.keyHash(index);
+        if (!busyKeys.add(key)) {
+            batch.answer(index, Outcome.retry("the handler's last call for this key hasn't returned"));
+            return;
+        }
         try {
-            handler.handle(event);
-            return Outcome.DELIVERED;
+            handler.handle(batch.events().get(index));
+            batch.answer(index, Outcome.DELIVERED);
         } catch (SinkUnavailableException | ClaimLostException e) {
             throw e;
         } catch (Throwable e) {
-            LOG.debug("The handler threw on {}", event, e);
-            return SinkCaller.outcomeOf(e);
+            batch.fail(index, e);
+        } finally {
+            busyKeys.remove(key);
         }
     }
 }

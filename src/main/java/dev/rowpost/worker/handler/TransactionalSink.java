@@ -13,9 +13,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Runs a handler on the claim's own connection, with a savepoint for each event. */
-public record TransactionalSink(TransactionalHandler handler) implements Sink {
+public final class TransactionalSink implements Sink {
     /** Past 64 subtransactions in one transaction, every snapshot on the server gets slower. */
     public static final int MAX_BATCH = 50;
 
@@ -23,6 +24,13 @@ public record TransactionalSink(TransactionalHandler handler) implements Sink {
     // A deferred constraint must fail its own event now, and not the whole claim at the commit.
     private static final String CHECK_AND_RELEASE = "SAVEPOINT rowpost_check; SET CONSTRAINTS ALL IMMEDIATE;"
             + " ROLLBACK TO rowpost_check; RELEASE rowpost_event";
+
+    private final TransactionalHandler handler;
+    private final Set<Long> busyKeys = ConcurrentHashMap.newKeySet();
+
+    public TransactionalSink(TransactionalHandler handler) {
+        this.handler = handler;
+    }
 
     @Override
     public Kind kind() {
@@ -35,7 +43,7 @@ public record TransactionalSink(TransactionalHandler handler) implements Sink {
         Connection connection = claim.lendConnection();
         Connection guarded = guard(connection);
         try {
-            new HandlerSink(event -> handle(event, connection, guarded)).deliver(batch);
+            new HandlerSink(event -> handle(event, connection, guarded), busyKeys).deliver(batch);
         } finally {
             claim.takeBackConnection();
         }

@@ -3,6 +3,7 @@ package dev.rowpost.sink.kafka;
 import static dev.rowpost.sink.ScriptedBatch.UNANSWERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.rowpost.api.ConfigurationException;
@@ -129,6 +130,20 @@ class KafkaSinkTest {
         broker.createTopic(topic, 1, Map.of());
         sink.check(List.of(items.table()));
         batch.sendTo(sink).assertDelivered();
+    }
+
+    @Test
+    void aMissingTopicHoldsNoOtherTopicsRecords() throws Exception {
+        broker.createTopic(topic, 1, Map.of());
+        TestEvents other = TestEvents.table("public", table + "_other", "id bigint");
+        Sink sink = sink(Map.of());
+        ScriptedBatch batch =
+                ScriptedBatch.of(other.insert(1), items.insert(1, "a"), other.insert(2), items.insert(2, "b"));
+
+        sink.check(List.of(items.table(), other.table()));
+        assertThatThrownBy(() -> batch.sendTo(sink)).hasMessageContaining("it has no topic " + topic + "_other");
+
+        assertThat(batch.kinds()).containsExactly(UNANSWERED, "DELIVERED", UNANSWERED, "DELIVERED");
     }
 
     @Test

@@ -97,7 +97,7 @@ class WebhookSinkTest {
 
     @ParameterizedTest
     @ValueSource(ints = {301, 307, 401, 403, 404, 410, 429, 502, 503, 504})
-    void anOutageStopsTheBatchAndQuotesNoSecretOrRow(int status) {
+    void anOutagesStatusIsSummedUpWithNoSecretOrRow(int status) {
         receiver.answer(request -> new Reply(status, Map.of("Location", "/moved"), request.body()));
         ScriptedBatch batch = batch(5);
 
@@ -105,7 +105,7 @@ class WebhookSinkTest {
                 .hasMessageContaining(receiver.url() + " answered HTTP " + status)
                 .hasMessageNotContainingAny("hush", "item");
         assertThat(batch.kinds()).containsOnly(UNANSWERED);
-        assertThat(receiver.requests()).hasSize(1);
+        assertThat(receiver.requests()).as("no redirect is followed").hasSize(5);
     }
 
     @ParameterizedTest

@@ -13,6 +13,8 @@ import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Evidence;
+import dev.rowpost.worker.flow.MonotonicClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -70,7 +72,7 @@ class DecisionTest {
             int hash = random.nextInt(4);
             Map<String, String> key = Map.of("k", hash == 0 && random.nextBoolean() ? "0.0" : "" + hash);
             RawEvent raw = TestEvents.raw(id, Op.UPDATE, key, key, null);
-            events.add(new ClaimedEvent(id, hash, (short) 0, "segment", id, 1, 1, random.nextInt(4) - 1, raw));
+            events.add(new ClaimedEvent(id, hash, (short) 0, "segment", id, 1, 1, random.nextInt(4) - 1, null, raw));
         }
         Map<Long, List<ParkedKeys.Key>> byHash = new HashMap<>();
         for (long hash = 0; hash < 4; hash++) {
@@ -93,9 +95,12 @@ class DecisionTest {
         Outcomes outcomes = new Outcomes(events);
         Deadline deadline =
                 new Deadline(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), Duration.ofMinutes(1), () -> false);
+        Clock clock = new MonotonicClock();
+        Answers answers = new Answers(outcomes, new Evidence(clock), new LateAnswers(clock), new ErrorLog("q"), false);
         SinkCaller caller =
-                new SinkCaller(sink, null, deadline, outcomes, event -> TestEvents.emitted(event.id(), "t", "k", null));
-        new Sender(caller, outcomes, parked).send(events, sink.kind());
+                new SinkCaller(sink, null, deadline, answers, event -> TestEvents.emitted(event.id(), "t", "k", null));
+        new Sender(caller, answers, parked).send(events, sink.kind());
+        answers.conclude();
         return new Sent(events, parked, outcomes, new Decision.Rules(forCopy, RETRY, random.nextBoolean()));
     }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.Marks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,7 +14,7 @@ import org.junit.jupiter.api.Test;
 
 class ClaimPlannerTest {
     private static final int LANES = 16;
-    private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, -1, null);
+    private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, -1, null, null);
 
     private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30));
 
@@ -25,7 +26,7 @@ class ClaimPlannerTest {
     }
 
     private ClaimPlan next() {
-        return planner.plan(LANES, false);
+        return planner.plan(LANES, false, List.of());
     }
 
     /** The sizes of full claims in a row. */
@@ -39,7 +40,7 @@ class ClaimPlannerTest {
                     plan,
                     lanes(plan, 0),
                     Collections.nCopies(size, EVENT),
-                    size,
+                    new Marks(Collections.nCopies(size, EVENT), List.of(), List.of()),
                     Duration.ofSeconds(size).dividedBy(eventsASecond));
         }
         return sizes;

@@ -1,0 +1,32 @@
+package dev.rowpost.batch;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Outcome;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** A worker's batch, which takes more kinds of answer from the built-in sinks, and tells them about its source. */
+public interface SourceBatch extends Batch {
+    /** Answers for the event at this position as if a call with that event alone had thrown this. */
+    void fail(int index, Throwable error);
+
+    /**
+     * Answers with a request that is still running. The worker waits for it after the call returns. If it takes much
+     * longer than others, the claim ends without it, and only this event's key waits.
+     *
+     * @param answer completes within the limit: with an outcome, with none to leave the event pending, or with an
+     *     error as for {@link #fail}
+     */
+    void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit);
+    /** Whether a connection of the sink's own leads to the source database, by whatever address. */
+    boolean isSource(Connection connection) throws SQLException;
+
+    /**
+     * Asks the source whether {@code seq} is a later event of the key at this position, and isn't marked yet. A sink
+     * that finds such a version in its destination knows that an attempt before a crash got further than this one.
+     */
+    boolean isFollowedBy(int index, long seq);
+}

@@ -1,0 +1,136 @@
+package dev.rowpost.queue;
+
+import static org.jooq.impl.DSL.arrayAgg;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.lateral;
+import static org.jooq.impl.DSL.least;
+import static org.jooq.impl.DSL.name;
+import static org.jooq.impl.DSL.orderBy;
+import static org.jooq.impl.DSL.partitionBy;
+import static org.jooq.impl.DSL.rand;
+import static org.jooq.impl.DSL.rowNumber;
+import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.sum;
+import static org.jooq.impl.DSL.unnest;
+import static org.jooq.impl.SQLDataType.BIGINT;
+import static org.jooq.impl.SQLDataType.CLOB;
+import static org.jooq.impl.SQLDataType.INTEGER;
+import static org.jooq.impl.SQLDataType.SMALLINT;
+
+import dev.rowpost.queue.jooq.tables.PendingTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jooq.Field;
+import org.jooq.Query;
+import org.jooq.Select;
+import org.jooq.SelectJoinStep;
+import org.jooq.impl.DSL;
+
+/** The events that a claim is going to read. They are found without a lock, so their size is known before any is in memory. */
+public final class FoundEvents {
+    private static final PendingTable EVENT = OpenSegments.EVENT;
+    private static final List<Field<?>> PLACE = List.of(EVENT.ID, EVENT.SIZE, Sql.TABLEOID, Sql.CTID);
+
+    /** Those in one segment. */
+    record InSegment(String segment, int count, long bytes, String ctids) {}
+
+    private final List<InSegment> segments;
+
+    private FoundEvents(List<InSegment> segments) {
+        this.segments = segments;
+    }
+
+    static FoundEvents find(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
+        RenderedQuery query = plan.sample()
+                ? open.render("find sample", () -> bySegment(sample(open)))
+                : open.render("find oldest", () -> bySegment(oldest(open)));
+        return new FoundEvents(transaction
+                .prepared()
+                .fetch(
+                        query,
+                        Map.of(
+                                "lanes",
+                                ArrayText.of(lanes, Lane::number),
+                                "per lane",
+                                plan.maxEventsPerLane(),
+                                "events",
+                                plan.maxEvents(),
+                                "bytes",
+                                plan.maxBytes(),
+                                "event bytes",
+                                plan.maxEventBytes()),
+                        row -> new InSegment(row.getString(1), row.getInt(2), row.getLong(3), row.getString(4))));
+    }
+
+    public int count() {
+        return segments.stream().mapToInt(InSegment::count).sum();
+    }
+
+    /** The size of the images that will be read. */
+    public long bytes() {
+        return segments.stream().mapToLong(InSegment::bytes).sum();
+    }
+
+    List<InSegment> segments() {
+        return segments;
+    }
+
+    private static Select<?> oldest(OpenSegments open) {
+        return heads(open, PLACE).orderBy(EVENT.ID).limit(Sql.parameter("events", INTEGER));
+    }
+
+    /** The first events of some keys. Tables take turns, and each gives its oldest keys, its newest and random ones. */
+    private static Select<?> sample(OpenSegments open) {
+        List<Field<?>> columns = new ArrayList<>(PLACE);
+        columns.addAll(List.of(EVENT.KEY_HASH, EVENT.CAPTURE_ID));
+        Select<?> firstOfEachKey = select(columns)
+                .distinctOn(EVENT.KEY_HASH)
+                .from(heads(open, columns).asTable(EVENT))
+                .orderBy(EVENT.KEY_HASH, EVENT.ID);
+        Field<Integer> fromOldest =
+                rowNumber().over(partitionBy(EVENT.CAPTURE_ID).orderBy(EVENT.ID));
+        Field<Integer> keys = DSL.count().over(partitionBy(EVENT.CAPTURE_ID));
+        Field<Integer> turn = least(fromOldest, keys.minus(fromOldest).plus(inline(1)), keys.times(rand()));
+        return select(PLACE)
+                .from(firstOfEachKey.asTable(EVENT))
+                .orderBy(turn, rand())
+                .limit(Sql.parameter("events", INTEGER));
+    }
+
+    /** The oldest events of each claimed lane. */
+    private static SelectJoinStep<?> heads(OpenSegments open, List<Field<?>> columns) {
+        Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
+        Select<?> oldestOfLane = select(columns)
+                .from(open.table())
+                .where(EVENT.LANE.eq(lane))
+                .orderBy(EVENT.ID)
+                .limit(Sql.parameter("per lane", INTEGER));
+        return select(columns)
+                .from(
+                        unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
+                        lateral(oldestOfLane.asTable(EVENT)));
+    }
+
+    /** Keeps the events up to the limit on bytes, and groups their places. */
+    private static Query bySegment(Select<?> events) {
+        Field<Long> bytesBefore = sum(EVENT.SIZE)
+                .over(orderBy(EVENT.ID).rowsUnboundedPreceding())
+                .minus(EVENT.SIZE)
+                .coerce(BIGINT)
+                .as("bytes_before");
+        return select(
+                        field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)"),
+                        DSL.count().cast(INTEGER),
+                        sum(EVENT.SIZE)
+                                .filterWhere(EVENT.SIZE.le(
+                                        Sql.parameter("event bytes", BIGINT).coerce(INTEGER))),
+                        arrayAgg(Sql.CTID).cast(CLOB))
+                .from(select(Sql.TABLEOID, Sql.CTID, EVENT.SIZE, bytesBefore)
+                        .from(events.asTable(EVENT))
+                        .asTable(EVENT))
+                .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)))
+                .groupBy(Sql.TABLEOID);
+    }
+}

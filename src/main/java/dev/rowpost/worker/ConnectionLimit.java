@@ -1,0 +1,32 @@
+package dev.rowpost.worker;
+
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.IntConsumer;
+
+/**
+ * The most connections that a worker opens to the source.
+ *
+ * @param configured {@code source.max_connections}, if it is set
+ * @param reserved how many of them something else in the process uses, such as the monitor
+ * @param listener is told the limit once it is known, so that a pool can be sized by it
+ */
+public record ConnectionLimit(OptionalInt configured, int reserved, IntConsumer listener) {
+    public static final int MAX = 10_000;
+
+    public static ConnectionLimit of(OptionalInt configured) {
+        return new ConnectionLimit(configured, 0, limit -> {});
+    }
+
+    /** Returns how many the queues and the janitor may use. The default is never less than one queue needs. */
+    int resolve(int shareOfServer, List<Route> routes) {
+        int oneQueue = routes.stream()
+                        .mapToInt(route -> route.settings().threads())
+                        .max()
+                        .orElse(0)
+                + 1;
+        int limit = configured.orElse(Math.max(shareOfServer, oneQueue + reserved));
+        listener.accept(limit);
+        return limit - reserved;
+    }
+}

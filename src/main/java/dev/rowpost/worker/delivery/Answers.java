@@ -1,0 +1,214 @@
+package dev.rowpost.worker.delivery;
+
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.Evidence;
+import dev.rowpost.worker.flow.SinkHealth;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the sink's answers during one claim, from any thread, and adds each to the queue's {@link Evidence}. At the
+ * end, {@link #conclude} turns the failures into outcomes.
+ */
+public final class Answers {
+    private static final Duration MIN_POSTPONEMENT = Duration.ofSeconds(1);
+    private static final Duration MAX_POSTPONEMENT = Duration.ofSeconds(10);
+    private static final int FAILURES_PER_SECOND_OF_POSTPONEMENT = 20;
+
+    private final Outcomes outcomes;
+    private final Evidence evidence;
+    private final LateAnswers late;
+    private final ErrorLog errors;
+    private final boolean sample;
+    private final IdentityHashMap<ClaimedEvent, Evidence.Observation> failures = new IdentityHashMap<>();
+    private final List<LateAnswers.Request> running = new ArrayList<>();
+    private @Nullable SinkUnavailableException outage;
+    private boolean anyAnswer;
+    private boolean anyDelivered;
+    private boolean lastWasDelivered;
+
+    public Answers(Outcomes outcomes, Evidence evidence, LateAnswers late, ErrorLog errors, boolean sample) {
+        this.outcomes = outcomes;
+        this.evidence = evidence;
+        this.late = late;
+        this.errors = errors;
+        this.sample = sample;
+    }
+
+    /** Takes over the requests that earlier claims left running for these events, so that they aren't sent again. */
+    public synchronized void resume(List<ClaimedEvent> events) {
+        late.take(events).forEach(this::settle);
+    }
+
+    synchronized void add(ClaimedEvent event, Outcome outcome) {
+        apply(event, observe(event, outcome, evidence.now()));
+    }
+
+    synchronized void add(ClaimedEvent event, Throwable error) {
+        apply(event, observe(event, error));
+    }
+
+    synchronized void addRequest(ClaimedEvent event, CompletableFuture<Optional<Outcome>> result, Duration limit) {
+        long began = evidence.now();
+        running.add(late.start(
+                event,
+                limit,
+                result.handle((outcome, error) -> error != null
+                        ? observe(
+                                event,
+                                error instanceof CompletionException
+                                        ? Objects.requireNonNullElse(error.getCause(), error)
+                                        : error)
+                        : outcome.map(given -> observe(event, given, began)).orElseGet(Answer.None::new))));
+    }
+
+    synchronized void addOutage(SinkUnavailableException thrown) {
+        SinkUnavailableException before = outage;
+        outage = before == null || thrown.retryAfter().compareTo(before.retryAfter()) > 0 ? thrown : before;
+    }
+
+    /** Waits for a call's requests. A slow one is left running, unless the worker stops or a sample needs its answer. */
+    synchronized void awaitRequests(boolean stopping) {
+        running.forEach(late::awaitBriefly);
+        boolean needAll =
+                stopping || (sample && !anyDelivered && running.stream().noneMatch(LateAnswers.Request::isDelivered));
+        for (LateAnswers.Request request : running) {
+            if (needAll || !request.mayOutlastClaim()) {
+                request.answer().join();
+            }
+            settle(request.event(), request);
+        }
+        running.clear();
+    }
+
+    /** Whether there is an answer for this event, of any kind. */
+    synchronized boolean has(ClaimedEvent event) {
+        return outcomes.has(event) || (!failures.isEmpty() && failures.containsKey(event));
+    }
+
+    /** Whether the sink is certain that this is the event's outcome. */
+    synchronized boolean is(ClaimedEvent event, Outcome.Kind kind) {
+        return outcomes.is(event, kind);
+    }
+
+    synchronized boolean any() {
+        return anyAnswer;
+    }
+
+    synchronized boolean lastWasDelivered() {
+        return lastWasDelivered;
+    }
+
+    /** Whether to send no more in this claim. A sample is there to try each of its keys. */
+    synchronized boolean showOutage() {
+        return outage != null || (!sample && (anyAnswer || !running.isEmpty()) && evidence.manyKeysFail());
+    }
+
+    /** Gives each failure its outcome, and returns what the claim has shown about the sink. */
+    public synchronized SinkHealth conclude() {
+        if (sample && anyDelivered) {
+            evidence.endRun();
+        }
+        failures.forEach(this::conclude);
+        return new SinkHealth(outage != null ? outage : evidence.outage().orElse(null), anyAnswer);
+    }
+
+    private void conclude(ClaimedEvent event, Evidence.Observation observation) {
+        Failure failure = observation.failure();
+        Duration delay = Durations.max(postponement(), failure.retryAfter());
+        switch (evidence.blame(observation)) {
+            case EVENT ->
+                outcomes.put(
+                        event,
+                        failure.guess() == Failure.Guess.REJECTED
+                                ? Outcome.rejected(failure.message())
+                                : Outcome.retry(failure.message()),
+                        failure.retryAfter());
+            case PROBABLY_EVENT -> postpone(event, Math.max(0, event.attempts()), failure, delay);
+            case UNKNOWN -> postpone(event, event.attempts(), failure, delay);
+            case SINK -> {
+                // It is parked only so that an operator can read its message, which the summary may leave out.
+                if (failure.guess() != Failure.Guess.OUTAGE) {
+                    postpone(event, event.attempts(), failure, Duration.ZERO);
+                }
+            }
+        }
+    }
+
+    private void postpone(ClaimedEvent event, int attempts, Failure failure, Duration delay) {
+        outcomes.postpone(event, new Outcomes.Postponement(attempts, failure.message(), delay));
+        late.expectRetryWithin(Durations.min(delay, MAX_POSTPONEMENT));
+    }
+
+    /** The more events fail, the longer they wait, so that their retries leave room for other keys. */
+    private Duration postponement() {
+        return Durations.min(
+                MAX_POSTPONEMENT, MIN_POSTPONEMENT.plusSeconds(failures.size() / FAILURES_PER_SECOND_OF_POSTPONEMENT));
+    }
+
+    private void settle(ClaimedEvent event, LateAnswers.Request request) {
+        if (request.answer().isDone()) {
+            apply(event, request.answer().join());
+        } else {
+            outcomes.postpone(event, new Outcomes.Postponement(event.attempts(), null, late.leaveRunning(request)));
+        }
+    }
+
+    private Answer observe(ClaimedEvent event, Outcome outcome, long began) {
+        if (outcome.kind() == Outcome.Kind.RETRY) {
+            return observe(
+                    event,
+                    new Failure(
+                            Failure.Guess.RETRY,
+                            outcome.message(),
+                            "events of many keys fail; see last_error in rowpost.events",
+                            Duration.ZERO));
+        }
+        if (outcome.kind() == Outcome.Kind.DELIVERED) {
+            evidence.recordSuccess(event, began);
+        }
+        return new Answer.Certain(outcome);
+    }
+
+    private Answer observe(ClaimedEvent event, Throwable error) {
+        if (error instanceof SinkUnavailableException thrown) {
+            return new Answer.Unavailable(thrown);
+        }
+        if (error instanceof EventRejectedException) {
+            return new Answer.Certain(Outcome.rejected(Objects.requireNonNullElse(error.getMessage(), "rejected")));
+        }
+        return new Answer.Uncertain(
+                evidence.recordFailure(event, error instanceof Failure failure ? failure : errors.describe(error)));
+    }
+
+    private void apply(ClaimedEvent event, Answer answer) {
+        if (answer instanceof Answer.Certain certain) {
+            outcomes.put(event, certain.outcome());
+            if (!failures.isEmpty()) {
+                failures.remove(event);
+            }
+            anyAnswer = true;
+            lastWasDelivered = certain.outcome().kind() == Outcome.Kind.DELIVERED;
+            anyDelivered |= lastWasDelivered;
+        } else if (answer instanceof Answer.Uncertain uncertain) {
+            outcomes.clear(event);
+            failures.put(event, uncertain.observation());
+            anyAnswer = true;
+            lastWasDelivered = false;
+        } else if (answer instanceof Answer.Unavailable unavailable) {
+            addOutage(unavailable.outage());
+        }
+    }
+}

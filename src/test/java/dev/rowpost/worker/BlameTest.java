@@ -1,0 +1,207 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.sink.Receiver;
+import dev.rowpost.testing.MemorySink;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Wait;
+import dev.rowpost.worker.flow.Evidence;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jooq.exception.DataAccessException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whose fault a failure is follows from what happens to other keys, whatever the status code. */
+class BlameTest {
+    private static final Map<String, ?> QUICK_RETRY = Map.of("retry", Map.of("max_attempts", 3, "max_delay", "1ms"));
+
+    @AutoClose
+    private final Receiver receiver = Receiver.start();
+
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated().run("""
+            CREATE TABLE t (id int PRIMARY KEY, v text);
+            CREATE TABLE other (id int PRIMARY KEY, v text);
+            SELECT rowpost.create_queue('q'), rowpost.capture('q', 't'), rowpost.capture('q', 'other')""");
+
+    private SteppedWorker webhook() {
+        return Workers.open(db, "q", Workers.sink(Map.of("type", "webhook", "url", receiver.url())), QUICK_RETRY);
+    }
+
+    private void answerBadRowsWith(Receiver.Reply reply) {
+        receiver.answer(request -> request.body().contains("\"bad\"") ? reply : Receiver.Reply.OK);
+    }
+
+    /** Runs passes, and makes each retry due at once. */
+    private void passes(SteppedWorker worker, int count) {
+        for (int pass = 0; pass < count; pass++) {
+            db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'");
+            worker.pass();
+        }
+    }
+
+    private List<String> statuses() {
+        return db.lines("SELECT status, count(*) FROM rowpost.events GROUP BY 1 ORDER BY 1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"502, 0", "404, 0", "429, 0", "429, 3600"})
+    void oneKeyWithAnOutagesStatusFailsAlone(int status, String retryAfter) {
+        answerBadRowsWith(new Receiver.Reply(status, Map.of("Retry-After", retryAfter), "no"));
+        db.run("INSERT INTO t SELECT g, CASE g WHEN 107 THEN 'bad' END FROM generate_series(1, 600) g");
+
+        SteppedWorker worker = webhook();
+        passes(worker, 15);
+
+        assertThat(statuses()).containsExactly("failed|1", "processed|599");
+        assertThat(db.lines("SELECT attempts, last_error FROM rowpost.events WHERE status = 'failed'"))
+                .containsExactly("3|HTTP " + status + ": no");
+        assertThat(worker.breakerState("q")).isEqualTo("closed");
+    }
+
+    @Test
+    void withNoOtherKeyTheStatusDecidesUntilOneComes() {
+        answerBadRowsWith(Receiver.Reply.of(502, ""));
+        db.run("INSERT INTO t VALUES (1, 'bad')");
+        SteppedWorker worker = webhook();
+        passes(worker, 5);
+        assertThat(statuses()).containsExactly("pending|1");
+        assertThat(db.text("SELECT problem FROM rowpost.problems")).contains("outage", "HTTP 502");
+
+        db.run("INSERT INTO t VALUES (2, 'a')");
+        passes(worker, 5);
+        assertThat(statuses()).containsExactly("failed|1", "processed|1");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"400, 300", "405, 300", "400, 1"})
+    void aReceiverThatRejectsEverythingFailsFewEvents(int status, int rowsAtOnce) {
+        receiver.answer(request -> Receiver.Reply.of(status, "row data"));
+        SteppedWorker worker = webhook();
+        int rows = Math.max(rowsAtOnce, 20);
+        for (int first = 1; first <= rows; first += rowsAtOnce) {
+            db.run("INSERT INTO t SELECT generate_series(?, ?)", first, first + rowsAtOnce - 1);
+            passes(worker, 1);
+        }
+        passes(worker, 10);
+        long failed = db.number("SELECT failed FROM rowpost.queues");
+        assertThat(failed).isLessThan(10);
+        assertThat(db.text("SELECT problem FROM rowpost.problems WHERE problem LIKE '%outage%'"))
+                .contains("HTTP " + status)
+                .doesNotContain("row data");
+
+        receiver.answer(request -> Receiver.Reply.OK);
+        passes(worker, 10);
+        assertThat(db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'"))
+                .isEqualTo(rows - failed);
+    }
+
+    @Test
+    void aProbeReachesAHealthyTableBehindManyBadKeys() {
+        answerBadRowsWith(Receiver.Reply.of(502, ""));
+        db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 3000) g")
+                .run("INSERT INTO other SELECT generate_series(1, 100)");
+        db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(3001, 6000) g");
+
+        passes(webhook(), 14);
+
+        assertThat(db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'"))
+                .isEqualTo(100);
+    }
+
+    @Test
+    void aFloodOfRejectedRowsDoesntStarveAnotherTable() {
+        MemorySink sink = MemorySink.copy().refusing("bad", Outcome.rejected("violates a CHECK"));
+        db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 30000) g")
+                .run("INSERT INTO other SELECT g, 'a' FROM generate_series(1, 100) g");
+
+        passes(Workers.open(db, "q", sink, Map.of("batch_size", 200)), 8);
+
+        assertThat(sink.rows()).hasSize(100);
+    }
+
+    @Test
+    void aPluginThatThrowsWhileItsServerIsDownGetsFewCalls() {
+        AtomicInteger calls = new AtomicInteger();
+        MemorySink sink = MemorySink.stream().answering(event -> {
+            calls.incrementAndGet();
+            throw new UncheckedIOException(new IOException("refused"));
+        });
+        db.run("INSERT INTO t SELECT g, 'a' FROM generate_series(1, 200) g");
+        SteppedWorker worker = Workers.open(db, "q", sink, QUICK_RETRY);
+
+        worker.pass();
+        assertThat(calls).hasValue(1 + Evidence.MANY_KEYS);
+        assertThat(worker.breakerState("q")).isEqualTo("open");
+
+        passes(worker, 5);
+        assertThat(db.number("SELECT max(attempts) FROM rowpost.events")).isZero();
+        sink.mended();
+        passes(worker, 4);
+        assertThat(statuses()).containsExactly("processed|200");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {204, 422})
+    void aHangingRequestHoldsOnlyItsKeyAndIsNotSentAgain(int lateStatus) {
+        CompletableFuture<Receiver.Reply> reply = new CompletableFuture<>();
+        receiver.answer(request ->
+                request.body().contains("\"op\":\"c\"") && request.body().contains("slow")
+                        ? reply.get()
+                        : Receiver.Reply.OK);
+        db.run("INSERT INTO t VALUES (1, 'slow'), (2, 'a')").run("UPDATE t SET v = 'b'");
+        SteppedWorker worker = webhook();
+
+        worker.pass();
+        assertThat(db.lines("SELECT status, attempts FROM rowpost.events ORDER BY id"))
+                .containsExactly("retrying|0", "processed|0", "held|0", "processed|0");
+        assertThat(Workers.open(db, "q", MemorySink.stream()).pass())
+                .as("what another worker takes")
+                .isZero();
+
+        reply.complete(Receiver.Reply.of(lateStatus, ""));
+        Wait.until("the answer is marked", () -> worker.drain() > 0);
+        assertThat(statuses())
+                .isEqualTo(lateStatus == 204 ? List.of("processed|4") : List.of("failed|1", "held|1", "processed|2"));
+        assertThat(receiver.requests()).hasSize(lateStatus == 204 ? 4 : 3);
+    }
+
+    @Test
+    void aKeyGetsNoSecondCallWhileAHandlerThatOutlivedItsClaimRuns() {
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> socketRead = new CompletableFuture<>();
+        AtomicInteger calls = new AtomicInteger();
+        Sink handler = Sinks.of(event -> {
+            calls.incrementAndGet();
+            entered.complete(null);
+            socketRead.join();
+        });
+        db.run("INSERT INTO t VALUES (1, 'a')");
+        SteppedWorker worker = Workers.open(db, "q", handler);
+        CompletableFuture<Integer> first =
+                CompletableFuture.supplyAsync(worker::pass, task -> new Thread(task).start());
+        entered.join();
+        db.run(
+                "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'");
+
+        worker.pass();
+
+        assertThat(calls).hasValue(1);
+        assertThat(db.text("SELECT last_error FROM rowpost.events")).contains("hasn't returned");
+        socketRead.complete(null);
+        assertThatThrownBy(first::join).hasCauseInstanceOf(DataAccessException.class);
+    }
+}
