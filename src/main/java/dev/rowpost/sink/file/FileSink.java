@@ -8,17 +8,21 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 final class FileSink implements Sink {
     private final Destination destination;
-    private final Queue<LineBuffer> spare = new ConcurrentLinkedQueue<>();
+
+    /** Buffers between calls are outside the worker's memory budget, so the collector may take them. */
+    private final Queue<SoftReference<LineBuffer>> spare = new ConcurrentLinkedQueue<>();
 
     FileSink(Destination destination) {
         this.destination = destination;
@@ -40,7 +44,8 @@ final class FileSink implements Sink {
 
     @Override
     public void deliver(Batch batch) {
-        LineBuffer lines = Objects.requireNonNullElseGet(spare.poll(), () -> new LineBuffer(destination));
+        LineBuffer lines =
+                Optional.ofNullable(spare.poll()).map(SoftReference::get).orElseGet(() -> new LineBuffer(destination));
         try {
             boolean written;
             do {
@@ -49,7 +54,8 @@ final class FileSink implements Sink {
         } catch (IOException e) {
             throw unavailable(e);
         } finally {
-            spare.add(lines);
+
+            spare.add(new SoftReference<>(lines));
         }
     }
 

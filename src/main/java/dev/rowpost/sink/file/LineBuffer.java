@@ -54,6 +54,8 @@ final class LineBuffer extends OutputStream {
 
     @Override
     public void close() throws IOException {
+        // The supplier would keep its batch's events in memory.
+        timeLeft = () -> Duration.ZERO;
         Destination.Appender ending = appender;
         appender = null;
         if (ending != null) {

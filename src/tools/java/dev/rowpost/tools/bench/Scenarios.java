@@ -55,6 +55,8 @@ final class Scenarios {
                     "parked",
                     "healthy keys beside 100,000 failed or held events, and their requeue",
                     Operations::parked),
+            new Scenario("hanging-keys", "healthy keys' latency while requests for three keys hang", BadKeys::hanging),
+            new Scenario("rejected-rows", "another table's rows behind 30,000 that the target refuses", BadKeys::flood),
             new Scenario(
                     "backfill",
                     "backfill and verify of 600,000 rows, beside a COPY pipe",

@@ -24,6 +24,12 @@ final class CrashTest {
             SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
 
+    /** The same, leaving out the webhook's two bad keys. */
+    private static final String OTHERS_UNDELIVERED =
+            UNDELIVERED.replace("FROM rowpost.queues", """
+        - (SELECT count(*) FROM rowpost.events WHERE queue = 'hook' AND status IN ('pending', 'retrying', 'held', 'failed')
+           AND key ->> 'id' IN ('%d', '%d')) FROM rowpost.queues""".formatted(Receiver.FAILING_KEY, Receiver.HANGING_KEY));
+
     final Tally tally = new Tally();
     final Recovery recovery = new Recovery();
     final IdReader idReader = new IdReader();
@@ -39,6 +45,10 @@ final class CrashTest {
 
     void run(Duration duration, int eventsASecond, int faultsAMinute, PrintWriter progress)
             throws InterruptedException {
+        try (Session session = rig.source.session()) {
+            Writer.upsert(session, "orders", Receiver.FAILING_KEY, 1);
+            Writer.upsert(session, "orders", Receiver.HANGING_KEY, 1);
+        }
         try (Loops observers = new Loops(rig.source)) {
             observers.start(50, idReader::poll);
             observers.start(500, recovery::sample);
@@ -50,7 +60,9 @@ final class CrashTest {
                 saboteur.run(duration, faultsAMinute);
             }
             saboteur.awaitLastFault();
-            awaitCalm();
+            awaitCalm(OTHERS_UNDELIVERED);
+            rig.receiver.mendBadKeys();
+            awaitCalm(UNDELIVERED);
         }
         try (Session session = rig.source.session()) {
             recovery.sample(session);
@@ -96,12 +108,12 @@ final class CrashTest {
         });
     }
 
-    private void awaitCalm() {
+    private void awaitCalm(String undelivered) {
         try (Session session = rig.source.session()) {
-            long left = session.number(UNDELIVERED);
+            long left = session.number(undelivered);
             while (left > 0) {
                 long before = left;
-                if (!Wait.atMost(PATIENCE, () -> session.number(UNDELIVERED) < before)) {
+                if (!Wait.atMost(PATIENCE, () -> session.number(undelivered) < before)) {
                     rig.verdict.add(
                             Verdict.Breach.STUCK,
                             session.lines("SELECT * FROM rowpost.queues") + " "
@@ -109,7 +121,7 @@ final class CrashTest {
                     return;
                 }
                 Wait.millis(200);
-                left = session.number(UNDELIVERED);
+                left = session.number(undelivered);
             }
         }
     }
@@ -133,7 +145,7 @@ final class CrashTest {
             holder.start();
             try (Loops operator = new Loops(rig.source)) {
                 operator.start(200, source -> source.run("SELECT rowpost.requeue('hook')"));
-                awaitCalm();
+                awaitCalm(UNDELIVERED);
             }
         }
     }

@@ -22,6 +22,12 @@ final class Receiver implements AutoCloseable {
     /** Longer than the workers' timeout. */
     private static final long TOO_LONG_MILLIS = 1500;
 
+    /** Until {@link #mendBadKeys}, this key always gets a 502. */
+    static final int FAILING_KEY = Schema.ORDERS;
+
+    /** Until then, requests for this key hang. */
+    static final int HANGING_KEY = Schema.ORDERS - 1;
+
     enum Mood {
         WELL,
         /** Answers 503, or drops the connection. */
@@ -44,6 +50,7 @@ final class Receiver implements AutoCloseable {
     private final BlockingQueue<Request> trapped = new LinkedBlockingQueue<>();
     private final Verdict verdict;
     private volatile Mood mood = Mood.WELL;
+    private volatile boolean badKeys = true;
 
     Receiver(Verdict verdict) throws IOException {
         this.verdict = verdict;
@@ -62,6 +69,10 @@ final class Receiver implements AutoCloseable {
 
     void become(Mood next) {
         mood = next;
+    }
+
+    void mendBadKeys() {
+        badKeys = false;
     }
 
     BlockingQueue<Request> trapped() {
@@ -88,7 +99,11 @@ final class Receiver implements AutoCloseable {
         }
         Mood now = mood;
         boolean even = delivery.version() % 2 == 0;
-        if (now == Mood.TRAPPING) {
+        if (badKeys && delivery.key() == FAILING_KEY) {
+            exchange.sendResponseHeaders(502, -1);
+        } else if (badKeys && delivery.key() == HANGING_KEY) {
+            Wait.millis(TOO_LONG_MILLIS);
+        } else if (now == Mood.TRAPPING) {
             int worker = Integer.parseInt(exchange.getRequestURI().getPath().substring(1));
             trapped.add(new Request(worker, delivery.id(), System.nanoTime()));
             Wait.millis(TOO_LONG_MILLIS);
