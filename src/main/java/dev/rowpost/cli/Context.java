@@ -78,11 +78,11 @@ final class Context {
             configuration();
         }
         if (url != null) {
-            return PostgresUrl.parse("--url", url);
+            return PostgresUrl.parse("--url", url, environment);
         }
         String variable = environment.getOrDefault("ROWPOST_URL", "");
         if (!variable.isEmpty()) {
-            return PostgresUrl.parse("ROWPOST_URL", variable);
+            return PostgresUrl.parse("ROWPOST_URL", variable, environment);
         }
         String configured = hasConfiguration() ? configuration().sourceUrl().orElse(null) : null;
         if (configured == null) {
@@ -90,7 +90,7 @@ final class Context {
                     "no database is named; pass --url postgresql://user@host:5432/database, set"
                             + " ROWPOST_URL, or put source.url in " + Objects.requireNonNullElse(file, DEFAULT_FILE));
         }
-        return PostgresUrl.parse("source.url", configured);
+        return PostgresUrl.parse("source.url", configured, environment);
     }
 
     /** A connection to the source, whose schema fits this release. */

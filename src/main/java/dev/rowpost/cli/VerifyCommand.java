@@ -127,7 +127,12 @@ final class VerifyCommand extends Subcommand {
             throw new ConfigurationException("--against needs --table, the source's table to compare");
         }
         return new TablePair(
-                context.sourceUrl(), table, PostgresUrl.parse("--against", url), againstTable, key, exceptColumns);
+                context.sourceUrl(),
+                table,
+                PostgresUrl.parse("--against", url, context.environment()),
+                againstTable,
+                key,
+                exceptColumns);
     }
 
     private VerifyOptions options(Context context, Duration usual) {

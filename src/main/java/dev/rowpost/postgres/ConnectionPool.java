@@ -9,10 +9,18 @@ import java.sql.SQLTransientConnectionException;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import org.postgresql.PGConnection;
 
-/** HikariCP, set up to connect only on demand and to report a failed login at once. */
+/**
+ * HikariCP, set up to connect only on demand, to report a failed login at once, and to keep no read-only connection.
+ */
 public final class ConnectionPool extends HikariDataSource {
     private static final long POLL_MILLIS = 25;
+
+    /** Keeps a worker from logging in anew for every poll of a server that stays read-only. */
+    private static final long EVICTION_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private volatile long evictedAt = System.nanoTime() - EVICTION_INTERVAL_NANOS;
 
     public ConnectionPool(PostgresUrl url, String name, int maxSize) {
         super(config(url, name, maxSize));
@@ -45,7 +53,7 @@ public final class ConnectionPool extends HikariDataSource {
             long left = getConnectionTimeout() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
             long wait = pool.getActiveConnections() < getMaximumPoolSize() ? Math.min(POLL_MILLIS, left) : left;
             try {
-                return pool.getConnection(wait);
+                return replaceLaterIfReadOnly(pool.getConnection(wait));
             } catch (SQLTransientConnectionException e) {
                 if (e.getCause() != null) {
                     failures.add(e.getCause());
@@ -56,5 +64,21 @@ public final class ConnectionPool extends HikariDataSource {
             }
         }
         return super.getConnection();
+    }
+
+    /**
+     * After a failover the address can lead for a moment to the old primary. Its connections stay healthy, and an idle
+     * worker's reads raise no error on them. The server reports these two settings by itself, so the check is free.
+     */
+    private Connection replaceLaterIfReadOnly(Connection connection) throws SQLException {
+        PGConnection driver = connection.unwrap(PGConnection.class);
+        boolean readOnly = "on".equals(driver.getParameterStatus("in_hot_standby"))
+                || "on".equals(driver.getParameterStatus("default_transaction_read_only"));
+        if (readOnly && System.nanoTime() - evictedAt >= EVICTION_INTERVAL_NANOS) {
+            evictedAt = System.nanoTime();
+            // HikariCP closes the idle connections now, and the others when they are returned.
+            getHikariPoolMXBean().softEvictConnections();
+        }
+        return connection;
     }
 }

@@ -62,6 +62,11 @@ public final class PostgresErrors {
 
     /** The cause and the fix, if this is a failed login that waiting won't fix. */
     public static Optional<String> mistake(Throwable error) {
+        Optional<String> badSetting =
+                first(error, TlsSocketFactory.BadSetting.class).map(Throwable::getMessage);
+        if (badSetting.isPresent()) {
+            return badSetting;
+        }
         String message = message(error).replaceFirst("\\.$", "");
         String password = "put it in the URL, in PGPASSWORD or in ~/.pgpass";
         String state = state(error);

@@ -1,6 +1,7 @@
 package dev.rowpost.postgres;
 
 import dev.rowpost.api.ConfigurationException;
+import java.net.URL;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -11,11 +12,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.PGProperty;
-import org.postgresql.ds.PGSimpleDataSource;
 
 /**
  * Where a database is and how to log in, from a libpq or a JDBC URL. The driver's own parser is not given the user's
@@ -32,31 +32,56 @@ public final class PostgresUrl {
                     + "(?:/(?<database>[^/?@]*+))?(?:\\?(?<query>(?:\\w++=.*+)?))?",
             Pattern.CASE_INSENSITIVE);
 
-    private final Map<PGProperty, String> properties;
-    private final List<String> hosts = new ArrayList<>();
-    private final List<Integer> ports = new ArrayList<>();
+    private static final String NUMERIC_ADDRESS =
+            "|\\d{1,3}(\\.\\d{1,3}){3}|[\\p{XDigit}.]*:[\\p{XDigit}:.]*(%[\\w.-]+)?";
 
-    private PostgresUrl(String place, Map<PGProperty, String> properties) {
-        this.properties = properties;
-        String[] names = property(PGProperty.PG_HOST).split(",", -1);
-        String[] numbers = property(PGProperty.PG_PORT).split(",", -1);
-        if (numbers.length != 1 && numbers.length != names.length) {
-            throw new ConfigurationException(place + " must give one port, or one for each host");
-        }
-        for (int i = 0; i < names.length; i++) {
-            hosts.add(host(place, names[i]));
-            ports.add(port(place, numbers[numbers.length == 1 ? 0 : i]));
+    /**
+     * One of the servers.
+     *
+     * @param address its {@code hostaddr}, or an empty text
+     */
+    record Host(String name, String address, int port) {
+        @Override
+        public String toString() {
+            return name + ":" + port;
         }
     }
 
+    private final ConnectionSettings settings;
+    private final List<Host> hosts = new ArrayList<>();
+
+    private PostgresUrl(String place, ConnectionSettings settings) {
+        this.settings = settings;
+        String[] names =
+                settings.get(settings.has("host") ? "host" : "hostaddr").split(",", -1);
+        String[] addresses = settings.has("hostaddr")
+                ? settings.get("hostaddr").split(",", -1)
+                : ",".repeat(names.length - 1).split(",", -1);
+        String[] ports = settings.get("port").split(",", -1);
+        if (ports.length != 1 && ports.length != names.length) {
+            throw new ConfigurationException(place + " must give one port, or one for each host");
+        }
+        if (addresses.length != names.length
+                || !Stream.of(addresses).allMatch(address -> address.matches(NUMERIC_ADDRESS))) {
+            throw new ConfigurationException(place + " must give hostaddr as one numeric address for each host");
+        }
+        for (int i = 0; i < names.length; i++) {
+            String name = host(place, names[i].isEmpty() ? addresses[i] : names[i]);
+            hosts.add(new Host(name, addresses[i], port(place, ports[ports.length == 1 ? 0 : i])));
+        }
+    }
+
+    public static PostgresUrl parse(String place, String url) {
+        return parse(place, url, System.getenv());
+    }
+
     /**
-     * Reads a URL. What it leaves out comes from libpq's environment variables, and the password from
-     * {@code .pgpass} after that.
+     * Reads a URL. What it leaves out comes from libpq's service file, environment variables and password file.
      *
      * @param place where the URL was given, to begin an error's sentence
      * @throws ConfigurationException if it is malformed
      */
-    public static PostgresUrl parse(String place, String url) {
+    public static PostgresUrl parse(String place, String url, Map<String, String> environment) {
         if (url.length() > MAX_LENGTH) {
             throw new ConfigurationException(place + " is longer than " + MAX_LENGTH + " characters; give a URL");
         }
@@ -75,7 +100,8 @@ public final class PostgresUrl {
         for (String pair : query.split("&", -1)) {
             String[] sides = (parts.group("jdbc") == null ? pair : pair.replace('+', ' ')).split("=", 2);
             if (sides.length == 2) {
-                put(given, sides[0], sides[1]);
+                // An empty value is kept, so that an empty sslmode is refused and doesn't mean the weak default.
+                given.put(sides[0], decode(sides[1]));
             } else if (!pair.isEmpty()) {
                 throw new ConfigurationException(
                         place + " has a parameter with no value; write name=value, and & in a value as %26");
@@ -89,49 +115,26 @@ public final class PostgresUrl {
         }
         // After a password or before an @, what looks like a parameter's name may be part of the secret.
         boolean namesAreSafe = !query.contains("@") && !query.contains("password=");
-        return new PostgresUrl(place, new DriverProperties(place, namesAreSafe).of(given, System.getenv()));
+        return new PostgresUrl(place, new ConnectionSettings(place, given, namesAreSafe, environment));
     }
 
     /** Makes a new connection on each call, and gives up on a server that doesn't answer. */
     public DataSource dataSource() {
-        PGSimpleDataSource source = new PGSimpleDataSource();
-        properties.forEach((property, value) -> {
-            switch (property) {
-                case PG_HOST -> source.setServerNames(hosts.toArray(String[]::new));
-                case PG_PORT ->
-                    source.setPortNumbers(ports.stream().mapToInt(port -> port).toArray());
-                case PG_DBNAME -> source.setDatabaseName(value);
-                case USER -> source.setUser(value);
-                case PASSWORD -> source.setPassword(value);
-                default -> source.setProperty(property, value);
-            }
-        });
-        return source;
-    }
-
-    /** The database's name. */
-    public String database() {
-        return property(PGProperty.PG_DBNAME);
+        return new HostListDataSource(settings, hosts);
     }
 
     /** How long logging in may take, over all hosts; zero for no limit. */
     Duration loginTimeout() {
-        return Duration.ofSeconds(Long.parseLong(property(PGProperty.LOGIN_TIMEOUT)));
-    }
-
-    String property(PGProperty property) {
-        return properties.getOrDefault(property, "");
+        return Duration.ofSeconds(hosts.size()
+                * Long.parseLong(settings.get(settings.has("loginTimeout") ? "loginTimeout" : "connect_timeout")));
     }
 
     /** The URL without its password and parameters. */
     @Override
     public String toString() {
-        List<String> servers = new ArrayList<>();
-        for (int i = 0; i < hosts.size(); i++) {
-            servers.add(hosts.get(i) + ":" + ports.get(i));
-        }
+        String servers = hosts.stream().map(Host::toString).collect(Collectors.joining(","));
         return "postgresql://%s@%s/%s"
-                .formatted(property(PGProperty.USER), String.join(",", servers), database())
+                .formatted(settings.get("user"), servers, settings.get("dbname"))
                 .replaceAll("\\p{Cntrl}", " ");
     }
 
@@ -151,10 +154,14 @@ public final class PostgresUrl {
 
     private static void put(Map<String, String> given, String name, @Nullable String encoded) {
         if (encoded != null && !encoded.isEmpty()) {
-            // In a URL a plus sign stands for itself, and so does a percent sign that starts no escape.
-            String strict = encoded.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B");
-            given.put(name, URLDecoder.decode(strict, StandardCharsets.UTF_8));
+            given.put(name, decode(encoded));
         }
+    }
+
+    /** In a URL a plus sign stands for itself, and so does a percent sign that starts no escape. */
+    private static String decode(String encoded) {
+        String strict = encoded.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B");
+        return URLDecoder.decode(strict, StandardCharsets.UTF_8);
     }
 
     private static String host(String place, String name) {
