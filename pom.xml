@@ -169,6 +169,19 @@
       <version>4.4.0</version>
       <optional>true</optional>
     </dependency>
+    <!-- Kafka's OAUTHBEARER login needs these two, and doesn't declare them. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <version>2.22.4</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.bitbucket.b_c</groupId>
+      <artifactId>jose4j</artifactId>
+      <version>0.9.6</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- Code generation, tests and src/tools. -->
     <dependency>

@@ -12,6 +12,10 @@ public final class Start {
     public static void main(String[] arguments) throws Exception {
         Properties settings = new Properties();
         settings.load(Files.newBufferedReader(Path.of(arguments[0])));
+        // Kafka reads settings with this prefix from system properties.
+        settings.stringPropertyNames().stream()
+                .filter(name -> name.startsWith("org.apache.kafka."))
+                .forEach(name -> System.setProperty(name, settings.getProperty(name)));
         String[] format = {"format", "--ignore-formatted", "-t", "cm93cG9zdC10ZXN0LXJ1bg", "-c", arguments[0]};
         StorageTool.execute(format, System.out);
         new KafkaRaftServer(KafkaConfig.fromProps(settings, false), Time.SYSTEM).startup();

@@ -75,6 +75,7 @@ public final class Main {
         }
         CommandLine commandLine = new CommandLine(new Main(context))
                 .setExpandAtFiles(false)
+                .setExecutionStrategy(Main::runKnownCommand)
                 .setOut(new PrintWriter(terminal.out(), true, StandardCharsets.UTF_8))
                 .setErr(new PrintWriter(terminal.err(), true, StandardCharsets.UTF_8))
                 .setParameterExceptionHandler((e, given) -> errors.badUsage(e))
@@ -91,6 +92,15 @@ public final class Main {
         } catch (VirtualMachineError | LinkageError e) {
             return errors.failed(e);
         }
+    }
+
+    /** With {@code --help} or {@code --version}, picocli overlooks a word that it doesn't know. */
+    private static int runKnownCommand(CommandLine.ParseResult parsed) {
+        if (!parsed.unmatched().isEmpty()) {
+            throw new CommandLine.UnmatchedArgumentException(
+                    parsed.commandSpec().commandLine(), parsed.unmatched());
+        }
+        return new CommandLine.RunLast().execute(parsed);
     }
 
     Context context() {

@@ -10,7 +10,9 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -29,14 +31,36 @@ final class StatusCommand extends Subcommand {
 
     @Override
     int run(Context context) throws SQLException, InterruptedException {
-        CountDownLatch stopped = new CountDownLatch(watch ? 1 : 0);
-        if (watch) {
-            context.shutdown().onSignal(stopped::countDown);
+        if (!watch) {
+            try (Connection connection = context.connect()) {
+                show(connection, context.terminal());
+            }
+            return Exit.OK;
         }
+        // A login or a query can't be interrupted, so Ctrl-C leaves them behind on a thread of their own.
+        FutureTask<Integer> watching = new FutureTask<>(() -> watch(context));
+        context.shutdown().onSignal(() -> watching.cancel(true));
+        Thread thread = new Thread(watching, "watch");
+        thread.setDaemon(true);
+        thread.start();
+        try {
+            return watching.get();
+        } catch (CancellationException e) {
+            return Exit.OK;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof SQLException cause) {
+                throw cause;
+            }
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
+        }
+    }
+
+    private int watch(Context context) throws SQLException, InterruptedException {
         Connection connection = context.connect();
         try {
             show(connection, context.terminal());
-            while (!context.terminal().out().checkError() && !stopped.await(WATCH_SECONDS, TimeUnit.SECONDS)) {
+            while (!context.terminal().out().checkError()) {
+                TimeUnit.SECONDS.sleep(WATCH_SECONDS);
                 // People watch during an incident, which is when the server restarts.
                 try {
                     connection = connection.isClosed() ? context.connect() : connection;

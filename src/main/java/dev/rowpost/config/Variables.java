@@ -69,7 +69,7 @@ record Variables(Map<String, String> environment) {
         }
         String name = parts.group(1);
         String value = environment.get(name);
-        if (parts.group(2) != null && (value == null || value.isEmpty())) {
+        if (parts.group(2) != null && (value == null || value.isBlank())) {
             return expand(place, parts.group(2), nesting + 1);
         }
         if (value == null) {
@@ -80,7 +80,8 @@ record Variables(Map<String, String> environment) {
             throw new ConfigurationException(place + " needs the environment variable " + name
                     + ", which this locale can't decode; run with LC_ALL=C.UTF-8");
         }
-        return value;
+        // A secret that was read from a file or pasted often ends in a line break or a space.
+        return value.stripTrailing();
     }
 
     private static ConfigurationException malformed(String place) {

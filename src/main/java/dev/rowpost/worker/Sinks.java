@@ -25,11 +25,16 @@ public final class Sinks {
             throw options.invalid("type", "is no known sink; the types are " + String.join(", ", providers.keySet()));
         }
         Sink sink;
+        // Client libraries find their own plugins through the thread's loader.
+        ClassLoader usual = Thread.currentThread().getContextClassLoader();
+        Thread.currentThread().setContextClassLoader(loader);
         try {
             sink = provider.create(options);
         } catch (NoClassDefFoundError e) {
             throw options.invalid(
                     "type", "needs a library that isn't on the class path; add the one that has " + e.getMessage());
+        } finally {
+            Thread.currentThread().setContextClassLoader(usual);
         }
         try {
             options.refuseUnknownKeys();

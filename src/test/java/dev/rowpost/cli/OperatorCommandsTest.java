@@ -64,6 +64,19 @@ class OperatorCommandsTest {
     }
 
     @Test
+    void watchStopsWhileItsQueryIsBlocked() {
+        shop.db.session().run("BEGIN; LOCK rowpost._installation");
+        Cli watch = shop.start("status", "--watch");
+        String blocked =
+                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        await().until(() -> shop.db.number(blocked) == 1);
+
+        assertThat(watch.stop()).isZero();
+
+        assertThat(shop.db.number(blocked)).isOne();
+    }
+
+    @Test
     void requeueTakesIdsOrAll() throws IOException {
         Receiver receiver = shop.webhook();
         receiver.answer(body -> 400);

@@ -36,7 +36,8 @@ class UsageTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             statsu                                       | unknown command statsu (did you mean
-            status --pasword hunter2                     | unknown option --pasword
+            nosuchcommand --help                         | unknown command nosuchcommand
+            status --pasword hunter2                      | unknown option --pasword
             status --pasword=hunter2                     | unknown option --pasword
             status postgresql://u:hunter2@127.0.0.1/d    | a URL goes after --url
             postgresql://u:hunter2@127.0.0.1/d status    | a URL goes after --url

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ConfigurationTest {
     private static final String SECRET = "hunter2";
     private static final Map<String, String> ENVIRONMENT =
-            Map.of("A", "a: [1, #x\n", "EMPTY", "", "REFERENCE", "${A}", "UNDECODED", SECRET + "\uFFFD");
+            Map.of("A", "a:\n[1, #x", "EMPTY", "", "REFERENCE", "${A}", "UNDECODED", SECRET + "\uFFFD");
 
     @TempDir
     private Path folder;
@@ -43,7 +43,7 @@ class ConfigurationTest {
 
     static Stream<Arguments> variables() {
         return Stream.of(
-                arguments("<${A}>", "<a: [1, #x\n>"),
+                arguments("<${A}>", "<a:\n[1, #x>"),
                 arguments("${REFERENCE}", "${A}"),
                 arguments("${UNSET:-postgresql://h:5432/db}", "postgresql://h:5432/db"),
                 arguments("${EMPTY:-default}", "default"),
@@ -59,6 +59,15 @@ class ConfigurationTest {
     void variablesAreReadAfterParsing(String written, String value) throws IOException {
         assertThat(read("queues:\n  q:\n    value: " + written).queue("q").text("value"))
                 .contains(value);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a b ", "a b\n", "a b\r\n", "a b \t\n\n"})
+    void whiteSpaceAtAVariablesEndIsDropped(String value, @TempDir Path folder) throws IOException {
+        Path file = Files.writeString(folder.resolve("rowpost.yaml"), "source: {url: '${A}/${BLANK:-c} '}");
+
+        assertThat(Configuration.read(file, Map.of("A", value, "BLANK", "\n")).sourceUrl())
+                .contains("a b/c ");
     }
 
     @Test

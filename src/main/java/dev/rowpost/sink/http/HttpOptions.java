@@ -93,6 +93,11 @@ public final class HttpOptions {
         if (!text.matches("(?is)https?://.+")) {
             throw options.invalid("url", "must start with http:// or https://");
         }
+        if (text.matches("(?s)\\w+://([^/?#]*@)?[^/?#@:]*_[^/?#@]*([/?#].*)?")) {
+            throw options.invalid(
+                    "url",
+                    "has a host name with an underscore, which Java's HTTP client refuses; use a name with a hyphen, which Compose can add under networks.default.aliases");
+        }
         try {
             URI parsed = new URI(text).parseServerAuthority();
             if (parsed.getHost() == null || parsed.getPort() > 65_535 || parsed.getRawFragment() != null) {
@@ -102,8 +107,7 @@ public final class HttpOptions {
         } catch (URISyntaxException e) {
             throw options.invalid(
                     "url",
-                    "is not a URL (" + e.getReason() + "); percent-encode special characters, also in a password, "
-                            + "and use a host name without underscores");
+                    "is not a URL (" + e.getReason() + "); percent-encode special characters, also in a password");
         }
     }
 

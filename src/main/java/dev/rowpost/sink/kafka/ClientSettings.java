@@ -9,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import javax.security.auth.login.LoginException;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
@@ -58,6 +59,9 @@ final class ClientSettings {
     private final Map<String, String> values = new HashMap<>(DEFAULTS);
     private final int maxRequestBytes;
 
+    /** The loader that the sink was made with. It has the login modules and callback handlers in {@code plugins}. */
+    private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
+
     ClientSettings(Options options) {
         this.options = options;
         servers = options.requiredText("bootstrap_servers").strip();
@@ -100,10 +104,12 @@ final class ClientSettings {
     /**
      * Makes a client.
      *
-     * @throws SinkUnavailableException if no server's name resolves
+     * @throws SinkUnavailableException if no server's name resolves, or the login gets no token
      * @throws ConfigurationException if the properties don't work together
      */
     <T> T open(Function<Map<String, Object>, T> client) {
+        ClassLoader usual = Thread.currentThread().getContextClassLoader();
+        Thread.currentThread().setContextClassLoader(loader);
         try {
             return client.apply(new HashMap<>(values));
         } catch (KafkaException e) {
@@ -112,6 +118,14 @@ final class ClientSettings {
             if (root instanceof ConfigException && message.contains("No resolvable bootstrap urls")) {
                 throw outage("no host name resolves");
             }
+            if (root instanceof LoginException) {
+                if (message.startsWith("No LoginModule found")) {
+                    throw options.invalid(
+                            "properties.sasl.jaas.config",
+                            "names a login module that isn't found; check its name, or put its jar in the plugins folder");
+                }
+                throw outage("the login failed: " + message);
+            }
             // The parser of sasl.jaas.config quotes the word at fault, which may be the password.
             boolean mayQuoteSecret = values.containsKey("sasl.jaas.config") && !(root instanceof KafkaException);
             String cause = mayQuoteSecret
@@ -119,6 +133,8 @@ final class ClientSettings {
                             + "; check sasl.jaas.config's quotes and final semicolon, and the ssl files"
                     : root.getClass().getSimpleName() + ": " + message;
             throw options.invalid("properties", "don't give a working Kafka client: " + cause);
+        } finally {
+            Thread.currentThread().setContextClassLoader(usual);
         }
     }
 

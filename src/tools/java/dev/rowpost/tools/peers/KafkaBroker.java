@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -28,6 +29,11 @@ public final class KafkaBroker implements AutoCloseable {
     private final Host host;
 
     public KafkaBroker(Footprint footprint) {
+        this(footprint, settings -> {});
+    }
+
+    /** Takes a change to the broker's settings. A container doesn't get it, since it can't read this machine's files. */
+    public KafkaBroker(Footprint footprint, Consumer<Map<String, String>> change) {
         if (Host.dockerIsWanted()) {
             Map<String, String> environment = new HashMap<>();
             settings("0.0.0.0", "/tmp/data")
@@ -35,7 +41,9 @@ public final class KafkaBroker implements AutoCloseable {
                             environment.put("KAFKA_" + name.replace('.', '_').toUpperCase(Locale.ROOT), value));
             host = new Container("apache/kafka:4.4.0", environment, port, saslPort);
         } else {
-            host = new ChildJvm("kafka", footprint, settings("127.0.0.1", "data"));
+            Map<String, String> settings = settings("127.0.0.1", "data");
+            change.accept(settings);
+            host = new ChildJvm("kafka", footprint, settings);
         }
         start();
     }
