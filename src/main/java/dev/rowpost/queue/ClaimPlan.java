@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
 import java.util.List;
+import java.util.Set;
 
 /**
  * How much a claim takes.
@@ -12,6 +13,7 @@ import java.util.List;
  * @param maxBytes after which no further event is read
  * @param maxEventBytes past which an event is read without its images
  * @param sample whether to take one event of each of several keys, spread over the tables, instead of the oldest
+ * @param failingCaptures the tables that get only a small share of a sample
  */
 public record ClaimPlan(
         List<Short> laneOrder,
@@ -20,7 +22,8 @@ public record ClaimPlan(
         int maxEventsPerLane,
         long maxBytes,
         long maxEventBytes,
-        boolean sample) {
+        boolean sample,
+        Set<Integer> failingCaptures) {
     /** No claim reads further into a lane, so this bounds what a crashed one may have delivered. */
     public static final int LANE_DEPTH = 10_000;
 

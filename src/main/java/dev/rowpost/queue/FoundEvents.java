@@ -33,6 +33,9 @@ public final class FoundEvents {
     private static final PendingTable EVENT = OpenSegments.EVENT;
     private static final List<Field<?>> PLACE = List.of(EVENT.ID, EVENT.SIZE, Sql.TABLEOID, Sql.CTID);
 
+    /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
+    private static final int TURNS_PER_FAILING_TURN = 8;
+
     /** Those in one segment. */
     record InSegment(String segment, int count, long bytes, String ctids) {}
 
@@ -44,8 +47,8 @@ public final class FoundEvents {
 
     static FoundEvents find(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
         RenderedQuery query = plan.sample()
-                ? open.render("find sample", () -> bySegment(sample(open)))
-                : open.render("find oldest", () -> bySegment(oldest(open)));
+                ? open.render("find sample", () -> bySegment(sample(open), EVENT.SIZE, EVENT.ID))
+                : open.render("find oldest", () -> bySegment(oldest(open), EVENT.ID));
         return new FoundEvents(transaction
                 .prepared()
                 .fetch(
@@ -60,7 +63,9 @@ public final class FoundEvents {
                                 "bytes",
                                 plan.maxBytes(),
                                 "event bytes",
-                                plan.maxEventBytes()),
+                                plan.maxEventBytes(),
+                                "failing",
+                                ArrayText.of(plan.failingCaptures(), Integer::longValue)),
                         row -> new InSegment(row.getString(1), row.getInt(2), row.getLong(3), row.getString(4))));
     }
 
@@ -93,9 +98,13 @@ public final class FoundEvents {
                 rowNumber().over(partitionBy(EVENT.CAPTURE_ID).orderBy(EVENT.ID));
         Field<Integer> keys = DSL.count().over(partitionBy(EVENT.CAPTURE_ID));
         Field<Integer> turn = least(fromOldest, keys.minus(fromOldest).plus(inline(1)), keys.times(rand()));
+        Field<Integer> weight = DSL.when(
+                        EVENT.CAPTURE_ID.eq(DSL.any(Sql.parameter("failing", INTEGER.array()))),
+                        inline(TURNS_PER_FAILING_TURN))
+                .otherwise(inline(1));
         return select(PLACE)
                 .from(firstOfEachKey.asTable(EVENT))
-                .orderBy(turn, rand())
+                .orderBy(turn.times(weight), rand())
                 .limit(Sql.parameter("events", INTEGER));
     }
 
@@ -113,10 +122,13 @@ public final class FoundEvents {
                         lateral(oldestOfLane.asTable(EVENT)));
     }
 
-    /** Keeps the events up to the limit on bytes, and groups their places. */
-    private static Query bySegment(Select<?> events) {
+    /**
+     * Keeps the events, in this order, up to the limit on bytes, and groups their places. A sample goes by size, so that one
+     * large event doesn't crowd out the other keys.
+     */
+    private static Query bySegment(Select<?> events, Field<?>... order) {
         Field<Long> bytesBefore = sum(EVENT.SIZE)
-                .over(orderBy(EVENT.ID).rowsUnboundedPreceding())
+                .over(orderBy(order).rowsUnboundedPreceding())
                 .minus(EVENT.SIZE)
                 .coerce(BIGINT)
                 .as("bytes_before");

@@ -4,8 +4,10 @@ import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.name;
 
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +82,18 @@ public record Marks(List<ClaimedEvent> processed, List<Parking> parked, List<Key
         return (int) parked.stream()
                 .filter(one -> one.error() != null && !one.awaitsRow())
                 .count();
+    }
+
+    /** The tables that have a failure here, and no event that went through. */
+    public Set<Integer> failingCaptures() {
+        Set<Integer> captures = new HashSet<>();
+        parked.stream()
+                .filter(one -> one.error() != null)
+                .forEach(one -> captures.add(one.event().captureId()));
+        if (!captures.isEmpty()) {
+            processed.forEach(event -> captures.remove(event.captureId()));
+        }
+        return captures;
     }
 
     /** How many events leave the pending table. */

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jooq.exception.DataAccessException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -110,6 +111,48 @@ class BlameTest {
     }
 
     @Test
+    void aLargeBadEventLeavesRoomInAProbe() {
+        answerBadRowsWith(Receiver.Reply.of(502, ""));
+        db.run("ALTER TABLE t ADD padding text")
+                .run("INSERT INTO t VALUES (1, 'bad', repeat('x', 20000)), (2, 'a', '')");
+        Sink sink = Workers.sink(Map.of("type", "webhook", "url", receiver.url()));
+
+        passes(Workers.open(db, "q", sink, Map.of("batch_bytes", "10kB")), 3);
+
+        assertThat(statuses()).contains("processed|1");
+    }
+
+    @Test
+    void aCrashDoesntKeepProbesOnTheBadKey() {
+        answerBadRowsWith(Receiver.Reply.of(502, ""));
+        db.run("INSERT INTO t VALUES (1, 'bad')");
+        IntStream.range(0, 20)
+                .forEach(update -> db.run("UPDATE t SET v = CASE WHEN ? THEN 'bad' END", update % 2 == 1));
+        db.run("UPDATE rowpost._lane_1 SET crashes = 1, suspect_rows = 21");
+        SteppedWorker worker = webhook();
+        passes(worker, 2);
+
+        db.run("INSERT INTO t VALUES (2, 'a')");
+        passes(worker, 2);
+
+        assertThat(statuses()).contains("processed|1");
+    }
+
+    @Test
+    void eventsThatFailedBesideHealthyOnesDontFailInTheOutageThatFollows() {
+        answerBadRowsWith(Receiver.Reply.of(503, ""));
+        db.run("INSERT INTO t SELECT g, CASE WHEN g % 3 = 0 AND g < 150 THEN 'bad' END FROM generate_series(1, 180) g");
+        SteppedWorker worker = webhook();
+        worker.pass();
+
+        receiver.answer(request -> Receiver.Reply.of(503, ""));
+        passes(worker, 70);
+
+        assertThat(db.number("SELECT failed FROM rowpost.queues")).isZero();
+        assertThat(worker.breakerState("q")).isEqualTo("open");
+    }
+
+    @Test
     void aProbeReachesAHealthyTableBehindManyBadKeys() {
         answerBadRowsWith(Receiver.Reply.of(502, ""));
         db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 3000) g")
@@ -128,7 +171,7 @@ class BlameTest {
         db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 30000) g")
                 .run("INSERT INTO other SELECT g, 'a' FROM generate_series(1, 100) g");
 
-        passes(Workers.open(db, "q", sink, Map.of("batch_size", 200)), 8);
+        passes(Workers.open(db, "q", sink, Map.of("batch_size", 200)), 5);
 
         assertThat(sink.rows()).hasSize(100);
     }
@@ -140,7 +183,7 @@ class BlameTest {
             calls.incrementAndGet();
             throw new UncheckedIOException(new IOException("refused"));
         });
-        db.run("INSERT INTO t SELECT g, 'a' FROM generate_series(1, 200) g");
+        db.run("INSERT INTO t SELECT g, 'a' FROM generate_series(1, 800) g");
         SteppedWorker worker = Workers.open(db, "q", sink, QUICK_RETRY);
 
         worker.pass();
@@ -150,8 +193,8 @@ class BlameTest {
         passes(worker, 5);
         assertThat(db.number("SELECT max(attempts) FROM rowpost.events")).isZero();
         sink.mended();
-        passes(worker, 4);
-        assertThat(statuses()).containsExactly("processed|200");
+        passes(worker, 25);
+        assertThat(statuses()).containsExactly("processed|800");
     }
 
     @ParameterizedTest

@@ -82,6 +82,8 @@ record BulkAnswers(SourceBatch batch, long versionOffset) {
             problem = "its strict mapping lacks the column " + column.group(1) + "; add that field";
         } else if (type.equals("routing_missing_exception")) {
             problem = "its mapping requires _routing, which the sink doesn't send; use an index that doesn't";
+        } else if (type.equals("unavailable_shards_exception")) {
+            problem = "HTTP 503, " + type;
         } else if (type.equals("cluster_block_exception")
                 || BROKEN_INDEX.matcher(reason).matches()) {
             problem = reason;

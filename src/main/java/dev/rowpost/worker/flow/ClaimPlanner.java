@@ -7,6 +7,7 @@ import dev.rowpost.queue.Marks;
 import java.time.Duration;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -44,6 +45,8 @@ public final class ClaimPlanner {
     /** The size of the next claim, if that is to be a sample, or else zero. */
     private int nextSample;
 
+    private Set<Integer> failingCaptures = Set.of();
+
     private int maxLanes = Short.MAX_VALUE;
     private int nextLane = new Random().nextInt(Short.MAX_VALUE);
     private boolean slowSink = true;
@@ -75,7 +78,15 @@ public final class ClaimPlanner {
                 .distinct()
                 .toList();
         int perLane = sample ? ClaimPlan.LANE_DEPTH : Math.min(events, ClaimPlan.LANE_DEPTH);
-        return new ClaimPlan(order, Math.min(lanes, maxLanes), events, perLane, maxBytes, MAX_EVENT_BYTES, sample);
+        return new ClaimPlan(
+                order,
+                Math.min(lanes, maxLanes),
+                events,
+                perLane,
+                maxBytes,
+                MAX_EVENT_BYTES,
+                sample,
+                probe ? Set.of() : failingCaptures);
     }
 
     /**
@@ -93,15 +104,24 @@ public final class ClaimPlanner {
 
     /** Narrows a plan to the lanes that were locked for it. */
     public ClaimPlan fit(ClaimPlan plan, List<Lane> lanes) {
-        int perLane = lanes.stream().mapToInt(Lane::maxEvents).reduce(plan.maxEventsPerLane(), Math::min);
         // An event that kills workers is searched for from the head of its lane.
-        boolean sample = plan.sample() && lanes.stream().allMatch(lane -> lane.crashes() == 0);
+        boolean sample = plan.sample() && lanes.stream().noneMatch(Lane::isClaimedSingly);
+        int perLane = sample
+                ? plan.maxEventsPerLane()
+                : lanes.stream().mapToInt(Lane::maxEvents).reduce(plan.maxEventsPerLane(), Math::min);
         if (plan.leavesLanes() && !sample) {
             perLane = Math.min(perLane, Math.max(1, plan.maxEvents() / lanes.size()));
         }
         long eventBytes = lanes.get(0).hasFatalEvent() ? 0 : plan.maxEventBytes();
         return new ClaimPlan(
-                plan.laneOrder(), plan.maxLanes(), plan.maxEvents(), perLane, plan.maxBytes(), eventBytes, sample);
+                plan.laneOrder(),
+                plan.maxLanes(),
+                plan.maxEvents(),
+                perLane,
+                plan.maxBytes(),
+                eventBytes,
+                sample,
+                plan.failingCaptures());
     }
 
     /** Returns whether a claim has met a backlog that a slow sink would keep from other workers, and should start over. */
@@ -118,10 +138,14 @@ public final class ClaimPlanner {
     /** Learns from a claim that has sent events. */
     public synchronized void recordClaim(
             ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, Marks marks, Duration took) {
+        if (!plan.sample() || marks.failures() > 0) {
+            failingCaptures = marks.failingCaptures();
+        }
         if (plan.sample()) {
             // Samples go on, and grow, for as long as they find healthy keys among the failing ones.
             int wanted = MAX_GROWTH * marks.processed().size();
-            nextSample = marks.failures() > 0 && wanted >= plan.maxEvents() ? Math.min(wanted, size) : 0;
+            boolean othersFail = marks.failures() > 0 || !plan.failingCaptures().isEmpty();
+            nextSample = othersFail && wanted >= plan.maxEvents() ? Math.min(wanted, Math.max(size, FIRST_SIZE)) : 0;
             return;
         }
         int marked = marks.size();

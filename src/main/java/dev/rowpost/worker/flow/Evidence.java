@@ -31,7 +31,7 @@ public final class Evidence {
     public static final int MANY_KEYS = 10;
 
     private static final int MAX_TOLERANCE = 1000;
-    private static final int MAX_REMEMBERED = 2 * MAX_TOLERANCE;
+    private static final int MAX_REMEMBERED = 20_000;
     private static final Duration TOLERANCE_LASTS = Duration.ofMinutes(1);
     private static final Duration DOUBT_LASTS = Duration.ofSeconds(10);
 
@@ -55,13 +55,17 @@ public final class Evidence {
         private final Failure failure;
         private final long number;
 
-        /** Null if the event was known to be at fault when it failed. */
+        /** Null if this failure has confirmed that the event is at fault. */
         private final @Nullable Run run;
 
-        private Observation(Failure failure, long number, @Nullable Run run) {
+        /** Whether an earlier failure has shown that. */
+        private final boolean blamedBefore;
+
+        private Observation(Failure failure, long number, @Nullable Run run, boolean blamedBefore) {
             this.failure = failure;
             this.number = number;
             this.run = run;
+            this.blamedBefore = blamedBefore;
         }
 
         public Failure failure() {
@@ -69,7 +73,7 @@ public final class Evidence {
         }
     }
 
-    /** The failures since a key last got through, leaving out events that are known to be at fault. */
+    /** The failures since a key last got through, leaving out those that have confirmed an event's fault. */
     private static final class Run {
         final Set<Long> keys = new HashSet<>();
         long firstNumber;
@@ -78,8 +82,8 @@ public final class Evidence {
         Instant notBefore = Instant.MIN;
     }
 
-    /** The kind of an event's last failure, as a hash, and the number of its first failure of that kind. */
-    private record Remembered(int kind, long number) {}
+    /** The kind of an event's last failure, as a hash, and the numbers of its first and last failure of that kind. */
+    private record Remembered(int kind, long first, long last) {}
 
     private final Clock clock;
     private final Map<Long, Remembered> failedEvents = new LinkedHashMap<>();
@@ -123,17 +127,28 @@ public final class Evidence {
 
     public synchronized Observation recordFailure(ClaimedEvent event, Failure failure) {
         int kind = kindOf(failure.message());
-        boolean confirmed = !isOutage() && failedAgainAfterSuccess(event, kind);
+        Remembered earlier = failedEvents.remove(event.id());
+        boolean doubted = kind == doubtedKind && !Durations.hasPassed(DOUBT_LASTS, lastRecovery, clock);
+        Remembered alike = earlier != null && earlier.kind() == kind ? earlier : null;
+        // A parked event's row has the same facts, for other workers and for after a restart.
+        String lastError = event.lastError();
+        boolean rowIsAlike = event.wasTried() && lastError != null && kindOf(lastError) == kind;
+        boolean successBetween =
+                alike != null ? alike.last() <= failuresBeforeSuccess : rowIsAlike && event.attempts() == 0;
+        boolean confirmed = successBetween && !doubted && !isOutage();
+        boolean blamedBefore = !doubted && (rowIsAlike || (alike != null && alike.first() <= failuresBeforeSuccess));
+
         failures = failures + 1;
-        remember(event, new Remembered(kind, failures));
+        remember(event, new Remembered(kind, alike != null ? alike.first() : failures, failures));
         if (confirmed) {
             tolerance = Math.min(MAX_TOLERANCE, Math.max(tolerance(), Math.max(MANY_KEYS, 2 * longestRun)));
             longestRun = 0;
             lastConfirmed = clock.instant();
         } else {
             extendRun(event, failure);
+            run.looksLikeOutage |= !blamedBefore && failure.guess() == Failure.Guess.OUTAGE;
         }
-        return new Observation(failure, failures, confirmed ? null : run);
+        return new Observation(failure, failures, confirmed ? null : run, blamedBefore);
     }
 
     /** A sample in which any key got through shows that the sink works, whatever failed after that key. */
@@ -150,7 +165,8 @@ public final class Evidence {
         if (itsRun == run && isOutage()) {
             return Blame.SINK;
         }
-        if (itsRun.keys.size() < MANY_KEYS && observation.failure.guess() != Failure.Guess.OUTAGE) {
+        if (itsRun.keys.size() < MANY_KEYS
+                && (observation.blamedBefore || observation.failure.guess() != Failure.Guess.OUTAGE)) {
             return Blame.EVENT;
         }
         return failuresBeforeSuccess >= observation.number ? Blame.PROBABLY_EVENT : Blame.UNKNOWN;
@@ -164,8 +180,7 @@ public final class Evidence {
     /** The outage that the failures point to, if any. */
     public synchronized Optional<SinkUnavailableException> outage() {
         return isOutage()
-                ? Optional.of(new SinkUnavailableException(
-                        run.summary, null, tolerance() == 0 ? retryAfter() : Duration.ZERO))
+                ? Optional.of(new SinkUnavailableException(run.summary, null, retryAfter()))
                 : Optional.empty();
     }
 
@@ -178,20 +193,8 @@ public final class Evidence {
         return Durations.until(run.notBefore, clock);
     }
 
-    /** A parked event carries the same fact in its row, for other workers and for after a restart. */
-    private boolean failedAgainAfterSuccess(ClaimedEvent event, int kind) {
-        if (kind == doubtedKind && !Durations.hasPassed(DOUBT_LASTS, lastRecovery, clock)) {
-            return false;
-        }
-        Remembered earlier = failedEvents.get(event.id());
-        String lastError = event.lastError();
-        return (earlier != null && earlier.kind() == kind && earlier.number() <= failuresBeforeSuccess)
-                || (event.wasTried() && lastError != null && kindOf(lastError) == kind);
-    }
-
     private void remember(ClaimedEvent event, Remembered failure) {
-        Remembered earlier = failedEvents.remove(event.id());
-        failedEvents.put(event.id(), earlier != null && earlier.kind() == failure.kind() ? earlier : failure);
+        failedEvents.put(event.id(), failure);
         if (failedEvents.size() > MAX_REMEMBERED) {
             failedEvents.remove(failedEvents.keySet().iterator().next());
         }
@@ -205,7 +208,7 @@ public final class Evidence {
             run.keys.add(event.keyHash());
         }
         longestRun = Math.max(longestRun, run.keys.size());
-        run.looksLikeOutage |= failure.guess() == Failure.Guess.OUTAGE;
+
         run.summary = failure.summary();
         run.notBefore = clock.instant().plus(Durations.max(retryAfter(), failure.retryAfter()));
     }
