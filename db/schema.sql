@@ -298,7 +298,8 @@ CREATE VIEW rowpost.events (
     attempts integer,
     last_error text,
     next_attempt_at timestamp with time zone,
-    processed_at timestamp with time zone
+    processed_at timestamp with time zone,
+    context jsonb
 );
 
 -- What is wrong now, and the statement or command that fixes it. It shows no row data.

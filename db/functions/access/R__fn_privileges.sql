@@ -8,7 +8,7 @@ BEGIN
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
         ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_fingerprints,_refresh,_verify%,_repair%}'),
-        ('{admin,operator}', '{events,_jsonb,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
+        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,_uncapture_all}'),

@@ -9,7 +9,8 @@ DECLARE
         pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % {lanes}), op, key, image, was);',
         jsonb_build_object('id', event_id_sql, 'capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
-    RETURN replace(format(E'slot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
+    RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    was := _with_context(was);\nEND IF;\n'
+        || format(E'slot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
         || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
             E'\nELSIF ' ORDER BY s.slot)
         || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))

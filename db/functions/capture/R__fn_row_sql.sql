@@ -56,10 +56,11 @@ RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN format($sql$
-        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, backfill_id)
-        SELECT nextval('rowpost._event_id'), hash, txid_current(), clock_timestamp(), %s, pg_column_size(image),
-            abs(hash %% %s), %L, image & %L::text[], image, %L
-        FROM (SELECT image, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed
+        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id)
+        SELECT nextval('rowpost._event_id'), hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(pg_column_size(was), 0),
+            abs(hash %% %s), %L, image & %L::text[], image, was, %L
+        FROM (SELECT image, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
+            _with_context(NULL) was
         $sql$, _current_segment(c.queue_id), c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
         backfill_id, _hash_sql(c, 'image'), images);
 END $$;

@@ -20,6 +20,13 @@ BEGIN
             'Add workers or threads, or raise the sink''s concurrency or the rate_limit.');
     END IF;
 
+    IF n.retrying > 0 THEN
+        RETURN QUERY EXECUTE format($sql$
+            SELECT 'warning'::text, format('%%s for a route that is down; rowpost.events has each one''s last_error',
+                    CASE count(*) WHEN 1 THEN '1 key waits' ELSE count(*) || ' keys wait' END), $1
+            FROM _parked_%s WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ') HAVING count(*) > 0
+        $sql$, q.id) USING format('SELECT id, key, last_error FROM rowpost.events WHERE queue = %L AND status = ''retrying'' LIMIT 20;', q.name);
+    END IF;
     IF n.failed > 0 THEN
         RETURN QUERY VALUES ('error', format('%s failed, with %s held; rowpost.events has each one''s last_error',
                 CASE n.failed WHEN 1 THEN '1 event has' ELSE n.failed || ' events have' END, n.held),

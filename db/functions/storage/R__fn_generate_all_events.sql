@@ -15,6 +15,8 @@ DECLARE
         SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 's'
         UNION ALL
         SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 'd'
+        UNION ALL
+        SELECT %1$s, %2$L, 'skipped', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 'k'
         $sql$;
 BEGIN
     -- While there is no queue, the view gets its columns from the empty template tables.

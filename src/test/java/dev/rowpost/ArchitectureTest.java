@@ -27,8 +27,9 @@ class ArchitectureTest {
         "schema, schema postgres api",
         "queue, queue schema postgres event api",
         "batch, batch api",
-        "worker, worker batch queue postgres event api",
-        "sink, sink batch postgres event api"
+        "transform, transform api",
+        "worker, worker transform batch queue postgres event api",
+        "sink, sink transform batch postgres event api"
     })
     void dependenciesPointOneWay(String name, String allowed) {
         String[] packages = Stream.of(allowed.split(" ", -1))

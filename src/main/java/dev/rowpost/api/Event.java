@@ -51,13 +51,31 @@ public interface Event {
     @Nullable
     String payload();
 
+    /**
+     * What the writer had put in the setting {@code rowpost.context}, as JSON, or null if nothing. A text that isn't
+     * JSON is given as a JSON string.
+     */
+    default @Nullable String context() {
+        return null;
+    }
+
+    /** The context's member {@code traceparent} if that is a valid W3C trace context, else null. */
+    default @Nullable String traceparent() {
+        return null;
+    }
+
+    /** Whether {@code rowpost.replay} sent the event again. It then has the same {@link #id()} as the first time. */
+    default boolean replayed() {
+        return false;
+    }
+
     /** The writer's transaction. */
     long txId();
 
     /** When the trigger ran. This is not the commit time, and no use as a cursor. */
     Instant capturedAt();
 
-    /** The event's JSON form, on one line. */
+    /** The event's JSON form, on one line. If the queue's transform has a {@code body}, it is that instead. */
     String json();
 
     /** Writes {@link #json()} as UTF-8, without holding a second copy of a large value. */

@@ -21,6 +21,9 @@ public interface SourceBatch extends Batch {
      *     error as for {@link #fail}
      */
     void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit);
+    /** Parks the event at this position for a while, unsent and with no attempt spent, so that other keys can pass it. */
+    void putOff(int index, Duration delay);
+
     /** Whether a connection of the sink's own leads to the source database, by whatever address. */
     boolean isSource(Connection connection) throws SQLException;
 

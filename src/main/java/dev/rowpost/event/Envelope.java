@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.event.json.JsonOutput;
 import dev.rowpost.event.json.JsonString;
+import dev.rowpost.event.json.ScalarType;
 import dev.rowpost.event.json.Timestamps;
 
 /** The parts of an event's JSON around its rows or its payload, for one queue. */
@@ -13,7 +14,8 @@ final class Envelope {
     private static final byte[] OP = ",\"op\":\"".getBytes(UTF_8);
     private static final byte[] TX_ID = ",\"txId\":".getBytes(UTF_8);
     private static final byte[] TS_MS = ",\"ts_ms\":".getBytes(UTF_8);
-    private static final byte[] CAPTURED_AT = "},\"captured_at\":".getBytes(UTF_8);
+    private static final byte[] CONTEXT = ",\"context\":".getBytes(UTF_8);
+    private static final byte[] CAPTURED_AT = ",\"captured_at\":".getBytes(UTF_8);
 
     private final String queue;
     private final boolean quotesBigNumbers;
@@ -57,10 +59,19 @@ final class Envelope {
         out.write(sourceMembers);
         out.write(TX_ID);
         out.writeNumber(raw.txId());
+        long millis = Math.floorDiv(raw.capturedAtMicros(), 1000);
         out.write(TS_MS);
-        out.writeNumber(Math.floorDiv(raw.capturedAtMicros(), 1000));
+        out.writeNumber(millis);
+        out.write('}');
+        out.write(TS_MS);
+        out.writeNumber(millis);
         out.write(CAPTURED_AT);
         Timestamps.write(out, raw.capturedAtMicros());
+        int context = EventContext.cell(raw);
+        if (context != EventContext.NONE) {
+            out.write(CONTEXT);
+            Image.writeValue(out, ScalarType.JSON, raw.buffer(), context);
+        }
         out.write('}');
     }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** What a row's event and an emitted one have in common. */
 abstract sealed class QueuedEvent implements Event permits RowEvent, EmittedEvent {
@@ -39,6 +40,16 @@ abstract sealed class QueuedEvent implements Event permits RowEvent, EmittedEven
     @Override
     public final String queue() {
         return envelope.queue();
+    }
+
+    @Override
+    public final @Nullable String context() {
+        return EventContext.json(raw);
+    }
+
+    @Override
+    public final @Nullable String traceparent() {
+        return EventContext.traceparent(raw);
     }
 
     @Override

@@ -52,6 +52,7 @@ final class MarkWriter {
     private static final List<Field<?>> EVENT_COLUMNS =
             Stream.of(PENDING.fields()).<Field<?>>map(Sql::column).toList();
     private static final Field<String> PROCESSED = inline("p");
+    private static final Field<String> SKIPPED = inline("k");
     private static final Field<String> SUPERSEDED = inline("s");
 
     private final Transaction transaction;
@@ -69,7 +70,10 @@ final class MarkWriter {
     void write(Marks marks, List<Lane> lanes) {
         marks.processed().stream()
                 .collect(Collectors.groupingBy(ClaimedEvent::segment))
-                .forEach(this::process);
+                .forEach((segment, events) -> process(segment, events, false));
+        marks.skipped().stream()
+                .collect(Collectors.groupingBy(ClaimedEvent::segment))
+                .forEach((segment, events) -> process(segment, events, true));
         marks.parked().stream()
                 .collect(Collectors.groupingBy(one -> one.event().segment()))
                 .forEach(this::park);
@@ -90,21 +94,26 @@ final class MarkWriter {
         updateLanes(marks, lanes);
     }
 
-    private void process(String segment, List<ClaimedEvent> events) {
+    private void process(String segment, List<ClaimedEvent> events, boolean skipped) {
         transaction
                 .prepared()
                 .execute(
-                        RenderedQuery.once(() -> processQuery(segment), "process", segment, historySlot == 0),
+                        RenderedQuery.once(
+                                () -> processQuery(segment, skipped ? SKIPPED : PROCESSED),
+                                "process",
+                                segment,
+                                skipped,
+                                historySlot == 0),
                         Map.of("ctids", ArrayText.ofCtids(events), "slot", historySlot));
     }
 
-    private Query processQuery(String segment) {
+    private Query processQuery(String segment, Field<String> outcome) {
         Condition claimed = Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array())));
         if (historySlot == 0) {
             return deleteFrom(Sql.segment(segment)).where(claimed);
         }
         // Both parts have one snapshot, and reading the rows again is quicker than having the DELETE return them.
-        Select<?> rows = historyRow(PROCESSED, Sql.parameter("slot", SMALLINT))
+        Select<?> rows = historyRow(outcome, Sql.parameter("slot", SMALLINT))
                 .from(Sql.segment(segment))
                 .where(claimed);
         return with(name("copied").as(insertInto(queue.history()).select(rows).returningResult(inline(1))))
@@ -229,8 +238,11 @@ final class MarkWriter {
     /** The count returns to zero once all events that the crashed claim may have had are marked. */
     private void lowerCrashCount(Lane lane, Marks marks) {
         LaneTable table = queue.lanes();
-        long marked = Stream.concat(
-                        marks.processed().stream(), marks.parked().stream().map(Marks.Parking::event))
+        long marked = Stream.of(
+                        marks.processed().stream(),
+                        marks.skipped().stream(),
+                        marks.parked().stream().map(Marks.Parking::event))
+                .flatMap(events -> events)
                 .filter(event -> event.lane() == lane.number())
                 .count();
         Field<Integer> left = greatest(table.SUSPECT_ROWS.minus(marked), inline(0));

@@ -4,6 +4,7 @@ import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.name;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -15,10 +16,17 @@ import org.jspecify.annotations.Nullable;
  * What becomes of a claim's events, and of the parked ones of their keys. An event that is left out stays pending.
  *
  * @param processed events that move to history
+ * @param skipped events that move to history without having been sent
  * @param parked events that move to the parked table
  * @param keyChanges what happens to events that are parked already
  */
-public record Marks(List<ClaimedEvent> processed, List<Parking> parked, List<KeyChange> keyChanges) {
+public record Marks(
+        List<ClaimedEvent> processed, List<ClaimedEvent> skipped, List<Parking> parked, List<KeyChange> keyChanges) {
+    /** With no skipped event yet. */
+    public Marks(List<ClaimedEvent> processed, List<Parking> parked, List<KeyChange> keyChanges) {
+        this(processed, new ArrayList<>(), parked, keyChanges);
+    }
+
     /** Why an event is parked. */
     public enum Status {
         RETRYING,
@@ -98,6 +106,6 @@ public record Marks(List<ClaimedEvent> processed, List<Parking> parked, List<Key
 
     /** How many events leave the pending table. */
     public int size() {
-        return processed.size() + parked.size();
+        return processed.size() + skipped.size() + parked.size();
     }
 }

@@ -15,6 +15,7 @@ import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.delivery.Answers;
 import dev.rowpost.worker.delivery.Decision;
+import dev.rowpost.worker.delivery.Messages;
 import dev.rowpost.worker.delivery.Outcomes;
 import dev.rowpost.worker.delivery.Sender;
 import dev.rowpost.worker.delivery.SinkCaller;
@@ -122,12 +123,16 @@ final class ClaimProcessor {
         ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, route.isCopy()) : ParkedKeys.NONE;
 
         // Deliver
-        flow.throttle().spend(events.size());
+        if (route.settings().transform().isEmpty()) {
+            flow.throttle().spend(events.size());
+        }
         flow.poller().recordEventsFound();
         Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), route.isCopy());
         Answers answers = new Answers(outcomes, flow.evidence(), flow.lateAnswers(), flow.errors(), plan.sample());
         answers.resume(events);
-        SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, answers, event -> decode(event, catalog));
+        Messages messages = new Messages(
+                event -> decode(event, catalog), route.settings().transform(), flow.routes(), flow.throttle(), answers);
+        SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, answers, messages);
         new Sender(caller, answers, parked).send(events, route.sink().kind());
 
         // Decide

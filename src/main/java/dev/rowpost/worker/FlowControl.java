@@ -8,6 +8,7 @@ import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.LostClaims;
 import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.Poller;
+import dev.rowpost.worker.flow.RouteHealths;
 import dev.rowpost.worker.flow.RowWaits;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
@@ -22,6 +23,7 @@ record FlowControl(
         LostClaims lostClaims,
         RowWaits rowWaits,
         Evidence evidence,
+        RouteHealths routes,
         LateAnswers lateAnswers,
         ErrorLog errors) {
 
@@ -39,6 +41,7 @@ record FlowControl(
                 new LostClaims(),
                 new RowWaits(clock),
                 new Evidence(clock),
+                new RouteHealths(clock),
                 new LateAnswers(clock),
                 new ErrorLog(route.queue()));
     }

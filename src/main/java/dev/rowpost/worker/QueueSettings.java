@@ -1,6 +1,7 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.Options;
+import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.delivery.RetryPolicy;
 import java.time.Duration;
 import java.util.Locale;
@@ -19,6 +20,7 @@ import java.util.regex.Pattern;
  * @param claimTimeout how long a frozen worker can keep a lane, if the user has said
  * @param rateLimit events a second, if limited
  * @param retry for events that fail
+ * @param transform for a stream sink's events, if the queue has one
  */
 public record QueueSettings(
         int threads,
@@ -27,7 +29,8 @@ public record QueueSettings(
         boolean quoteBigNumbers,
         Optional<Duration> claimTimeout,
         Optional<Long> rateLimit,
-        RetryPolicy retry) {
+        RetryPolicy retry,
+        Optional<Transform> transform) {
 
     private static final Pattern SIZE = Pattern.compile("([1-9]\\d{0,9}) ?(?:([kmg])i?b|b)?");
     private static final Map<String, Integer> SHIFTS = Map.of("k", 10, "m", 20, "g", 30);
@@ -53,7 +56,18 @@ public record QueueSettings(
                 },
                 claimTimeout,
                 options.number("rate_limit", 1, 10_000_000),
-                RetryPolicy.read(options.section("retry")));
+                RetryPolicy.read(options.section("retry")),
+                transform(options));
+    }
+
+    private static Optional<Transform> transform(Options options) {
+        Options section = options.section("transform");
+        try {
+            return section.keys().isEmpty() ? Optional.empty() : Optional.of(new Transform(section));
+        } catch (NoClassDefFoundError e) {
+            throw options.invalid(
+                    "transform", "needs a library that isn't on the class path; add net.thisptr:jackson-jq:1.6.0");
+        }
     }
 
     private static long bytes(Options options, String text) {

@@ -2,6 +2,8 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
+import dev.rowpost.batch.MessageSink;
+import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.handler.TransactionalSink;
@@ -11,8 +13,22 @@ import java.time.Duration;
 public record Route(String queue, QueueSettings settings, Sink sink) {
     private static final Duration DEFAULT_CLAIM = Duration.ofSeconds(30);
 
-    /** Refuses a claim that one of the sink's requests could outlast. */
+    /** Refuses a claim that one of the sink's requests could outlast, and a transform that doesn't fit the sink. */
     public Route {
+        String place = "queues." + queue + ".transform";
+        if (settings.transform().isPresent() && sink.kind() == Sink.Kind.COPY) {
+            throw new ConfigurationException(
+                    place + " is for stream sinks, and this sink keeps a copy that must equal its source;"
+                            + " to change what a copy has, define a view and call rowpost.capture_view");
+        }
+        boolean routed = sink instanceof MessageSink messages && messages.isRouted();
+        if (routed != settings.transform().filter(Transform::hasRoute).isPresent()) {
+            throw new ConfigurationException(
+                    place
+                            + (routed
+                                    ? ".route is missing, and the sink has {route}; add an expression such as .after.tenant"
+                                    : ".route has no effect; put {route} in the sink's url, topic, stream, subject or routing_key"));
+        }
         Duration least = Deadline.minClaimTimeout(sink.timeout());
         if (settings.claimTimeout().filter(claim -> claim.compareTo(least) < 0).isPresent()) {
             throw new ConfigurationException("queues." + queue + ".claim_timeout is too short for the sink's timeout;"

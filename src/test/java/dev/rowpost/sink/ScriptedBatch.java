@@ -120,6 +120,11 @@ public final class ScriptedBatch implements SourceBatch {
     }
 
     @Override
+    public void putOff(int index, Duration delay) {
+        answer(index, Outcome.retry("put off"));
+    }
+
+    @Override
     public Duration timeLeft() {
         return Duration.ofNanos(Math.max(1_000_000, deadline - System.nanoTime()));
     }

@@ -36,7 +36,8 @@ class EnvelopeTest {
         assertThat(feed.source.number(same, event.get("seq").asLong(), txId, at.toString()))
                 .isOne();
         assertThat(event.propertyNames())
-                .containsExactly("id", "seq", "op", "key", "before", "after", "source", "captured_at");
+                .containsExactly("id", "seq", "op", "key", "before", "after", "source", "ts_ms", "captured_at");
+        assertThat(event.get("ts_ms").asLong()).isEqualTo(at.toEpochMilli());
         assertThat(event.get("source"))
                 .hasToString(
                         "{\"connector\":\"rowpost\",\"name\":\"plain\",\"db\":\"%s\",\"schema\":\"public\",\"table\":\"t\",\"txId\":%d,\"ts_ms\":%d}"

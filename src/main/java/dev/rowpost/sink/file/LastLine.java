@@ -35,18 +35,19 @@ final class LastLine {
     }
 
     /**
-     * Whether it is part of an event, or the zeros that a power cut leaves. Anything else is kept: someone's own text,
+     * Whether it is part of an event or of a transform's body, or the zeros that a power cut leaves. Anything else is kept: someone's own text,
      * or a whole event from which an editor took the line break.
      */
     static boolean isTornEvent(FileChannel file, long start) throws IOException {
         ByteBuffer head = ByteBuffer.allocate(OPENING.length());
         read(file, head, start);
         String opening = new String(head.array(), 0, head.position(), StandardCharsets.ISO_8859_1);
-        if (!OPENING.startsWith(opening.replace("\0", ""))) {
-            return false;
-        }
-        if (!opening.equals(OPENING)) {
+        boolean envelope = OPENING.startsWith(opening.replace("\0", ""));
+        if (envelope && !opening.equals(OPENING)) {
             return true;
+        }
+        if (!opening.startsWith("{") && !opening.startsWith("[")) {
+            return false;
         }
         JsonFactory json = JsonFactory.builder()
                 .disable(StreamReadFeature.AUTO_CLOSE_SOURCE)
@@ -60,9 +61,13 @@ final class LastLine {
                 json.createParser(ObjectReadContext.empty(), Channels.newInputStream(file.position(start)))) {
             parser.nextToken();
             parser.skipChildren();
-            return parser.nextToken() != null;
+            return envelope && parser.nextToken() != null;
         } catch (StreamReadException e) {
-            return true;
+            // Other text counts only if it is JSON up to where it breaks off. A cut word or number is reported at its
+            // start.
+            return envelope
+                    || (e.getLocation() != null
+                            && e.getLocation().getByteOffset() >= file.size() - start - "false".length());
         }
     }
 

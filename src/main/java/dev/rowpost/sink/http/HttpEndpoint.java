@@ -24,6 +24,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.SSLException;
 
 /** One HTTP server. Its text form has no path or query, which often hold a token. */
@@ -45,6 +46,11 @@ public final class HttpEndpoint {
 
     /** Takes the time allowed for a request. Connecting gets less, so that a silent host is seen to be an outage. */
     public HttpEndpoint(HttpOptions options, Duration timeout) {
+        this(options, timeout, UnaryOperator.identity());
+    }
+
+    /** Also takes how to show the server's address in messages. */
+    public HttpEndpoint(HttpOptions options, Duration timeout, UnaryOperator<String> show) {
         HttpClient.Builder builder = HttpClient.newBuilder()
                 // Otherwise every plain request asks for an upgrade to HTTP/2, which some servers refuse.
                 .version(HttpClient.Version.HTTP_1_1)
@@ -56,7 +62,7 @@ public final class HttpEndpoint {
         client = builder.build();
         headers = Map.copyOf(options.headers());
         url = options.url();
-        origin = url.getScheme() + "://" + url.getRawAuthority();
+        origin = show.apply(url.getScheme() + "://" + url.getRawAuthority());
     }
 
     public HttpRequest.Builder request(URI target, String contentType) {

@@ -31,14 +31,21 @@ public final class HttpOptions {
             Set.of("connection", "content-length", "expect", "host", "transfer-encoding", "upgrade");
 
     private final Options options;
+    private final Set<String> ownHeaders;
     private final URI url;
     private final Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     private final Optional<SSLContext> trust;
 
     /** Takes the headers, in lower case, that the sink sets itself. */
     public HttpOptions(Options options, Set<String> ownHeaders) {
+        this(options, ownHeaders, options.requiredText("url"));
+    }
+
+    /** Takes the text of {@code url}, with its placeholders filled. */
+    public HttpOptions(Options options, Set<String> ownHeaders, String urlText) {
         this.options = options;
-        URI given = readUrl();
+        this.ownHeaders = ownHeaders;
+        URI given = readUrl(urlText);
         url = URI.create(given.toASCIIString().replaceFirst("^([^/]*//)[^/?#]*@", "$1"));
         options.texts("headers").forEach((name, value) -> {
             if (!name.matches("[\\w!#$%&'*+.^`|~-]+")) {
@@ -71,6 +78,12 @@ public final class HttpOptions {
         }
     }
 
+    /** Whether Rowpost or the options set this header, so that an event must not. */
+    public boolean setsHeader(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        return RESERVED.contains(lower) || ownHeaders.contains(lower) || headers.containsKey(name);
+    }
+
     /** Without the user and the password. The path and the query may still be secret. */
     public URI url() {
         return url;
@@ -88,8 +101,7 @@ public final class HttpOptions {
         addHeader(option, "Authorization", "Basic " + Base64.getEncoder().encodeToString(credentials.getBytes(UTF_8)));
     }
 
-    private URI readUrl() {
-        String text = options.requiredText("url");
+    private URI readUrl(String text) {
         if (!text.matches("(?is)https?://.+")) {
             throw options.invalid("url", "must start with http:// or https://");
         }

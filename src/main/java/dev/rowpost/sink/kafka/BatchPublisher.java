@@ -7,10 +7,10 @@ import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.api.TableName;
 import dev.rowpost.batch.Failure;
 import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.EventBuffer;
+import dev.rowpost.sink.Message;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ final class BatchPublisher {
     private final Map<String, Failure> refusedTopics = new HashMap<>();
     private final Map<Integer, Failure> failures = new LinkedHashMap<>();
     private final List<Integer> delivered = new ArrayList<>();
-    private final Map<TableName, String> topicNames = new HashMap<>();
+
     private @Nullable SinkUnavailableException outage;
     private boolean answered;
     private boolean outOfTime;
@@ -80,7 +80,10 @@ final class BatchPublisher {
                 recordDelivered(sent);
             } else if (!outOfTime) {
                 ProducerRecord<byte[], byte[]> delete = sent.record();
-                send(sent.index(), new ProducerRecord<>(delete.topic(), delete.key(), null), tombstones);
+                send(
+                        sent.index(),
+                        new ProducerRecord<>(delete.topic(), null, delete.key(), null, delete.headers()),
+                        tombstones);
             }
         }
         for (Sent tombstone : tombstones) {
@@ -104,8 +107,10 @@ final class BatchPublisher {
         for (int i = 0; i < events.size() && outage == null && (i == 0 || !batch.shouldWrapUp()); i++) {
             Event event = events.get(i);
             try {
-                String topic = topicNames.computeIfAbsent(Topics.origin(event), topics::of);
-                send(i, new ProducerRecord<>(topic, event.keyJson().getBytes(UTF_8), buffer.json(event)), sent);
+                ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
+                        topics.of(event), Message.key(event).getBytes(UTF_8), buffer.json(event));
+                Message.headers(event).forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+                send(i, record, sent);
             } catch (EventRejectedException e) {
                 answer(i, Outcome.rejected(String.valueOf(e.getMessage())));
             }

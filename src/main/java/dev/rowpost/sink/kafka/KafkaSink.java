@@ -2,10 +2,11 @@ package dev.rowpost.sink.kafka;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
-import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.MessageSink;
 import dev.rowpost.batch.SourceBatch;
 import java.io.IOException;
 import java.time.Duration;
@@ -21,7 +22,7 @@ import org.apache.kafka.clients.producer.Producer;
  * One that was kept would go on resending after the claim has ended, and could put a tombstone behind a newer row of
  * its key.
  */
-final class KafkaSink implements Sink {
+final class KafkaSink implements MessageSink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
 
     private final ClientSettings settings;
@@ -49,11 +50,17 @@ final class KafkaSink implements Sink {
 
     @Override
     public void check(List<Table> tables) {
-        List<String> names = tables.stream()
-                .map(table -> topics.of(table.capturedAs()))
-                .distinct()
-                .toList();
-        TopicCheck.run(settings, names, timeout.orElse(DEFAULT_TIMEOUT));
+        TopicCheck.run(settings, topics.of(tables), timeout.orElse(DEFAULT_TIMEOUT));
+    }
+
+    @Override
+    public boolean isRouted() {
+        return topics.isRouted();
+    }
+
+    @Override
+    public String destination(Event event) {
+        return topics.of(event);
     }
 
     @Override

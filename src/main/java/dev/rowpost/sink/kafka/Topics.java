@@ -3,8 +3,8 @@ package dev.rowpost.sink.kafka;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
-import dev.rowpost.api.TableName;
 import dev.rowpost.sink.NameTemplate;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.UnaryOperator;
@@ -12,8 +12,6 @@ import java.util.regex.Pattern;
 
 /** Says which topic an event goes to, and remembers the topics that were missing. */
 final class Topics {
-    /** An emitted event counts as a row of a table that is named after its type, in this schema. */
-    private static final String EMITTED_SCHEMA = "outbox";
 
     private static final NameTemplate.Rules RULES = new NameTemplate.Rules(
             "up to 249 ASCII letters, digits, dots, underscores and hyphens",
@@ -28,12 +26,11 @@ final class Topics {
     private final Set<String> missing = ConcurrentHashMap.newKeySet();
 
     Topics(Options options) {
-        template = new NameTemplate(options, "topic", "{schema}.{table}", RULES);
+        template = NameTemplate.routable(options, "topic", "{schema}.{table}", RULES, "");
     }
 
-    static TableName origin(Event event) {
-        Table table = event.table();
-        return table == null ? new TableName(EMITTED_SCHEMA, event.source()) : table.capturedAs();
+    boolean isRouted() {
+        return template.isRouted();
     }
 
     /** Whether the brokers have already had their time to create this topic. */
@@ -53,7 +50,17 @@ final class Topics {
         }
     }
 
-    String of(TableName origin) {
-        return template.of(origin);
+    String of(Event event) {
+        return template.of(event);
+    }
+
+    /** The topics that are known before any event is, which a routed one isn't. */
+    List<String> of(List<Table> tables) {
+        return isRouted()
+                ? List.of()
+                : tables.stream()
+                        .map(table -> template.of(table.capturedAs()))
+                        .distinct()
+                        .toList();
     }
 }

@@ -5,36 +5,45 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.MessageSink;
 import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.EventBuffer;
+import dev.rowpost.sink.Message;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
-import java.net.URI;
 import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 
 /**
- * Posts each event by itself. All threads share {@code concurrency} slots, and a request starts as soon as one is free.
+ * Posts each event by itself. All threads share the {@link Slots}, and a request starts as soon as one is free.
  */
-final class WebhookSink implements Sink {
+final class WebhookSink implements MessageSink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final int REPLY_BYTES = 64 * 1024;
-    private static final long WRAP_UP_CHECK_MILLIS = 100;
+    private static final Duration WRAP_UP_CHECK = Duration.ofMillis(100);
 
-    private final URI url;
+    /** How long a batch waits for a route whose requests don't end, before it puts that route's events off. */
+    private static final Duration ROUTE_PATIENCE = Duration.ofMillis(500);
+
+    private static final Pattern ASCII = Pattern.compile("[\\x20-\\x7E\\t]*");
+
+    private final HttpOptions http;
+    private final RoutedUrl url;
     private final HttpEndpoint endpoint;
 
     /** Seldom used, so that its connections are new ones. */
@@ -43,21 +52,21 @@ final class WebhookSink implements Sink {
     private final Signer signer;
     private final Optional<Duration> userTimeout;
     private final Duration timeout;
-    private final Semaphore slots;
+    private final Slots slots;
     private final int maxBodyBytes;
 
     WebhookSink(Options options) {
-        HttpOptions http = new HttpOptions(options, Signer.HEADERS);
-        url = http.url();
+        http = new HttpOptions(options, Signer.HEADERS, RoutedUrl.mark(options.requiredText("url")));
+        url = new RoutedUrl(options, http.url());
         signer = new Signer(options);
         userTimeout = options.duration("timeout");
         timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
-        slots = new Semaphore(options.number("concurrency", 1, 1024).orElse(8L).intValue(), true);
+        slots = new Slots(options.number("concurrency", 1, 1024).orElse(8L).intValue(), url.isRouted());
         maxBodyBytes = options.number("max_body_bytes", 1024, 1 << 30)
                 .orElse(16L << 20)
                 .intValue();
-        endpoint = new HttpEndpoint(http, timeout);
-        spare = new HttpEndpoint(http, timeout);
+        endpoint = new HttpEndpoint(http, timeout, RoutedUrl::unmark);
+        spare = new HttpEndpoint(http, timeout, RoutedUrl::unmark);
     }
 
     @Override
@@ -72,7 +81,37 @@ final class WebhookSink implements Sink {
 
     @Override
     public void check(List<Table> tables) {
-        endpoint.requireReachable();
+        if (!url.routesByHost()) {
+            endpoint.requireReachable();
+        }
+    }
+
+    @Override
+    public boolean isRouted() {
+        return url.isRouted();
+    }
+
+    @Override
+    public String destination(Event event) {
+        headers(event);
+        return url.withoutSecrets(event);
+    }
+
+    private Map<String, String> headers(Event event) {
+        Map<String, String> headers = new LinkedHashMap<>(Message.headers(event));
+        if (http.setsHeader("traceparent")) {
+            headers.remove("traceparent");
+        }
+        headers.forEach((name, value) -> {
+            if (http.setsHeader(name)) {
+                throw new EventRejectedException(
+                        "transform.headers sets " + name + ", which the sink sets itself; remove it");
+            } else if (!ASCII.matcher(value).matches()) {
+                throw new EventRejectedException(
+                        "header " + name + " has a character beyond ASCII; encode it with @uri");
+            }
+        });
+        return headers;
     }
 
     @Override
@@ -98,15 +137,46 @@ final class WebhookSink implements Sink {
         private final RequestTimeouts timeouts;
         private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
         private volatile boolean unreachable;
+        private boolean first = true;
 
         BatchPoster(SourceBatch batch) {
             this.batch = batch;
             timeouts = new RequestTimeouts(batch, timeout);
         }
 
+        /** Routes take turns, so that one with no free slot doesn't keep the others waiting. */
         void run() throws IOException, InterruptedException {
-            for (int i = 0; i < batch.events().size() && takeSlot(i == 0); i++) {
-                start(i);
+            Map<String, Deque<Integer>> waiting = new LinkedHashMap<>();
+            for (int i = 0; i < batch.events().size(); i++) {
+                String route = url.isRouted() ? Message.route(batch.events().get(i)) : "";
+                waiting.computeIfAbsent(route, name -> new ArrayDeque<>()).add(i);
+            }
+            while (!waiting.isEmpty()) {
+                if (url.isRouted()) {
+                    slots.awaitRoom(waiting.keySet(), WRAP_UP_CHECK);
+                }
+                for (Map.Entry<String, Deque<Integer>> route : waiting.entrySet()) {
+                    if (!takeSlot()) {
+                        return;
+                    }
+                    advance(route.getKey(), route.getValue());
+                }
+                waiting.values().removeIf(Deque::isEmpty);
+            }
+        }
+
+        /** Starts the route's next request in the slot just taken, or puts its events off if it hangs. */
+        private void advance(String route, Deque<Integer> events) throws IOException {
+            first = false;
+            if (slots.assign(route)) {
+                start(events.remove(), route);
+                return;
+            }
+            slots.giveBack();
+            Duration stalled = slots.fullFor(route);
+            if (stalled.compareTo(ROUTE_PATIENCE) >= 0) {
+                events.forEach(index -> batch.putOff(index, stalled));
+                events.clear();
             }
         }
 
@@ -114,14 +184,14 @@ final class WebhookSink implements Sink {
          * Even the first event gives up when other threads keep every slot until the wrap-up: they are making progress,
          * and a request started that late would be cut off and sent again.
          */
-        private boolean takeSlot(boolean first) throws InterruptedException {
-            while (!slots.tryAcquire(WRAP_UP_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+        private boolean takeSlot() throws InterruptedException {
+            while (!slots.take(WRAP_UP_CHECK)) {
                 if (shouldStop()) {
                     return false;
                 }
             }
             if (!first && shouldStop()) {
-                slots.release();
+                slots.giveBack();
                 return false;
             }
             return true;
@@ -131,21 +201,21 @@ final class WebhookSink implements Sink {
             return unreachable || batch.shouldWrapUp();
         }
 
-        private void start(int index) throws IOException {
+        private void start(int index, String route) throws IOException {
             boolean started = false;
             try {
                 HttpRequest request = request(batch.events().get(index));
                 Duration limit = timeouts.limit();
                 CompletableFuture<Optional<Outcome>> answer = post(request, limit)
                         .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
-                        .whenComplete((outcome, error) -> slots.release());
+                        .whenComplete((outcome, error) -> slots.release(route));
                 started = true;
                 batch.answerLater(index, answer, limit);
             } catch (EventRejectedException e) {
                 batch.fail(index, e);
             } finally {
                 if (!started) {
-                    slots.release();
+                    slots.release(route);
                 }
             }
         }
@@ -153,7 +223,8 @@ final class WebhookSink implements Sink {
         private HttpRequest request(Event event) throws IOException {
             byte[] body = buffer.json(event);
             HttpRequest.Builder request =
-                    endpoint.request(url, "application/json").POST(BodyPublishers.ofByteArray(body));
+                    endpoint.request(url.of(event), "application/json").POST(BodyPublishers.ofByteArray(body));
+            headers(event).forEach(request::setHeader);
             signer.sign(request, event.id(), body);
             return request.build();
         }
@@ -174,6 +245,9 @@ final class WebhookSink implements Sink {
                 return Optional.empty();
             }
             endpoint.unreachable(cause).ifPresent(outage -> {
+                if (url.routesByHost()) {
+                    throw new Failure(Failure.Guess.OUTAGE, String.valueOf(outage.getMessage()));
+                }
                 unreachable = true;
                 throw outage;
             });

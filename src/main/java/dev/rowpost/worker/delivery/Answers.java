@@ -7,15 +7,18 @@ import dev.rowpost.batch.Failure;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.Evidence;
+import dev.rowpost.worker.flow.RouteHealth;
 import dev.rowpost.worker.flow.SinkHealth;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * end, {@link #conclude} turns the failures into outcomes.
  */
 public final class Answers {
+    /** How {@code rowpost.problems} knows these events. */
+    private static final String ROUTE_IS_DOWN = "its route is down: ";
+
     private static final Duration MIN_POSTPONEMENT = Duration.ofSeconds(1);
     private static final Duration MAX_POSTPONEMENT = Duration.ofSeconds(10);
     private static final int FAILURES_PER_SECOND_OF_POSTPONEMENT = 20;
@@ -32,7 +38,11 @@ public final class Answers {
     private final LateAnswers late;
     private final ErrorLog errors;
     private final boolean sample;
-    private final IdentityHashMap<ClaimedEvent, Evidence.Observation> failures = new IdentityHashMap<>();
+    private final IdentityHashMap<ClaimedEvent, Answer.Uncertain> failures = new IdentityHashMap<>();
+
+    /** By event id. The threads of late requests read it without the lock. */
+    private final Map<Long, RouteHealth> routes = new ConcurrentHashMap<>();
+
     private final List<LateAnswers.Request> running = new ArrayList<>();
     private @Nullable SinkUnavailableException outage;
     private boolean anyAnswer;
@@ -52,8 +62,31 @@ public final class Answers {
         late.take(events).forEach(this::settle);
     }
 
+    /** Counts the event's answer for this route. Returns false, and postpones the event, if the route is down. */
+    synchronized boolean admit(ClaimedEvent event, RouteHealth route) {
+        routes.put(event.id(), route);
+        Optional<SinkUnavailableException> down = route.admit();
+        down.ifPresent(cause -> awaitRoute(event, route, String.valueOf(cause.getMessage()), cause.retryAfter()));
+        return down.isEmpty();
+    }
+
+    synchronized void skip(ClaimedEvent event) {
+        outcomes.skip(event);
+    }
+
+    /** Fails an event that the sink hasn't seen, which says nothing about the sink. */
+    synchronized void reject(ClaimedEvent event, String reason) {
+        outcomes.put(event, Outcome.rejected(reason));
+    }
+
+    /** Parks an event that the sink has no room for. */
+    synchronized void putOff(ClaimedEvent event, Duration delay) {
+        outcomes.postpone(event, new Outcomes.Postponement(event.attempts(), null, delay));
+        late.expectRetryWithin(delay);
+    }
+
     synchronized void add(ClaimedEvent event, Outcome outcome) {
-        apply(event, observe(event, outcome, evidence.now()));
+        apply(event, observe(event, outcome, evidenceFor(event).now()));
     }
 
     synchronized void add(ClaimedEvent event, Throwable error) {
@@ -61,7 +94,7 @@ public final class Answers {
     }
 
     synchronized void addRequest(ClaimedEvent event, CompletableFuture<Optional<Outcome>> result, Duration limit) {
-        long began = evidence.now();
+        long began = evidenceFor(event).now();
         running.add(late.start(
                 event,
                 limit,
@@ -125,10 +158,12 @@ public final class Answers {
         return new SinkHealth(outage != null ? outage : evidence.outage().orElse(null), anyAnswer);
     }
 
-    private void conclude(ClaimedEvent event, Evidence.Observation observation) {
+    private void conclude(ClaimedEvent event, Answer.Uncertain answer) {
+        Evidence.Observation observation = answer.observation();
+        RouteHealth route = answer.route();
         Failure failure = observation.failure();
         Duration delay = Durations.max(postponement(), failure.retryAfter());
-        switch (evidence.blame(observation)) {
+        switch ((route == null ? evidence : route.evidence()).blame(observation)) {
             case EVENT ->
                 outcomes.put(
                         event,
@@ -139,12 +174,28 @@ public final class Answers {
             case PROBABLY_EVENT -> postpone(event, Math.max(0, event.attempts()), failure, delay);
             case UNKNOWN -> postpone(event, event.attempts(), failure, delay);
             case SINK -> {
-                // It is parked only so that an operator can read its message, which the summary may leave out.
-                if (failure.guess() != Failure.Guess.OUTAGE) {
+                if (route != null) {
+                    awaitRoute(event, route, failure.message(), failure.retryAfter());
+                } else if (failure.guess() != Failure.Guess.OUTAGE) {
+                    // It is parked only so that an operator can read its message, which the summary may leave out.
                     postpone(event, event.attempts(), failure, Duration.ZERO);
                 }
             }
         }
+    }
+
+    private void awaitRoute(ClaimedEvent event, RouteHealth route, String cause, Duration retryAfter) {
+        outcomes.postpone(
+                event, new Outcomes.Postponement(event.attempts(), ROUTE_IS_DOWN + cause, route.delay(retryAfter)));
+    }
+
+    private @Nullable RouteHealth routeOf(ClaimedEvent event) {
+        return routes.isEmpty() ? null : routes.get(event.id());
+    }
+
+    private Evidence evidenceFor(ClaimedEvent event) {
+        RouteHealth route = routeOf(event);
+        return route == null ? evidence : route.evidence();
     }
 
     private void postpone(ClaimedEvent event, int attempts, Failure failure, Duration delay) {
@@ -177,7 +228,7 @@ public final class Answers {
                             Duration.ZERO));
         }
         if (outcome.kind() == Outcome.Kind.DELIVERED) {
-            evidence.recordSuccess(event, began);
+            evidenceFor(event).recordSuccess(event, began);
         }
         return new Answer.Certain(outcome);
     }
@@ -190,7 +241,9 @@ public final class Answers {
             return new Answer.Certain(Outcome.rejected(Objects.requireNonNullElse(error.getMessage(), "rejected")));
         }
         return new Answer.Uncertain(
-                evidence.recordFailure(event, error instanceof Failure failure ? failure : errors.describe(error)));
+                evidenceFor(event)
+                        .recordFailure(event, error instanceof Failure failure ? failure : errors.describe(error)),
+                routeOf(event));
     }
 
     private void apply(ClaimedEvent event, Answer answer) {
@@ -204,7 +257,7 @@ public final class Answers {
             anyDelivered |= lastWasDelivered;
         } else if (answer instanceof Answer.Uncertain uncertain) {
             outcomes.clear(event);
-            failures.put(event, uncertain.observation());
+            failures.put(event, uncertain);
             anyAnswer = true;
             lastWasDelivered = false;
         } else if (answer instanceof Answer.Unavailable unavailable) {

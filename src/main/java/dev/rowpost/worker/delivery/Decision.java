@@ -121,7 +121,7 @@ public final class Decision {
     private void markByOutcome(ClaimedEvent event, Outcome outcome) {
         int spent = Math.max(0, event.attempts());
         switch (outcome.kind()) {
-            case DELIVERED -> marks.processed().add(event);
+            case DELIVERED -> (outcomes.isSkipped(event) ? marks.skipped() : marks.processed()).add(event);
             case REJECTED -> fail(event, spent + 1, outcome);
             case RETRY -> {
                 Outcomes.Postponement later = outcomes.postponement(event);

@@ -8,8 +8,10 @@ import dev.rowpost.worker.flow.ClaimPlanner;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The sink's answer for each of a claim's events, as far as there is one. */
@@ -24,6 +26,7 @@ public final class Outcomes {
 
     private final Map<Long, Postponement> postponements = new HashMap<>();
     private final Map<Long, Duration> leastDelays = new HashMap<>();
+    private final Set<Long> skipped = new HashSet<>();
     private final long[] ids;
     private final @Nullable Outcome[] outcomes;
     private int lastIndex;
@@ -64,6 +67,16 @@ public final class Outcomes {
     void postpone(ClaimedEvent event, Postponement postponement) {
         put(event, Outcome.retry(""));
         postponements.put(event.id(), postponement);
+    }
+
+    /** The event isn't to be sent. For its key's order that is the same as a delivery. */
+    void skip(ClaimedEvent event) {
+        put(event, Outcome.DELIVERED);
+        skipped.add(event.id());
+    }
+
+    boolean isSkipped(ClaimedEvent event) {
+        return !skipped.isEmpty() && skipped.contains(event.id());
     }
 
     void clear(ClaimedEvent event) {

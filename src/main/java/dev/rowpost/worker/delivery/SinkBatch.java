@@ -70,6 +70,13 @@ public final class SinkBatch implements SourceBatch {
     }
 
     @Override
+    public synchronized void putOff(int index, Duration delay) {
+        if (!closed) {
+            answers.putOff(claimed.get(index), delay);
+        }
+    }
+
+    @Override
     public Duration timeLeft() {
         return deadline.timeLeft();
     }

@@ -1,7 +1,6 @@
 package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.ConfigurationException;
-import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
@@ -12,9 +11,9 @@ import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Deadline;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one claim's calls to the sink. Once an event hasn't gone through, it sends no other of that key. */
@@ -23,16 +22,16 @@ public final class SinkCaller {
     private final Claim claim;
     private final Deadline deadline;
     private final Answers answers;
-    private final Function<ClaimedEvent, Event> decoder;
+    private final Messages messages;
     private final Set<Long> stoppedKeys = new HashSet<>();
+    private boolean anyPrepared;
 
-    public SinkCaller(
-            Sink sink, Claim claim, Deadline deadline, Answers answers, Function<ClaimedEvent, Event> decoder) {
+    public SinkCaller(Sink sink, Claim claim, Deadline deadline, Answers answers, Messages messages) {
         this.sink = sink;
         this.claim = claim;
         this.deadline = deadline;
         this.answers = answers;
-        this.decoder = decoder;
+        this.messages = messages;
     }
 
     /** Lets the event's key be tried again. */
@@ -42,6 +41,36 @@ public final class SinkCaller {
 
     /** Sends these events, by rising id, as far as the time and the sink allow. */
     void send(List<ClaimedEvent> wanted) {
+        if (!messages.needPreparing()) {
+            sendPrepared(wanted);
+            return;
+        }
+        Iterator<ClaimedEvent> next = wanted.iterator();
+        while (next.hasNext() && !mustStop() && mayPrepare()) {
+            List<ClaimedEvent> ready = new ArrayList<>();
+            Set<Long> stopped = new HashSet<>();
+            while (next.hasNext() && !messages.isFull() && mayPrepare()) {
+                ClaimedEvent event = next.next();
+                if (!stoppedKeys.contains(event.keyHash()) && !stopped.contains(event.keyHash())) {
+                    anyPrepared = true;
+                    if (messages.prepare(event)) {
+                        ready.add(event);
+                    } else if (!answers.is(event, Outcome.Kind.DELIVERED)) {
+                        stopped.add(event.keyHash());
+                    }
+                }
+            }
+            sendPrepared(ready);
+            stoppedKeys.addAll(stopped);
+            messages.clear();
+        }
+    }
+
+    private boolean mayPrepare() {
+        return !anyPrepared || !deadline.shouldWrapUp();
+    }
+
+    private void sendPrepared(List<ClaimedEvent> wanted) {
         List<ClaimedEvent> events = stoppedKeys.isEmpty()
                 ? wanted
                 : wanted.stream()
@@ -74,11 +103,11 @@ public final class SinkCaller {
     private void findEventAtFault(List<ClaimedEvent> events, Throwable error) {
         int next = 0;
         while (!(error instanceof EventRejectedException) && !answers.lastWasDelivered() && next < events.size()) {
-            send(List.of(events.get(next++)));
+            sendPrepared(List.of(events.get(next++)));
         }
         int middle = (next + events.size()) / 2;
-        send(events.subList(next, middle));
-        send(events.subList(middle, events.size()));
+        sendPrepared(events.subList(next, middle));
+        sendPrepared(events.subList(middle, events.size()));
     }
 
     /** A claim that has had no answer yet goes on until its deadline, so that it marks at least one event. */
@@ -88,7 +117,8 @@ public final class SinkCaller {
 
     /** Returns what the sink threw, unless that is an outage. */
     private @Nullable Throwable call(List<ClaimedEvent> events) {
-        SinkBatch batch = new SinkBatch(events, events.stream().map(decoder).toList(), answers, claim, deadline);
+        SinkBatch batch =
+                new SinkBatch(events, events.stream().map(messages::of).toList(), answers, claim, deadline);
         try {
             sink.deliver(batch);
         } catch (SinkUnavailableException e) {

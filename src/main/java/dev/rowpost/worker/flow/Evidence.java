@@ -86,6 +86,7 @@ public final class Evidence {
     private record Remembered(int kind, long first, long last) {}
 
     private final Clock clock;
+    private final int maxRemembered;
     private final Map<Long, Remembered> failedEvents = new LinkedHashMap<>();
     private volatile long failures;
     private long failuresBeforeSuccess;
@@ -105,6 +106,11 @@ public final class Evidence {
     private Instant lastRecovery = Instant.MIN;
 
     public Evidence(Clock clock) {
+        this(clock, MAX_REMEMBERED);
+    }
+
+    Evidence(Clock clock, int maxRemembered) {
+        this.maxRemembered = maxRemembered;
         this.clock = clock;
     }
 
@@ -195,7 +201,7 @@ public final class Evidence {
 
     private void remember(ClaimedEvent event, Remembered failure) {
         failedEvents.put(event.id(), failure);
-        if (failedEvents.size() > MAX_REMEMBERED) {
+        if (failedEvents.size() > maxRemembered) {
             failedEvents.remove(failedEvents.keySet().iterator().next());
         }
     }

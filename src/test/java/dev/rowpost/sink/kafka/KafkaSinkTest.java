@@ -1,6 +1,7 @@
 package dev.rowpost.sink.kafka;
 
 import static dev.rowpost.sink.ScriptedBatch.UNANSWERED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -11,10 +12,10 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.api.TableName;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.tools.peers.KafkaBroker;
+import dev.rowpost.transform.Transform;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -58,6 +59,25 @@ class KafkaSinkTest {
                         tuple("{\"id\":7}", delete.json()),
                         tuple("{\"id\":7}", null),
                         tuple("{\"id\":8}", bare.json()));
+    }
+
+    @Test
+    void aTransformGivesTheTopicKeyAndHeadersOfARecordAndItsTombstone() throws Exception {
+        broker.createTopic(table + ".com.acme", 1, Map.of());
+        Transform transform = new Transform(new Options(
+                "transform",
+                Map.of("route", ".before.name", "key", ".key.id", "headers", "{op, none: null}", "body", ".before")));
+
+        ScriptedBatch.of(transform.apply(items.delete(7, "com.acme")).orElseThrow())
+                .sendTo(sink(Map.of("topic", "{table}.{route}")))
+                .assertDelivered();
+
+        assertThat(broker.records(table + ".com.acme"))
+                .allSatisfy(record -> assertThat(record.headers())
+                        .map(header -> header.key() + "=" + new String(header.value(), UTF_8))
+                        .containsExactly("op=d"))
+                .extracting(ConsumerRecord::key, ConsumerRecord::value)
+                .containsExactly(tuple("7", "{\"id\":7,\"name\":\"com.acme\"}"), tuple("7", null));
     }
 
     @Test
@@ -196,7 +216,8 @@ class KafkaSinkTest {
     void aTablesTopicNeverChanges(String template, String name, String expected) {
         Topics topics = new Topics(new Options("sink", Map.of("topic", template)));
 
-        assertThat(topics.of(new TableName("public", name))).isEqualTo(expected);
+        assertThat(topics.of(TestEvents.table("public", name, "id bigint").insert(1)))
+                .isEqualTo(expected);
     }
 
     private Sink loggingIn(String password) {

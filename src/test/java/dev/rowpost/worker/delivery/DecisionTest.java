@@ -15,6 +15,8 @@ import dev.rowpost.testing.TestEvents;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.MonotonicClock;
+import dev.rowpost.worker.flow.RouteHealths;
+import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -23,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -97,8 +100,17 @@ class DecisionTest {
                 new Deadline(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), Duration.ofMinutes(1), () -> false);
         Clock clock = new MonotonicClock();
         Answers answers = new Answers(outcomes, new Evidence(clock), new LateAnswers(clock), new ErrorLog("q"), false);
-        SinkCaller caller =
-                new SinkCaller(sink, null, deadline, answers, event -> TestEvents.emitted(event.id(), "t", "k", null));
+        SinkCaller caller = new SinkCaller(
+                sink,
+                null,
+                deadline,
+                answers,
+                new Messages(
+                        event -> TestEvents.emitted(event.id(), "t", "k", null),
+                        Optional.empty(),
+                        new RouteHealths(Clock.systemUTC()),
+                        new Throttle("q", Optional.empty(), Clock.systemUTC()),
+                        answers));
         new Sender(caller, answers, parked).send(events, sink.kind());
         answers.conclude();
         return new Sent(events, parked, outcomes, new Decision.Rules(forCopy, RETRY, random.nextBoolean()));

@@ -1,0 +1,182 @@
+package dev.rowpost.transform.jq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.rowpost.api.EventRejectedException;
+import java.util.List;
+import java.util.regex.Pattern;
+import net.thisptr.jackson.jq.BuiltinFunctionLoader;
+import net.thisptr.jackson.jq.Expression;
+import net.thisptr.jackson.jq.Function;
+import net.thisptr.jackson.jq.Scope;
+import net.thisptr.jackson.jq.Version;
+import net.thisptr.jackson.jq.Versions;
+import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.JsonQueryFunction;
+import net.thisptr.jackson.jq.internal.javacc.ExpressionParser;
+import net.thisptr.jackson.jq.internal.misc.OnigUtils;
+
+/** The functions that an expression can call. None of them reads a file or the environment. */
+final class Builtins {
+    static final Version VERSION = Versions.JQ_1_7;
+    static final Scope SCOPE = Scope.newEmptyScope();
+
+    private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
+
+    private interface OfInput {
+        JsonNode apply(JsonNode input) throws JsonQueryException;
+    }
+
+    private interface ArgumentCheck {
+        void run(Scope scope, List<Expression> arguments, JsonNode input) throws JsonQueryException;
+    }
+
+    static {
+        BuiltinFunctionLoader.getInstance().listFunctions(VERSION, SCOPE).forEach((name, function) -> {
+            if (!name.startsWith("debug_scope") && !name.startsWith("env")) {
+                add(name, function);
+            }
+        });
+        Function inexact = SCOPE.getFunction("tonumber", 0);
+        add(
+                "tonumber/0",
+                (scope, arguments, in, path, output, version) -> inexact.apply(
+                        scope,
+                        arguments,
+                        in.isTextual() && JSON_NUMBER.matcher(in.textValue()).matches() ? fromJson(in) : in,
+                        path,
+                        output,
+                        version));
+        addOfInput("fromjson/0", Builtins::fromJson);
+        addOfInput("tojson/0", in -> TextNode.valueOf(JsonValues.write(in)));
+        addOfInput("fromdateiso8601/0", Dates::parse);
+        addOfInput("implode/0", Builtins::implode);
+        addOfInput("gmtime/0", Dates::gmtime);
+        addOfInput("mktime/0", Dates::mktime);
+        add(
+                "strftime/1",
+                (scope, arguments, in, path, output, version) ->
+                        arguments.get(0).apply(scope, in, format -> output.emit(Dates.strftime(in, format), null)));
+        define("todate", "strftime(\"%Y-%m-%dT%H:%M:%SZ\")");
+        define("fromdate", "fromdateiso8601");
+        define("paths", "path(..) | select(length > 0)");
+        define("paths", "paths as $path | select(getpath($path) | f) | $path", "f");
+        define(
+                "walk",
+                "def visit: if type == \"object\" then map_values(visit) elif type == \"array\" then map(visit) else . end | f; visit",
+                "f");
+        define("abs", "if . < 0 then -. else . end");
+        define("trim", "sub(\"^\\\\s+\"; \"\") | sub(\"\\\\s+$\"; \"\")");
+        define("isempty", "first((g | false), true)", "g");
+        define("repeat", "def again: ., (f | again); again", "f");
+        define("IN", "any(s == .; .)", "s");
+        define("IN", "any(source == s; .)", "source", "s");
+        define("INDEX", "reduce rows as $row ({}; .[$row | f | tostring] = $row)", "rows", "f");
+        define("INDEX", "INDEX(.[]; f)", "f");
+
+        checkFirst(
+                "_match_impl", 3, (scope, arguments, in) -> trySearch(scope, arguments.get(0), arguments.get(1), in));
+        checkFirst("_sub_impl", 3, (scope, arguments, in) -> trySearch(scope, arguments.get(0), arguments.get(2), in));
+        checkFirst(
+                "setpath",
+                2,
+                (scope, arguments, in) ->
+                        arguments.get(0).apply(scope, in, path -> path.forEach(Budget.current()::requireIndex)));
+        checkFirst(
+                "join",
+                1,
+                (scope, arguments, in) -> arguments
+                        .get(0)
+                        .apply(
+                                scope,
+                                in,
+                                separator -> Budget.current()
+                                        .requireSize((double) separator.asText().length() * in.size())));
+    }
+
+    private Builtins() {}
+
+    private static void add(String name, Function function) {
+        TreeGuard.guard(function);
+        SCOPE.addFunction(name, function);
+    }
+
+    private static void addOfInput(String name, OfInput function) {
+        add(name, (scope, arguments, in, path, output, version) -> output.emit(function.apply(in), null));
+    }
+
+    private static void define(String name, String body, String... parameters) {
+        try {
+            Expression parsed = ExpressionParser.compile(body, VERSION);
+            add(
+                    name + "/" + parameters.length,
+                    new JsonQueryFunction(
+                            name,
+                            List.of(parameters),
+                            new net.thisptr.jackson.jq.internal.IsolatedScopeQuery(parsed),
+                            SCOPE));
+        } catch (JsonQueryException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** For a function that could pass the budget within one call. */
+    private static void checkFirst(String name, int arity, ArgumentCheck check) {
+        Function function = SCOPE.getFunction(name, arity);
+        add(name + "/" + arity, (scope, arguments, in, path, output, version) -> {
+            check.run(scope, arguments, in);
+            function.apply(scope, arguments, in, path, output, version);
+        });
+    }
+
+    /** The library's cuts each code point to 16 bits, and {@code ascii_downcase} is built on it. */
+    private static JsonNode implode(JsonNode in) throws JsonQueryException {
+        StringBuilder text = new StringBuilder();
+        for (JsonNode code : in.isArray() ? in : List.of(TextNode.valueOf(""))) {
+            if (!code.isNumber() || !Character.isValidCodePoint(code.intValue())) {
+                throw new JsonQueryException("%s is not an array of code points", in);
+            }
+            text.appendCodePoint(code.intValue());
+        }
+        return TextNode.valueOf(text.toString());
+    }
+
+    private static JsonNode fromJson(JsonNode in) throws JsonQueryException {
+        if (!in.isTextual()) {
+            throw new JsonQueryException("%s only strings can be parsed", in);
+        }
+        byte[] json = in.textValue().getBytes(UTF_8);
+        try {
+            return JsonValues.read(json, json.length);
+        } catch (EventRejectedException e) {
+            throw new JsonQueryException("failed to parse %s as json", in);
+        }
+    }
+
+    /** The library's own search can't be stopped, so the same search runs first with a timeout. */
+    private static void trySearch(Scope scope, Expression regex, Expression flags, JsonNode in)
+            throws JsonQueryException {
+        byte[] text = in.asText().getBytes(UTF_8);
+        Budget budget = Budget.current();
+        regex.apply(
+                scope,
+                in,
+                source -> flags.apply(scope, in, given -> {
+                    OnigUtils.Pattern pattern =
+                            new OnigUtils.Pattern(source.asText(), given.isNull() ? null : given.asText());
+                    org.joni.Matcher matcher = pattern.regex.matcher(text, 0, text.length, budget.maxNanos());
+                    int from = 0;
+                    int found;
+                    do {
+                        found = matcher.search(from, text.length, org.joni.Option.NONE);
+                        from = Math.max(from + 1, matcher.getEnd());
+                        budget.charge(source);
+                    } while (found >= 0 && pattern.global && from < text.length);
+                    if (found == org.joni.Matcher.INTERRUPTED) {
+                        throw budget.outOfTime();
+                    }
+                }));
+    }
+}
