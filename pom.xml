@@ -193,6 +193,13 @@
       <artifactId>amqp-client</artifactId>
       <version>5.38.0</version>
       <optional>true</optional>
+      <!-- The sink uses the client's blocking sockets. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>io.nats</groupId>

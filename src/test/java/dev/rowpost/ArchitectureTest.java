@@ -52,7 +52,8 @@ class ArchitectureTest {
                 .should()
                 .notDependOnEachOther()
                 .ignoreDependency(
-                        DescribedPredicate.alwaysTrue(), JavaClass.Predicates.resideInAPackage("dev.rowpost.sink.http"))
+                        DescribedPredicate.alwaysTrue(),
+                        JavaClass.Predicates.resideInAnyPackage("dev.rowpost.sink.http", "dev.rowpost.sink.broker"))
                 .check(PRODUCT);
     }
 

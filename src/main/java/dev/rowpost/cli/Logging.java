@@ -20,8 +20,9 @@ final class Logging {
     static void configure(Map<String, String> environment) {
         // Libraries repeat at length what Rowpost reports in a line, and may quote row data.
         setDefault("defaultLogLevel", level(environment));
-        for (String library :
-                new String[] {"org.flywaydb", "org.jooq", "com.zaxxer", "org.apache.kafka", "io.github"}) {
+        for (String library : new String[] {
+            "org.flywaydb", "org.jooq", "com.zaxxer", "org.apache.kafka", "com.rabbitmq", "redis.clients", "io.github"
+        }) {
             setDefault("log." + library, isDebug(environment) ? "warn" : "off");
         }
         setDefault("showDateTime", "true");

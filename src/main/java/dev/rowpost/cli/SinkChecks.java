@@ -2,6 +2,7 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.AdvisingSink;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
@@ -9,7 +10,6 @@ import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.Route;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -30,12 +30,15 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         List<String> ready = new ArrayList<>();
         ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
         try {
-            List<CompletableFuture<Optional<Problem>>> checks = routes.stream()
+            List<CompletableFuture<Result>> checks = routes.stream()
                     .map(route -> CompletableFuture.supplyAsync(() -> check(source, route, queues), threads))
                     .toList();
             for (int i = 0; i < routes.size(); i++) {
-                String queue = routes.get(i).queue();
-                checks.get(i).join().ifPresentOrElse(problems::add, () -> ready.add(queue));
+                Result result = checks.get(i).join();
+                problems.addAll(result.problems());
+                if (result.ready()) {
+                    ready.add(routes.get(i).queue());
+                }
             }
         } finally {
             threads.shutdown();
@@ -53,10 +56,16 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         return new SinkChecks(problems, ready);
     }
 
-    private static Optional<Problem> check(DataSource source, Route route, List<String> queues) {
+    private record Result(boolean ready, List<Problem> problems) {
+        static Result notReady(Problem problem) {
+            return new Result(false, List.of(problem));
+        }
+    }
+
+    private static Result check(DataSource source, Route route, List<String> queues) {
         String queue = route.queue();
         if (!queues.contains(queue)) {
-            return Optional.of(new Problem(
+            return Result.notReady(new Problem(
                     "error",
                     queue,
                     "the configuration names this queue, but the database has none of that name that this role may see",
@@ -66,7 +75,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         try {
             tables = QueueStore.open(source, queue).tables();
         } catch (RuntimeException e) {
-            return Optional.of(new Problem(
+            return Result.notReady(new Problem(
                     "warning",
                     queue,
                     "the sink was not checked: " + PostgresErrors.message(e),
@@ -74,15 +83,21 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         }
         try {
             route.sink().check(tables);
-            return Optional.empty();
+            List<AdvisingSink.Advice> advice =
+                    route.sink() instanceof AdvisingSink sink ? sink.advise(tables) : List.of();
+            return new Result(
+                    true,
+                    advice.stream()
+                            .map(one -> new Problem(one.severity(), queue, one.problem(), one.fix()))
+                            .toList());
         } catch (ConfigurationException e) {
-            return Optional.of(new Problem(
+            return Result.notReady(new Problem(
                     "error",
                     queue,
                     "the sink can't take this queue: " + e.getMessage(),
                     "Change the destination or queues." + queue + ".sink, then restart the workers."));
         } catch (RuntimeException e) {
-            return Optional.of(new Problem(
+            return Result.notReady(new Problem(
                     "error",
                     queue,
                     "the sink can't take events now: " + e.getMessage(),

@@ -3,17 +3,9 @@ package dev.rowpost.sink.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Options;
-import java.io.IOException;
-import java.io.InputStream;
+import dev.rowpost.sink.Tls;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
-import java.security.cert.CertificateFactory;
 import java.util.Base64;
 import java.util.Locale;
 import java.util.Map;
@@ -21,7 +13,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 
 /**
  * The options that HTTP sinks share: {@code url}, {@code headers}, {@code username}, {@code password}, {@code ca_file}.
@@ -65,7 +56,7 @@ public final class HttpOptions {
         if (options.text("username").isPresent() || hasPassword) {
             logIn("username", options.requiredText("username") + ":" + options.requiredText("password"));
         }
-        trust = options.text("ca_file").map(this::readTrust);
+        trust = options.text("ca_file").map(file -> readTrust());
     }
 
     /** Adds a header to every request, on behalf of this option. */
@@ -123,28 +114,10 @@ public final class HttpOptions {
         }
     }
 
-    private SSLContext readTrust(String file) {
+    private SSLContext readTrust() {
         if (!url.getScheme().equalsIgnoreCase("https")) {
             throw options.invalid("ca_file", "needs a url that starts with https://");
         }
-        try (InputStream in = Files.newInputStream(Path.of(file))) {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (Certificate authority : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-                store.setCertificateEntry("authority" + store.size(), authority);
-            }
-            if (store.size() == 0) {
-                throw options.invalid("ca_file", "holds no certificate; give a PEM file");
-            }
-            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            managers.init(store);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, managers.getTrustManagers(), null);
-            return context;
-        } catch (IOException | InvalidPathException e) {
-            throw options.invalid("ca_file", "can't be read; check its path and permissions");
-        } catch (GeneralSecurityException e) {
-            throw options.invalid("ca_file", "holds no certificate; give a PEM file");
-        }
+        return Tls.context(options);
     }
 }

@@ -9,6 +9,7 @@ import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.RowIds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -32,7 +33,7 @@ final class BulkRequest {
     /** An event's position in its batch, and the index that it is sent to. */
     record BulkItem(int position, String index) {}
 
-    private record ActionPrefix(String index, DocumentIds ids, String put, String delete) {}
+    private record ActionPrefix(String index, RowIds ids, String put, String delete) {}
 
     /** Takes events while they fit, and always one. An event that can't become a document is answered here. */
     BulkRequest(DocumentLocator locator, long versionOffset, Batch batch, int start, long maxBytes) throws IOException {

@@ -3,6 +3,8 @@ package dev.rowpost.sink.opensearch;
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.IdTemplate;
+import dev.rowpost.sink.RowIds;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,19 +26,19 @@ final class DocumentLocator {
      * @param name what the sink writes to, which may be an alias
      * @param index the index behind it
      */
-    record Location(Table table, DocumentIds ids, String name, String index, boolean exists) {}
+    record Location(Table table, RowIds ids, String name, String index, boolean exists) {}
 
     DocumentLocator(Options options, Indexes indexes) {
         this.options = options;
         this.indexes = indexes;
-        ids = new IdTemplate(options);
+        ids = new IdTemplate(options, "id", "document");
     }
 
     String indexOf(Table table) {
         return indexes.nameOf(table);
     }
 
-    DocumentIds idsOf(Table table) {
+    RowIds idsOf(Table table) {
         return ids.bind(table);
     }
 

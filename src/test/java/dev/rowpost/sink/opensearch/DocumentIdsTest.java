@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.IdTemplate;
+import dev.rowpost.sink.RowIds;
 import dev.rowpost.testing.TestEvents;
 import java.util.List;
 import java.util.Map;
@@ -46,7 +48,7 @@ class DocumentIdsTest {
                 .withKey("key", "table")
                 .table();
 
-        assertThat(new IdTemplate(new Options("sink", Map.of("id", "{table}:{key}")))
+        assertThat(new IdTemplate(new Options("sink", Map.of("id", "{table}:{key}")), "id", "document")
                         .bind(cells)
                         .of(List.of("a", "b")))
                 .isEqualTo("cells:[\"a\",\"b\"]");
@@ -57,7 +59,7 @@ class DocumentIdsTest {
             @ForAll @Chars({'-', '%', '2', 'D', '+', '"', '\\', '\n', 'あ'}) @StringLength(max = 6) String a,
             @ForAll @Chars({'-', '%', '2', 'D', '+', '"', '\\', '\n', 'あ'}) @StringLength(max = 6) String b) {
         for (String template : List.of("{key}", "{a}-{b}", "{b}--{a}-", "{a}+{b}", "{key}\"{a}")) {
-            DocumentIds ids = ids(template);
+            RowIds ids = ids(template);
             assertThat(ids.keyOf(ids.of(List.of(a, b)), MissingNode.getInstance()))
                     .contains(List.of(a, b));
         }
@@ -78,7 +80,7 @@ class DocumentIdsTest {
                 .withMessageStartingWith("sink.id " + message);
     }
 
-    private static DocumentIds ids(String template) {
-        return new IdTemplate(new Options("sink", Map.of("id", template))).bind(PAIRS);
+    private static RowIds ids(String template) {
+        return new IdTemplate(new Options("sink", Map.of("id", template)), "id", "document").bind(PAIRS);
     }
 }

@@ -1,11 +1,10 @@
-package dev.rowpost.sink.opensearch;
+package dev.rowpost.sink;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Column;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
-import dev.rowpost.sink.Sha256;
 import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,10 +17,11 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
-/** One table's keys as document ids, and back. Documents live under these ids, so the mapping must never change. */
-final class DocumentIds {
-    /** In location of a column's position: the texts of a composite key as a JSON array. */
+/** One table's keys as the ids of documents or the keys of a cache, and back. Users' data lives under these ids, so the mapping must never change. */
+public final class RowIds {
+    /** In place of a column's position: the texts of a composite key as a JSON array. */
     static final int WHOLE_KEY = -1;
 
     private static final int MAX_BYTES = 512;
@@ -41,14 +41,14 @@ final class DocumentIds {
     private @Nullable Pattern idPattern;
 
     /** Takes the key's column for each placeholder, and the text before each placeholder and after the last. */
-    DocumentIds(List<Column> key, List<String> literals, List<Integer> slots) {
+    RowIds(List<Column> key, List<String> literals, List<Integer> slots) {
         this.key = key;
         this.literals = literals;
         this.slots = slots;
     }
 
     /** Takes the key's values from the row; or from the fallback, for an event that is older than a change of key. */
-    String of(Row row, @Nullable Row fallback) {
+    public String of(Row row, @Nullable Row fallback) {
         List<String> values = new ArrayList<>(key.size());
         for (Column column : key) {
             String value = row.get(column.name());
@@ -61,11 +61,12 @@ final class DocumentIds {
         return of(values);
     }
 
-    String of(List<String> values) {
+    public String of(List<String> values) {
         StringBuilder text = new StringBuilder(prefix());
         for (int i = 0; i < slots.size(); i++) {
-            String value =
-                    slots.get(i) == WHOLE_KEY ? Cluster.JSON.writeValueAsString(values) : values.get(slots.get(i));
+            String value = slots.get(i) == WHOLE_KEY
+                    ? JsonMapper.shared().writeValueAsString(values)
+                    : values.get(slots.get(i));
             text.append(isEscaped(i) ? escape(value, literals.get(i + 1).charAt(0)) : value);
             text.append(literals.get(i + 1));
         }
@@ -76,8 +77,8 @@ final class DocumentIds {
     }
 
     /** The key whose events write this document, if any does. Only a hashed id needs the document's fields. */
-    Optional<List<String>> keyOf(String id, JsonNode source) {
-        Optional<List<String>> values = id.startsWith(prefix() + HASHED)
+    public Optional<List<String>> keyOf(String id, JsonNode source) {
+        Optional<List<String>> values = isHashed(id)
                 ? Optional.of(key.stream()
                         .map(column -> source.path(column.name()).asString(""))
                         .toList())
@@ -85,14 +86,24 @@ final class DocumentIds {
         return values.filter(found -> found.size() == key.size() && of(found).equals(id));
     }
 
-    boolean matchesFixedParts(String id) {
+    /** Whether the id stands for one that was too long. */
+    public boolean isHashed(String id) {
+        return id.startsWith(prefix() + HASHED);
+    }
+
+    public boolean matchesFixedParts(String id) {
         return id.startsWith(prefix()) && id.endsWith(suffix());
     }
 
     /** Whether one id could stand for a row of each table. */
-    boolean overlaps(DocumentIds other) {
-        return (prefix().startsWith(other.prefix()) || other.prefix().startsWith(prefix()))
-                && (suffix().endsWith(other.suffix()) || other.suffix().endsWith(suffix()));
+    public boolean overlaps(RowIds other) {
+        return overlaps(other.prefix(), other.suffix());
+    }
+
+    /** Whether an id of this table could start and end so. */
+    public boolean overlaps(String start, String end) {
+        return (prefix().startsWith(start) || start.startsWith(prefix()))
+                && (suffix().endsWith(end) || end.endsWith(suffix()));
     }
 
     private Optional<List<String>> parse(String id) {
@@ -106,7 +117,7 @@ final class DocumentIds {
                 String part = parts.group(i + 1);
                 String value = isEscaped(i) ? URLDecoder.decode(part.replace("+", "%2B"), UTF_8) : part;
                 if (slots.get(i) == WHOLE_KEY) {
-                    return Optional.of(Cluster.JSON
+                    return Optional.of(JsonMapper.shared()
                             .readTree(value)
                             .valueStream()
                             .map(text -> text.asString(""))
@@ -150,11 +161,11 @@ final class DocumentIds {
         return slots.get(slot) == WHOLE_KEY ? "text" : key.get(slots.get(slot)).baseSqlType();
     }
 
-    private String prefix() {
+    public String prefix() {
         return literals.get(0);
     }
 
-    private String suffix() {
+    public String suffix() {
         return literals.get(slots.size());
     }
 }
