@@ -39,6 +39,11 @@ abstract class SinkContract {
 
     abstract Destination openDestination() throws Exception;
 
+    /** Whether the destination itself drops an event that it has seen. */
+    boolean dropsDuplicates() {
+        return false;
+    }
+
     @BeforeEach
     void open() throws Exception {
         destination = openDestination();
@@ -81,7 +86,9 @@ abstract class SinkContract {
                 .start();
 
         assertCatchesUp();
-        if (!isCopy) {
+        if (dropsDuplicates()) {
+            assertThat(destination.read()).hasSize(5);
+        } else if (!isCopy) {
             assertThat(destination.read()).hasSizeGreaterThan(5);
             assertThat(Set.copyOf(destination.read()))
                     .as("a duplicate is the same event")

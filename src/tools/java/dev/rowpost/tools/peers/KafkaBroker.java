@@ -43,7 +43,7 @@ public final class KafkaBroker implements AutoCloseable {
         } else {
             Map<String, String> settings = settings("127.0.0.1", "data");
             change.accept(settings);
-            host = new ChildJvm("kafka", footprint, settings);
+            host = ChildProgram.jvm("kafka", footprint, settings);
         }
         start();
     }

@@ -48,7 +48,7 @@ public final class SearchNode implements AutoCloseable {
             settings.put("transport.port", "0");
             // It counts garbage that a small heap hasn't collected yet.
             settings.put("indices.breaker.total.use_real_memory", "false");
-            host = new ChildJvm(product, footprint, settings);
+            host = ChildProgram.jvm(product, footprint, settings);
         }
         start();
     }

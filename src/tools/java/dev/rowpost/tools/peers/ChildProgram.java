@@ -1,8 +1,9 @@
 package dev.rowpost.tools.peers;
 
+import dev.rowpost.tools.Child;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,28 +15,45 @@ import java.util.Properties;
 import org.apache.commons.io.FileUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a peer's {@code Start.java} in a temporary folder, which is its working directory and goes with this JVM. */
-final class ChildJvm implements Host {
-    private final List<String> command = new ArrayList<>();
+/** Runs a server in a temporary folder, which is its working directory and goes with this JVM. */
+final class ChildProgram implements Host {
+    private final List<String> command;
     private final Path home;
     private @Nullable Process process;
 
-    ChildJvm(String peer, Footprint footprint, Map<String, String> settings) {
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(footprint.flags());
-        command.addAll(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", PeerClasspath.of(peer)));
-        command.addAll(List.of(PeerClasspath.folder(peer).resolve("Start.java").toString(), "settings"));
-        Properties properties = new Properties();
-        properties.putAll(settings);
+    /** Takes the files to put in the folder first, by name. */
+    ChildProgram(List<String> command, Map<String, String> files) {
+        this.command = command;
         try {
-            home = Files.createTempDirectory("rowpost-" + peer);
-            try (Writer file = Files.newBufferedWriter(home.resolve("settings"))) {
-                properties.store(file, null);
+            home = Files.createTempDirectory("rowpost-server");
+            for (Map.Entry<String, String> file : files.entrySet()) {
+                Files.writeString(home.resolve(file.getKey()), file.getValue());
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
+    }
+
+    /** Runs a peer's {@code Start.java} with these settings. */
+    static ChildProgram jvm(String peer, Footprint footprint, Map<String, String> settings) {
+        List<String> command = new ArrayList<>(List.of(Child.JAVA));
+        command.addAll(footprint.flags());
+        command.addAll(List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", PeerClasspath.of(peer)));
+        command.addAll(List.of(PeerClasspath.folder(peer).resolve("Start.java").toString(), "settings"));
+        Properties properties = new Properties();
+        properties.putAll(settings);
+        StringWriter text = new StringWriter();
+        try {
+            properties.store(text, null);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return new ChildProgram(command, Map.of("settings", text.toString()));
+    }
+
+    Path home() {
+        return home;
     }
 
     @Override

@@ -1,0 +1,124 @@
+package dev.rowpost.tools.peers;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.GetResponse;
+import dev.rowpost.tools.Child;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** A real RabbitMQ node, with a port mapper of its own. It takes several seconds to start. */
+public final class RabbitServer extends BrokerServer {
+    /** The password of the user {@code rowpost}. */
+    public static final String PASSWORD = "broker/pass@word";
+
+    private static final String LOOPBACK =
+            "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none";
+
+    private final ChildProgram portMapper;
+
+    /** Work on a channel. */
+    @FunctionalInterface
+    public interface Work<T> {
+        T run(Channel channel) throws Exception;
+    }
+
+    /** Takes further lines of rabbitmq.conf. */
+    public RabbitServer(String... settings) {
+        this(Host.freePort(), Host.freePort(), String.join("\n", settings));
+    }
+
+    private RabbitServer(int port, int mapperPort, String settings) {
+        super(
+                port,
+                new ChildProgram(
+                        List.of("sh", "-c", ". ./environment; exec \"$0\"", Installed.require("rabbitmq-server")),
+                        Map.of(
+                                "environment",
+                                environment(mapperPort),
+                                "rabbitmq.conf",
+                                "listeners.tcp.1 = 127.0.0.1:" + port + "\ndefault_user = rowpost\ndefault_pass = "
+                                        + PASSWORD + "\n" + settings + "\n",
+                                "plugins",
+                                "[].")));
+
+        portMapper = new ChildProgram(
+                List.of(Installed.require("epmd"), "-address", "127.0.0.1", "-port", String.valueOf(mapperPort)),
+                Map.of());
+        portMapper.start();
+        start();
+    }
+
+    /** With RUNNING_UNDER_SYSTEMD the start script becomes the server, so that a signal reaches it. */
+    private static String environment(int mapperPort) {
+        return """
+                export HOME="$PWD" RUNNING_UNDER_SYSTEMD=1 ERL_EPMD_ADDRESS=127.0.0.1 ERL_EPMD_PORT=%d RABBITMQ_DIST_PORT=%d
+                export RABBITMQ_NODENAME=rowpost@localhost RABBITMQ_CONF_ENV_FILE="$PWD/none" RABBITMQ_LOGS=-
+                export RABBITMQ_CONFIG_FILE="$PWD/rabbitmq.conf" RABBITMQ_ADVANCED_CONFIG_FILE="$PWD/none.config"
+                export RABBITMQ_MNESIA_BASE="$PWD/data" RABBITMQ_LOG_BASE="$PWD" RABBITMQ_ENABLED_PLUGINS_FILE="$PWD/plugins"
+                export RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS='%3$s' RABBITMQ_CTL_ERL_ARGS='%3$s'
+                """.formatted(mapperPort, Host.freePort(), LOOPBACK);
+    }
+
+    @Override
+    boolean isReady() throws Exception {
+        return with(Channel::isOpen);
+    }
+
+    @Override
+    public String url() {
+        return "amqp://rowpost:" + URLEncoder.encode(PASSWORD, UTF_8) + "@127.0.0.1:" + port;
+    }
+
+    public <T> T with(Work<T> work) throws Exception {
+        ConnectionFactory factory = new ConnectionFactory();
+        factory.setUri(url());
+        factory.setAutomaticRecoveryEnabled(false);
+        try (Connection connection = factory.newConnection()) {
+            return work.run(connection.createChannel());
+        }
+    }
+
+    /** Makes a durable queue and a topic exchange, both of this name, and binds them by this pattern. */
+    public void createQueue(String name, String pattern, Map<String, Object> arguments) throws Exception {
+        with(channel -> {
+            channel.exchangeDeclare(name, "topic", true);
+            channel.queueDeclare(name, true, false, false, arguments);
+            return channel.queueBind(name, name, pattern);
+        });
+    }
+
+    /** Takes all messages out of the queue. */
+    public List<GetResponse> take(String queue) throws Exception {
+        return with(channel -> {
+            List<GetResponse> messages = new ArrayList<>();
+            for (GetResponse next = channel.basicGet(queue, true); next != null; next = channel.basicGet(queue, true)) {
+                messages.add(next);
+            }
+            return messages;
+        });
+    }
+
+    /** Runs rabbitmqctl on this node. */
+    public void control(String... arguments) {
+        List<String> command = new ArrayList<>(List.of(
+                "sh",
+                "-c",
+                "cd \"$0\"; . ./environment; exec \"$@\"",
+                host.home().toString(),
+                Installed.require("rabbitmqctl")));
+        command.addAll(List.of(arguments));
+        new Child(command, host.home().resolve("control.log")).succeed();
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        portMapper.close();
+    }
+}
