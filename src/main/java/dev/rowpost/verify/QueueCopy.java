@@ -51,7 +51,7 @@ public final class QueueCopy {
     public QueueCopy(DataSource database, String queue, Sink sink, boolean quoteBigNumbers) {
         if (!(sink instanceof Verifiable verifiable)) {
             throw new ConfigurationException("the sink of queue " + queue + " keeps no copy to compare; verify takes"
-                    + " a postgres or an opensearch sink, and `rowpost backfill` sends every row again to any");
+                    + " a postgres or an opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
         }
         this.database = database;
         this.queue = queue;
