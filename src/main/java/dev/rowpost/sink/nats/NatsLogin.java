@@ -4,7 +4,6 @@ import dev.rowpost.api.Options;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.Connections;
 import io.nats.client.Nats;
-import io.nats.client.Options.Builder;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
@@ -51,8 +50,8 @@ final class NatsLogin implements Connections.Opener<NatsConnection> {
                 settings().connectionTimeout(limit.dividedBy(broker.servers().size())));
     }
 
-    private Builder settings() {
-        Builder settings = new Builder()
+    private io.nats.client.Options.Builder settings() {
+        io.nats.client.Options.Builder settings = io.nats.client.Options.builder()
                 .connectionName("rowpost")
                 .noReconnect()
                 .noResolveHostnames()
