@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Child;
+import dev.rowpost.tools.peers.RedisServer;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -26,6 +27,20 @@ class DoctorCommandTest {
 
         assertThat(shop.events).doesNotExist();
         assertThat(copy.text("SELECT to_regclass('products')")).isEmpty();
+    }
+
+    @Test
+    void warnsOfABrokerThatCouldLoseMarkedEvents() {
+        RedisServer server = shop.db.closeLater(new RedisServer("appendonly no"));
+        shop.configure("queues: {q: {sink: {type: redis, url: '" + server.url() + "', stream: changes}}}");
+        assertThat(shop.run("doctor").exited(Exit.FOUND).out())
+                .contains(
+                        "warning in q: Redis answers before a write is on disk",
+                        "fix: Set appendonly yes",
+                        "Sinks ready: 1 of 1");
+
+        server.with(client -> client.configSet("appendonly", "yes"));
+        assertThat(shop.run("doctor").succeeded().out()).startsWith("No problems.");
     }
 
     @Test

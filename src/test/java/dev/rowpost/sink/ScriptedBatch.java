@@ -33,6 +33,7 @@ public final class ScriptedBatch implements SourceBatch {
     private final List<SinkUnavailableException> outages = new CopyOnWriteArrayList<>();
     private Set<Long> laterEvents = Set.of();
     private volatile boolean wrapUp;
+    private Runnable confirmation = () -> {};
 
     public ScriptedBatch(List<Event> events) {
         this.events = events;
@@ -50,6 +51,12 @@ public final class ScriptedBatch implements SourceBatch {
     /** Names the events that the queue holds behind these. */
     public ScriptedBatch followedBy(Long... seqs) {
         laterEvents = Set.of(seqs);
+        return this;
+    }
+
+    /** Runs this step whenever the sink confirms its claim. */
+    public ScriptedBatch onConfirm(Runnable step) {
+        confirmation = step;
         return this;
     }
 
@@ -136,11 +143,13 @@ public final class ScriptedBatch implements SourceBatch {
 
     @Override
     public List<Long> fences() {
-        return List.of();
+        return List.of(1L);
     }
 
     @Override
-    public void confirmClaim() {}
+    public void confirmClaim() {
+        confirmation.run();
+    }
 
     @Override
     public boolean isSource(Connection connection) {

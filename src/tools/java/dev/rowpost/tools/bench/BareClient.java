@@ -21,7 +21,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
- * Loads a file of events into Kafka or OpenSearch, as durably as the sinks do and with no other work: every record is
+ * Loads a file of events into a broker or OpenSearch, as durably as the sinks do and with no other work: every record is
  * ready in memory before the clock starts. The caller counts what arrived.
  */
 public final class BareClient {
@@ -32,9 +32,11 @@ public final class BareClient {
     /** Takes the service, its address, the topic or index, the events' file, and a file to write the seconds to. */
     public static void main(String[] arguments) throws Exception {
         Path events = Path.of(arguments[3]);
-        long nanos = arguments[0].equals("kafka")
-                ? produce(arguments[1], arguments[2], events)
-                : index(arguments[1], arguments[2], events);
+        long nanos = switch (arguments[0]) {
+            case "kafka" -> produce(arguments[1], arguments[2], events);
+            case "opensearch" -> index(arguments[1], arguments[2], events);
+            default -> BareBrokerClients.load(arguments[0], arguments[1], arguments[2], events);
+        };
         Files.writeString(Path.of(arguments[4]), String.valueOf(nanos / 1e9));
     }
 
@@ -83,7 +85,7 @@ public final class BareClient {
     }
 
     /** The benchmark's rows are flat and hold no braces. */
-    private static String object(String event, String field) {
+    static String object(String event, String field) {
         int start = event.indexOf('{', event.indexOf('"' + field + "\":"));
         return event.substring(start, event.indexOf('}', start) + 1);
     }

@@ -46,6 +46,13 @@ final class Scenarios {
             new Scenario("kafka", "1 million events to Kafka, beside a bare client", SinkRates::kafka),
             new Scenario("opensearch", "500,000 events to OpenSearch, beside a bare client", SinkRates::openSearch),
             new Scenario(
+                    "rabbitmq",
+                    "200,000 events to a quorum queue, beside a bare client and a file",
+                    BrokerRates::rabbit),
+            new Scenario("nats", "500,000 events to JetStream, beside the same", BrokerRates::nats),
+            new Scenario("redis-stream", "500,000 events to a Redis stream, beside the same", BrokerRates::redisStream),
+            new Scenario("redis-cache", "500,000 rows to a Redis cache, beside the same", BrokerRates::redisCache),
+            new Scenario(
                     "idle",
                     "what an idle worker costs the server, with 1 queue and 50",
                     oneBuildAtATime(Footprint::idle)),

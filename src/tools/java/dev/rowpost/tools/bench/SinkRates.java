@@ -13,7 +13,7 @@ import java.util.UUID;
 /** How much of a bare client's rate Kafka and OpenSearch get from a backlog. Each run is a fresh process. */
 final class SinkRates {
 
-    private static final String BARE = "Bare client";
+    static final String BARE = "Bare client";
     private static final int PARTITIONS = 4;
     private static final String INDEX = """
             {"settings": {"number_of_replicas": 0},
@@ -79,17 +79,17 @@ final class SinkRates {
         };
     }
 
-    private static Metric metric(int count, String destination) {
+    static Metric metric(int count, String destination) {
         return Metric.rate("Backlog of " + Rows.SMALL.describe(count) + " to " + destination);
     }
 
-    private static double drain(Build build, String sink, int count) throws Exception {
+    static double drain(Build build, String sink, int count) throws Exception {
         try (Backlog backlog = Backlog.of(build, Rows.SMALL, count)) {
             return backlog.drain(sink);
         }
     }
 
-    private static double bare(Bench bench, String service, String address, String name, int count) throws Exception {
+    static double bare(Bench bench, String service, String address, String name, int count) throws Exception {
         Path events = bench.shared(List.of("events", count), Path.class, () -> {
             Path file = bench.scratch().path("events.jsonl");
             drain(bench.builds().get(0), Backlog.fileSink(file), count);
