@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Brokers {
     public static final int RABBIT_MAX_MESSAGE = 1_500_000;
     public static final int RABBIT_TLS_PORT = Child.freePort();
+    public static final int RABBIT_MANAGEMENT_PORT = Child.freePort();
 
     private static @Nullable Certificates certificates;
     private static @Nullable RabbitServer rabbit;
@@ -34,6 +35,8 @@ public final class Brokers {
         if (rabbit == null) {
             rabbit = new RabbitServer(
                     "max_message_size = " + RABBIT_MAX_MESSAGE,
+                    "management.tcp.ip = 127.0.0.1",
+                    "management.tcp.port = " + RABBIT_MANAGEMENT_PORT,
                     "listeners.ssl.1 = 127.0.0.1:" + RABBIT_TLS_PORT,
                     "ssl_options.certfile = " + certificate("server.crt"),
                     "ssl_options.keyfile = " + certificate("server.key"));

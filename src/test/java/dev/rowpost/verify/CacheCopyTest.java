@@ -56,7 +56,7 @@ class CacheCopyTest {
         Result result = verify(sink, worker, Mode.REPAIR).get(0);
         assertThat(differences(result.found()))
                 .containsExactlyInAnyOrder(
-                        "MISSING 1", "EXTRA [t]*:9000", "DIFFERENT 2 [id, name, price]", "DIFFERENT 3 [price]");
+                        "MISSING 1", "EXTRA 9000", "DIFFERENT 2 [id, name, price]", "DIFFERENT 3 [price]");
         assertThat(result.clean()).isTrue();
         assertThat(get("[t]*:9000")).isNull();
         assertThat(get("[t]*:count")).isEqualTo("5");

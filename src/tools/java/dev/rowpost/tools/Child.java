@@ -9,13 +9,20 @@ import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A child process whose output goes to a log file. Closing kills it. */
 public final class Child implements AutoCloseable {
     /** The launcher of the JVM that runs the tools. */
     public static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    private static final int FIRST_PORT = 10_000;
+    private static final int PORTS = 20_000;
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(PORTS));
 
     private final Process process;
     private final Path log;
@@ -34,13 +41,20 @@ public final class Child implements AutoCloseable {
         }
     }
 
-    /** A loopback port for a child to listen on. */
+    /**
+     * A loopback port for a child to listen on. It is below the range that the system gives to outgoing connections, one
+     * of which could otherwise take it while the child starts or restarts.
+     */
     public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
+        for (int tries = 0; tries < PORTS; tries++) {
+            int port = FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS;
+            try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (IOException e) {
+                // It is in use.
+            }
         }
+        throw new IllegalStateException("No loopback port is free");
     }
 
     public Process process() {

@@ -118,6 +118,9 @@ class ConsumerIT {
                 "me.tongfei.progressbar.ProgressBar",
                 "org.slf4j.simple.SimpleLogger",
                 "org.apache.kafka.clients.producer.Producer",
+                "com.rabbitmq.client.Channel",
+                "io.nats.client.Nats",
+                "redis.clients.jedis.Jedis",
                 "com.standardwebhooks.Webhook"
             })
     void inheritsNothingOfTheCommandLineOrOfAnUnusedSink(String name) {

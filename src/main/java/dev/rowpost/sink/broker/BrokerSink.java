@@ -45,7 +45,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
     public abstract String destination(Event event);
 
     /** Whether a destination's name comes from the row, and so must stay out of the log. */
-    public abstract boolean isRouted();
+    protected abstract boolean namesAreRowData();
 
     protected byte[] body(Event event, EventBuffer buffer) throws IOException {
         return buffer.json(event);
@@ -98,7 +98,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
     private boolean sendAll(List<Outgoing> messages, SourceBatch batch) throws InterruptedException {
         List<Outgoing> left = messages;
         while (!left.isEmpty()) {
-            Window window = new Window(left, batch, broker.toString(), isRouted());
+            Window window = new Window(left, batch, broker.toString(), namesAreRowData());
             if (!sendOnce(window)) {
                 return false;
             }

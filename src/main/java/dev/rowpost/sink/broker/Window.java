@@ -52,8 +52,8 @@ public final class Window {
     /** The broker didn't take the message. That is an outage unless it takes others. The reason has no row data. */
     public void refuse(Outgoing message, String reason) {
         answered.set(message.index());
-        String summary = broker + " can't take the message: " + reason;
-        String details = summary + " (" + message.name() + ")";
+        String summary = broker + " can't take the message (" + reason + ")";
+        String details = summary + ": " + message.name();
         batch.fail(
                 message.index(),
                 new Failure(Failure.Guess.OUTAGE, details, namesAreRowData ? summary : details, Duration.ZERO));

@@ -4,6 +4,7 @@ import dev.rowpost.api.Event;
 import dev.rowpost.sink.broker.BrokerConnection;
 import dev.rowpost.sink.broker.Outgoing;
 import dev.rowpost.sink.broker.Window;
+import io.nats.client.AuthenticationException;
 import io.nats.client.Connection;
 import io.nats.client.ErrorListener;
 import io.nats.client.JetStreamApiException;
@@ -50,7 +51,7 @@ final class NatsConnection implements BrokerConnection {
     NatsConnection(Options.Builder settings) throws IOException, InterruptedException {
         try {
             client = Nats.connect(settings.errorListener(new Errors()).build());
-        } catch (io.nats.client.AuthenticationException e) {
+        } catch (AuthenticationException e) {
             throw new IOException("it refused the login");
         } catch (IOException e) {
             throw new IOException(Objects.requireNonNullElse(lastError, e));
@@ -156,7 +157,7 @@ final class NatsConnection implements BrokerConnection {
                         "the stream refused the message (" + e.getErrorDescription()
                                 + "); raise its max_msg_size, then requeue it");
             } else {
-                window.refuse(message, "the stream answered: " + e.getErrorDescription());
+                window.refuse(message, "the stream answered " + e.getErrorDescription());
             }
         } catch (IOException e) {
             return false;

@@ -4,11 +4,10 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.MessageSink;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.NameTemplate;
 import dev.rowpost.sink.broker.BrokerOptions;
-import dev.rowpost.sink.broker.BrokerSink;
+import dev.rowpost.sink.broker.BrokerStreamSink;
 import dev.rowpost.sink.broker.Window;
 import io.nats.client.impl.Headers;
 import java.io.IOException;
@@ -19,7 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /** Makes each event a message for a subject. */
-final class NatsSink extends BrokerSink<NatsConnection> implements MessageSink {
+final class NatsSink extends BrokerStreamSink<NatsConnection> {
     private static final NameTemplate.Rules RULES = new NameTemplate.Rules(
             "up to 255 visible ASCII characters in parts with one dot between, with no * or > and no $ in front",
             UnaryOperator.identity(),
@@ -27,36 +26,24 @@ final class NatsSink extends BrokerSink<NatsConnection> implements MessageSink {
             Pattern.compile("_INBOX\\."),
             255);
 
-    private final NameTemplate subjects;
-
     NatsSink(Options options, BrokerOptions broker) {
-        super(options, broker, new NatsLogin(options, broker));
-        subjects = NameTemplate.routable(options, "subject", "{schema}.{table}", RULES, ".");
+        super(
+                options,
+                broker,
+                new NatsLogin(options, broker),
+                NameTemplate.routable(options, "subject", "{schema}.{table}", RULES, "."));
     }
 
     @Override
-    public Kind kind() {
-        return Kind.STREAM;
-    }
-
-    @Override
-    public boolean isRouted() {
-        return subjects.isRouted();
-    }
-
-    @Override
-    public String destination(Event event) {
-        Message.headers(event).forEach((name, value) -> {
-            // Such a header is a command: Nats-Rollup, for one, empties the stream.
-            if (name.toLowerCase(Locale.ROOT).startsWith("nats-")) {
-                throw new EventRejectedException("the header " + name + " is reserved for NATS");
-            }
-            if (!value.chars().allMatch(c -> c == '\t' || (c >= ' ' && c <= '~'))) {
-                throw new EventRejectedException(
-                        "the header " + name + " has a character beyond ASCII; encode it with @uri");
-            }
-        });
-        return subjects.of(event);
+    protected void checkHeader(String name, String value) {
+        // Such a header is a command: Nats-Rollup, for one, empties the stream.
+        if (name.toLowerCase(Locale.ROOT).startsWith("nats-")) {
+            throw new EventRejectedException("the header " + name + " is reserved for NATS");
+        }
+        if (!value.chars().allMatch(c -> c == '\t' || (c >= ' ' && c <= '~'))) {
+            throw new EventRejectedException(
+                    "the header " + name + " has a character beyond ASCII; encode it with @uri");
+        }
     }
 
     /** It only logs in, since a publisher often may not look at streams. */
@@ -67,13 +54,8 @@ final class NatsSink extends BrokerSink<NatsConnection> implements MessageSink {
 
     @Override
     public List<Advice> advise(List<Table> tables) {
-        List<String> names = isRouted()
-                ? List.of()
-                : tables.stream()
-                        .map(table -> subjects.of(table.capturedAs()))
-                        .distinct()
-                        .toList();
-        return connections.ask(connection -> StreamAdvice.read(connection.client(), names));
+
+        return connections.ask(connection -> StreamAdvice.read(connection.client(), namesOf(tables)));
     }
 
     @Override

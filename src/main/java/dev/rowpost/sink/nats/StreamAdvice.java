@@ -4,6 +4,7 @@ import dev.rowpost.batch.AdvisingSink.Advice;
 import io.nats.client.Connection;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamManagement;
+import io.nats.client.JetStreamOptions;
 import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
@@ -26,7 +27,7 @@ final class StreamAdvice {
         }
         List<Advice> advice = new ArrayList<>();
         try {
-            JetStreamManagement streams = client.jetStreamManagement(io.nats.client.JetStreamOptions.builder()
+            JetStreamManagement streams = client.jetStreamManagement(JetStreamOptions.builder()
                     .requestTimeout(Duration.ofSeconds(2))
                     .build());
             Set<String> names = new TreeSet<>();

@@ -48,7 +48,7 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
     }
 
     @Override
-    public boolean isRouted() {
+    protected boolean namesAreRowData() {
         return true;
     }
 

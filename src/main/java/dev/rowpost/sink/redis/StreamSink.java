@@ -1,13 +1,11 @@
 package dev.rowpost.sink.redis;
 
-import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.MessageSink;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.NameTemplate;
 import dev.rowpost.sink.broker.BrokerOptions;
-import dev.rowpost.sink.broker.BrokerSink;
+import dev.rowpost.sink.broker.BrokerStreamSink;
 import dev.rowpost.sink.broker.Outgoing;
 import dev.rowpost.sink.broker.Window;
 import java.io.IOException;
@@ -21,7 +19,7 @@ import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Adds each event to a stream with XADD. */
-final class StreamSink extends BrokerSink<RedisConnection> implements MessageSink {
+final class StreamSink extends BrokerStreamSink<RedisConnection> {
     private static final NameTemplate.Rules RULES = new NameTemplate.Rules(
             "up to 512 bytes, with no control character",
             UnaryOperator.identity(),
@@ -29,28 +27,15 @@ final class StreamSink extends BrokerSink<RedisConnection> implements MessageSin
             Pattern.compile("(?!)"),
             512);
 
-    private final NameTemplate streams;
     private final Optional<Long> maxLength;
 
     StreamSink(Options options, BrokerOptions broker) {
-        super(options, broker, RedisConnection.opener(options, broker));
-        streams = NameTemplate.routable(options, "stream", "{schema}.{table}", RULES, ":");
+        super(
+                options,
+                broker,
+                RedisConnection.opener(options, broker),
+                NameTemplate.routable(options, "stream", "{schema}.{table}", RULES, ":"));
         maxLength = options.number("max_length", 1, 999_999_999_999L);
-    }
-
-    @Override
-    public Kind kind() {
-        return Kind.STREAM;
-    }
-
-    @Override
-    public boolean isRouted() {
-        return streams.isRouted();
-    }
-
-    @Override
-    public String destination(Event event) {
-        return streams.of(event);
     }
 
     @Override

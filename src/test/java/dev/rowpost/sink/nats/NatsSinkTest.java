@@ -89,7 +89,7 @@ class NatsSinkTest extends BrokerFixture {
         server.createStream(name, stream -> stream.maximumMessageSize(2000));
         ScriptedBatch batch = ScriptedBatch.of(
                         items.insert(1, "x".repeat(2000)),
-                        transformed(items.insert(2, "x".repeat(600_000)), Map.of("headers", "{name: .after.name}")),
+                        transformed(items.insert(2, "x".repeat((1 << 20) - 10)), Map.of("body", ".after.name")),
                         transformed(items.insert(3, "all"), Map.of("headers", "{\"nats-rollup\": .after.name}")),
                         transformed(items.insert(4, "商品"), Map.of("headers", "{name: .after.name}")),
                         items.insert(5))

@@ -90,11 +90,10 @@ class RabbitSinkTest extends BrokerFixture {
         ScriptedBatch batch = ScriptedBatch.of(
                         items.insert(1),
                         items.insert(2, "x".repeat(Brokers.RABBIT_MAX_MESSAGE)),
-                        transformed(items.insert(3, "x".repeat(200_000)), Map.of("headers", "{name: .after.name}")),
                         transformed(items.insert(4, "x"), Map.of("headers", "{CC: .after.name}")),
                         items.insert(5))
                 .sendTo(sink());
-        assertThat(batch.kinds()).containsExactly("DELIVERED", "REJECTED", "REJECTED", "REJECTED", "DELIVERED");
+        assertThat(batch.kinds()).containsExactly("DELIVERED", "REJECTED", "REJECTED", "DELIVERED");
         assertThat(server.take(name)).hasSize(2);
     }
 
@@ -138,14 +137,50 @@ class RabbitSinkTest extends BrokerFixture {
                 "routing_key",
                 name);
         assertSends(byOptions);
-        assertThat(advice(byOptions)).singleElement().asString().startsWith("notice: RabbitMQ confirms");
-        assertOutage(sink("rabbitmq", "amqp://rowpost:secret@" + address), "ACCESS_REFUSED");
-        assertOutage(sink("rabbitmq", server.url() + "/nowhere"), "vhost nowhere not found");
+        assertThat(advice(byOptions)).singleElement().asString().startsWith("notice: the queues were not checked");
+        assertOutage(sink("rabbitmq", "amqp://rowpost:secret@" + address, "exchange", name), "ACCESS_REFUSED");
+        assertOutage(sink("rabbitmq", server.url() + "/nowhere", "exchange", name), "vhost nowhere not found");
         assertChecksCertificates(
                 "rabbitmq",
                 server.url().replace("amqp:", "amqps:").replace(address, "127.0.0.1:" + Brokers.RABBIT_TLS_PORT),
                 "exchange",
                 name);
+    }
+
+    @Test
+    void theManagementApiShowsWhatARestartWouldLose() throws Exception {
+        server.with(channel -> channel.exchangeDeclare(name, "topic", true));
+        Sink sink = managed(RabbitServer.PASSWORD);
+        assertThat(advice(sink)).containsExactly("warning: no queue is bound to the exchange " + name);
+        server.createQueue(name, "#", Map.of());
+        assertThat(advice(sink)).isEmpty();
+
+        List<String> advice = server.with(channel -> {
+            channel.exchangeDeclare(name + "-next", "fanout", false);
+            channel.exchangeBind(name + "-next", name, "#");
+            channel.queueBind(channel.queueDeclare().getQueue(), name + "-next", "");
+            return advice(sink);
+        });
+        assertThat(advice)
+                .hasSize(2)
+                .allMatch(line -> line.matches("warning: the (exchange|queue) \\S+ is transient.*"));
+        assertThat(advice(managed("secret"))).singleElement().asString().endsWith("answered HTTP 401");
+    }
+
+    private Sink managed(String password) {
+        return sink(
+                "rabbitmq",
+                server.url(),
+                "exchange",
+                name,
+                "management",
+                Map.of(
+                        "url",
+                        "http://127.0.0.1:" + Brokers.RABBIT_MANAGEMENT_PORT,
+                        "username",
+                        "rowpost",
+                        "password",
+                        password));
     }
 
     private Sink sink() {

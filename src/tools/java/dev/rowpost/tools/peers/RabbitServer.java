@@ -28,7 +28,7 @@ public final class RabbitServer extends BrokerServer {
         T run(Channel channel) throws Exception;
     }
 
-    /** Takes further lines of rabbitmq.conf. */
+    /** Takes further lines of rabbitmq.conf. A setting of the management plugin turns that on. */
     public RabbitServer(String... settings) {
         this(Host.freePort(), Host.freePort(), String.join("\n", settings));
     }
@@ -45,7 +45,7 @@ public final class RabbitServer extends BrokerServer {
                                 "listeners.tcp.1 = 127.0.0.1:" + port + "\ndefault_user = rowpost\ndefault_pass = "
                                         + PASSWORD + "\n" + settings + "\n",
                                 "plugins",
-                                "[].")));
+                                settings.contains("management.") ? "[rabbitmq_management]." : "[].")));
 
         portMapper = new ChildProgram(
                 List.of(Installed.require("epmd"), "-address", "127.0.0.1", "-port", String.valueOf(mapperPort)),
