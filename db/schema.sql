@@ -48,6 +48,15 @@ CREATE TABLE rowpost._capture (
     UNIQUE (queue_id, source)
 );
 
+CREATE TABLE rowpost._change (
+    id bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    link_id integer NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    PRIMARY KEY (link_id, id)
+);
+
 CREATE TABLE rowpost._grant (
     id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
     role text NOT NULL,
@@ -118,6 +127,21 @@ CREATE TABLE rowpost._lane_1 (
     crashes integer NOT NULL DEFAULT 0,
     suspect_rows integer NOT NULL DEFAULT 0,
     PRIMARY KEY (lane)
+);
+
+CREATE TABLE rowpost._link (
+    id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
+    capture_id integer NOT NULL,
+    base_table regclass NOT NULL,
+    query text NOT NULL,
+    derived boolean NOT NULL,
+    columns text[] NOT NULL,
+    joins regclass[] NOT NULL,
+    granted text[] NOT NULL DEFAULT '{}'::text[],
+    last_error text,
+    UNIQUE (capture_id, base_table),
+    FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE,
+    PRIMARY KEY (id)
 );
 
 CREATE TABLE rowpost._parked (
@@ -233,6 +257,22 @@ CREATE TABLE rowpost._shape (
 );
 CREATE INDEX _shape_capture_id_id_idx ON rowpost._shape USING btree (capture_id, id);
 
+CREATE TABLE rowpost._stale (
+    id bigint NOT NULL DEFAULT nextval('rowpost._event_id'::regclass),
+    captured_at timestamp with time zone NOT NULL,
+    backfill_id bigint,
+    digest bigint,
+    capture_id integer NOT NULL,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    is_bulk boolean NOT NULL,
+    keys text[] NOT NULL,
+    PRIMARY KEY (id)
+);
+CREATE INDEX _stale_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (capture_id, is_bulk, id);
+CREATE INDEX _stale_digest_idx ON rowpost._stale USING btree (digest) WHERE (digest IS NOT NULL);
+
 CREATE TABLE rowpost._suspicion (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     capture_id integer NOT NULL,
@@ -240,6 +280,31 @@ CREATE TABLE rowpost._suspicion (
     noted_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (id)
 );
+
+CREATE TABLE rowpost._view (
+    capture_id integer NOT NULL,
+    definition text NOT NULL,
+    search_path text NOT NULL,
+    last_error text,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id)
+);
+
+CREATE TABLE rowpost._view_failure (
+    id bigint NOT NULL DEFAULT nextval('rowpost._event_id'::regclass),
+    capture_id integer NOT NULL,
+    link_id integer,
+    key_text text,
+    image rowpost._image NOT NULL,
+    txid bigint NOT NULL DEFAULT txid_current(),
+    captured_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    last_error text NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE,
+    FOREIGN KEY (link_id) REFERENCES rowpost._link(id) ON DELETE CASCADE,
+    PRIMARY KEY (id)
+);
+CREATE INDEX _view_failure_capture_id_idx ON rowpost._view_failure USING btree (capture_id);
+CREATE INDEX _view_failure_key_text_idx ON rowpost._view_failure USING hash (key_text);
 
 CREATE VIEW rowpost._all_events (
     queue_id integer,
@@ -302,6 +367,15 @@ CREATE VIEW rowpost.events (
     context jsonb
 );
 
+-- For each table beneath a captured view, the query that finds the keys which a change can affect.
+CREATE VIEW rowpost.links (
+    queue text,
+    source text,
+    base_table text,
+    query text,
+    derived boolean
+);
+
 -- What is wrong now, and the statement or command that fixes it. It shows no row data.
 CREATE VIEW rowpost.problems (
     severity text,
@@ -336,6 +410,9 @@ CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
 -- Installs the triggers that write a table's changes to a queue. Repeating it is harmless; other options need replace.
 CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFAULT NULL::text[], except_columns text[] DEFAULT NULL::text[], filter text DEFAULT NULL::text, key text[] DEFAULT NULL::text[], always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void;
 
+-- Keeps a queue's destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.
+CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false) RETURNS TABLE(base_table text, query text, derived boolean);
+
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
 CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void;
 
@@ -369,5 +446,5 @@ CREATE FUNCTION rowpost.resume(queue text) RETURNS void;
 -- Takes an access level from a role, on one queue or on all.
 CREATE FUNCTION rowpost.revoke_access(role text, access text, queue text DEFAULT NULL::text) RETURNS void;
 
--- Removes a table's triggers; queued events stay. With a NULL source, forgets the captured tables that were dropped.
+-- Removes the triggers of a table or view; queued events stay. With a NULL source, forgets the captured tables that were dropped.
 CREATE FUNCTION rowpost.uncapture(queue text, source regclass) RETURNS void;

@@ -5,3 +5,67 @@ UPDATE rowpost._installation SET version = 2;
 DROP FUNCTION IF EXISTS rowpost._insert_sql(rowpost._queue, integer, text);
 DROP FUNCTION IF EXISTS rowpost._release(integer, bigint[]), rowpost._discard_even_if_released;
 DROP FUNCTION IF EXISTS rowpost._check_held CASCADE; -- with its trigger
+
+-- A captured view. It also has a row in _capture, whose source is the view.
+CREATE TABLE rowpost._view (
+    capture_id  integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
+    definition  text NOT NULL, -- the text of the view and of those beneath it, when it was captured
+    search_path text NOT NULL, -- of the caller of capture_view; the view and its links run with it
+    last_error  text           -- why a worker can't read the view at all
+);
+
+CREATE TABLE rowpost._link (
+    id         integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    capture_id integer NOT NULL REFERENCES rowpost._view ON DELETE CASCADE,
+    base_table regclass NOT NULL,
+    query      text NOT NULL,
+    derived    boolean NOT NULL,
+    columns    text[] NOT NULL,     -- those that "changed" has
+    joins      regclass[] NOT NULL, -- the tables that the query reads
+    granted    text[] NOT NULL DEFAULT '{}', -- as in _capture
+    last_error text,                -- why a worker can't run the query at all
+    UNIQUE (capture_id, base_table)
+);
+
+-- A changed row beneath a view, whose link hasn't run yet. The application writes here, so there is no foreign key.
+CREATE TABLE rowpost._change (
+    id          bigint NOT NULL,
+    captured_at timestamptz NOT NULL,
+    link_id     integer NOT NULL,
+    image       rowpost._image NOT NULL, -- the link's columns of the new row, or of the deleted one
+    was         rowpost._image,          -- those of an update's old row, if they differ
+    PRIMARY KEY (link_id, id)
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = off);
+
+-- A batch of a view's keys, whose documents are still to be built. _view_parts defines a key's text.
+CREATE TABLE rowpost._stale (
+    id          bigint PRIMARY KEY DEFAULT nextval('rowpost._event_id'),
+    captured_at timestamptz NOT NULL,
+    backfill_id bigint,
+    digest      bigint, -- of the keys, if the batch is part of a large rebuild
+    capture_id  integer NOT NULL,
+    size        integer NOT NULL,
+    lane        smallint NOT NULL,
+    op          "char" NOT NULL,
+    is_bulk     boolean NOT NULL,
+    keys        text[] NOT NULL
+) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = off);
+ALTER TABLE rowpost._stale ALTER keys SET STORAGE EXTERNAL;
+CREATE INDEX ON rowpost._stale (capture_id, is_bulk, id);
+CREATE INDEX ON rowpost._stale (digest) WHERE digest IS NOT NULL;
+
+-- A key for which the view raised an error, or a changed row for which its link did. Users see a failed event.
+CREATE TABLE rowpost._view_failure (
+    id          bigint PRIMARY KEY DEFAULT nextval('rowpost._event_id'),
+    capture_id  integer NOT NULL REFERENCES rowpost._view ON DELETE CASCADE,
+    link_id     integer REFERENCES rowpost._link ON DELETE CASCADE, -- for a changed row
+    key_text    text,                                               -- for a key
+    image       rowpost._image NOT NULL,
+    txid        bigint NOT NULL DEFAULT txid_current(),
+    captured_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    last_error  text NOT NULL
+);
+CREATE INDEX ON rowpost._view_failure (capture_id);
+CREATE INDEX ON rowpost._view_failure USING hash (key_text);
+
+DROP FUNCTION IF EXISTS rowpost._unregister_capture(text, regclass), rowpost._end_capture(rowpost._capture);

@@ -14,6 +14,11 @@ BEGIN
             _unregister_capture,_uncapture_all}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
             _resume,_backfill_step,_open_segments,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
+        ('{admin,operator,worker,monitor}', '{links}'),
+        ('{admin,operator,worker}', '{_query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),
+        ('{admin}', '{capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
+        ('{worker}', '{_view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
+            _walk_step,_claim_walk,_end_walk,_fail_view_item,_may_be_rows_fault,_note_view_error}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

@@ -29,6 +29,7 @@ BEGIN
 
     q := _queue_for(OLD.queue, '{operator,admin}');
     WHILE wanted = 'discarded' OR OLD.status <> 'held' LOOP
+        EXIT WHEN EXISTS (SELECT FROM _view_failure WHERE id = OLD.id); -- It has no lane.
         EXECUTE format('SELECT lane FROM _parked_%s WHERE id = $1 AND status <> ALL ($2)', q.id)
             INTO lane USING OLD.id, ARRAY['covered', CASE wanted WHEN 'pending' THEN 'held' ELSE '' END];
         IF lane IS NULL THEN

@@ -17,7 +17,7 @@ BEGIN
         SELECT ARRAY(SELECT key_hash FROM moved)
         $sql$, q.id) INTO hashes USING ids, lanes, q.history_slot, q.keep_processed > '0';
     PERFORM _release(q.id, hashes, 1);
-    RETURN cardinality(hashes);
+    RETURN cardinality(hashes) + _end_view_failures(q.id, coalesce(ids, '{}'), false);
 END $$;
 
 COMMENT ON FUNCTION rowpost.discard IS

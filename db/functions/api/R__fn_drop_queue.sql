@@ -11,9 +11,7 @@ BEGIN
     EXECUTE format('LOCK TABLE _lane_%s', q.id);
     PERFORM set_config('lock_timeout', '2s', true);
     FOR c IN SELECT * FROM _capture WHERE queue_id = q.id AND active ORDER BY id LOOP
-        source := c.source;
-        rights := _end_capture(c);
-        RETURN NEXT;
+        RETURN QUERY SELECT * FROM _end_capture(c);
     END LOOP;
 END $$;
 
@@ -32,7 +30,7 @@ BEGIN
     EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s) OR EXISTS (SELECT FROM _parked_%1$s)', q.id) INTO undelivered;
     IF force IS TRUE THEN
         NULL;
-    ELSIF undelivered THEN
+    ELSIF undelivered OR (SELECT pending + failed > 0 FROM _view_counts(q.id)) THEN
         RAISE object_in_use USING MESSAGE = format('queue %L has undelivered events', queue),
             HINT = format('Let a worker drain it, or drop them too: SELECT rowpost.drop_queue(%L, force => true).', queue);
     ELSIF current_setting('transaction_isolation') <> 'read committed' AND EXISTS (
@@ -41,6 +39,7 @@ BEGIN
             HINT = 'Call drop_queue after BEGIN ISOLATION LEVEL READ COMMITTED, or with force => true.';
     END IF;
 
+    PERFORM _purge_views(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id));
     DELETE FROM _suspicion WHERE capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
     grantees := ARRAY(SELECT DISTINCT role FROM _grant WHERE queue_id = q.id);
     DELETE FROM _queue WHERE id = q.id;

@@ -6,6 +6,7 @@ DECLARE
 BEGIN
     UPDATE _backfill SET state = 'cancelled', last_error = 'the queue was purged'
     WHERE state = 'running' AND capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
+    PERFORM _purge_views(ARRAY(SELECT _views_of(q.id)));
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
     -- Writers wait behind a waiting TRUNCATE. So the current segment is truncated last, and the lock timeout is short.
     PERFORM set_config('lock_timeout', '500ms', true);

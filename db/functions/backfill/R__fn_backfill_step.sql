@@ -19,6 +19,7 @@ BEGIN
         RETURN false;
     END IF;
     FOR b IN SELECT s.* FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' ORDER BY s.id LOOP
+        CONTINUE WHEN _is_building(b);
         BEGIN
             IF NOT b.walked THEN
                 EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', q.id) INTO waiting USING 2 * chunk;

@@ -11,7 +11,7 @@ BEGIN
     ELSIF r.relkind NOT IN ('r', 'p') THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is %s, and only tables can be captured', source, CASE r.relkind
                 WHEN 'v' THEN 'a view' WHEN 'm' THEN 'a materialized view' WHEN 'f' THEN 'a foreign table' ELSE 'not a table' END),
-            HINT = 'Capture the tables that store the rows.';
+            HINT = CASE r.relkind WHEN 'v' THEN 'rowpost.capture_view takes a view.' ELSE 'Capture the tables that store the rows.' END;
     ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
             HINT = 'Capture one of the application''s permanent tables.';
@@ -48,6 +48,14 @@ $$;
 CREATE OR REPLACE FUNCTION rowpost._capture_is_whole(capture_id integer) RETURNS boolean
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
+    IF EXISTS (SELECT FROM _view v WHERE v.capture_id = _capture_is_whole.capture_id) THEN
+        RETURN (
+            SELECT coalesce(bool_and(1 + (m = l.base_table)::integer <= (
+                SELECT count(*) FROM pg_trigger t WHERE t.tgrelid = m AND t.tgenabled IN ('O', 'A')
+                    AND t.tgname IN (format('!rowpost_%s_link_%s', l.capture_id, l.id),
+                        CASE m WHEN l.base_table THEN format('!rowpost_%s_truncate', l.capture_id) END))), false)
+            FROM _link l, _members(l.base_table) m WHERE l.capture_id = _capture_is_whole.capture_id);
+    END IF;
     RETURN (
         SELECT coalesce(bool_and(CASE WHEN c.filter IS NULL THEN 1 ELSE 5 END + (m = c.source)::integer <= (
             SELECT count(*) FROM pg_trigger t

@@ -119,6 +119,16 @@ END IF;$code$, born, last_born);
         'key_may_be_reused', format('coalesce(%s
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false)', last_born)));
 BEGIN
+    IF _is_view(c) THEN
+        PERFORM _generate_view_capture(c);
+    ELSE
+        PERFORM _create_trigger_function(c, body, ARRAY[c.source]);
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._create_trigger_function(c rowpost._capture, body text, tables regclass[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
     EXECUTE format($ddl$
         CREATE OR REPLACE FUNCTION rowpost._capture_%1$s() RETURNS trigger
         LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
@@ -127,5 +137,5 @@ BEGIN
         -- A role that may attach this function to a table can forge events. The table's owner needs it to add partitions.
         REVOKE ALL ON FUNCTION _capture_%1$s FROM PUBLIC;
         GRANT EXECUTE ON FUNCTION _capture_%1$s TO %3$s
-        $ddl$, c.id, body, (SELECT relowner::regrole FROM pg_class WHERE oid = c.source));
+        $ddl$, c.id, body, (SELECT concat_ws(', ', _owner(), string_agg(DISTINCT relowner::regrole::text, ', ')) FROM pg_class WHERE oid = ANY (tables)));
 END $$;

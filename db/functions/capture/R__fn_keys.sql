@@ -46,6 +46,10 @@ CREATE OR REPLACE FUNCTION rowpost._key_columns(c rowpost._capture)
 RETURNS TABLE (place integer, name text, type text, operators regnamespace)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
+    IF _is_view(c) THEN
+        RETURN QUERY SELECT * FROM _view_key_columns(c);
+        RETURN;
+    END IF;
     RETURN QUERY
     SELECT array_position(c.key_names, a.attname::text), a.attname::text COLLATE "default",
         format_type(CASE t.typtype WHEN 'p' THEN (_base_type(a.atttypid, -1)).type ELSE t.oid END, -1), p.oprnamespace::regnamespace

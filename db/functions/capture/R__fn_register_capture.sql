@@ -12,15 +12,10 @@ BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
     SELECT nspname, relname INTO c.schema_name, c.table_name
     FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = source;
-    -- A table that takes the place of a dropped one takes its id too, so that the events of a key stay in order.
-    SELECT * INTO old FROM _capture s
-    WHERE s.queue_id = q.id AND (s.source = _register_capture.source OR (s.schema_name, s.table_name) = (c.schema_name, c.table_name))
-    ORDER BY s.source = _register_capture.source DESC;
-    IF old.active AND old.source <> source AND EXISTS (SELECT FROM pg_class WHERE oid = old.source) THEN
-        RAISE duplicate_object USING
-            MESSAGE = format('queue %L captures %s under its former name %s, so their rows would mix', queue, old.source, source),
-            HINT = format('First run SELECT rowpost.uncapture(%L, %L).', queue, old.source);
-    END IF;
+    old := _former_capture(q, source);
+    -- It may take the place of a dropped view.
+    PERFORM _purge_views(ARRAY[old.id]);
+    DELETE FROM _view WHERE capture_id = old.id;
 
     c := (coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id'))), q.id, source,
         coalesce(old.schema_name, c.schema_name), coalesce(old.table_name, c.table_name), true, _sorted(columns),
@@ -56,6 +51,24 @@ BEGIN
     PERFORM _generate_capture(c);
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
     RETURN c.id;
+END $$;
+
+-- The capture whose id a table or view gets. One that takes the place of a dropped one takes its id too, so that the events of a
+-- key stay in order.
+CREATE OR REPLACE FUNCTION rowpost._former_capture(q rowpost._queue, relation regclass) RETURNS rowpost._capture
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    old _capture;
+BEGIN
+    SELECT s.* INTO old FROM _capture s, pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace
+    WHERE r.oid = relation AND s.queue_id = q.id AND (s.source = relation OR (s.schema_name, s.table_name) = (nspname, relname))
+    ORDER BY s.source = relation DESC;
+    IF old.active AND old.source <> relation AND EXISTS (SELECT FROM pg_class WHERE oid = old.source) THEN
+        RAISE duplicate_object USING
+            MESSAGE = format('queue %L captures %s under its former name %s, so their rows would mix', q.name, old.source, relation),
+            HINT = format('First run SELECT rowpost.uncapture(%L, %L).', q.name, old.source);
+    END IF;
+    RETURN old;
 END $$;
 
 -- The second part. It runs once creating the triggers has locked the table against DDL, so it repeats the checks.

@@ -10,6 +10,9 @@ BEGIN
     IF c.key_lost AND NOT stored.key_lost THEN
         RETURN NEXT 'its key was not unique for a time';
     END IF;
+    IF today -> 'view' -> 'outdated' = 'true' AND before -> 'view' -> 'outdated' = 'false' THEN
+        RETURN NEXT 'the view or a table beneath it was altered';
+    END IF;
     IF before = today THEN
         RETURN;
     ELSIF before -> 'epoch' <> today -> 'epoch' THEN

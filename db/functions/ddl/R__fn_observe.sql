@@ -24,15 +24,20 @@ END $$;
 -- The same, with the files and triggers of the table and its partitions. _drift compares two of these.
 CREATE OR REPLACE FUNCTION rowpost._observe(c rowpost._capture) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    today jsonb := _observe_columns(c);
 BEGIN
-    RETURN _observe_columns(c) || jsonb_build_object(
+    IF EXISTS (SELECT FROM pg_class WHERE oid = c.source AND relkind = 'v') THEN
+        today := today || jsonb_build_object('view', _observe_view(c, today -> 'epoch'));
+    END IF;
+    RETURN today || jsonb_build_object(
         'members', (
             SELECT jsonb_object_agg(r.oid, jsonb_build_object(
                 'name', m::text, 'file', r.relfilenode, 'sees_truncate', _sees_truncate(c, m),
                 'triggers', (
                     SELECT string_agg(t.xmin::text, ' ' ORDER BY t.tgname) FROM pg_trigger t
                     WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)'))))
-            FROM _members(c.source) m JOIN pg_class r ON r.oid = m));
+            FROM _watched_tables(c) m JOIN pg_class r ON r.oid = m));
 END $$;
 
 -- Returns a capture with its column names and key brought up to today's state of the catalog. It stores nothing.
@@ -58,7 +63,7 @@ BEGIN
         END IF;
     END IF;
     c.known_columns := _sent_columns(c, present);
-    c.key_lost := NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
+    c.key_lost := NOT _is_view(c) AND NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
     c.observed := today;
     RETURN c;
 END $$;

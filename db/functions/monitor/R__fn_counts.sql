@@ -7,6 +7,7 @@ DECLARE
     share numeric;
     unclaimed bigint;
     oldest timestamptz;
+    unbuilt record;
 BEGIN
     IF q.id IS NULL THEN
         RETURN;
@@ -20,7 +21,10 @@ BEGIN
         FROM _parked_%1$s
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
         INTO unclaimed, pending, retrying, held, failed, oldest;
-    pending := greatest(pending + round(unclaimed / share), (oldest IS NOT NULL)::integer);
+    unbuilt := _view_counts(q.id);
+    oldest := least(oldest, unbuilt.oldest);
+    failed := failed + unbuilt.failed;
+    pending := greatest(pending + unbuilt.pending + round(unclaimed / share), (oldest IS NOT NULL)::integer);
     oldest_pending_age := clock_timestamp() - oldest;
     bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
 END $$;

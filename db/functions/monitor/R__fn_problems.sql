@@ -8,6 +8,8 @@ BEGIN
         SELECT p.severity, q.name, p.problem, p.fix FROM (
             SELECT * FROM _problems_of_queue(q)
             UNION ALL
+            SELECT found.* FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
+            UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
         ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;

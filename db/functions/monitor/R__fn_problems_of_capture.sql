@@ -12,7 +12,9 @@ DECLARE
         WHERE nspname = c.schema_name AND relname = c.table_name AND relkind IN ('r', 'p')
             AND t.oid NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active));
 BEGIN
-    IF r.oid IS NULL THEN
+    IF r.oid IS NULL AND _is_view(c) THEN
+        RETURN;
+    ELSIF r.oid IS NULL THEN
         RETURN QUERY VALUES ('error', format('the captured table %s was dropped, and its rows stay in the copy', name),
             format('SELECT rowpost.uncapture(%L, NULL);', q.name));
         RETURN;
@@ -39,7 +41,7 @@ BEGIN
         (row_security_active(c.source), 'warning',
             'row-level security hides rows of %s from role %s, so backfill, verify and TRUNCATE don''t work', _owner()::text,
             format('ALTER ROLE %s BYPASSRLS;', _owner()))
-    ) p (applies, severity, problem, detail, fix) WHERE p.applies;
+    ) p (applies, severity, problem, detail, fix) WHERE p.applies AND NOT _is_view(c);
 
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),

@@ -10,6 +10,13 @@ DECLARE
         SELECT %1$s, %2$L, CASE status WHEN 'covered' THEN 'pending' ELSE status END, %4$s, next_attempt_at, NULL
         FROM _parked%3$s
         UNION ALL
+        SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL FROM (
+            -- A document that a view couldn't build has a key and no image.
+            SELECT f.id, 'u'::"char" AS op, capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
+                1 AS attempts, last_error
+            FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
+        ) unbuilt
+        UNION ALL
         SELECT %1$s, %2$L, 'processed', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 'p'
         UNION ALL
         SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at FROM _history%3$s WHERE outcome = 's'

@@ -45,6 +45,6 @@ END $$;
 -- The expression for an image's binary form, which the worker's decoder reads.
 CREATE OR REPLACE FUNCTION rowpost._send_sql(image text) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT format('%s(%s)', CASE getdatabaseencoding() WHEN 'UTF8' THEN typsend::regproc::text ELSE '_send_utf8' END, image)
+    SELECT format('%s(%s)', CASE getdatabaseencoding() WHEN 'UTF8' THEN typsend::regproc::text ELSE 'rowpost._send_utf8' END, image)
     FROM pg_type WHERE oid = '_image'::regtype
 $$;

@@ -7,16 +7,18 @@ import dev.rowpost.event.json.JsonString;
 
 /**
  * What all events of one table with the same names share.
+ * @param ofView whether the events are a view's, which don't know the row as it was before
  *
  * @param sourceMembers the table's part of the envelope's {@code source}
  */
 @SuppressWarnings("ArrayRecordComponent")
-record EventLayout(Table table, RowLayout key, RowLayout row, String source, byte[] sourceMembers) {
-    EventLayout(Table table, RowLayout key, RowLayout row) {
+record EventLayout(Table table, RowLayout key, RowLayout row, boolean ofView, String source, byte[] sourceMembers) {
+    EventLayout(Table table, RowLayout key, RowLayout row, boolean ofView) {
         this(
                 table,
                 key,
                 row,
+                ofView,
                 table.name().toString(),
                 (",\"schema\":" + JsonString.quote(table.name().schema()) + ",\"table\":"
                                 + JsonString.quote(table.name().table()))

@@ -118,6 +118,9 @@ final class RowEvent extends QueuedEvent {
     }
 
     private int @Nullable [] beforeCells(int[] image) {
+        if (layout.ofView()) {
+            return null;
+        }
         if (raw.op() != Op.UPDATE) {
             return raw.op() == Op.DELETE ? image : null;
         }

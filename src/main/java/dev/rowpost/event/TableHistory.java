@@ -38,6 +38,11 @@ public final class TableHistory {
         return resolver.current();
     }
 
+    /** Whether it is a view now. */
+    public boolean isView() {
+        return shapes.get(shapes.size() - 1).isView();
+    }
+
     /**
      * Whether a decoded image had a name that none of these shapes has. Read the catalog again, and decode again
      * before delivering to a copy sink: it isn't given a column that today's shape lacks.
@@ -80,7 +85,10 @@ public final class TableHistory {
             sawUnknownColumn = true;
         }
         return new EventLayout(
-                columns.table(), new RowLayout(keyNames, columns.key()), new RowLayout(imageNames, columns.row()));
+                columns.table(),
+                new RowLayout(keyNames, columns.key()),
+                new RowLayout(imageNames, columns.row()),
+                shapes.get(position).isView());
     }
 
     // Threads that race here must end with one layout, because sinks tell layouts apart by identity.

@@ -22,8 +22,10 @@ import org.jooq.exception.NoDataFoundException;
  * @param retryDue whether a retry is due
  * @param backfilling whether a backfill is running
  * @param outage whether some worker has noted an outage
+ * @param unbuilt whether a view has documents to build
  */
-public record QueueState(boolean paused, boolean pending, boolean retryDue, boolean backfilling, boolean outage) {
+public record QueueState(
+        boolean paused, boolean pending, boolean retryDue, boolean backfilling, boolean outage, boolean unbuilt) {
     static QueueState read(Transaction transaction, QueueTables queue) {
         OpenSegments segments = OpenSegments.read(transaction, queue);
         return transaction
@@ -36,7 +38,8 @@ public record QueueState(boolean paused, boolean pending, boolean retryDue, bool
                                 row.getBoolean(2) || !SqlSession.texts(row, 6).equals(segments.names()),
                                 row.getBoolean(3),
                                 row.getBoolean(4),
-                                row.getBoolean(5)))
+                                row.getBoolean(5),
+                                row.getBoolean(7)))
                 .stream()
                 .findFirst()
                 .orElseThrow(NoDataFoundException::new);
@@ -44,7 +47,7 @@ public record QueueState(boolean paused, boolean pending, boolean retryDue, bool
 
     /** Whether nothing is left for a worker until something changes. */
     public boolean isIdle() {
-        return paused || !(pending || retryDue || backfilling);
+        return paused || !(pending || retryDue || backfilling || unbuilt);
     }
 
     private static Query query(QueueTables queue, OpenSegments segments) {
@@ -60,7 +63,8 @@ public record QueueState(boolean paused, boolean pending, boolean retryDue, bool
                         firstDue.isNotNull(),
                         Sql.call("_is_backfilling", BOOLEAN, QUEUE.ID),
                         QUEUE.OUTAGE.isNotNull(),
-                        OpenSegments.current(queue))
+                        OpenSegments.current(queue),
+                        field("EXISTS (SELECT FROM rowpost._view_work({0}))", BOOLEAN, QUEUE.ID))
                 .from(QUEUE)
                 .where(QUEUE.ID.eq(inline(queue.id())));
     }

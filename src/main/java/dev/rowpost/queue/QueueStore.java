@@ -168,6 +168,10 @@ public final class QueueStore {
         return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?)", queue.name(), rows);
     }
 
+    public ViewSteps viewSteps() {
+        return new ViewSteps(source, queue, limit);
+    }
+
     /** Resets these lanes' crash counts. Returns the lanes that are locked, or whose last crash isn't counted yet. */
     public Set<Short> resetCrashCounts(Set<Short> numbers) {
         LaneTable lanes = queue.lanes();

@@ -14,15 +14,19 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. See
+ * A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. Or a view, which is read with the caller's own rights. See
  * {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}.
  */
 record CaptureSource(SqlSession session, Capture capture, TableHistory history, EventDecoder decoder, boolean byText)
         implements Source {
+    private static final Duration LINK_PAUSE = Duration.ofMillis(20);
+    private static final int LINK_TRIES = 25;
     /**
      * A capture as {@code rowpost._verify_start} describes it.
      *
@@ -44,31 +48,31 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
     @Override
     public KeyRange next(@Nullable List<String> after, int rows) throws SQLException {
         List<List<String>> last =
-                read("_verify_next(?, ?::text[], ?)", row -> SqlSession.texts(row, 1), array(after), rows);
+                read(prefix() + "next(?, ?::text[], ?)", row -> SqlSession.texts(row, 1), array(after), rows);
         return new KeyRange(after, last.isEmpty() ? null : last.get(0));
     }
 
     @Override
     public Digest digest(KeyRange range, List<String> columns, long limit) throws SQLException {
-        String call = "_verify_digest(?, ?::text[], ?::text[], ?::text[], ?)";
+        String call = prefix() + "digest(?, ?::text[], ?::text[], ?::text[], ?)";
         return read(call, Digest::read, array(range.after()), array(range.last()), array(columns), limit)
                 .get(0);
     }
 
     @Override
     public List<State> rows(KeyRange range) throws SQLException {
-        return read("_verify_rows(?, ?::text[], ?::text[])", this::state, array(range.after()), array(range.last()));
+        return read(prefix() + "rows(?, ?::text[], ?::text[])", this::state, array(range.after()), array(range.last()));
     }
 
     @Override
     public List<State> find(List<List<String>> keys) throws SQLException {
-        return read("_verify_find(?, ?::jsonb, ?)", this::state, json(keys), byText);
+        return read(prefix() + "find(?, ?::jsonb, ?)", this::state, json(keys), byText);
     }
 
     @Override
     public List<Boolean> contains(List<List<String>> keys) throws SQLException {
         List<Boolean> present = new ArrayList<>(Collections.nCopies(keys.size(), true));
-        read("_verify_absent(?, ?::jsonb, ?)", row -> row.getInt(1), json(keys), byText)
+        read(prefix() + "absent(?, ?::jsonb, ?)", row -> row.getInt(1), json(keys), byText)
                 .forEach(position -> present.set(position, false));
         return present;
     }
@@ -81,8 +85,13 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
     @Override
     public Map<Integer, Undelivered> undelivered(List<List<String>> keys) throws SQLException {
         Map<Integer, Undelivered> events = new HashMap<>();
+        long unlinked = history.isView() ? awaitLinks() : 0;
+        if (unlinked > 0) {
+            IntStream.range(0, keys.size()).forEach(position -> events.put(position, new Undelivered(unlinked, false)));
+            return events;
+        }
         read(
-                        "_verify_undelivered(?, ?::jsonb, ?)",
+                        prefix() + "undelivered(?, ?::jsonb, ?)",
                         row -> Map.entry(row.getInt(1), new Undelivered(row.getLong(2), row.getBoolean(3))),
                         json(keys),
                         byText)
@@ -92,21 +101,44 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
 
     @Override
     public long pendingUpTo(long event) throws SQLException {
-        return read("_verify_pending(?, ?)", row -> row.getLong(1), event).get(0);
+        return read(prefix() + "pending(?, ?)", row -> row.getLong(1), event).get(0);
     }
 
     /** Queues those of these rows that exist and that no writer has locked. Returns how many. */
     long send(List<List<String>> keys) throws SQLException {
-        return write("_repair_send(?, ?::jsonb)", json(keys));
+        return write(history.isView() ? "_repair_view(?, ?::jsonb)" : "_repair_send(?, ?::jsonb)", json(keys));
     }
 
     /** Queues a delete for those of these keys that have no row, once no one is writing to the table. */
     long delete(List<List<String>> keys, int lockMillis) throws SQLException {
-        return write("_repair_delete(?, ?::jsonb, ?, ?)", json(keys), byText, lockMillis);
+        // A worker sends a delete for a view's key that has no row.
+        return history.isView()
+                ? send(keys)
+                : write("_repair_delete(?, ?::jsonb, ?, ?)", json(keys), byText, lockMillis);
     }
 
     void clearRepairReasons() throws SQLException {
         write("_verify_clear(?, ?::int8[])", capture.repairReasons());
+    }
+
+    private String prefix() {
+        return history.isView() ? "_verify_view_" : "_verify_";
+    }
+
+    /**
+     * A change beneath a view may affect any key, until its link has run. This waits a moment for the changes that there are
+     * now. Returns the newest one that is left, or 0.
+     */
+    private long awaitLinks() throws SQLException {
+        long newest = Long.MAX_VALUE;
+        for (int tries = 0; ; tries++) {
+            newest = read("_verify_view_unlinked(?, ?)", row -> row.getLong("newest"), newest)
+                    .get(0);
+            if (newest == 0 || tries == LINK_TRIES) {
+                return newest;
+            }
+            LockSupport.parkNanos(LINK_PAUSE.toNanos());
+        }
     }
 
     private State state(ResultSet row) throws SQLException {

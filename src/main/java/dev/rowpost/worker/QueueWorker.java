@@ -32,11 +32,13 @@ final class QueueWorker {
 
     private final SourceHealth health;
     private final BackfillFeeder backfill;
+    private final ViewFeeder views;
     private final AtomicBoolean hadWork = new AtomicBoolean();
     private final AtomicBoolean markedEvents = new AtomicBoolean();
     private volatile @Nullable OpenQueue open;
     private volatile boolean started;
     private volatile boolean backfilling;
+    private volatile boolean unbuilt;
     private volatile Instant lastIdle = Instant.MIN;
 
     /** When the queue was last found to be dropped, or null while it exists. */
@@ -48,6 +50,7 @@ final class QueueWorker {
         flow = FlowControl.of(route, shared.clock(), shared.memory());
         health = new SourceHealth(route.queue(), shared.clock());
         backfill = new BackfillFeeder(route.queue(), shared.clock());
+        views = new ViewFeeder(route.queue(), flow);
     }
 
     /** Does the queue's next piece of work, with at most one claim. Returns whether to go on without a pause. */
@@ -121,6 +124,9 @@ final class QueueWorker {
         boolean fed = backfilling
                 && !probe
                 && backfill.feed(queue.store(), flow.planner().claimSize());
+        if (unbuilt) {
+            fed |= views.feed(queue.store().viewSteps());
+        }
         ClaimProcessor.Result result = queue.processor().run(probe);
         if (result == ClaimProcessor.Result.MARKED) {
             hadWork.set(true);
@@ -166,6 +172,7 @@ final class QueueWorker {
         QueueState state = store.poll();
         flow.poller().recordPoll();
         backfilling = state.backfilling();
+        unbuilt = state.unbuilt();
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
             if (promoteRetries(store, state, probe) > 0

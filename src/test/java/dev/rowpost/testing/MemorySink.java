@@ -94,6 +94,7 @@ public final class MemorySink implements Sink {
     }
 
     private static Row row(Event event) {
-        return Objects.requireNonNull(event.op() == Op.DELETE ? event.before() : event.after());
+        return Objects.requireNonNullElseGet(
+                event.op() == Op.DELETE ? event.before() : event.after(), () -> Objects.requireNonNull(event.key()));
     }
 }

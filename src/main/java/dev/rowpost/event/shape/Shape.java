@@ -14,10 +14,12 @@ public final class Shape {
     private final long firstSeq;
     private final TableName name;
     private final List<Integer> key;
+    private final boolean view;
     private final Map<Integer, Attribute> byId = new LinkedHashMap<>();
     private final Map<String, Attribute> byName = new HashMap<>();
 
-    Shape(long firstSeq, TableName name, List<Integer> key, List<Attribute> columns) {
+    Shape(long firstSeq, TableName name, List<Integer> key, List<Attribute> columns, boolean view) {
+        this.view = view;
         this.firstSeq = firstSeq;
         this.name = name;
         this.key = List.copyOf(key);
@@ -35,6 +37,10 @@ public final class Shape {
     /** From this event on the table had this shape. Earlier events may have it too: a change is noticed late. */
     public long firstSeq() {
         return firstSeq;
+    }
+
+    public boolean isView() {
+        return view;
     }
 
     TableName name() {

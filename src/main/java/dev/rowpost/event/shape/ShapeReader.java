@@ -29,7 +29,8 @@ final class ShapeReader {
                     firstSeq,
                     new TableName(text(shape, "schema"), text(shape, "table")),
                     list(shape, "key").stream().map(Integer.class::cast).toList(),
-                    list(shape, "columns").stream().map(ShapeReader::column).toList());
+                    list(shape, "columns").stream().map(ShapeReader::column).toList(),
+                    ((Map<?, ?>) shape).containsKey("view"));
         }
     }
 

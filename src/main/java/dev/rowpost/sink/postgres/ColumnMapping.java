@@ -133,7 +133,7 @@ final class ColumnMapping {
 
     private static Row row(Event event) {
         Row after = event.after();
-        return after != null ? after : Objects.requireNonNull(event.before());
+        return after != null ? after : Objects.requireNonNullElseGet(event.before(), () -> key(event));
     }
 
     private static List<String> names(Row row) {

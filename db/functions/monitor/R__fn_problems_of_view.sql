@@ -1,0 +1,49 @@
+-- _problems_of_capture adds what views share with tables: the need for a repair, and a failed backfill.
+CREATE OR REPLACE FUNCTION rowpost._problems_of_view(q rowpost._queue, stored rowpost._capture)
+RETURNS TABLE (severity text, problem text, fix text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    c constant _capture := _followed(stored);
+    name constant text := _source_name(c);
+    dropped constant boolean := NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source);
+    former_name constant text := format('%I.%I', c.schema_name, c.table_name);
+    recapture constant text := _capture_view_call(q.name, CASE WHEN dropped THEN former_name ELSE c.source::text END, c.key_names,
+        (SELECT jsonb_object_agg(base_table, query) FROM _link JOIN pg_class ON oid = base_table WHERE capture_id = c.id AND NOT derived), true);
+BEGIN
+    IF dropped THEN
+        RETURN QUERY VALUES ('error', format('the captured view %s was dropped, so its changes wait', name), CASE
+            WHEN EXISTS (SELECT FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE (nspname, relname) = (c.schema_name, c.table_name))
+            THEN recapture ELSE format('SELECT rowpost.uncapture(%L, NULL); -- or create it again, and then: %s', q.name, recapture) END);
+        RETURN;
+    ELSIF c.active AND c.observed -> 'view' -> 'outdated' = 'true' THEN
+        RETURN QUERY VALUES ('error', format('view %s or a table beneath it was altered, so its links may miss changes', name), recapture);
+    ELSIF c.active AND NOT _capture_is_whole(c.id) THEN
+        RETURN QUERY VALUES ('error', format('a trigger on a table beneath %s is disabled or missing, so changes are lost', name), recapture);
+    END IF;
+
+    RETURN QUERY
+    SELECT 'error', format('the worker role %I may not read %s, which view %s needs', r.rolname, string_agg(needed::text, ', ' ORDER BY needed::text), name),
+        concat(string_agg(DISTINCT format('GRANT USAGE ON SCHEMA %s TO %I; ', relnamespace::regnamespace, r.rolname), '')
+                FILTER (WHERE NOT has_schema_privilege(r.oid, relnamespace, 'USAGE')),
+            format('GRANT SELECT ON %s TO %I;', string_agg(needed::text, ', ' ORDER BY needed::text), r.rolname))
+    FROM pg_roles r, (SELECT c.source UNION SELECT unnest(joins) FROM _link WHERE capture_id = c.id) relations (needed) JOIN pg_class t ON t.oid = needed
+    WHERE c.active AND r.rolname IN (SELECT role FROM _grant WHERE access = 'worker' AND coalesce(queue_id = q.id, true))
+        AND NOT (has_any_column_privilege(r.oid, needed, 'SELECT') AND has_schema_privilege(r.oid, relnamespace, 'USAGE'))
+    GROUP BY r.rolname;
+
+    RETURN QUERY
+    SELECT 'error', format('a worker can''t run %s, so changes wait: %s', what, cause),
+        'Grant the worker''s role what it lacks. If a name has changed: ' || recapture
+    FROM (
+        SELECT 'view ' || name, last_error FROM _view WHERE capture_id = c.id
+        UNION ALL
+        SELECT format('the link from %s to view %s', base_table, name), last_error FROM _link WHERE capture_id = c.id
+    ) errors (what, cause) WHERE cause IS NOT NULL AND (_view_counts(q.id)).pending > 0;
+
+    RETURN QUERY
+    SELECT 'warning', format(p.problem, l.base_table, name), p.fix FROM _link l JOIN pg_class t ON t.oid = l.base_table, LATERAL (VALUES
+        (t.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = t.oid),
+            '%s has inheritance children, whose changes don''t reach view %s', 'Move to declarative partitions.'),
+        (NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT'), 'Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', recapture)
+    ) p (applies, problem, fix) WHERE l.capture_id = c.id AND c.active AND p.applies;
+END $$;

@@ -1,0 +1,112 @@
+-- Takes a view's oldest stale keys, and locks their lanes. Large rebuilds and backfills come last, and only while fewer than
+-- "room" events are pending, so that other changes don't wait behind them.
+--
+-- The lanes stay locked until the events are committed, and the view is read after they were locked. So a key's later event has
+-- a higher id and a newer document.
+CREATE OR REPLACE FUNCTION rowpost._claim_stale(capture integer, most integer, room integer,
+    OUT claimed text[], OUT claimed_op "char", OUT backfill bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    c constant _capture := _begin_view_step(capture);
+    batch record;
+    batch_keys text[];
+    bulk boolean;
+    waiting bigint;
+    wanted integer := most;
+BEGIN
+    FOR batch IN SELECT id, lane, op, is_bulk, backfill_id, size FROM _stale WHERE capture_id = c.id ORDER BY is_bulk, id LOOP
+        EXIT WHEN wanted <= 0 OR claimed IS NOT NULL AND (batch.is_bulk <> bulk OR batch.op <> claimed_op OR batch.backfill_id IS DISTINCT FROM backfill);
+        IF batch.is_bulk AND waiting IS NULL THEN
+            EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', c.queue_id) INTO waiting USING room;
+            EXIT WHEN waiting >= room;
+        END IF;
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(_view_lock(c.id, batch.lane::text));
+        SELECT keys INTO batch_keys FROM _stale WHERE id = batch.id FOR UPDATE SKIP LOCKED;
+        CONTINUE WHEN NOT FOUND;
+        IF batch.backfill_id IS NOT NULL AND NOT EXISTS (SELECT FROM _backfill WHERE id = batch.backfill_id AND state = 'running') THEN
+            DELETE FROM _stale WHERE id = batch.id;
+            CONTINUE;
+        END IF;
+        claimed := claimed || batch_keys[:wanted];
+        IF cardinality(batch_keys) > wanted THEN
+            UPDATE _stale SET keys = batch_keys[wanted + 1:], size = cardinality(batch_keys) - wanted, digest = NULL WHERE id = batch.id;
+        ELSE
+            DELETE FROM _stale WHERE id = batch.id;
+        END IF;
+        wanted := wanted - cardinality(batch_keys);
+        bulk := batch.is_bulk;
+        claimed_op := batch.op;
+        backfill := batch.backfill_id;
+    END LOOP;
+    IF claimed IS NOT NULL THEN
+        UPDATE _view SET last_error = NULL WHERE capture_id = c.id AND last_error IS NOT NULL;
+    END IF;
+END $$;
+
+-- Queues the documents that were built for these keys, and a delete for each key that has none. Deletes go first, because a key
+-- may have a document under an equal key with other text.
+CREATE OR REPLACE FUNCTION rowpost._queue_documents(capture integer, keys text[], found_keys text[], documents rowpost._image[],
+    op "char", backfill bigint) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on SET work_mem = '64MB' SET jit = off AS $$
+DECLARE
+    c constant _capture := _begin_view_step(capture);
+    gone constant text[] := ARRAY(SELECT unnest(keys) EXCEPT SELECT unnest(found_keys));
+BEGIN
+    IF gone <> '{}' THEN
+        EXECUTE _enqueue_sql(c, 'd', 'SELECT _image_of($2, NULL) || _image_of($3, _key_texts(k, cardinality($3))) FROM unnest($1) k', backfill)
+            USING gone, c.known_columns, c.key_names;
+    END IF;
+    IF documents IS NOT NULL THEN
+        EXECUTE _enqueue_sql(c, op, 'SELECT unnest($1)', backfill) USING documents;
+    END IF;
+    IF EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id) THEN
+        DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = ANY (keys);
+    END IF;
+    UPDATE _backfill SET rows_sent = rows_sent + cardinality(documents) WHERE id = backfill AND capture_id = c.id AND documents IS NOT NULL;
+END $$;
+
+-- Reads the view for these keys, and queues the result. After an error, each half of the keys is tried by itself. A timeout
+-- fails a key only if it was claimed alone.
+CREATE OR REPLACE FUNCTION rowpost._build_keys(capture integer, keys text[], op "char", backfill bigint, alone boolean) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET work_mem = '64MB' SET jit = off AS $$
+DECLARE
+    parts constant record := _view_parts(capture, keys);
+    statement constant text := format('SELECT %s, %s FROM %s WHERE %s', parts.key_text, parts.image, parts.source, parts.has_key);
+    half constant integer := cardinality(keys) / 2;
+    found_keys text[];
+    documents _image[];
+    repeats bigint;
+BEGIN
+    BEGIN
+        SELECT array_agg(key_text), array_agg(document), count(*) - count(DISTINCT key_text COLLATE "C") INTO found_keys, documents, repeats
+        FROM _query_view(parts.search_path, statement) AS t (key_text text, document _image);
+        IF repeats > 0 THEN
+            RAISE cardinality_violation USING MESSAGE = 'it has more than one row for this key';
+        END IF;
+    EXCEPTION WHEN OTHERS OR query_canceled THEN
+        IF NOT (_may_be_rows_fault(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
+            RAISE;
+        ELSIF half = 0 THEN
+            PERFORM _fail_view_item(capture, keys[1], NULL, NULL, SQLERRM);
+        ELSE
+            PERFORM _build_keys(capture, keys[:half], op, backfill, false);
+            PERFORM _build_keys(capture, keys[half + 1:], op, backfill, false);
+        END IF;
+        RETURN;
+    END;
+    PERFORM _queue_documents(capture, keys, found_keys, documents, op, backfill);
+END $$;
+
+-- For workers: builds the documents of some stale keys. Returns how many keys it took.
+CREATE OR REPLACE FUNCTION rowpost._build_step(capture integer, most integer, room integer) RETURNS integer
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' AS $$
+DECLARE
+    claim constant record := _claim_stale(capture, most, room);
+    keys constant text[] := ARRAY(SELECT DISTINCT unnest(claim.claimed));
+BEGIN
+    IF keys <> '{}' THEN
+        PERFORM _build_keys(capture, keys, claim.claimed_op, claim.backfill, cardinality(keys) = 1);
+    END IF;
+    RETURN coalesce(cardinality(claim.claimed), 0);
+END $$;

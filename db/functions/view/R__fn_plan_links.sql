@@ -1,0 +1,105 @@
+-- Refuses a view or a key that can't be captured.
+CREATE OR REPLACE FUNCTION rowpost._check_view(source regclass, key text[]) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    wrong text;
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = source AND relkind = 'v' AND relpersistence <> 't') THEN
+        RAISE wrong_object_type USING MESSAGE = format('capture_view needs a permanent, plain view, and %s is not one', coalesce(source::text, 'NULL')),
+            HINT = 'rowpost.capture takes a table.';
+    ELSIF NOT has_table_privilege(_caller(), source, 'SELECT') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', _caller(), source);
+    ELSIF (cardinality(key) BETWEEN 1 AND 32 AND cardinality(key) = cardinality(_sorted(key))) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'key must name 1 to 32 different columns of the view, which identify a row';
+    END IF;
+    SELECT quote_nullable(name) INTO wrong FROM unnest(key) name WHERE (name = ANY (_column_names(source))) IS NOT TRUE;
+    IF FOUND THEN
+        RAISE undefined_column USING MESSAGE = format('view %s has no column %s', source, wrong),
+            HINT = format('Its columns are %s.', left(array_to_string(_column_names(source), ', '), 1000));
+    END IF;
+    SELECT attname INTO wrong FROM pg_attribute CROSS JOIN _base_type(atttypid, -1) b JOIN pg_type t ON t.oid = b.type
+    WHERE attrelid = source AND attname = ANY (key) AND typarray = 0;
+    IF FOUND THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('column %I of %s is an array, and can''t be part of a view''s key', wrong, source),
+            HINT = 'Cast it to text in the view.';
+    END IF;
+END $$;
+
+-- Refuses a relation beneath a view whose changes triggers can't see, or that the caller can't put triggers on.
+CREATE OR REPLACE FUNCTION rowpost._check_base_table(source regclass, base_table regclass) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    r constant pg_class := (SELECT c FROM pg_class c WHERE oid = base_table);
+    flaw constant text := CASE
+        WHEN r.relkind = 'm' THEN 'is a materialized view'
+        WHEN r.relkind = 'f' THEN 'is a foreign table'
+        WHEN r.relkind NOT IN ('r', 'p') THEN 'is not a table'
+        WHEN r.relpersistence = 't' OR r.oid < 16384 OR r.relnamespace = 'rowpost'::regnamespace THEN 'is a temporary, system or Rowpost table'
+        WHEN r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid) THEN 'has inheritance children'
+        WHEN EXISTS (SELECT FROM _members(base_table) m JOIN pg_class ON oid = m WHERE relkind = 'f') THEN 'has a foreign table as a partition' END;
+BEGIN
+    IF flaw IS NOT NULL THEN
+        RAISE wrong_object_type USING MESSAGE = format('view %s depends on %s, which %s, so no trigger sees all its changes', source, base_table, flaw),
+            HINT = 'Write the view over the tables that store the rows.';
+    ELSIF NOT (has_table_privilege(_caller(), base_table, 'TRIGGER') AND has_table_privilege(_caller(), base_table, 'SELECT')) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), base_table),
+            HINT = format('Call capture_view as %s, after SELECT rowpost.grant_access(%L, ''admin'').', r.relowner::regrole,
+                pg_get_userbyid(r.relowner));
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._capture_view_call(queue text, source text, key text[], links jsonb, replace boolean) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT format('SELECT rowpost.capture_view(%s);', concat_ws(', ', quote_literal(queue), quote_literal(source), 'key => ' || quote_literal(key),
+        'links => ' || quote_literal(links::text), CASE WHEN replace THEN 'replace => true' END))
+$$;
+
+-- A view's links: those that are given for these tables, and derived ones for all others. Refuses if one is in doubt.
+CREATE OR REPLACE FUNCTION rowpost._plan_links(queue text, source regclass, key text[], tables regclass[], queries text[], replace boolean)
+RETURNS rowpost._link[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    all_tables constant regclass[] := ARRAY(SELECT base_table FROM _view_tables(source) UNION SELECT unnest(tables));
+    links _link[];
+    doubts text;
+    proposal jsonb;
+BEGIN
+    PERFORM _check_base_table(source, t) FROM unnest(all_tables) t;
+    IF all_tables = '{}' THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('view %s reads no table', source), HINT = 'links can name the tables that its functions read.';
+    ELSIF cardinality(tables) > (SELECT count(DISTINCT t) FROM unnest(tables) t) THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'links names a table twice', HINT = 'Join its queries with UNION.';
+    END IF;
+
+    WITH given AS (
+        -- A query can't use a column or a table without its name, unless it has * or NATURAL.
+        SELECT base_table, query, _sorted(ARRAY(
+                SELECT attname::text FROM pg_attribute WHERE attrelid = base_table AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v'
+                    AND (query ~* '[*]|natural' OR _mentions(query, attname)))) AS columns,
+            ARRAY(SELECT oid::regclass FROM pg_class WHERE oid = ANY (all_tables) AND _mentions(query, relname)) AS joins, NULL AS doubt
+        FROM unnest(tables, queries) g (base_table, query)
+    ), planned AS (
+        SELECT *, false AS derived FROM given
+        UNION ALL
+        SELECT *, true FROM _derive_links(source, key) WHERE base_table <> ALL (tables)
+    )
+    SELECT array_agg((NULL, NULL, base_table, query, derived, columns, joins, '{}', NULL)::_link ORDER BY base_table),
+        string_agg(base_table::text || ': ' || doubt, '; ' ORDER BY base_table),
+        jsonb_object_agg(base_table, coalesce(query, format('SELECT %s FROM changed JOIN ...',
+            (SELECT string_agg(quote_ident(name), ', ') FROM unnest(key) name)))) FILTER (WHERE doubt IS NOT NULL OR NOT derived)
+    INTO links, doubts, proposal FROM planned;
+    IF doubts IS NOT NULL THEN
+        RAISE invalid_table_definition USING
+            MESSAGE = format('capture_view can''t be sure which rows of %s a change affects, for %s', source, doubts),
+            DETAIL = 'A link gives the view''s keys for the old and new rows in "changed". Too many keys are harmless; too few leave documents stale.',
+            HINT = 'Check and complete this call: ' || _capture_view_call(queue, source::text, key, proposal, replace);
+    END IF;
+    RETURN links;
+END $$;
+
+-- Whether a query has this name as a word.
+CREATE OR REPLACE FUNCTION rowpost._mentions(query text, name text) RETURNS boolean
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT lower(replace(query, '"', '') COLLATE "C")
+        ~ concat('(^|[^a-z0-9_])', regexp_replace(lower(replace(name, '"', '') COLLATE "C"), '([!-/:-@[-^`{-~])', E'\\\\\\1', 'g'), '($|[^a-z0-9_])')
+$$;

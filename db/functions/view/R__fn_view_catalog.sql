@@ -1,0 +1,97 @@
+-- What the catalog says about a view. None of these functions takes a lock.
+
+CREATE OR REPLACE FUNCTION rowpost._is_view(c rowpost._capture) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN coalesce((c).observed OPERATOR(pg_catalog.?) 'view', false);
+
+-- A view and every relation that it reads, also through other views. Each view comes with its stored query. pg_depend won't do
+-- here, because it leaves out system tables.
+CREATE OR REPLACE FUNCTION rowpost._view_relations(source regclass) RETURNS TABLE (relation regclass, rule oid, tree text)
+LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+    WITH RECURSIVE reached (relation) AS (
+        SELECT source::oid
+        UNION
+        SELECT matched[1]::oid FROM reached JOIN pg_class r ON r.oid = relation AND relkind = 'v'
+        JOIN pg_rewrite ON ev_class = relation AND ev_type = '1', regexp_matches(ev_action::text, ' :rtekind 0 :relid ([0-9]+) ', 'g') matched
+    )
+    SELECT relation::regclass, w.oid, w.ev_action::text
+    FROM reached JOIN pg_class r ON r.oid = relation LEFT JOIN pg_rewrite w ON ev_class = relation AND ev_type = '1' AND relkind = 'v'
+$$;
+
+-- The tables beneath a view, with the columns that it uses. pg_depend doesn't record the use of a whole row, of a table or of a
+-- named join, nor the columns behind a virtual one.
+CREATE OR REPLACE FUNCTION rowpost._view_tables(source regclass) RETURNS TABLE (base_table regclass, used text[])
+LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+    WITH relations AS (SELECT * FROM _view_relations(source))
+    SELECT t.relation, CASE
+        WHEN named.has_virtual OR EXISTS (
+            SELECT FROM relations v WHERE strpos(v.tree, format(' :varattno 0 :vartype %s ', r.reltype)) > 0
+                OR strpos(v.tree, ' :varattno 0 :vartype 2249 ') > 0 AND v.tree ~ ' :quals .* :alias [{]ALIAS [^{}]*[}] :rtindex ')
+            THEN _sorted(_column_names(t.relation))
+        ELSE _sorted(coalesce(named.names, '{}')) END
+    FROM relations t JOIN pg_class r ON r.oid = t.relation, LATERAL (
+        SELECT array_agg(attname::text) AS names, bool_or(attgenerated = 'v') AS has_virtual
+        FROM pg_depend JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
+        WHERE classid = 'pg_rewrite'::regclass AND objid = ANY (ARRAY(SELECT rule FROM relations))
+            AND refclassid = 'pg_class'::regclass AND refobjid = t.relation
+    ) named
+    WHERE t.rule IS NULL
+$$;
+
+-- The functions in a view whose result can change while its tables don't. may_read is true for those that aren't built in.
+CREATE OR REPLACE FUNCTION rowpost._view_functions(source regclass) RETURNS TABLE (name text, may_read boolean)
+LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+    SELECT p.oid::regprocedure::text, p.oid >= 16384
+    FROM _view_relations(source), regexp_matches(tree, ' :(?:funcid|opfuncid) ([0-9]+) ', 'g') matched JOIN pg_proc p ON p.oid = matched[1]::oid
+    WHERE provolatile = 'v' OR provolatile = 's'
+        AND (p.oid >= 16384 OR proname IN ('now', 'transaction_timestamp', 'statement_timestamp', 'current_setting'))
+    UNION
+    SELECT 'CURRENT_DATE, CURRENT_TIMESTAMP, CURRENT_USER or the like', false FROM _view_relations(source) WHERE strpos(tree, '{SQLVALUEFUNCTION ') > 0
+$$;
+
+-- The tables that have a capture's triggers, with their partitions.
+CREATE OR REPLACE FUNCTION rowpost._watched_tables(c rowpost._capture) RETURNS SETOF regclass
+LANGUAGE plpgsql STABLE ROWS 5 SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_class WHERE oid = c.source AND relkind = 'v') THEN
+        RETURN QUERY SELECT DISTINCT m FROM _link l, _members(l.base_table) m WHERE l.capture_id = c.id;
+    ELSE
+        RETURN QUERY SELECT * FROM _members(c.source);
+    END IF;
+END $$;
+
+-- A view's part of _observe. "outdated" stays true from a change of the view, or of a name in its links, until the next
+-- capture_view. "ignored" has, for each link, the columns whose updates can't matter, and "numbers" the numbers of its own columns,
+-- under the names that the link has for them.
+CREATE OR REPLACE FUNCTION rowpost._observe_view(c rowpost._capture, epoch jsonb) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    before constant jsonb := c.observed -> 'view';
+    may_read constant boolean := EXISTS (SELECT FROM _view_functions(c.source) f WHERE f.may_read);
+    today jsonb;
+BEGIN
+    SELECT jsonb_build_object(
+        'query', (
+            SELECT md5(string_agg(regexp_replace(tree, ' :[a-z_]*(location|stmt_len|_start|_end) -?[0-9]+', '', 'g'), '' ORDER BY relation))
+            FROM _view_relations(c.source)),
+        'names', md5(string_agg(concat(base_table, t.used, l.columns <@ _column_names(base_table)), '' ORDER BY base_table::text COLLATE "C")),
+        -- A function may read any column of a table whose link was given.
+        'ignored', jsonb_object_agg(l.id, ARRAY(
+            SELECT name FROM unnest(_column_names(base_table)) name
+            WHERE t.used IS NOT NULL AND (l.derived OR NOT may_read) AND name <> ALL (t.used || l.columns))) FILTER (WHERE l.id IS NOT NULL),
+        'numbers', jsonb_object_agg(l.id, (
+            SELECT jsonb_object_agg(name, coalesce(to_jsonb(attnum), CASE WHEN c.observed -> 'epoch' = epoch THEN before -> 'numbers' -> l.id::text -> name END))
+            FROM unnest(l.columns) name LEFT JOIN pg_attribute ON attrelid = base_table AND attname = name)) FILTER (WHERE l.id IS NOT NULL))
+    INTO today FROM _view_tables(c.source) t FULL JOIN (SELECT * FROM _link WHERE capture_id = c.id) l USING (base_table);
+    RETURN today || jsonb_build_object('outdated', coalesce(before -> 'outdated' = 'true' OR before -> 'names' <> today -> 'names'
+        OR c.observed -> 'epoch' = epoch AND before -> 'query' <> today -> 'query', false));
+END $$;
+
+-- The views of a queue whose changes are still to be delivered. Those of a dropped view wait for the next capture_view.
+CREATE OR REPLACE FUNCTION rowpost._views_of(queue_id integer) RETURNS SETOF integer
+LANGUAGE plpgsql STABLE ROWS 2 SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.id FROM _view v JOIN _capture c ON c.id = v.capture_id
+    WHERE c.queue_id = _views_of.queue_id AND (c.active OR EXISTS (SELECT FROM pg_class WHERE oid = c.source));
+END $$;

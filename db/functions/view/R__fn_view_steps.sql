@@ -1,0 +1,96 @@
+-- A worker takes a view's changes to its queue in two steps. Each claims rows with SKIP LOCKED, and deletes them in the
+-- transaction that writes their result.
+--
+--   _change  --_link_step-->  _stale  --_build_step-->  pending events
+--
+-- A backfill feeds _stale through _walk_step. This file has what the steps share.
+
+-- The key of an advisory lock of a view: "steps", which each step shares and capture_view takes alone, "walk", or a lane's number.
+CREATE OR REPLACE FUNCTION rowpost._view_lock(capture integer, what text) RETURNS bigint
+LANGUAGE sql STABLE
+RETURN ('rowpost._stale'::regclass::oid::bigint << 31) | (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 ELSE what::integer END);
+
+-- The view's capture, if the caller is its worker and may take a step now.
+CREATE OR REPLACE FUNCTION rowpost._begin_view_step(capture integer) RETURNS rowpost._capture
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q constant _queue := _queue_for((SELECT name FROM _queue s JOIN _capture c ON c.queue_id = s.id WHERE c.id = capture), '{worker}');
+BEGIN
+    IF current_setting('transaction_isolation') <> 'read committed' THEN
+        RAISE invalid_transaction_state USING MESSAGE = 'a view needs READ COMMITTED, to be read as it is now';
+    ELSIF q.paused OR NOT pg_try_advisory_xact_lock_shared(_view_lock(capture, 'steps')) THEN
+        RETURN NULL;
+    END IF;
+    RETURN (SELECT c FROM _capture c JOIN _view v ON v.capture_id = c.id WHERE c.id = capture);
+END $$;
+
+-- For workers: the steps that have work. link_id is 0 for a step that has no link.
+CREATE OR REPLACE FUNCTION rowpost._view_work(queue_id integer) RETURNS TABLE (step text, link_id integer, capture_id integer)
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
+SET plan_cache_mode = force_generic_plan SET jit = off AS $$
+DECLARE
+    capture integer;
+BEGIN
+    FOR capture IN SELECT _views_of(queue_id) LOOP
+        RETURN QUERY
+        SELECT 'link', l.id, capture FROM _link l
+        WHERE l.capture_id = capture AND (SELECT ch.id FROM _change ch WHERE ch.link_id = l.id ORDER BY ch.id DESC LIMIT 1) IS NOT NULL
+        UNION ALL
+        SELECT 'walk', 0, capture FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked
+        UNION ALL
+        SELECT 'build', 0, capture WHERE EXISTS (SELECT FROM _stale s WHERE s.capture_id = capture);
+    END LOOP;
+END $$;
+
+-- For workers: records why a link, or else a view, can't be run at all.
+CREATE OR REPLACE FUNCTION rowpost._note_view_error(capture integer, link integer, cause text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' AS $$
+BEGIN
+    IF (_begin_view_step(capture)).id IS NOT NULL THEN
+        UPDATE _link SET last_error = cause WHERE capture_id = capture AND id = link AND last_error IS DISTINCT FROM cause;
+        UPDATE _view SET last_error = cause WHERE capture_id = capture AND link IS NULL AND last_error IS DISTINCT FROM cause;
+    END IF;
+END $$;
+
+-- Whether an error may be the fault of a row, and not of rights, names, locks or the server's resources.
+CREATE OR REPLACE FUNCTION rowpost._may_be_rows_fault(state text) RETURNS boolean
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT left(state, 2) NOT IN ('08', '3F', '40', '53', '55', '57', '58') AND state NOT IN ('42501', '42P01', '42703', '42883')
+$$;
+
+-- Sets aside a key, or else a link's changed row, as failed.
+CREATE OR REPLACE FUNCTION rowpost._fail_view_item(capture integer, key text, link integer, changed rowpost._image, cause text) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on AS $$
+DECLARE
+    c constant _capture := _begin_view_step(capture);
+BEGIN
+    DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = key;
+    INSERT INTO _view_failure (capture_id, link_id, key_text, image, last_error)
+    SELECT c.id, l.id, key, coalesce(changed, _image_of(c.key_names, _key_texts(key, cardinality(c.key_names)))),
+        left(regexp_replace(concat(coalesce('the link for ' || l.base_table::text, 'the view'), ' failed: ', cause), '[[:cntrl:]]+', ' ', 'g'), 1000)
+    FROM (SELECT) one LEFT JOIN _link l ON l.id = link AND l.capture_id = c.id;
+END $$;
+
+-- Adds keys to _stale, as one batch for each of a view's 16 lanes. Keys that compare equal get one lane.
+CREATE OR REPLACE FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "char", bulk boolean, backfill bigint, since timestamptz)
+RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    INSERT INTO _stale (captured_at, backfill_id, digest, capture_id, size, lane, op, is_bulk, keys)
+    SELECT since, backfill, batch_digest, c.id, cardinality(batch), batch_lane, op, bulk, batch
+    FROM (
+        SELECT hashtext(CASE WHEN 'exact' = ALL (c.key_kinds) THEN k
+            ELSE _hash(c, _image_of(c.key_names, _key_texts(k, cardinality(c.key_names))))::text END) & 15, array_agg(k)
+        FROM unnest(keys) k GROUP BY 1
+    ) batches (batch_lane, batch), LATERAL (SELECT CASE WHEN bulk AND op = 'u' THEN hash_array_extended(batch, c.id) END) d (batch_digest)
+    -- An equal batch that is still waiting will do. The lock shows that no worker is building it, from an older snapshot.
+    WHERE batch_digest IS NULL OR NOT EXISTS (
+        SELECT FROM _stale s WHERE s.digest = batch_digest AND s.capture_id = c.id AND s.keys = batch FOR SHARE SKIP LOCKED);
+END $$;
+
+-- For the link and walk steps.
+CREATE OR REPLACE FUNCTION rowpost._mark_stale(capture integer, keys text[], bulk boolean, backfill bigint, since timestamptz) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    PERFORM _add_stale(_begin_view_step(capture), keys, CASE WHEN backfill IS NULL THEN 'u' ELSE 'r' END::"char", bulk, backfill, since);
+END $$;

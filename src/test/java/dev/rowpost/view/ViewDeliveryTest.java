@@ -1,0 +1,160 @@
+package dev.rowpost.view;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Session;
+import java.util.List;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ViewDeliveryTest {
+    @AutoClose
+    private final Library library = new Library();
+
+    private final TestDatabase db = library.db;
+
+    @Test
+    void eventsAreTheViewsRowsAndHaveNoBefore() {
+        library.capture(Library.FILM_DOC + " WHERE length < 50");
+        assertThat(library.sink.lines()).contains("r 1 One English Ann,Bob");
+        assertThat(library.eventsOf(
+                        "UPDATE actor SET name = 'Bo' WHERE id = 2", "UPDATE film SET title = 'Uno' WHERE id = 1"))
+                .containsExactly("u 1 Uno English Ann,Bo", "u 2 Two English Bo");
+        assertThat(library.eventsOf("UPDATE film SET length = 50 WHERE id = 3")).containsExactly("d 3");
+        assertThat(library.sink.events()).allSatisfy(event -> {
+            assertThat(event.before()).isNull();
+            assertThat(event.json()).contains("\"before\":null", "\"table\":\"doc\"");
+        });
+        assertThat(db.lines("SELECT DISTINCT source || ' ' || (before IS NULL) FROM rowpost.events"))
+                .containsExactly("public.doc true");
+        assertThat(db.text("SELECT state || rows_sent FROM rowpost.backfills")).isEqualTo("done3");
+    }
+
+    @Test
+    void unusedColumnsQueueNothingAndMaskedValuesStayOut() {
+        library.capture("SELECT id, left(secret, 1) AS hint FROM film");
+        library.run("UPDATE film SET views = views + 1", "ALTER TABLE film ADD clicks int")
+                .worker
+                .tidy();
+        library.run("UPDATE film SET clicks = 1");
+        assertThat(db.number("SELECT pending FROM rowpost.queues")).isZero();
+
+        library.run("UPDATE film SET secret = 'password' WHERE id = 1");
+        assertThat(db.number("SELECT pending FROM rowpost.queues")).isOne();
+        assertThat(db.lines("SELECT c::text FROM rowpost._change c"))
+                .singleElement()
+                .asString()
+                .doesNotContain("password", "hidden");
+        assertThat(library.eventsOf()).containsExactly("u 1 p");
+    }
+
+    @Test
+    void twoChildrenThatCommitOutOfOrderBothArrive() {
+        library.capture(Library.FILM_DOC);
+        Session early = db.session().run("BEGIN; UPDATE actor SET name = 'Amy' WHERE id = 1");
+        assertThat(library.eventsOf("UPDATE actor SET name = 'Ben' WHERE id = 2"))
+                .contains("u 1 One English Ann,Ben");
+        early.run("COMMIT");
+        assertThat(library.eventsOf()).containsExactly("u 1 One English Amy,Ben");
+    }
+
+    @Test
+    void aKeyIsNotBuiltWhileAnotherWorkerBuildsIt() {
+        library.capture(Library.FILM_DOC).run("UPDATE film SET title = 'Old' WHERE id = 3");
+        db.run("SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link");
+        Session slow = db.session().run("BEGIN; SELECT rowpost._build_step(capture_id, 10, 10) FROM rowpost._view");
+        assertThat(library.eventsOf("UPDATE film SET title = 'New' WHERE id = 3"))
+                .isEmpty();
+        slow.run("COMMIT");
+        library.worker.drain();
+        assertThat(library.sink.lines()).endsWith("u 3 Old French null", "u 3 New French null");
+    }
+
+    @Test
+    void anErrorFailsOneKeyUntilItIsMended() {
+        library.capture(
+                "SELECT f.id, 60 / length AS rate FROM film f LEFT JOIN stock s ON s.film_id = f.id AND s.shop = 1");
+        assertThat(library.eventsOf("UPDATE film SET length = length - 10; INSERT INTO stock VALUES (4, 1, 3, 1)"))
+                .containsExactly("u 2 6");
+        assertThat(
+                        db.lines(
+                                "SELECT key ->> 'id' || ' ' || last_error FROM rowpost.events WHERE status = 'failed' ORDER BY 1"))
+                .containsExactly(
+                        "1 the view failed: division by zero",
+                        "3 the view failed: it has more than one row for this key");
+        assertThat(library.problems()).singleElement().asString().startsWith("2 events have failed");
+
+        assertThat(db.number("SELECT rowpost.requeue('q')")).isEqualTo(2);
+        assertThat(library.eventsOf("DELETE FROM stock WHERE id = 4")).containsExactly("u 3 3");
+        assertThat(db.number("SELECT failed FROM rowpost.queues")).isOne();
+        library.run("UPDATE rowpost.events SET status = 'discarded' WHERE status = 'failed'");
+        assertThat(library.problems()).isEmpty();
+    }
+
+    @Test
+    void anErrorInALinkFailsOneChange() {
+        library.run(
+                        "CREATE TABLE note (about text, body text)",
+                        "CREATE VIEW doc AS SELECT id, (SELECT max(body) FROM note WHERE about = id::text) FROM film",
+                        "SELECT rowpost.capture_view('q', 'doc', '{id}', '{\"note\": \"SELECT about FROM changed\"}')")
+                .backfill();
+        assertThat(library.eventsOf("INSERT INTO note VALUES ('1', 'a'), ('x', 'b'), (NULL, 'c')"))
+                .containsExactly("u 1 a");
+        assertThat(db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
+                .startsWith("the link for public.note failed: invalid input");
+        library.run("SELECT rowpost.requeue('q')").worker.drain();
+        assertThat(db.number("SELECT failed FROM rowpost.queues")).isOne();
+    }
+
+    @Test
+    void keysThatAreEqualButReadDifferently() {
+        library.run("CREATE TABLE price (id numeric PRIMARY KEY)", "INSERT INTO price VALUES (1.0)")
+                .capture("TABLE price");
+        library.run("UPDATE price SET id = 1.00").worker.drain();
+        assertThat(library.sink.lines()).containsExactly("r 1.0", "d 1.0", "u 1.00");
+    }
+
+    @Test
+    void otherChangesOvertakeALargeRebuildAndRepeatsMerge() {
+        library.capture(Library.FILM_DOC)
+                .run("INSERT INTO film (id, language_id) SELECT n, 1 FROM generate_series(4, 6001) n")
+                .worker
+                .drain();
+        for (String name : List.of("A", "B")) {
+            db.run("UPDATE language SET name = ? WHERE id = 1", name)
+                    .run("SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link");
+        }
+        assertThat(db.number("SELECT pending FROM rowpost.queues")).isEqualTo(6000);
+
+        int before = library.sink.events().size();
+        library.run("UPDATE film SET title = 'Urgent' WHERE id = 3").worker.pass();
+        assertThat(library.sink.lines().subList(before, library.sink.events().size()))
+                .containsExactly("u 3 Urgent French null");
+        library.assertEqualsView();
+    }
+
+    @Test
+    void aQueueWithUnbuiltChangesIsNotDropped() {
+        library.capture(Library.FILM_DOC)
+                .run("UPDATE film SET title = 'Last' WHERE id = 3", "SELECT rowpost.uncapture('q', 'doc')");
+        assertThatThrownBy(() -> db.run("SELECT rowpost.drop_queue('q')")).hasMessageContaining("undelivered");
+        assertThat(library.eventsOf("UPDATE film SET title = 'Unseen' WHERE id = 1"))
+                .containsExactly("u 3 Last French null");
+        assertThat(db.number("SELECT count(*) FROM pg_trigger WHERE tgname LIKE '!rowpost%'"))
+                .isZero();
+        db.run("SELECT rowpost.drop_queue('q')");
+    }
+
+    @Test
+    void pauseAndPurge() {
+        library.capture(Library.FILM_DOC);
+        assertThat(library.eventsOf("SELECT rowpost.pause('q')", "UPDATE film SET title = 'x'"))
+                .isEmpty();
+        assertThat(library.eventsOf("SELECT rowpost.purge('q')", "SELECT rowpost.resume('q')"))
+                .isEmpty();
+        assertThat(library.problems()).singleElement().asString().contains("needs repair");
+        assertThat(library.backfill().problems()).isEmpty();
+    }
+}

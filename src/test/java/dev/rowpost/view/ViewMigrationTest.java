@@ -1,0 +1,95 @@
+package dev.rowpost.view;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.tools.Session;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ViewMigrationTest {
+    @AutoClose
+    private final Library library = new Library().capture(Library.FILM_DOC);
+
+    @Test
+    void repeatingTheCallAndHarmlessDdlChangeNothing() {
+        library.run(
+                "CREATE OR REPLACE VIEW doc AS   " + Library.FILM_DOC,
+                "ALTER TABLE film DROP views, ADD rating int DEFAULT 1",
+                "ALTER TABLE film ALTER secret TYPE varchar(20)",
+                "VACUUM FULL film");
+        assertThat(library.problems()).isEmpty();
+        // It takes no lock that a writer would wait for.
+        library.db.session().run("BEGIN; UPDATE film SET title = 'Open' WHERE id = 1");
+        assertThat(library.db.number("SELECT count(*) FROM rowpost.capture_view('q', 'doc', '{id}')"))
+                .isEqualTo(4);
+        assertThat(library.problems()).isEmpty();
+        assertThatThrownBy(
+                        () -> library.run(
+                                "SELECT rowpost.capture_view('q', 'doc', '{id}', '{\"role\": \"SELECT film_id FROM changed\"}')"))
+                .hasMessageContaining("replace => true");
+    }
+
+    @Test
+    void aReplacedView() {
+        library.run("CREATE OR REPLACE VIEW doc AS "
+                + Library.FILM_DOC.replace(
+                        "FROM film f", ", (SELECT sum(copies) FROM stock WHERE film_id = f.id) FROM film f"));
+        library.mend("links may miss changes");
+        assertRepairedByBackfill();
+        assertThat(library.eventsOf("UPDATE stock SET copies = 2 WHERE id = 3"))
+                .containsExactly("u 3 Three French null 2");
+    }
+
+    @Test
+    void changesWaitWhileTheViewIsDropped() {
+        assertThat(library.eventsOf(
+                        "DROP VIEW doc", "DELETE FROM film WHERE id = 3", "UPDATE actor SET name = 'Al' WHERE id = 1"))
+                .isEmpty();
+        library.run("CREATE VIEW doc AS " + Library.FILM_DOC).mend("was dropped");
+        library.assertEqualsView();
+        assertThat(library.problems()).isEmpty();
+    }
+
+    @Test
+    void aViewThatStaysDroppedIsForgotten() {
+        library.run("DROP VIEW doc", "DELETE FROM film WHERE id = 3").mend("was dropped");
+        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.number("SELECT count(*) FROM rowpost._change")).isZero();
+    }
+
+    @Test
+    void aRenamedColumnOfALinkLosesNoDelete() {
+        library.run(
+                "ALTER TABLE film RENAME id TO film_no",
+                "DELETE FROM film WHERE film_no = 3",
+                "UPDATE language SET name = 'Old English'");
+        library.worker.drain();
+        library.worker.tidy();
+        library.run("DELETE FROM film WHERE film_no = 2").mend("links may miss changes");
+        library.assertEqualsView();
+        assertRepairedByBackfill();
+    }
+
+    @Test
+    void aDisabledTrigger() {
+        library.run("ALTER TABLE actor DISABLE TRIGGER USER", "UPDATE actor SET name = 'Unseen'")
+                .mend("disabled or missing");
+        assertRepairedByBackfill();
+    }
+
+    @Test
+    void aMigrationsLockOnlyDelaysDocuments() {
+        Session migration = library.db.session().run("BEGIN; LOCK TABLE actor");
+        assertThat(library.eventsOf("UPDATE film SET title = 'Later' WHERE id = 3"))
+                .isEmpty();
+        migration.run("LOCK TABLE film; COMMIT");
+        assertThat(library.eventsOf()).containsExactly("u 3 Later French null");
+        assertThat(library.problems()).isEmpty();
+    }
+
+    private void assertRepairedByBackfill() {
+        assertThat(library.problems()).singleElement().asString().contains("needs repair");
+        assertThat(library.backfill().problems()).isEmpty();
+    }
+}
