@@ -80,7 +80,7 @@ public final class TextRows {
         return chunks;
     }
 
-    /** The relation, for a {@code FROM} clause. Name it once in a statement that has no other parameter. */
+    /** The relation, for a {@code FROM} clause. {@link #query} takes a statement that names it once and has no other parameter. */
     public String sql() {
         boolean alone = rows.size() == 1;
         String value = alone ? "pg_catalog.convert_from(?::bytea, 'UTF8')" : "pg_catalog.unnest(?::text[])";
@@ -95,11 +95,16 @@ public final class TextRows {
     }
 
     public <T> List<T> query(SqlSession session, String sql, SqlSession.Reader<T> reader) throws SQLException {
+        return session.query(sql, parameters(), reader);
+    }
+
+    /** The values for the question marks of {@link #sql()}. */
+    public List<@Nullable Object> parameters() {
         List<@Nullable Object> parameters = new ArrayList<>();
         for (int column : columns) {
             parameters.add(rows.size() == 1 ? streamed(rows.get(0).utf8(column)) : new BinaryArray(rows, column));
         }
-        return session.query(sql, parameters, reader);
+        return parameters;
     }
 
     /** Runs a statement that returns some of the positions, or nothing. */

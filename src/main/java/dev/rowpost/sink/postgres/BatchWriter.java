@@ -1,19 +1,17 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.api.Outcome;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TextRows;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Puts a transaction's changes in order: deletes with children first, then upserts with parents first. */
+/** Writes a transaction's changes: in the plain order if that can work, and otherwise by what each one needs. */
 final class BatchWriter {
     private record Repeat(Change earlier, Change last) {}
 
@@ -31,39 +29,24 @@ final class BatchWriter {
     }
 
     /**
-     * Writes the changes. One that waits for a row is tried again for as long as others get through.
+     * Writes the last change of each key.
      *
-     * @param resolveConflicts whether to skip the changes that violate a foreign key or a unique constraint. If not, a
-     *     violation ends the transaction, but deferrable constraints are checked last, so that rows which refer to each
-     *     other can be written.
+     * @param resolveConflicts whether the plain order has failed. If not, a violation ends the transaction.
      */
     void write(List<Change> changes, boolean resolveConflicts) throws SQLException {
-        Map<Long, List<Change>> tables = changes.stream()
-                .collect(Collectors.groupingBy(
-                        change -> root(change.mapping()), LinkedHashMap::new, Collectors.toList()));
-        List<Long> order = keys.parentsFirst(tables.keySet());
         List<Change> todo = new ArrayList<>();
-        for (List<Change> ofTable : tables.values()) {
+        for (List<Change> ofTable : Change.group(changes, ColumnMapping::root).values()) {
             todo.addAll(lastOfEachKey(ofTable));
         }
-        session.run(resolveConflicts ? "SET CONSTRAINTS ALL IMMEDIATE" : "SET CONSTRAINTS ALL DEFERRED");
-        for (int before = -1; !todo.isEmpty() && todo.size() != before && !answers.shouldWrapUp(); ) {
-            before = todo.size();
-            Map<ColumnMapping, List<Change>> groups = todo.stream()
-                    .collect(Collectors.groupingBy(Change::mapping, LinkedHashMap::new, Collectors.toList()));
-            List<ColumnMapping> mappings = new ArrayList<>(groups.keySet());
-            mappings.sort(Comparator.comparingInt(
-                    mapping -> mapping.isDelete() ? -1 - order.indexOf(root(mapping)) : order.indexOf(root(mapping))));
-            for (ColumnMapping mapping : mappings) {
-                TableWriter writer = new TableWriter(session, mapping, keys, answers, guesses);
-                List<Change> group = groups.getOrDefault(mapping, List.of());
-                if (resolveConflicts) {
-                    writer.writeResolvingConflicts(group);
-                } else {
-                    writer.writeAll(group);
-                }
-            }
-            todo.removeIf(answers::isDelivered);
+        PlainWriter plain = new PlainWriter(session, keys, guesses);
+        if (resolveConflicts
+                || (!keys.keys().isEmpty()
+                        && todo.stream().map(Change::mapping).distinct().anyMatch(keys::mayCascade))) {
+            new ConflictResolver(session, keys, answers, plain, todo).write();
+        } else {
+            session.run("SET CONSTRAINTS ALL DEFERRED");
+            plain.write(todo);
+            answers.set(todo, Outcome.DELIVERED);
         }
         // Deferred checks and triggers run here, so that nothing slow comes between confirming the claim and the
         // commit.
@@ -91,9 +74,5 @@ final class BatchWriter {
             repeats.add(new Repeat(changes.get(pair[0]), changes.get(pair[1])));
         }
         return Change.except(changes, earlier);
-    }
-
-    private static long root(ColumnMapping mapping) {
-        return mapping.binding().target().root();
     }
 }

@@ -5,7 +5,12 @@ import dev.rowpost.api.Row;
 import dev.rowpost.postgres.TextRows;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +23,36 @@ record Change(int index, Op op, Row key, Row row, ColumnMapping mapping) impleme
     @Override
     public @Nullable ByteBuffer utf8(int column) {
         return (column < mapping.key().size() ? key : row).utf8(mapping.position(column));
+    }
+
+    // A batch has one change at each index, and comparing rows would read all their values.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Change change && index == change.index;
+    }
+
+    @Override
+    public int hashCode() {
+        return index;
+    }
+
+    /** Groups changes by something of their mappings, and keeps their order. */
+    static <K> Map<K, List<Change>> group(Collection<Change> changes, Function<ColumnMapping, K> by) {
+        return changes.stream()
+                .collect(Collectors.groupingBy(
+                        change -> by.apply(change.mapping), LinkedHashMap::new, Collectors.toList()));
+    }
+
+    static Collection<List<Change>> byMapping(Collection<Change> changes) {
+        return group(changes, Function.identity()).values();
+    }
+
+    static List<Change> upserts(List<Change> changes) {
+        return changes.stream().filter(change -> !change.mapping.isDelete()).toList();
+    }
+
+    static List<Change> deletes(List<Change> changes) {
+        return changes.stream().filter(change -> change.mapping.isDelete()).toList();
     }
 
     /** The keys of changes to one table. */

@@ -95,6 +95,11 @@ final class ColumnMapping {
         return binding;
     }
 
+    /** The OID of the copy, or of its top table if it is a partition. */
+    long root() {
+        return binding.target().root();
+    }
+
     /** The copy with its alias, for a {@code FROM} clause. */
     String tableSql() {
         return binding.target().sql() + " " + TextRows.TABLE;
@@ -119,12 +124,6 @@ final class ColumnMapping {
 
     List<CatalogColumn> columns() {
         return columns;
-    }
-
-    /** The positions of these columns of the copy, or none unless the events have them all. */
-    List<Integer> positionsOf(List<String> names) {
-        List<String> all = columns.stream().map(CatalogColumn::name).toList();
-        return all.containsAll(names) ? names.stream().map(all::indexOf).toList() : List.of();
     }
 
     private static Row key(Event event) {

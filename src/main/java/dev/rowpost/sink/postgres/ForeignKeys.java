@@ -1,5 +1,6 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -7,56 +8,94 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The target's foreign keys that involve a queue's copies. A table is known by its root's OID. */
 record ForeignKeys(List<Key> keys, Set<Long> copies) {
     static final ForeignKeys NONE = new ForeignKeys(List.of(), Set.of());
 
-    /** One side of a key, with the table's name as SQL. */
-    record Side(long root, String table, List<String> columns) {}
-
     /**
-     * One key.
+     * One side of a key.
      *
-     * @param operators for each column, the equality as SQL
-     * @param onDelete {@code pg_constraint.confdeltype}
+     * @param table its name as SQL
+     * @param bound the condition that a row of the root belongs to this table, which may be a partition
      */
-    record Key(String name, Side child, Side parent, List<String> operators, char onDelete) {
-        boolean cascades() {
-            return onDelete == 'c';
+    record Side(long root, String table, List<String> columns, String bound) {}
+
+    /** What happens to a child row when its parent's value goes away. */
+    enum Action {
+        /** The statement fails, unless another row has the value by its end. */
+        CHECK,
+        RESTRICT,
+        CASCADE,
+        /** The child's columns are set to NULL or to their defaults. */
+        SET;
+
+        static Action of(String code) {
+            return switch (code) {
+                case "a" -> CHECK;
+                case "r" -> RESTRICT;
+                case "c" -> CASCADE;
+                default -> SET;
+            };
         }
 
         boolean changesChild() {
-            return cascades() || onDelete == 'n' || onDelete == 'd';
+            return this == CASCADE || this == SET;
+        }
+    }
+
+    /** One key. It has each column's equality operator as SQL. */
+    record Key(String name, Side child, Side parent, List<String> operators, Action onDelete, Action onUpdate) {
+        /** SQL that is true if the row with the second alias refers to the row with the first. */
+        String joins(String parentAlias, String childAlias) {
+            return IntStream.range(0, operators.size())
+                    .mapToObj(i -> "%s.%s %s %s.%s"
+                            .formatted(
+                                    parentAlias,
+                                    Quote.name(parent.columns().get(i)),
+                                    operators.get(i),
+                                    childAlias,
+                                    Quote.name(child.columns().get(i))))
+                    .collect(Collectors.joining(" AND "));
+        }
+
+        String dropSql() {
+            return "ALTER TABLE " + child.table() + " DROP CONSTRAINT " + Quote.name(name);
         }
     }
 
     private static final String SIDE = """
             coalesce(pg_partition_root(%1$s)::oid, %1$s) AS %3$s, %1$s::regclass::text,
             ARRAY(SELECT a.attname::text FROM unnest(%2$s) WITH ORDINALITY u(number, place)
-                  JOIN pg_attribute a ON a.attrelid = %1$s AND a.attnum = u.number ORDER BY u.place)""";
+                  JOIN pg_attribute a ON a.attrelid = %1$s AND a.attnum = u.number ORDER BY u.place),
+            coalesce(pg_get_partition_constraintdef(%1$s), 'true')""";
     private static final String KEYS = """
             SELECT * FROM (
                 SELECT conname, %s, %s,
                        ARRAY(SELECT 'OPERATOR(' || o.oprnamespace::regnamespace || '.' || o.oprname || ')'
                              FROM unnest(conpfeqop) WITH ORDINALITY u(oid, place)
                              JOIN pg_operator o ON o.oid = u.oid ORDER BY u.place),
-                       confdeltype
+                       confdeltype, confupdtype
                 FROM pg_constraint WHERE contype = 'f' AND conparentid = 0) k
-            WHERE confdeltype = 'c' OR ARRAY[child, parent] && ?::int8[]::oid[]
+            WHERE (confdeltype = 'c' OR ARRAY[child, parent] && ?::int8[]::oid[])
+                AND current_setting('session_replication_role') <> 'replica'
             ORDER BY conname""".formatted(
                     SIDE.formatted("conrelid", "conkey", "child"), SIDE.formatted("confrelid", "confkey", "parent"));
 
-    static ForeignKeys read(SqlSession session, Set<Long> copies) throws SQLException {
+    /** Reads the keys that involve these tables, and all that cascade. Under {@code replica_role} none is in force. */
+    static ForeignKeys read(SqlSession session, Collection<Long> tables, Set<Long> copies) throws SQLException {
         List<Key> keys = session.query(
                 KEYS,
-                List.of((Object) copies.stream().mapToLong(root -> root).toArray()),
+                List.of((Object) tables.stream().mapToLong(root -> root).toArray()),
                 row -> new Key(
                         row.getString(1),
-                        new Side(row.getLong(2), row.getString(3), SqlSession.texts(row, 4)),
-                        new Side(row.getLong(5), row.getString(6), SqlSession.texts(row, 7)),
-                        SqlSession.texts(row, 8),
-                        row.getString(9).charAt(0)));
+                        new Side(row.getLong(2), row.getString(3), SqlSession.texts(row, 4), row.getString(5)),
+                        new Side(row.getLong(6), row.getString(7), SqlSession.texts(row, 8), row.getString(9)),
+                        SqlSession.texts(row, 10),
+                        Action.of(row.getString(11)),
+                        Action.of(row.getString(12))));
         return new ForeignKeys(keys, Set.copyOf(copies));
     }
 
@@ -84,23 +123,33 @@ record ForeignKeys(List<Key> keys, Set<Long> copies) {
         }
     }
 
-    /** The chains of keys along which a delete from this table would delete or change a row of a copy. */
-    List<List<Key>> cascades(long table) {
+    /** Whether these changes could, with no error, make a foreign key delete or change a row of a copy. */
+    boolean mayCascade(ColumnMapping mapping) {
+        return to(mapping.root()).stream()
+                .anyMatch(key -> mapping.isDelete()
+                        ? !cascades(key).isEmpty()
+                        : key.onUpdate().changesChild()
+                                && copies.contains(key.child().root())
+                                && !mapping.binding()
+                                        .keyNames()
+                                        .containsAll(key.parent().columns()));
+    }
+
+    /** The chains that start with this key, and along which a delete would delete or change a row of a copy. */
+    List<List<Key>> cascades(Key first) {
         List<List<Key>> chains = new ArrayList<>();
-        follow(table, List.of(), chains);
+        follow(first, List.of(), chains);
         return chains;
     }
 
-    private void follow(long table, List<Key> chain, List<List<Key>> chains) {
-        for (Key key : to(table)) {
-            if (key.changesChild() && !chain.contains(key)) {
-                List<Key> longer = new ArrayList<>(chain);
-                longer.add(key);
-                if (copies.contains(key.child().root())) {
-                    chains.add(longer);
-                } else if (key.cascades()) {
-                    follow(key.child().root(), longer, chains);
-                }
+    private void follow(Key key, List<Key> chain, List<List<Key>> chains) {
+        if (key.onDelete().changesChild() && !chain.contains(key)) {
+            List<Key> longer = new ArrayList<>(chain);
+            longer.add(key);
+            if (copies.contains(key.child().root())) {
+                chains.add(longer);
+            } else if (key.onDelete() == Action.CASCADE) {
+                to(key.child().root()).forEach(next -> follow(next, longer, chains));
             }
         }
     }

@@ -21,17 +21,9 @@ final class PendingOutcomes {
         any |= !changes.isEmpty();
     }
 
-    void clear(List<Change> changes) {
-        changes.forEach(change -> outcomes[change.index()] = null);
-    }
-
     /** An event that was skipped for a later one of its row gets the outcome of that one. */
     void share(Change earlier, Change later) {
         outcomes[earlier.index()] = outcomes[later.index()];
-    }
-
-    boolean isDelivered(Change change) {
-        return Outcome.DELIVERED.equals(outcomes[change.index()]);
     }
 
     boolean shouldWrapUp() {

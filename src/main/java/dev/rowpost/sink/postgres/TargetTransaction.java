@@ -54,7 +54,7 @@ final class TargetTransaction {
                     continue;
                 }
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
-                if (TableWriter.isConflict(e) && !resolveConflicts) {
+                if (Waits.isConflict(e) && !resolveConflicts) {
                     resolveConflicts = true;
                 } else if (!deadlock && !targetHasChanged(session)) {
                     throw e;
@@ -69,12 +69,16 @@ final class TargetTransaction {
         List<Change> changes = changes(session, mappings);
         // Foreign keys are read each time, since a cascade that was added a moment ago would lose rows without an
         // error.
-        boolean needsKeys =
-                resolveConflicts || used.size() > 1 || mappings.stream().anyMatch(ColumnMapping::isDelete);
+        boolean needsKeys = resolveConflicts
+                || used.size() > 1
+                || mappings.stream()
+                        .anyMatch(mapping -> mapping.isDelete()
+                                || mapping.binding().target().uniques().size() > 1);
         PendingOutcomes answers = new PendingOutcomes(batch);
         Fence.begin(session, batch);
         refuseOwnSource(session);
-        ForeignKeys keys = needsKeys ? ForeignKeys.read(session, bindings.copies()) : ForeignKeys.NONE;
+        List<Long> tables = mappings.stream().map(ColumnMapping::root).toList();
+        ForeignKeys keys = needsKeys ? ForeignKeys.read(session, tables, bindings.copies()) : ForeignKeys.NONE;
         new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
         batch.confirmClaim();
         session.connection().commit();

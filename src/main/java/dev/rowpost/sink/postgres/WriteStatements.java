@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -19,14 +20,11 @@ import java.util.stream.IntStream;
  * {@code ON CONFLICT}: rows that are there get an {@code UPDATE}, and the others go through {@code COPY}. That is
  * faster, and also works with a deferrable key and with an event that lacks a NOT NULL column.
  */
-record WriteStatements(SqlSession session, ColumnMapping mapping, InsertPredictor.Guesses guesses) {
-
-    void write(List<Change> changes) throws SQLException {
+record WriteStatements(SqlSession session, ColumnMapping mapping) {
+    void write(List<Change> changes, InsertPredictor.Guesses guesses) throws SQLException {
         if (mapping.isDelete()) {
             TextRows keys = Change.keys(changes);
-            keys.positions(
-                    session,
-                    "DELETE FROM " + mapping.tableSql() + " USING " + keys.sql() + " WHERE " + mapping.hasKeySql());
+            keys.positions(session, deleteSql(mapping.tableSql(), keys));
             return;
         }
         requireSameIdentities(changes);
@@ -40,10 +38,7 @@ record WriteStatements(SqlSession session, ColumnMapping mapping, InsertPredicto
             CopyInWriter.insert(session, mayBeNew);
             return;
         }
-        TextRows keys = Change.keys(mayBeNew);
-        BitSet present = keys.positions(
-                session,
-                "SELECT s.n FROM " + keys.sql() + " JOIN " + mapping.tableSql() + " ON " + mapping.hasKeySql());
+        BitSet present = present(mayBeNew);
         guesses.lookedUp(mapping.binding().target(), mayBeNew.size(), present.isEmpty());
         update(updates(Change.at(mayBeNew, present), false));
         List<Change> absent = Change.except(mayBeNew, present);
@@ -52,14 +47,48 @@ record WriteStatements(SqlSession session, ColumnMapping mapping, InsertPredicto
         }
     }
 
+    /** The positions of the changes whose keys the copy has. */
+    BitSet present(List<Change> changes) throws SQLException {
+        TextRows keys = Change.keys(changes);
+        return keys.positions(
+                session,
+                "SELECT s.n FROM " + keys.sql() + " JOIN " + mapping.tableSql() + " ON " + mapping.hasKeySql());
+    }
+
+    TextRows rows(List<Change> changes) {
+        return new TextRows(changes, IntStream.range(0, mapping.columns().size()));
+    }
+
+    String deleteSql(String table, TextRows keys) {
+        return "DELETE FROM %s USING %s WHERE %s RETURNING s.n".formatted(table, keys.sql(), mapping.hasKeySql());
+    }
+
+    String insertSql(TextRows rows) {
+        List<CatalogColumn> columns = mapping.columns();
+        List<Integer> given = IntStream.range(0, columns.size())
+                .filter(i -> !columns.get(i).isGenerated())
+                .boxed()
+                .toList();
+        return "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s RETURNING 0"
+                .formatted(
+                        mapping.binding().target().sql(),
+                        Quote.names(
+                                "",
+                                given.stream().map(i -> columns.get(i).name()).toList()),
+                        given.stream()
+                                .map(i -> columns.get(i).parse(TextRows.text(i)))
+                                .collect(Collectors.joining(", ")),
+                        rows.sql());
+    }
+
     private static List<Change> updates(List<Change> changes, boolean wanted) {
         return changes.stream()
                 .filter(change -> (change.op() == Op.UPDATE) == wanted)
                 .toList();
     }
 
-    /** Returns the changes that touched no row: there is none, or a trigger found the update needless. */
-    private List<Change> update(List<Change> changes) throws SQLException {
+    /** Empty if the copy has no column that an update could change. */
+    Optional<String> updateSql(String table, TextRows rows) {
         List<CatalogColumn> columns = mapping.columns();
         // Naming a key column strengthens the row's lock, so it is set only where its text can change.
         String assignments = IntStream.range(0, columns.size())
@@ -68,21 +97,25 @@ record WriteStatements(SqlSession session, ColumnMapping mapping, InsertPredicto
                 .mapToObj(i -> Quote.name(columns.get(i).name()) + " = "
                         + columns.get(i).parse(TextRows.text(i)))
                 .collect(Collectors.joining(", "));
-        if (assignments.isEmpty()) {
-            return changes;
-        }
+        return assignments.isEmpty()
+                ? Optional.empty()
+                : Optional.of("UPDATE %s SET %s FROM %s WHERE %s RETURNING s.n"
+                        .formatted(table, assignments, rows.sql(), mapping.hasKeySql()));
+    }
+
+    /** Returns the changes that touched no row: there is none, or a trigger found the update needless. */
+    private List<Change> update(List<Change> changes) throws SQLException {
         List<Change> untouched = new ArrayList<>();
-        for (List<Change> chunk : TextRows.chunks(changes, columns.size())) {
-            TextRows rows = new TextRows(chunk, IntStream.range(0, columns.size()));
-            String sql = "UPDATE %s SET %s FROM %s WHERE %s RETURNING s.n"
-                    .formatted(mapping.tableSql(), assignments, rows.sql(), mapping.hasKeySql());
-            untouched.addAll(Change.except(chunk, rows.positions(session, sql)));
+        for (List<Change> chunk : TextRows.chunks(changes, mapping.columns().size())) {
+            TextRows rows = rows(chunk);
+            Optional<String> sql = updateSql(mapping.tableSql(), rows);
+            untouched.addAll(sql.isEmpty() ? chunk : Change.except(chunk, rows.positions(session, sql.get())));
         }
         return untouched;
     }
 
     /** No update can set such a column, and to leave it would be a silent difference. */
-    private void requireSameIdentities(List<Change> changes) throws SQLException {
+    void requireSameIdentities(List<Change> changes) throws SQLException {
         for (int i = mapping.key().size(); i < mapping.columns().size(); i++) {
             CatalogColumn column = mapping.columns().get(i);
             if (column.fill() == CatalogColumn.Fill.IDENTITY) {

@@ -100,21 +100,74 @@ class ConstraintsTest extends Target {
         assertThat(rows("parents")).containsExactly("1|b", "2|c", "3|a");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ADD CHECK (true)",
+                "ALTER name SET NOT NULL",
+                "ALTER name SET NOT NULL, ADD CHECK (name ~ '^[a-c]$')",
+                "DROP CONSTRAINT parents_name_key, ADD UNIQUE (name) DEFERRABLE",
+                "DROP CONSTRAINT parents_name_key, ADD EXCLUDE (lower(name) WITH =) WHERE ('[\"a\", \"b\"]'::jsonb ? name)",
+                "DROP CONSTRAINT parents_name_key, ADD loud text GENERATED ALWAYS AS (upper(name)) STORED UNIQUE"
+            })
+    void aSwapKeepsChildrenAndTheTargetsOwnColumns(String change) throws Exception {
+        Sink sink = family("ON DELETE CASCADE");
+        db.run("INSERT INTO children VALUES (11, 2); ALTER TABLE parents ADD own serial, " + change);
+        sink.check(List.of(PARENTS.table(), CHILDREN.table()));
+
+        deliver(sink, PARENTS.update(1, "b"), PARENTS.update(2, "a"), PARENTS.insert(3, "c"))
+                .assertDelivered();
+
+        assertThat(db.lines("SELECT id, name, own FROM parents WHERE id < 3 ORDER BY 1"))
+                .containsExactly("1|b|1", "2|a|2");
+        assertThat(rows("children")).containsExactly("10|1", "11|2");
+    }
+
     @Test
-    void aSwapNamesTheConstraintAndGoesThroughADeferrableOne() throws Exception {
+    void aSwapThatATriggerWouldMistakeForADeleteWaitsWithAFixThatRuns() throws Exception {
         Sink sink = family("");
+        db.run("""
+                ALTER TABLE parents ALTER name SET NOT NULL, ADD CHECK (name ~ '^[a-c]$');
+                INSERT INTO children VALUES (11, 2);
+                CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
+                CREATE TRIGGER farewell AFTER DELETE ON children FOR EACH ROW EXECUTE FUNCTION note()""");
         Event[] swap = {PARENTS.update(1, "b"), PARENTS.update(2, "a"), PARENTS.insert(3, "c")};
+
         ScriptedBatch stuck = deliver(sink, swap);
         assertThat(stuck.kinds()).containsExactly("AWAITS_ROW", "AWAITS_ROW", "DELIVERED");
-        assertThat(stuck.message(0)).contains("parents_name_key", "drop the constraint");
+        assertThat(stuck.message(0)).contains("parents_name_key", "farewell");
 
-        db.run("ALTER TABLE parents DROP CONSTRAINT parents_name_key, ADD UNIQUE (name) DEFERRABLE");
+        db.run(stuck.message(0).replaceFirst(".*run there: ", ""));
         deliver(sink, swap).assertDelivered();
         assertThat(rows("parents")).containsExactly("1|b", "2|a", "3|c");
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "ON DELETE CASCADE ON UPDATE CASCADE",
+                "ON DELETE SET NULL ON UPDATE SET NULL",
+                "ON DELETE RESTRICT ON UPDATE RESTRICT"
+            })
+    void aChildStaysWhenAnotherRowTakesItsParentsValue(String actions) throws Exception {
+        db.run("""
+                CREATE TABLE parents (id int PRIMARY KEY, name text UNIQUE);
+                CREATE TABLE children (id int PRIMARY KEY, parent text REFERENCES parents (name) %s);
+                INSERT INTO parents VALUES (1, '7'); INSERT INTO children VALUES (10, '7')""".formatted(actions));
+        Sink sink = sink();
+        sink.check(List.of(PARENTS.table(), CHILDREN.table()));
+
+        assertThat(deliver(sink, PARENTS.update(1, "8")).kinds()).containsExactly("AWAITS_ROW");
+        deliver(sink, PARENTS.update(1, "8"), PARENTS.insert(2, "7")).assertDelivered();
+        deliver(sink, PARENTS.delete(2), PARENTS.insert(3, "7")).assertDelivered();
+
+        assertThat(rows("parents")).containsExactly("1|8", "3|7");
+        assertThat(rows("children")).containsExactly("10|7");
+    }
+
     @Test
-    void findsAConflictOfAnExpressionIndexByHalving() throws Exception {
+    void findsAConflictOfAnExpressionIndex() throws Exception {
         Sink sink = family("");
         db.run("CREATE UNIQUE INDEX loud ON parents (upper(name))");
         ScriptedBatch batch = deliver(sink, PARENTS.insert(3, "c"), PARENTS.insert(4, "A"), PARENTS.insert(5, "e"));

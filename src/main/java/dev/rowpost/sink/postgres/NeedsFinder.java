@@ -1,0 +1,270 @@
+package dev.rowpost.sink.postgres;
+
+import dev.rowpost.api.Outcome;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.postgres.TextRows;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Asks the target what a batch's changes need, with a few queries for each constraint. */
+final class NeedsFinder {
+    private static final Logger LOG = LoggerFactory.getLogger(NeedsFinder.class);
+
+    @FunctionalInterface
+    private interface Search {
+        void run() throws SQLException;
+    }
+
+    private final SqlSession session;
+    private final ForeignKeys keys;
+    private final Map<Long, List<Change>> tables;
+    private final Map<Integer, Change> byIndex = new HashMap<>();
+    private final Needs needs = new Needs();
+    private final Map<Change, Outcome> unmet = new LinkedHashMap<>();
+
+    NeedsFinder(SqlSession session, ForeignKeys keys, List<Change> changes) {
+        this.session = session;
+        this.keys = keys;
+        tables = Change.group(changes, ColumnMapping::root);
+        changes.forEach(change -> byIndex.put(change.index(), change));
+    }
+
+    Needs find(List<Exclusion> exclusions) throws SQLException {
+        for (ForeignKeys.Key key : keys.keys()) {
+            if (key.onDelete().changesChild() || key.onUpdate().changesChild()) {
+                // A cascade raises no error, so this is all that keeps it from a copy's rows.
+                findChildren(key);
+            } else {
+                ifAllowed(() -> findChildren(key));
+            }
+            ifAllowed(() -> findParents(key));
+        }
+        for (Exclusion exclusion : exclusions) {
+            ifAllowed(() -> findHolders(exclusion));
+        }
+        unmet.forEach(needs::block);
+        return needs;
+    }
+
+    /** An upsert needs each row that has a conflicting value now to change first. */
+    private void findHolders(Exclusion index) throws SQLException {
+        List<Change> upserts = Change.upserts(of(index.root()));
+        if (upserts.isEmpty() || index.covers(upserts.get(0).mapping().binding().keyNames())) {
+            return;
+        }
+        StringBuilder values = new StringBuilder();
+        StringBuilder conflict = new StringBuilder(index.predicate());
+        for (int i = 0; i < index.expressions().size(); i++) {
+            String theirs = index.expressions().get(i);
+            values.append(", %s AS _rowpost_v%s".formatted(theirs, i));
+            conflict.append(
+                    (index.nullsConflict() ? " AND (%1$s %2$s %3$s OR %1$s IS NULL AND %3$s IS NULL)" : " AND %s %s %s")
+                            .formatted(theirs, index.operators().get(i), "p._rowpost_v" + i));
+        }
+        ChangeQuery query = new ChangeQuery(session);
+        String sql = """
+                SELECT p._rowpost_n, o._rowpost_n FROM (SELECT _rowpost_n%s FROM %s WHERE %s) p
+                CROSS JOIN LATERAL (SELECT tableoid, ctid FROM %s WHERE %s) r LEFT JOIN %s o ON %s""".formatted(
+                        values,
+                        query.proposed(upserts, index.table(), index.expressions() + " " + index.predicate()),
+                        index.predicate(),
+                        index.table(),
+                        conflict,
+                        query.stored(of(index.root()), index.table(), ""),
+                        ChangeQuery.isRow("o", "r"));
+        record(query.pairs(sql), Waits.forValue(index), (change, holder) -> needs.addHandover(change, holder, index));
+    }
+
+    /** An upsert needs the change that brings its parent, unless the parent is there and keeps its value. */
+    private void findParents(ForeignKeys.Key key) throws SQLException {
+        List<Change> upserts = Change.upserts(of(key.child().root()));
+        if (upserts.isEmpty()) {
+            return;
+        }
+        ForeignKeys.Side parent = key.parent();
+        String columns = Quote.names("", key.child().columns());
+        ChangeQuery query = new ChangeQuery(session);
+        String sql = """
+                SELECT c._rowpost_n, q._rowpost_n FROM (SELECT * FROM %s WHERE %s AND pg_catalog.num_nulls(%s) = 0) c
+                LEFT JOIN %s q ON %s
+                LEFT JOIN LATERAL (SELECT tableoid, ctid FROM %s p WHERE %s LIMIT 1) r ON true LEFT JOIN %s o ON %s
+                WHERE r.ctid IS NULL OR o._rowpost_n IS NOT NULL AND o._rowpost_n IS DISTINCT FROM q._rowpost_n""".formatted(
+                        query.proposed(
+                                upserts,
+                                key.child().table(),
+                                columns + " " + key.child().bound()),
+                        key.child().bound(),
+                        columns,
+                        newParents(query, parent),
+                        key.joins("q", "c"),
+                        parent.table(),
+                        key.joins("p", "c"),
+                        query.stored(of(parent.root()), parent.table(), ""),
+                        ChangeQuery.isRow("o", "r"));
+        record(query.pairs(sql), Waits.forParent(key), needs::add);
+    }
+
+    /** A row of a copy changes only by its own event. So a parent that gives up its value needs its children's changes. */
+    private void findChildren(ForeignKeys.Key key) throws SQLException {
+        List<Change> changes = of(key.parent().root());
+        boolean inCopy = keys.copies().contains(key.child().root());
+        List<Change> deletes = Change.deletes(changes);
+        if (inCopy || !key.onDelete().changesChild()) {
+            findChildren(deletes, List.of(key), key.onDelete());
+        } else {
+            for (List<ForeignKeys.Key> chain : keys.cascades(key)) {
+                findChildren(deletes, chain, key.onDelete());
+            }
+        }
+        if (inCopy || !key.onUpdate().changesChild()) {
+            findChildren(withNewValue(Change.upserts(changes), key.parent()), List.of(key), key.onUpdate());
+        }
+    }
+
+    private void findChildren(List<Change> parents, List<ForeignKeys.Key> chain, ForeignKeys.Action action)
+            throws SQLException {
+        if (parents.isEmpty()) {
+            return;
+        }
+        if (action.changesChild()) {
+            lock(parents);
+        }
+        ForeignKeys.Side parent = chain.get(0).parent();
+        ForeignKeys.Key last = chain.get(chain.size() - 1);
+        // Behind the target's own tables it isn't known where a child moves to, so only its delete counts.
+        List<Change> children = chain.size() == 1
+                ? of(last.child().root())
+                : Change.deletes(of(last.child().root()));
+        String joins = IntStream.range(0, chain.size())
+                .mapToObj(i -> " JOIN %s r%s ON %s"
+                        .formatted(
+                                chain.get(i).child().table(),
+                                i + 1,
+                                chain.get(i).joins("r" + i, "r" + (i + 1))))
+                .collect(Collectors.joining());
+        String reading = Quote.names("", parent.columns()) + " " + parent.bound();
+
+        ChangeQuery query = new ChangeQuery(session);
+        String sql =
+                "SELECT DISTINCT r0._rowpost_n, o._rowpost_n FROM (SELECT * FROM %s WHERE %s) r0%s LEFT JOIN %s o ON %s"
+                        .formatted(
+                                query.stored(parents, parent.table(), reading),
+                                parent.bound(),
+                                joins,
+                                query.stored(children, last.child().table(), ""),
+                                ChangeQuery.isRow("o", "r" + chain.size()));
+        List<ChangeQuery.Pair> pairs = new ArrayList<>(query.pairs(sql));
+
+        // The children may also stay, if another row takes the value.
+        if (!pairs.isEmpty()) {
+            Map<Integer, Integer> successors = successors(parents, parent);
+            for (ChangeQuery.Pair pair : pairs) {
+                Integer successor = successors.get(pair.index());
+                if (successor != null) {
+                    needs.add(at(pair.index()), at(successor));
+                    if (action != ForeignKeys.Action.CHECK) {
+                        needs.addReplacedParent(at(pair.index()));
+                    }
+                }
+            }
+            pairs.removeIf(pair -> successors.containsKey(pair.index()));
+        }
+        record(pairs, Waits.forChild(last), needs::add);
+    }
+
+    /** For each of these changes, the upsert that takes its row's value, if there is one. */
+    private Map<Integer, Integer> successors(List<Change> changes, ForeignKeys.Side parent) throws SQLException {
+        ChangeQuery query = new ChangeQuery(session);
+        String sql = "SELECT o._rowpost_n, q._rowpost_n FROM %s o JOIN %s q ON %s"
+                .formatted(
+                        query.stored(changes, parent.table(), Quote.names("", parent.columns())),
+                        newParents(query, parent),
+                        sameValue(changes, parent));
+        return query.pairs(sql).stream()
+                .collect(Collectors.toMap(ChangeQuery.Pair::index, ChangeQuery.Pair::other, (one, other) -> one));
+    }
+
+    private List<Change> withNewValue(List<Change> upserts, ForeignKeys.Side parent) throws SQLException {
+        if (upserts.isEmpty() || upserts.get(0).mapping().binding().keyNames().containsAll(parent.columns())) {
+            return List.of();
+        }
+        ChangeQuery query = new ChangeQuery(session);
+        String columns = Quote.names("", parent.columns());
+        String sql = "SELECT _rowpost_n, NULL FROM %s o JOIN %s q USING (_rowpost_n) WHERE (%s) IS NOT TRUE"
+                .formatted(
+                        query.stored(upserts, parent.table(), columns),
+                        query.proposed(upserts, parent.table(), columns),
+                        sameValue(upserts, parent));
+        return query.pairs(sql).stream().map(pair -> at(pair.index())).toList();
+    }
+
+    private String newParents(ChangeQuery query, ForeignKeys.Side parent) throws SQLException {
+        String reading = Quote.names("", parent.columns()) + " " + parent.bound();
+        return "(SELECT * FROM %s WHERE %s)"
+                .formatted(query.proposed(Change.upserts(of(parent.root())), parent.table(), reading), parent.bound());
+    }
+
+    private static String sameValue(List<Change> changes, ForeignKeys.Side parent) {
+        return changes.get(0).mapping().binding().target().columns().stream()
+                .filter(column -> parent.columns().contains(column.name()))
+                .map(column -> column.matches("o", column.of("q")))
+                .collect(Collectors.joining(" AND "));
+    }
+
+    /** Locks the rows, so that no one can add a reference to them before the commit. */
+    private void lock(List<Change> changes) throws SQLException {
+        for (List<Change> group : Change.byMapping(changes)) {
+            ColumnMapping mapping = group.get(0).mapping();
+            TextRows rows = Change.keys(group);
+            rows.positions(
+                    session,
+                    "SELECT s.n FROM %s JOIN %s ON %s FOR UPDATE OF t"
+                            .formatted(rows.sql(), mapping.tableSql(), mapping.hasKeySql()));
+        }
+    }
+
+    /** A search that can't be made (with no right to read a parent, say) leaves the write to find the conflict. */
+    private void ifAllowed(Search search) throws SQLException {
+        session.run("SAVEPOINT search");
+        try {
+            search.run();
+            session.run("RELEASE search");
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).startsWith("42")) {
+                throw e;
+            }
+            LOG.debug("A constraint of the target could not be searched: {}", PostgresErrors.message(e));
+            session.run("ROLLBACK TO search; RELEASE search");
+        }
+    }
+
+    private void record(List<ChangeQuery.Pair> pairs, Outcome ifAbsent, BiConsumer<Change, Change> ifInBatch) {
+        for (ChangeQuery.Pair pair : pairs) {
+            if (pair.hasOther()) {
+                ifInBatch.accept(at(pair.index()), at(pair.other()));
+            } else {
+                unmet.putIfAbsent(at(pair.index()), ifAbsent);
+            }
+        }
+    }
+
+    private List<Change> of(long root) {
+        return tables.getOrDefault(root, List.of());
+    }
+
+    private Change at(int index) {
+        return Objects.requireNonNull(byIndex.get(index));
+    }
+}
