@@ -12,7 +12,7 @@ BEGIN
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,_uncapture_all}'),
-        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_release_held,
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_gather,_release_held,
             _resume,_backfill_step,_open_segments,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{admin,operator,worker,monitor}', '{links}'),
         ('{admin,operator,worker}', '{_query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),

@@ -3,6 +3,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET IntervalStyl
 DECLARE
     n record := _counts(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
+    cause record;
     stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
 BEGIN
     IF q.paused THEN
@@ -27,6 +28,22 @@ BEGIN
             FROM _parked_%s WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ') HAVING count(*) > 0
         $sql$, q.id) USING format('SELECT id, key, last_error FROM rowpost.events WHERE queue = %L AND status = ''retrying'' LIMIT 20;', q.name);
     END IF;
+    -- The postgres sink names the constraint that keeps a row waiting, and a statement that ends the wait, with no row data.
+    FOR cause IN EXECUTE format($sql$
+        SELECT last_error, count(*) AS events, count(*) FILTER (WHERE status = 'failed') AS failed FROM _parked_%s
+        WHERE awaits_row AND status IN ('retrying', 'failed') AND strpos(last_error, ' run there: ') > 0 GROUP BY last_error
+        HAVING bool_or(status = 'failed') OR NOT $1 AND bool_or(attempts > 2 OR captured_at < now() - interval '5 min')
+        ORDER BY events DESC, last_error LIMIT 20
+        $sql$, q.id) USING _is_backfilling(q.id)
+    LOOP
+        n.failed := n.failed - cause.failed;
+        RETURN QUERY VALUES ('error',
+            format('the copy can''t take %s: %s run the fix', CASE cause.events WHEN 1 THEN '1 event' ELSE cause.events || ' events' END,
+                split_part(cause.last_error, ' run there: ', 1)),
+            format('%s;  -- in the target; then in the source: SELECT rowpost.requeue(%L);',
+                substr(cause.last_error, strpos(cause.last_error, ' run there: ') + 12), q.name));
+    END LOOP;
+
     IF n.failed > 0 THEN
         RETURN QUERY VALUES ('error', format('%s failed, with %s held; rowpost.events has each one''s last_error',
                 CASE n.failed WHEN 1 THEN '1 event has' ELSE n.failed || ' events have' END, n.held),

@@ -59,6 +59,24 @@ public final class Claim implements AutoCloseable {
                         .getValues(0, Short.class);
     }
 
+    /**
+     * Keeps all lanes from other claims, and makes the events that wait for another row pending, or one part of them.
+     * Returns the number of parts, or 0 if another claim took too long to end.
+     */
+    public int gather(ClaimPlan plan, int turn) {
+        // A fifth is left for the pending events, which may bring the rows that the others wait for.
+        long events = Math.min(plan.maxEvents(), (long) plan.maxLanes() * plan.maxEventsPerLane());
+        return transaction
+                .sql()
+                .fetchSingle(
+                        "SELECT rowpost._gather(?, ?, ?, ?)",
+                        queue.name(),
+                        turn,
+                        (int) (events * 4 / 5),
+                        plan.maxBytes() * 4 / 5)
+                .get(0, Integer.class);
+    }
+
     /** Locks lanes that have events and that no other claim has. A key has one lane, so no other claim has its events. */
     public List<Lane> lockLanes(ClaimPlan plan) {
         lanes = transaction

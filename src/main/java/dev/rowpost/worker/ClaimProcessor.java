@@ -47,6 +47,14 @@ final class ClaimProcessor {
         NOTHING
     }
 
+    enum Purpose {
+        USUAL,
+        /** The one small claim that tries a sink during an outage. */
+        PROBE,
+        /** See {@link JointClaims}. */
+        JOINT
+    }
+
     private final Route route;
     private final QueueStore store;
     private final FlowControl flow;
@@ -64,23 +72,22 @@ final class ClaimProcessor {
                 route.queue(), store.database(), route.settings().quoteBigNumbers(), route.isCopy());
     }
 
-    /** A probe is the one small claim that tries a sink during an outage. */
-    Result run(boolean probe) {
+    Result run(Purpose purpose) {
         try (MemoryBudget.Reservation memory = shared.memory().newReservation()) {
-            Result result = run(probe, memory);
+            Result result = run(purpose, memory);
             while (result == Result.NEEDS_MEMORY && !shared.stop().isSet()) {
                 memory.await();
-                result = run(probe, memory);
+                result = run(purpose, memory);
             }
             return result;
         }
     }
 
-    private Result run(boolean probe, MemoryBudget.Reservation memory) {
+    private Result run(Purpose purpose, MemoryBudget.Reservation memory) {
         Claim claim = store.beginClaim(route.claimTimeout());
         Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), shared.stop()::isSet);
         try (claim) {
-            return process(claim, probe, deadline, memory);
+            return process(claim, purpose, deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
             flow.planner().recordLostClaim(deadline.hasPassed());
             flow.lostClaims().add(claim, flow.breaker().isOpen());
@@ -88,12 +95,20 @@ final class ClaimProcessor {
         }
     }
 
-    private Result process(Claim claim, boolean probe, Deadline deadline, MemoryBudget.Reservation memory) {
+    private Result process(Claim claim, Purpose purpose, Deadline deadline, MemoryBudget.Reservation memory) {
         // Claim
         List<Short> resumed = claim.resume(flow.lateAnswers().answeredEventIds());
-        ClaimPlan wanted = flow.planner().plan(store.laneCount(), probe, resumed);
+        boolean joint = purpose == Purpose.JOINT;
+        ClaimPlan wanted = joint
+                ? flow.jointClaims().plan(store.laneCount())
+                : flow.planner().plan(store.laneCount(), purpose == Purpose.PROBE, resumed);
+        int parts = joint ? claim.gather(wanted, flow.jointClaims().turn()) : 1;
+        if (parts == 0) {
+            return giveUp(claim, Result.NOTHING);
+        }
         List<Lane> lanes = claim.lockLanes(wanted);
         if (lanes.isEmpty()) {
+            recordJoint(joint, parts, List.of());
             return giveUp(claim, Result.NOTHING);
         }
         if (recordCrashes(claim) || !flow.planner().accept(lanes)) {
@@ -111,7 +126,7 @@ final class ClaimProcessor {
         if (events.isEmpty() || context.paused()) {
             return giveUp(claim, Result.NOTHING);
         }
-        if (!context.readAllSegments() || flow.planner().shouldShare(plan, lanes, events.size())) {
+        if (!context.readAllSegments() || (!joint && flow.planner().shouldShare(plan, lanes, events.size()))) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
         Catalog catalog = sinkCheck.acceptedCatalog();
@@ -138,7 +153,7 @@ final class ClaimProcessor {
         // Decide
         SinkHealth health = answers.conclude();
         flow.breaker().record(health);
-        boolean rowWaitIsFree = flow.rowWaits().record(events, outcomes::of);
+        boolean rowWaitIsFree = joint || flow.rowWaits().record(events, outcomes::of);
         Marks marks = Decision.decide(
                 events,
                 parked,
@@ -149,7 +164,8 @@ final class ClaimProcessor {
         claim.mark(marks, context);
         claim.commit();
 
-        if (health.outage() == null) {
+        recordJoint(joint, parts, marks.processed());
+        if (health.outage() == null && !joint) {
             flow.planner().recordClaim(plan, lanes, events, marks, deadline.elapsed());
         }
         showOutage(health, context);
@@ -159,6 +175,16 @@ final class ClaimProcessor {
         flow.lostClaims().recordSuccess(lanes);
         report(marks, deadline.elapsed());
         return Result.MARKED;
+    }
+
+    private void recordJoint(boolean joint, int parts, List<ClaimedEvent> delivered) {
+        if (joint) {
+            boolean progress = delivered.stream().anyMatch(ClaimedEvent::wasTried);
+            flow.jointClaims().record(parts, progress);
+            if (progress) {
+                flow.rowWaits().recordProgress();
+            }
+        }
     }
 
     /** Commits, because a claim that ends otherwise counts as a crash. */

@@ -1,10 +1,12 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.delivery.LateAnswers;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.ClaimPlanner;
 import dev.rowpost.worker.flow.Evidence;
+import dev.rowpost.worker.flow.JointClaims;
 import dev.rowpost.worker.flow.LostClaims;
 import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.Poller;
@@ -22,6 +24,7 @@ record FlowControl(
         Throttle throttle,
         LostClaims lostClaims,
         RowWaits rowWaits,
+        JointClaims jointClaims,
         Evidence evidence,
         RouteHealths routes,
         LateAnswers lateAnswers,
@@ -39,7 +42,8 @@ record FlowControl(
                 new Breaker(route.queue(), clock),
                 new Throttle(route.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
-                new RowWaits(clock),
+                new RowWaits(clock, route.sink() instanceof DatabaseSink),
+                new JointClaims(clock, memory),
                 new Evidence(clock),
                 new RouteHealths(clock),
                 new LateAnswers(clock),

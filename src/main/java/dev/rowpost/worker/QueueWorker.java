@@ -2,6 +2,7 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueState;
@@ -39,6 +40,7 @@ final class QueueWorker {
     private volatile boolean started;
     private volatile boolean backfilling;
     private volatile boolean unbuilt;
+    private volatile boolean pending;
     private volatile Instant lastIdle = Instant.MIN;
 
     /** When the queue was last found to be dropped, or null while it exists. */
@@ -121,18 +123,29 @@ final class QueueWorker {
         if (!checkSink(queue, probe) || ((probe || flow.poller().isPollDue()) && !findWork(queue.store(), probe))) {
             return false;
         }
+        if (!probe && flow.jointClaims().tryBegin(pending)) {
+            try {
+                return claim(queue, ClaimProcessor.Purpose.JOINT);
+            } finally {
+                flow.jointClaims().end();
+            }
+        }
         boolean fed = backfilling
                 && !probe
                 && backfill.feed(queue.store(), flow.planner().claimSize());
         if (unbuilt) {
             fed |= views.feed(queue.store().viewSteps());
         }
-        ClaimProcessor.Result result = queue.processor().run(probe);
+        return claim(queue, probe ? ClaimProcessor.Purpose.PROBE : ClaimProcessor.Purpose.USUAL) || fed;
+    }
+
+    private boolean claim(OpenQueue queue, ClaimProcessor.Purpose purpose) {
+        ClaimProcessor.Result result = queue.processor().run(purpose);
         if (result == ClaimProcessor.Result.MARKED) {
             hadWork.set(true);
             markedEvents.set(true);
         }
-        return fed || result != ClaimProcessor.Result.NOTHING;
+        return result != ClaimProcessor.Result.NOTHING;
     }
 
     private synchronized OpenQueue open() {
@@ -173,10 +186,12 @@ final class QueueWorker {
         flow.poller().recordPoll();
         backfilling = state.backfilling();
         unbuilt = state.unbuilt();
+        pending = state.pending();
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
             if (promoteRetries(store, state, probe) > 0
                     || !state.isIdle()
+                    || flow.jointClaims().isWanted()
                     || !flow.lateAnswers().answeredEventIds().isEmpty()) {
                 hadWork.set(true);
                 return true;
@@ -196,6 +211,9 @@ final class QueueWorker {
 
     private int promoteRetries(QueueStore store, QueueState state, boolean probe) {
 
+        if (route.sink() instanceof DatabaseSink && flow.rowWaits().takeEarlyRetry()) {
+            flow.jointClaims().request();
+        }
         boolean awaitingRows = !state.pending() && flow.rowWaits().takeEarlyRetry();
         return state.retryDue() || awaitingRows
                 ? store.promoteRetries(awaitingRows, probe ? ClaimPlanner.PROBE_SIZE : ClaimPlan.LANE_DEPTH)

@@ -6,15 +6,15 @@ import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TextRows;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -94,20 +94,15 @@ final class NeedsFinder {
             return;
         }
         ForeignKeys.Side parent = key.parent();
-        String columns = Quote.names("", key.child().columns());
         ChangeQuery query = new ChangeQuery(session);
         String sql = """
-                SELECT c._rowpost_n, q._rowpost_n FROM (SELECT * FROM %s WHERE %s AND pg_catalog.num_nulls(%s) = 0) c
+                SELECT c._rowpost_n, q._rowpost_n FROM (SELECT * FROM %s c WHERE pg_catalog.num_nulls(%s) = 0) c
                 LEFT JOIN %s q ON %s
                 LEFT JOIN LATERAL (SELECT tableoid, ctid FROM %s p WHERE %s LIMIT 1) r ON true LEFT JOIN %s o ON %s
                 WHERE r.ctid IS NULL OR o._rowpost_n IS NOT NULL AND o._rowpost_n IS DISTINCT FROM q._rowpost_n""".formatted(
-                        query.proposed(
-                                upserts,
-                                key.child().table(),
-                                columns + " " + key.child().bound()),
-                        key.child().bound(),
-                        columns,
-                        newParents(query, parent),
+                        proposed(query, key.child()),
+                        Quote.names("", key.child().columns()),
+                        proposed(query, parent),
                         key.joins("q", "c"),
                         parent.table(),
                         key.joins("p", "c"),
@@ -141,47 +136,68 @@ final class NeedsFinder {
         if (action.changesChild()) {
             lock(parents);
         }
-        ForeignKeys.Side parent = chain.get(0).parent();
-        ForeignKeys.Key last = chain.get(chain.size() - 1);
-        // Behind the target's own tables it isn't known where a child moves to, so only its delete counts.
-        List<Change> children = chain.size() == 1
-                ? of(last.child().root())
-                : Change.deletes(of(last.child().root()));
-        String joins = IntStream.range(0, chain.size())
-                .mapToObj(i -> " JOIN %s r%s ON %s"
-                        .formatted(
-                                chain.get(i).child().table(),
-                                i + 1,
-                                chain.get(i).joins("r" + i, "r" + (i + 1))))
-                .collect(Collectors.joining());
-        String reading = Quote.names("", parent.columns()) + " " + parent.bound();
-
-        ChangeQuery query = new ChangeQuery(session);
-        String sql =
-                "SELECT DISTINCT r0._rowpost_n, o._rowpost_n FROM (SELECT * FROM %s WHERE %s) r0%s LEFT JOIN %s o ON %s"
-                        .formatted(
-                                query.stored(parents, parent.table(), reading),
-                                parent.bound(),
-                                joins,
-                                query.stored(children, last.child().table(), ""),
-                                ChangeQuery.isRow("o", "r" + chain.size()));
-        List<ChangeQuery.Pair> pairs = new ArrayList<>(query.pairs(sql));
-
-        // The children may also stay, if another row takes the value.
-        if (!pairs.isEmpty()) {
-            Map<Integer, Integer> successors = successors(parents, parent);
-            for (ChangeQuery.Pair pair : pairs) {
-                Integer successor = successors.get(pair.index());
-                if (successor != null) {
-                    needs.add(at(pair.index()), at(successor));
-                    if (action != ForeignKeys.Action.CHECK) {
-                        needs.addReplacedParent(at(pair.index()));
-                    }
-                }
-            }
-            pairs.removeIf(pair -> successors.containsKey(pair.index()));
+        List<ChangeQuery.Pair> pairs = storedChildren(parents, chain);
+        // An action runs when the statement ends, so it would also reach a child that the statement has written.
+        Set<Integer> withChildren =
+                action == ForeignKeys.Action.CHECK ? new HashSet<>() : withProposedChildren(parents, chain);
+        if (chain.size() > 1) {
+            withChildren.forEach(index -> pairs.add(new ChangeQuery.Pair(index, -1)));
         }
-        record(pairs, Waits.forChild(last), needs::add);
+        pairs.forEach(pair -> withChildren.add(pair.index()));
+
+        // The children may stay if another row takes the value.
+        Map<Integer, Integer> successors = withChildren.isEmpty()
+                ? new HashMap<>()
+                : successors(parents, chain.get(0).parent());
+        successors.keySet().retainAll(withChildren);
+        successors.forEach((parent, successor) -> {
+            needs.add(at(parent), at(successor));
+            if (action != ForeignKeys.Action.CHECK) {
+                needs.addReplacedParent(at(parent));
+            }
+        });
+        pairs.removeIf(pair -> successors.containsKey(pair.index()));
+        record(pairs, Waits.forChild(chain.get(chain.size() - 1)), needs::add);
+    }
+
+    private List<ChangeQuery.Pair> storedChildren(List<Change> parents, List<ForeignKeys.Key> chain)
+            throws SQLException {
+        ForeignKeys.Side child = chain.get(chain.size() - 1).child();
+        ChangeQuery query = new ChangeQuery(session);
+        return query.pairs("SELECT DISTINCT r0._rowpost_n, o._rowpost_n FROM %s LEFT JOIN %s o ON %s"
+                .formatted(
+                        joinChain(query, parents, chain, child.table()),
+                        query.stored(of(child.root()), child.table(), ""),
+                        ChangeQuery.isRow("o", "r" + chain.size())));
+    }
+
+    private Set<Integer> withProposedChildren(List<Change> parents, List<ForeignKeys.Key> chain) throws SQLException {
+        ForeignKeys.Side child = chain.get(chain.size() - 1).child();
+        Set<Integer> found = new HashSet<>();
+        if (!Change.upserts(of(child.root())).isEmpty()) {
+            ChangeQuery query = new ChangeQuery(session);
+            query.pairs("SELECT DISTINCT r0._rowpost_n, NULL FROM "
+                            + joinChain(query, parents, chain, proposed(query, child)))
+                    .forEach(pair -> found.add(pair.index()));
+        }
+        return found;
+    }
+
+    /** Joins the parents' rows, as {@code r0}, through each key of the chain to the given children. */
+    private static String joinChain(
+            ChangeQuery query, List<Change> parents, List<ForeignKeys.Key> chain, String children) {
+        ForeignKeys.Side parent = chain.get(0).parent();
+        StringBuilder from = new StringBuilder("(SELECT * FROM %s WHERE %s) r0"
+                .formatted(
+                        query.stored(parents, parent.table(), Quote.names("", parent.columns()) + " " + parent.bound()),
+                        parent.bound()));
+        for (int i = 1; i <= chain.size(); i++) {
+            ForeignKeys.Key key = chain.get(i - 1);
+            from.append(" JOIN %s r%s ON %s"
+                    .formatted(
+                            i == chain.size() ? children : key.child().table(), i, key.joins("r" + (i - 1), "r" + i)));
+        }
+        return from.toString();
     }
 
     /** For each of these changes, the upsert that takes its row's value, if there is one. */
@@ -190,10 +206,11 @@ final class NeedsFinder {
         String sql = "SELECT o._rowpost_n, q._rowpost_n FROM %s o JOIN %s q ON %s"
                 .formatted(
                         query.stored(changes, parent.table(), Quote.names("", parent.columns())),
-                        newParents(query, parent),
+                        proposed(query, parent),
                         sameValue(changes, parent));
         return query.pairs(sql).stream()
-                .collect(Collectors.toMap(ChangeQuery.Pair::index, ChangeQuery.Pair::other, (one, other) -> one));
+                .collect(Collectors.toMap(
+                        ChangeQuery.Pair::index, ChangeQuery.Pair::other, (one, other) -> one, HashMap::new));
     }
 
     private List<Change> withNewValue(List<Change> upserts, ForeignKeys.Side parent) throws SQLException {
@@ -210,10 +227,11 @@ final class NeedsFinder {
         return query.pairs(sql).stream().map(pair -> at(pair.index())).toList();
     }
 
-    private String newParents(ChangeQuery query, ForeignKeys.Side parent) throws SQLException {
-        String reading = Quote.names("", parent.columns()) + " " + parent.bound();
+    /** The rows that the batch's upserts will leave in one side of a key. */
+    private String proposed(ChangeQuery query, ForeignKeys.Side side) throws SQLException {
+        String reading = Quote.names("", side.columns()) + " " + side.bound();
         return "(SELECT * FROM %s WHERE %s)"
-                .formatted(query.proposed(Change.upserts(of(parent.root())), parent.table(), reading), parent.bound());
+                .formatted(query.proposed(Change.upserts(of(side.root())), side.table(), reading), side.bound());
     }
 
     private static String sameValue(List<Change> changes, ForeignKeys.Side parent) {

@@ -2,8 +2,8 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.sink.CopyReader;
@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
-final class PostgresSink implements Sink, Verifiable {
+final class PostgresSink implements DatabaseSink, Verifiable {
     private static final Duration CHECK_TIME = Duration.ofSeconds(20);
     private static final int MAX_ROWS = 1 << 20;
 

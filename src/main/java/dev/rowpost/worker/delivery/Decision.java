@@ -152,7 +152,14 @@ public final class Decision {
     }
 
     private void fail(ClaimedEvent event, int attempts, Outcome outcome) {
-        marks.parked().add(new Parking(event, Status.FAILED, attempts, outcome.message(), Duration.ZERO, false));
+        marks.parked()
+                .add(new Parking(
+                        event,
+                        Status.FAILED,
+                        attempts,
+                        outcome.message(),
+                        Duration.ZERO,
+                        outcome.kind() == Outcome.Kind.AWAITS_ROW));
     }
 
     private void park(ClaimedEvent event, Status status) {

@@ -17,12 +17,15 @@ public final class RowWaits {
     private static final Duration FREE_AFTER_PROGRESS = Duration.ofSeconds(5);
 
     private final Clock clock;
+    private final boolean retryTogether;
     private boolean anyWaited;
     private boolean earlyRetry;
     private boolean backfilling;
     private Instant lastProgress = Instant.MIN;
 
-    public RowWaits(Clock clock) {
+    /** With {@code retryTogether}, each wait asks for an early retry, because that one is a joint claim. */
+    public RowWaits(Clock clock, boolean retryTogether) {
+        this.retryTogether = retryTogether;
         this.clock = clock;
     }
 
@@ -32,7 +35,7 @@ public final class RowWaits {
             Outcome outcome = outcomes.apply(event);
             if (outcome != null && outcome.kind() == Outcome.Kind.AWAITS_ROW) {
                 anyWaited = true;
-                earlyRetry |= !event.wasTried();
+                earlyRetry |= retryTogether || !event.wasTried();
             } else if (outcome != null && outcome.kind() == Outcome.Kind.DELIVERED && event.wasTried()) {
                 recordProgress();
             }
@@ -54,7 +57,8 @@ public final class RowWaits {
         return retry;
     }
 
-    private void recordProgress() {
+    /** Waiting events have got through, so others may. */
+    public synchronized void recordProgress() {
         if (anyWaited) {
             lastProgress = clock.instant();
             earlyRetry = true;

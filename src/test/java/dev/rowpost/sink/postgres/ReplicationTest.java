@@ -191,6 +191,62 @@ class ReplicationTest {
         }
     }
 
+    @Test
+    void tablesThatReferToEachOtherAndALongChainAreBackfilled() {
+        String tables = """
+                CREATE TABLE dept (id int PRIMARY KEY, boss int NOT NULL);
+                CREATE TABLE emp (id int PRIMARY KEY, dept int NOT NULL REFERENCES dept);
+                ALTER TABLE dept ADD FOREIGN KEY (boss) REFERENCES emp;
+                CREATE TABLE chain (id int PRIMARY KEY, parent int REFERENCES chain)""";
+        capture(tables + """
+                ; WITH d AS (INSERT INTO dept SELECT n, 1001 - n FROM generate_series(1, 10) n)
+                INSERT INTO emp SELECT n, 1 + n % 10 FROM generate_series(1, 1000) n;
+                INSERT INTO chain SELECT n, nullif(n + 1, 5001) FROM generate_series(1, 5000) n""", "dept", "emp", "chain");
+        copy.run(tables);
+        source.run("SELECT rowpost.backfill('q')");
+        worker(false).start();
+
+        awaitSame("dept", "emp", "chain");
+    }
+
+    @Test
+    void uniqueValuesShiftAndSwap() {
+        String table =
+                "CREATE TABLE items (id int PRIMARY KEY, pos int NOT NULL UNIQUE, name text); INSERT INTO items SELECT n, n FROM generate_series(1, 15000) n";
+        capture(table, "items");
+        copy.run(table);
+        source.run("""
+                DO $$ BEGIN FOR n IN REVERSE 15000..1 LOOP UPDATE items SET pos = pos + 1 WHERE id = n; END LOOP; END $$;
+                UPDATE items SET pos = 0 WHERE id = 1; UPDATE items SET pos = 2 WHERE id = 2; UPDATE items SET pos = 3 WHERE id = 1;
+                DO $$ BEGIN FOR n IN 1..9 LOOP UPDATE items SET name = n WHERE id < 3; END LOOP; END $$""");
+        worker(false).start();
+
+        awaitSame("items");
+    }
+
+    @Test
+    void aRowThatCanNeverGoInIsOneProblemWithAFixThatRuns() {
+        capture(ITEMS + "; CREATE TABLE notes (id int PRIMARY KEY, item int)", "items", "notes");
+        copy.run(ITEMS + "; CREATE TABLE notes (id int PRIMARY KEY, item int REFERENCES items)");
+        source.run("INSERT INTO notes VALUES (1, 7), (2, 8); INSERT INTO items VALUES (1, 'a')");
+        SteppedWorker worker = Workers.open(
+                source,
+                "q",
+                Workers.sink(Map.of("type", "postgres", "url", copy.url())),
+                Map.of("retry", Map.of("max_attempts", 1)));
+        worker.drain();
+
+        assertSame("items");
+        assertThat(source.lines("SELECT problem FROM rowpost.problems"))
+                .singleElement()
+                .asString()
+                .contains("2 events", "notes_item_fkey");
+        copy.run(source.text("SELECT fix FROM rowpost.problems"));
+        source.run("SELECT rowpost.requeue('q')");
+        worker.drain();
+        assertSame("notes");
+    }
+
     private void capture(String ddl, String... tables) {
         source.run(ddl);
         for (String table : tables) {
