@@ -48,6 +48,14 @@ CREATE TABLE rowpost._capture (
     UNIQUE (queue_id, source)
 );
 
+CREATE TABLE rowpost._captured_schema (
+    queue_id integer NOT NULL,
+    schema_name text NOT NULL,
+    except_tables text[] NOT NULL,
+    PRIMARY KEY (queue_id, schema_name),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
 CREATE TABLE rowpost._change (
     id bigint NOT NULL,
     captured_at timestamp with time zone NOT NULL,
@@ -127,6 +135,11 @@ CREATE TABLE rowpost._lane_1 (
     crashes integer NOT NULL DEFAULT 0,
     suspect_rows integer NOT NULL DEFAULT 0,
     PRIMARY KEY (lane)
+);
+
+CREATE TABLE rowpost._lent_schema (
+    schema_name text NOT NULL,
+    PRIMARY KEY (schema_name)
 );
 
 CREATE TABLE rowpost._link (
@@ -409,6 +422,9 @@ CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
 
 -- Installs the triggers that write a table's changes to a queue. Repeating it is harmless; other options need replace.
 CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFAULT NULL::text[], except_columns text[] DEFAULT NULL::text[], filter text DEFAULT NULL::text, key text[] DEFAULT NULL::text[], always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void;
+
+-- Captures every table of a schema that it can. Returns a row for each, with the reason if it was not captured now.
+CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[]) RETURNS TABLE(source text, captured boolean, reason text);
 
 -- Keeps a queue's destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.
 CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false) RETURNS TABLE(base_table text, query text, derived boolean);

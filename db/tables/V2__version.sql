@@ -69,3 +69,14 @@ CREATE INDEX ON rowpost._view_failure (capture_id);
 CREATE INDEX ON rowpost._view_failure USING hash (key_text);
 
 DROP FUNCTION IF EXISTS rowpost._unregister_capture(text, regclass), rowpost._end_capture(rowpost._capture);
+
+-- The schemas that capture_schema has captured, so that problems can name a table that is left out.
+CREATE TABLE rowpost._captured_schema (
+    queue_id      integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    schema_name   text NOT NULL,
+    except_tables text[] NOT NULL,
+    PRIMARY KEY (queue_id, schema_name)
+);
+
+-- The schemas on which capture has granted USAGE to the owner of schema rowpost. uninstall revokes it.
+CREATE TABLE rowpost._lent_schema (schema_name text PRIMARY KEY);

@@ -12,15 +12,16 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     lent constant text[] := ARRAY(SELECT p FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE NOT has_table_privilege(_owner()::oid, source, p));
     home constant regnamespace := (SELECT relnamespace FROM pg_class WHERE oid = source);
+    lends_schema constant boolean := NOT has_schema_privilege(_owner()::oid, home, 'USAGE');
 BEGIN
-    IF NOT has_schema_privilege(_owner()::oid, home, 'USAGE') THEN
+    IF lends_schema THEN
         EXECUTE format('GRANT USAGE ON SCHEMA %s TO %s', home, _owner());
     END IF;
     IF lent <> '{}' THEN
         EXECUTE format('GRANT %s ON %s TO %s', array_to_string(lent, ', '),
             (SELECT string_agg(m::text, ', ') FROM _members(source) m), _owner());
     END IF;
-    RETURN lent;
+    RETURN lent || CASE WHEN lends_schema THEN '{USAGE}'::text[] END;
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._take_back_rights(source regclass, rights text[]) RETURNS void

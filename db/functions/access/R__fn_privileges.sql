@@ -7,11 +7,11 @@ BEGIN
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
         ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_fingerprints,_refresh,_verify%,_repair%}'),
+        ('{admin,operator,worker}', '{_queue_for,_tables,_fingerprints,_refresh,_verify%,_write_state,_repair%}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_filter_condition,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
-            _unregister_capture,_uncapture_all}'),
+            _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_gather,_release_held,
             _resume,_backfill_step,_open_segments,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{admin,operator,worker,monitor}', '{links}'),

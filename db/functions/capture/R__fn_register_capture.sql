@@ -78,7 +78,9 @@ DECLARE
     q _queue := _lock_queue(queue, '{admin}');
     c _capture;
 BEGIN
-    UPDATE _capture s SET granted = _sorted(s.granted || lent), observed = _observe(s)
+    INSERT INTO _lent_schema SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE r.oid = source AND 'USAGE' = ANY (lent) ON CONFLICT DO NOTHING;
+    UPDATE _capture s SET granted = _sorted(s.granted || array_remove(lent, 'USAGE')), observed = _observe(s)
     WHERE s.queue_id = q.id AND s.source = _finish_capture.source RETURNING * INTO STRICT c;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
     PERFORM _filter_sql(c);

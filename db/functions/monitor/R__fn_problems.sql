@@ -10,6 +10,8 @@ BEGIN
             UNION ALL
             SELECT found.* FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
             UNION ALL
+            SELECT * FROM _problems_of_schemas(q)
+            UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
         ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;

@@ -23,6 +23,14 @@ public interface SourceBatch extends Batch {
     void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit);
     /** Parks the event at this position for a while, unsent and with no attempt spent, so that other keys can pass it. */
     void putOff(int index, Duration delay);
+    /** A question about the source's catalog. It must leave the transaction as it found it. */
+    @FunctionalInterface
+    interface SourceQuery<T> {
+        T ask(Connection source) throws SQLException;
+    }
+
+    /** Lends the claim's connection. An error ends the claim. */
+    <T> T askSource(SourceQuery<T> query);
 
     /** Whether a connection of the sink's own leads to the source database, by whatever address. */
     boolean isSource(Connection connection) throws SQLException;

@@ -38,6 +38,8 @@ import picocli.CommandLine.ScopeType;
             RequeueCommand.class,
             BackfillCommand.class,
             VerifyCommand.class,
+            CutoverCommand.class,
+            UninstallCommand.class,
             CompletionCommand.class
         })
 public final class Main {

@@ -6,13 +6,17 @@ import dev.rowpost.batch.AdvisingSink;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.worker.Route;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /**
@@ -62,6 +66,21 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         }
     }
 
+    private static List<Problem> review(DataSource database, Route route, List<Table> tables) throws SQLException {
+        if (!(route.sink() instanceof DatabaseCopy copy)) {
+            return List.of();
+        }
+        try (SqlSession source = SqlSession.open(database)) {
+            return copy.review(source, route.queue(), tables).stream()
+                    .map(flaw -> new Problem(
+                            flaw.isDifference() ? "error" : "warning",
+                            route.queue(),
+                            flaw.problem(),
+                            flaw.fix() + "  -- in the target"))
+                    .toList();
+        }
+    }
+
     private static Result check(DataSource source, Route route, List<String> queues) {
         String queue = route.queue();
         if (!queues.contains(queue)) {
@@ -87,8 +106,10 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                     route.sink() instanceof AdvisingSink sink ? sink.advise(tables) : List.of();
             return new Result(
                     true,
-                    advice.stream()
-                            .map(one -> new Problem(one.severity(), queue, one.problem(), one.fix()))
+                    Stream.concat(
+                                    advice.stream()
+                                            .map(one -> new Problem(one.severity(), queue, one.problem(), one.fix())),
+                                    review(source, route, tables).stream())
                             .toList());
         } catch (ConfigurationException e) {
             return Result.notReady(new Problem(
@@ -96,7 +117,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                     queue,
                     "the sink can't take this queue: " + e.getMessage(),
                     "Change the destination or queues." + queue + ".sink, then restart the workers."));
-        } catch (RuntimeException e) {
+        } catch (SQLException | RuntimeException e) {
             return Result.notReady(new Problem(
                     "error",
                     queue,

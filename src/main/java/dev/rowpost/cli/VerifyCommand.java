@@ -114,7 +114,8 @@ final class VerifyCommand extends Subcommand {
                     route.sink(),
                     route.settings().quoteBigNumbers());
             context.connect().close();
-            return report.print(queue, mode, copy.verify(table == null ? capturedTable : table, mode, options));
+            List<QueueCopy.Result> results = copy.verify(table == null ? capturedTable : table, mode, options);
+            return report.print(queue, mode, results, copy.flaws(results));
         } finally {
             Routes.close(routes);
         }

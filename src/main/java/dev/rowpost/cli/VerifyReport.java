@@ -1,6 +1,7 @@
 package dev.rowpost.cli;
 
 import dev.rowpost.monitor.Json;
+import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.Difference;
 import dev.rowpost.verify.Difference.Kind;
 import dev.rowpost.verify.Findings;
@@ -32,28 +33,45 @@ record VerifyReport(Terminal terminal, boolean json) {
         return clean ? Exit.OK : Exit.FOUND;
     }
 
-    int print(String queue, QueueCopy.Mode mode, List<QueueCopy.Result> results) {
-        boolean clean = results.stream().allMatch(QueueCopy.Result::clean);
+    int print(String queue, QueueCopy.Mode mode, List<QueueCopy.Result> results, List<DatabaseCopy.Flaw> flaws) {
+        boolean clean = results.stream().allMatch(QueueCopy.Result::clean) && flaws.isEmpty();
         boolean differed = results.stream().anyMatch(result -> result.found().differences() > 0);
         boolean repaired = mode != QueueCopy.Mode.REPORT;
         if (json) {
             List<Json> tables = results.stream()
                     .map(result -> repaired ? toJson(result) : toJson(result.found()))
                     .toList();
-            terminal.json(
-                    Json.object().with("clean", clean).with("queue", queue).with("tables", tables));
+            terminal.json(Json.object()
+                    .with("clean", clean)
+                    .with("queue", queue)
+                    .with("tables", tables)
+                    .with(
+                            "problems",
+                            flaws.stream()
+                                    .map(flaw -> Json.object()
+                                            .with("problem", flaw.problem())
+                                            .with("fix", flaw.fix()))
+                                    .toList()));
         } else {
             for (QueueCopy.Result result : results) {
                 print(result.found());
                 if (repaired && result.found().differences() > 0) {
-                    printRepair(result);
+                    printRepair(
+                            result,
+                            flaws.stream()
+                                    .anyMatch(flaw -> flaw.table()
+                                            .equals(result.left().table().name())));
                 }
+            }
+            for (DatabaseCopy.Flaw flaw : flaws) {
+                terminal.result("Problem: " + flaw.problem());
+                terminal.result("  fix, in the target: " + flaw.fix());
             }
             if (differed && !repaired) {
                 terminal.result("To repair the copy, run this again with --repair.");
             }
         }
-        return clean ? Exit.OK : differed ? Exit.FOUND : Exit.UNFINISHED;
+        return clean ? Exit.OK : differed || !flaws.isEmpty() ? Exit.FOUND : Exit.UNFINISHED;
     }
 
     private void print(Findings found) {
@@ -89,7 +107,7 @@ record VerifyReport(Terminal terminal, boolean json) {
         }
     }
 
-    private void printRepair(QueueCopy.Result result) {
+    private void printRepair(QueueCopy.Result result, boolean explained) {
         Findings left = result.left();
         String queued = "  Repair queued " + Terminal.count(result.queued(), "event") + ". ";
         if (left.differences() > 0) {
@@ -103,7 +121,7 @@ record VerifyReport(Terminal terminal, boolean json) {
         if (result.tableBusy()) {
             terminal.result("  Extra rows stay while a transaction that wrote to the table is open, since it may be"
                     + " inserting them. Run this again once it has ended.");
-        } else if (!result.clean() && left.differences() > 0) {
+        } else if (!result.clean() && left.differences() > 0 && !explained) {
             terminal.result(
                     "  See `rowpost doctor` for failed events. A row that a writer had locked needs another run.");
         }

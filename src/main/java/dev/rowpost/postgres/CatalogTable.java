@@ -11,6 +11,8 @@ import java.util.Set;
  * A table, as a database's catalog has it now.
  *
  * @param name its name
+ * @param oid its own OID
+ * @param partitionKey as {@code PARTITION BY} takes it, or an empty text if the table isn't partitioned
  * @param root the OID of the table, or of the top table if it is a partition
  * @param comment its comment, or an empty text
  * @param hasInsertTrigger whether a trigger may fill in columns before an insert
@@ -20,6 +22,8 @@ import java.util.Set;
  */
 public record CatalogTable(
         TableName name,
+        long oid,
+        String partitionKey,
         long root,
         String comment,
         boolean hasInsertTrigger,
@@ -30,12 +34,14 @@ public record CatalogTable(
     /** A unique index, with its columns in the index's order. */
     public record Unique(String name, boolean primary, List<String> columns) {}
 
-    private record Head(long oid, long root, String comment, boolean hasInsertTrigger, boolean captured) {}
+    private record Head(
+            long oid, long root, String comment, boolean hasInsertTrigger, boolean captured, String partitionKey) {}
 
     private static final String HEAD = """
             SELECT c.oid, coalesce(pg_partition_root(c.oid)::oid, c.oid), coalesce(obj_description(c.oid, 'pg_class'), ''),
                    EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7),
-                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND starts_with(g.tgname, '!rowpost_'))
+                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND starts_with(g.tgname, '!rowpost_')),
+                coalesce(pg_get_partkeydef(c.oid), '')
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE n.nspname = ?::name AND c.relname = ?::name AND c.relkind IN ('r', 'p', 'm', 'v', 'f')""";
     private static final String COLUMNS = """
@@ -77,7 +83,12 @@ public record CatalogTable(
                 HEAD,
                 List.of(name.schema(), name.table()),
                 row -> new Head(
-                        row.getLong(1), row.getLong(2), row.getString(3), row.getBoolean(4), row.getBoolean(5)));
+                        row.getLong(1),
+                        row.getLong(2),
+                        row.getString(3),
+                        row.getBoolean(4),
+                        row.getBoolean(5),
+                        row.getString(6)));
         if (heads.isEmpty()) {
             return Optional.empty();
         }
@@ -99,7 +110,15 @@ public record CatalogTable(
                 List.of(head.oid()),
                 row -> new Unique(row.getString(1), row.getBoolean(2), SqlSession.texts(row, 3)));
         return Optional.of(new CatalogTable(
-                name, head.root(), head.comment(), head.hasInsertTrigger(), head.captured(), columns, uniques));
+                name,
+                head.oid(),
+                head.partitionKey(),
+                head.root(),
+                head.comment(),
+                head.hasInsertTrigger(),
+                head.captured(),
+                columns,
+                uniques));
     }
 
     public Optional<CatalogColumn> column(String wanted) {

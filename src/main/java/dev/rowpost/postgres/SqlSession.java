@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import javax.sql.DataSource;
 
 /** A connection for plain SQL on users' own tables, which no generated class describes. Auto-commit is off. */
@@ -60,6 +61,15 @@ public final class SqlSession implements AutoCloseable {
         }
     }
 
+    /** The first value of a query that has no parameters, so that a question mark is an operator. */
+    public String firstText(String sql) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            ResultSet result = statement.executeQuery(sql);
+            return result.next() ? Objects.requireNonNullElse(result.getString(1), "") : "";
+        }
+    }
+
     /** Runs a statement, and returns its rows if it has any. */
     public <T> List<T> query(String sql, List<?> parameters, Reader<T> reader) throws SQLException {
         try (PreparedStatement statement = connection.prepareStatement(sql)) {
@@ -93,6 +103,28 @@ public final class SqlSession implements AutoCloseable {
     /** Does the work in a transaction of its own, with no time limit, and commits it. */
     public <T> T write(Work<T> work) throws SQLException {
         return transaction("", work);
+    }
+
+    /** Reads the catalog with the settings of {@link #read}, inside a transaction that goes on unchanged afterwards. */
+    public <T> T peek(Work<T> work) throws SQLException {
+        run("SAVEPOINT peek; " + TEXT_SETTINGS
+                + "; SET LOCAL search_path = pg_catalog; SET LOCAL quote_all_identifiers = off");
+        try {
+            return work.run();
+        } finally {
+            run("ROLLBACK TO peek; RELEASE peek");
+        }
+    }
+
+    /** Runs a query whose values are all wanted as text. NULL reads as an empty text. */
+    public List<List<String>> rows(String sql, Object... parameters) throws SQLException {
+        return query(sql, List.of(parameters), row -> {
+            List<String> values = new ArrayList<>();
+            for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
+                values.add(Objects.requireNonNullElse(row.getString(i), ""));
+            }
+            return values;
+        });
     }
 
     private <T> T transaction(String mode, Work<T> work) throws SQLException {

@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -210,6 +211,10 @@ public final class Claim implements AutoCloseable {
                                 pending.ID.eq(id),
                                 pending.KEY_HASH.eq(event.keyHash()))
                         || sql.fetchExists(parked, parked.ID.eq(id), parked.KEY_HASH.eq(event.keyHash())));
+    }
+
+    public <T> T withConnection(Function<Connection, T> work) {
+        return orLost(() -> work.apply(transaction.connection()));
     }
 
     /** Whether one of these calls has failed, which ends the transaction. */

@@ -3,11 +3,13 @@ package dev.rowpost.verify;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.sink.Verifiable;
 import dev.rowpost.verify.CaptureSource.Capture;
 import dev.rowpost.verify.Difference.Kind;
@@ -87,6 +89,29 @@ public final class QueueCopy {
                 results.add(new Result(first.findings(), left, repair.queued(), repair.foundTableBusy(), clean));
             }
             return results;
+        }
+    }
+
+    /** What in the target's schema explains these results, or is wrong although no value differs. */
+    public List<DatabaseCopy.Flaw> flaws(List<Result> results) throws SQLException {
+        if (!(sink instanceof DatabaseCopy copy)) {
+            return List.of();
+        }
+        List<TableName> differing = results.stream()
+                .filter(result -> result.left().differences() > 0)
+                .map(result -> result.left().table().name())
+                .toList();
+        try (SqlSession session = SqlSession.open(database)) {
+            return copy
+                    .review(
+                            session,
+                            queue,
+                            results.stream()
+                                    .map(result -> result.left().table())
+                                    .toList())
+                    .stream()
+                    .filter(flaw -> flaw.isDifference() || differing.contains(flaw.table()))
+                    .toList();
         }
     }
 

@@ -43,6 +43,10 @@ final class Cli {
         return new Cli(Map.of(), arguments);
     }
 
+    static Cli start(Map<String, String> environment, String... arguments) {
+        return new Cli(environment, arguments);
+    }
+
     /** Does what SIGTERM does, and returns the exit code. */
     int stop() {
         await().until(() -> exitCode.isDone() || shutdown.request());

@@ -152,6 +152,11 @@ public final class ScriptedBatch implements SourceBatch {
     }
 
     @Override
+    public <T> T askSource(SourceQuery<T> query) {
+        throw new UnsupportedOperationException("a scripted batch has no source");
+    }
+
+    @Override
     public boolean isSource(Connection connection) {
         return false;
     }

@@ -53,6 +53,11 @@ record Binding(Table table, CatalogTable target, Map<String, CatalogColumn> colu
         return table.key().stream().map(this::column).toList();
     }
 
+    /** Whether an insert of a key that is there already fails. In a partitioned copy it may not. */
+    boolean hasUniqueKey() {
+        return target.uniqueOver(keyNames()).isPresent();
+    }
+
     List<String> keyNames() {
         return key().stream().map(CatalogColumn::name).toList();
     }

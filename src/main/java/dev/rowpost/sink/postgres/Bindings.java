@@ -15,12 +15,10 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Finds each table's copy, creates or alters it if that is allowed, and caches it for a few seconds. */
 final class Bindings {
-    private static final Logger LOG = LoggerFactory.getLogger(Bindings.class);
+
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     // Workers take turns at DDL, and don't keep the copy's readers queued behind it for long.
@@ -92,7 +90,7 @@ final class Bindings {
             session.run(LOCK_FOR_DDL);
             List<SchemaChange> changes = changes(session, table, pair(session, table));
             for (SchemaChange change : changes) {
-                LOG.info("Changing the target: {}", change.sql());
+
                 change.apply(session, changes);
             }
             return changes;
@@ -100,6 +98,16 @@ final class Bindings {
         return session.read(() -> inspect(session, table))
                 .orElseThrow(() -> new SinkUnavailableException("the copy of " + table.name()
                         + " still doesn't fit after create_tables changed it; see whether something else alters it"));
+    }
+
+    /** Makes changes that were planned elsewhere, in a transaction of their own, if that is allowed. */
+    void apply(SqlSession session, List<SchemaChange> changes) throws SQLException {
+        requireCreateTables(changes);
+        session.write(() -> {
+            session.run(LOCK_FOR_DDL);
+            changes.forEach(change -> change.apply(session, changes));
+            return changes;
+        });
     }
 
     /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
@@ -128,14 +136,18 @@ final class Bindings {
         List<SchemaChange> changes = binding.isEmpty()
                 ? List.of(planner.create(table, nameToCreate(table)))
                 : planner.alter(binding.get(), createTables && !known.containsKey(table));
+        requireCreateTables(changes);
+        return changes;
+    }
+
+    private void requireCreateTables(List<SchemaChange> changes) {
         if (!changes.isEmpty() && !createTables) {
             throw new SinkUnavailableException(changes.get(0).problem() + "; set create_tables: true, or run there: "
                     + SchemaChange.script(changes));
         }
-        return changes;
     }
 
-    private Optional<Binding> pair(SqlSession session, Table table) throws SQLException {
+    Optional<Binding> pair(SqlSession session, Table table) throws SQLException {
         Known last = known.get(table);
         return find(session, table).map(target -> Binding.of(table, target, last == null ? null : last.binding()));
     }

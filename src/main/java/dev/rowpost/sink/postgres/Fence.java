@@ -18,6 +18,8 @@ final class Fence {
     private static final Logger LOG = LoggerFactory.getLogger(Fence.class);
     private static final long LOCK_WAIT_MILLIS = 250;
 
+    static final String REPLICA_ROLE = "SET LOCAL session_replication_role = replica";
+
     // The worker marks events once this commits, so the commit must be on disk.
     private static final String LIMITS = """
             ; SET LOCAL statement_timeout = %s; SET LOCAL idle_in_transaction_session_timeout = %s;

@@ -29,8 +29,13 @@ final class InsertPredictor {
         }
 
         /** A trigger might turn the insert of a row that is there into something other than an error. */
-        boolean areNew(CatalogTable table, int rows) {
-            boolean guess = allowed && rows >= MIN_ROWS_TO_GUESS && !table.hasInsertTrigger() && hasStreak(table);
+        boolean areNew(Binding binding, int rows) {
+            CatalogTable table = binding.target();
+            boolean guess = allowed
+                    && rows >= MIN_ROWS_TO_GUESS
+                    && !table.hasInsertTrigger()
+                    && binding.hasUniqueKey()
+                    && hasStreak(table);
             made |= guess;
             return guess;
         }

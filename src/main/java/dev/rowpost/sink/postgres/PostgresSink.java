@@ -3,29 +3,37 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
 import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.sink.Verifiable;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 
-final class PostgresSink implements DatabaseSink, Verifiable {
+final class PostgresSink implements DatabaseSink, DatabaseCopy, Verifiable {
     private static final Duration CHECK_TIME = Duration.ofSeconds(20);
     private static final int MAX_ROWS = 1 << 20;
 
     private final PostgresUrl url;
     private final Bindings bindings;
+    private final boolean replicaRole;
     private final TargetConnections connections;
     private final InsertPredictor predictor = new InsertPredictor();
 
     /** Lowered when a transaction times out. Otherwise a slow target would be sent the same batch for ever. */
     private final AtomicInteger rowsAtOnce = new AtomicInteger(MAX_ROWS);
 
-    PostgresSink(PostgresUrl url, Bindings bindings) {
+    PostgresSink(PostgresUrl url, Bindings bindings, boolean replicaRole) {
+        this.replicaRole = replicaRole;
         this.url = url;
         this.bindings = bindings;
         connections = new TargetConnections(url);
@@ -39,7 +47,15 @@ final class PostgresSink implements DatabaseSink, Verifiable {
     @Override
     public void check(List<Table> tables) {
         try {
-            connections.use(() -> CHECK_TIME, link -> bindings.check(link, tables));
+            connections.use(() -> CHECK_TIME, session -> {
+                if (replicaRole) {
+                    session.read(() -> {
+                        TargetChecks.requireReplicaRole(session);
+                        return true;
+                    });
+                }
+                bindings.check(session, tables);
+            });
         } catch (SQLException e) {
             throw TargetErrors.outage(e, url);
         }
@@ -51,7 +67,7 @@ final class PostgresSink implements DatabaseSink, Verifiable {
         for (int from = 0; from < size && (from == 0 || !batch.shouldWrapUp()); ) {
             int to = Math.min(size, from + rowsAtOnce.get());
             Duration before = batch.timeLeft();
-            TargetTransaction transaction = new TargetTransaction(bindings, predictor, batch, from, to);
+            TargetTransaction transaction = new TargetTransaction(bindings, predictor, replicaRole, batch, from, to);
             try {
                 connections.use(batch::timeLeft, transaction::run);
             } catch (SQLException e) {
@@ -82,6 +98,40 @@ final class PostgresSink implements DatabaseSink, Verifiable {
     public CopyReader read(Table table, List<Table> all) {
         return PostgresCopyReader.open(
                 url, table, link -> bindings.findUnchanged(link, table), e -> TargetErrors.outage(e, url));
+    }
+
+    @Override
+    public PostgresUrl url() {
+        return url;
+    }
+
+    @Override
+    public Map<TableName, TableName> copies(List<Table> tables) throws SQLException {
+        Map<TableName, TableName> copies = new LinkedHashMap<>();
+        try (SqlSession target = SqlSession.open(url.dataSource())) {
+            for (Table table : tables) {
+                target.read(() -> bindings.pair(target, table))
+                        .ifPresent(
+                                found -> copies.put(table.name(), found.target().name()));
+            }
+        }
+        return copies;
+    }
+
+    @Override
+    public List<Flaw> review(SqlSession source, String queue, List<Table> tables) throws SQLException {
+        try (SqlSession target = SqlSession.open(url.dataSource())) {
+            return source.read(() -> target.read(() -> {
+                Review review = new Review(source, queue, target, replicaRole);
+                for (Table table : tables) {
+                    Optional<Binding> binding = bindings.pair(target, table);
+                    if (binding.isPresent()) {
+                        review.add(binding.get());
+                    }
+                }
+                return review.flaws();
+            }));
+        }
     }
 
     @Override

@@ -18,6 +18,8 @@ public final class PostgresSinkProvider implements SinkProvider {
         PostgresUrl url = PostgresUrl.parse(String.valueOf(place).strip(), options.requiredText("url"));
         TableMap tables = new TableMap(options);
         return new PostgresSink(
-                url, new Bindings(tables, options.flag("create_tables").orElse(false)));
+                url,
+                new Bindings(tables, options.flag("create_tables").orElse(false)),
+                options.flag("replica_role").orElse(false));
     }
 }

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** Plans the DDL that makes a copy follow its source. It never drops anything. */
+/** Plans the DDL that makes a copy follow its source. It never drops a table or a column. */
 final class SchemaPlanner {
     /** Marks a table whose column types Rowpost may change. Types that a person chose are left alone. */
     private static final String CREATED_BY_ROWPOST = "A copy made by Rowpost.";
@@ -92,7 +92,11 @@ final class SchemaPlanner {
                 String value = name + "::" + type.replaceFirst("^(character|bit)( varying)?\\(\\d+\\)", "$1 varying");
                 changes.add(new SchemaChange(
                         "%s has %s as %s, and the source as %s".formatted(copy, column.name(), there.type(), type),
-                        alter + " ALTER " + name + " TYPE " + type + " USING " + value));
+                        alter + " ALTER " + name + " TYPE " + type + " USING " + value,
+                        // The source has made its new values in some other way, which only a repair can bring.
+                        binding.table().key().contains(column.name())
+                                ? ""
+                                : alter + " ALTER " + name + " TYPE " + type + " USING NULL"));
             }
         }
         return changes;

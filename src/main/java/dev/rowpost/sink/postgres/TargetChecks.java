@@ -1,15 +1,19 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Column;
+import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Checks a copy for faults that would fail every event and that a person must fix. Each is an outage that names the
@@ -39,7 +43,11 @@ final class TargetChecks {
     }
 
     static void require(SqlSession session, Binding binding) throws SQLException {
-        requireKey(binding);
+        if (binding.target().partitionKey().isEmpty()) {
+            requireKey(binding);
+        } else {
+            requireKeyIndex(session, binding);
+        }
         for (Column column : binding.table().columns()) {
             if (binding.table().key().contains(column.name())) {
                 requireKeyType(binding.target(), column, binding.column(column.name()));
@@ -54,6 +62,70 @@ final class TargetChecks {
             }
         }
         requireRights(session, binding.target());
+    }
+
+    /**
+     * A partitioned table's unique indexes must have its partition columns. The sink looks each key up before it inserts,
+     * so any index that finds the key will do.
+     */
+    private static void requireKeyIndex(SqlSession session, Binding binding) throws SQLException {
+        List<String> key = binding.keyNames();
+        String sql =
+                "SELECT FROM pg_index WHERE indrelid = ?::int8::oid AND indisvalid AND indpred IS NULL AND indkey::int2[] @> ?::int4[]::int2[]";
+        if (session.rows(
+                        sql,
+                        binding.target().oid(),
+                        binding.key().stream().mapToInt(CatalogColumn::number).toArray())
+                .isEmpty()) {
+            throw new SinkUnavailableException(
+                    "the target's %s has no index on the source's key (%s); run there: CREATE INDEX ON %s (%s)"
+                            .formatted(
+                                    binding.target().name(),
+                                    String.join(", ", key),
+                                    binding.target().sql(),
+                                    Quote.names("", key)));
+        }
+    }
+
+    /** A key column whose collation takes different texts for equal, where the source's keeps them apart. */
+    static Optional<SchemaChange> mergingCollation(CatalogTable source, Binding binding) {
+        return binding.table().key().stream()
+                .filter(name -> source.column(name)
+                        .filter(column -> column.collation().isEmpty())
+                        .isPresent())
+                .flatMap(name -> Stream.ofNullable(binding.columns().get(name)))
+                .filter(column -> !column.collation().isEmpty())
+                .findFirst()
+                .map(column -> new SchemaChange(
+                        "the target's %s has the key column %s with%s, under which two of the source's keys could become one"
+                                .formatted(
+                                        binding.target().name(),
+                                        column.name(),
+                                        column.collation().replace("COLLATE", "the collation")),
+                        "ALTER TABLE %s ALTER %s TYPE %s COLLATE \"default\""
+                                .formatted(binding.target().sql(), Quote.name(column.name()), column.type())));
+    }
+
+    /** Tries the setting, because the rule for who may use it differs between versions and hosts. */
+    static void requireReplicaRole(SqlSession session) throws SQLException {
+        List<String> role = session.rows(
+                        "SELECT quote_ident(current_user), current_setting('server_version_num')::integer >= 150000")
+                .get(0);
+        try {
+            session.run(Fence.REPLICA_ROLE);
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).equals("42501")) {
+                throw e;
+            }
+            throw new ConfigurationException(
+                    "replica_role needs a right that the target's role %s lacks; %s"
+                            .formatted(
+                                    role.get(0),
+                                    role.get(1).equals("t")
+                                            ? "ask a superuser to run there: GRANT SET ON PARAMETER session_replication_role TO "
+                                                    + role.get(0)
+                                            : "before PostgreSQL 15 only a superuser has it, so connect as one, or remove replica_role"));
+        }
     }
 
     /** With any other key than the source's, two rows could be merged, or one row duplicated. */

@@ -6,15 +6,19 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.batch.SourceBatch;
+import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 
 /** Writes a range of a batch's events in one transaction, and tries again after an error if that can help. */
 final class TargetTransaction {
@@ -22,12 +26,15 @@ final class TargetTransaction {
 
     private final Bindings bindings;
     private final InsertPredictor predictor;
+    private final boolean replicaRole;
     private final Batch batch;
     private final int from;
     private final int to;
     private final Map<Table, Binding> used = new HashMap<>();
 
-    TargetTransaction(Bindings bindings, InsertPredictor predictor, Batch batch, int from, int to) {
+    TargetTransaction(
+            Bindings bindings, InsertPredictor predictor, boolean replicaRole, Batch batch, int from, int to) {
+        this.replicaRole = replicaRole;
         this.bindings = bindings;
         this.predictor = predictor;
         this.batch = batch;
@@ -56,7 +63,9 @@ final class TargetTransaction {
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
                 if (Waits.isConflict(e) && !resolveConflicts) {
                     resolveConflicts = true;
-                } else if (!deadlock && !targetHasChanged(session)) {
+                } else if (!deadlock
+                        && !targetHasChanged(session)
+                        && !(Additions.mayExplain(e) && followAdditions(session))) {
                     throw e;
                 }
             }
@@ -76,7 +85,11 @@ final class TargetTransaction {
                                 || mapping.binding().target().uniques().size() > 1);
         PendingOutcomes answers = new PendingOutcomes(batch);
         Fence.begin(session, batch);
+        if (replicaRole) {
+            session.run(Fence.REPLICA_ROLE);
+        }
         refuseOwnSource(session);
+        refuseMergingKeys();
         List<Long> tables = mappings.stream().map(ColumnMapping::root).toList();
         ForeignKeys keys = needsKeys ? ForeignKeys.read(session, tables, bindings.copies()) : ForeignKeys.NONE;
         new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
@@ -97,6 +110,45 @@ final class TargetTransaction {
                                 + " would be that table itself; point url at another database, or name another table in tables");
             }
         }
+    }
+
+    private void refuseMergingKeys() {
+        for (Binding binding : used.values()) {
+            if (binding.key().stream().anyMatch(column -> !column.collation().isEmpty())
+                    && batch instanceof SourceBatch claimed) {
+                claimed.askSource(connection -> {
+                            SqlSession source = new SqlSession(connection);
+                            return source.peek(() ->
+                                    CatalogTable.find(source, binding.table().name()));
+                        })
+                        .flatMap(original -> TargetChecks.mergingCollation(original, binding))
+                        .ifPresent(change -> {
+                            throw new SinkUnavailableException(change.problem() + "; run there: " + change.sql());
+                        });
+            }
+        }
+    }
+
+    /** Returns whether the target has got enum values or partitions that it lacked. */
+    private boolean followAdditions(SqlSession session) throws SQLException {
+        if (!(batch instanceof SourceBatch claimed)) {
+            return false;
+        }
+        Set<SchemaChange> changes = new LinkedHashSet<>();
+        for (Binding binding : used.values()) {
+            changes.addAll(session.read(() -> claimed.askSource(connection -> {
+                SqlSession source = new SqlSession(connection);
+                return source.peek(() -> {
+                    Optional<CatalogTable> original =
+                            CatalogTable.find(source, binding.table().name());
+                    return original.isEmpty()
+                            ? List.<SchemaChange>of()
+                            : new Additions(source, session).of(original.get(), binding.target());
+                });
+            })));
+        }
+        bindings.apply(session, List.copyOf(changes));
+        return !changes.isEmpty();
     }
 
     private List<Change> changes(SqlSession session, List<ColumnMapping> mappings) throws SQLException {

@@ -34,7 +34,7 @@ record WriteStatements(SqlSession session, ColumnMapping mapping) {
             return;
         }
         mayBeNew.sort(Comparator.comparingInt(Change::index));
-        if (guesses.areNew(mapping.binding().target(), mayBeNew.size())) {
+        if (guesses.areNew(mapping.binding(), mayBeNew.size())) {
             CopyInWriter.insert(session, mayBeNew);
             return;
         }

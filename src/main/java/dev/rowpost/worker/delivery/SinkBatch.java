@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jooq.exception.DataAccessException;
 
 /** Some of a claim's events, as a sink sees them during one call. */
 public final class SinkBatch implements SourceBatch {
@@ -94,6 +95,17 @@ public final class SinkBatch implements SourceBatch {
     @Override
     public void confirmClaim() {
         claim.confirm();
+    }
+
+    @Override
+    public <T> T askSource(SourceQuery<T> query) {
+        return claim.withConnection(connection -> {
+            try {
+                return query.ask(connection);
+            } catch (SQLException e) {
+                throw new DataAccessException(String.valueOf(e.getMessage()), e);
+            }
+        });
     }
 
     @Override

@@ -5,6 +5,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -72,7 +73,8 @@ public final class JointClaims {
                 ClaimPlan.LANE_DEPTH,
                 maxBytes,
                 ClaimPlanner.MAX_EVENT_BYTES,
-                false);
+                false,
+                Set.of());
     }
 
     /** Takes a claim's result. Claims go on until each part has been tried in vain. */

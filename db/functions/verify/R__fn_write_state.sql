@@ -1,0 +1,14 @@
+-- For cutover: a text that changes with every write and every DDL on the queue's tables, and the open transactions that have
+-- written to any of the application's tables. Writes to other queues change the text too. It says nothing about what has been delivered.
+CREATE OR REPLACE FUNCTION rowpost._write_state(queue text, OUT version text, OUT writers text)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{operator,admin,worker}');
+BEGIN
+    version := concat(pg_sequence_last_value('_event_id'), ' ', (SELECT sum(fingerprint) FROM _fingerprints(q.id, NULL)));
+    SELECT string_agg(DISTINCT coalesce('process ' || l.pid, 'a prepared transaction'), ', ') INTO writers
+    FROM pg_locks l JOIN pg_class r ON r.oid = l.relation JOIN pg_namespace n ON n.oid = r.relnamespace
+    WHERE l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
+        AND l.mode IN ('RowExclusiveLock', 'AccessExclusiveLock') AND r.relkind IN ('r', 'p') AND r.relpersistence <> 't'
+        AND n.nspname NOT IN ('rowpost', 'pg_catalog');
+END $$;

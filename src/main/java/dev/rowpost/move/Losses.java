@@ -1,0 +1,176 @@
+package dev.rowpost.move;
+
+import dev.rowpost.api.Column;
+import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
+import dev.rowpost.postgres.CatalogColumn;
+import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.Quote;
+import dev.rowpost.postgres.SqlSession;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Finds the data that the queue doesn't carry. It isn't lost if the target has got the same in another way. */
+final class Losses {
+    private static final String DIGEST =
+            "SELECT count(*) || ' ' || coalesce(sum(('x' || left(md5(convert_to(ROW(%s)::text, 'UTF8')), 15))::bit(60)::int8), 0) FROM %s t";
+    private static final String NO_ROWS = "0 0";
+
+    private final Databases databases;
+    private final SqlSession source;
+    private final SqlSession target;
+    private final List<Loss> losses = new ArrayList<>();
+
+    Losses(Databases databases) {
+        this.databases = databases;
+        source = databases.source();
+        target = databases.target();
+    }
+
+    List<Loss> find(String queue, List<Table> captured, Predicate<String> leftBehind) throws SQLException {
+        Set<String> filtered = source
+                .query(
+                        "SELECT source::text FROM rowpost.captures WHERE queue = ? AND filter IS NOT NULL",
+                        List.of(queue),
+                        row -> row.getString(1))
+                .stream()
+                .collect(Collectors.toSet());
+        Set<Long> carried = new HashSet<>();
+        for (Table table : captured) {
+            CatalogTable original = CatalogTable.find(source, table.name()).orElseThrow();
+            carried.add(original.oid());
+            carried.addAll(source.query(
+                    "SELECT relid::oid FROM pg_partition_tree(?::int8::oid)",
+                    List.of(original.oid()),
+                    row -> row.getLong(1)));
+            checkCapture(queue, table, original, filtered.contains(table.name().toString()));
+        }
+        for (Databases.Relation relation : databases.relations("rm")) {
+            if (carried.contains(relation.oid())
+                    || leftBehind.test(relation.name().toString())) {
+                continue;
+            }
+            if (relation.kind().equals("m")) {
+                checkMaterializedView(relation);
+            } else {
+                checkTable(queue, relation);
+            }
+        }
+        if (!leftBehind.test(Cutover.LARGE_OBJECTS)) {
+            checkLargeObjects();
+        }
+        losses.removeIf(loss -> leftBehind.test(loss.name()));
+        return losses;
+    }
+
+    private void checkCapture(String queue, Table table, CatalogTable original, boolean filtered) {
+        List<String> sent = table.columns().stream().map(Column::name).toList();
+        List<String> leftOut = original.columns().stream()
+                .filter(column -> !column.isGenerated())
+                .map(CatalogColumn::name)
+                .filter(name -> !sent.contains(name))
+                .toList();
+        if (filtered || !leftOut.isEmpty()) {
+            add(
+                    table.name(),
+                    "the capture of %s leaves out %s"
+                            .formatted(
+                                    table.name(),
+                                    filtered ? "rows, by its filter" : "columns: " + String.join(", ", leftOut)),
+                    "SELECT rowpost.capture(%s, %s, replace => true); then rowpost verify --repair"
+                            .formatted(Quote.literal(queue), Quote.literal(original.sql())));
+        } else if (!databases.copies().containsKey(table.name())) {
+            // The sink creates a table with its first row.
+            add(table.name(), "the target has no table " + table.name(), "Create it there.");
+        }
+    }
+
+    private void checkTable(String queue, Databases.Relation table) throws SQLException {
+        String columns = columns(table);
+        Optional<String> rows = digest(source, columns, "ONLY " + table.sql());
+        if (rows.isEmpty() || !rows.equals(digest(target, columns, "ONLY " + table.sql()))) {
+            add(
+                    table.name(),
+                    "the table %s isn't captured, and %s"
+                            .formatted(
+                                    table.name(),
+                                    rows.isEmpty() ? "this role may not read it" : "the target doesn't have its rows"),
+                    "Copy it with pg_dump --table, or: SELECT rowpost.capture(%1$s, %2$s); SELECT rowpost.backfill(%1$s, %2$s);"
+                            .formatted(Quote.literal(queue), Quote.literal(table.sql())));
+        }
+    }
+
+    /** The source's may be out of date itself, so the target's is also fine if a refresh would change nothing. */
+    private void checkMaterializedView(Databases.Relation view) throws SQLException {
+        List<String> facts = source.rows(
+                        "SELECT relispopulated, rtrim(pg_get_viewdef(oid), ';') FROM pg_class WHERE oid = ?::int8::oid",
+                        view.oid())
+                .get(0);
+        if (!databases.targetHas(view.name())) {
+            add(
+                    view.name(),
+                    "the target lacks the materialized view " + view.name(),
+                    "In the target: CREATE MATERIALIZED VIEW %s AS %s;"
+                            .formatted(view.sql(), facts.get(1).strip().replaceAll("\\s*\\n\\s*", " ")));
+        } else if (facts.get(0).equals("t")) {
+            String columns = columns(view);
+            Optional<String> rows = digest(target, columns, view.sql());
+            if (rows.isEmpty()
+                    || !(rows.equals(digest(source, columns, view.sql()))
+                            || rows.equals(digest(target, columns, "(" + facts.get(1) + ")")))) {
+                add(
+                        view.name(),
+                        "the materialized view %s needs a refresh".formatted(view.name()),
+                        "In the target: REFRESH MATERIALIZED VIEW " + view.sql() + ";");
+            }
+        }
+    }
+
+    private void checkLargeObjects() throws SQLException {
+        // Pages are hashed one by one, because an object may be larger than a value can be.
+        String pages = """
+                (SELECT oid, page, md5(lo_get(oid, page * 1048576, 1048576)) AS hash
+                FROM (SELECT oid, lo_open(oid, 262144) AS file FROM pg_largeobject_metadata OFFSET 0) opened,
+                    LATERAL (SELECT lo_lseek64(file, 0, 2) + lo_close(file) AS bytes OFFSET 0) measured, generate_series(0, bytes / 1048576) page)""";
+        Optional<String> objects = digest(source, "t.*", pages);
+        if (!objects.equals(Optional.of(NO_ROWS))
+                && (objects.isEmpty() || !objects.equals(digest(target, "t.*", pages)))) {
+            losses.add(new Loss(
+                    Cutover.LARGE_OBJECTS,
+                    "the source has large objects, which fire no trigger, and "
+                            + (objects.isEmpty() ? "this role may not read them" : "the target doesn't have the same"),
+                    "Copy them: pg_dump --data-only --large-objects --exclude-schema='*' SOURCE | psql TARGET"));
+        }
+    }
+
+    private String columns(Databases.Relation relation) throws SQLException {
+        return Quote.names(
+                "t.",
+                CatalogTable.find(source, relation.name()).orElseThrow().columns().stream()
+                        .map(CatalogColumn::name)
+                        .toList());
+    }
+
+    /** Empty if the rows can't be read: they aren't there, aren't populated, or are closed to this role. */
+    private static Optional<String> digest(SqlSession session, String columns, String relation) throws SQLException {
+        try {
+            return session.peek(() -> Optional.of(session.firstText(DIGEST.formatted(columns, relation))));
+        } catch (SQLException e) {
+            if (PostgresErrors.state(e).matches("42...|3F000|55000")) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    private void add(TableName name, String problem, String fix) {
+        losses.add(new Loss(name.toString(), problem, fix));
+    }
+}

@@ -1,0 +1,11 @@
+/**
+ * The two commands that end the move of a database.
+ *
+ * <p>{@code Cutover} compares what no queue carries: {@code Losses} finds the data that the target lacks,
+ * {@code Sequences} moves its sequences on, and {@code Definitions} lists the DDL that it lacks. They work on the
+ * catalogs of both databases. {@code Uninstall} removes Rowpost from the source.
+ */
+@NullMarked
+package dev.rowpost.move;
+
+import org.jspecify.annotations.NullMarked;
