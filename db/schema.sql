@@ -16,6 +16,15 @@ CREATE TABLE rowpost._backfill (
     CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
 );
 
+CREATE TABLE rowpost._backfill_filter (
+    backfill_id bigint NOT NULL,
+    filter text NOT NULL,
+    condition text NOT NULL,
+    columns text[] NOT NULL,
+    FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE,
+    PRIMARY KEY (backfill_id)
+);
+
 CREATE TABLE rowpost._backfill_skip (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     backfill_id bigint NOT NULL,
@@ -250,6 +259,15 @@ CREATE TABLE rowpost._queue (
     PRIMARY KEY (id)
 );
 
+CREATE TABLE rowpost._replay (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    queue_id integer NOT NULL,
+    started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    fed_at timestamp with time zone NOT NULL DEFAULT '-infinity'::timestamp with time zone,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
 CREATE TABLE rowpost._segment (
     queue_id integer NOT NULL,
     kind text NOT NULL,
@@ -334,7 +352,8 @@ CREATE VIEW rowpost._all_events (
     attempts integer,
     last_error text,
     next_attempt_at timestamp with time zone,
-    processed_at timestamp with time zone
+    processed_at timestamp with time zone,
+    backfill_id bigint
 );
 
 -- Each backfill: running, done (no row of it is still pending), failed or cancelled.
@@ -346,7 +365,8 @@ CREATE VIEW rowpost.backfills (
     rows_sent bigint,
     rows_estimated bigint,
     last_error text,
-    started_at timestamp with time zone
+    started_at timestamp with time zone,
+    filter text
 );
 
 -- Each captured table with its options. enabled says whether all its triggers exist and are enabled.
@@ -377,7 +397,8 @@ CREATE VIEW rowpost.events (
     last_error text,
     next_attempt_at timestamp with time zone,
     processed_at timestamp with time zone,
-    context jsonb
+    context jsonb,
+    replayed boolean
 );
 
 -- For each table beneath a captured view, the query that finds the keys which a change can affect.
@@ -414,8 +435,8 @@ CREATE VIEW rowpost.queues (
 -- Sets how long a queue keeps its processed events.
 CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval) RETURNS void;
 
--- Asks workers to send the existing rows of one captured table, or of all. Returns an id for each.
-CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regclass) RETURNS SETOF bigint;
+-- Asks workers to send the existing rows of one captured table, or of all; with a filter, only those that meet it. Returns an id for each.
+CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regclass, filter text DEFAULT NULL::text) RETURNS SETOF bigint;
 
 -- Stops a running backfill. The rows that it has queued are still delivered.
 CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
@@ -449,6 +470,9 @@ CREATE FUNCTION rowpost.pause(queue text) RETURNS void;
 
 -- Drops all events and history of a queue, and frees their space. The copy then needs repair.
 CREATE FUNCTION rowpost.purge(queue text) RETURNS void;
+
+-- Sends processed and skipped events from history again, with their first ids, and returns how many. It needs since or ids.
+CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAULT NULL::timestamp with time zone, until timestamp with time zone DEFAULT NULL::timestamp with time zone, source text DEFAULT NULL::text, ids bigint[] DEFAULT NULL::bigint[]) RETURNS bigint;
 
 -- Makes all failed and retrying events pending, with the events held behind them, and resets their attempts. Returns how many.
 CREATE FUNCTION rowpost.requeue(queue text) RETURNS bigint;

@@ -80,3 +80,20 @@ CREATE TABLE rowpost._captured_schema (
 
 -- The schemas on which capture has granted USAGE to the owner of schema rowpost. uninstall revokes it.
 CREATE TABLE rowpost._lent_schema (schema_name text PRIMARY KEY);
+
+-- A replay that still has events to send. The events are in their queue's own tables, with a backfill_id of -1.
+CREATE TABLE rowpost._replay (
+    id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id   integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
+    fed_at     timestamptz NOT NULL DEFAULT '-infinity' -- only for taking turns with live events: see _replay_step
+);
+
+-- The condition of a backfill that sends only some rows.
+CREATE TABLE rowpost._backfill_filter (
+    backfill_id bigint PRIMARY KEY REFERENCES rowpost._backfill ON DELETE CASCADE,
+    filter      text NOT NULL,  -- as the user wrote it
+    condition   text NOT NULL,  -- as PostgreSQL prints it, once it is checked
+    columns     text[] NOT NULL -- see _typed_columns
+);
+DROP FUNCTION IF EXISTS rowpost.backfill(text, regclass);

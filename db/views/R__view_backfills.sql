@@ -1,9 +1,10 @@
 CREATE OR REPLACE VIEW rowpost.backfills WITH (security_barrier) AS
 SELECT b.id, q.name AS queue, coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) COLLATE "default" AS source,
-    b.state, b.rows_sent, b.rows_estimated, b.last_error, b.started_at
+    b.state, b.rows_sent, CASE WHEN f.filter IS NULL THEN b.rows_estimated END AS rows_estimated, b.last_error, b.started_at, f.filter
 FROM rowpost._backfill b
 JOIN rowpost._capture c ON c.id = b.capture_id
 JOIN rowpost._queue q ON q.id = c.queue_id
+LEFT JOIN rowpost._backfill_filter f ON f.backfill_id = b.id
 LEFT JOIN pg_class r ON r.oid = c.source
 LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
 WHERE q.id = ANY ((SELECT rowpost._queues_for('{monitor,operator,worker,admin}'))::integer[]);

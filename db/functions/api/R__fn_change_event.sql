@@ -24,7 +24,7 @@ BEGIN
         RETURN NEW;
     ELSIF OLD.status NOT IN ('failed', 'retrying', 'held') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded') THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t become %L', OLD.id, OLD.status, wanted),
-            HINT = 'A failed, retrying or held event can become pending or discarded. To send rows again, use rowpost.backfill.';
+            HINT = 'A failed, retrying or held event can become pending or discarded. To send a processed one again, use rowpost.replay.';
     END IF;
 
     q := _queue_for(OLD.queue, '{operator,admin}');

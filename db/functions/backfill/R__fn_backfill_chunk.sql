@@ -3,7 +3,7 @@
 CREATE OR REPLACE FUNCTION rowpost._backfill_range(b rowpost._backfill, c rowpost._capture, range text) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    rows constant text := format('FROM %s WHERE %s AND %s', _table_sql(c.source), range, _filter_sql(c));
+    rows constant text := format('FROM %s WHERE %s AND %s', _table_sql(c.source), range, _backfill_filter_sql(b, c));
     sent bigint;
 BEGIN
     EXECUTE format($sql$

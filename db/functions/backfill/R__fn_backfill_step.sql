@@ -4,7 +4,7 @@
 CREATE OR REPLACE FUNCTION rowpost._backfill_step(queue text, chunk integer) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET lock_timeout = '200ms' SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
-SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on AS $$
+SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on SET standard_conforming_strings = on AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
     b _backfill;
@@ -46,7 +46,8 @@ BEGIN
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
-                DELETE FROM _suspicion WHERE FOUND AND capture_id = b.capture_id AND noted_at < b.started_at;
+                DELETE FROM _suspicion WHERE FOUND AND capture_id = b.capture_id AND noted_at < b.started_at
+                    AND NOT EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id);
                 moved := true;
             END IF;
         EXCEPTION

@@ -13,11 +13,11 @@ BEGIN
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
 END $$;
 
--- For workers: whether a backfill of the queue is running.
+-- For workers: whether a backfill or a replay of the queue is running.
 CREATE OR REPLACE FUNCTION rowpost._is_backfilling(queue_id integer) RETURNS boolean
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN EXISTS (
+    RETURN EXISTS (SELECT FROM _replay r WHERE r.queue_id = _is_backfilling.queue_id) OR EXISTS (
         SELECT FROM _backfill b JOIN _capture c ON c.id = b.capture_id
         WHERE b.state = 'running' AND c.queue_id = _is_backfilling.queue_id);
 END $$;

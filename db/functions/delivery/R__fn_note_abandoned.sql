@@ -14,7 +14,8 @@ BEGIN
         EXECUTE format($sql$
             WITH head AS (
                 SELECT id, lead(id) OVER (PARTITION BY key_hash, key ORDER BY id) AS successor
-                FROM (SELECT id, key_hash, key, op FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT $2) p WHERE op <> 'm'
+                FROM (SELECT id, key_hash, key, op, backfill_id FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT $2) p
+                WHERE op <> 'm' AND coalesce(backfill_id, 0) >= 0
             ), moved AS (
                 DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY (ARRAY(SELECT id FROM head WHERE successor IS NOT NULL))
                 RETURNING *

@@ -14,10 +14,11 @@ BEGIN
     END IF;
     SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
     EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), count(*) FILTER (WHERE status = 'covered'),
+        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), count(*) FILTER (WHERE status IN ('covered', 'waiting')),
             count(*) FILTER (WHERE status = 'retrying'), count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
             least(min(captured_at) FILTER (WHERE status = 'covered'), (
-                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane ORDER BY id LIMIT 1)) FROM _lane_%1$s l))
+                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane AND coalesce(backfill_id, 0) >= 0 ORDER BY id LIMIT 1))
+                FROM _lane_%1$s l))
         FROM _parked_%1$s
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
         INTO unclaimed, pending, retrying, held, failed, oldest;
@@ -25,6 +26,8 @@ BEGIN
     oldest := least(oldest, unbuilt.oldest);
     failed := failed + unbuilt.failed;
     pending := greatest(pending + unbuilt.pending + round(unclaimed / share), (oldest IS NOT NULL)::integer);
+    -- A replayed event has waited since its replay began.
+    oldest := least(oldest, (SELECT min(started_at) FROM _replay r WHERE r.queue_id = q.id AND pending > 0));
     oldest_pending_age := clock_timestamp() - oldest;
     bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
 END $$;

@@ -12,7 +12,7 @@ BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
         WHERE NOT is_current AND (bytes > 0 OR is_sealed
-            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _open_segments(q.id) = '{}')
+            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}')
         ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.

@@ -32,6 +32,12 @@ final class BackfillCommand extends Subcommand {
             description = "One captured table, as SQL names it. Default: all.")
     private @Nullable String table;
 
+    @Option(
+            names = "--filter",
+            paramLabel = "CONDITION",
+            description = "Only the rows that meet it, such as \"tenant = 7\".")
+    private @Nullable String filter;
+
     @Option(names = "--no-wait", description = "Return once the backfill is asked for.")
     private boolean noWait;
 
@@ -45,8 +51,8 @@ final class BackfillCommand extends Subcommand {
         try (Connection connection = context.connect()) {
             List<Long> ids = new SqlSession(connection)
                     .queryAndCommit(
-                            "SELECT * FROM rowpost.backfill(?, ?::regclass)",
-                            Arrays.asList(queue, table),
+                            "SELECT * FROM rowpost.backfill(?, ?::regclass, ?::text)",
+                            Arrays.asList(queue, table, filter),
                             row -> row.getLong(1));
             backfills = noWait ? read(connection, ids) : follow(connection, ids, terminal);
         }

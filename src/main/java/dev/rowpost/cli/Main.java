@@ -37,6 +37,8 @@ import picocli.CommandLine.ScopeType;
             DoctorCommand.class,
             RequeueCommand.class,
             BackfillCommand.class,
+            ReplayCommand.class,
+            PreviewCommand.class,
             VerifyCommand.class,
             CutoverCommand.class,
             UninstallCommand.class,

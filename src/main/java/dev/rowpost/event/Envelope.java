@@ -14,6 +14,7 @@ final class Envelope {
     private static final byte[] OP = ",\"op\":\"".getBytes(UTF_8);
     private static final byte[] TX_ID = ",\"txId\":".getBytes(UTF_8);
     private static final byte[] TS_MS = ",\"ts_ms\":".getBytes(UTF_8);
+    private static final byte[] REPLAYED = ",\"replayed\":true".getBytes(UTF_8);
     private static final byte[] CONTEXT = ",\"context\":".getBytes(UTF_8);
     private static final byte[] CAPTURED_AT = ",\"captured_at\":".getBytes(UTF_8);
 
@@ -67,6 +68,9 @@ final class Envelope {
         out.writeNumber(millis);
         out.write(CAPTURED_AT);
         Timestamps.write(out, raw.capturedAtMicros());
+        if (raw.replayed()) {
+            out.write(REPLAYED);
+        }
         int context = EventContext.cell(raw);
         if (context != EventContext.NONE) {
             out.write(CONTEXT);

@@ -53,6 +53,11 @@ abstract sealed class QueuedEvent implements Event permits RowEvent, EmittedEven
     }
 
     @Override
+    public final boolean replayed() {
+        return raw.replayed();
+    }
+
+    @Override
     public final long txId() {
         return raw.txId();
     }

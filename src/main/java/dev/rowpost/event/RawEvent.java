@@ -17,6 +17,7 @@ import java.util.List;
  * @param keyOffset where the key's columns start, or an emitted event's {@code key}
  * @param imageOffset where the new or the deleted row starts, or an emitted event's {@code type} and {@code payload}
  * @param wasOffset where an update's old values start, for the columns that differ, and any event's context; else -1
+ * @param replayed whether {@code rowpost.replay} copied it from history
  */
 @SuppressWarnings("ArrayRecordComponent") // A copy of the buffer is the cost that this package exists to avoid.
 public record RawEvent(
@@ -27,7 +28,20 @@ public record RawEvent(
         byte[] buffer,
         int keyOffset,
         int imageOffset,
-        int wasOffset) {
+        int wasOffset,
+        boolean replayed) {
+    /** For an event that is no replay. */
+    public RawEvent(
+            long seq,
+            Op op,
+            long txId,
+            long capturedAtMicros,
+            byte[] buffer,
+            int keyOffset,
+            int imageOffset,
+            int wasOffset) {
+        this(seq, op, txId, capturedAtMicros, buffer, keyOffset, imageOffset, wasOffset, false);
+    }
 
     /** Whether both keys have the same texts, whatever their columns were called. */
     public boolean hasKeyOf(RawEvent other) {

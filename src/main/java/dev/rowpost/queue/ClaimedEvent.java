@@ -29,6 +29,10 @@ public record ClaimedEvent(
         @Nullable String lastError,
         @Nullable RawEvent raw) {
 
+    public boolean isReplay() {
+        return raw != null && raw.replayed();
+    }
+
     /** Whether it has been sent before, and parked. */
     public boolean wasTried() {
         return attempts >= 0;

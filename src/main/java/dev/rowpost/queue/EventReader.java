@@ -93,6 +93,7 @@ final class EventReader {
                         event.TXID,
                         event.CAPTURED_AT,
                         event.OP,
+                        coalesce(event.BACKFILL_ID, inline(0L)).lt(inline(0L)),
                         utf8 ? event.LAST_ERROR : function("convert_to", BLOB, event.LAST_ERROR, inline("UTF8")),
                         when(fits, asUtf8.apply(event.KEY)),
                         when(fits.and(convertible), asUtf8.apply(event.IMAGE)),

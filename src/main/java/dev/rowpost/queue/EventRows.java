@@ -38,12 +38,13 @@ final class EventRows {
         long txid = next(row).getLong();
         long micros = next(row).getLong() + MICROS_TO_YEAR_2000;
         Op op = op(next(row).get());
+        boolean replayed = next(row).get() != 0;
         int error = skip(row);
         String lastError = error < 0 ? null : new String(bytes, error, row.position() - error, UTF_8);
         int key = skip(row);
         int image = skip(row);
         int was = skip(row);
-        RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was);
+        RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was, replayed);
         return new ClaimedEvent(id, hash, lane, segment, ctid, size, captureId, attempts, lastError, raw);
     }
 
@@ -63,7 +64,7 @@ final class EventRows {
         return start;
     }
 
-    private static Op op(byte code) {
+    static Op op(byte code) {
         return switch (code) {
             case 'c' -> Op.INSERT;
             case 'u' -> Op.UPDATE;

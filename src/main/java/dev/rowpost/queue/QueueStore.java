@@ -6,6 +6,7 @@ import static org.jooq.impl.SQLDataType.BOOLEAN;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
+import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.jooq.tables.LaneTable;
@@ -163,9 +164,24 @@ public final class QueueStore {
         return call(Integer.class, "SELECT rowpost._promote_retries(?, ?, ?)", queue.name(), awaitingRows, limit);
     }
 
-    /** Queues about this many rows of a running backfill, if there is room. Returns whether anything moved. */
+    /** Queues about this many events of a running replay or else of a backfill, if there is room. Returns whether anything moved. */
     public boolean stepBackfill(int rows) {
-        return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?)", queue.name(), rows);
+        return call(
+                Boolean.class,
+                "SELECT CASE WHEN rowpost._replay_step(?, ?) THEN true ELSE rowpost._backfill_step(?, ?) END",
+                queue.name(),
+                rows,
+                queue.name(),
+                rows);
+    }
+
+    /** The newest events of any status, oldest first, as a stream sink would get them. */
+    public List<NewestEvent> newestEvents(int limit, boolean quoteBigNumbers) {
+        List<Record> rows =
+                planned(sql -> sql.fetch("SELECT * FROM rowpost._newest_events(?, ?)", queue.name(), limit));
+        refresh();
+        EventDecoder decoder = new EventDecoder(queue.name(), database, quoteBigNumbers, false);
+        return rows.stream().map(row -> NewestEvent.of(row, decoder, catalog)).toList();
     }
 
     public ViewSteps viewSteps() {

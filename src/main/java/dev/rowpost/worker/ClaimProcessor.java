@@ -223,6 +223,7 @@ final class ClaimProcessor {
                     failed == 1 ? "1 event" : failed + " events");
         }
         Duration latency = marks.processed().stream()
+                .filter(event -> !event.isReplay())
                 .map(ClaimedEvent::raw)
                 .filter(Objects::nonNull)
                 .findFirst()

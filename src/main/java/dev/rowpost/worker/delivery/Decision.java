@@ -46,6 +46,7 @@ public final class Decision {
     public static Marks decide(List<ClaimedEvent> events, ParkedKeys parked, Outcomes outcomes, Rules rules) {
         Decision decision = new Decision(parked, outcomes, rules);
         if (rules.forCopy()) {
+            events.stream().filter(ClaimedEvent::isReplay).forEach(decision::skipForCopy);
             RowEvents.group(events).forEach(decision::decideForCopy);
         } else {
             events.forEach(decision::decideForStream);
@@ -70,6 +71,14 @@ public final class Decision {
             if (!parkedOfKey.isEmpty() && parkedOfKey.get(0).covered()) {
                 change(event, Action.HOLD_COVERED, Action.RELEASE);
             }
+        }
+    }
+
+    /** The copy has had this event, and may have had a newer one since. */
+    private void skipForCopy(ClaimedEvent replay) {
+        marks.skipped().add(replay);
+        if (!parked.of(replay).isEmpty()) {
+            change(replay, Action.RELEASE);
         }
     }
 

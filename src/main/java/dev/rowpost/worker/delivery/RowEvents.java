@@ -20,11 +20,14 @@ final class RowEvents {
     private @Nullable RowEvents nextWithHash;
     private boolean sharesHash;
 
-    /** Groups events by row, and orders the rows by their last events. */
+    /** Groups events by row, and orders the rows by their last events. It leaves out replays, which a copy is never sent. */
     static List<RowEvents> group(List<ClaimedEvent> events) {
         List<RowEvents> rows = new ArrayList<>(events.size());
         Map<Long, RowEvents> firstByHash = new HashMap<>(events.size() * 2);
         for (ClaimedEvent event : events) {
+            if (event.isReplay()) {
+                continue;
+            }
             RowEvents row = firstByHash
                     .computeIfAbsent(event.keyHash(), hash -> new RowEvents())
                     .find(event);

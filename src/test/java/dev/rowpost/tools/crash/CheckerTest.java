@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CheckerTest {
@@ -42,6 +43,21 @@ class CheckerTest {
 
         assertThat(verdict.breaches()).isEmpty();
         assertThat(verdict.duplicates()).isEqualTo(2);
+    }
+
+    @Test
+    void aReplayMustBeWholeInOrderAndUnchanged() {
+        List<Delivery> firsts = List.of(new Delivery("1-0", 'c', 1, 10), new Delivery("2-0", 'u', 1, 11));
+        Delivery one = new Delivery("1-0", 'c', 1, 10, true);
+        Delivery two = new Delivery("2-0", 'u', 1, 11, true);
+        Map.of(
+                        List.of(one, two, one), Set.of(),
+                        List.of(one), Set.of(Breach.REPLAY_MISSING),
+                        List.of(two, one), Set.of(Breach.REPLAY_OUT_OF_ORDER),
+                        List.of(one, two, new Delivery("3-0", 'u', 1, 11, true)), Set.of(Breach.REPLAY_CHANGED))
+                .forEach((replays, breaches) -> assertThat(Checker.replays(ledger, firsts, replays, Set.of(1L, 2L))
+                                .breaches())
+                        .isEqualTo(breaches));
     }
 
     @Test

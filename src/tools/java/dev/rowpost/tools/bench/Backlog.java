@@ -39,12 +39,21 @@ public final class Backlog implements AutoCloseable {
 
     /** The configuration for a sink, which is given as a YAML mapping in braces. */
     public Path config(String sink) {
-        return build.jar().config(database, "queues: {q: {sink: " + sink + "}}");
+        return configWith("sink: " + sink);
+    }
+
+    private Path configWith(String keys) {
+        return build.jar().config(database, "queues: {q: {" + keys + "}}");
     }
 
     /** The seconds that a fresh {@code run --until-idle} takes, less those of one that finds nothing to do. */
     public double drain(String sink) throws Exception {
-        double seconds = build.jar().time(config(sink), "run", "--until-idle");
+        return drainWith("sink: " + sink);
+    }
+
+    /** The same, with all keys of the queue given as YAML. */
+    double drainWith(String keys) throws Exception {
+        double seconds = build.jar().time(configWith(keys), "run", "--until-idle");
         Round.requireAll(0, database.number("SELECT pending FROM rowpost.queues"));
         return less(startUp(build), seconds);
     }

@@ -43,6 +43,12 @@ final class Scenarios {
                     "webhook",
                     "4 worker processes beside 1, on a webhook that takes 20 ms",
                     oneBuildAtATime(WebhookScaling::run)),
+            new Scenario(
+                    "transform", "1 million events to a file through a jq body, beside none", PartnerFeed::transform),
+            new Scenario(
+                    "replay",
+                    "a replay of 1 million events, and the latency of live ones meanwhile",
+                    PartnerFeed::replay),
             new Scenario("kafka", "1 million events to Kafka, beside a bare client", SinkRates::kafka),
             new Scenario("opensearch", "500,000 events to OpenSearch, beside a bare client", SinkRates::openSearch),
             new Scenario(

@@ -65,6 +65,10 @@ final class Tail implements AutoCloseable {
         return arrivals[id];
     }
 
+    synchronized boolean has(int id) {
+        return id < arrivals.length && arrivals[id] != 0;
+    }
+
     long lastArrival() {
         return lastAt;
     }

@@ -50,6 +50,29 @@ final class Checker {
         return verdict;
     }
 
+    /** Takes the first deliveries, the replayed ones in the order of arrival, and the numbers of those that were asked for. */
+    static Verdict replays(Ledger ledger, List<Delivery> firsts, List<Delivery> replays, Set<Long> owed) {
+        Verdict verdict = new Verdict();
+        Set<Delivery> originals = new HashSet<>(firsts);
+        Set<Long> arrived = new HashSet<>();
+        Map<Long, Change> newest = new HashMap<>();
+        for (Delivery replay : replays) {
+            Change change = ledger.find(replay);
+            if (change == null
+                    || !originals.contains(new Delivery(replay.id(), replay.op(), replay.key(), replay.version()))) {
+                verdict.add(Breach.REPLAY_CHANGED, replay);
+            } else if (arrived.add(replay.number())) {
+                advance(newest, change, verdict, Breach.REPLAY_OUT_OF_ORDER);
+            } else {
+                verdict.addDuplicate();
+            }
+        }
+        owed.stream()
+                .filter(number -> !arrived.contains(number))
+                .forEach(number -> verdict.add(Breach.REPLAY_MISSING, number));
+        return verdict;
+    }
+
     /** Takes every committed write to the copy, in order, and the versions that it ended with. */
     static Verdict copy(Ledger ledger, List<Delivery> writes, Map<Long, Long> versions) {
         Verdict verdict = new Verdict();

@@ -32,6 +32,7 @@ final class CrashTest {
 
     final Tally tally = new Tally();
     final Recovery recovery = new Recovery();
+    final Replayer replayer = new Replayer(tally);
     final IdReader idReader = new IdReader();
     final List<Double> takeovers = new ArrayList<>();
 
@@ -56,6 +57,7 @@ final class CrashTest {
             Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
+                writers.start(Replayer.PAUSE_MILLIS, replayer::step);
                 reportProgress(observers, progress);
                 saboteur.run(duration, faultsAMinute);
             }

@@ -4,7 +4,16 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** What a sink got. For a delete, the version is the one that was deleted. */
-record Delivery(String id, char op, long key, long version) {
+record Delivery(String id, char op, long key, long version, boolean replayed) {
+    Delivery(String id, char op, long key, long version) {
+        this(id, op, key, version, false);
+    }
+
+    /** The start of its id, by which {@code rowpost.replay} knows the event. */
+    long number() {
+        return Long.parseLong(id.substring(0, id.indexOf('-')));
+    }
+
     private static final JsonMapper JSON = new JsonMapper();
 
     /** Reads an event on the wire, or throws a {@link tools.jackson.core.JacksonException}. */
@@ -17,6 +26,7 @@ record Delivery(String id, char op, long key, long version) {
                 event.required("key").required("id").longValue(),
                 event.required(op == 'd' ? "before" : "after")
                         .required("version")
-                        .longValue());
+                        .longValue(),
+                event.has("replayed"));
     }
 }

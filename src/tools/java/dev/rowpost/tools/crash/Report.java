@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 
@@ -43,10 +44,8 @@ final class Report {
         test.recovery.lines().forEach(out::println);
         out.printf("%nTakeover after SIGKILL, n=%d: %s%n%n", test.takeovers.size(), Recovery.spread(test.takeovers));
 
-        List<Delivery> lines = readFile();
-        sink("file", lines, Checker.stream(items, lines));
-        List<Delivery> posts = rig.receiver.history();
-        sink("webhook", posts, Checker.stream(orders, posts));
+        stream("file", items, readFile(), test.replayer.owed("file"));
+        List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
         List<Delivery> writes = Schema.writesTo(target);
         Verdict copy = Checker.copy(items, writes, Schema.versions(target));
         if (!Schema.digest(source).equals(Schema.digest(target))) {
@@ -60,6 +59,16 @@ final class Report {
         control("one event dropped", Checker.stream(orders, Controls.dropOne(posts, random)), Breach.MISSING);
         control("two events swapped", Checker.stream(orders, Controls.swapTwo(posts, random)), Breach.OUT_OF_ORDER);
         out.println(passed ? "\nPASSED" : "\nFAILED");
+    }
+
+    /** Checks a stream sink, and returns its deliveries that are no replays. */
+    private List<Delivery> stream(String name, Ledger ledger, List<Delivery> history, Set<Long> owed) {
+        List<Delivery> firsts =
+                history.stream().filter(delivery -> !delivery.replayed()).toList();
+        List<Delivery> replays = history.stream().filter(Delivery::replayed).toList();
+        sink(name, firsts, Checker.stream(ledger, firsts));
+        sink("  replays", replays, Checker.replays(ledger, firsts, replays, owed));
+        return firsts;
     }
 
     private List<Delivery> readFile() throws IOException {

@@ -1,0 +1,80 @@
+-- The query for the rows of history that a replay selects. Its parameters are since, until, source and ids.
+CREATE OR REPLACE FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamptz, until timestamptz, ids bigint[]) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    kept_since timestamptz;
+    found_ids bigint;
+BEGIN
+    IF since IS NULL AND ids IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a replay needs since or ids',
+            HINT = format('For example: SELECT rowpost.replay(%L, since => now() - interval ''2 hours'').', q.name);
+    ELSIF until <= since THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'until must be later than since';
+    END IF;
+    IF since < now() - q.keep_processed THEN
+        EXECUTE format('SELECT least(min(processed_at), $1) FROM _history_%s', q.id) INTO kept_since USING now() - q.keep_processed;
+        IF since < kept_since THEN
+            RAISE WARNING 'queue % has history only since %, so earlier events can''t be replayed', quote_literal(q.name),
+                date_trunc('second', kept_since)
+                USING HINT = 'rowpost.backfill sends the rows as they are now, and rowpost.alter_queue keeps history for longer.';
+        END IF;
+    END IF;
+    IF ids IS NOT NULL THEN
+        EXECUTE format('SELECT count(DISTINCT id) FROM _history_%s WHERE id = ANY ($1) AND outcome IN (''p'', ''k'')', q.id)
+            INTO found_ids USING ids;
+        IF found_ids < (SELECT count(DISTINCT id) FROM unnest(ids) id) THEN
+            RAISE WARNING 'only % of these ids are processed or skipped events in the history of queue %', found_ids, quote_literal(q.name)
+                USING HINT = 'rowpost.events has each one''s status. A failed event is sent again by rowpost.requeue.';
+        END IF;
+    END IF;
+    -- An event that an earlier replay has yet to send is left out. In one snapshot it is either pending or parked.
+    RETURN format($sql$
+        FROM _history_%1$s h
+        WHERE outcome IN ('p', 'k') AND ($1 IS NULL OR processed_at >= $1) AND ($2 IS NULL OR processed_at < $2)
+            AND ($3 IS NULL OR op = 'm' AND image -> 'type' = $3 OR capture_id IN (
+                SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
+                WHERE $3 IN (n.nspname || '.' || r.relname, r.relname, c.schema_name || '.' || c.table_name)))
+            AND ($4 IS NULL OR id = ANY ($4))
+            AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id AND p.backfill_id < 0)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.id = h.id)
+    $sql$, q.id);
+END $$;
+
+-- Copies the events into the parked table under their first ids, with the status 'waiting'. There they hold back the later events
+-- of their keys, and no other. _replay_step makes them pending a few at a time.
+CREATE OR REPLACE FUNCTION rowpost.replay(
+    queue text, since timestamptz DEFAULT NULL, until timestamptz DEFAULT NULL, source text DEFAULT NULL, ids bigint[] DEFAULT NULL)
+RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off SET enable_nestloop = off AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{operator,admin}');
+    copied bigint;
+BEGIN
+    IF current_setting('transaction_isolation') <> 'read committed' THEN
+        RAISE invalid_transaction_state USING MESSAGE = 'a replay needs READ COMMITTED, to see what another replay has queued';
+    END IF;
+    PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
+    -- History has an event twice if it was replayed before.
+    EXECUTE format($sql$
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, status, awaits_row)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, -1, 'waiting', false %s
+        ON CONFLICT DO NOTHING
+    $sql$, q.id, _replay_sql(q, since, until, ids)) USING since, until, source, ids;
+    GET DIAGNOSTICS copied = ROW_COUNT;
+    INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
+    RETURN copied;
+END $$;
+
+COMMENT ON FUNCTION rowpost.replay IS
+    'Sends processed and skipped events from history again, with their first ids, and returns how many. It needs since or ids.';
+
+-- For rowpost replay --dry-run: how many events replay would send.
+CREATE OR REPLACE FUNCTION rowpost._count_replay(queue text, since timestamptz, until timestamptz, source text, ids bigint[]) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off SET enable_nestloop = off AS $$
+DECLARE
+    total bigint;
+BEGIN
+    EXECUTE 'SELECT count(DISTINCT id)' || _replay_sql(_queue_for(queue, '{operator,admin}'), since, until, ids)
+        INTO total USING since, until, source, ids;
+    RETURN total;
+END $$;
