@@ -1,5 +1,7 @@
 package dev.rowpost.sink.redis;
 
+import static dev.rowpost.sink.redis.RedisConnection.command;
+
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.Message;
@@ -18,7 +20,10 @@ import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol.Command;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** Adds each event to a stream with XADD. */
+/**
+ * Adds each event to a stream with XADD. A window is one transaction, so that Redis syncs its log once for the window,
+ * and not once for each piece that it reads from the socket.
+ */
 final class StreamSink extends BrokerStreamSink<RedisConnection> {
     private static final NameTemplate.Rules RULES = new NameTemplate.Rules(
             "up to 512 bytes, with no control character",
@@ -40,7 +45,9 @@ final class StreamSink extends BrokerStreamSink<RedisConnection> {
 
     @Override
     public void check(List<Table> tables) {
-        connections.ask(RedisConnection::requirePrimary);
+        // If only MULTI were forbidden, each attempt would add its entries and then fail.
+        connections.ask(connection ->
+                connection.requirePrimary().require(List.of(command(Command.MULTI), command(Command.EXEC))));
     }
 
     @Override
@@ -50,33 +57,45 @@ final class StreamSink extends BrokerStreamSink<RedisConnection> {
 
     @Override
     protected void send(RedisConnection connection, Window window) throws IOException {
-        List<Object> replies =
-                connection.pipeline(window.messages().stream().map(this::add).toList());
-        List<Outgoing> added = new ArrayList<>(replies.size());
-        JedisDataException outage = null;
+        List<Outgoing> messages = window.messages();
+        List<CommandArguments> commands = new ArrayList<>(List.of(command(Command.MULTI)));
+        messages.forEach(message -> commands.add(add(message)));
+        commands.add(command(Command.EXEC));
+        List<Object> replies = connection.pipeline(commands);
+        connection.requireNoError(replies.subList(0, 1));
+        if (replies.get(replies.size() - 1) instanceof List<?> results) {
+            List<Outgoing> added = refuseErrors(connection, window, results);
+            connection.awaitReplicas();
+            added.forEach(window::deliver);
+        } else if (refuseErrors(connection, window, replies.subList(1, replies.size() - 1))
+                        .size()
+                == messages.size()) {
+            // No entry was at fault. If one was, the others are sent again without it.
+            throw connection.outage((JedisDataException) replies.get(replies.size() - 1));
+        }
+    }
+
+    /** Takes a reply for each message, and returns the messages whose reply is no error. */
+    private static List<Outgoing> refuseErrors(RedisConnection connection, Window window, List<?> replies)
+            throws IOException {
+        List<Outgoing> others = new ArrayList<>(replies.size());
         for (int i = 0; i < replies.size(); i++) {
             Outgoing message = window.messages().get(i);
             if (!(replies.get(i) instanceof JedisDataException error)) {
-                added.add(message);
+                others.add(message);
             } else if (String.valueOf(error.getMessage()).startsWith("WRONGTYPE")) {
                 window.refuse(message, "its stream's key holds another type");
             } else if (String.valueOf(error.getMessage()).startsWith("NOPERM")) {
                 window.refuse(message, "the user may not run XADD on its stream");
             } else {
-                outage = error;
+                throw connection.outage(error);
             }
         }
-        if (!added.isEmpty()) {
-            connection.awaitReplicas();
-            added.forEach(window::deliver);
-        }
-        if (outage != null) {
-            throw connection.outage(outage);
-        }
+        return others;
     }
 
     private CommandArguments add(Outgoing message) {
-        CommandArguments command = RedisConnection.command(Command.XADD, message.name());
+        CommandArguments command = command(Command.XADD, message.name());
         maxLength.ifPresent(length -> command.addObjects("MAXLEN", "~", length));
         return command.addObjects(
                 "*", "id", message.event().id(), "key", Message.key(message.event()), "event", message.body());

@@ -50,7 +50,7 @@ class RedisStreamTest extends BrokerFixture {
 
     @Test
     void aRefusedEntryHoldsNoOther() {
-        RedisServer server = start("proto-max-bulk-len 1mb", "user eu on >p@ss ~eu +xadd");
+        RedisServer server = start("proto-max-bulk-len 1mb", "user eu on >p@ss ~eu +xadd +multi +exec");
         server.with(client -> client.set("secret", "text"));
         Sink sink = sink("redis", server.url(), "stream", "{route}");
         assertThat(outage(sink, "another type", routed(1, "secret"), routed(2, "eu")))

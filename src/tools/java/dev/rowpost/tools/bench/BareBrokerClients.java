@@ -126,6 +126,7 @@ final class BareBrokerClients {
                     continue;
                 }
                 try (Pipeline pipeline = client.pipelined()) {
+                    pipeline.sendCommand(Protocol.Command.MULTI, new byte[0][]);
                     for (Item item : window) {
                         pipeline.sendCommand(
                                 Protocol.Command.XADD,
@@ -138,6 +139,7 @@ final class BareBrokerClients {
                                 bytes("event"),
                                 item.body());
                     }
+                    pipeline.sendCommand(Protocol.Command.EXEC, new byte[0][]);
                 }
             }
         }
