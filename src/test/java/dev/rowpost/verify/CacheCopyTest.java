@@ -121,6 +121,24 @@ class CacheCopyTest {
     }
 
     @Test
+    void keepsAViewsRows() throws Exception {
+        db.run("""
+            SELECT rowpost.uncapture('q', 't');
+            CREATE TABLE notes (id int PRIMARY KEY, t_id bigint REFERENCES t, note text);
+            CREATE VIEW doc AS SELECT n.id, n.note, t.name FROM notes n JOIN t ON t.id = n.t_id;
+            SELECT rowpost.capture_view('q', 'doc', key => '{id}');
+            INSERT INTO t VALUES (1, 'old'); INSERT INTO notes VALUES (1, 1, 'a'), (2, 1, 'b')""");
+        Sink sink = sink("doc:{key}");
+        SteppedWorker worker = Workers.open(db, "q", sink);
+        worker.drain();
+        db.run("UPDATE t SET name = 'new'; DELETE FROM notes WHERE id = 2");
+        worker.drain();
+
+        assertThat(keys("doc:*")).map(this::get).containsExactly("{\"id\":1,\"note\":\"a\",\"name\":\"new\"}");
+        assertThat(verify(sink, worker, Mode.REPORT)).singleElement().matches(Result::clean);
+    }
+
+    @Test
     void anEmittedEventFailsAlone() {
         db.run("SELECT rowpost.emit('q', 'mail', 'k', '{}'); INSERT INTO t VALUES (1)");
         Workers.open(db, "q", sink("item:{key}")).drain();
