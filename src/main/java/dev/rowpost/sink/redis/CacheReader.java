@@ -17,7 +17,6 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import redis.clients.jedis.Protocol.Command;
 import tools.jackson.core.JacksonException;
-import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.MissingNode;
@@ -26,16 +25,15 @@ import tools.jackson.databind.node.MissingNode;
 final class CacheReader implements CopyReader {
     private static final int PAGE = 1000;
     private static final int COMPARE_CHARACTERS = 4 << 20;
-    private static final JsonMapper JSON = JsonMapper.builder()
-            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-            .build();
 
     private final Connections<RedisConnection> connections;
     private final RowIds ids;
+    private final JsonMapper mapper;
     private final Scan scan = new Scan();
 
-    CacheReader(Connections<RedisConnection> connections, RowIds ids) {
+    CacheReader(Connections<RedisConnection> connections, RowIds ids, JsonMapper mapper) {
         this.connections = connections;
+        this.mapper = mapper;
         this.ids = ids;
     }
 
@@ -132,7 +130,7 @@ final class CacheReader implements CopyReader {
     }
 
     /** A reader gets the whole value, so a member that the row lacks is a difference too. */
-    private static List<String> differences(Row row, String json, String value) {
+    private List<String> differences(Row row, String json, String value) {
         JsonNode expected = parse(Optional.of(json));
         JsonNode stored = parse(Optional.of(value));
         if (!expected.isObject() || !stored.isObject()) {
@@ -144,9 +142,9 @@ final class CacheReader implements CopyReader {
                 .toList();
     }
 
-    private static JsonNode parse(Optional<String> value) {
+    private JsonNode parse(Optional<String> value) {
         try {
-            return JSON.readTree(value.orElse(""));
+            return mapper.readTree(value.orElse(""));
         } catch (JacksonException | NumberFormatException e) {
             return MissingNode.getInstance();
         }

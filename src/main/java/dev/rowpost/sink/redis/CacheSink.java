@@ -23,6 +23,8 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol.Command;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
 
 /**
  * Keeps each row's JSON under its key.
@@ -36,6 +38,11 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
     private static final byte[] NO_VALUE = {};
 
     private final CacheKeys keys;
+
+    /** Made with the sink, so that an application without this library is told at its start. */
+    private final JsonMapper mapper = JsonMapper.builder()
+            .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .build();
 
     CacheSink(Options options, BrokerOptions broker) {
         super(options, broker, RedisConnection.opener(options, broker));
@@ -97,7 +104,7 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
     public CopyReader read(Table table, List<Table> all) {
         // A repair would otherwise delete another table's keys.
         check(all);
-        return new CacheReader(connections, keys.of(table));
+        return new CacheReader(connections, keys.of(table), mapper);
     }
 
     @Override

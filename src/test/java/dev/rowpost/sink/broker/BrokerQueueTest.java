@@ -1,18 +1,22 @@
 package dev.rowpost.sink.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.Brokers;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.peers.NatsServer;
 import dev.rowpost.tools.peers.RabbitServer;
+import dev.rowpost.tools.peers.RedisServer;
 import dev.rowpost.worker.SteppedWorker;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-/** Context and routes, from a real queue to a broker. */
+/** Context, routes and replay, from a real queue to a broker. */
 class BrokerQueueTest extends BrokerFixture {
     private static final String TRACE = "00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
 
@@ -48,5 +52,37 @@ class BrokerQueueTest extends BrokerFixture {
             return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'") == 60;
         });
         assertThat(server.take(name)).hasSize(30);
+    }
+
+    @Test
+    void natsDropsNoReplay() throws Exception {
+        NatsServer server = Brokers.nats();
+        server.createStream(name, stream -> stream);
+        db.run("INSERT INTO items VALUES (1)");
+        SteppedWorker worker = Workers.open(db, "q", sink("nats", server.url(), "subject", name));
+        worker.drain();
+        for (int i = 0; i < 2; i++) {
+            db.run("SELECT rowpost.replay('q', since => '-infinity')");
+            worker.drain();
+        }
+        assertThat(server.messages(name))
+                .map(message -> new String(message.getData(), UTF_8).contains("\"replayed\":true"))
+                .containsExactly(false, true, true);
+    }
+
+    @Test
+    void aReplaySetsNoCachedRowBack() {
+        RedisServer server = Brokers.redis();
+        SteppedWorker worker = Workers.open(db, "q", sink("redis", server.url(), "key", "item:{key}"));
+        db.run("INSERT INTO items VALUES (1, 'old'), (2, 'old')");
+        worker.drain();
+        db.run("UPDATE items SET name = 'new' WHERE id = 1; DELETE FROM items WHERE id = 2");
+        worker.drain();
+
+        db.run("SELECT rowpost.replay('q', ids => ARRAY(SELECT id FROM rowpost.events ORDER BY id LIMIT 2))");
+        worker.drain();
+
+        assertThat(server.<List<String>>with(client -> client.mget("item:1", "item:2")))
+                .containsExactly("{\"id\":1,\"name\":\"new\"}", null);
     }
 }

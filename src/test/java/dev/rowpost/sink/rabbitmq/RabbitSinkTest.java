@@ -140,11 +140,19 @@ class RabbitSinkTest extends BrokerFixture {
         assertThat(advice(byOptions)).singleElement().asString().startsWith("notice: the queues were not checked");
         assertOutage(sink("rabbitmq", "amqp://rowpost:secret@" + address, "exchange", name), "ACCESS_REFUSED");
         assertOutage(sink("rabbitmq", server.url() + "/nowhere", "exchange", name), "vhost nowhere not found");
-        assertChecksCertificates(
-                "rabbitmq",
-                server.url().replace("amqp:", "amqps:").replace(address, "127.0.0.1:" + Brokers.RABBIT_TLS_PORT),
-                "exchange",
-                name);
+        assertChecksCertificates("rabbitmq", tlsUrl(), "exchange", name);
+    }
+
+    @Test
+    void givesUpOnAWriteOverTlsThatAFrozenBrokerDoesntRead() throws Exception {
+        server.createQueue(name, "#", Map.of());
+        Sink sink =
+                sink("rabbitmq", tlsUrl(), "exchange", name, "ca_file", Brokers.certificate("ca.crt"), "timeout", "2s");
+        await().ignoreExceptions().untilAsserted(() -> assertSends(sink));
+        try (AutoCloseable frozen = server.freeze()) {
+            assertThat(outage(sink, "didn't answer in time", items.insert(1, "x".repeat(15 << 20))))
+                    .containsExactly(UNANSWERED);
+        }
     }
 
     @Test
@@ -165,6 +173,10 @@ class RabbitSinkTest extends BrokerFixture {
                 .hasSize(2)
                 .allMatch(line -> line.matches("warning: the (exchange|queue) \\S+ is transient.*"));
         assertThat(advice(managed("secret"))).singleElement().asString().endsWith("answered HTTP 401");
+    }
+
+    private String tlsUrl() {
+        return server.url().replace("amqp:", "amqps:").replaceFirst("\\d+$", String.valueOf(Brokers.RABBIT_TLS_PORT));
     }
 
     private Sink managed(String password) {
