@@ -7,6 +7,7 @@ import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
 import java.net.URLDecoder;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
@@ -76,11 +77,24 @@ public final class RowIds {
         return fits ? id : prefix() + HASHED + Sha256.hex(id) + suffix();
     }
 
+    /** A value's text in PostgreSQL, for the types of key whose JSON differs from it. */
+    private static String textOf(Column column, JsonNode value) {
+        String json = value.asString("");
+        String type = column.baseSqlType();
+        if (type.startsWith("timestamp")) {
+            return json.replaceFirst("^(.{10})T(.{8})(?:\\.0+|(\\.\\d*[1-9])0*)(Z?)$", "$1 $2$3$4")
+                    .replaceFirst("Z$", "+00");
+        } else if (type.equals("bytea") && json.matches("[A-Za-z0-9+/]*={0,2}") && json.length() % 4 == 0) {
+            return "\\x" + HexFormat.of().formatHex(Base64.getDecoder().decode(json));
+        }
+        return value.isBoolean() ? json.substring(0, 1) : json;
+    }
+
     /** The key whose events write this document, if any does. Only a hashed id needs the document's fields. */
     public Optional<List<String>> keyOf(String id, JsonNode source) {
         Optional<List<String>> values = isHashed(id)
                 ? Optional.of(key.stream()
-                        .map(column -> source.path(column.name()).asString(""))
+                        .map(column -> textOf(column, source.path(column.name())))
                         .toList())
                 : parse(id);
         return values.filter(found -> found.size() == key.size() && of(found).equals(id));

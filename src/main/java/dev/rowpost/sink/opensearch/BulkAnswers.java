@@ -24,6 +24,7 @@ record BulkAnswers(SourceBatch batch, long versionOffset) {
     private static final int CONFLICT = 409;
     private static final Pattern STORED_VERSION = Pattern.compile("current version \\[(\\d{1,19})] is higher");
     private static final Pattern UNMAPPED_COLUMN = Pattern.compile("introduction of \\[(.*)] within \\[_doc]");
+    private static final Pattern FIELD_LIMIT = Pattern.compile("Limit of total fields \\[(\\d+)]");
     private static final Pattern BROKEN_INDEX =
             Pattern.compile("pipeline with id \\[.*] does not exist|no write index is defined.*");
 
@@ -74,12 +75,17 @@ record BulkAnswers(SourceBatch batch, long versionOffset) {
         String type = error.path("type").asString("");
         String reason = error.path("reason").asString("");
         Matcher column = UNMAPPED_COLUMN.matcher(reason);
+        Matcher fieldLimit = FIELD_LIMIT.matcher(describe(error));
         if (type.equals("index_closed_exception")) {
             return Optional.of(Indexes.closed(index));
         }
         String problem;
         if (type.equals("strict_dynamic_mapping_exception") && column.find()) {
             problem = "its strict mapping lacks the column " + column.group(1) + "; add that field";
+        } else if (fieldLimit.find()) {
+            problem = "it has reached its limit of " + fieldLimit.group(1)
+                    + " fields, and each key in a JSON column becomes one; raise"
+                    + " index.mapping.total_fields.limit, or use an index that maps that column as flat_object (in Elasticsearch: flattened)";
         } else if (type.equals("routing_missing_exception")) {
             problem = "its mapping requires _routing, which the sink doesn't send; use an index that doesn't";
         } else if (type.equals("unavailable_shards_exception")) {

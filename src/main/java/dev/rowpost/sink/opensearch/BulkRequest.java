@@ -13,9 +13,9 @@ import dev.rowpost.sink.RowIds;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import tools.jackson.core.io.JsonStringEncoder;
 
 /** Some consecutive events of a batch as the lines of one {@code _bulk} call. */
@@ -24,6 +24,7 @@ final class BulkRequest {
     private static final int MAX_LEVELS = 1000;
 
     private final DocumentLocator locator;
+    private final Function<Table, Documents> documents;
     private final long versionOffset;
     private final IdentityHashMap<Table, ActionPrefix> targets = new IdentityHashMap<>();
     private final BulkBody body = new BulkBody();
@@ -33,11 +34,19 @@ final class BulkRequest {
     /** An event's position in its batch, and the index that it is sent to. */
     record BulkItem(int position, String index) {}
 
-    private record ActionPrefix(String index, RowIds ids, String put, String delete) {}
+    private record ActionPrefix(String index, RowIds ids, Documents documents, String put, String delete) {}
 
     /** Takes events while they fit, and always one. An event that can't become a document is answered here. */
-    BulkRequest(DocumentLocator locator, long versionOffset, Batch batch, int start, long maxBytes) throws IOException {
+    BulkRequest(
+            DocumentLocator locator,
+            Function<Table, Documents> documents,
+            long versionOffset,
+            Batch batch,
+            int start,
+            long maxBytes)
+            throws IOException {
         this.locator = locator;
+        this.documents = documents;
         this.versionOffset = versionOffset;
         List<Event> events = batch.events();
         for (end = start; end < events.size() && body.size() < maxBytes; end++) {
@@ -66,10 +75,8 @@ final class BulkRequest {
         return items;
     }
 
-    Set<String> indexes() {
-        Set<String> indexes = new LinkedHashSet<>();
-        items.forEach(item -> indexes.add(item.index()));
-        return indexes;
+    Set<Table> tables() {
+        return Set.copyOf(targets.keySet());
     }
 
     BulkBody body() {
@@ -91,7 +98,7 @@ final class BulkRequest {
         body.write(("\",\"version\":" + (event.seq() + versionOffset) + "}}\n").getBytes(UTF_8));
         if (after != null) {
             long start = body.size();
-            after.writeJson(body);
+            target.documents().write(after, body);
             if (body.nestsDeeper(start, MAX_LEVELS)) {
                 throw new EventRejectedException("the document is nested more than " + MAX_LEVELS
                         + " levels deep; flatten the row's JSON, or leave that column out of the capture");
@@ -109,6 +116,7 @@ final class BulkRequest {
         String index = locator.indexOf(table);
         String start = "\":{\"_index\":" + Cluster.JSON.writeValueAsString(index)
                 + ",\"version_type\":\"external_gte\",\"_id\":\"";
-        return new ActionPrefix(index, locator.idsOf(table), "{\"index" + start, "{\"delete" + start);
+        return new ActionPrefix(
+                index, locator.idsOf(table), documents.apply(table), "{\"index" + start, "{\"delete" + start);
     }
 }

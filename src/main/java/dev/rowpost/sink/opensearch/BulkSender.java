@@ -2,6 +2,7 @@ package dev.rowpost.sink.opensearch;
 
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Table;
 import dev.rowpost.batch.Failure;
 import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.http.HttpReply;
@@ -101,7 +102,15 @@ final class BulkSender {
     }
 
     private void requireIndexes(BulkRequest request) {
-        request.indexes().forEach(index -> indexes.require(index, timeouts.limit()));
+        request.tables().forEach(table -> indexes.require(table, timeouts.limit()));
+    }
+
+    /** The index comes first, because its mappings decide. */
+    Documents documentsOf(Table table) {
+        if (Documents.needMappings(table)) {
+            indexes.require(table, timeouts.limit());
+        }
+        return indexes.documentsOf(table, timeouts.limit());
     }
 
     /** The cluster waits a minute for a missing shard. With a timeout below ours, it reports the cause instead. */

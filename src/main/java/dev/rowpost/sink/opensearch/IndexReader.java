@@ -13,6 +13,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -26,11 +27,13 @@ final class IndexReader implements CopyReader {
     /** The tables in this index. A document that belongs to none of them counts as an extra row of the first. */
     private final List<Location> sharingIndex;
 
+    private final Supplier<Documents> documents;
     private final Scroll scan;
     private final Deque<Entry> found = new ArrayDeque<>();
     private boolean scanned;
 
-    IndexReader(Cluster cluster, Table table, List<Location> locations) {
+    IndexReader(Cluster cluster, Table table, List<Location> locations, Supplier<Documents> documents) {
+        this.documents = documents;
         this.cluster = cluster;
         location = locations.stream()
                 .filter(other -> other.table().name().equals(table.name()))
@@ -85,17 +88,18 @@ final class IndexReader implements CopyReader {
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
         List<Optional<List<String>>> results = new ArrayList<>();
+        Documents form = documents.get();
         while (results.size() < rows.size()) {
             int start = results.size();
             List<String> expected = new ArrayList<>();
             for (long size = 0; size < LOOK_UP_CHARACTERS && start + expected.size() < rows.size(); ) {
-                String json = jsonOf(rows.get(start + expected.size()));
+                String json = jsonOf(form, rows.get(start + expected.size()));
                 expected.add(json);
                 size += json.length();
             }
-            List<JsonNode> documents = lookUp(rows.subList(start, start + expected.size()), true);
+            List<JsonNode> stored = lookUp(rows.subList(start, start + expected.size()), true);
             for (int i = 0; i < expected.size(); i++) {
-                JsonNode document = documents.get(i);
+                JsonNode document = stored.get(i);
                 boolean there = isFound(document) && !expected.get(i).isEmpty();
                 results.add(there ? Optional.of(differences(expected.get(i), document)) : Optional.empty());
             }
@@ -113,10 +117,10 @@ final class IndexReader implements CopyReader {
         return true;
     }
 
-    /** Empty for a row that is nested too deeply to have any. */
-    private static String jsonOf(Row row) {
+    /** Empty for a row that can't become a document. */
+    private static String jsonOf(Documents form, Row row) {
         try {
-            return row.json();
+            return form.json(row);
         } catch (EventRejectedException e) {
             return "";
         }

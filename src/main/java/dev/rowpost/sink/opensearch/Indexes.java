@@ -77,15 +77,41 @@ final class Indexes {
     }
 
     /** Runs before every write, because {@code _bulk} would make a missing index by itself, with guessed mappings. */
-    void require(String name, Duration limit) {
+    void require(Table table, Duration limit) {
+        String name = nameOf(table);
         try {
             if (resolve(name, limit).isEmpty()) {
                 cluster.call("PUT", "/" + Cluster.segment(name), Map.of(), limit, "resource_already_exists_exception");
+            }
+            if (create) {
+                addFields(table, limit);
             }
         } catch (ConfigurationException e) {
             // An alias can change after the check, and that isn't an event's fault.
             throw new SinkUnavailableException(String.valueOf(e.getMessage()));
         }
+    }
+
+    private void addFields(Table table, Duration limit) {
+        Map<String, Object> additions = FieldTypes.additions(table, mappings(table, limit));
+        if (!additions.isEmpty()) {
+            // If another writer has mapped a field meanwhile, its mapping stands.
+            cluster.call("PUT", mappingPath(table), additions, limit, "illegal_argument_exception");
+        }
+    }
+
+    /** How the table's rows are written for its index as it is now. */
+    Documents documentsOf(Table table, Duration limit) {
+        return Documents.needMappings(table) ? Documents.of(table, mappings(table, limit)) : Documents.PLAIN;
+    }
+
+    private JsonNode mappings(Table table, Duration limit) {
+        JsonNode byIndex = cluster.call("GET", mappingPath(table), null, limit, "index_not_found_exception");
+        return byIndex.valueStream().findFirst().orElse(byIndex).path("mappings");
+    }
+
+    private String mappingPath(Table table) {
+        return "/" + Cluster.segment(nameOf(table)) + "/_mapping";
     }
 
     static SinkUnavailableException missing(String name) {

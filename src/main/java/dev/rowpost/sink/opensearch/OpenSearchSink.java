@@ -55,7 +55,7 @@ final class OpenSearchSink implements Sink, Verifiable {
 
     @Override
     public CopyReader read(Table table, List<Table> all) {
-        return new IndexReader(cluster, table, locator.check(all, timeout));
+        return new IndexReader(cluster, table, locator.check(all, timeout), () -> indexes.documentsOf(table, timeout));
     }
 
     @Override
@@ -63,7 +63,8 @@ final class OpenSearchSink implements Sink, Verifiable {
         BulkSender sender = new BulkSender(cluster, indexes, versionOffset, (SourceBatch) batch, timeout);
         int next = 0;
         do {
-            BulkRequest request = new BulkRequest(locator, versionOffset, batch, next, requestBytes.get());
+            BulkRequest request =
+                    new BulkRequest(locator, sender::documentsOf, versionOffset, batch, next, requestBytes.get());
             if (request.items().isEmpty() || sender.send(request)) {
                 requestBytes.updateAndGet(bytes -> Math.min(MAX_REQUEST_BYTES, bytes + bytes / 8 + 1));
                 next = request.end();

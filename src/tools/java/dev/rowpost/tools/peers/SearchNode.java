@@ -16,13 +16,18 @@ import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A real OpenSearch node or, with {@code -Drowpost.search=elasticsearch}, an Elasticsearch one. */
+/** A real OpenSearch node or, with {@code -Drowpost.search=elasticsearch} or {@code elasticsearch8}, an Elasticsearch one. */
 public final class SearchNode implements AutoCloseable {
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build();
-    private static final Map<String, String> IMAGES =
-            Map.of("opensearch", "opensearchproject/opensearch:2.19.6", "elasticsearch", "elasticsearch:7.17.28");
+    private static final Map<String, String> IMAGES = Map.of(
+            "opensearch",
+            "opensearchproject/opensearch:2.19.6",
+            "elasticsearch",
+            "elasticsearch:7.17.28",
+            "elasticsearch8",
+            "elasticsearch:8.19.4");
 
     private static @Nullable SearchNode shared;
 
