@@ -25,8 +25,17 @@ final class Scenarios {
             new Scenario(
                     "writes",
                     "single-row updates from 8 writers, beside PgQ and no trigger",
-                    b -> WriteCost.singleRows(b, SMALL)),
-            new Scenario("writes-2k", "the same with rows of 2 kB", b -> WriteCost.singleRows(b, WIDE)),
+                    b -> WriteCost.singleRows(b, SMALL, false)),
+            new Scenario("writes-2k", "the same with rows of 2 kB", b -> WriteCost.singleRows(b, WIDE, false)),
+            new Scenario(
+                    "view-writes",
+                    "single-row updates of a table under a view, beside a plain capture",
+                    b -> WriteCost.singleRows(b, SMALL, true)),
+            new Scenario(
+                    "view-rebuild",
+                    "one renamed parent to 100,000 joined documents, beside a COPY of the view",
+                    b -> ViewRebuilds.run(b, 100_000)),
+            new Scenario("view-rebuild-1m", "the same with 1 million documents", b -> ViewRebuilds.run(b, 1_000_000)),
             new Scenario(
                     "update",
                     "one UPDATE of 100,000 rows, beside PgQ and no trigger",

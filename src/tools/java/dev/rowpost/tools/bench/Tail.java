@@ -69,6 +69,11 @@ final class Tail implements AutoCloseable {
         return id < arrivals.length && arrivals[id] != 0;
     }
 
+    /** How many different rows have arrived. */
+    int count() {
+        return distinct;
+    }
+
     long lastArrival() {
         return lastAt;
     }

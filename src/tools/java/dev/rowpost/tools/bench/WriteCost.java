@@ -5,6 +5,7 @@ import dev.rowpost.tools.Session;
 import java.sql.PreparedStatement;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.BiFunction;
@@ -20,6 +21,10 @@ final class WriteCost {
             CREATE EXTENSION pgq; SELECT pgq.create_queue('q');
             CREATE TRIGGER q AFTER INSERT OR UPDATE OR DELETE ON items FOR EACH ROW EXECUTE FUNCTION pgq.jsontriga('q')""", "SELECT count(*) FROM pgq.event_1");
 
+    private static final Trigger VIEW_TRIGGER = new Trigger(
+            "CREATE VIEW docs AS TABLE items; SELECT rowpost.create_queue('q'); SELECT rowpost.capture_view('q', 'docs', '{id}')",
+            "SELECT pending FROM rowpost.queues");
+
     private WriteCost() {}
 
     /** The writes to time. */
@@ -33,10 +38,10 @@ final class WriteCost {
     /** A way to capture, and a query that counts its events, or an empty one. */
     private record Trigger(String install, String count) {}
 
-    static void singleRows(Bench bench, Rows rows) throws Exception {
+    static void singleRows(Bench bench, Rows rows, boolean besideView) throws Exception {
         int count = bench.scaled(100_000);
         Metric metric = new Metric("Single-row updates from 8 writers, rows of " + rows.size(), "transactions/s", true);
-        compare(bench, rows, count, metric, (database, round) -> {
+        compare(bench, rows, count, besideView, metric, (database, round) -> {
             try (Clients writers = new Clients(database, 8)) {
                 long start = System.nanoTime();
                 long end = start
@@ -62,6 +67,7 @@ final class WriteCost {
                 bench,
                 rows,
                 count,
+                false,
                 new Metric("One UPDATE of " + rows.describe(count), "rows/s", true),
                 (database, round) -> {
                     try (Session session = database.session()) {
@@ -72,8 +78,11 @@ final class WriteCost {
                 });
     }
 
-    private static void compare(Bench bench, Rows rows, int count, Metric metric, Load load) throws Exception {
-        if (bench.source().postgres().number("SELECT count(*) FROM pg_available_extensions WHERE name = 'pgq'") == 0) {
+    private static void compare(Bench bench, Rows rows, int count, boolean besideView, Metric metric, Load load)
+            throws Exception {
+        if (!besideView
+                && bench.source().postgres().number("SELECT count(*) FROM pg_available_extensions WHERE name = 'pgq'")
+                        == 0) {
             bench.skip(PGQ, "this server lacks the extension pgq; give one that has it with --postgres");
         }
         Map<Build, Database> tables = new HashMap<>();
@@ -92,10 +101,16 @@ final class WriteCost {
             database.drop();
         };
         Build first = bench.builds().get(0);
-        bench.compare(
-                build -> trial.apply(build, ROWPOST_TRIGGER),
-                new Contestant(PGQ, trial.apply(first, PGQ_TRIGGER)),
-                new Contestant("No trigger", trial.apply(first, new Trigger("", ""))));
+        if (besideView) {
+            bench.compare(List.of(
+                    new Contestant("Under a view", trial.apply(first, VIEW_TRIGGER)),
+                    new Contestant("Plain capture", trial.apply(first, ROWPOST_TRIGGER))));
+        } else {
+            bench.compare(
+                    build -> trial.apply(build, ROWPOST_TRIGGER),
+                    new Contestant(PGQ, trial.apply(first, PGQ_TRIGGER)),
+                    new Contestant("No trigger", trial.apply(first, new Trigger("", ""))));
+        }
         tables.values().forEach(Database::drop);
     }
 }

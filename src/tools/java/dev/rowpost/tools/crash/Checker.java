@@ -103,7 +103,7 @@ final class Checker {
         return verdict;
     }
 
-    private static void advance(Map<Long, Change> newest, Change change, Verdict verdict, Breach breach) {
+    static void advance(Map<Long, Change> newest, Change change, Verdict verdict, Breach breach) {
         Change before = newest.get(change.key());
         if (before != null && before.rank() > change.rank()) {
             verdict.add(breach, change + " after " + before);

@@ -7,6 +7,7 @@ import dev.rowpost.tools.crash.Verdict.Breach;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -52,12 +53,22 @@ final class Report {
             copy.add(Breach.DIFFERS, "the tables' digests differ");
         }
         sink("postgres", writes, copy);
+        ViewChecker viewChecker = new ViewChecker(orders, items);
+        List<ViewChecker.Document> documents = Files.readAllLines(Path.of(rig.file + ".view")).stream()
+                .map(ViewChecker.Document::parse)
+                .toList();
+        List<String> view = source.lines("TABLE order_docs");
+        sink("view", documents, viewChecker.check(documents, view));
         verdict("workers and writers", rig.verdict);
 
         out.println("\nControls, which the checker must fail:");
         control("a reader of id > :last", Checker.stream(orders, test.idReader.history()), Breach.MISSING);
         control("one event dropped", Checker.stream(orders, Controls.dropOne(posts, random)), Breach.MISSING);
         control("two events swapped", Checker.stream(orders, Controls.swapTwo(posts, random)), Breach.OUT_OF_ORDER);
+        control(
+                "a view's later half lost",
+                viewChecker.check(documents.subList(0, documents.size() / 2), view),
+                Breach.DIFFERS);
         out.println(passed ? "\nPASSED" : "\nFAILED");
     }
 
@@ -85,7 +96,7 @@ final class Report {
         return history;
     }
 
-    private void sink(String name, List<Delivery> history, Verdict verdict) {
+    private void sink(String name, List<?> history, Verdict verdict) {
         verdict(
                 "%-9s %,11d deliveries, %,8d duplicates".formatted(name, history.size(), verdict.duplicates()),
                 verdict);

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Everything that can be broken: two servers, a webhook, and three workers that serve all three queues. */
+/** Everything that can be broken: two servers, a webhook, and three workers that serve all four queues. */
 final class Rig {
     private static final int WORKERS = 3;
 

@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The test's tables, and how their evidence is read. {@code items} feeds a file and a copy; {@code orders} a webhook. */
+/** The test's tables, and how their evidence is read. {@code items} feeds a file and a copy; {@code orders} a webhook; a view of both another file. */
 final class Schema {
     static final int ORDERS = 500;
 
@@ -22,10 +22,12 @@ final class Schema {
             CREATE TABLE ledger (position bigserial, source text, key bigint, version bigint, kind text)""";
 
     static final String QUEUES = """
-            SELECT rowpost.create_queue(name, keep_processed => '10 seconds') FROM unnest('{file,copy,hook}'::text[]) name;
+            SELECT rowpost.create_queue(name, keep_processed => '10 seconds') FROM unnest('{file,copy,hook,view}'::text[]) name;
             SELECT rowpost.capture('file', 'items');
             SELECT rowpost.capture('copy', 'items');
-            SELECT rowpost.capture('hook', 'orders')""";
+            SELECT rowpost.capture('hook', 'orders');
+            CREATE VIEW order_docs AS SELECT id, o.version, coalesce(i.version, 0) AS item_version FROM orders o LEFT JOIN items i USING (id);
+            SELECT rowpost.capture_view('view', 'order_docs', '{id}', links => '{"items": "SELECT id FROM changed JOIN orders USING (id)"}')""";
 
     /** The copy, with triggers that keep every write to it. */
     static final String TARGET = """

@@ -21,6 +21,9 @@ final class WorkerProcess implements AutoCloseable {
               copy:
                 claim_timeout: %2$ds
                 sink: {type: postgres, url: '%4$s'}
+              view:
+                claim_timeout: %2$ds
+                sink: {type: file, path: '%3$s.view'}
               hook:
                 claim_timeout: %2$ds
                 retry: {max_attempts: 3, initial_delay: 100ms, max_delay: 1s}
