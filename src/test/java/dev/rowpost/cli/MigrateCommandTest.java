@@ -34,7 +34,7 @@ class MigrateCommandTest {
         assertThat(Cli.run(command).succeeded().out()).contains("is up to date", "no new script");
 
         assertThat(db.lines("SELECT queue, source, state FROM rowpost.backfills"))
-                .containsExactly("search|public.products|running");
+                .containsExactly("search|public.product_doc|running");
     }
 
     @Test

@@ -17,7 +17,8 @@ class DemoTest {
         assertThat(exit).isZero();
         assertThat(screen.toString())
                 .containsPattern("updated_at > :last +501 +500 +1 +0\\R")
-                .containsPattern("Rowpost +0 +0 +0 +0\\R");
-        assertThat(screen.toString().lines()).hasSizeLessThan(24).allMatch(line -> line.length() <= 100);
+                .containsPattern("Rowpost +0 +0 +0 +0\\R")
+                .contains("{\"id\":700,\"name\":\"Teapot\",\"rating\":4.5}");
+        assertThat(screen.toString().lines()).hasSizeLessThan(25).allMatch(line -> line.length() <= 100);
     }
 }

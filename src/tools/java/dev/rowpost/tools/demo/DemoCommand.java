@@ -32,6 +32,8 @@ public final class DemoCommand implements Callable<Integer> {
                             UPDATE products SET price = 1 WHERE id = 1;
                             SELECT * FROM rowpost_copy WHERE id = 1;
                             SELECT id, status, op, before, after FROM rowpost.events ORDER BY id DESC LIMIT 3;
+                            INSERT INTO reviews VALUES (1, 5);
+                            SELECT * FROM search_copy WHERE id = 1;
                             SELECT * FROM rowpost.queues;
                         """, shop.url());
                 Thread.currentThread().join();
@@ -65,6 +67,9 @@ public final class DemoCommand implements Callable<Integer> {
 
                 A timestamp is drawn before COMMIT, so a job can pass rows that it can't see yet, and it never
                 looks back. Rowpost queues each change in the writer's transaction, and keeps no :last.""");
+        out.printf(
+                "%nIt also keeps a copy of a view that joins reviews. Two new reviews rebuild one document:%n  %s%n",
+                shop.reviewProduct());
     }
 
     private static void step(PrintWriter out, String story, Shop.Progress progress) {

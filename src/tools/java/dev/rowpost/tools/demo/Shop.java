@@ -15,6 +15,9 @@ final class Shop implements AutoCloseable {
                 name text NOT NULL,
                 price numeric(8, 2) NOT NULL,
                 updated_at timestamptz NOT NULL DEFAULT now());
+            CREATE TABLE reviews (product_id integer REFERENCES products, stars integer);
+            CREATE VIEW product_doc AS
+            SELECT id, name, (SELECT round(avg(stars), 1) FROM reviews WHERE product_id = id) AS rating FROM products;
             INSERT INTO products SELECT n, 'Product ' || n, 10 + n % 90 FROM generate_series(1, 1000) n;
             CREATE TABLE job_copy (LIKE products INCLUDING INDEXES);
             CREATE TABLE rowpost_copy (LIKE products INCLUDING INDEXES)""";
@@ -50,12 +53,25 @@ final class Shop implements AutoCloseable {
                 .run(SCHEMA)
                 .run("SELECT rowpost.create_queue('copy')")
                 .run("SELECT rowpost.capture('copy', 'products')")
-                .run("SELECT rowpost.backfill('copy')");
+                .run("SELECT rowpost.backfill('copy')")
+                .run(
+                        "SELECT rowpost.create_queue('search'), rowpost.capture_view('search', 'product_doc', key => '{id}')")
+                .run("SELECT rowpost.backfill('search')");
         worker = Rowpost.builder(database.dataSource())
                 .sink(
                         "copy",
                         "postgres",
                         Map.of("url", url(), "tables", Map.of("public.products", "public.rowpost_copy")))
+                .sink(
+                        "search",
+                        "postgres",
+                        Map.of(
+                                "url",
+                                url(),
+                                "create_tables",
+                                true,
+                                "tables",
+                                Map.of("public.product_doc", "public.search_copy")))
                 .start();
     }
 
@@ -81,15 +97,22 @@ final class Shop implements AutoCloseable {
         session.run("DELETE FROM products WHERE id = 900");
     }
 
+    /** Reviews the renamed product, and returns its document in the copy of the view. */
+    String reviewProduct() {
+        session.run("INSERT INTO reviews VALUES (700, 4), (700, 5)");
+        sync();
+        return session.text("SELECT to_json(s) FROM search_copy s WHERE id = 700");
+    }
+
     /** Runs the job once, and lets the worker catch up. */
     Progress sync() {
         long read = session.number(TIMESTAMP_JOB);
         Wait.until(
                 "the worker has caught up",
                 () -> count("rowpost.backfills WHERE state = 'running'") == 0
-                        && count("rowpost.events WHERE status <> 'processed'") == 0);
+                        && count("rowpost.queues WHERE pending + retrying + failed > 0") == 0);
         long before = sent;
-        sent = count("rowpost.events");
+        sent = count("rowpost.events WHERE queue = 'copy'");
         return new Progress(read, sent - before);
     }
 
