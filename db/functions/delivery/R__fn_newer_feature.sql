@@ -2,7 +2,8 @@
 CREATE OR REPLACE FUNCTION rowpost._newer_feature(of_queue integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN CASE WHEN EXISTS (SELECT FROM _replay WHERE queue_id = of_queue) THEN 'a replay' END;
+    RETURN CASE WHEN EXISTS (SELECT FROM _replay WHERE queue_id = of_queue) THEN 'a replay'
+        WHEN EXISTS (SELECT FROM _view v JOIN _capture c ON c.id = v.capture_id WHERE c.queue_id = of_queue) THEN 'a view' END;
 END $$;
 
 -- Only workers built for version 1 call this: before a claim locks anything, and again once it has read its events. While the queue

@@ -148,6 +148,14 @@ class ViewDeliveryTest {
     }
 
     @Test
+void aWorkerOfTheFirstReleaseWaits() {
+String firstCallOfItsClaim = "SELECT rowpost._open_segments(1)";
+db.run(firstCallOfItsClaim);
+library.capture(Library.FILM_DOC);
+assertThatThrownBy(() -> db.run(firstCallOfItsClaim)).hasMessageContaining("a view, which needs a newer worker");
+}
+
+@Test
     void pauseAndPurge() {
         library.capture(Library.FILM_DOC);
         assertThat(library.eventsOf("SELECT rowpost.pause('q')", "UPDATE film SET title = 'x'"))
