@@ -97,3 +97,4 @@ CREATE TABLE rowpost._backfill_filter (
     columns     text[] NOT NULL -- see _typed_columns
 );
 DROP FUNCTION IF EXISTS rowpost.backfill(text, regclass);
+DROP FUNCTION IF EXISTS rowpost._backfill_step(text, integer);

@@ -14,6 +14,7 @@ BEGIN
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_gather,_release_held,
+            _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
             _resume,_backfill_step,_open_segments,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{admin,operator,worker,monitor}', '{links}'),
         ('{admin,operator,worker}', '{_query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),

@@ -1,19 +1,21 @@
--- Locks the queue, and returns the captured tables to backfill. Parent tables go first: the order is by the length of the longest
--- chain of foreign keys from each table.
+-- Locks the queue, and returns the captured tables to backfill. Parent tables go first: the order is by how many tables each one
+-- reaches through foreign keys, its partitions' too. A child reaches more than its parent, unless they refer to each other.
 CREATE OR REPLACE FUNCTION rowpost._backfill_sources(queue text, wanted regclass) RETURNS SETOF regclass
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{operator,admin}');
 BEGIN
     RETURN QUERY
-    WITH RECURSIVE chains (id, reached, depth) AS (
-        SELECT s.id, r.oid, 0 FROM _capture s JOIN pg_class r ON r.oid = s.source
+    WITH RECURSIVE keys (child, parent) AS MATERIALIZED (
+        SELECT DISTINCT coalesce(pg_partition_root(conrelid)::oid, conrelid), coalesce(pg_partition_root(confrelid)::oid, confrelid)
+        FROM pg_constraint WHERE contype = 'f'
+    ), chains (id, reached) AS (
+        SELECT s.id, coalesce(pg_partition_root(r.oid)::oid, r.oid) FROM _capture s JOIN pg_class r ON r.oid = s.source
         WHERE s.queue_id = q.id AND s.active AND coalesce(s.source = wanted, true)
         UNION
-        SELECT id, confrelid, depth + 1 FROM chains JOIN pg_constraint ON conrelid = reached AND contype = 'f'
-        WHERE confrelid <> reached AND depth < 50
+        SELECT id, parent FROM chains JOIN keys ON child = reached
     )
-    SELECT s.source FROM _capture s JOIN chains USING (id) GROUP BY s.id ORDER BY max(depth), s.id;
+    SELECT s.source FROM _capture s JOIN chains USING (id) GROUP BY s.id ORDER BY count(*), s.id;
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('queue %L does not capture %s', queue, coalesce(wanted::text, 'any table')),
             HINT = format('First run SELECT rowpost.capture(%L, %L).', queue, coalesce(wanted::text, 'schema.table'));

@@ -22,18 +22,27 @@ BEGIN
     RETURN sent;
 END $$;
 
--- Queues the next chunk after the saved position. The chunk's last key is found with no lock and no filter, so a locked or
--- filtered row can't move the end of the chunk.
-CREATE OR REPLACE FUNCTION rowpost._backfill_chunk(b rowpost._backfill, c rowpost._capture, chunk integer) RETURNS void
+-- The last key of the chunk after the saved position, or NULL if the table ends first. It is found with no lock and no filter, so
+-- a locked or filtered row can't move the end of the chunk.
+CREATE OR REPLACE FUNCTION rowpost._chunk_end(b rowpost._backfill, c rowpost._capture, chunk integer) RETURNS text[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
     row_bytes constant bigint := (SELECT sum(pg_table_size(m)) FROM _members(c.source) m) / greatest(b.rows_estimated, 1000);
     last_key text[];
-    sent bigint;
 BEGIN
     EXECUTE format('SELECT %s FROM (SELECT %s FROM %s WHERE %s ORDER BY %2$s OFFSET $1 LIMIT 1) new',
         _key_sql(c), _order_sql(c), _table_sql(c.source), _range_sql(c, b.position, NULL))
         INTO last_key USING least(chunk - 1, 32000000 / greatest(row_bytes, 1));
+    RETURN last_key;
+END $$;
+
+-- Queues the next chunk.
+CREATE OR REPLACE FUNCTION rowpost._backfill_chunk(b rowpost._backfill, c rowpost._capture, chunk integer) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET max_parallel_workers_per_gather = 0 AS $$
+DECLARE
+    last_key constant text[] := _chunk_end(b, c, chunk);
+    sent bigint;
+BEGIN
     sent := _backfill_range(b, c, _range_sql(c, b.position, last_key));
     UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
 END $$;

@@ -1,7 +1,8 @@
 -- For workers: does one short step of a queue's running backfills, and returns whether any made progress. Only the first
 -- unfinished table is read, so that parents come first. It is read only while few events are pending, so that live changes don't
--- wait behind the backfill. "walked" means that the table has been read to its end.
-CREATE OR REPLACE FUNCTION rowpost._backfill_step(queue text, chunk integer) RETURNS boolean
+-- wait behind the backfill. "walked" means that the table has been read to its end. With a chunk of 0 it reads no further.
+-- A backfill sends no deletes, so it leaves "needs repair" in place for a copy sink, which may still have rows that are gone.
+CREATE OR REPLACE FUNCTION rowpost._backfill_step(queue text, chunk integer, for_copy boolean DEFAULT false) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET lock_timeout = '200ms' SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
 SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on SET standard_conforming_strings = on AS $$
@@ -46,7 +47,7 @@ BEGIN
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
-                DELETE FROM _suspicion WHERE FOUND AND capture_id = b.capture_id AND noted_at < b.started_at
+                DELETE FROM _suspicion WHERE FOUND AND NOT for_copy AND capture_id = b.capture_id AND noted_at < b.started_at
                     AND NOT EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id);
                 moved := true;
             END IF;

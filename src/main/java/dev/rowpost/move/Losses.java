@@ -87,7 +87,7 @@ final class Losses {
                     "SELECT rowpost.capture(%s, %s, replace => true); then rowpost verify --repair"
                             .formatted(Quote.literal(queue), Quote.literal(original.sql())));
         } else if (!databases.copies().containsKey(table.name())) {
-            // The sink creates a table with its first row.
+
             add(table.name(), "the target has no table " + table.name(), "Create it there.");
         }
     }

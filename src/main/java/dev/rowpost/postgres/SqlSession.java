@@ -65,7 +65,8 @@ public final class SqlSession implements AutoCloseable {
     public String firstText(String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            ResultSet result = statement.executeQuery(sql);
+            statement.execute(sql);
+            ResultSet result = statement.getResultSet();
             return result.next() ? Objects.requireNonNullElse(result.getString(1), "") : "";
         }
     }

@@ -177,10 +177,7 @@ public final class Claim implements AutoCloseable {
 
     /** A number for each lane, which no other queue or database shares. Sorted. */
     public List<Long> fences() {
-        return lanes.stream()
-                .map(lane -> queue.uid().getLeastSignificantBits() ^ lane.number())
-                .sorted()
-                .toList();
+        return lanes.stream().map(lane -> queue.fence(lane.number())).sorted().toList();
     }
 
     /** Returns if the transaction is alive. */

@@ -15,6 +15,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -164,15 +165,16 @@ public final class QueueStore {
         return call(Integer.class, "SELECT rowpost._promote_retries(?, ?, ?)", queue.name(), awaitingRows, limit);
     }
 
-    /** Queues about this many events of a running replay or else of a backfill, if there is room. Returns whether anything moved. */
-    public boolean stepBackfill(int rows) {
+    /** Queues about this many events of a running replay or else of a backfill, if there is room. Returns whether anything moved. Without {@code readTable} it reads no table further. */
+    public boolean stepBackfill(int rows, boolean readTable, boolean forCopy) {
         return call(
                 Boolean.class,
-                "SELECT CASE WHEN rowpost._replay_step(?, ?) THEN true ELSE rowpost._backfill_step(?, ?) END",
+                "SELECT CASE WHEN rowpost._replay_step(?, ?) THEN true ELSE rowpost._backfill_step(?, ?, ?) END",
                 queue.name(),
                 rows,
                 queue.name(),
-                rows);
+                readTable ? rows : 0,
+                forCopy);
     }
 
     /** The newest events of any status, oldest first, as a stream sink would get them. */
@@ -182,6 +184,26 @@ public final class QueueStore {
         refresh();
         EventDecoder decoder = new EventDecoder(queue.name(), database, quoteBigNumbers, false);
         return rows.stream().map(row -> NewestEvent.of(row, decoder, catalog)).toList();
+    }
+
+    /** The next chunk of about this many rows, if a backfill has one that can go past the queue. */
+    public Optional<Load.Plan> planLoad(int rows) {
+        return Transaction.run(
+                source,
+                limit,
+                "SET LOCAL jit = off" + Transaction.named("step", queue, limit),
+                transaction -> transaction
+                        .sql()
+                        .fetchOptional("SELECT * FROM rowpost._load_plan(?, ?); COMMIT", queue.name(), rows)
+                        .map(Load.Plan::of));
+    }
+
+    /** The server ends it as it ends a claim. */
+    public Load beginLoad(Load.Plan plan, Duration timeout) {
+        return new Load(
+                Transaction.begin(source, timeout, "SET LOCAL jit = off" + Transaction.named("claim", queue, timeout)),
+                queue,
+                plan);
     }
 
     public ViewSteps viewSteps() {

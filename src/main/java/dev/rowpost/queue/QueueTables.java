@@ -22,6 +22,11 @@ record QueueTables(
         HistoryTable history,
         LaneTable lanes) {
 
+    /** A number for a lane, which no other queue or database shares. */
+    long fence(int lane) {
+        return uid.getLeastSignificantBits() ^ lane;
+    }
+
     static QueueTables of(String name, int id, UUID uid, int laneCount) {
         return new QueueTables(
                 name,

@@ -1,15 +1,18 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Clock;
 import java.time.Instant;
 import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Queues the next chunk of a backfill. Attempts that get nowhere take at most a fifth of the time, so live changes go on. */
+/** Loads or queues the next chunk of a backfill. Attempts that get nowhere take at most a fifth of the time, so live changes go on. */
 final class BackfillFeeder {
     private static final Logger LOG = LoggerFactory.getLogger(BackfillFeeder.class);
     private static final int MIN_CHUNK = 100;
@@ -17,22 +20,37 @@ final class BackfillFeeder {
 
     private final String queue;
     private final Clock clock;
+    private final boolean forCopy;
+    private final @Nullable ChunkLoader loader;
     private volatile Instant notBefore = Instant.MIN;
     private volatile boolean failing;
 
-    BackfillFeeder(String queue, Clock clock) {
-        this.queue = queue;
-        this.clock = clock;
+    BackfillFeeder(Route route, WorkerResources shared) {
+        queue = route.queue();
+        clock = shared.clock();
+        forCopy = route.isCopy();
+        // A rate limit counts events.
+        loader = route.sink() instanceof DatabaseSink sink
+                        && route.settings().rateLimit().isEmpty()
+                ? new ChunkLoader(route, sink, shared)
+                : null;
     }
 
     /** Returns whether the backfill advanced. */
-    boolean feed(QueueStore store, int rows) {
+    boolean feed(QueueStore store, @Nullable Catalog catalog, int rows) {
         Instant began = clock.instant();
         if (began.isBefore(notBefore)) {
             return false;
         }
         try {
-            boolean advanced = store.stepBackfill(failing ? MIN_CHUNK : Math.max(MIN_CHUNK, rows));
+            ChunkLoader.Result direct = loader == null || catalog == null || failing
+                    ? ChunkLoader.Result.USE_QUEUE
+                    : loader.loadNext(store, catalog);
+            boolean advanced = store.stepBackfill(
+                            failing ? MIN_CHUNK : Math.max(MIN_CHUNK, rows),
+                            direct == ChunkLoader.Result.USE_QUEUE,
+                            forCopy)
+                    || direct == ChunkLoader.Result.LOADED;
             failing = false;
             if (advanced) {
                 return true;

@@ -51,7 +51,7 @@ final class QueueWorker {
         this.shared = shared;
         flow = FlowControl.of(route, shared.clock(), shared.memory());
         health = new SourceHealth(route.queue(), shared.clock());
-        backfill = new BackfillFeeder(route.queue(), shared.clock());
+        backfill = new BackfillFeeder(route, shared);
         views = new ViewFeeder(route.queue(), flow);
     }
 
@@ -132,7 +132,10 @@ final class QueueWorker {
         }
         boolean fed = backfilling
                 && !probe
-                && backfill.feed(queue.store(), flow.planner().claimSize());
+                && backfill.feed(
+                        queue.store(),
+                        queue.sinkCheck().acceptedCatalog(),
+                        flow.planner().claimSize());
         if (unbuilt) {
             fed |= views.feed(queue.store().viewSteps());
         }

@@ -1,10 +1,10 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.Batch;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,9 +35,10 @@ final class Fence {
     private Fence() {}
 
     /** Begins a transaction that locks the batch's lanes, and can't outlast its deadline for long. */
-    static void begin(SqlSession session, Batch batch) throws SQLException {
-        long left = Math.min(Integer.MAX_VALUE, Math.max(4, batch.timeLeft().toMillis()));
-        String fences = "ARRAY" + batch.fences() + "::int8[]";
+    static void begin(SqlSession session, Duration timeLeft, List<Long> lanes, Runnable confirmClaim)
+            throws SQLException {
+        long left = Math.min(Integer.MAX_VALUE, Math.max(4, timeLeft.toMillis()));
+        String fences = "ARRAY" + lanes + "::int8[]";
         String start = SqlSession.BEGIN + LIMITS.formatted(left / 4 * 3, left);
         String lock =
                 "; SET LOCAL lock_timeout = %s; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
@@ -49,7 +50,7 @@ final class Fence {
             }
             session.connection().rollback();
             session.run(start);
-            terminateStaleWriters(session, batch, HOLDERS.formatted(fences));
+            terminateStaleWriters(session, confirmClaim, HOLDERS.formatted(fences));
             session.run(lock.formatted(left / 4).substring(2));
         }
     }
@@ -59,9 +60,10 @@ final class Fence {
      * one that is frozen during a COPY, so its backend is terminated. It is identified by its transaction, because
      * behind a pooler the backend may serve another client by then.
      */
-    private static void terminateStaleWriters(SqlSession session, Batch batch, String holders) throws SQLException {
+    private static void terminateStaleWriters(SqlSession session, Runnable confirmClaim, String holders)
+            throws SQLException {
         List<String> stale = session.query("SELECT virtualtransaction " + holders, List.of(), row -> row.getString(1));
-        batch.confirmClaim();
+        confirmClaim.run();
         try {
             List<Integer> ended = session.query(
                     "SELECT pid, pg_catalog.pg_terminate_backend(pid) FROM (SELECT DISTINCT pid " + holders

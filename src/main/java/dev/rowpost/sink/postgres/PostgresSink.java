@@ -4,6 +4,7 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
+import dev.rowpost.batch.Chunk;
 import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
@@ -17,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 final class PostgresSink implements DatabaseSink, DatabaseCopy, Verifiable {
@@ -82,6 +84,16 @@ final class PostgresSink implements DatabaseSink, DatabaseCopy, Verifiable {
             }
             from = to;
         }
+    }
+
+    @Override
+    public boolean load(Chunk chunk) throws SQLException {
+        AtomicBoolean loaded = new AtomicBoolean();
+        connections.use(
+                chunk::timeLeft,
+                session -> loaded.set(
+                        new ChunkWriter(session, bindings.get(session, chunk.table()), chunk).write(replicaRole)));
+        return loaded.get();
     }
 
     private void timedOut(Batch batch, int from, int to, SQLException error) {

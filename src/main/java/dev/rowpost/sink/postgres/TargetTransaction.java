@@ -84,12 +84,16 @@ final class TargetTransaction {
                         .anyMatch(mapping -> mapping.isDelete()
                                 || mapping.binding().target().uniques().size() > 1);
         PendingOutcomes answers = new PendingOutcomes(batch);
-        Fence.begin(session, batch);
+        Fence.begin(session, batch.timeLeft(), batch.fences(), batch::confirmClaim);
         if (replicaRole) {
             session.run(Fence.REPLICA_ROLE);
         }
         refuseOwnSource(session);
         refuseMergingKeys();
+        if (batch instanceof SourceBatch claimed
+                && used.values().stream().anyMatch(binding -> binding.target().captured())) {
+            new CopyPath(session, claimed).extend(changes);
+        }
         List<Long> tables = mappings.stream().map(ColumnMapping::root).toList();
         ForeignKeys keys = needsKeys ? ForeignKeys.read(session, tables, bindings.copies()) : ForeignKeys.NONE;
         new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);

@@ -247,6 +247,31 @@ class ReplicationTest {
         assertSame("notes");
     }
 
+    @Test
+    void twoDatabasesThatCopyToEachOtherAreAProblem() throws Exception {
+        capture(ITEMS, "items");
+        try (TestDatabase other = TestDatabase.migrated()) {
+            other.run(ITEMS + "; SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 'items')");
+            source.run("INSERT INTO items VALUES (1, 'a')");
+            Workers.open(source, "q", Workers.sink(Map.of("type", "postgres", "url", other.url())))
+                    .drain();
+            source.run("UPDATE items SET name = 'newer'");
+            Workers.open(other, "q", Workers.sink(Map.of("type", "postgres", "url", source.url())))
+                    .drain();
+
+            assertThat(other.lines("SELECT problem FROM rowpost.problems"))
+                    .singleElement()
+                    .asString()
+                    .contains("would make a loop");
+            assertThat(source.lines("TABLE items")).containsExactly("1|newer");
+
+            copy.run(ITEMS);
+            Workers.open(other, "q", Workers.sink(Map.of("type", "postgres", "url", copy.url())))
+                    .drain();
+            assertThat(copy.lines("TABLE items")).containsExactly("1|a");
+        }
+    }
+
     private void capture(String ddl, String... tables) {
         source.run(ddl);
         for (String table : tables) {

@@ -13,6 +13,8 @@ import org.postgresql.copy.PGCopyOutputStream;
 
 /** Backfill and verify, beside the quickest way to copy a table that nobody writes to. */
 final class FirstLoad {
+    private static final String WAL_POSITION = "SELECT pg_current_wal_insert_lsn() - '0/0'";
+
     private FirstLoad() {}
 
     static void run(Bench bench, int fullSize) throws Exception {
@@ -29,7 +31,12 @@ final class FirstLoad {
                             .run("CHECKPOINT");
                     Database copy = bench.emptyCopy();
                     Backlog backlog = new Backlog(build, source);
+                    Backlog.startUp(build);
+                    long wal = source.number(WAL_POSITION);
                     double loading = backlog.drain(Backlog.postgresSink(copy));
+                    round.record(
+                            Metric.cost("WAL on the source for a backfilled row", "bytes"),
+                            (source.number(WAL_POSITION) - wal) / (double) count);
                     Rows.requireEqual(source, copy);
                     Path config = backlog.config(Backlog.postgresSink(copy));
                     round.record(backfill, loading);

@@ -85,6 +85,10 @@ final class Scenarios {
                     b -> FirstLoad.run(b, 600_000)),
             new Scenario("backfill-6m", "the same with 6 million rows", b -> FirstLoad.run(b, 6_000_000)),
             new Scenario(
+                    "backfill-tables",
+                    "backfill of 500 tables with foreign keys, beside pg_dump and psql",
+                    b -> ManyTables.run(b, 500)),
+            new Scenario(
                     "status", "status and /metrics with 5 million events pending", oneBuildAtATime(Operations::status)),
             new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
             new Scenario("disk", "disk use over ten minutes of steady load", oneBuildAtATime(Footprint::disk)));

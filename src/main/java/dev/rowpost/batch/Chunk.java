@@ -1,0 +1,42 @@
+package dev.rowpost.batch;
+
+import dev.rowpost.api.Table;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A range of a table's rows that a backfill sends past the queue. The worker holds all lanes meanwhile. */
+public interface Chunk {
+    Table table();
+
+    /** The texts of the key before the first row, or null at the table's start. */
+    @Nullable
+    List<String> after();
+
+    /** The texts of the last key, or null at the table's end. */
+    @Nullable
+    List<String> last();
+
+    /**
+     * Writes the rows in the text format of {@code COPY}. The worker queues those that it leaves out.
+     *
+     * @param present the keys to leave out because the copy has them, each as the text of an array of its texts
+     */
+    void copyTo(List<String> columns, List<String> present, Writer writer) throws SQLException;
+
+    /** As {@link Batch#timeLeft()}. */
+    Duration timeLeft();
+
+    /** As {@link Batch#fences()}. */
+    List<Long> fences();
+
+    /** As {@link Batch#confirmClaim()}. It also throws if DDL has touched the table. */
+    void confirmClaim();
+
+    /** Takes one row at a time. */
+    @FunctionalInterface
+    interface Writer {
+        void write(byte[] row) throws SQLException;
+    }
+}
