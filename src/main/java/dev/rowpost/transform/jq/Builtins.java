@@ -70,7 +70,16 @@ final class Builtins {
         define("abs", "if . < 0 then -. else . end");
         define("trim", "sub(\"^\\\\s+\"; \"\") | sub(\"\\\\s+$\"; \"\")");
         define("isempty", "first((g | false), true)", "g");
-        define("repeat", "def again: ., (f | again); again", "f");
+        add(
+                "repeat/1",
+                (scope, arguments, in, path, output, version) -> Loops.repeat(scope, arguments.get(0), in, output));
+        add(
+                "while/2",
+                (scope, arguments, in, path, output, version) -> Loops.conditional(true, scope, arguments, in, output));
+        add(
+                "until/2",
+                (scope, arguments, in, path, output, version) ->
+                        Loops.conditional(false, scope, arguments, in, output));
         define("IN", "any(s == .; .)", "s");
         define("IN", "any(source == s; .)", "source", "s");
         define("INDEX", "reduce rows as $row ({}; .[$row | f | tostring] = $row)", "rows", "f");

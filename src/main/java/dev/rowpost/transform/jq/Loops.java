@@ -1,0 +1,64 @@
+package dev.rowpost.transform.jq;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import net.thisptr.jackson.jq.Expression;
+import net.thisptr.jackson.jq.PathOutput;
+import net.thisptr.jackson.jq.Scope;
+import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
+
+/** jq's loops. The library defines them by recursion, and so runs out of stack within a hundred rounds. */
+final class Loops {
+    /** Looks at one value, and returns the values to go on with. */
+    private interface Round {
+        List<JsonNode> run(JsonNode value) throws JsonQueryException;
+    }
+
+    private Loops() {}
+
+    static void repeat(Scope scope, Expression next, JsonNode in, PathOutput output) throws JsonQueryException {
+        loop(in, value -> {
+            output.emit(value, null);
+            return results(scope, next, value);
+        });
+    }
+
+    /** {@code while} gives each value for which the condition holds, and {@code until} the first. */
+    static void conditional(boolean isWhile, Scope scope, List<Expression> arguments, JsonNode in, PathOutput output)
+            throws JsonQueryException {
+        loop(in, value -> {
+            List<JsonNode> further = new ArrayList<>();
+            for (JsonNode condition : results(scope, arguments.get(0), value)) {
+                boolean holds = JsonNodeUtils.asBoolean(condition);
+                if (holds) {
+                    output.emit(value, null);
+                }
+                if (holds == isWhile) {
+                    further.addAll(results(scope, arguments.get(1), value));
+                }
+            }
+            return further;
+        });
+    }
+
+    private static void loop(JsonNode in, Round round) throws JsonQueryException {
+        Deque<JsonNode> toDo = new ArrayDeque<>(List.of(in));
+        while (!toDo.isEmpty()) {
+            Budget.current().charge(toDo.element());
+            List<JsonNode> further = round.run(toDo.pop());
+            for (int i = further.size() - 1; i >= 0; i--) {
+                toDo.push(further.get(i));
+            }
+        }
+    }
+
+    private static List<JsonNode> results(Scope scope, Expression expression, JsonNode in) throws JsonQueryException {
+        List<JsonNode> results = new ArrayList<>();
+        expression.apply(scope, in, results::add);
+        return results;
+    }
+}
