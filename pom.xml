@@ -12,6 +12,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <boot.version>3.5.16</boot.version>
     <jooq.version>3.19.40</jooq.version>
     <flyway.version>13.13.0</flyway.version>
     <resilience4j.version>2.4.0</resilience4j.version>
@@ -63,12 +64,27 @@
       <scope>provided</scope>
     </dependency>
 
-    <!-- What the library passes on. -->
+    <!-- What the library's jar has inside it, under other package names. See the shade plugin. -->
     <dependency>
       <groupId>org.jooq</groupId>
       <artifactId>jooq</artifactId>
       <version>${jooq.version}</version>
+      <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-core</artifactId>
+      <version>${flyway.version}</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <version>${flyway.version}</version>
+      <optional>true</optional>
+    </dependency>
+
+    <!-- What the library passes on. -->
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
@@ -78,16 +94,6 @@
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
       <version>7.1.0</version>
-    </dependency>
-    <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-core</artifactId>
-      <version>${flyway.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>org.flywaydb</groupId>
-      <artifactId>flyway-database-postgresql</artifactId>
-      <version>${flyway.version}</version>
     </dependency>
     <dependency>
       <groupId>io.github.resilience4j</groupId>
@@ -211,6 +217,62 @@
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
       <version>8.0.2</version>
+      <optional>true</optional>
+    </dependency>
+
+    <!-- What dev.rowpost.spring is compiled against. The application brings its own versions. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-autoconfigure</artifactId>
+      <version>${boot.version}</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-orm</artifactId>
+      <version>6.2.19</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-actuator</artifactId>
+      <version>${boot.version}</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <version>4.2.0</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.hibernate.orm</groupId>
+      <artifactId>hibernate-core</artifactId>
+      <version>6.6.53.Final</version>
+      <scope>provided</scope>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.persistence</groupId>
+      <artifactId>jakarta.persistence-api</artifactId>
+      <version>3.1.0</version>
+      <scope>provided</scope>
       <optional>true</optional>
     </dependency>
 
@@ -417,6 +479,8 @@
         <artifactId>maven-jar-plugin</artifactId>
         <version>3.5.1</version>
         <configuration>
+          <!-- The shade plugin replaces this jar, and must not be given its own output. -->
+          <forceCreation>true</forceCreation>
           <archive>
             <manifest>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
@@ -446,6 +510,9 @@
                     <exclude>META-INF/*.SF</exclude>
                     <exclude>META-INF/*.DSA</exclude>
                     <exclude>META-INF/*.RSA</exclude>
+                    <exclude>dev/rowpost/spring/**</exclude>
+                    <exclude>META-INF/spring*</exclude>
+                    <exclude>META-INF/spring/**</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -459,6 +526,54 @@
                     <Enable-Native-Access>ALL-UNNAMED</Enable-Native-Access>
                   </manifestEntries>
                 </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+          <!-- Spring Boot runs any Flyway and configures any jOOQ that it finds, and picks their versions. The jOOQ that
+               Boot 4 picks needs Java 21. So the library has its own copies, which no application can see. -->
+          <execution>
+            <id>library</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>org.flywaydb:*</include>
+                  <include>org.jooq:jooq</include>
+                  <include>io.r2dbc:r2dbc-spi</include>
+                  <include>org.reactivestreams:reactive-streams</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>org.flywaydb</pattern>
+                  <shadedPattern>dev.rowpost.shaded.flywaydb</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.jooq</pattern>
+                  <shadedPattern>dev.rowpost.shaded.jooq</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>io.r2dbc</pattern>
+                  <shadedPattern>dev.rowpost.shaded.r2dbc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>dev.rowpost.shaded.reactivestreams</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
               </transformers>
             </configuration>
           </execution>
@@ -485,6 +600,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
+          <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <argLine>${test.jvm}</argLine>
           <systemPropertyVariables>
             <rowpost.docker>${rowpost.docker}</rowpost.docker>
@@ -600,6 +716,10 @@
               <sourceFileIncludes>
                 <include>dev/rowpost/*.java</include>
                 <include>dev/rowpost/api/*.java</include>
+                <include>dev/rowpost/spring/Change.java</include>
+                <include>dev/rowpost/spring/Outbox.java</include>
+                <include>dev/rowpost/spring/RowpostListener.java</include>
+                <include>dev/rowpost/spring/RowpostTester.java</include>
               </sourceFileIncludes>
               <doclint>all,-missing</doclint>
               <notimestamp>true</notimestamp>

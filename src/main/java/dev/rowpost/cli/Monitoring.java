@@ -1,6 +1,5 @@
 package dev.rowpost.cli;
 
-import dev.rowpost.monitor.Deliveries;
 import dev.rowpost.monitor.Metrics;
 import dev.rowpost.monitor.MonitorServer;
 import dev.rowpost.monitor.WorkerState;
@@ -13,7 +12,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** Connects a worker to the server at {@code http.listen}, so that neither package knows the other. */
+/** Connects a worker to the server at {@code http.listen}. */
 final class Monitoring implements WorkerListener, AutoCloseable {
     private final InetSocketAddress address;
     private final Metrics metrics;
@@ -46,12 +45,7 @@ final class Monitoring implements WorkerListener, AutoCloseable {
 
     @Override
     public void batch(String queue, BatchReport report) {
-        Deliveries deliveries = metrics.of(queue);
-        deliveries.count(report.delivered(), report.retried(), report.failed(), report.held());
-        deliveries.batchTook(report.took());
-        if (report.delivered() > 0) {
-            deliveries.oldestWaited(report.oldestLatency());
-        }
+        metrics.of(queue).record(report);
     }
 
     @Override

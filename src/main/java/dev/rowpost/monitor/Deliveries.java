@@ -1,5 +1,6 @@
 package dev.rowpost.monitor;
 
+import dev.rowpost.worker.BatchReport;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
@@ -35,6 +36,15 @@ public final class Deliveries {
         this.retried.increment(retried);
         this.failed.increment(failed);
         this.held.increment(held);
+    }
+
+    /** Counts and times a committed claim. */
+    public void record(BatchReport report) {
+        count(report.delivered(), report.retried(), report.failed(), report.held());
+        batchTook(report.took());
+        if (report.delivered() > 0) {
+            oldestWaited(report.oldestLatency());
+        }
     }
 
     public void batchTook(Duration time) {

@@ -27,12 +27,15 @@ final class SnapshotCache {
     private final LongSupplier nanoClock;
     private CompletableFuture<Snapshot> reading = CompletableFuture.completedFuture(NO_ANSWER);
     private Snapshot last = NO_ANSWER;
+    private volatile Snapshot gaugeAnswer = NO_ANSWER;
     private long expiresAt;
+    private volatile long gaugeAnsweredAt;
 
     SnapshotCache(DataSource source, LongSupplier nanoClock) {
         this.source = source;
         this.nanoClock = nanoClock;
         expiresAt = nanoClock.getAsLong();
+        gaugeAnsweredAt = expiresAt - MIN_AGE;
     }
 
     Snapshot get() {
@@ -46,6 +49,15 @@ final class SnapshotCache {
                     .completeOnTimeout(overdue < STALE ? last : NO_ANSWER, MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         }
         return answer.join();
+    }
+
+    /** Only the first gauge of a scrape waits for a slow source, and the others get the same answer. */
+    Snapshot getForOneOfManyGauges() {
+        if (nanoClock.getAsLong() - gaugeAnsweredAt >= MIN_AGE) {
+            gaugeAnswer = get();
+            gaugeAnsweredAt = nanoClock.getAsLong();
+        }
+        return gaugeAnswer;
     }
 
     private Snapshot refresh() {

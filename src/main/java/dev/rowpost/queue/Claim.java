@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
@@ -223,6 +224,11 @@ public final class Claim implements AutoCloseable {
     public Connection lendConnection() {
         orLost(() -> transaction.sql().execute(Transaction.DEFAULT_PLANNER));
         return transaction.connection();
+    }
+
+    /** The action runs on this thread, once the claim has ended and its connection is given back. It must not throw. */
+    public void afterEnd(Consumer<Ending> action) {
+        transaction.afterEnd(action);
     }
 
     public void takeBackConnection() {

@@ -3,7 +3,10 @@ package dev.rowpost.queue;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jooq.DSLContext;
 import org.jooq.ExecuteListener;
@@ -41,6 +44,8 @@ final class Transaction implements AutoCloseable {
     private final int oldNetworkTimeout;
     private @Nullable DSLContext sql;
     private boolean closed;
+    private final List<Consumer<Ending>> afterEnd = new ArrayList<>();
+    private Ending ending = Ending.ROLLED_BACK;
 
     private Transaction(SourceConnections source, Connection connection) throws SQLException {
         this.source = source;
@@ -113,10 +118,17 @@ final class Transaction implements AutoCloseable {
         return connection;
     }
 
+    /** The action runs once the connection has been given back. It must not throw. */
+    void afterEnd(Consumer<Ending> action) {
+        afterEnd.add(action);
+    }
+
     /** Commits, and gives the connection back. */
     void commit() {
         try {
+            ending = Ending.UNKNOWN;
             connection.commit();
+            ending = Ending.COMMITTED;
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -141,6 +153,7 @@ final class Transaction implements AutoCloseable {
         } finally {
             source.release();
         }
+        afterEnd.forEach(action -> action.accept(ending));
     }
 
     private void configure(int millis, String settings) throws SQLException {

@@ -1,6 +1,7 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.queue.SourceConnections;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.MemoryBudget;
@@ -16,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import javax.sql.DataSource;
 
 /** Delivers some queues of one source. Any number of workers may share a queue. */
@@ -103,6 +105,29 @@ public final class Worker implements AutoCloseable {
         }
         stop.rethrow();
         return Optional.empty();
+    }
+
+    /**
+     * Delivers on the caller's thread, in place of {@link #start()}, until no queue has anything that is due.
+     *
+     * @param enough is asked after each claim whether to return early
+     * @throws SinkUnavailableException if a sink has an outage
+     */
+    public void drain(BooleanSupplier enough) {
+        boolean progress = true;
+        while (progress) {
+            progress = false;
+            for (QueueWorker queue : queues()) {
+                progress |= queue.step();
+                if (enough.getAsBoolean()) {
+                    return;
+                }
+                queue.flow().breaker().cause().ifPresent(cause -> {
+                    throw new SinkUnavailableException(
+                            "the sink of queue " + queue.route().queue() + ": " + cause);
+                });
+            }
+        }
     }
 
     /** False if only a restart can help. */

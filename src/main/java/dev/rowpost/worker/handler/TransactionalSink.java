@@ -3,17 +3,20 @@ package dev.rowpost.worker.handler;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Sink;
-import dev.rowpost.api.TransactionalHandler;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimLostException;
+import dev.rowpost.queue.Ending;
 import dev.rowpost.worker.delivery.SinkBatch;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /** Runs a handler on the claim's own connection, with a savepoint for each event. */
 public final class TransactionalSink implements Sink {
@@ -25,10 +28,10 @@ public final class TransactionalSink implements Sink {
     private static final String CHECK_AND_RELEASE = "SAVEPOINT rowpost_check; SET CONSTRAINTS ALL IMMEDIATE;"
             + " ROLLBACK TO rowpost_check; RELEASE rowpost_event";
 
-    private final TransactionalHandler handler;
+    private final EndingHandler handler;
     private final Set<Long> busyKeys = ConcurrentHashMap.newKeySet();
 
-    public TransactionalSink(TransactionalHandler handler) {
+    public TransactionalSink(EndingHandler handler) {
         this.handler = handler;
     }
 
@@ -43,19 +46,25 @@ public final class TransactionalSink implements Sink {
         Connection connection = claim.lendConnection();
         Connection guarded = guard(connection);
         try {
-            new HandlerSink(event -> handle(event, connection, guarded), busyKeys).deliver(batch);
+            new HandlerSink(event -> handle(event, claim, connection, guarded), busyKeys).deliver(batch);
         } finally {
             claim.takeBackConnection();
         }
     }
 
-    private void handle(Event event, Connection connection, Connection guarded) throws Exception {
+    private void handle(Event event, Claim claim, Connection connection, Connection guarded) throws Exception {
         executeOrLose(connection, "SAVEPOINT rowpost_event");
+        List<Consumer<Ending>> afterEnd = new ArrayList<>();
         try {
-            handler.handle(event, guarded);
+            handler.handle(event, guarded, afterEnd);
             execute(connection, CHECK_AND_RELEASE);
+            afterEnd.forEach(claim::afterEnd);
         } catch (Throwable e) {
-            executeOrLose(connection, "ROLLBACK TO rowpost_event; RELEASE rowpost_event");
+            try {
+                executeOrLose(connection, "ROLLBACK TO rowpost_event; RELEASE rowpost_event");
+            } finally {
+                afterEnd.forEach(action -> action.accept(Ending.ROLLED_BACK));
+            }
             throw e;
         }
     }

@@ -1,0 +1,99 @@
+package dev.rowpost.monitor;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+
+/** A worker's meters, in any registry. While the views can't be read their gauges are NaN, never a zero that looks like health. */
+public final class QueueMeters {
+    private static final Map<String, Function<QueueStatus, Number>> DEPTHS = Map.of(
+            "pending", QueueStatus::pending,
+            "retrying", QueueStatus::retrying,
+            "held", QueueStatus::held,
+            "failed", QueueStatus::failed);
+
+    private final MeterRegistry registry;
+    private final Supplier<Snapshot> snapshot;
+    private final Map<String, Deliveries> deliveries = new LinkedHashMap<>();
+
+    QueueMeters(MeterRegistry registry, List<String> queues, Supplier<Snapshot> snapshot) {
+        this.registry = registry;
+        this.snapshot = snapshot;
+        gauge(
+                "rowpost.source.up",
+                "1 if the views could be read",
+                () -> snapshot.get().error() == null ? 1 : 0);
+        for (String severity : List.of("error", "warning")) {
+            gauge("rowpost.problems", "Rows in rowpost.problems", () -> problems(severity), "severity", severity);
+        }
+        for (String queue : queues) {
+            deliveries.put(queue, new Deliveries(registry, queue));
+            DEPTHS.forEach((status, depth) -> gauge(
+                    "rowpost.queue.depth",
+                    "Undelivered events",
+                    column(queue, depth),
+                    "queue",
+                    queue,
+                    "status",
+                    status));
+            gauge(
+                    "rowpost.queue.oldest.pending.seconds",
+                    "The age of the oldest pending event, or 0",
+                    column(queue, row -> Objects.requireNonNullElse(row.oldestPendingSeconds(), 0.0)),
+                    "queue",
+                    queue);
+            gauge("rowpost.queue.paused", "1 if paused", column(queue, row -> row.paused() ? 1 : 0), "queue", queue);
+            gauge("rowpost.queue.size.bytes", "Disk in use", column(queue, QueueStatus::bytes), "queue", queue);
+        }
+    }
+
+    /** For an application's registry, which asks each gauge by itself. The gauges read the source's views on demand. */
+    public static QueueMeters reading(DataSource source, MeterRegistry registry, List<String> queues) {
+        SnapshotCache cache = new SnapshotCache(source, System::nanoTime);
+        return new QueueMeters(registry, queues, cache::getForOneOfManyGauges);
+    }
+
+    /** The counters of one of this worker's queues. */
+    public Deliveries of(String queue) {
+        return Objects.requireNonNull(deliveries.get(queue), queue);
+    }
+
+    boolean runs(String queue) {
+        return deliveries.containsKey(queue);
+    }
+
+    /** Takes a function from a queue's name to its breaker's state. */
+    public void watchBreakers(UnaryOperator<String> breaker) {
+        for (String queue : deliveries.keySet()) {
+            for (String state : List.of("closed", "open", "half_open")) {
+                Supplier<Number> isCurrent = () -> breaker.apply(queue).equals(state) ? 1 : 0;
+                gauge("rowpost.breaker.state", "1 for the current state", isCurrent, "queue", queue, "state", state);
+            }
+        }
+    }
+
+    private Number problems(String severity) {
+        Snapshot current = snapshot.get();
+        if (current.error() != null) {
+            return Double.NaN;
+        }
+        return current.problems().stream()
+                .filter(problem -> problem.severity().equals(severity))
+                .count();
+    }
+
+    private Supplier<Number> column(String queue, Function<QueueStatus, Number> column) {
+        return () -> snapshot.get().queue(queue).map(column).orElse(Double.NaN);
+    }
+
+    private void gauge(String name, String description, Supplier<Number> value, String... tags) {
+        Gauge.builder(name, value).description(description).tags(tags).register(registry);
+    }
+}

@@ -1,0 +1,61 @@
+package dev.rowpost.spring;
+
+import dev.rowpost.Rowpost;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.IllegalTransactionStateException;
+
+/** Queues events in the present Spring transaction. It isn't final, so that tests can mock it. */
+public class Outbox {
+    private final Source source;
+    private final JdbcTemplate jdbc;
+    private final Payloads payloads;
+    private final Tracing tracing;
+
+    Outbox(Source source, Payloads payloads, Tracing tracing) {
+        this.source = source;
+        this.payloads = payloads;
+        this.tracing = tracing;
+        jdbc = new JdbcTemplate(source.dataSource());
+    }
+
+    /**
+     * Queues an event, which is delivered if and only if the transaction commits.
+     *
+     * @param key events of one key are delivered in order, if their transactions don't overlap; its {@code toString()} is used
+     * @param payload is written by the application's JSON mapper
+     * @return the event's {@link dev.rowpost.api.Event#seq()}
+     * @throws IllegalTransactionStateException if there is no transaction on Rowpost's data source
+     */
+    public long emit(String queue, String type, Object key, @Nullable Object payload) {
+        if (!source.hasTransaction()) {
+            throw new IllegalTransactionStateException(
+                    "Outbox.emit needs an open transaction on Rowpost's data source, so that the event commits with your other writes; call it from a @Transactional method");
+        }
+        String keyText = Objects.requireNonNull(key, "key").toString();
+        String json = payload == null ? null : payloads.write(payload);
+        ConnectionCallback<Long> emit = connection -> Rowpost.emit(connection, queue, type, keyText, json);
+        return tracing.emit(queue, type, trace -> withContext(trace, () -> Objects.requireNonNull(jdbc.execute(emit))));
+    }
+
+    /** Adds the trace to {@code rowpost.context} for this one event. What the application has put there stays. */
+    private long withContext(Map<String, String> trace, LongSupplier emit) {
+        if (trace.isEmpty()) {
+            return emit.getAsLong();
+        }
+        String before = Objects.requireNonNullElse(
+                jdbc.queryForObject("SELECT current_setting('rowpost.context', true)", String.class), "");
+        setContext(JsonMembers.withDefaults(before.isEmpty() ? "{}" : before, trace));
+        long seq = emit.getAsLong();
+        setContext(before);
+        return seq;
+    }
+
+    private void setContext(String context) {
+        jdbc.queryForObject("SELECT set_config('rowpost.context', ?, true)", String.class, context);
+    }
+}

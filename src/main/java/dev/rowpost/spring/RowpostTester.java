@@ -1,0 +1,51 @@
+package dev.rowpost.spring;
+
+import dev.rowpost.worker.Worker;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+
+/**
+ * Delivers events when a test says so. Injecting this bean stops the application's own worker for good, so that the two
+ * don't compete for events.
+ */
+public final class RowpostTester {
+    private final WorkerLifecycle lifecycle;
+
+    RowpostTester(WorkerLifecycle lifecycle) {
+        this.lifecycle = lifecycle;
+        lifecycle.stopForGood();
+    }
+
+    /**
+     * Delivers every pending event on this thread, also those that listeners emit meanwhile. If a listener throws, or no
+     * listener can take an event, this throws the same exception, checked or not. That event is then retrying or failed, as
+     * it would be in production.
+     *
+     * @return how many events were delivered
+     */
+    public int drain() {
+        if (TransactionSynchronizationManager.isActualTransactionActive()) {
+            throw new IllegalStateException(
+                    "RowpostTester.drain() can't see events that aren't committed; remove @Transactional from the test, or call TestTransaction.flagForCommit() and TestTransaction.end() first");
+        }
+        AtomicInteger delivered = new AtomicInteger();
+        AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+        try (Worker worker = lifecycle.open(
+                (queue, report) -> delivered.addAndGet(report.delivered()),
+                error -> failure.compareAndSet(null, error))) {
+            worker.drain(() -> failure.get() != null);
+        }
+        Throwable thrown = failure.get();
+        if (thrown != null) {
+            RowpostTester.<RuntimeException>rethrow(thrown);
+        }
+        return delivered.get();
+    }
+
+    @SuppressWarnings("unchecked") // The cast is erased, which lets a listener's checked exception through unwrapped.
+    private static <T extends Throwable> void rethrow(Throwable error) throws T {
+        throw (T) error;
+    }
+}

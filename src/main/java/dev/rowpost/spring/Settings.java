@@ -1,0 +1,71 @@
+package dev.rowpost.spring;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.worker.ConnectionLimit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.env.Environment;
+
+/** The {@code rowpost.*} properties. */
+record Settings(Binder binder) {
+    private static final ResolvableType QUEUES = ResolvableType.forClassWithGenerics(
+            Map.class,
+            ResolvableType.forClass(String.class),
+            ResolvableType.forClassWithGenerics(Map.class, String.class, String.class));
+
+    static Settings of(Environment environment) {
+        return new Settings(Binder.get(environment));
+    }
+
+    Optional<String> dataSource() {
+        return Optional.ofNullable(
+                binder.bind("rowpost.data-source", String.class).orElse(null));
+    }
+
+    boolean autoStartup() {
+        return binder.bind("rowpost.auto-startup", Boolean.class).orElse(true);
+    }
+
+    Optional<Integer> maxConnections() {
+        Optional<Integer> limit = Optional.ofNullable(
+                binder.bind("rowpost.max-connections", Integer.class).orElse(null));
+        if (limit.filter(number -> number < 1 || number > ConnectionLimit.MAX).isPresent()) {
+            throw new ConfigurationException("rowpost.max-connections must be from 1 to " + ConnectionLimit.MAX);
+        }
+        return limit;
+    }
+
+    /** Each queue's keys, nested as in {@code rowpost.yaml}. */
+    Map<String, Map<String, Object>> queues() {
+        Map<String, Map<String, Object>> queues = new LinkedHashMap<>();
+        binder.bind("rowpost.queues", Bindable.<Map<String, Map<String, String>>>of(QUEUES))
+                .orElse(Map.of())
+                .forEach((queue, properties) -> {
+                    Map<String, Object> keys = new LinkedHashMap<>();
+                    // Only a sink's option has a third level. Those names are the user's own, so their dots and hyphens
+                    // stay.
+                    properties.forEach((name, value) ->
+                            put("rowpost.queues." + queue, keys, List.of(name.split("\\.", 3)), 0, value));
+                    queues.put(queue, keys);
+                });
+        return queues;
+    }
+
+    @SuppressWarnings("unchecked") // This method has made every nested map.
+    private static void put(String place, Map<String, Object> keys, List<String> path, int level, String value) {
+        String key = level < 2 ? path.get(level).replace('-', '_') : path.get(level);
+        if (level == path.size() - 1) {
+            // The binder gives the sources in their order of precedence.
+            keys.putIfAbsent(key, value);
+        } else if (keys.computeIfAbsent(key, any -> new LinkedHashMap<>()) instanceof Map<?, ?> inner) {
+            put(place + "." + key, (Map<String, Object>) inner, path, level + 1, value);
+        } else {
+            throw new ConfigurationException(place + "." + key + " has both a value and keys beneath it; remove one");
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package dev.rowpost.spring;
+
+import dev.rowpost.worker.ConnectionLimit;
+import dev.rowpost.worker.Worker;
+import dev.rowpost.worker.WorkerListener;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Starts the worker once every bean is ready, and stops it before any bean is destroyed. Each start makes a new worker. */
+final class WorkerLifecycle implements SmartLifecycle {
+    private final Settings settings;
+    private final Source source;
+    private final SingletonSupplier<Destinations> destinations;
+    private final SingletonSupplier<WorkerListener> meters;
+    private volatile @Nullable Worker worker;
+    private volatile boolean running;
+    private volatile boolean schemaRequired;
+    private volatile boolean stoppedForGood;
+
+    WorkerLifecycle(ConfigurableListableBeanFactory beans, Settings settings, Source source) {
+        this.settings = settings;
+        this.source = source;
+        destinations = SingletonSupplier.of(() -> new Destinations(beans, settings, source));
+        meters = SingletonSupplier.of(() -> ClassUtils.isPresent(
+                        "io.micrometer.core.instrument.MeterRegistry",
+                        getClass().getClassLoader())
+                ? Meters.register(beans, source.dataSource(), queues(), this::breaker)
+                : WorkerListener.NONE);
+    }
+
+    /** Has the start check the schema and the transaction manager even if there is no queue to deliver, as for the outbox. */
+    void requireSchema() {
+        schemaRequired = true;
+    }
+
+    @Override
+    public synchronized void start() {
+        boolean delivers = !queues().isEmpty() && settings.autoStartup() && !stoppedForGood;
+        if (delivers || schemaRequired) {
+            source.requireSchema();
+        }
+        if (schemaRequired) {
+            source.manager();
+        }
+        if (delivers && worker == null) {
+            Worker started = open(meters.obtain(), error -> {}).start();
+            try {
+                started.awaitStart();
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } catch (RuntimeException e) {
+                started.close();
+                throw e;
+            }
+            worker = started;
+        }
+        running = true;
+    }
+
+    /** A worker for all queues that hasn't started. It also tells {@code onThrow} of whatever a listener throws. */
+    Worker open(WorkerListener listener, Consumer<Throwable> onThrow) {
+        int limit = settings.maxConnections().orElseGet(source::shareOfPool);
+        return Worker.open(
+                source.dataSource(),
+                ConnectionLimit.of(OptionalInt.of(limit)),
+                destinations.obtain().routes(onThrow),
+                listener);
+    }
+
+    /** Waits for the listeners that are running, and commits their events' marks. */
+    @Override
+    public synchronized void stop() {
+        Worker current = worker;
+        worker = null;
+        running = false;
+        if (current != null) {
+            current.close();
+        }
+    }
+
+    void stopForGood() {
+        stoppedForGood = true;
+        if (worker != null) {
+            stop();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return running;
+    }
+
+    /** {@code UP}, {@code DOWN} or {@code UNKNOWN}. A sink's outage doesn't count, since no restart would end it. */
+    String status() {
+        Worker current = worker;
+        return current == null ? "UNKNOWN" : current.isLive() && current.isReady() ? "UP" : "DOWN";
+    }
+
+    /** Each queue's circuit breaker. */
+    Map<String, Object> details() {
+        return Map.of("breakers", queues().stream().collect(Collectors.toMap(queue -> queue, this::breaker)));
+    }
+
+    private String breaker(String queue) {
+        Worker current = worker;
+        return current == null ? "stopped" : current.breakerState(queue);
+    }
+
+    private List<String> queues() {
+        return destinations.obtain().queues();
+    }
+}
