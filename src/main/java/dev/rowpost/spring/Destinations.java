@@ -72,12 +72,19 @@ final class Destinations {
         Dispatcher dispatcher = new Dispatcher(methods);
         Tracing tracing = Tracing.of(beans);
         if (!methods.get(0).transactional()) {
-            return Sinks.of(event -> tracing.receive(event, dispatcher, onThrow));
+            return Sinks.of(event -> {
+try {
+tracing.receive(event, dispatcher);
+} catch (Exception | Error e) {
+onThrow.accept(e);
+throw e;
+}
+});
         }
         source.manager().requireBindable();
         ListenerTransaction transaction = new ListenerTransaction(source.manager(), dispatcher);
         return new TransactionalSink((event, connection, afterEnd) ->
-                tracing.receive(event, same -> transaction.handle(same, connection, afterEnd), onThrow));
+                tracing.receive(event, same -> transaction.handle(same, connection, afterEnd)), onThrow);
     }
 
     private void check(String queue) {

@@ -34,20 +34,13 @@ record Tracing(ObservationRegistry registry) {
                 .observe(emit));
     }
 
-    /** Runs the handler in the event's trace, and reports what it throws before passing that on. */
-    void receive(Event event, Handler handler, Consumer<Throwable> onThrow) throws Exception {
+    /** Runs the handler in the event's trace. */
+void receive(Event event, Handler handler) throws Exception {
         ReceiverContext<Map<String, String>> context = new ReceiverContext<>(Map::get, Kind.CONSUMER);
         String written = registry.isNoop() ? null : event.context();
         context.setCarrier(written == null ? Map.of() : JsonMembers.strings(written));
         Observation.CheckedRunnable<Exception> call = () -> handler.handle(event);
-        try {
-            observation("rowpost.listener", context, event.queue(), event.source())
-                    .contextualName(event.queue() + " process")
-                    .observeChecked(call);
-        } catch (Exception | Error e) {
-            onThrow.accept(e);
-            throw e;
-        }
+        observation("rowpost.listener", context, event.queue(), event.source()).contextualName(event.queue() + " process").observeChecked(call);
     }
 
     private Observation observation(String name, Observation.Context context, String queue, String source) {

@@ -50,6 +50,6 @@ public final class Sinks {
     }
 
     public static Sink inTransaction(TransactionalHandler handler) {
-        return new TransactionalSink((event, connection, afterEnd) -> handler.handle(event, connection));
+        return new TransactionalSink((event, connection, afterEnd) -> handler.handle(event, connection), error -> {});
     }
 }

@@ -1,0 +1,5 @@
+package shop;
+
+import java.math.BigDecimal;
+
+record Payment(long id, String accountName, BigDecimal amount) {}

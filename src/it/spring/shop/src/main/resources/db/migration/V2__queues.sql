@@ -1,0 +1,3 @@
+SELECT rowpost.create_queue('mail');
+SELECT rowpost.create_queue('ledger');
+SELECT rowpost.capture('ledger', 'public.payments');
