@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{@code
  * try (Rowpost worker = Rowpost.builder(dataSource)
- *         .handle("mail", event -> mailer.send(event.after()))
+ *         .handle("mail", event -> mailer.send(event.payload()))
  *         .handleInTransaction("ledger", (event, connection) -> book(event, connection))
  *         .start()) {
  *     worker.await();

@@ -1,4 +1,4 @@
-/** The library's entry point. Only this package and {@code dev.rowpost.api} are public API. */
+/** The library's entry point. The public API is this package, {@code dev.rowpost.api} and {@code dev.rowpost.spring}. */
 @NullMarked
 package dev.rowpost;
 

@@ -58,6 +58,17 @@ class ArchitectureTest {
     }
 
     @Test
+    void onlyTheSpringPackageNeedsSpring() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("dev.rowpost.spring")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.springframework..", "dev.rowpost.spring")
+                .check(PRODUCT);
+    }
+
+    @Test
     void onlyTheQueueKnowsThePrivateTables() {
         classes()
                 .that()

@@ -3,7 +3,7 @@
  * metrics and console. It reads only the public views {@code queues}, {@code backfills} and {@code problems}, so it
  * needs no more than monitor access, and it changes nothing. What it serves over HTTP has no row data.
  *
- * <p>Read {@code Views} first, then {@code MonitorServer}, {@code SnapshotCache} and {@code Metrics}.
+ * <p>Read {@code Views} first, then {@code MonitorServer}, {@code SnapshotCache} and {@code QueueMeters}.
  */
 @NullMarked
 package dev.rowpost.monitor;

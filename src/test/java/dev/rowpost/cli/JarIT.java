@@ -66,6 +66,14 @@ class JarIT {
     }
 
     @Test
+    void hasNothingOfSpring() throws IOException {
+        try (java.util.jar.JarFile jar = new java.util.jar.JarFile("target/rowpost.jar")) {
+            assertThat(jar.stream().map(entry -> entry.getName()))
+                    .noneMatch(name -> name.matches("(org/springframework|dev/rowpost/spring|META-INF/spring).*"));
+        }
+    }
+
+    @Test
     void sigtermFinishesTheBatchInHandAndExitsZero() throws Exception {
         int port = Child.freePort();
         Endpoint http = new Endpoint("http://127.0.0.1:" + port);

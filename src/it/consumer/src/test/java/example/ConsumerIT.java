@@ -113,6 +113,9 @@ class ConsumerIT {
     @ValueSource(
             strings = {
                 "picocli.CommandLine",
+                "org.springframework.core.SpringVersion",
+                "org.flywaydb.core.Flyway",
+                "org.jooq.DSLContext",
                 "org.snakeyaml.engine.v2.api.Load",
                 "io.micrometer.core.instrument.Meter",
                 "me.tongfei.progressbar.ProgressBar",
@@ -123,7 +126,7 @@ class ConsumerIT {
                 "redis.clients.jedis.Jedis",
                 "com.standardwebhooks.Webhook"
             })
-    void inheritsNothingOfTheCommandLineOrOfAnUnusedSink(String name) {
+    void inheritsNoLibraryThatItDoesNotNeed(String name) {
         assertThrows(ClassNotFoundException.class, () -> Class.forName(name));
     }
 
