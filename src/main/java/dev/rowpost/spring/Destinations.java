@@ -73,18 +73,20 @@ final class Destinations {
         Tracing tracing = Tracing.of(beans);
         if (!methods.get(0).transactional()) {
             return Sinks.of(event -> {
-try {
-tracing.receive(event, dispatcher);
-} catch (Exception | Error e) {
-onThrow.accept(e);
-throw e;
-}
-});
+                try {
+                    tracing.receive(event, dispatcher);
+                } catch (Exception | Error e) {
+                    onThrow.accept(e);
+                    throw e;
+                }
+            });
         }
         source.manager().requireBindable();
         ListenerTransaction transaction = new ListenerTransaction(source.manager(), dispatcher);
-        return new TransactionalSink((event, connection, afterEnd) ->
-                tracing.receive(event, same -> transaction.handle(same, connection, afterEnd)), onThrow);
+        return new TransactionalSink(
+                (event, connection, afterEnd) ->
+                        tracing.receive(event, same -> transaction.handle(same, connection, afterEnd)),
+                onThrow);
     }
 
     private void check(String queue) {

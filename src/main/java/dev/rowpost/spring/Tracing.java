@@ -10,7 +10,6 @@ import io.micrometer.observation.transport.SenderContext;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.springframework.beans.factory.ListableBeanFactory;
@@ -35,12 +34,14 @@ record Tracing(ObservationRegistry registry) {
     }
 
     /** Runs the handler in the event's trace. */
-void receive(Event event, Handler handler) throws Exception {
+    void receive(Event event, Handler handler) throws Exception {
         ReceiverContext<Map<String, String>> context = new ReceiverContext<>(Map::get, Kind.CONSUMER);
         String written = registry.isNoop() ? null : event.context();
         context.setCarrier(written == null ? Map.of() : JsonMembers.strings(written));
         Observation.CheckedRunnable<Exception> call = () -> handler.handle(event);
-        observation("rowpost.listener", context, event.queue(), event.source()).contextualName(event.queue() + " process").observeChecked(call);
+        observation("rowpost.listener", context, event.queue(), event.source())
+                .contextualName(event.queue() + " process")
+                .observeChecked(call);
     }
 
     private Observation observation(String name, Observation.Context context, String queue, String source) {

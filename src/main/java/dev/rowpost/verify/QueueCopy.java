@@ -52,8 +52,9 @@ public final class QueueCopy {
     /** {@code quoteBigNumbers} is the queue's setting, which changes how documents are written. */
     public QueueCopy(DataSource database, String queue, Sink sink, boolean quoteBigNumbers) {
         if (!(sink instanceof Verifiable verifiable)) {
-            throw new ConfigurationException("the sink of queue " + queue + " keeps no copy to compare; verify takes"
-                    + " a postgres or an opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
+            throw new ConfigurationException(
+                    "the sink of queue " + queue + " keeps no copy to compare; verify takes"
+                            + " a postgres or an opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
         }
         this.database = database;
         this.queue = queue;

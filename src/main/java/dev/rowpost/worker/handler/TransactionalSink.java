@@ -29,13 +29,13 @@ public final class TransactionalSink implements Sink {
             + " ROLLBACK TO rowpost_check; RELEASE rowpost_event";
 
     private final EndingHandler handler;
-private final Consumer<Throwable> onFailure;
+    private final Consumer<Throwable> onFailure;
     private final Set<Long> busyKeys = ConcurrentHashMap.newKeySet();
 
     /** Tells {@code onFailure} of each throw, also of a deferred constraint's, which the handler itself never sees. */
-public TransactionalSink(EndingHandler handler, Consumer<Throwable> onFailure) {
-this.handler = handler;
-this.onFailure = onFailure;
+    public TransactionalSink(EndingHandler handler, Consumer<Throwable> onFailure) {
+        this.handler = handler;
+        this.onFailure = onFailure;
     }
 
     @Override
@@ -63,8 +63,8 @@ this.onFailure = onFailure;
             execute(connection, CHECK_AND_RELEASE);
             afterEnd.forEach(claim::afterEnd);
         } catch (Throwable e) {
-onFailure.accept(e);
-try {
+            onFailure.accept(e);
+            try {
                 executeOrLose(connection, "ROLLBACK TO rowpost_event; RELEASE rowpost_event");
             } finally {
                 afterEnd.forEach(action -> action.accept(Ending.ROLLED_BACK));
