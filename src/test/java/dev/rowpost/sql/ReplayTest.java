@@ -187,5 +187,7 @@ class ReplayTest {
         db.run("SELECT rowpost.backfill('q', 't', 'v = ''1'''); ALTER TABLE t ALTER v TYPE int USING 1");
         drain(MemorySink.stream());
         assertThat(db.text("SELECT state, last_error FROM rowpost.backfills")).startsWith("failed|a column was");
+        assertThat(db.lines("SELECT fix FROM rowpost.problems"))
+                .contains("SELECT rowpost.backfill('q', 'public.t', filter => 'v = ''1''');");
     }
 }
