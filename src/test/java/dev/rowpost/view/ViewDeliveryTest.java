@@ -94,6 +94,19 @@ class ViewDeliveryTest {
     }
 
     @Test
+    void aKeyThatTimesOutAloneFails() {
+        library.capture("SELECT id, pg_sleep(CASE length WHEN 0 THEN 600 ELSE 0 END)::text FROM film")
+                .run("UPDATE film SET length = 0 WHERE id = 1");
+        db.run("SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link");
+        db.session()
+                .run("SET statement_timeout = '1s'")
+                .run("SELECT rowpost._build_step(capture_id, 1, 10) FROM rowpost._view");
+        assertThat(db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
+                .contains("statement timeout");
+        assertThat(db.number("SELECT pending FROM rowpost.queues")).isZero();
+    }
+
+    @Test
     void anErrorInALinkFailsOneChange() {
         library.run(
                         "CREATE TABLE note (about text, body text)",
@@ -148,14 +161,15 @@ class ViewDeliveryTest {
     }
 
     @Test
-void aWorkerOfTheFirstReleaseWaits() {
-String firstCallOfItsClaim = "SELECT rowpost._open_segments(1)";
-db.run(firstCallOfItsClaim);
-library.capture(Library.FILM_DOC);
-assertThatThrownBy(() -> db.run(firstCallOfItsClaim)).hasMessageContaining("a view, which needs a newer worker");
-}
+    void aWorkerOfTheFirstReleaseWaits() {
+        String firstCallOfItsClaim = "SELECT rowpost._open_segments(1)";
+        db.run(firstCallOfItsClaim);
+        library.capture(Library.FILM_DOC);
+        assertThatThrownBy(() -> db.run(firstCallOfItsClaim))
+                .hasMessageContaining("a view, which needs a newer worker");
+    }
 
-@Test
+    @Test
     void pauseAndPurge() {
         library.capture(Library.FILM_DOC);
         assertThat(library.eventsOf("SELECT rowpost.pause('q')", "UPDATE film SET title = 'x'"))

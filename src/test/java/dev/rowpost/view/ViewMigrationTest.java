@@ -72,6 +72,22 @@ class ViewMigrationTest {
     }
 
     @Test
+    void partitionsThatComeAndGo() {
+        library.run(
+                        "DROP VIEW doc",
+                        "CREATE VIEW doc AS SELECT id, (SELECT sum(copies) FROM stock WHERE film_id = film.id) FROM film")
+                .mend("was dropped");
+        assertRepairedByBackfill();
+        assertThat(library.eventsOf(
+                        "CREATE TABLE stock_3 PARTITION OF stock FOR VALUES IN (3)",
+                        "INSERT INTO stock VALUES (9, 3, 2, 4)"))
+                .containsExactly("u 2 4");
+        library.run("ALTER TABLE stock DETACH PARTITION stock_2");
+        assertRepairedByBackfill();
+        library.run("TRUNCATE stock").assertEqualsView();
+    }
+
+    @Test
     void aDisabledTrigger() {
         library.run("ALTER TABLE actor DISABLE TRIGGER USER", "UPDATE actor SET name = 'Unseen'")
                 .mend("disabled or missing");

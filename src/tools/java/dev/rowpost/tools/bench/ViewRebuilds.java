@@ -107,8 +107,8 @@ final class ViewRebuilds {
         Database database = loaded(build, count);
         Path file = build.bench().scratch().path("copy.jsonl");
         double seconds;
-        // JIT only slows this query.
-        try (Session session = database.session().run("SET jit = off");
+        // The planner's settings are those that a worker reads the view with. The defaults make this query slower.
+        try (Session session = database.session().run("SET jit = off; SET random_page_cost = 1.1");
                 OutputStream out = new BufferedOutputStream(Files.newOutputStream(file))) {
             long start = System.nanoTime();
             long rows = session.connection()

@@ -42,6 +42,7 @@ public final class SearchNode implements AutoCloseable {
         settings.put("discovery.type", "single-node");
         settings.put("http.port", String.valueOf(port));
         settings.put("cluster.routing.allocation.disk.threshold_enabled", "false");
+        settings.put("action.destructive_requires_name", "false");
         if (Host.dockerIsWanted()) {
             settings.put("DISABLE_SECURITY_PLUGIN", "true");
             settings.put("DISABLE_INSTALL_DEMO_CONFIG", "true");
