@@ -42,10 +42,10 @@ public final class Claim implements AutoCloseable {
     private long transactionId;
     private volatile boolean lost;
 
-    Claim(Transaction transaction, QueueTables queue) {
+    Claim(Transaction transaction, OpenSegments segments) {
         this.transaction = transaction;
-        this.queue = queue;
-        segments = OpenSegments.read(transaction, queue);
+        this.segments = segments;
+        queue = segments.queue();
     }
 
     /** Makes these retrying events pending, as far as their lanes are free. Returns those lanes, which are now locked. */
@@ -222,7 +222,7 @@ public final class Claim implements AutoCloseable {
 
     /** Lends the connection to a handler, with the application's planner settings. Call {@link #takeBackConnection()}. */
     public Connection lendConnection() {
-        orLost(() -> transaction.sql().execute(Transaction.DEFAULT_PLANNER));
+        runOrLost(transaction::useDefaultSettings);
         return transaction.connection();
     }
 
@@ -232,7 +232,14 @@ public final class Claim implements AutoCloseable {
     }
 
     public void takeBackConnection() {
-        orLost(() -> transaction.sql().execute(Transaction.PLANNER));
+        runOrLost(transaction::useQueuePlanner);
+    }
+
+    private void runOrLost(Runnable call) {
+        orLost(() -> {
+            call.run();
+            return true;
+        });
     }
 
     private synchronized <T> T orLost(Supplier<T> call) {

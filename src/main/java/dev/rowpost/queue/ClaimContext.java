@@ -40,13 +40,12 @@ public record ClaimContext(
 
     static ClaimContext read(
             Transaction transaction, OpenSegments segments, List<Lane> lanes, List<ClaimedEvent> events) {
-        QueueTables queue = segments.queue();
         Set<Integer> captures = new HashSet<>();
         events.forEach(event -> captures.add(event.captureId()));
         return transaction
                 .prepared()
                 .fetch(
-                        RenderedQuery.once(() -> query(queue), "context", queue.id()),
+                        segments.render("context", () -> query(segments)),
                         Map.of(
                                 "lanes",
                                 ArrayText.of(lanes, Lane::number),
@@ -57,7 +56,7 @@ public record ClaimContext(
                                 row.getBoolean(2),
                                 row.getShort(3),
                                 row.getBoolean(4),
-                                SqlSession.texts(row, 5).equals(segments.names()),
+                                segments.cover(SqlSession.texts(row, 5)),
                                 toMap((Long[]) row.getArray(6).getArray())))
                 .get(0);
     }
@@ -67,7 +66,8 @@ public record ClaimContext(
         return catalog.fingerprints().entrySet().containsAll(fingerprints.entrySet());
     }
 
-    private static Query query(QueueTables queue) {
+    private static Query query(OpenSegments segments) {
+        QueueTables queue = segments.queue();
         ParkedTable parked = queue.parked();
         return select(
                         QUEUE.PAUSED,
@@ -77,7 +77,7 @@ public record ClaimContext(
                         exists(selectOne()
                                 .from(parked)
                                 .where(parked.LANE.eq(any(Sql.parameter("lanes", SMALLINT.array()))))),
-                        OpenSegments.current(queue),
+                        segments.currentIfNeeded(),
                         field(
                                 "ARRAY(SELECT unnest(ARRAY[capture_id, fingerprint]) FROM rowpost._fingerprints({0}, {1}))",
                                 inline(queue.id()), Sql.parameter("captures", INTEGER.array())))

@@ -97,7 +97,7 @@ final class MarkWriter {
     private void process(String segment, List<ClaimedEvent> events, boolean skipped) {
         transaction
                 .prepared()
-                .execute(
+                .defer(
                         RenderedQuery.once(
                                 () -> processQuery(segment, skipped ? SKIPPED : PROCESSED),
                                 "process",

@@ -38,6 +38,21 @@ record OpenSegments(QueueTables queue, List<String> names) {
                         .get(0));
     }
 
+    /** The parent table, which has every event whatever is sealed. It is only slower then. */
+    static OpenSegments all(QueueTables queue) {
+        return new OpenSegments(queue, List.of());
+    }
+
+    /** Whether no segment that these leave out is open, given the names that a statement has just found. */
+    boolean cover(List<String> current) {
+        return names.isEmpty() || names.equals(current);
+    }
+
+    /** What to pass to {@link #cover}. It spares the server the look-up if the answer doesn't depend on it. */
+    Field<String[]> currentIfNeeded() {
+        return names.isEmpty() ? inline(new String[0]) : current(queue);
+    }
+
     /** The names as a statement finds them, to compare with {@link #names()}. */
     static Field<String[]> current(QueueTables queue) {
         return Sql.call("_unsealed_segments", CLOB.array(), inline(queue.id()));

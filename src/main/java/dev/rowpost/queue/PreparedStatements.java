@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -16,13 +17,16 @@ import org.postgresql.PGStatement;
 
 /**
  * Runs rendered queries, and has the server keep their plans. A plan outlives the table sizes that it was made for, so
- * this is only for statements that leave the planner no choice.
+ * this is only for statements that leave the planner no choice. A statement with no result is deferred, and shares a
+ * round trip with the next one.
  */
 final class PreparedStatements {
     private static final Map<PGConnection, Boolean> DIRECT = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final Connection connection;
     private final PGConnection driver;
+    private final List<String> texts = new ArrayList<>();
+    private final List<Object> arguments = new ArrayList<>();
 
     PreparedStatements(Connection connection) throws SQLException {
         this.connection = connection;
@@ -38,9 +42,11 @@ final class PreparedStatements {
         }
     }
 
+    /** Runs the deferred statements and then this query. */
     <T> List<T> fetch(RenderedQuery query, Map<String, ?> values, SqlSession.Reader<T> reader) {
-        try (PreparedStatement statement = prepare(query, values);
-                ResultSet rows = statement.executeQuery()) {
+        defer(query, values);
+        try (PreparedStatement statement = prepareDeferred()) {
+            ResultSet rows = lastResult(statement);
             List<T> read = new ArrayList<>();
             while (rows.next()) {
                 read.add(reader.read(rows));
@@ -51,21 +57,47 @@ final class PreparedStatements {
         }
     }
 
-    void execute(RenderedQuery query, Map<String, ?> values) {
-        try (PreparedStatement statement = prepare(query, values)) {
-            statement.execute();
-        } catch (SQLException e) {
-            throw Transaction.failure(e);
+    void defer(RenderedQuery query, Map<String, ?> values) {
+        texts.add(query.sql());
+        query.parameters().forEach(name -> arguments.add(Objects.requireNonNull(values.get(name))));
+    }
+
+    boolean anyDeferred() {
+        return !texts.isEmpty();
+    }
+
+    /** Runs the deferred statements. */
+    void flush() {
+        if (anyDeferred()) {
+            try (PreparedStatement statement = prepareDeferred()) {
+                statement.execute();
+            } catch (SQLException e) {
+                throw Transaction.failure(e);
+            }
         }
     }
 
-    private PreparedStatement prepare(RenderedQuery query, Map<String, ?> values) throws SQLException {
-        PreparedStatement statement = connection.prepareStatement(query.sql());
-        statement.unwrap(PGStatement.class).setPrepareThreshold(DIRECT.getOrDefault(driver, false) ? 1 : 0);
-        for (int i = 0; i < query.parameters().size(); i++) {
-            statement.setObject(
-                    i + 1, Objects.requireNonNull(values.get(query.parameters().get(i))));
+    private PreparedStatement prepareDeferred() throws SQLException {
+        try {
+            PreparedStatement statement = connection.prepareStatement(String.join("; ", texts));
+            statement.unwrap(PGStatement.class).setPrepareThreshold(DIRECT.getOrDefault(driver, false) ? 1 : 0);
+            for (int i = 0; i < arguments.size(); i++) {
+                statement.setObject(i + 1, arguments.get(i));
+            }
+            return statement;
+        } finally {
+            texts.clear();
+            arguments.clear();
         }
-        return statement;
+    }
+
+    private static ResultSet lastResult(PreparedStatement statement) throws SQLException {
+        ResultSet last = null;
+        for (boolean isRows = statement.execute();
+                isRows || statement.getUpdateCount() >= 0;
+                isRows = statement.getMoreResults(Statement.KEEP_CURRENT_RESULT)) {
+            last = isRows ? statement.getResultSet() : last;
+        }
+        return Objects.requireNonNull(last);
     }
 }

@@ -40,6 +40,9 @@ public final class QueueStore {
     private final String stepSettings;
     private volatile Catalog catalog;
 
+    /** Whether the last poll found a sealed segment. While there is none, a claim needn't ask which are open. */
+    private volatile boolean anySealed = true;
+
     private QueueStore(SourceConnections source, Duration limit, Record facts, DSLContext sql) {
         this.source = source;
         this.limit = limit;
@@ -145,15 +148,47 @@ public final class QueueStore {
     }
 
     public QueueState poll() {
-        return Transaction.run(source, limit, stepSettings, transaction -> QueueState.read(transaction, queue));
+        QueueState state = Transaction.run(
+                source, limit, stepSettings, transaction -> QueueState.read(transaction, openSegments(transaction)));
+        anySealed = state.anySealed();
+        return state;
     }
 
-    /** Begins a claim, which has locked no lane yet. The server ends it if the worker is silent for the timeout. */
-    public Claim beginClaim(Duration timeout) {
-        Transaction transaction =
-                Transaction.begin(source, timeout, Transaction.PLANNER + Transaction.named("claim", queue, timeout));
+    /** Whether {@link #pollTogether} would be quick for this queue. */
+    public boolean canPollTogether() {
+        return !anySealed;
+    }
+
+    /**
+     * Polls some queues of one worker with one statement, and returns their states in the same order. It fails if it has
+     * to wait for a lock, which would hold up the other queues.
+     */
+    public static List<QueueState> pollTogether(List<QueueStore> stores) {
+        QueueStore first = stores.get(0);
+        return Transaction.run(
+                first.source,
+                MIN_TIMEOUT,
+                Transaction.PLANNER + Transaction.setting("lock_timeout", "100ms"),
+                transaction -> QueueState.readAll(
+                        transaction, stores.stream().map(store -> store.queue).toList()));
+    }
+
+    private OpenSegments openSegments(Transaction transaction) {
+        return anySealed ? OpenSegments.read(transaction, queue) : OpenSegments.all(queue);
+    }
+
+    /**
+     * Begins a claim, which has locked no lane yet. The server ends it if the worker is silent for the timeout.
+     *
+     * @param waitForDisk whether its commit waits as the server's settings say. If not, a crash of the server can undo
+     *     the last marks, and those events are delivered again.
+     */
+    public Claim beginClaim(Duration timeout, boolean waitForDisk) {
+        String commit = waitForDisk ? "" : Transaction.setting("synchronous_commit", "off");
+        Transaction transaction = Transaction.begin(
+                source, timeout, Transaction.PLANNER + commit + Transaction.named("claim", queue, timeout));
         try {
-            return new Claim(transaction, queue);
+            return new Claim(transaction, openSegments(transaction));
         } catch (RuntimeException e) {
             transaction.close();
             throw e;
@@ -191,7 +226,7 @@ public final class QueueStore {
         return Transaction.run(
                 source,
                 limit,
-                "SET LOCAL jit = off" + Transaction.named("step", queue, limit),
+                Transaction.setting("jit", "off") + Transaction.named("step", queue, limit),
                 transaction -> transaction
                         .sql()
                         .fetchOptional("SELECT * FROM rowpost._load_plan(?, ?); COMMIT", queue.name(), rows)
@@ -201,7 +236,10 @@ public final class QueueStore {
     /** The server ends it as it ends a claim. */
     public Load beginLoad(Load.Plan plan, Duration timeout) {
         return new Load(
-                Transaction.begin(source, timeout, "SET LOCAL jit = off" + Transaction.named("claim", queue, timeout)),
+                Transaction.begin(
+                        source,
+                        timeout,
+                        Transaction.setting("jit", "off") + Transaction.named("claim", queue, timeout)),
                 queue,
                 plan);
     }
@@ -259,7 +297,7 @@ public final class QueueStore {
         return Transaction.run(
                 source,
                 limit,
-                "SET LOCAL jit = off" + Transaction.named("step", queue, limit),
+                Transaction.setting("jit", "off") + Transaction.named("step", queue, limit),
                 transaction -> transaction
                         .sql()
                         .fetchSingle(query + "; COMMIT", arguments)

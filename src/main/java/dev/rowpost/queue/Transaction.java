@@ -6,8 +6,10 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jooq.ExecuteListener;
 import org.jooq.SQLDialect;
@@ -20,11 +22,33 @@ import org.postgresql.PGStatement;
 /** A READ COMMITTED transaction with time limits of its own, whatever the defaults of the database or the pool. */
 final class Transaction implements AutoCloseable {
     // The queue's statistics are always stale. These leave the planner only the plans that suit a queue of any size.
-    static final String PLANNER = "SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off;"
-            + " SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"
-            + " SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL work_mem = '64MB';"
-            + " SET LOCAL plan_cache_mode = force_generic_plan";
-    static final String DEFAULT_PLANNER = PLANNER.replaceAll("= [^;]+", "TO DEFAULT");
+    private static final Map<String, String> PLANNER_SETTINGS = new TreeMap<>(Map.of(
+            "enable_seqscan",
+            "off",
+            "enable_bitmapscan",
+            "off",
+            "enable_hashjoin",
+            "off",
+            "enable_mergejoin",
+            "off",
+            "jit",
+            "off",
+            "max_parallel_workers_per_gather",
+            "0",
+            "work_mem",
+            "64MB",
+            "plan_cache_mode",
+            "force_generic_plan"));
+
+    /** Settings are calls that one SELECT makes together, which costs less than a SET for each. */
+    static final String PLANNER = PLANNER_SETTINGS.entrySet().stream()
+            .map(entry -> setting(entry.getKey(), entry.getValue()))
+            .collect(Collectors.joining());
+
+    private static final String DEFAULT_PLANNER = PLANNER_SETTINGS.keySet().stream()
+            .map(name -> "SET LOCAL " + name + " TO DEFAULT")
+            .collect(Collectors.joining("; "));
+    private static final RenderedQuery COMMIT = RenderedQuery.plain("COMMIT");
 
     // An application's pool may have the driver prepare every statement, and a plan for an empty queue would then stay.
     private static final ExecuteListener PLAN_ANEW = ExecuteListener.onPrepareEnd(context -> {
@@ -81,9 +105,14 @@ final class Transaction implements AutoCloseable {
 
     /** Sets {@code application_name}, which tells other workers when the transaction began and when it is overdue. */
     static String named(String kind, QueueTables queue, Duration limit) {
-        return "; SELECT set_config('application_name', concat_ws(' ', 'rowpost " + kind + " " + queue.id()
+        return ", (SELECT set_config('application_name', concat_ws(' ', 'rowpost " + kind + " " + queue.id()
                 + "', ms, ms + " + limit.toMillis()
-                + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms";
+                + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms)";
+    }
+
+    /** One setting for the length of the transaction. Several are joined with no separator. */
+    static String setting(String name, Object value) {
+        return ", pg_catalog.set_config('" + name + "', '" + value + "', true)";
     }
 
     static <T> T run(SourceConnections source, Duration limit, String settings, Function<Transaction, T> work) {
@@ -100,7 +129,17 @@ final class Transaction implements AutoCloseable {
                 : new DataAccessException(String.valueOf(cause.getMessage()), cause);
     }
 
+    /** For an application's statements. Their commit must also wait for the disk, as it would on its own connection. */
+    void useDefaultSettings() {
+        sql().execute(DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT");
+    }
+
+    void useQueuePlanner() {
+        sql().execute("SELECT true" + PLANNER);
+    }
+
     synchronized DSLContext sql() {
+        prepared.flush();
         if (sql == null) {
             sql = DSL.using(new DefaultConfiguration()
                     .set(connection)
@@ -115,6 +154,7 @@ final class Transaction implements AutoCloseable {
     }
 
     Connection connection() {
+        prepared.flush();
         return connection;
     }
 
@@ -125,8 +165,13 @@ final class Transaction implements AutoCloseable {
 
     /** Commits, and gives the connection back. */
     void commit() {
+        ending = Ending.UNKNOWN;
+        if (prepared.anyDeferred()) {
+            prepared.defer(COMMIT, Map.of());
+            prepared.flush();
+        }
         try {
-            ending = Ending.UNKNOWN;
+
             connection.commit();
             ending = Ending.COMMITTED;
         } catch (SQLException e) {
@@ -160,11 +205,12 @@ final class Transaction implements AutoCloseable {
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         connection.setAutoCommit(false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
-        prepared.execute(
-                RenderedQuery.plain("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = 0;"
-                        + " SET LOCAL array_nulls = on; SET LOCAL statement_timeout = " + millis
-                        + "; SET LOCAL idle_in_transaction_session_timeout = " + millis
-                        + (timed ? "; SET LOCAL transaction_timeout = 0; " : "; ") + settings),
+        prepared.defer(
+                RenderedQuery.plain("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT true"
+                        + setting("lock_timeout", 0) + setting("array_nulls", "on")
+                        + setting("statement_timeout", millis)
+                        + setting("idle_in_transaction_session_timeout", millis)
+                        + (timed ? setting("transaction_timeout", 0) : "") + settings),
                 Map.of());
         prepared.detectPooler();
     }

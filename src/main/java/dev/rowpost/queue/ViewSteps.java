@@ -89,7 +89,7 @@ public final class ViewSteps {
         return Transaction.run(
                 source,
                 limit,
-                "SET LOCAL jit = off" + Transaction.named("step", queue, limit),
+                Transaction.setting("jit", "off") + Transaction.named("step", queue, limit),
                 transaction -> transaction.sql().fetch(query + "; COMMIT", arguments));
     }
 }

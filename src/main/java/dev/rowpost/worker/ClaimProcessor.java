@@ -84,7 +84,7 @@ final class ClaimProcessor {
     }
 
     private Result run(Purpose purpose, MemoryBudget.Reservation memory) {
-        Claim claim = store.beginClaim(route.claimTimeout());
+        Claim claim = store.beginClaim(route.claimTimeout(), route.needsDurableMarks());
         Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), shared.stop()::isSet);
         try (claim) {
             return process(claim, purpose, deadline, memory);

@@ -5,6 +5,7 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.QueueStore;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.function.IntPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -13,6 +14,10 @@ final class Janitor implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
     private static final Duration INTERVAL = Duration.ofSeconds(1);
     private static final int FULL_VISIT_EVERY = 10;
+
+    /** With many queues each gets its full visit less often, so that idle ones cost the server little in all. */
+    private static final int ROUNDS_PER_FULL_VISIT = 4;
+
     private static final int MAX_TIDY_STEPS = 6;
 
     private final Collection<QueueWorker> queues;
@@ -26,13 +31,17 @@ final class Janitor implements Runnable {
     @Override
     public void run() {
         for (long round = 0; !stop.sleep(INTERVAL); round++) {
-            visitAll(round % FULL_VISIT_EVERY == 0);
+            int period = Math.max(FULL_VISIT_EVERY, ROUNDS_PER_FULL_VISIT * queues.size());
+            long now = round;
+            visitAll(place -> now % period == (long) place * period / queues.size());
         }
     }
 
     /** A full visit also looks for DDL, and includes the queues that have had no events. */
-    void visitAll(boolean full) {
+    void visitAll(IntPredicate isFullAtPlace) {
+        int place = 0;
         for (QueueWorker queue : queues) {
+            boolean full = isFullAtPlace.test(place++);
             QueueStore store = queue.store();
             if (store != null && (queue.takeHadWork() || full)) {
                 visit(queue, store, full);

@@ -16,9 +16,11 @@ final class QueueThread implements Runnable {
     private final QueueWorker queue;
     private final FlowControl flow;
     private final StopSignal stop;
+    private final SharedPoll sharedPoll;
     private volatile @Nullable Instant stepBegan;
 
-    QueueThread(QueueWorker queue, StopSignal stop) {
+    QueueThread(QueueWorker queue, StopSignal stop, SharedPoll sharedPoll) {
+        this.sharedPoll = sharedPoll;
         this.queue = queue;
         this.stop = stop;
         flow = queue.flow();
@@ -48,10 +50,9 @@ final class QueueThread implements Runnable {
                     progress = step();
                     queue.health().recordSuccess();
                     reconnectDelay = Duration.ZERO;
-                    stop.sleep(
-                            progress
-                                    ? Duration.ZERO
-                                    : flow.poller().pause(!flow.breaker().isClosed()));
+                    if (!progress) {
+                        pause();
+                    }
                 } catch (RuntimeException | VirtualMachineError e) {
                     progress = false;
                     handle(e);
@@ -62,6 +63,15 @@ final class QueueThread implements Runnable {
             }
         } finally {
             flow.poller().endTurn();
+        }
+    }
+
+    /** Only the thread that has the turn waits for the shared poll. The others wait for the turn. */
+    private void pause() {
+        if (flow.poller().hasTurn() && queue.isQuiet()) {
+            sharedPoll.awaitWork(queue);
+        } else {
+            stop.sleep(flow.poller().pause(!flow.breaker().isClosed()));
         }
     }
 

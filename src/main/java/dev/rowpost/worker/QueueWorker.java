@@ -196,6 +196,7 @@ final class QueueWorker {
                     || !state.isIdle()
                     || flow.jointClaims().isWanted()
                     || !flow.lateAnswers().answeredEventIds().isEmpty()) {
+                flow.poller().recordBusy();
                 hadWork.set(true);
                 return true;
             }
@@ -229,6 +230,21 @@ final class QueueWorker {
         if (state.paused() || (state.isIdle() && !flow.lateAnswers().anyUndecided())) {
             lastIdle = began;
         }
+    }
+
+    /** Whether there has been nothing to do for a while, so that the {@link SharedPoll} can take over. */
+    boolean isQuiet() {
+        QueueStore store = store();
+        return store != null
+                && store.canPollTogether()
+                && flow.poller().isQuiet()
+                && flow.breaker().isClosed()
+                && !flow.lateAnswers().anyUndecided()
+                && wasIdleAfter(flow.poller().lastBusy());
+    }
+
+    void recordIdle(Instant pollBegan) {
+        lastIdle = pollBegan;
     }
 
     Route route() {

@@ -54,14 +54,16 @@ public final class Worker implements AutoCloseable {
 
     /** Starts the threads, which wait for a source that is down. */
     public Worker start() {
+        SharedPoll sharedPoll = new SharedPoll(queues.values(), stop, clock);
         queues.forEach((name, queue) -> {
             for (int i = 1; i <= queue.route().settings().threads(); i++) {
-                QueueThread thread = new QueueThread(queue, stop);
+                QueueThread thread = new QueueThread(queue, stop, sharedPoll);
                 queueThreads.add(thread);
                 startThread("rowpost-" + name + "-" + i, thread);
             }
         });
         startThread("rowpost-janitor", janitor);
+        startThread("rowpost-poll", sharedPoll);
         return this;
     }
 

@@ -46,7 +46,7 @@ class SealTest {
     }
 
     private Claim claim() {
-        return QueueStore.open(db.dataSource(), "q").beginClaim(Duration.ofMinutes(1));
+        return QueueStore.open(db.dataSource(), "q").beginClaim(Duration.ofMinutes(1), true);
     }
 
     @Test

@@ -46,7 +46,7 @@ public final class SteppedWorker implements AutoCloseable {
 
     /** One full visit of the janitor to each queue that a pass has found. */
     public void tidy() {
-        worker.janitor().visitAll(true);
+        worker.janitor().visitAll(place -> true);
         assertThat(worker.isLive()).as("the janitor lets the worker go on").isTrue();
     }
 

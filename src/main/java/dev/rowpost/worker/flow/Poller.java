@@ -21,6 +21,7 @@ public final class Poller {
     private final Clock clock;
     private volatile Instant lastProgress;
     private volatile Instant lastPoll = Instant.MIN;
+    private volatile Instant lastBusy = Instant.MIN;
 
     public Poller(Clock clock) {
         this.clock = clock;
@@ -31,6 +32,10 @@ public final class Poller {
         if (!turn.isHeldByCurrentThread()) {
             turn.lock();
         }
+    }
+
+    public boolean hasTurn() {
+        return turn.isHeldByCurrentThread();
     }
 
     public void endTurn() {
@@ -49,6 +54,20 @@ public final class Poller {
     public Duration pause(boolean outage) {
         Duration pause = Duration.ofNanos(Durations.since(lastProgress, clock).toNanos() / QUIET_TIME_PER_PAUSE);
         return Durations.min(Durations.max(pause, outage ? POLL_INTERVAL : MIN_PAUSE), MAX_PAUSE);
+    }
+
+    /** Whether the pause has grown to its longest. */
+    public boolean isQuiet() {
+        return pause(false).equals(MAX_PAUSE);
+    }
+
+    /** When a poll last found work, even if another worker had it in hand. */
+    public Instant lastBusy() {
+        return lastBusy;
+    }
+
+    public void recordBusy() {
+        lastBusy = clock.instant();
     }
 
     public void recordPoll() {

@@ -1,0 +1,73 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.Rowpost;
+import dev.rowpost.api.Handler;
+import dev.rowpost.queue.QueueState;
+import dev.rowpost.queue.QueueStore;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Session;
+import dev.rowpost.tools.Wait;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Quiet queues are polled together, and each still finds its own work. */
+class SharedPollTest {
+    @AutoClose
+    private final TestDatabase db =
+            TestDatabase.migrated().run("SELECT rowpost.create_queue('q' || g) FROM generate_series(1, 3) g");
+
+    private List<QueueStore> stores() {
+        return Stream.of("q3", "q1", "q2")
+                .map(queue -> QueueStore.open(db.dataSource(), queue))
+                .toList();
+    }
+
+    @Test
+    void oneStatementFindsEachQueuesWork() {
+        Session late = db.session().run("BEGIN").run("SELECT rowpost.emit('q3', 'type', 'key', '{}')");
+        db.run("SELECT rowpost.emit('q2', 'type', 'key', '{}')");
+        assertThat(QueueStore.pollTogether(stores()))
+                .extracting(QueueState::isIdle)
+                .containsExactly(true, true, false);
+
+        late.run("COMMIT");
+        db.run("SELECT rowpost.pause('q2')");
+
+        assertThat(QueueStore.pollTogether(stores()))
+                .extracting(QueueState::isIdle)
+                .containsExactly(false, true, true);
+    }
+
+    @Test
+    void aLockOnOneQueueHoldsUpNoOther() throws Exception {
+        List<String> delivered = new CopyOnWriteArrayList<>();
+        Handler handler = event -> delivered.add(event.queue());
+        try (Rowpost worker = Rowpost.builder(db.dataSource())
+                .handle("q1", handler)
+                .handle("q2", handler)
+                .start()) {
+            Wait.until(
+                    "both queues wait for the shared poll",
+                    () -> Thread.getAllStackTraces().values().stream()
+                                    .filter(stack -> Stream.of(stack)
+                                            .anyMatch(frame ->
+                                                    frame.getMethodName().equals("awaitWork")))
+                                    .count()
+                            >= 2);
+            assertThat(worker.awaitIdle(Duration.ZERO)).isTrue();
+            Session lock = db.session().run("BEGIN").run("LOCK rowpost._pending_1");
+
+            db.run("SELECT rowpost.emit('q2', 'type', 'key', '{}')");
+
+            Wait.until("the event is delivered", Duration.ofSeconds(25), () -> !delivered.isEmpty());
+            lock.run("ROLLBACK");
+        }
+        assertThat(delivered).containsExactly("q2");
+    }
+}
