@@ -11,6 +11,7 @@ CREATE TABLE rowpost._backfill (
     rows_estimated bigint,
     last_error text,
     started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    rows_read bigint NOT NULL DEFAULT 0,
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
     PRIMARY KEY (id),
     CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
@@ -255,6 +256,7 @@ CREATE TABLE rowpost._queue (
     history_slot smallint NOT NULL DEFAULT 1,
     outage text,
     outage_since timestamp with time zone,
+    has_copy_sink boolean,
     UNIQUE (name),
     PRIMARY KEY (id)
 );
@@ -366,7 +368,9 @@ CREATE VIEW rowpost.backfills (
     rows_estimated bigint,
     last_error text,
     started_at timestamp with time zone,
-    filter text
+    filter text,
+    rows_failed bigint,
+    share_done double precision
 );
 
 -- Each captured table with its options. enabled says whether all its triggers exist and are enabled.
@@ -415,7 +419,8 @@ CREATE VIEW rowpost.problems (
     severity text,
     queue text,
     problem text,
-    fix text
+    fix text,
+    fix_kind text
 );
 
 -- Each queue's depth, oldest age and size. Past 512 MB of backlog, pending is an estimate.
@@ -429,7 +434,11 @@ CREATE VIEW rowpost.queues (
     failed bigint,
     oldest_pending_age interval,
     bytes bigint,
-    keep_processed interval
+    keep_processed interval,
+    outage text,
+    views text[],
+    unbuilt bigint,
+    replaying boolean
 );
 
 -- Sets how long a queue keeps its processed events.

@@ -98,3 +98,9 @@ CREATE TABLE rowpost._backfill_filter (
 );
 DROP FUNCTION IF EXISTS rowpost.backfill(text, regclass);
 DROP FUNCTION IF EXISTS rowpost._backfill_step(text, integer);
+
+-- The rows that a backfill has passed, with those that a filter left out.
+ALTER TABLE rowpost._backfill ADD rows_read bigint NOT NULL DEFAULT 0;
+
+-- Whether the last worker to start had a copy sink for the queue. It picks the fix that problems shows.
+ALTER TABLE rowpost._queue ADD has_copy_sink boolean;

@@ -6,14 +6,14 @@ BEGIN
     RETURN QUERY
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
-        ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_problems,_capture_is_whole}'),
+        ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_activity,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair%}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,
             _backfill_sources,_start_backfill,_filter_condition,replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all}'),
-        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_promote_retries,_gather,_release_held,
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_gather,_release_held,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
             _resume,_backfill_step,_open_segments,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
         ('{admin,operator,worker,monitor}', '{links}'),

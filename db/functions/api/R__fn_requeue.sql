@@ -13,6 +13,23 @@ BEGIN
     RETURN unbuilt + cardinality(hashes) + _release(queue_id, hashes, 1);
 END $$;
 
+-- Warns of each of these events that requeue leaves alone, for the first twenty.
+CREATE OR REPLACE FUNCTION rowpost._explain_not_requeued(q rowpost._queue, ids bigint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    e record;
+BEGIN
+    FOR e IN
+        SELECT wanted AS id, known.status FROM unnest(ids[:20]) wanted
+        LEFT JOIN (SELECT id, status FROM _all_events WHERE queue_id = q.id AND id = ANY (ids[:20])) known ON known.id = wanted
+        WHERE known.status IS DISTINCT FROM 'failed' ORDER BY wanted
+    LOOP
+        RAISE WARNING 'event % is %, so it was not requeued%', e.id, coalesce(e.status, format('not in queue %L', q.name)),
+            CASE WHEN e.status IN ('processed', 'skipped')
+                THEN format('; to send it again, run SELECT rowpost.replay(%L, ids => ''{%s}'');', q.name, e.id) ELSE '' END;
+    END LOOP;
+END $$;
+
 CREATE OR REPLACE FUNCTION rowpost.requeue(queue text) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -21,8 +38,17 @@ END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.requeue(queue text, ids bigint[]) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{operator,admin}');
+    others text;
 BEGIN
-    RETURN _requeue((_queue_for(queue, '{operator,admin}')).id, coalesce(ids, '{}'));
+    -- Parked events come first, which spares the usual call a scan of history.
+    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status <> ''covered'')::text', q.id)
+        INTO others USING ids;
+    IF others <> '{}' THEN
+        PERFORM _explain_not_requeued(q, others::bigint[]);
+    END IF;
+    RETURN _requeue(q.id, coalesce(ids, '{}'));
 END $$;
 
 COMMENT ON FUNCTION rowpost.requeue(text) IS

@@ -36,6 +36,16 @@ BEGIN
     RETURN last_key;
 END $$;
 
+-- How many rows the chunk up to this key has, of which so many were sent. It differs only if a filter has left some out.
+CREATE OR REPLACE FUNCTION rowpost._rows_in_chunk(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off AS $$
+BEGIN
+    IF c.filter IS NOT NULL OR EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id) THEN
+        EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO sent;
+    END IF;
+    RETURN sent;
+END $$;
+
 -- Queues the next chunk.
 CREATE OR REPLACE FUNCTION rowpost._backfill_chunk(b rowpost._backfill, c rowpost._capture, chunk integer) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET max_parallel_workers_per_gather = 0 AS $$
@@ -44,7 +54,8 @@ DECLARE
     sent bigint;
 BEGIN
     sent := _backfill_range(b, c, _range_sql(c, b.position, last_key));
-    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
+    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent,
+        rows_read = rows_read + _rows_in_chunk(b, c, last_key, sent) WHERE id = b.id;
 END $$;
 
 -- Tries the oldest skipped keys again. Returns whether any of them was queued or has no row any more.

@@ -120,6 +120,7 @@ BEGIN
     IF excluded OR present <> '{}' THEN
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;
-    UPDATE _backfill SET position = last, walked = last IS NULL, rows_sent = rows_sent + loaded WHERE id = b.id;
+    UPDATE _backfill SET position = last, walked = last IS NULL, rows_sent = rows_sent + loaded,
+        rows_read = rows_read + _rows_in_chunk(b, c, last, loaded) WHERE id = b.id;
     RETURN true;
 END $$;

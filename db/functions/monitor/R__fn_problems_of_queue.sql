@@ -11,14 +11,14 @@ BEGIN
             format('SELECT rowpost.resume(%L);', q.name));
     ELSIF q.outage IS NOT NULL THEN
         RETURN QUERY VALUES ('error',
-            format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
-            'Fix the sink or its configuration; delivery resumes by itself. rowpost doctor checks it.');
+            format('the sink has had an outage for %s: %s. Delivery resumes by itself once the sink works.', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
+            'rowpost doctor');
     ELSIF age > '30 s' AND stalled THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
     ELSIF age > '10 min' THEN
-        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s', n.pending, age),
-            'Add workers or threads, or raise the sink''s concurrency or the rate_limit.');
+        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. Add workers or threads, or raise '
+            'the sink''s concurrency or the rate_limit.', n.pending, age), NULL);
     END IF;
 
     IF n.retrying > 0 THEN
@@ -30,13 +30,12 @@ BEGIN
     END IF;
     -- The postgres sink names the constraint that keeps a row waiting, and a statement that ends the wait, with no row data.
     FOR cause IN EXECUTE format($sql$
-        SELECT last_error, count(*) AS events, count(*) FILTER (WHERE status = 'failed') AS failed FROM _parked_%s
+        SELECT last_error, count(*) AS events FROM _parked_%s
         WHERE awaits_row AND status IN ('retrying', 'failed') AND strpos(last_error, ' run there: ') > 0 GROUP BY last_error
         HAVING bool_or(status = 'failed') OR NOT $1 AND bool_or(attempts > 2 OR captured_at < now() - interval '5 min')
         ORDER BY events DESC, last_error LIMIT 20
         $sql$, q.id) USING _is_backfilling(q.id)
     LOOP
-        n.failed := n.failed - cause.failed;
         RETURN QUERY VALUES ('error',
             format('the copy can''t take %s: %s run the fix', CASE cause.events WHEN 1 THEN '1 event' ELSE cause.events || ' events' END,
                 split_part(cause.last_error, ' run there: ', 1)),
@@ -44,10 +43,8 @@ BEGIN
                 substr(cause.last_error, strpos(cause.last_error, ' run there: ') + 12), q.name));
     END LOOP;
 
-    IF n.failed > 0 THEN
-        RETURN QUERY VALUES ('error', format('%s failed, with %s held; rowpost.events has each one''s last_error',
-                CASE n.failed WHEN 1 THEN '1 event has' ELSE n.failed || ' events have' END, n.held),
-            format('SELECT rowpost.requeue(%L);', q.name));
+    IF n.failed + n.retrying > 0 THEN
+        RETURN QUERY SELECT * FROM _problems_of_events(q);
     END IF;
 
     RETURN QUERY

@@ -27,10 +27,13 @@ final class RequeueCommand extends Subcommand {
         String sql = ids.isEmpty() ? "SELECT rowpost.requeue(?)" : "SELECT rowpost.requeue(?, ?)";
         List<?> arguments = ids.isEmpty() ? List.of(queue) : List.of(queue, ids.toArray(Long[]::new));
         long count;
+        List<String> warnings;
         try (SqlSession session = new SqlSession(context.connect())) {
             count = session.queryAndCommit(sql, arguments, row -> row.getLong(1))
                     .get(0);
+            warnings = session.lastWarnings();
         }
+        warnings.forEach(context.terminal()::note);
         if (json.wanted()) {
             context.terminal().json(Json.object().with("queue", queue).with("requeued", count));
         } else {

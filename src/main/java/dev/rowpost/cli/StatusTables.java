@@ -21,7 +21,7 @@ final class StatusTables {
         for (QueueStatus queue : queues) {
             table.add(
                     queue.name(),
-                    queue.paused() ? "paused" : "active",
+                    queue.state(),
                     count(queue.pending()),
                     age(queue.oldestPendingSeconds()),
                     count(queue.retrying()),
@@ -33,9 +33,11 @@ final class StatusTables {
     }
 
     static TextTable backfills(List<BackfillStatus> backfills) {
-        TextTable table = new TextTable(">BACKFILL", "QUEUE", "TABLE", "STATE", ">SENT", ">ESTIMATE", "ERROR");
+        TextTable table = new TextTable(
+                ">BACKFILL", "QUEUE", "TABLE", "STATE", ">SENT", ">ESTIMATE", ">READ", ">FAILED", "ERROR");
         for (BackfillStatus backfill : backfills) {
             Long estimate = backfill.rowsEstimated();
+            Double share = backfill.shareDone();
             table.add(
                     Long.toString(backfill.id()),
                     backfill.queue(),
@@ -43,6 +45,8 @@ final class StatusTables {
                     backfill.state(),
                     count(backfill.rowsSent()),
                     estimate == null ? "-" : count(estimate),
+                    share == null ? "-" : (int) (share * 100) + "%",
+                    count(backfill.rowsFailed()),
                     Objects.requireNonNullElse(backfill.lastError(), ""));
         }
         return table;

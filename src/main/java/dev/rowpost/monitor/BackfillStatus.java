@@ -13,7 +13,9 @@ public record BackfillStatus(
         String state,
         long rowsSent,
         @Nullable Long rowsEstimated,
-        @Nullable String lastError) {
+        @Nullable String lastError,
+        long rowsFailed,
+        @Nullable Double shareDone) {
     /** Of a list that is oldest first, those that run and each table's last. */
     public static List<BackfillStatus> latest(List<BackfillStatus> backfills) {
         Map<List<String>, BackfillStatus> last = new LinkedHashMap<>();
@@ -47,6 +49,8 @@ public record BackfillStatus(
                 .with("source", source)
                 .with("state", state)
                 .with("rows_sent", rowsSent)
-                .with("rows_estimated", rowsEstimated);
+                .with("rows_estimated", rowsEstimated)
+                .with("rows_failed", rowsFailed)
+                .with("share_done", shareDone);
     }
 }

@@ -6,6 +6,8 @@ record ConsoleData(Metrics metrics, WorkerState worker) {
         return Json.object()
                 .with("ready", worker.isReady())
                 .with("error", snapshot.error())
+                .with("age_seconds", snapshot.age().toMillis() / 1e3)
+                .with("overdue", snapshot.isOverdue())
                 .with("queues", snapshot.queues().stream().map(this::queue).toList())
                 .with(
                         "backfills",

@@ -17,12 +17,20 @@ public record Problem(
                     (Problem each) -> SEVERITIES.indexOf(each.severity))
             .thenComparing(each -> each.queue == null ? "" : each.queue);
 
+    /** Where the fix runs as it is: {@code sql} or {@code shell}. Null if it is advice in words. The view has the same rule. */
+    public @Nullable String fixKind() {
+        if (fix != null && fix.startsWith("rowpost ")) {
+            return "shell";
+        }
+        return fix != null && fix.matches("(?s).*;(\\s*--.*)?") ? "sql" : null;
+    }
+
     /** False for a notice. */
     public boolean needsAction() {
         return !severity.equals("notice");
     }
 
-    /** The view doesn't know a queue's sink, so it gives a fix for each kind. This keeps the one that applies. */
+    /** Until a worker has run a queue, the view gives a fix for each kind of sink. This keeps the one that applies. */
     public Problem forSink(boolean isCopy) {
         String[] fixes = fix == null ? new String[0] : fix.split("  # for a stream sink: ", -1);
         return fixes.length == 2 ? new Problem(severity, queue, problem, fixes[isCopy ? 0 : 1]) : this;
@@ -33,6 +41,7 @@ public record Problem(
                 .with("severity", severity)
                 .with("queue", queue)
                 .with("problem", problem)
-                .with("fix", fix);
+                .with("fix", fix)
+                .with("fix_kind", fixKind());
     }
 }

@@ -30,6 +30,10 @@ public final class QueueMeters {
                 "rowpost.source.up",
                 "1 if the views could be read",
                 () -> snapshot.get().error() == null ? 1 : 0);
+        gauge(
+                "rowpost.reading.age.seconds",
+                "How long ago the views were read",
+                () -> snapshot.get().error() == null ? snapshot.get().age().toMillis() / 1e3 : Double.NaN);
         for (String severity : List.of("error", "warning")) {
             gauge("rowpost.problems", "Rows in rowpost.problems", () -> problems(severity), "severity", severity);
         }

@@ -1,5 +1,6 @@
 package dev.rowpost.monitor;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A row of {@code rowpost.queues}. It has no age while nothing is pending. */
@@ -12,7 +13,16 @@ public record QueueStatus(
         long held,
         long failed,
         @Nullable Double oldestPendingSeconds,
-        long bytes) {
+        long bytes,
+        @Nullable String outage,
+        List<String> views,
+        long unbuilt,
+        boolean replaying) {
+    /** {@code paused}, {@code outage} or {@code active}. */
+    public String state() {
+        return paused ? "paused" : outage != null ? "outage" : "active";
+    }
+
     public Json toJson() {
         return Json.object()
                 .with("queue", name)
@@ -23,6 +33,11 @@ public record QueueStatus(
                 .with("held", held)
                 .with("failed", failed)
                 .with("oldest_pending_seconds", oldestPendingSeconds)
-                .with("bytes", bytes);
+                .with("bytes", bytes)
+                .with("state", state())
+                .with("outage", outage)
+                .with("views", views)
+                .with("unbuilt", unbuilt)
+                .with("replaying", replaying);
     }
 }

@@ -40,15 +40,17 @@ final class SnapshotCache {
 
     Snapshot get() {
         CompletableFuture<Snapshot> answer;
+        Snapshot fallback;
         synchronized (this) {
             long overdue = nanoClock.getAsLong() - expiresAt;
             if (reading.isDone() && overdue >= 0) {
                 reading = CompletableFuture.supplyAsync(this::refresh, SnapshotCache::inBackground);
             }
-            answer = reading.copy()
-                    .completeOnTimeout(overdue < STALE ? last : NO_ANSWER, MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+            fallback = (overdue < STALE ? last : NO_ANSWER).seenAt(nanoClock.getAsLong(), true);
+            answer = reading.copy().completeOnTimeout(fallback, MAX_WAIT.toMillis(), TimeUnit.MILLISECONDS);
         }
-        return answer.join();
+        Snapshot snapshot = answer.join();
+        return snapshot.seenAt(nanoClock.getAsLong(), snapshot.isOverdue());
     }
 
     /** Only the first gauge of a scrape waits for a slow source, and the others get the same answer. */
@@ -62,7 +64,7 @@ final class SnapshotCache {
 
     private Snapshot refresh() {
         long start = nanoClock.getAsLong();
-        Snapshot snapshot = read();
+        Snapshot snapshot = read(start);
         long end = nanoClock.getAsLong();
         synchronized (this) {
             last = snapshot;
@@ -72,10 +74,10 @@ final class SnapshotCache {
         return snapshot;
     }
 
-    private Snapshot read() {
+    private Snapshot read(long start) {
         try (Connection connection = source.getConnection()) {
             Views views = new Views(connection);
-            return new Snapshot(views.queues(), views.backfills(), views.problems(), null);
+            return new Snapshot(views.queues(), views.backfills(), views.problems(), null, start, Duration.ZERO, false);
         } catch (SQLException | RuntimeException e) {
             return Snapshot.unavailable(PostgresErrors.message(e));
         }

@@ -20,7 +20,7 @@ public final class Views {
         return read(
                 """
                 SELECT queue, paused, lanes, pending, retrying, held, failed,
-                       round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint
+                       round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage, views, unbuilt, replaying
                 FROM rowpost.queues ORDER BY queue""",
                 row -> new QueueStatus(
                         row.getString(1),
@@ -31,14 +31,18 @@ public final class Views {
                         row.getLong(6),
                         row.getLong(7),
                         row.getObject(8, Double.class),
-                        row.getLong(9)));
+                        row.getLong(9),
+                        row.getString(10),
+                        SqlSession.texts(row, 11),
+                        row.getLong(12),
+                        row.getBoolean(13)));
     }
 
     /** Oldest first. */
     public List<BackfillStatus> backfills() throws SQLException {
         return read(
                 """
-                SELECT id, queue, source::text, state, rows_sent, rows_estimated::bigint, last_error
+                SELECT id, queue, source::text, state, rows_sent, rows_estimated::bigint, last_error, rows_failed, share_done
                 FROM rowpost.backfills ORDER BY id""",
                 row -> new BackfillStatus(
                         row.getLong(1),
@@ -47,7 +51,9 @@ public final class Views {
                         row.getString(4),
                         row.getLong(5),
                         row.getObject(6, Long.class),
-                        row.getString(7)));
+                        row.getString(7),
+                        row.getLong(8),
+                        row.getObject(9, Double.class)));
     }
 
     /** Worst first. */

@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class SqlSession implements AutoCloseable {
             + " WHERE pg_catalog.current_setting('transaction_timeout', true) <> '0'";
 
     private final Connection connection;
+    private final List<String> lastWarnings = new ArrayList<>();
 
     public SqlSession(Connection connection) throws SQLException {
         connection.setAutoCommit(false);
@@ -84,8 +86,17 @@ public final class SqlSession implements AutoCloseable {
                     rows.add(reader.read(result));
                 }
             }
+            lastWarnings.clear();
+            for (SQLWarning warning = statement.getWarnings(); warning != null; warning = warning.getNextWarning()) {
+                lastWarnings.add(String.valueOf(warning.getMessage()));
+            }
             return rows;
         }
+    }
+
+    /** What the server warned of during the last {@link #query}. */
+    public List<String> lastWarnings() {
+        return List.copyOf(lastWarnings);
     }
 
     /** Runs a statement in a READ COMMITTED transaction of its own, with the role's own search path and timeouts. */

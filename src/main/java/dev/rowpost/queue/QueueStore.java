@@ -268,6 +268,11 @@ public final class QueueStore {
         });
     }
 
+    /** Lets {@code problems} show the fixes for this kind of sink. */
+    public void noteSink(boolean isCopy) {
+        planned(sql -> sql.execute("SELECT rowpost._note_sink(?, ?)", queue.name(), isCopy));
+    }
+
     /** Shows the cause in {@code problems}, or with null takes it out. */
     public void noteOutage(@Nullable String cause) {
         planned(sql -> sql.execute(

@@ -155,6 +155,7 @@ final class QueueWorker {
         OpenQueue queue = open;
         if (queue == null) {
             QueueStore store = QueueStore.openAsWorker(shared.source(), route.queue(), route.claimTimeout());
+            store.noteSink(route.isCopy());
             SinkCheck sinkCheck = new SinkCheck(route, store);
             queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(route, store, flow, sinkCheck, shared));
             open = queue;

@@ -3,20 +3,13 @@
 const POLL_MS = 2000;
 const TIMEOUT_MS = 10_000;
 const HISTORY_MS = 5 * 60_000;
+const TREND_MS = 60_000;
 const SHORTEST_AXIS_MS = 10_000;
+const BEHIND_SECONDS = 10;
 const CHART = { width: 300, height: 50 };
-
-const BREAKERS = {
-  closed: ['Breaker closed', 'good'],
-  half_open: ['Breaker half open', 'warning'],
-  open: ['Breaker open', 'error'],
-};
+const TONES = ['error', 'warning', 'busy', 'good'];
+const FIX_KINDS = { sql: 'SQL', shell: 'Shell' };
 const BACKFILL_TONES = { running: 'busy', done: 'good', failed: 'error' };
-const CHARTS = [
-  { field: 'pending', label: 'Pending', format: count },
-  { field: 'age', label: 'Oldest pending', format: duration },
-  { field: 'rate', label: 'Delivered by this worker', format: (rate) => `${count(rate, rate < 10 ? 1 : 0)}/s` },
-];
 
 /** Each queue's samples since the page was opened, oldest first. */
 const histories = new Map();
@@ -26,19 +19,15 @@ function count(number, decimals = 0) {
 }
 
 function duration(seconds) {
-  if (seconds < 60) return `${count(seconds, 1)} s`;
+  if (seconds < 60) return `${count(seconds, seconds < 10 ? 1 : 0)} s`;
   const minutes = Math.floor(seconds / 60);
-  return minutes < 60 ? `${minutes} min ${Math.floor(seconds % 60)} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
 function size(bytes) {
   const units = ['kB', 'MB', 'GB', 'TB'];
   const power = Math.min(units.length, Math.max(1, Math.floor(Math.log2(bytes) / 10)));
   return `${count(bytes / 1024 ** power, 1)} ${units[power - 1]}`;
-}
-
-function instance(template) {
-  return document.getElementById(template).content.firstElementChild.cloneNode(true);
 }
 
 /** Leaves unchanged text alone, so that a selection survives the next poll. */
@@ -50,26 +39,39 @@ function put(root, selector, text, tone) {
 }
 
 function paint(element, tone) {
-  for (const name of ['good', 'warning', 'error', 'busy']) element.classList.toggle(name, name === tone);
+  for (const name of TONES) element.classList.toggle(name, name === tone);
 }
 
-/** Keeps one element for each item, reusing those that are there so that focus survives too. */
-function list(id, template, items, fill) {
+/** Keeps each item's element for as long as its key stays, so that a focused button never comes to mean another item. */
+function list(id, template, items, keyOf, fill) {
   const parent = document.getElementById(id);
   parent.closest('section').hidden = items.length === 0;
-  while (parent.children.length > items.length) parent.lastElementChild.remove();
-  items.forEach((item, index) => fill(parent.children[index] ?? parent.appendChild(instance(template)), item));
+  const unused = [...parent.children];
+  const elements = items.map((item) => {
+    const key = JSON.stringify(keyOf(item));
+    const place = unused.findIndex((element) => element.dataset.key === key);
+    const element = place < 0 ? document.getElementById(template).content.firstElementChild.cloneNode(true) : unused.splice(place, 1)[0];
+    element.dataset.key = key;
+    fill(element, item);
+    return element;
+  });
+  const focused = document.activeElement;
+  unused.forEach((element) => element.remove());
+  elements.forEach((element, index) => parent.children[index] === element || parent.insertBefore(element, parent.children[index]));
+  if (focused.isConnected && document.activeElement !== focused) focused.focus({ preventScroll: true });
 }
 
-function record(queue, now) {
+/** The backlog is as of the reading, which may be cached. The worker's own count is as of now. */
+function record(queue, readAt) {
+  const now = performance.now();
   const samples = (histories.get(queue.queue) ?? []).filter((sample) => now - sample.at <= HISTORY_MS);
   const last = samples.at(-1);
   // The total falls when the worker restarts.
   const comparable = last !== undefined && queue.delivered !== null && queue.delivered >= last.delivered;
   samples.push({
     at: now,
+    readAt,
     pending: queue.pending,
-    age: queue.oldest_pending_seconds ?? 0,
     delivered: queue.delivered,
     rate: comparable ? (queue.delivered - last.delivered) / ((now - last.at) / 1000) : null,
   });
@@ -77,52 +79,93 @@ function record(queue, now) {
   return samples;
 }
 
-function drawChart(figure, { field, label, format }, samples) {
-  const latest = samples.at(-1);
-  const known = samples.filter((sample) => sample[field] !== null);
-  const peak = Math.max(0, ...known.map((sample) => sample[field]));
-  const axis = Math.max(SHORTEST_AXIS_MS, latest.at - samples[0].at);
-  const x = (sample) => (CHART.width * (1 - (latest.at - sample.at) / axis)).toFixed(1);
-  const y = (sample) => (CHART.height * (1 - (0.92 * sample[field]) / (peak || 1))).toFixed(1);
-  const line = known.map((sample, index) => `${index ? 'L' : 'M'}${x(sample)} ${y(sample)}`).join('');
-  put(figure, '.label', label);
-  put(figure, '.peak', peak > 0 ? `peak ${format(peak)}` : '');
-  put(figure, '.value', latest[field] === null ? '–' : format(latest[field]));
-  figure.querySelector('.line').setAttribute('d', line);
-  figure.querySelector('.area').setAttribute('d', line && `${line}V${CHART.height}H${x(known[0])}Z`);
+/** By how fast the backlog has shrunk in the last minute, which counts every worker and every writer. */
+function catchUp(queue, samples) {
+  if ((queue.oldest_pending_seconds ?? 0) < BEHIND_SECONDS) return '–';
+  const last = samples.at(-1);
+  const first = samples.find((sample) => last.at - sample.at <= TREND_MS);
+  const seconds = (last.readAt - first.readAt) / 1000;
+  if (seconds < 1) return 'measuring';
+  return first.pending > last.pending ? duration((last.pending * seconds) / (first.pending - last.pending)) : 'not shrinking';
 }
 
-function showQueue(card, queue) {
-  put(card, 'h3', queue.queue);
-  put(card, '.breaker', ...(BREAKERS[queue.breaker] ?? ['Not run by this worker']));
-  card.querySelector('.paused').hidden = !queue.paused;
-  put(card, '.retrying', count(queue.retrying), queue.retrying > 0 && 'warning');
-  put(card, '.held', count(queue.held), queue.held > 0 && 'warning');
-  put(card, '.failed', count(queue.failed), queue.failed > 0 && 'error');
-  put(card, '.bytes', size(queue.bytes));
-  const samples = record(queue, performance.now());
-  const figures = card.querySelectorAll('figure');
-  CHARTS.forEach((chart, index) => drawChart(figures[index] ?? card.appendChild(instance('chart')), chart, samples));
+function drawBacklog(row, samples) {
+  const latest = samples.at(-1);
+  const peak = Math.max(1, ...samples.map((sample) => sample.pending));
+  const axis = Math.max(SHORTEST_AXIS_MS, latest.at - samples[0].at);
+  const x = (sample) => (CHART.width * (1 - (latest.at - sample.at) / axis)).toFixed(1);
+  const y = (sample) => (CHART.height * (1 - (0.92 * sample.pending) / peak)).toFixed(1);
+  const line = samples.map((sample, index) => `${index ? 'L' : 'M'}${x(sample)} ${y(sample)}`).join('');
+  row.querySelector('.line').setAttribute('d', line);
+  row.querySelector('.area').setAttribute('d', `${line}V${CHART.height}H${x(samples[0])}Z`);
+}
+
+/** A queue's state in a word, and a tone that is never better than that of its worst problem. */
+function stateOf(queue, problems) {
+  const worst = ['error', 'warning'].find((severity) => problems.some((each) => each.queue === queue.queue && each.severity === severity));
+  const behind = queue.oldest_pending_seconds >= BEHIND_SECONDS;
+  if (queue.paused) return ['Paused', worst ?? 'warning'];
+  if (queue.outage !== null || (queue.breaker ?? 'closed') !== 'closed') return ['Outage', 'error'];
+  if (queue.failed > 0) return ['Failures', 'error'];
+  if (behind) return ['Behind', worst ?? 'busy'];
+  if (worst) return [queue.retrying > 0 ? 'Retrying' : 'Problem', worst];
+  return ['Healthy', 'good'];
+}
+
+function worstFirst(one, other) {
+  const lateness = (queue) => (queue.oldest_pending_seconds >= BEHIND_SECONDS ? queue.oldest_pending_seconds : 0);
+  return TONES.indexOf(one.tone) - TONES.indexOf(other.tone) || lateness(other) - lateness(one);
+}
+
+function details({ views, unbuilt, replaying }) {
+  return [
+    views.length > 2 ? `${views.length} views` : views.map((view) => `view ${view}`).join(', '),
+    unbuilt > 0 && `${count(unbuilt)} to build`,
+    replaying && 'replay running',
+  ].filter(Boolean);
+}
+
+function showQueue(row, queue) {
+  const { rate } = queue.samples.at(-1);
+  put(row, '.name', queue.queue);
+  put(row, '.detail', details(queue).join(' · '));
+  put(row, '.state', queue.word, queue.tone);
+  put(row, '.pending', count(queue.pending));
+  put(row, '.age', queue.oldest_pending_seconds === null ? '–' : duration(queue.oldest_pending_seconds));
+  put(row, '.catch-up', catchUp(queue, queue.samples));
+  put(row, '.rate', queue.delivered === null ? 'not run' : rate === null ? '–' : `${count(rate, rate < 10 ? 1 : 0)}/s`);
+  put(row, '.retrying', count(queue.retrying), queue.retrying > 0 && 'warning');
+  put(row, '.held', count(queue.held), queue.held > 0 && 'warning');
+  put(row, '.failed', count(queue.failed), queue.failed > 0 && 'error');
+  put(row, '.bytes', size(queue.bytes));
+  drawBacklog(row, queue.samples);
 }
 
 function showProblem(row, problem) {
+  const kind = FIX_KINDS[problem.fix_kind];
   put(row, '.severity', problem.severity, problem.severity);
   put(row, '.queue-name', problem.queue ?? '');
-  put(row, '.text', problem.problem);
-  put(row, 'code', problem.fix ?? '').parentElement.hidden = !problem.fix;
+  put(row, '.text', problem.fix && !kind ? `${problem.problem} – ${problem.fix}` : problem.problem);
+  put(row, '.kind', kind ?? '');
+  put(row, 'code', problem.fix ?? '').parentElement.hidden = !kind;
+  row.querySelector('button').ariaLabel = `Copy the ${kind} for ${problem.queue ?? 'the database'}: ${problem.problem}`;
 }
 
 function showBackfill(row, backfill) {
-  const { rows_sent: sent, rows_estimated: estimate, state } = backfill;
-  const total = state === 'done' ? sent : Math.max(sent, estimate ?? 0);
+  const { rows_sent: sent, rows_failed: failed, share_done: share, state } = backfill;
+  const tone = failed > 0 ? 'error' : BACKFILL_TONES[state];
+  const parts = [`${count(sent)} rows`];
+  if (state === 'running' && share !== null) parts.push(`${Math.floor(share * 100)}%`);
+  if (failed > 0) parts.push(`${count(failed)} failed`);
   put(row, '.source', backfill.source);
   put(row, '.queue-name', `to ${backfill.queue}`);
-  put(row, '.rows', total > sent ? `${count(sent)} of about ${count(total)} rows` : `${count(sent)} rows`);
-  put(row, '.state', state, BACKFILL_TONES[state]);
+  put(row, '.rows', parts.join(', '));
+  put(row, '.state', state, tone);
   const bar = row.querySelector('progress');
-  paint(bar, BACKFILL_TONES[state]);
-  if (state === 'running' && !estimate) bar.removeAttribute('value');
-  else bar.value = state === 'done' ? 1 : sent / (estimate ? total : Infinity);
+  bar.ariaLabel = `Backfill of ${backfill.source}`;
+  paint(bar, tone);
+  if (state === 'running' && share === null) bar.removeAttribute('value');
+  else bar.value = (share ?? 0) * (1 - failed / Math.max(1, sent));
 }
 
 function verdict({ ready, problems }) {
@@ -133,38 +176,51 @@ function verdict({ ready, problems }) {
   return [pressing.length === 1 ? '1 problem' : `${pressing.length} problems`, tone];
 }
 
-/** The last figures stay, dimmed, while there are no new ones. */
-function showTrouble(headline, detail) {
-  document.body.classList.toggle('stale', Boolean(detail));
-  put(document, '#banner', detail).hidden = !detail;
-  if (detail) put(document, '#verdict', headline, 'error');
+/** The last figures stay on the page while there are no new ones, and the banner says so. */
+function showVerdict(headline, tone, banner = '') {
+  put(document, '#verdict', headline, tone);
+  put(document, '#banner', banner).hidden = !banner;
+  document.body.classList.toggle('stale', Boolean(banner));
+  document.title = tone === 'good' ? 'Rowpost' : `${headline} – Rowpost`;
 }
 
 function show(data) {
-  if (data.error) return showTrouble('No source', `The worker can't read the database: ${data.error}`);
-  showTrouble('', '');
-  put(document, '#verdict', ...verdict(data));
-  put(document, '#updated', `Updated ${new Date().toLocaleTimeString()}`);
-  document.getElementById('no-queues').hidden = data.queues.length > 0;
-  list('problems', 'problem', data.problems, showProblem);
-  list('queues', 'queue', data.queues, showQueue);
-  list('backfills', 'backfill', data.backfills, showBackfill);
+  if (data.error) return showVerdict('No source', 'error', `The worker can't read the database: ${data.error}. The figures below are old.`);
+  if (data.overdue) showVerdict('Old figures', 'error', `The database hasn't answered. These figures are ${duration(data.age_seconds)} old.`);
+  else showVerdict(...verdict(data));
+  const readAt = Date.now() - data.age_seconds * 1000;
+  put(document, '#updated', `Read at ${new Date(readAt).toLocaleTimeString()}`);
+  const queues = data.queues.map((queue) => {
+    const [word, tone] = stateOf(queue, data.problems);
+    return { ...queue, word, tone, samples: record(queue, readAt) };
+  });
+  document.getElementById('no-queues').hidden = queues.length > 0;
+  list('problems', 'problem', data.problems, (problem) => [problem.queue, problem.fix], showProblem);
+  list('queues', 'queue', queues.sort(worstFirst), (queue) => queue.queue, showQueue);
+  list('backfills', 'backfill', data.backfills, (backfill) => backfill.id, showBackfill);
+}
+
+/** A proxy answers with a page of its own when the worker is down. */
+async function read() {
+  const response = await fetch('console.json', { signal: AbortSignal.timeout(TIMEOUT_MS) }).catch(() => null);
+  if (response === null) return { trouble: "The worker isn't answering." };
+  const data = response.ok ? await response.json().catch(() => null) : null;
+  return data?.queues ? { data } : { trouble: `Something other than the worker answered, with HTTP ${response.status}.` };
 }
 
 async function poll() {
   try {
-    const response = await fetch('console.json', { signal: AbortSignal.timeout(TIMEOUT_MS) });
-    show(await response.json());
-  } catch (error) {
-    showTrouble('No worker', `The worker isn't answering (${error.message}). This page keeps trying.`);
+    const { data, trouble } = await read();
+    if (data) show(data);
+    else showVerdict('No worker', 'error', `${trouble} The figures below are old. This page keeps trying.`);
+  } finally {
+    setTimeout(poll, POLL_MS);
   }
-  setTimeout(poll, POLL_MS);
 }
 
 document.getElementById('problems').addEventListener('click', ({ target }) => {
   if (!target.matches('button')) return;
-  const fix = target.previousElementSibling;
-  getSelection().selectAllChildren(fix);
+  getSelection().selectAllChildren(target.previousElementSibling);
   // A page served over plain HTTP from another machine has no navigator.clipboard.
   target.textContent = document.execCommand('copy') ? 'Copied' : 'Selected';
   setTimeout(() => (target.textContent = 'Copy'), POLL_MS);

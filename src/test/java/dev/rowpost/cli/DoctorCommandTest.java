@@ -44,20 +44,20 @@ class DoctorCommandTest {
     }
 
     @Test
-    void failedEventsComeWithAFixThatWorksAndWithoutRowData() throws IOException {
+    void failedEventsComeWithTheirCauseAndWithoutRowData() throws IOException {
         shop.webhook().reject(2);
         shop.insert(1, 3).run("run", "--until-idle").succeeded();
         assertThat(shop.db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
                 .contains("row-data");
 
         assertThat(shop.run("doctor").exited(Exit.FOUND).out())
-                .contains(" in q: ", "failed", "  fix: ", "1 problem.")
+                .contains(" in q: ", "failed with HTTP 4", "rowpost requeue q", "  fix: ", "1 problem.")
                 .doesNotContain("row-data", Receiver.SECRET);
         JsonNode report = shop.run("doctor", "--json").exited(Exit.FOUND).json();
 
         assertThat(report.get("healthy").booleanValue()).isFalse();
-        shop.db.run(report.at("/problems/0/fix").asString());
-        assertThat(shop.statuses()).containsExactly("pending|1", "processed|2");
+        assertThat(report.at("/problems/0/fix_kind").asString()).isEqualTo("sql");
+        assertThat(shop.db.text(report.at("/problems/0/fix").asString())).contains("row-data");
     }
 
     @Test

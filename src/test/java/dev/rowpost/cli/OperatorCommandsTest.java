@@ -77,6 +77,23 @@ class OperatorCommandsTest {
     }
 
     @Test
+    void requeueOfAProcessedEventPointsToReplay() {
+        shop.insert(1, 1).run("run", "--until-idle").succeeded();
+
+        assertThat(shop.run("requeue", "q", "1", "99").succeeded().err())
+                .contains("event 1 is processed", "rowpost.replay('q', ids => '{1}')", "event 99 is not in queue 'q'");
+    }
+
+    @Test
+    void statusSaysOutageAndWhy() {
+        shop.db.run("SELECT rowpost._note_outage('q', 'the receiver answered HTTP 503')");
+
+        assertThat(shop.run("status").succeeded().out())
+                .containsPattern("q +outage")
+                .contains("Outage in q: the receiver answered HTTP 503");
+    }
+
+    @Test
     void requeueTakesIdsOrAll() throws IOException {
         Receiver receiver = shop.webhook();
         receiver.answer(body -> 400);

@@ -91,6 +91,10 @@ final class Browser implements AutoCloseable {
         return post("/se/log", Map.of("type", "browser")).findValuesAsString("message");
     }
 
+    void resize(int width, int height) throws Exception {
+        post("/window/rect", Map.of("width", width, "height", height));
+    }
+
     void screenshot(Path file) throws Exception {
         JsonNode picture = send(HttpRequest.newBuilder(URI.create(session + "/screenshot")));
         Files.write(file, Base64.getDecoder().decode(picture.asString()));

@@ -94,6 +94,21 @@ class MonitorServerTest {
         await().until(() -> cache.get().queues().get(0).pending() == 1);
     }
 
+    @Test
+    void figuresThatCantBeReadAgainAreMarkedWithTheirAge() {
+        AtomicLong clock = new AtomicLong();
+        SnapshotCache cache = new SnapshotCache(db.dataSource(), clock::get);
+        await().until(() -> cache.get().error() == null);
+        assertThat(cache.get().isOverdue()).isFalse();
+        db.session().run("BEGIN; LOCK rowpost._queue");
+        clock.set(Duration.ofSeconds(40).toNanos());
+
+        Snapshot old = cache.get();
+
+        assertThat(old.isOverdue()).isTrue();
+        assertThat(old.age()).hasSeconds(40);
+    }
+
     private List<Integer> health() throws Exception {
         return List.of(http.status("/health/live"), http.status("/health/ready"));
     }

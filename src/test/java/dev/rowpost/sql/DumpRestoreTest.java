@@ -59,7 +59,7 @@ class DumpRestoreTest {
         assertThat(restored.lines("SELECT problem FROM rowpost.problems"))
                 .singleElement()
                 .asString()
-                .contains("1 event has failed");
+                .contains("1 event of", "has failed");
 
         restored.run("ALTER TABLE t RENAME id TO k")
                 .run("UPDATE t SET k = 4 WHERE k = 2")

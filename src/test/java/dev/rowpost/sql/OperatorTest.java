@@ -213,6 +213,7 @@ class OperatorTest {
         assertThat(db.lines("SELECT severity, problem, fix FROM rowpost.problems"))
                 .hasSize(2)
                 .anyMatch(row -> row.matches("error\\|.*not moving.*\\|rowpost run --queue q"))
-                .anyMatch(row -> row.matches("error\\|2 events have failed.*\\|SELECT rowpost.requeue\\('q'\\);"));
+                .anyMatch(row -> row.matches(
+                        "error\\|2 events of public.t have failed.*requeue q.\\|SELECT key, last_error .*"));
     }
 }

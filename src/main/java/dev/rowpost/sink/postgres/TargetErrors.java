@@ -47,7 +47,8 @@ final class TargetErrors {
                 return TargetChecks.needsDefault(binding.target(), column);
             }
         }
-        return new EventRejectedException(PostgresErrors.message(error), error);
+        return new EventRejectedException(
+                PostgresErrors.message(error) + " (SQLSTATE " + PostgresErrors.state(error) + ")", error);
     }
 
     static SinkUnavailableException outage(SQLException error, PostgresUrl url) {

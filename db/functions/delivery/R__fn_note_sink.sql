@@ -1,0 +1,9 @@
+-- For workers: records the kind of the queue's sink.
+CREATE OR REPLACE FUNCTION rowpost._note_sink(queue text, is_copy boolean) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    UPDATE _queue SET has_copy_sink = is_copy
+    WHERE id = (
+        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}')) AND has_copy_sink IS DISTINCT FROM is_copy
+        FOR NO KEY UPDATE SKIP LOCKED);
+END $$;
