@@ -5,6 +5,7 @@ import io.nats.client.Connection;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamManagement;
 import io.nats.client.JetStreamOptions;
+import io.nats.client.api.PersistMode;
 import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StorageType;
 import io.nats.client.api.StreamConfiguration;
@@ -49,7 +50,7 @@ final class StreamAdvice {
         return advice;
     }
 
-    private static void inspect(StreamInfo info, boolean inCluster, List<Advice> advice) {
+    static void inspect(StreamInfo info, boolean inCluster, List<Advice> advice) {
         StreamConfiguration settings = info.getConfiguration();
         String stream = "the stream " + settings.getName();
         if (settings.getNoAck()) {
@@ -65,16 +66,23 @@ final class StreamAdvice {
         if (settings.getStorageType() == StorageType.Memory) {
             advice.add(Advice.warning(
                     stream + " is kept in memory, so a restart loses its messages", "Use a stream with file storage."));
-        } else if (inCluster && settings.getReplicas() < 3) {
+            return;
+        }
+        if (settings.getPersistMode() == PersistMode.Async) {
+            advice.add(Advice.warning(
+                    stream + " has persist_mode async, so a crash of the server loses acknowledged messages",
+                    "Use a stream with the default persist_mode."));
+        }
+        if (inCluster && settings.getReplicas() < 3) {
             advice.add(Advice.warning(
                     stream + " has fewer than three replicas, so it needs each of its servers",
                     "nats stream edit " + settings.getName() + " --replicas 3"));
-        } else if (!inCluster) {
-            advice.add(
-                    Advice.notice(
-                            stream + " is on one server, which by default acknowledges a message before it is on disk",
-                            "Set sync_interval: always in the server's jetstream block (NATS 2.10 and later). A client can't see that setting."));
         }
+        advice.add(
+                Advice.notice(
+                        stream
+                                + " may lose messages in a power cut: by default, NATS acknowledges before a message is on disk",
+                        "Set sync_interval: always in each server's jetstream block (NATS 2.10 and later). A client can't see that setting."));
     }
 
     private static Advice unchecked(String why) {

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Sink;
+import dev.rowpost.batch.AdvisingSink.Advice;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.sink.broker.BrokerFixture;
 import dev.rowpost.testing.Brokers;
@@ -21,9 +22,12 @@ import io.nats.client.api.DiscardPolicy;
 import io.nats.client.api.MessageInfo;
 import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StorageType;
+import io.nats.client.api.StreamInfo;
+import io.nats.client.support.JsonParser;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -111,7 +115,18 @@ class NatsSinkTest extends BrokerFixture {
         assertThat(advice(sink)).hasSize(3).allMatch(line -> line.startsWith("warning: the stream " + name));
         server.with(streams -> streams.deleteStream(name));
         server.createStream(name, stream -> stream);
-        assertThat(advice(sink)).singleElement().asString().startsWith("notice").contains("on one server");
+        assertThat(advice(sink)).singleElement().asString().startsWith("notice").contains("power cut");
+    }
+
+    /** The setting came with NATS 2.12, which is newer than the tests' server. */
+    @Test
+    void advisesAgainstAsyncPersistence() throws Exception {
+        List<Advice> advice = new ArrayList<>();
+        StreamAdvice.inspect(new StreamInfo(JsonParser.parse("""
+                        {"config": {"name": "s", "storage": "file", "persist_mode": "async"}, "state": {}}""")), false, advice);
+        assertThat(advice)
+                .map(item -> item.severity() + ": " + item.problem())
+                .anyMatch(line -> line.startsWith("warning: the stream s has persist_mode async"));
     }
 
     @Test
@@ -177,7 +192,7 @@ class NatsSinkTest extends BrokerFixture {
                 .ignoreExceptions()
                 .untilAsserted(() ->
                         new ScriptedBatch(events.subList(0, 10)).sendTo(sink).assertDelivered());
-        assertThat(advice(sink)).isEmpty();
+        assertThat(advice(sink)).singleElement().asString().startsWith("notice").contains("power cut");
 
         int leader = Integer.parseInt(nodes.get(0)
                 .with(streams -> streams.getStreamInfo(name).getClusterInfo().getLeader())
