@@ -11,8 +11,11 @@ import dev.rowpost.sink.EventBuffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
 
 /** Sends a batch to a broker, a window at a time. A subclass names each message and speaks the broker's protocol. */
 public abstract class BrokerSink<C extends BrokerConnection> implements AdvisingSink {
@@ -103,7 +106,21 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
                 return false;
             }
             left = window.unanswered();
+            if (window.mustSplit()) {
+                return sendByName(left, batch);
+            }
             if (!left.isEmpty() && batch.shouldWrapUp()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean sendByName(List<Outgoing> messages, SourceBatch batch) throws InterruptedException {
+        Map<String, List<Outgoing>> byName = messages.stream()
+                .collect(Collectors.groupingBy(Outgoing::name, LinkedHashMap::new, Collectors.toList()));
+        for (List<Outgoing> group : byName.values()) {
+            if (!sendAll(group, batch) || batch.shouldWrapUp()) {
                 return false;
             }
         }

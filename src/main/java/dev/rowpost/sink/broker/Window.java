@@ -6,7 +6,9 @@ import dev.rowpost.batch.Failure;
 import dev.rowpost.batch.SourceBatch;
 import java.time.Duration;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** The messages that are in flight together on one connection, and the broker's answers. One thread uses it. */
 public final class Window {
@@ -16,6 +18,8 @@ public final class Window {
     private final boolean namesAreRowData;
     private final BitSet answered = new BitSet();
     private final BitSet delivered = new BitSet();
+    private final Map<Integer, Failure> refusals = new HashMap<>();
+    private boolean mustSplit;
 
     Window(List<Outgoing> messages, SourceBatch batch, String broker, boolean namesAreRowData) {
         this.messages = messages;
@@ -49,22 +53,45 @@ public final class Window {
         batch.answer(message.index(), Outcome.rejected(reason));
     }
 
-    /** The broker didn't take the message. That is an outage unless it takes others. The reason has no row data. */
+    /** The broker didn't take the message. That is an outage unless it takes a later one. The reason has no row data. */
     public void refuse(Outgoing message, String reason) {
         answered.set(message.index());
         String summary = broker + " can't take the message (" + reason + ")";
         String details = summary + ": " + message.name();
-        batch.fail(
+        refusals.put(
                 message.index(),
                 new Failure(Failure.Guess.OUTAGE, details, namesAreRowData ? summary : details, Duration.ZERO));
+    }
+
+    /** The broker refuses one of the unanswered messages' names. If they have several, each name is sent again alone. */
+    public void refuseOneName(String reason) {
+        List<Outgoing> left = unanswered();
+        mustSplit = left.stream().map(Outgoing::name).distinct().count() > 1;
+        if (!mustSplit) {
+            left.forEach(message -> refuse(message, reason));
+        }
+    }
+
+    boolean mustSplit() {
+        return mustSplit;
     }
 
     List<Outgoing> unanswered() {
         return messages.stream().filter(message -> !isAnswered(message)).toList();
     }
 
-    /** The successes come last, because they show that the broker worked while it refused other messages. */
+    /**
+     * Gives the answers in the order of sending. The worker blames a refusal on its event if a success follows it, and a
+     * message that got through before a queue filled or the broker froze is no such proof.
+     */
     void finish() {
-        delivered.stream().forEach(index -> batch.answer(index, Outcome.DELIVERED));
+        for (Outgoing message : messages) {
+            Failure refusal = refusals.isEmpty() ? null : refusals.get(message.index());
+            if (delivered.get(message.index())) {
+                batch.answer(message.index(), Outcome.DELIVERED);
+            } else if (refusal != null) {
+                batch.fail(message.index(), refusal);
+            }
+        }
     }
 }

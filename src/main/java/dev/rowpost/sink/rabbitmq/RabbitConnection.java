@@ -31,6 +31,9 @@ final class RabbitConnection implements BrokerConnection {
     private static final Pattern TOO_LARGE =
             Pattern.compile("message size \\d+ is larger than (?:configured )?max size (\\d+)");
 
+    /** The routing key follows, but may be cut short or garbled. It can be row data. */
+    private static final String DENIED_TOPIC = "ACCESS_REFUSED - access to topic '";
+
     private final BrokerOptions broker;
     private final Confirms confirms = new Confirms();
     private final AtomicReference<@Nullable Socket> socket = new AtomicReference<>();
@@ -122,6 +125,10 @@ final class RabbitConnection implements BrokerConnection {
     private boolean blameMessage(Window window) {
         ShutdownSignalException closed = channel.getCloseReason();
         String reason = closed == null ? "" : reason(closed);
+        if (reason.startsWith(DENIED_TOPIC)) {
+            window.refuseOneName("the user's topic permissions don't allow its routing key");
+            return true;
+        }
         Matcher tooLarge = TOO_LARGE.matcher(reason);
         long limit = tooLarge.find() ? Long.parseLong(tooLarge.group(1)) : Long.MAX_VALUE;
         boolean found = false;
@@ -131,9 +138,6 @@ final class RabbitConnection implements BrokerConnection {
                         message,
                         "the message is over RabbitMQ's max_message_size of " + limit
                                 + " bytes; raise that, then requeue it");
-                found = true;
-            } else if (reason.contains("access to topic '" + message.name() + "' in")) {
-                window.refuse(message, "the user's topic permissions don't allow its routing key");
                 found = true;
             }
         }
@@ -147,7 +151,7 @@ final class RabbitConnection implements BrokerConnection {
         });
         ShutdownSignalException closed = channel.getCloseReason();
         if (closed != null && closed.getReason() != null) {
-            throw broker.outage(reason(closed).replaceFirst("(?s)access to topic '.*' in", "access to a topic in"));
+            throw broker.outage(reason(closed));
         }
         return new IOException(error);
     }

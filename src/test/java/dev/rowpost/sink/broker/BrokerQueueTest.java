@@ -11,6 +11,7 @@ import dev.rowpost.tools.peers.NatsServer;
 import dev.rowpost.tools.peers.RabbitServer;
 import dev.rowpost.tools.peers.RedisServer;
 import dev.rowpost.worker.SteppedWorker;
+import io.nats.client.api.DiscardPolicy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,25 @@ class BrokerQueueTest extends BrokerFixture {
             return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'") == 60;
         });
         assertThat(server.take(name)).hasSize(30);
+    }
+
+    @Test
+    void aStreamThatFillsInMidWindowIsAnOutageAndBlamesNoEvent() throws Exception {
+        NatsServer server = Brokers.nats();
+        server.createStream(name, stream -> stream.maxMessages(2).discardPolicy(DiscardPolicy.New));
+        db.run("INSERT INTO items VALUES (1), (2), (3)");
+        SteppedWorker worker = Workers.open(
+                db, "q", sink("nats", server.url(), "subject", name), Map.of("retry", Map.of("max_attempts", 1)));
+
+        worker.pass();
+        assertThat(db.lines("SELECT status, attempts FROM rowpost.events WHERE status <> 'processed'"))
+                .containsExactly("pending|0");
+
+        server.with(streams -> streams.purgeStream(name));
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            worker.pass();
+            return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'") == 3;
+        });
     }
 
     @Test

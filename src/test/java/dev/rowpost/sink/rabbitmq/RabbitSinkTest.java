@@ -101,8 +101,17 @@ class RabbitSinkTest extends BrokerFixture {
     void aForbiddenRoutingKeyHoldsNoOther() throws Exception {
         server.createQueue(name, "#", Map.of());
         server.control("set_topic_permissions", "rowpost", name, "^eu$", ".*");
-        assertThat(outage(sink("routing_key", "{route}"), "topic permissions", routed(1, "secret"), routed(2, "eu")))
-                .containsExactly(UNANSWERED, "DELIVERED");
+        // The broker quotes the key in its reply, but cuts a long one short and may garble one beyond ASCII.
+        assertThat(outage(
+                        sink("routing_key", "{route}"),
+                        "topic permissions",
+                        routed(1, "secret"),
+                        routed(2, "secret商品"),
+                        routed(3, "secret".repeat(42)),
+                        routed(4, "secret" + "商".repeat(80)),
+                        routed(5, "secret-" + "商".repeat(80)),
+                        routed(6, "eu")))
+                .containsExactly(UNANSWERED, UNANSWERED, UNANSWERED, UNANSWERED, UNANSWERED, "DELIVERED");
     }
 
     @Test
