@@ -122,20 +122,24 @@ class BlameTest {
         assertThat(statuses()).contains("processed|1");
     }
 
-    @Test
-    void aCrashDoesntKeepProbesOnTheBadKey() {
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void crashesDontKeepProbesOnTheBadKey(int crashes) {
         answerBadRowsWith(Receiver.Reply.of(502, ""));
         db.run("INSERT INTO t VALUES (1, 'bad')");
         IntStream.range(0, 20)
                 .forEach(update -> db.run("UPDATE t SET v = CASE WHEN ? THEN 'bad' END", update % 2 == 1));
-        db.run("UPDATE rowpost._lane_1 SET crashes = 1, suspect_rows = 21");
+        db.run("UPDATE rowpost._lane_1 SET crashes = ?, suspect_rows = 21", crashes);
         SteppedWorker worker = webhook();
         passes(worker, 2);
 
-        db.run("INSERT INTO t VALUES (2, 'a')");
-        passes(worker, 2);
+        db.run("SELECT rowpost.emit('q', 'type', g::text, '{}') FROM generate_series(1, 200) g")
+                .run(
+                        "DELETE FROM rowpost._pending_1 WHERE lane <> (SELECT lane FROM rowpost._pending_1 ORDER BY id LIMIT 1)");
 
-        assertThat(statuses()).contains("processed|1");
+        Wait.until(
+                "a key of the same lane gets through",
+                () -> worker.pass() >= 0 && statuses().toString().contains("processed"));
     }
 
     @Test

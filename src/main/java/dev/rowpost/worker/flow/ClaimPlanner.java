@@ -49,6 +49,7 @@ public final class ClaimPlanner {
 
     private int maxLanes = Short.MAX_VALUE;
     private int nextLane = new Random().nextInt(Short.MAX_VALUE);
+    private boolean oneLaneNext;
     private boolean slowSink = true;
     private boolean backlog;
 
@@ -71,7 +72,11 @@ public final class ClaimPlanner {
         int events = Math.min(maxSize, probe ? PROBE_SIZE : sample ? nextSample : size);
         nextSample = 0;
         backlog &= !probe;
-        int lanes = sample ? MAX_SAMPLE_LANES : Math.min(events, backlog ? lanesInBacklog(laneCount) : laneCount);
+        // Only delivered events raise maxLanes again, so it must not narrow the search for them.
+        int lanes = sample
+                ? (oneLaneNext ? 1 : MAX_SAMPLE_LANES)
+                : Math.min(Math.min(events, maxLanes), backlog ? lanesInBacklog(laneCount) : laneCount);
+        oneLaneNext = false;
         List<Short> order = Stream.concat(
                         resumed.stream(),
                         IntStream.range(nextLane, nextLane + laneCount).mapToObj(lane -> (short) (lane % laneCount)))
@@ -79,14 +84,7 @@ public final class ClaimPlanner {
                 .toList();
         int perLane = sample ? ClaimPlan.LANE_DEPTH : Math.min(events, ClaimPlan.LANE_DEPTH);
         return new ClaimPlan(
-                order,
-                Math.min(lanes, maxLanes),
-                events,
-                perLane,
-                maxBytes,
-                MAX_EVENT_BYTES,
-                sample,
-                probe ? Set.of() : failingCaptures);
+                order, lanes, events, perLane, maxBytes, MAX_EVENT_BYTES, sample, probe ? Set.of() : failingCaptures);
     }
 
     /**
@@ -97,6 +95,7 @@ public final class ClaimPlanner {
         nextLane = lanes.get(lanes.size() - 1).number() + 1;
         if (lanes.size() > 1 && lanes.stream().anyMatch(Lane::isClaimedSingly)) {
             maxLanes = 1;
+            oneLaneNext = true;
             return false;
         }
         return true;
@@ -104,8 +103,10 @@ public final class ClaimPlanner {
 
     /** Narrows a plan to the lanes that were locked for it. */
     public ClaimPlan fit(ClaimPlan plan, List<Lane> lanes) {
-        // An event that kills workers is searched for from the head of its lane.
-        boolean sample = plan.sample() && lanes.stream().noneMatch(Lane::isClaimedSingly);
+        // A sample of a lane that is claimed singly has one event, but of any key: its head may be one that always
+        // fails.
+        boolean sample = plan.sample() && !lanes.get(0).hasFatalEvent();
+        int events = sample && lanes.get(0).isClaimedSingly() ? 1 : plan.maxEvents();
         int perLane = sample
                 ? plan.maxEventsPerLane()
                 : lanes.stream().mapToInt(Lane::maxEvents).reduce(plan.maxEventsPerLane(), Math::min);
@@ -116,7 +117,7 @@ public final class ClaimPlanner {
         return new ClaimPlan(
                 plan.laneOrder(),
                 plan.maxLanes(),
-                plan.maxEvents(),
+                events,
                 perLane,
                 plan.maxBytes(),
                 eventBytes,
