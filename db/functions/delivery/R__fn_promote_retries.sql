@@ -37,7 +37,9 @@ CREATE OR REPLACE FUNCTION rowpost._promote_retries(queue text, waiters boolean,
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
-    due constant text := format('FROM _parked_%s WHERE status = ''retrying'' AND next_attempt_at <= now()', q.id);
+    -- A backfill reads on only while few events are pending. Retries of its waiting rows would keep it from the rows they need.
+    due constant text := format('FROM _parked_%s WHERE status = ''retrying'' AND next_attempt_at <= now() AND (NOT awaits_row OR %L)',
+        q.id, waiters OR NOT _is_backfilling(q.id));
     lanes smallint[];
     ids bigint[];
 BEGIN

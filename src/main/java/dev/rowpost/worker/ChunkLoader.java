@@ -8,8 +8,10 @@ import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Load;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Durations;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
@@ -27,6 +29,8 @@ final class ChunkLoader {
     private static final int MAX_QUEUED_CHUNKS = 16;
     /** Live changes wait while a chunk is loaded. */
     private static final Duration TARGET_TIME = Duration.ofMillis(750);
+
+    private static final Duration RUN_TIME = Duration.ofMillis(250);
 
     enum Result {
         LOADED,
@@ -55,6 +59,23 @@ final class ChunkLoader {
             return Result.WAIT;
         }
         try {
+            // Small tables follow each other, with no poll and no claim between them.
+            Instant began = shared.clock().instant();
+            Result first = loadOne(store, catalog);
+            Result last = first;
+            while (last == Result.LOADED
+                    && !Durations.hasPassed(RUN_TIME, began, shared.clock())
+                    && !shared.stop().isSet()) {
+                last = loadOne(store, catalog);
+            }
+            return last == Result.WAIT ? first : last;
+        } finally {
+            loading.unlock();
+        }
+    }
+
+    private Result loadOne(QueueStore store, Catalog catalog) {
+        try {
             Load.Plan plan = store.planLoad(rows).orElse(null);
             if (plan == null) {
                 return Result.USE_QUEUE;
@@ -77,8 +98,6 @@ final class ChunkLoader {
             }
             // A backfill through the queue meets the same error, and records it.
             return Result.USE_QUEUE;
-        } finally {
-            loading.unlock();
         }
     }
 

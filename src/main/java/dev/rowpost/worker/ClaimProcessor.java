@@ -90,6 +90,9 @@ final class ClaimProcessor {
             return process(claim, purpose, deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
             flow.planner().recordLostClaim(deadline.hasPassed());
+            if (purpose == Purpose.JOINT && deadline.hasPassed()) {
+                flow.jointClaims().recordOverdue();
+            }
             flow.lostClaims().add(claim, flow.breaker().isOpen());
             throw e;
         }

@@ -14,12 +14,14 @@ import java.util.stream.IntStream;
  */
 public final class JointClaims {
     private static final int MAX_EVENTS = 50_000;
+    private static final int MIN_EVENTS = 1000;
     private static final int BYTES_PER_EVENT = 256;
     private static final Duration INTERVAL_WHILE_BUSY = Duration.ofSeconds(1);
     private static final int PAUSE_FACTOR = 4;
 
     private final Clock clock;
     private final long maxBytes;
+    private int maxEvents = MAX_EVENTS;
     private boolean wanted;
     private boolean running;
     private boolean delivered;
@@ -63,13 +65,18 @@ public final class JointClaims {
         return turn;
     }
 
-    public ClaimPlan plan(int laneCount) {
+    /** A claim has outlasted its timeout, and one of the same size would too. */
+    public synchronized void recordOverdue() {
+        maxEvents = Math.max(MIN_EVENTS, maxEvents / 2);
+    }
+
+    public synchronized ClaimPlan plan(int laneCount) {
         List<Short> lanes =
                 IntStream.range(0, laneCount).mapToObj(lane -> (short) lane).toList();
         return new ClaimPlan(
                 lanes,
                 laneCount,
-                (int) Math.min(MAX_EVENTS, maxBytes / BYTES_PER_EVENT),
+                (int) Math.min(maxEvents, maxBytes / BYTES_PER_EVENT),
                 ClaimPlan.LANE_DEPTH,
                 maxBytes,
                 ClaimPlanner.MAX_EVENT_BYTES,
@@ -83,6 +90,7 @@ public final class JointClaims {
         if (anyDelivered) {
             partsTried = 0;
             wanted = parts > 1;
+            maxEvents = wanted ? maxEvents : MAX_EVENTS;
         } else {
             turn = (turn + 1) % parts;
             wanted = ++partsTried < parts;
