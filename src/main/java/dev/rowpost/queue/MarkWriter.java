@@ -46,6 +46,7 @@ import org.jooq.Select;
 import org.jooq.SelectSelectStep;
 import org.jooq.Table;
 import org.jooq.impl.DSL;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a claim's marks. A mark moves a row out of the pending table, to history or to the parked table. */
 final class MarkWriter {
@@ -131,7 +132,15 @@ final class MarkWriter {
         Field<Long> id = field(name("mark_id"), BIGINT);
         Field<String> status = field(name("mark_status"), CLOB);
         Field<Integer> attempts = field(name("mark_attempts"), INTEGER);
-        Field<byte[]> error = field(name("mark_error"), BLOB);
+        // Thousands of events often have one message, which is sent once.
+        Map<@Nullable String, Integer> errors = new LinkedHashMap<>();
+        Integer[] places = events.stream()
+                .map(one -> errors.computeIfAbsent(one.error(), text -> errors.size() + 1))
+                .toArray(Integer[]::new);
+        Field<Integer> error = field(name("mark_error"), INTEGER);
+        Field<byte[]> errorText = field(
+                "({0})[{1}]",
+                BLOB, val(errors.keySet().stream().map(ErrorText::stored).toArray(byte[][]::new)), error);
         Field<Long> delay = field(name("mark_delay"), BIGINT);
         Field<Boolean> awaitsRow = field(name("mark_awaits_row"), BOOLEAN);
         Table<?> marks = table(
@@ -142,9 +151,7 @@ final class MarkWriter {
                                         .map(one -> one.status().text())
                                         .toArray(String[]::new)),
                                 val(events.stream().map(Marks.Parking::attempts).toArray(Integer[]::new)),
-                                val(events.stream()
-                                        .map(one -> ErrorText.stored(one.error()))
-                                        .toArray(byte[][]::new)),
+                                val(places),
                                 val(events.stream()
                                         .map(one -> one.delay().toMillis())
                                         .toArray(Long[]::new)),
@@ -156,7 +163,7 @@ final class MarkWriter {
         Map<Field<?>, Field<?>> row = new LinkedHashMap<>();
         EVENT_COLUMNS.forEach(column -> row.put(parked.field(column.getName()), column));
         row.put(parked.ATTEMPTS, nullif(attempts, inline(-1)));
-        row.put(parked.LAST_ERROR, coalesce(Sql.call("_from_utf8", CLOB, error), Sql.column(PENDING.LAST_ERROR)));
+        row.put(parked.LAST_ERROR, coalesce(Sql.call("_from_utf8", CLOB, errorText), Sql.column(PENDING.LAST_ERROR)));
         row.put(parked.STATUS, status);
         row.put(parked.NEXT_ATTEMPT_AT, when(status.eq(Marks.Status.RETRYING.inSql()), Sql.afterMillis(delay)));
         row.put(parked.AWAITS_ROW, awaitsRow);
