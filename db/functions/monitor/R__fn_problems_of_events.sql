@@ -3,6 +3,8 @@
 CREATE OR REPLACE FUNCTION rowpost._failure_cause(last_error text, OUT cause text, OUT advice text)
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT format(cause, substring(last_error, pattern)), advice FROM (VALUES
+        ('^the view failed: ', 'an error in the view', 'Correct the source row, or change the view'),
+        ('^the link for .* failed: ', 'an error in a link', 'Correct the source row, or change the link'),
         ('^HTTP (40[13])\M', 'HTTP %s', 'Check the sink''s credentials'),
         ('^HTTP (3\d\d|40[45]|410)\M', 'HTTP %s', 'Check the sink''s url, and the route if it has one'),
         ('^HTTP (408|429|5\d\d)\M', 'HTTP %s', 'Look in the receiver''s log'),
@@ -38,7 +40,10 @@ BEGIN
             WITH errors AS (
                 SELECT capture_id, last_error, count(*) AS events, min(id) AS id FROM (
                     SELECT capture_id, coalesce(last_error, '') AS last_error, id FROM _parked_%s
-                    WHERE status = $1 AND NOT _is_reported_apart(status, awaits_row, last_error) ORDER BY id LIMIT $2
+                    WHERE status = $1 AND NOT _is_reported_apart(status, awaits_row, last_error)
+                    UNION ALL
+                    SELECT capture_id, last_error, id FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
+                    ORDER BY id LIMIT $2
                 ) oldest GROUP BY 1, 2
             )
             SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice,
