@@ -4,7 +4,9 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit =
 DECLARE
     before constant jsonb := stored.observed;
     today constant jsonb := c.observed;
-    members oid[];
+    -- A view that was created again has a new epoch, but its tables keep theirs.
+    same_tables constant boolean := jsonb_path_query_array(before, '$.view.tables.*.epoch') = jsonb_path_query_array(today, '$.view.tables.*.epoch')
+        AND _is_view(c);
     rewritten boolean;
 BEGIN
     IF c.key_lost AND NOT stored.key_lost THEN
@@ -15,11 +17,10 @@ BEGIN
     END IF;
     IF before = today THEN
         RETURN;
-    ELSIF before -> 'epoch' <> today -> 'epoch' THEN
+    ELSIF before -> 'epoch' <> today -> 'epoch' AND NOT same_tables THEN
         RETURN QUERY SELECT 'a column was added or renamed just before or after a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
         RETURN;
     END IF;
-    members := ARRAY(SELECT _members(c.source));
 
     RETURN QUERY
     SELECT CASE
@@ -35,6 +36,20 @@ BEGIN
 
     rewritten := EXISTS (
         SELECT FROM jsonb_each(before -> 'members') o WHERE o.value -> 'file' <> today -> 'members' -> o.key -> 'file');
+    RETURN QUERY SELECT _column_drift(before, today, c.known_columns, rewritten) WHERE before -> 'epoch' = today -> 'epoch';
+    RETURN QUERY
+    SELECT format('in %s, %s', n.value ->> 'name', reason)
+    FROM jsonb_each(before -> 'view' -> 'tables') o JOIN jsonb_each(today -> 'view' -> 'tables') n USING (key),
+        _column_drift(o.value, n.value, ARRAY(
+            SELECT name FROM jsonb_object_keys(n.value -> 'columns') name WHERE NOT today -> 'view' -> 'ignored' -> n.key ? name), rewritten) reason;
+END $$;
+
+-- The part of _drift that compares two results of _observe_columns, for the columns with these names.
+CREATE OR REPLACE FUNCTION rowpost._column_drift(before jsonb, today jsonb, names text[], rewritten boolean) RETURNS SETOF text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    members constant oid[] := ARRAY(SELECT _members((today ->> 'oid')::oid));
+BEGIN
     RETURN QUERY
     SELECT format('column %I was %s', n.key, change) FROM jsonb_each(today -> 'columns') n
     LEFT JOIN jsonb_each(before -> 'columns') o ON o.value -> 'attnum' = n.value -> 'attnum'
@@ -47,7 +62,7 @@ BEGIN
         WHEN rewritten AND o.value -> 'version' <> n.value -> 'version' THEN 'rewritten'
         WHEN o.value -> 'type' <> n.value -> 'type' OR o.value -> 'inside' <> n.value -> 'inside' THEN 'given another type'
         END) changes (change)
-    WHERE change IS NOT NULL AND n.key = ANY (c.known_columns);
+    WHERE change IS NOT NULL AND n.key = ANY (names);
 
     RETURN QUERY
     SELECT 'a value of an enum was renamed'

@@ -50,7 +50,7 @@ CREATE OR REPLACE FUNCTION rowpost._queue_documents(capture integer, keys text[]
     op "char", backfill bigint) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
-    c constant _capture := _begin_view_step(capture);
+    c constant _capture := _hold_view(capture);
     gone constant text[] := ARRAY(SELECT unnest(keys) EXCEPT SELECT unnest(found_keys));
 BEGIN
     IF gone <> '{}' THEN
@@ -88,7 +88,9 @@ BEGIN
         IF NOT (_may_be_rows_fault(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
             RAISE;
         ELSIF half = 0 THEN
-            PERFORM _fail_view_item(capture, keys[1], NULL, NULL, SQLERRM);
+            PERFORM _fail_view_item(capture, keys[1], NULL, NULL,
+                -- A data exception quotes its value, which the view may be there to mask.
+                CASE WHEN SQLSTATE LIKE '22%' THEN regexp_replace(SQLERRM, '(?<=: ).*|".*"', '...', 'g') ELSE SQLERRM END);
         ELSE
             PERFORM _build_keys(capture, keys[:half], op, backfill, false);
             PERFORM _build_keys(capture, keys[half + 1:], op, backfill, false);

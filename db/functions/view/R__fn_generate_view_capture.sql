@@ -85,6 +85,7 @@ BEGIN
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
             USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text;
     END LOOP;
-EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR feature_not_supported THEN
-    PERFORM _suspect(capture, 'a TRUNCATE could not be captured: ' || SQLERRM);
+EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
+    PERFORM _suspect(capture, 'a TRUNCATE could not be captured: '
+        || CASE WHEN SQLSTATE LIKE '22%' THEN 'a virtual column raised an error' ELSE SQLERRM END);
 END $$;

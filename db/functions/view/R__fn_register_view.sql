@@ -18,7 +18,13 @@ BEGIN
     SELECT string_agg(pg_get_viewdef(relation), '' ORDER BY relation::text) INTO text_now FROM _view_relations(source) WHERE rule IS NOT NULL;
     links := _plan_links(queue, source, key, tables, queries, replace);
     old := _former_capture(q, source);
-    IF old.active THEN
+    IF old.active AND old.source <> source THEN
+        -- Nothing watched the tables while the view was dropped, and that is when their columns can change type.
+        c := old;
+        c.source := source;
+        c.observed := _observe(c);
+        PERFORM _suspect(old.id, reason) FROM _drift(old, c) reason;
+    ELSIF old.active THEN
         old := _refresh_capture(old.id);
     END IF;
     same_query := EXISTS (SELECT FROM _view WHERE capture_id = old.id AND definition = text_now);

@@ -19,18 +19,18 @@ LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET j
 $$;
 
 -- The tables beneath a view, with the columns that it uses. pg_depend doesn't record the use of a whole row, of a table or of a
--- named join, nor the columns behind a virtual one.
+-- named join, nor the columns behind a virtual one. A system column such as xmin changes with any other.
 CREATE OR REPLACE FUNCTION rowpost._view_tables(source regclass) RETURNS TABLE (base_table regclass, used text[])
 LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
     WITH relations AS (SELECT * FROM _view_relations(source))
     SELECT t.relation, CASE
-        WHEN named.has_virtual OR EXISTS (
+        WHEN named.needs_all OR EXISTS (
             SELECT FROM relations v WHERE strpos(v.tree, format(' :varattno 0 :vartype %s ', r.reltype)) > 0
                 OR strpos(v.tree, ' :varattno 0 :vartype 2249 ') > 0 AND v.tree ~ ' :quals .* :alias [{]ALIAS [^{}]*[}] :rtindex ')
             THEN _sorted(_column_names(t.relation))
         ELSE _sorted(coalesce(named.names, '{}')) END
     FROM relations t JOIN pg_class r ON r.oid = t.relation, LATERAL (
-        SELECT array_agg(attname::text) AS names, bool_or(attgenerated = 'v') AS has_virtual
+        SELECT array_agg(attname::text) AS names, bool_or(attgenerated = 'v' OR attnum < 0 AND attname <> 'tableoid') AS needs_all
         FROM pg_depend JOIN pg_attribute ON attrelid = refobjid AND attnum = refobjsubid
         WHERE classid = 'pg_rewrite'::regclass AND objid = ANY (ARRAY(SELECT rule FROM relations))
             AND refclassid = 'pg_class'::regclass AND refobjid = t.relation
@@ -44,7 +44,8 @@ LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET j
     SELECT p.oid::regprocedure::text, p.oid >= 16384
     FROM _view_relations(source), regexp_matches(tree, ' :(?:funcid|opfuncid) ([0-9]+) ', 'g') matched JOIN pg_proc p ON p.oid = matched[1]::oid
     WHERE provolatile = 'v' OR provolatile = 's'
-        AND (p.oid >= 16384 OR proname IN ('now', 'transaction_timestamp', 'statement_timestamp', 'current_setting'))
+        AND (p.oid >= 16384 OR proname IN ('now', 'transaction_timestamp', 'statement_timestamp', 'current_setting')
+            OR proname = 'age' AND pronargs = 1)
     UNION
     SELECT 'CURRENT_DATE, CURRENT_TIMESTAMP, CURRENT_USER or the like', false FROM _view_relations(source) WHERE strpos(tree, '{SQLVALUEFUNCTION ') > 0
 $$;
@@ -62,7 +63,7 @@ END $$;
 
 -- A view's part of _observe. "outdated" stays true from a change of the view, or of a name in its links, until the next
 -- capture_view. "ignored" has, for each link, the columns whose updates can't matter, and "numbers" the numbers of its own columns,
--- under the names that the link has for them.
+-- under the names that the link has for them. "tables" has _observe_columns of each link's table.
 CREATE OR REPLACE FUNCTION rowpost._observe_view(c rowpost._capture, epoch jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
@@ -79,6 +80,8 @@ BEGIN
         'ignored', jsonb_object_agg(l.id, ARRAY(
             SELECT name FROM unnest(_column_names(base_table)) name
             WHERE t.used IS NOT NULL AND (l.derived OR NOT may_read) AND name <> ALL (t.used || l.columns))) FILTER (WHERE l.id IS NOT NULL),
+        'tables', jsonb_object_agg(l.id, _observe_columns(jsonb_populate_record(c, jsonb_build_object('source', base_table::oid))))
+            FILTER (WHERE l.id IS NOT NULL),
         'numbers', jsonb_object_agg(l.id, (
             SELECT jsonb_object_agg(name, coalesce(to_jsonb(attnum), CASE WHEN c.observed -> 'epoch' = epoch THEN before -> 'numbers' -> l.id::text -> name END))
             FROM unnest(l.columns) name LEFT JOIN pg_attribute ON attrelid = base_table AND attname = name)) FILTER (WHERE l.id IS NOT NULL))

@@ -10,18 +10,26 @@ CREATE OR REPLACE FUNCTION rowpost._view_lock(capture integer, what text) RETURN
 LANGUAGE sql STABLE
 RETURN ('rowpost._stale'::regclass::oid::bigint << 31) | (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 ELSE what::integer END);
 
--- The view's capture, if the caller is its worker and may take a step now.
-CREATE OR REPLACE FUNCTION rowpost._begin_view_step(capture integer) RETURNS rowpost._capture
+-- The view's capture, if the caller is its worker and no capture_view is running.
+CREATE OR REPLACE FUNCTION rowpost._hold_view(capture integer) RETURNS rowpost._capture
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-DECLARE
-    q constant _queue := _queue_for((SELECT name FROM _queue s JOIN _capture c ON c.queue_id = s.id WHERE c.id = capture), '{worker}');
 BEGIN
+    PERFORM _queue_for((SELECT name FROM _queue s JOIN _capture c ON c.queue_id = s.id WHERE c.id = capture), '{worker}');
     IF current_setting('transaction_isolation') <> 'read committed' THEN
         RAISE invalid_transaction_state USING MESSAGE = 'a view needs READ COMMITTED, to be read as it is now';
-    ELSIF q.paused OR NOT pg_try_advisory_xact_lock_shared(_view_lock(capture, 'steps')) THEN
+    ELSIF NOT pg_try_advisory_xact_lock_shared(_view_lock(capture, 'steps')) THEN
         RETURN NULL;
     END IF;
     RETURN (SELECT c FROM _capture c JOIN _view v ON v.capture_id = c.id WHERE c.id = capture);
+END $$;
+
+-- The same, unless the queue is paused. Only a claim asks this, so a step that has begun can end after a pause.
+CREATE OR REPLACE FUNCTION rowpost._begin_view_step(capture integer) RETURNS rowpost._capture
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    c constant _capture := _hold_view(capture);
+BEGIN
+    RETURN CASE WHEN NOT (SELECT paused FROM _queue WHERE id = c.queue_id) THEN c END;
 END $$;
 
 -- For workers: the steps that have work. link_id is 0 for a step that has no link.
@@ -62,7 +70,7 @@ $$;
 CREATE OR REPLACE FUNCTION rowpost._fail_view_item(capture integer, key text, link integer, changed rowpost._image, cause text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on AS $$
 DECLARE
-    c constant _capture := _begin_view_step(capture);
+    c constant _capture := _hold_view(capture);
 BEGIN
     DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = key;
     INSERT INTO _view_failure (capture_id, link_id, key_text, image, last_error)
@@ -92,5 +100,5 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._mark_stale(capture integer, keys text[], bulk boolean, backfill bigint, since timestamptz) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    PERFORM _add_stale(_begin_view_step(capture), keys, CASE WHEN backfill IS NULL THEN 'u' ELSE 'r' END::"char", bulk, backfill, since);
+    PERFORM _add_stale(_hold_view(capture), keys, CASE WHEN backfill IS NULL THEN 'u' ELSE 'r' END::"char", bulk, backfill, since);
 END $$;

@@ -21,7 +21,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._end_walk(capture integer, backfill bigint, last text[], cause text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    c constant _capture := _begin_view_step(capture);
+    c constant _capture := _hold_view(capture);
 BEGIN
     UPDATE _backfill SET position = last, walked = last IS NULL, state = CASE WHEN cause IS NULL THEN state ELSE 'failed' END, last_error = cause
     WHERE id = backfill AND capture_id = c.id AND state = 'running';

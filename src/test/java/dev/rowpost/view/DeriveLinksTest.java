@@ -133,14 +133,17 @@ class DeriveLinksTest {
     void linksCanAddWhatAFunctionReads() throws SQLException {
         library.run(
                 "CREATE FUNCTION copies(int) RETURNS bigint STABLE LANGUAGE plpgsql AS 'BEGIN RETURN (SELECT sum(copies) FROM stock WHERE film_id = $1); END'",
-                "CREATE VIEW doc AS SELECT id, copies(id), now() IS NULL AS never FROM film");
+                "CREATE VIEW doc AS SELECT id, copies(id), age(now()) IS NULL AS never FROM film");
         try (Connection connection = library.db.dataSource().getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute(
                     "SELECT rowpost.capture_view('q', 'doc', '{id}', '{\"stock\": \"SELECT film_id FROM changed;\"}')");
             assertThat((Iterable<Throwable>) statement.getWarnings())
                     .extracting(warning -> warning.getMessage().replaceFirst(", whose.*", ""))
-                    .containsExactly("view public.doc uses now()", "view public.doc uses public.copies(integer)");
+                    .containsExactly(
+                            "view public.doc uses age(timestamp with time zone)",
+                            "view public.doc uses now()",
+                            "view public.doc uses public.copies(integer)");
         }
         library.backfill();
         assertThat(library.eventsOf("UPDATE stock SET copies = 2 WHERE id = 3")).containsExactly("u 3 2 f");

@@ -2,6 +2,7 @@ package dev.rowpost.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
@@ -51,6 +52,44 @@ class ViewDeliveryTest {
     }
 
     @Test
+    void anErrorDoesNotQuoteAMaskedValue() {
+        library.run("UPDATE film SET secret = '12'").capture("SELECT id, secret::int % 10 AS hint FROM film");
+        library.eventsOf(
+                "UPDATE film SET secret = CASE id WHEN 1 THEN 'pass\"word' ELSE '4111111111111111' END WHERE id < 3");
+        assertThat(db.lines("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
+                .containsExactlyInAnyOrder(
+                        "the view failed: invalid input syntax for type integer: ...",
+                        "the view failed: value ... is out of range for type integer");
+    }
+
+    @Test
+    void aSystemColumnChangesWithEveryOther() {
+        library.capture("SELECT id, xmin::text AS version FROM film")
+                .run("UPDATE film SET views = 1")
+                .assertEqualsView();
+    }
+
+    @Test
+    void aVirtualColumnThatRaisesDoesNotFailATruncate() {
+        assumeTrue(db.version() >= 18);
+        library.run("ALTER TABLE stock ADD share int GENERATED ALWAYS AS (1 / (copies - 5)) VIRTUAL")
+                .capture("SELECT id, (SELECT sum(copies) FROM stock WHERE film_id = film.id) FROM film")
+                .run("TRUNCATE stock");
+        assertThat(library.problems()).singleElement().asString().contains("a TRUNCATE could not be captured");
+    }
+
+    @Test
+    void aStepThatHasBegunEndsAfterAPause() {
+        library.run(
+                "CREATE VIEW doc AS SELECT id, rowpost.pause('q') IS NULL AS never FROM film",
+                "SELECT rowpost.capture_view('q', 'doc', '{id}')",
+                "UPDATE film SET id = 4 WHERE id = 3",
+                "SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link",
+                "SELECT rowpost._build_step(capture_id, 10, 10) FROM rowpost._view");
+        assertThat(library.eventsOf("SELECT rowpost.resume('q')")).containsExactly("d 3", "u 4 f");
+    }
+
+    @Test
     void twoChildrenThatCommitOutOfOrderBothArrive() {
         library.capture(Library.FILM_DOC);
         Session early = db.session().run("BEGIN; UPDATE actor SET name = 'Amy' WHERE id = 1");
@@ -84,7 +123,7 @@ class ViewDeliveryTest {
                 .containsExactly(
                         "1 the view failed: division by zero",
                         "3 the view failed: it has more than one row for this key");
-        assertThat(library.problems()).singleElement().asString().startsWith("2 events have failed");
+        assertThat(library.problems()).singleElement().asString().startsWith("2 events of public.doc have failed with an error in the view");
 
         assertThat(db.number("SELECT rowpost.requeue('q')")).isEqualTo(2);
         assertThat(library.eventsOf("DELETE FROM stock WHERE id = 4")).containsExactly("u 3 3");

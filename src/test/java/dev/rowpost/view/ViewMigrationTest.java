@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.tools.Session;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -49,6 +50,39 @@ class ViewMigrationTest {
         library.run("CREATE VIEW doc AS " + Library.FILM_DOC).mend("was dropped");
         library.assertEqualsView();
         assertThat(library.problems()).isEmpty();
+    }
+
+    /** PostgreSQL allows some of these only while the view is dropped. It comes back with the same text. */
+    @Test
+    void rowsThatChangeWithNoTriggerWhileTheViewIsDropped() {
+        String create = """
+                CREATE VIEW doc AS SELECT id, length, (SELECT to_jsonb(l)::text FROM language l WHERE l.id = language_id) AS language,
+                    (SELECT sum(copies) FROM stock WHERE film_id = film.id) FROM film;
+                SELECT rowpost.capture_view('q', 'doc', '{id}')""";
+        library.run("DROP VIEW doc; " + create);
+        assertRepairedByBackfill();
+        library.run("DROP VIEW doc; ALTER TABLE film ALTER views TYPE bigint; " + create);
+        assertThat(library.problems()).isEmpty();
+        for (String ddl : List.of(
+                "ALTER TABLE film ALTER length TYPE int USING length * 60",
+                "ALTER TABLE film DROP length, ADD length int",
+                "ALTER TABLE language ADD script text",
+                "ALTER TABLE stock DETACH PARTITION stock_2")) {
+            library.run("DROP VIEW doc; " + ddl + "; " + create);
+            assertThat(library.problems()).as(ddl).isNotEmpty();
+            assertRepairedByBackfill();
+        }
+    }
+
+    @Test
+    void aRenamedValueOfAnEnumThatTheViewTurnsIntoText() {
+        library.run(
+                "CREATE TYPE age AS ENUM ('old'); ALTER TABLE film ADD age age DEFAULT 'old'",
+                "DROP VIEW doc; CREATE VIEW doc AS SELECT id, age::text FROM film",
+                "SELECT rowpost.capture_view('q', 'doc', '{id}')");
+        assertRepairedByBackfill();
+        library.run("ALTER TYPE age RENAME VALUE 'old' TO 'classic'");
+        assertRepairedByBackfill();
     }
 
     @Test
