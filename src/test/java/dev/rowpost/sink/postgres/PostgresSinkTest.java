@@ -201,10 +201,11 @@ class PostgresSinkTest extends Target {
     @Test
     void whenOneOfSeveralChangesFailsTheAdviceHasThemAll() throws Exception {
         send(sink(CREATE), ITEMS.insert(1, "private")).assertDelivered();
-        TestEvents later = TestEvents.table("public", "items", "id bigint", "added date", "name integer");
+        // Values that don't convert are cleared, but a key's can't be.
+        TestEvents later = TestEvents.table("public", "items", "id uuid", "added date", "name integer");
         assertThatThrownBy(() -> send(sink(CREATE), later.insert(2)))
                 .isInstanceOf(SinkUnavailableException.class)
-                .hasMessageContainingAll("ADD \"added\"", "ALTER \"name\" TYPE integer")
+                .hasMessageContainingAll("ALTER \"id\" TYPE uuid", "ADD \"added\"", "ALTER \"name\" TYPE integer")
                 .hasMessageNotContaining("private");
     }
 
