@@ -45,22 +45,34 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost.replay(
     queue text, since timestamptz DEFAULT NULL, until timestamptz DEFAULT NULL, source text DEFAULT NULL, ids bigint[] DEFAULT NULL)
 RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off SET enable_nestloop = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off SET enable_nestloop = off
+SET lock_timeout = '60s' AS $$
 DECLARE
     q _queue := _queue_for(queue, '{operator,admin}');
+    copying text;
     copied bigint;
+    meanwhile bigint;
 BEGIN
     IF current_setting('transaction_isolation') <> 'read committed' THEN
         RAISE invalid_transaction_state USING MESSAGE = 'a replay needs READ COMMITTED, to see what another replay has queued';
     END IF;
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
     -- History has an event twice if it was replayed before.
-    EXECUTE format($sql$
+    copying := format($sql$
         INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, status, awaits_row)
         SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, -1, 'waiting', false %s
         ON CONFLICT DO NOTHING
-    $sql$, q.id, _replay_sql(q, since, until, ids)) USING since, until, source, ids;
+    $sql$, q.id, _replay_sql(q, since, until, ids));
+    EXECUTE copying USING since, until, source, ids;
     GET DIAGNOSTICS copied = ROW_COUNT;
+    -- Until the commit, workers go on delivering newer events of the same keys. A replay with no end must have those too, or it
+    -- would leave a key at an old value. Only this second, smaller copy keeps the workers waiting.
+    IF copied > 0 AND until IS NULL AND ids IS NULL THEN
+        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+        EXECUTE copying USING since, until, source, ids;
+        GET DIAGNOSTICS meanwhile = ROW_COUNT;
+        copied := copied + meanwhile;
+    END IF;
     INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
     RETURN copied;
 END $$;

@@ -2,6 +2,7 @@ package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
@@ -9,8 +10,10 @@ import dev.rowpost.testing.EventSchema;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Session;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +49,28 @@ class ReplayTest {
         assertThat(db.number(ALL))
                 .as("each once, though history has two of them twice")
                 .isEqualTo(3);
+    }
+
+    @Test
+    void anEventThatIsDeliveredDuringTheCallIsReplayedToo() {
+        db.run("INSERT INTO t VALUES (1, 'old')");
+        drain(MemorySink.stream());
+        db.run("UPDATE t SET v = 'new'");
+        Session operator = db.session();
+        String waits = "SELECT cardinality(pg_blocking_pids(" + operator.text("SELECT pg_backend_pid()") + "))";
+        CompletableFuture<Long> call = new CompletableFuture<>();
+        MemorySink sink = MemorySink.stream();
+        sink.answering(event -> {
+            sink.mended();
+            var unused = call.completeAsync(() -> operator.number(ALL));
+            await().until(() -> call.isDone() || db.number(waits) > 0);
+            return Outcome.DELIVERED;
+        });
+
+        drain(sink);
+        call.join();
+
+        assertThat(drain(sink).lines()).containsExactly("u 1 new", "c 1 old", "u 1 new");
     }
 
     @Test
