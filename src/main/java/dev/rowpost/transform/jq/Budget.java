@@ -49,17 +49,21 @@ final class Budget implements AutoCloseable {
     /** Counts a value that some part of the expression has made. */
     void charge(JsonNode value) {
         IdentityHashMap<JsonNode, Long> known = sizes;
-        if (++values == UNMEASURED_VALUES) {
-            sizes = new IdentityHashMap<>();
-            allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
-            nanosBefore = THREADS.getCurrentThreadCpuTime();
-        }
         if (value.isTextual()) {
             requireSize(value.textValue().length());
         } else if (known != null) {
             size(value, known);
         }
-        if (known != null && values % VALUES_BETWEEN_MEASUREMENTS == 0) {
+        step();
+    }
+
+    /** Counts one round of a function's own loop. */
+    void step() {
+        if (++values == UNMEASURED_VALUES) {
+            sizes = new IdentityHashMap<>();
+            allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
+            nanosBefore = THREADS.getCurrentThreadCpuTime();
+        } else if (values > UNMEASURED_VALUES && values % VALUES_BETWEEN_MEASUREMENTS == 0) {
             measure();
         }
     }

@@ -3,6 +3,8 @@ package dev.rowpost.transform.jq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.rowpost.api.EventRejectedException;
 import java.util.List;
@@ -29,6 +31,10 @@ final class Builtins {
         JsonNode apply(JsonNode input) throws JsonQueryException;
     }
 
+    private interface OfArgument {
+        JsonNode apply(JsonNode input, JsonNode argument) throws JsonQueryException;
+    }
+
     private interface ArgumentCheck {
         void run(Scope scope, List<Expression> arguments, JsonNode input) throws JsonQueryException;
     }
@@ -53,6 +59,12 @@ final class Builtins {
         addOfInput("tojson/0", in -> TextNode.valueOf(JsonValues.write(in)));
         addOfInput("fromdateiso8601/0", Dates::parse);
         addOfInput("implode/0", Builtins::implode);
+        addOfInput("explode/0", Builtins::explode);
+        addOfArgument("contains/1", Searches::contains);
+        addOfArgument("indices/1", Searches::indices);
+        addOfArgument("split/1", Searches::split);
+        define("index", "indices(part) | .[0]", "part");
+        define("rindex", "indices(part) | .[-1]", "part");
         addOfInput("gmtime/0", Dates::gmtime);
         addOfInput("mktime/0", Dates::mktime);
         add(
@@ -116,6 +128,13 @@ final class Builtins {
         add(name, (scope, arguments, in, path, output, version) -> output.emit(function.apply(in), null));
     }
 
+    private static void addOfArgument(String name, OfArgument function) {
+        add(
+                name,
+                (scope, arguments, in, path, output, version) ->
+                        arguments.get(0).apply(scope, in, argument -> output.emit(function.apply(in, argument), null)));
+    }
+
     private static void define(String name, String body, String... parameters) {
         try {
             Expression parsed = ExpressionParser.compile(body, VERSION);
@@ -150,6 +169,20 @@ final class Builtins {
             text.appendCodePoint(code.intValue());
         }
         return TextNode.valueOf(text.toString());
+    }
+
+    /** The result takes some twenty times the memory of the text, so it is charged as it grows. */
+    private static JsonNode explode(JsonNode in) throws JsonQueryException {
+        if (!in.isTextual()) {
+            throw new JsonQueryException("%s cannot be exploded, as it is not a string", in);
+        }
+        Budget budget = Budget.current();
+        ArrayNode codes = JsonNodeFactory.instance.arrayNode();
+        in.textValue().codePoints().forEach(code -> {
+            budget.step();
+            codes.add(code);
+        });
+        return codes;
     }
 
     private static JsonNode fromJson(JsonNode in) throws JsonQueryException {

@@ -12,7 +12,7 @@ import net.thisptr.jackson.jq.internal.operators.BinaryOperator;
 
 /** Replaces the operators in which the library would take two large ids as equal, or let an integer overflow. */
 final class Operators {
-    private static final JsonNodeComparator EXACT = new JsonNodeComparator() {
+    static final JsonNodeComparator EXACT = new JsonNodeComparator() {
         private static final long serialVersionUID = 1L;
 
         @Override
@@ -55,6 +55,15 @@ final class Operators {
         }
     }
 
+    private record Division(String image, BinaryOperator usual) implements BinaryOperator {
+        @Override
+        public JsonNode apply(ObjectMapper mapper, JsonNode left, JsonNode right) throws JsonQueryException {
+            return left.isTextual() && right.isTextual()
+                    ? Searches.split(left, right)
+                    : usual.apply(mapper, left, right);
+        }
+    }
+
     private Operators() {}
 
     static BinaryOperator mend(BinaryOperator operator) {
@@ -69,6 +78,7 @@ final class Operators {
             case "+" -> new Arithmetic(image, operator, Double::sum);
             case "-" -> new Arithmetic(image, operator, (left, right) -> left - right);
             case "*" -> new Arithmetic(image, operator, (left, right) -> left * right);
+            case "/" -> new Division(image, operator);
             default -> operator;
         };
     }

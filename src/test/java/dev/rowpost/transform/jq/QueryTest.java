@@ -73,6 +73,14 @@ class QueryTest {
     }
 
     @Test
+    void aSearchTellsLargeIdsApart() {
+        assertThat(run(
+                        ". as [$a, $b] | [([$a] | contains([$b]), inside([$b]), index($b)), indices($b), rindex($a)]",
+                        "[9007199254740992,9007199254740993]"))
+                .isEqualTo("[false,false,null,[1],0]");
+    }
+
+    @Test
     void fromdateReadsTheTimesThatEventsHave() {
         assertThat(
                         run(
@@ -104,6 +112,12 @@ class QueryTest {
                 "[range(9999) | \"\"] | join(\"x\" * 1000000)",
                 "\"a\" * 60 + \"!\" | test(\"^(a|aa)+\\\\1$\")",
                 "\"x\" * 9000000 | [., .]",
+                "[range(99999)] | contains(.)",
+                "[range(99999) | 0] | index(.[:50000] + [1])",
+                "\"a\" * 4000000 | contains(.[:2000000] + \"b\")",
+                "\"a,\" * 7000000 | split(\",\") | length",
+                "\"a\" * 9000000 | . / \"\" | length",
+                "\"x\" * 15000000 | explode | length",
                 "reduce range(600) as $i (0; [.])"
             })
     void anExpressionThatLoopsOrGrowsStopsAtALimit(String expression) {
