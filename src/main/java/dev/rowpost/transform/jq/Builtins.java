@@ -18,7 +18,6 @@ import net.thisptr.jackson.jq.Versions;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.JsonQueryFunction;
 import net.thisptr.jackson.jq.internal.javacc.ExpressionParser;
-import net.thisptr.jackson.jq.internal.misc.OnigUtils;
 
 /** The functions that an expression can call. None of them reads a file or the environment. */
 final class Builtins {
@@ -97,9 +96,12 @@ final class Builtins {
         define("INDEX", "reduce rows as $row ({}; .[$row | f | tostring] = $row)", "rows", "f");
         define("INDEX", "INDEX(.[]; f)", "f");
 
-        checkFirst(
-                "_match_impl", 3, (scope, arguments, in) -> trySearch(scope, arguments.get(0), arguments.get(1), in));
-        checkFirst("_sub_impl", 3, (scope, arguments, in) -> trySearch(scope, arguments.get(0), arguments.get(2), in));
+        checkFirst("_match_impl", 3, Regexes::trySearch);
+        add(
+                "_sub_impl/3",
+                (scope, arguments, in, path, output, version) -> Regexes.substitute(scope, arguments, in, output));
+        // The library's, on which splits is built, calls itself for each piece.
+        define("_nwise", "size as $size | range(0; length; $size) as $at | .[$at:$at + $size]", "size");
         checkFirst(
                 "setpath",
                 2,
@@ -195,30 +197,5 @@ final class Builtins {
         } catch (EventRejectedException e) {
             throw new JsonQueryException("failed to parse %s as json", in);
         }
-    }
-
-    /** The library's own search can't be stopped, so the same search runs first with a timeout. */
-    private static void trySearch(Scope scope, Expression regex, Expression flags, JsonNode in)
-            throws JsonQueryException {
-        byte[] text = in.asText().getBytes(UTF_8);
-        Budget budget = Budget.current();
-        regex.apply(
-                scope,
-                in,
-                source -> flags.apply(scope, in, given -> {
-                    OnigUtils.Pattern pattern =
-                            new OnigUtils.Pattern(source.asText(), given.isNull() ? null : given.asText());
-                    org.joni.Matcher matcher = pattern.regex.matcher(text, 0, text.length, budget.maxNanos());
-                    int from = 0;
-                    int found;
-                    do {
-                        found = matcher.search(from, text.length, org.joni.Option.NONE);
-                        from = Math.max(from + 1, matcher.getEnd());
-                        budget.charge(source);
-                    } while (found >= 0 && pattern.global && from < text.length);
-                    if (found == org.joni.Matcher.INTERRUPTED) {
-                        throw budget.outOfTime();
-                    }
-                }));
     }
 }

@@ -3,7 +3,7 @@
  *
  * <p>{@code Query} is one expression. The library has no limits of its own, so {@code TreeGuard} wraps every node of a
  * parsed expression to charge its results to a {@code Budget}. {@code Builtins}, {@code Dates}, {@code Loops},
- * {@code Searches} and {@code Operators} add what the library lacks.
+ * {@code Searches}, {@code Regexes} and {@code Operators} add what the library lacks.
  * {@code JsonValues} reads and writes JSON, and keeps each number's text.
  */
 @NullMarked

@@ -73,6 +73,15 @@ class QueryTest {
     }
 
     @Test
+    void aTextMayHaveManyMatchesOrEmptyOnes() {
+        assertThat(run("\"a \" * 20000 | gsub(\" \"; \"\") == \"a\" * 20000", "0"))
+                .isEqualTo("true");
+        assertThat(run("\"a \" * 2000 | [splits(\" \")] | length", "0")).isEqualTo("2001");
+        assertThat(run("[gsub(\"\"; \"-\"), gsub(\"^\"; \">\"), gsub(\"x*\"; \"\")]", "\"aé\""))
+                .isEqualTo("[\"-a-é-\",\">aé\",\"aé\"]");
+    }
+
+    @Test
     void aSearchTellsLargeIdsApart() {
         assertThat(run(
                         ". as [$a, $b] | [([$a] | contains([$b]), inside([$b]), index($b)), indices($b), rindex($a)]",
@@ -113,6 +122,8 @@ class QueryTest {
                 "\"a\" * 60 + \"!\" | test(\"^(a|aa)+\\\\1$\")",
                 "\"x\" * 9000000 | [., .]",
                 "[range(99999)] | contains(.)",
+                "\"a\" * 60 + \"!\" | sub(\"^(a|aa)+\\\\1$\"; \"\")",
+                "\"a\" * 60 | [gsub(\"a\"; \"b\", \"c\")]",
                 "[range(99999) | 0] | index(.[:50000] + [1])",
                 "\"a\" * 4000000 | contains(.[:2000000] + \"b\")",
                 "\"a,\" * 7000000 | split(\",\") | length",
