@@ -31,7 +31,8 @@ public final class Start {
         file.load(Files.newBufferedReader(Path.of(arguments[0])));
         Settings.Builder settings = Settings.builder();
         file.stringPropertyNames().forEach(name -> settings.put(name, file.getProperty(name)));
-        Environment environment = InternalSettingsPreparer.prepareEnvironment(settings.build(), Map.of(), null, () -> "node");
+        Environment environment =
+                InternalSettingsPreparer.prepareEnvironment(settings.build(), Map.of(), null, () -> "node");
         new Node(environment, nettyFromClassPath()).start();
         System.in.transferTo(OutputStream.nullOutputStream());
         Runtime.getRuntime().halt(0);
@@ -47,8 +48,10 @@ public final class Start {
                 ClassLoader.class, ClassLoader.getSystemClassLoader(),
                 ModuleLayer.class, ModuleLayer.boot());
         Constructor<?> layer = constructor(Class.forName(PluginsLoader.class.getName() + "$LoadedPluginLayer"));
-        Object netty = layer.newInstance(Arrays.stream(layer.getParameterTypes()).map(parts::get).toArray());
-        return (PluginsLoader) constructor(PluginsLoader.class).newInstance(bundles, Set.of(), Map.of("transport-netty4", netty));
+        Object netty = layer.newInstance(
+                Arrays.stream(layer.getParameterTypes()).map(parts::get).toArray());
+        return (PluginsLoader)
+                constructor(PluginsLoader.class).newInstance(bundles, Set.of(), Map.of("transport-netty4", netty));
     }
 
     private static Constructor<?> constructor(Class<?> type) {

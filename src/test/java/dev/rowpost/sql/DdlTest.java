@@ -2,6 +2,8 @@ package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.testing.MemorySink;
+import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -51,12 +53,20 @@ class DdlTest {
             BEGIN ISOLATION LEVEL REPEATABLE READ; TRUNCATE t; COMMIT      | under REPEATABLE READ
             SELECT rowpost.purge('q')                                      | was purged
             """)
-    void whatNoTriggerSeesIsAProblemUntilABackfillEnds(String ddl, String problem) {
+    void whatNoTriggerSeesIsAProblemUntilAStreamsBackfillEnds(String ddl, String problem) {
         assertThat(scene.run(ddl).problems()).singleElement().asString().contains(problem);
         scene.copied();
         assertThat(scene.problems()).singleElement().asString().contains(problem);
 
         scene.run("SELECT rowpost.backfill('q')").assertCopyEquals("TABLE t");
+        assertThat(scene.problems())
+                .as("a copy may still have rows that are gone")
+                .singleElement()
+                .asString()
+                .contains("needs repair");
+
+        scene.run("SELECT rowpost.backfill('q')");
+        Workers.open(scene.db, "q", MemorySink.stream()).drain();
         assertThat(scene.problems()).isEmpty();
     }
 

@@ -58,17 +58,20 @@ class FailureCausesTest {
     }
 
     @Test
-void aBackfillShowsItsFailuresAndItsShareOfTheWholeTable() {
-db.run("CREATE TABLE big AS SELECT g AS id, CASE g WHEN 10 THEN 'bad' END AS v FROM generate_series(1, 500) g")
-.run("ALTER TABLE big ADD PRIMARY KEY (id); ANALYZE big")
-.run("SELECT rowpost.capture('q', 'big'); SELECT rowpost.backfill('q', 'big', filter => 'id % 10 = 0')");
+    void aBackfillShowsItsFailuresAndItsShareOfTheWholeTable() {
+        db.run("CREATE TABLE big AS SELECT g AS id, CASE g WHEN 10 THEN 'bad' END AS v FROM generate_series(1, 500) g")
+                .run("ALTER TABLE big ADD PRIMARY KEY (id); ANALYZE big")
+                .run(
+                        "SELECT rowpost.capture('q', 'big'); SELECT rowpost.backfill('q', 'big', filter => 'id % 10 = 0')");
 
-Workers.open(db, "q", MemorySink.stream().refusing("bad", Outcome.rejected("no"))).pass();
+        Workers.open(db, "q", MemorySink.stream().refusing("bad", Outcome.rejected("no")))
+                .pass();
 
-assertThat(db.lines("SELECT rows_sent, rows_failed, share_done FROM rowpost.backfills")).containsExactly("20|1|0.4");
-}
+        assertThat(db.lines("SELECT rows_sent, rows_failed, share_done FROM rowpost.backfills"))
+                .containsExactly("20|1|0.4");
+    }
 
-@Test
+    @Test
     void aRepairsFixSuitsTheSinkThatAWorkerHas() {
         db.run("ALTER TABLE t DISABLE TRIGGER USER");
         String fix = "SELECT fix FROM rowpost.problems WHERE problem LIKE '%needs repair%'";

@@ -123,7 +123,10 @@ class ViewDeliveryTest {
                 .containsExactly(
                         "1 the view failed: division by zero",
                         "3 the view failed: it has more than one row for this key");
-        assertThat(library.problems()).singleElement().asString().startsWith("2 events of public.doc have failed with an error in the view");
+        assertThat(library.problems())
+                .singleElement()
+                .asString()
+                .startsWith("2 events of public.doc have failed with an error in the view");
 
         assertThat(db.number("SELECT rowpost.requeue('q')")).isEqualTo(2);
         assertThat(library.eventsOf("DELETE FROM stock WHERE id = 4")).containsExactly("u 3 3");

@@ -46,7 +46,7 @@ public final class Answers {
     private final List<LateAnswers.Request> running = new ArrayList<>();
     private @Nullable SinkUnavailableException outage;
     private Duration longestPutOff = Duration.ZERO;
-private boolean anyAnswer;
+    private boolean anyAnswer;
     private boolean anyDelivered;
     private boolean lastWasDelivered;
 
@@ -83,7 +83,7 @@ private boolean anyAnswer;
     /** Parks an event that the sink has no room for. */
     synchronized void putOff(ClaimedEvent event, Duration delay) {
         outcomes.postpone(event, new Outcomes.Postponement(event.attempts(), null, delay));
-longestPutOff = Durations.max(longestPutOff, delay);
+        longestPutOff = Durations.max(longestPutOff, delay);
     }
 
     synchronized void add(ClaimedEvent event, Outcome outcome) {
@@ -156,10 +156,10 @@ longestPutOff = Durations.max(longestPutOff, delay);
             evidence.endRun();
         }
         failures.forEach(this::conclude);
-if (!longestPutOff.isZero()) {
-    // The delay starts when the claim is marked, and so that is when to start expecting its end.
-    late.expectRetryWithin(longestPutOff.plus(MIN_POSTPONEMENT));
-}
+        if (!longestPutOff.isZero()) {
+            // The delay starts when the claim is marked, and so that is when to start expecting its end.
+            late.expectRetryWithin(longestPutOff.plus(MIN_POSTPONEMENT));
+        }
         return new SinkHealth(outage != null ? outage : evidence.outage().orElse(null), anyAnswer);
     }
 
