@@ -76,9 +76,9 @@ BEGIN
     SELECT * INTO STRICT b FROM _backfill_at(backfill, after);
     c := _capture_to_load(b.capture_id);
     BEGIN
-        -- concat calls the type's output function, and never a user's cast.
+        -- concat calls the type's output function, and never a user's cast. A NOT NULL that is NOT VALID leaves room for NULL.
         texts := ARRAY(
-            SELECT format(CASE WHEN attnotnull THEN 'concat(new.%I)' ELSE 'CASE WHEN num_nulls(new.%1$I) = 0 THEN concat(new.%1$I) END' END, name)
+            SELECT format('CASE WHEN num_nulls(new.%1$I) = 0 THEN concat(new.%1$I) END', name)
             FROM unnest(names) WITH ORDINALITY wanted (name, place)
             JOIN pg_attribute ON attrelid = c.source AND attname = name AND attgenerated <> 'v' AND name = ANY (c.known_columns) ORDER BY place);
         IF cardinality(texts) <> cardinality(names) THEN

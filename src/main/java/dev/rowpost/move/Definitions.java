@@ -36,7 +36,10 @@ final class Definitions {
                     pg_get_expr(adbin, adrelid), CASE attgenerated WHEN 's' THEN 'STORED' ELSE 'VIRTUAL' END) END
             FROM given, columns JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) WHERE attinhcount = 0
             UNION ALL
-            SELECT 4, attname, '', format('ALTER TABLE %s ALTER %I SET NOT NULL', copy, attname) FROM given, columns WHERE attnotnull AND attinhcount = 0
+            SELECT 4, attname, '', format(CASE
+                WHEN EXISTS (SELECT FROM pg_constraint WHERE (conrelid, contype, conkey) = (source, 'n', ARRAY[attnum]) AND NOT convalidated)
+                THEN 'ALTER TABLE %s ADD NOT NULL %I NOT VALID' ELSE 'ALTER TABLE %s ALTER %I SET NOT NULL' END, copy, attname)
+            FROM given, columns WHERE attnotnull AND attinhcount = 0
             UNION ALL
             SELECT CASE contype WHEN 'f' THEN 7 ELSE 5 END, conname, pg_get_constraintdef(oid),
                 format('ALTER TABLE %s ADD CONSTRAINT %I %s', copy, conname, pg_get_constraintdef(oid))

@@ -2,6 +2,7 @@ package dev.rowpost.sink.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
@@ -169,6 +170,17 @@ class FirstLoadTest {
         load.join();
 
         finish(worker);
+    }
+
+    @Test
+    void keepsANullThatIsOlderThanItsColumnsConstraint() {
+        assumeTrue(source.version() >= 18, "NOT NULL can't be NOT VALID before 18");
+        source.run("ALTER TABLE items ADD NOT NULL name NOT VALID");
+
+        finish(worker());
+
+        assertThat(copy.lines("SELECT id FROM items WHERE name IS NULL")).containsExactly("9");
+        assertThat(queuedByBackfill()).isEmpty();
     }
 
     @Test
