@@ -60,8 +60,10 @@ public final class Cutover implements AutoCloseable {
 
     /** Refuses a name that is neither a relation, a schema nor {@link #LARGE_OBJECTS}. */
     public void requireNames(List<String> leftBehind) throws SQLException {
-        List<Databases.Relation> relations =
-                source.read(() -> new Databases(source, target, Map.of()).relations("rpm"));
+        List<Databases.Relation> relations = source.read(() -> Stream.concat(
+                        new Databases(source, target, Map.of()).relations("rpm").stream(),
+                        Databases.extensionData(source).stream().map(Databases.ExtensionData::relation))
+                .toList());
         for (String name : leftBehind) {
             if (!name.equals(LARGE_OBJECTS)
                     && relations.stream()

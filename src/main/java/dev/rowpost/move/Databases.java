@@ -3,6 +3,7 @@ package dev.rowpost.move;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -20,20 +21,41 @@ record Databases(SqlSession source, SqlSession target, Map<TableName, TableName>
         }
     }
 
-    // An extension brings and fills its own relations.
+    /**
+     * A table or sequence in which an extension keeps data of the user.
+     *
+     * @param condition the extension's {@code WHERE} clause for the user's rows, or an empty text for all rows
+     */
+    record ExtensionData(Relation relation, String extension, String condition) {
+        String rowsSql() {
+            return "(SELECT * FROM ONLY " + relation.sql() + " " + condition + "\n)";
+        }
+    }
+
+    private static final String EXTENSION_DATA = """
+            SELECT c.oid, n.nspname, c.relname, c.relkind, extname, CASE c.relkind WHEN 'S' THEN 'WHERE is_called' ELSE condition END
+            FROM pg_extension, unnest(extconfig, extcondition) config (relation, condition)
+            JOIN pg_class c ON c.oid = relation JOIN pg_namespace n ON n.oid = c.relnamespace
+            WHERE c.relkind IN ('r', 'S') ORDER BY c.oid""";
+    // An extension brings and fills its own relations, but for its ExtensionData.
     private static final String RELATIONS = """
             SELECT c.oid, n.nspname, c.relname, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE strpos(?, c.relkind::text) > 0 AND n.nspname !~ '^(pg_.*|information_schema|rowpost)$'
+            WHERE strpos(?, c.relkind::text) > 0 AND n.nspname !~ '^(pg_.*|information_schema)$' AND NOT (n.nspname = 'rowpost' AND %s)
                 AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
-            ORDER BY c.oid""";
+            ORDER BY c.oid""".formatted(OwnObjects.RELATION);
 
     /** The application's relations of these kinds, oldest first. */
     List<Relation> relations(String kinds) throws SQLException {
-        return source.query(
-                RELATIONS,
-                List.of(kinds),
-                row -> new Relation(
-                        row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getString(4)));
+        return source.query(RELATIONS, List.of(kinds), Databases::relation);
+    }
+
+    static List<ExtensionData> extensionData(SqlSession session) throws SQLException {
+        return session.query(
+                EXTENSION_DATA, List.of(), row -> new ExtensionData(relation(row), row.getString(5), row.getString(6)));
+    }
+
+    private static Relation relation(ResultSet row) throws SQLException {
+        return new Relation(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getString(4));
     }
 
     boolean targetHas(TableName name) throws SQLException {

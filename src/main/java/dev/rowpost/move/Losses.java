@@ -63,6 +63,12 @@ final class Losses {
                 checkTable(queue, relation);
             }
         }
+        for (Databases.ExtensionData data : Databases.extensionData(source)) {
+            if (!carried.contains(data.relation().oid())
+                    && !leftBehind.test(data.relation().name().toString())) {
+                checkExtensionData(data);
+            }
+        }
         if (!leftBehind.test(Cutover.LARGE_OBJECTS)) {
             checkLargeObjects();
         }
@@ -105,6 +111,31 @@ final class Losses {
                     "Copy it with pg_dump --table, or: SELECT rowpost.capture(%1$s, %2$s); SELECT rowpost.backfill(%1$s, %2$s);"
                             .formatted(Quote.literal(queue), Quote.literal(table.sql())));
         }
+    }
+
+    /** Each side has its own condition, because the extension's versions may bring different rows. */
+    private void checkExtensionData(Databases.ExtensionData data) throws SQLException {
+        Databases.Relation relation = data.relation();
+        String columns = relation.kind().equals("S") ? "t.last_value" : columns(relation);
+        Optional<String> rows = digest(source, columns, data.rowsSql());
+        if (rows.equals(Optional.of(NO_ROWS))) {
+            return;
+        }
+        for (Databases.ExtensionData copy : Databases.extensionData(target)) {
+            if (copy.relation().name().equals(relation.name())
+                    && rows.isPresent()
+                    && rows.equals(digest(target, columns, copy.rowsSql()))) {
+                return;
+            }
+        }
+        add(
+                relation.name(),
+                "the extension %s keeps your data in %s, and %s"
+                        .formatted(
+                                data.extension(),
+                                relation.name(),
+                                rows.isEmpty() ? "this role may not read it" : "the target doesn't have the same"),
+                "Copy it with pg_dump --data-only --table.");
     }
 
     /** The source's may be out of date itself, so the target's is also fine if a refresh would change nothing. */

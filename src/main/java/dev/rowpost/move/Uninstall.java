@@ -30,7 +30,9 @@ public final class Uninstall {
             SELECT DISTINCT format('%s %s depends on schema rowpost, and would be dropped with it', o.type, o.identity)
             FROM pg_depend d, pg_identify_object(d.refclassid, d.refobjid, 0) r, pg_identify_object(d.classid, d.objid, d.objsubid) o
             WHERE d.deptype = 'n' AND d.refobjid >= 16384 AND r.schema = 'rowpost' AND o.schema IS DISTINCT FROM 'rowpost'
-                AND o.identity !~ '^"!rowpost_|(^| )(on|for|of) rowpost\\.'""";
+                AND o.identity !~ '^"!rowpost_|(^| )(on|for|of) rowpost\\.'
+            UNION ALL
+            SELECT format('%s %s is in schema rowpost, and would be dropped with it', type, identity) FROM (""" + OwnObjects.OTHERS + ") others";
     private static final String GRANTS = """
             SELECT DISTINCT format('REVOKE %s ON %s FROM %s', array_to_string(c.granted, ', '), m, rowpost._owner()), pg_has_role(r.relowner, 'USAGE')
             FROM (SELECT source, granted FROM rowpost._capture UNION ALL SELECT base_table, granted FROM rowpost._link) c,

@@ -2,6 +2,7 @@ package dev.rowpost.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
@@ -83,6 +84,60 @@ class CutoverCommandTest {
 
         shop.db.run("SELECT rowpost.capture('q', 'products', filter => 'id > 0', replace => true)");
         assertThat(shop.run("cutover", "q").exited(Exit.FOUND).out()).contains("leaves out rows");
+    }
+
+    @Test
+    void namesATableOfTheUserInSchemaRowpost() {
+        configure("");
+        target.run(PRODUCTS);
+        shop.db.run("CREATE TABLE rowpost.failed_backup AS SELECT 1 AS id");
+
+        assertThat(shop.run("cutover", "q").exited(Exit.FOUND).out())
+                .contains("rowpost.failed_backup isn't captured", "1 problem");
+        shop.run("cutover", "q", "--leave-behind", "rowpost.failed_backup").succeeded();
+    }
+
+    @Test
+    void namesTheUsersDataInTheRelationsOfAnExtension() {
+        assumeTrue(
+                target.number("SELECT count(*) FROM pg_available_extensions WHERE name = 'postgis_topology'") > 0,
+                "postgis is not installed");
+        String extensions = """
+                CREATE EXTENSION postgis_topology CASCADE;
+                GRANT USAGE ON SCHEMA topology TO PUBLIC; GRANT SELECT ON ALL TABLES IN SCHEMA topology TO PUBLIC;
+                GRANT SELECT ON ALL SEQUENCES IN SCHEMA topology TO PUBLIC""";
+        String data = "INSERT INTO spatial_ref_sys (srid) VALUES (990001); SELECT nextval('topology.topology_id_seq')";
+        configure("");
+        Session from = shop.db.superuser().run(extensions);
+        // Another version of the extension brings other rows.
+        Session to =
+                target.run(PRODUCTS).superuser().run(extensions + "; DELETE FROM spatial_ref_sys WHERE srid = 2000");
+        shop.run("cutover", "q").succeeded();
+
+        from.run(data);
+        assertThat(shop.run("cutover", "q").exited(Exit.FOUND).out())
+                .contains("public.spatial_ref_sys", "topology.topology_id_seq", "2 problems");
+        shop.run("cutover", "q", "--leave-behind", "public.spatial_ref_sys", "--leave-behind", "topology")
+                .succeeded();
+
+        to.run(data);
+        shop.run("cutover", "q").succeeded();
+    }
+
+    @Test
+    void listsANotNullConstraintThatIsNotValidAsSuch() {
+        assumeTrue(target.version() >= 18, "NOT NULL can't be NOT VALID before 18");
+        configure("");
+        target.run(PRODUCTS + "; ALTER TABLE products ADD note text");
+        shop.db.run("ALTER TABLE products ADD note text");
+        shop.insert(1, 1).db.run("ALTER TABLE products ADD NOT NULL note NOT VALID");
+        deliver();
+
+        JsonNode lacking = shop.run("cutover", "q", "--json").succeeded().json().get("lacking");
+        assertThat(lacking).hasSize(1);
+        target.run(lacking.get(0).asString());
+        assertThat(shop.run("cutover", "q", "--json").succeeded().json().get("lacking"))
+                .isEmpty();
     }
 
     @Test

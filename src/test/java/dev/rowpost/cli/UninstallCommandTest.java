@@ -31,6 +31,26 @@ class UninstallCommandTest {
     }
 
     @Test
+    void refusesToDropTheUsersObjectsInSchemaRowpostUnlessForced() {
+        shop.db.run("""
+                SELECT rowpost.create_queue('dropped'); SELECT rowpost.drop_queue('dropped');
+                CREATE TABLE rowpost.failed_backup AS SELECT * FROM rowpost.events;
+                CREATE TABLE rowpost._parked_2024 (id serial PRIMARY KEY);
+                CREATE VIEW rowpost.backlog AS SELECT pending FROM rowpost.queues;
+                CREATE SEQUENCE rowpost.ticket;
+                CREATE TYPE rowpost.mood AS ENUM ('fine');
+                CREATE FUNCTION rowpost.retry_all() RETURNS int RETURN 1""");
+
+        assertThat(shop.run("uninstall").exited(Exit.FOUND).out())
+                .contains("table rowpost.failed_backup", "table rowpost._parked_2024 ", "view rowpost.backlog")
+                .contains("sequence rowpost.ticket", "type rowpost.mood", "function rowpost.retry_all()")
+                .hasLineCount(7);
+        assertThat(shop.db.number("SELECT count(*) FROM rowpost.failed_backup")).isZero();
+
+        shop.run("uninstall", "--force").succeeded();
+    }
+
+    @Test
     void countsTheEventOfAWriterThatCommitsMeanwhile() {
         Session writer = shop.db.session().run("BEGIN; INSERT INTO products VALUES (1)");
         Cli uninstall = shop.start("uninstall");
