@@ -1,5 +1,7 @@
 package dev.rowpost.spring;
 
+import org.springframework.beans.factory.ObjectFactory;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -37,14 +39,30 @@ public final class RowpostAutoConfiguration {
     @Bean
     @Lazy
     Outbox rowpostOutbox(WorkerLifecycle worker) {
-        worker.requireSchema();
-        return new Outbox(source(), Payloads.of(beans), Tracing.of(beans));
+        Source source = source();
+        Outbox outbox = new Outbox(beans, source);
+        worker.checkAtStart(() -> {
+            if (beans.getDependentBeans("rowpostOutbox").length > 0) {
+                source.requireSchema();
+                outbox.prepare();
+            }
+        });
+        return outbox;
     }
 
-    @Bean
+    @Bean(autowireCandidate = false)
     @Lazy
     RowpostTester rowpostTester(WorkerLifecycle worker) {
         return new RowpostTester(worker);
+    }
+
+    /** Only an injection of the tester stops the worker. Its creation can't, since code that lists all beans creates it. */
+    @Bean
+    static BeanFactoryPostProcessor rowpostTesterInjection() {
+        return beans -> beans.registerResolvableDependency(RowpostTester.class, (ObjectFactory<RowpostTester>) () -> {
+            beans.getBean(WorkerLifecycle.class).stopForGood();
+            return beans.getBean("rowpostTester", RowpostTester.class);
+        });
     }
 
     private Source source() {

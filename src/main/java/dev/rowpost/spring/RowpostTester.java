@@ -7,15 +7,14 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
- * Delivers events when a test says so. Injecting this bean stops the application's own worker for good, so that the two
- * don't compete for events.
+ * Delivers events when a test says so. Injecting this bean, or else the first {@link #drain()}, stops the application's
+ * own worker for good, so that the two don't compete for events.
  */
 public final class RowpostTester {
     private final WorkerLifecycle lifecycle;
 
     RowpostTester(WorkerLifecycle lifecycle) {
         this.lifecycle = lifecycle;
-        lifecycle.stopForGood();
     }
 
     /**
@@ -30,6 +29,7 @@ public final class RowpostTester {
             throw new IllegalStateException(
                     "RowpostTester.drain() can't see events that aren't committed; remove @Transactional from the test, or call TestTransaction.flagForCommit() and TestTransaction.end() first");
         }
+        lifecycle.stopForGood();
         AtomicInteger delivered = new AtomicInteger();
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         try (Worker worker = lifecycle.open(

@@ -15,18 +15,12 @@ import javax.sql.DataSource;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
-import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.transaction.PlatformTransactionManager;
-import org.springframework.transaction.TransactionDefinition;
-import org.springframework.transaction.support.DefaultTransactionDefinition;
-import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.function.SingletonSupplier;
 
 /** The application's data source that has the queues, and its transaction managers. Each is looked up on first use. */
 final class Source {
-    private static final TransactionDefinition MANDATORY =
-            new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_MANDATORY);
     private static final int USUAL_POOL_SIZE = 10;
 
     private final SingletonSupplier<DataSource> dataSource;
@@ -46,22 +40,11 @@ final class Source {
         return managers.obtain().get(0);
     }
 
-    /** Whether this thread has a transaction on this data source, and one that isn't completing. */
-    boolean hasTransaction() {
-        if (!TransactionSynchronizationManager.isSynchronizationActive()
-                || !TransactionSynchronizationManager.hasResource(dataSource())) {
-            return false;
-        }
+    /** Starts to follow the transactions of each manager. */
+    List<Transactions> followTransactions() {
         return managers.obtain().stream()
-                .map(ListenerTransaction.Manager::spring)
-                .anyMatch(manager -> {
-                    try {
-                        manager.commit(manager.getTransaction(MANDATORY));
-                        return true;
-                    } catch (IllegalTransactionStateException e) {
-                        return false;
-                    }
-                });
+                .map(manager -> Transactions.follow(manager.spring(), dataSource()))
+                .toList();
     }
 
     /** A third of the pool. A listener that isn't transactional may take a second connection, and a third is still left. */

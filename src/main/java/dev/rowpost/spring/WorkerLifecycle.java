@@ -9,6 +9,8 @@ import java.util.OptionalInt;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.util.ClassUtils;
@@ -16,13 +18,15 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Starts the worker once every bean is ready, and stops it before any bean is destroyed. Each start makes a new worker. */
 final class WorkerLifecycle implements SmartLifecycle {
+    private static final Logger LOG = LoggerFactory.getLogger(WorkerLifecycle.class);
+
     private final Settings settings;
     private final Source source;
     private final SingletonSupplier<Destinations> destinations;
     private final SingletonSupplier<WorkerListener> meters;
     private volatile @Nullable Worker worker;
     private volatile boolean running;
-    private volatile boolean schemaRequired;
+    private volatile Runnable startCheck = () -> {};
     private volatile boolean stoppedForGood;
 
     WorkerLifecycle(ConfigurableListableBeanFactory beans, Settings settings, Source source) {
@@ -36,20 +40,18 @@ final class WorkerLifecycle implements SmartLifecycle {
                 : WorkerListener.NONE);
     }
 
-    /** Has the start check the schema and the transaction manager even if there is no queue to deliver, as for the outbox. */
-    void requireSchema() {
-        schemaRequired = true;
+    /** The check runs even if there is no queue to deliver, and stops the start by a throw. */
+    void checkAtStart(Runnable check) {
+        startCheck = check;
     }
 
     @Override
     public synchronized void start() {
         boolean delivers = !queues().isEmpty() && settings.autoStartup() && !stoppedForGood;
-        if (delivers || schemaRequired) {
+        if (delivers) {
             source.requireSchema();
         }
-        if (schemaRequired) {
-            source.manager();
-        }
+        startCheck.run();
         if (delivers && worker == null) {
             Worker started = open(meters.obtain(), error -> {}).start();
             try {
@@ -87,6 +89,9 @@ final class WorkerLifecycle implements SmartLifecycle {
     }
 
     void stopForGood() {
+        if (!stoppedForGood) {
+            LOG.info("RowpostTester is in use, so this application delivers events only in its drain()");
+        }
         stoppedForGood = true;
         if (worker != null) {
             stop();

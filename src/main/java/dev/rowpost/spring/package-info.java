@@ -6,7 +6,7 @@
  *
  * <p>Read {@code RowpostAutoConfiguration} for the beans, {@code WorkerLifecycle} and {@code Destinations} for the start,
  * {@code Dispatcher} and {@code ListenerMethod} for an event's way to a listener, and {@code ListenerTransaction} for how a
- * listener's Spring transaction becomes part of the claim.
+ * listener's Spring transaction becomes part of the claim. {@code Transactions} tells the outbox whether it may emit.
  *
  * <p>Jackson, JPA, Micrometer's meters and the health API may each be absent, so only classes of their own refer to them.
  */

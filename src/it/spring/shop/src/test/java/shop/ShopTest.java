@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.mockito.Mockito.verify;
 
 import checks.Database;
+import dev.rowpost.spring.Outbox;
 import dev.rowpost.spring.RowpostTester;
 import java.math.BigDecimal;
 import org.junit.jupiter.api.Test;
@@ -14,6 +15,9 @@ import org.springframework.test.context.DynamicPropertyRegistry;
 import org.springframework.test.context.DynamicPropertySource;
 import org.springframework.test.context.bean.override.mockito.MockitoBean;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
 
 @SpringBootTest
 class ShopTest {
@@ -51,6 +55,20 @@ class ShopTest {
     }
 
     @Test
+    void theOutboxRefusesAJpaTransactionThatHasCommitted(@Autowired Outbox outbox, @Autowired TransactionTemplate jpa) {
+        TransactionSynchronization late = new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                outbox.emit("mail", "late", 1, null);
+            }
+        };
+
+        assertThatThrownBy(() -> jpa.executeWithoutResult(
+                        status -> TransactionSynchronizationManager.registerSynchronization(late)))
+                .hasMessageContaining("REQUIRES_NEW");
+    }
+
+@Test
     void aPaymentIsBookedByJpaAndJdbcOrByNeither() {
         // The second payment fails in JDBC after the JPA call, and the third in JPA's flush after the JDBC call.
         DATABASE.run("""
