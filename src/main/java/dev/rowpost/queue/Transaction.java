@@ -158,7 +158,7 @@ final class Transaction implements AutoCloseable {
         return connection;
     }
 
-    /** The action runs once the connection has been given back. It must not throw. */
+    /** The action runs once the connection has been given back, and may take another within the limit. It must not throw. */
     void afterEnd(Consumer<Ending> action) {
         afterEnd.add(action);
     }
@@ -187,6 +187,15 @@ final class Transaction implements AutoCloseable {
             return;
         }
         closed = true;
+        try {
+            giveBack();
+            afterEnd.forEach(action -> action.accept(ending));
+        } finally {
+            source.release();
+        }
+    }
+
+    private void giveBack() {
         try (connection) {
             if (!connection.getAutoCommit()) {
                 connection.rollback();
@@ -195,10 +204,7 @@ final class Transaction implements AutoCloseable {
             connection.setNetworkTimeout(Runnable::run, oldNetworkTimeout);
         } catch (SQLException ignored) {
             // The connection is gone, and its transaction with it.
-        } finally {
-            source.release();
         }
-        afterEnd.forEach(action -> action.accept(ending));
     }
 
     private void configure(int millis, String settings) throws SQLException {
