@@ -12,7 +12,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +24,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.ds.PGSimpleDataSource;
 
 /** The library, as an application uses it. */
 class RowpostTest {
@@ -83,6 +88,33 @@ class RowpostTest {
         assertThat(db.lines("SELECT key FROM ledger ORDER BY seq")).containsExactly("a", "b");
         assertThat(db.lines("SELECT id FROM rowpost.events WHERE status = 'failed' ORDER BY id"))
                 .containsExactly("2", "3", "4", "5");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "{\"actor\": \"the pool's \\\\ ?\"}"})
+    void oneEventsContextDoesNotReachTheNext(String ofSession) throws InterruptedException {
+        db.run("SELECT rowpost.emit('q', 't', 'k', '{}') FROM generate_series(1, 3)");
+        PGSimpleDataSource source = (PGSimpleDataSource) db.dataSource();
+        if (!ofSession.isEmpty()) {
+            source.setOptions(
+                    "-c rowpost.context=" + ofSession.replace("\\", "\\\\").replace(" ", "\\ "));
+        }
+        List<String> seen = new CopyOnWriteArrayList<>();
+        try (Rowpost worker = Rowpost.builder(source)
+                .handleInTransaction("q", (event, connection) -> {
+                    try (Statement statement = connection.createStatement()) {
+                        ResultSet row =
+                                statement.executeQuery("SELECT coalesce(current_setting('rowpost.context', true), '')");
+                        row.next();
+                        seen.add(row.getString(1));
+                        statement.execute("SET LOCAL rowpost.context = '" + event.seq() + "'");
+                    }
+                })
+                .start()) {
+            worker.awaitIdle(PATIENCE);
+        }
+
+        assertThat(seen).containsExactly(ofSession, ofSession, ofSession);
     }
 
     @Test

@@ -10,6 +10,7 @@ import dev.rowpost.worker.delivery.SinkBatch;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -27,6 +28,11 @@ public final class TransactionalSink implements Sink {
     // A deferred constraint must fail its own event now, and not the whole claim at the commit.
     private static final String CHECK_AND_RELEASE = "SAVEPOINT rowpost_check; SET CONSTRAINTS ALL IMMEDIATE;"
             + " ROLLBACK TO rowpost_check; RELEASE rowpost_event";
+
+    // SET LOCAL outlasts a released savepoint, so one event's context would label the next one's writes.
+    private static final String STATEMENT_THAT_RESTORES_CONTEXT =
+            "SELECT pg_catalog.format('SET LOCAL rowpost.context = %L',"
+                    + " coalesce(pg_catalog.current_setting('rowpost.context', true), ''))";
 
     private final EndingHandler handler;
     private final Consumer<Throwable> onFailure;
@@ -49,18 +55,20 @@ public final class TransactionalSink implements Sink {
         Connection connection = claim.lendConnection();
         Connection guarded = guard(connection);
         try {
-            new HandlerSink(event -> handle(event, claim, connection, guarded), busyKeys).deliver(batch);
+            String finish = CHECK_AND_RELEASE + "; " + restoreContext(connection);
+            new HandlerSink(event -> handle(event, claim, connection, guarded, finish), busyKeys).deliver(batch);
         } finally {
             claim.takeBackConnection();
         }
     }
 
-    private void handle(Event event, Claim claim, Connection connection, Connection guarded) throws Exception {
+    private void handle(Event event, Claim claim, Connection connection, Connection guarded, String finish)
+            throws Exception {
         executeOrLose(connection, "SAVEPOINT rowpost_event");
         List<Consumer<Ending>> afterEnd = new ArrayList<>();
         try {
             handler.handle(event, guarded, afterEnd);
-            execute(connection, CHECK_AND_RELEASE);
+            execute(connection, finish);
             afterEnd.forEach(claim::afterEnd);
         } catch (Throwable e) {
             onFailure.accept(e);
@@ -70,6 +78,17 @@ public final class TransactionalSink implements Sink {
                 afterEnd.forEach(action -> action.accept(Ending.ROLLED_BACK));
             }
             throw e;
+        }
+    }
+
+    /** Returns a statement that gives {@code rowpost.context} its present value again. */
+    private static String restoreContext(Connection connection) {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery(STATEMENT_THAT_RESTORES_CONTEXT)) {
+            row.next();
+            return row.getString(1);
+        } catch (SQLException e) {
+            throw new ClaimLostException(e);
         }
     }
 
