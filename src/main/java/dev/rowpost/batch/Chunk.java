@@ -1,9 +1,12 @@
 package dev.rowpost.batch;
 
+import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A range of a table's rows that a backfill sends past the queue. The worker holds all lanes meanwhile. */
@@ -24,6 +27,12 @@ public interface Chunk {
      * @param present the keys to leave out because the copy has them, each as the text of an array of its texts
      */
     void copyTo(List<String> columns, List<String> present, Writer writer) throws SQLException;
+
+    /** Reads the rows into memory, in place of {@link #copyTo}. Empty if they need more bytes than these. */
+    Optional<Iterator<Row>> read(long maxBytes) throws SQLException;
+
+    /** Has the worker queue a row from {@link #read} that the copy didn't take. */
+    void queue(Row row);
 
     /** As {@link Batch#timeLeft()}. */
     Duration timeLeft();

@@ -3,6 +3,7 @@ package dev.rowpost.queue;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -52,6 +53,7 @@ public final class Load implements AutoCloseable {
     private final QueueTables queue;
     private final Plan plan;
     private List<String> present = List.of();
+    private final List<List<String>> refused = new ArrayList<>();
     private long rows;
 
     Load(Transaction transaction, QueueTables queue, Plan plan) {
@@ -106,6 +108,12 @@ public final class Load implements AutoCloseable {
         }
     }
 
+    /** Has {@link #finish} queue a row that was copied, by the texts of its key. */
+    public void queue(List<String> key) {
+        refused.add(key);
+        rows--;
+    }
+
     /** Whether the transaction is alive, and the table is as this catalog has it. */
     public boolean matches(Catalog catalog) {
         return ask("fingerprint = %s FROM rowpost._fingerprints(%s, '{%s}')"
@@ -114,8 +122,11 @@ public final class Load implements AutoCloseable {
 
     /** Saves the position and commits, in one request because it locks rows. Returns how many rows went past the queue. */
     public long finish() {
+        String keys = refused.stream()
+                .map(key -> array(key) + "::text")
+                .collect(Collectors.joining(", ", array(present) + " || ARRAY[", "]::text[]"));
         ask("rowpost._load_end(%s, %s, %s, %s, %s); COMMIT"
-                .formatted(plan.backfill(), array(plan.after()), array(plan.last()), array(present), rows));
+                .formatted(plan.backfill(), array(plan.after()), array(plan.last()), keys, rows));
         return rows;
     }
 

@@ -1,6 +1,6 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.batch.DatabaseSink;
+import dev.rowpost.batch.ChunkSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
@@ -30,7 +30,7 @@ final class BackfillFeeder {
         clock = shared.clock();
         forCopy = route.isCopy();
         // A rate limit counts events.
-        loader = route.sink() instanceof DatabaseSink sink
+        loader = route.sink() instanceof ChunkSink sink
                         && route.settings().rateLimit().isEmpty()
                 ? new ChunkLoader(route, sink, shared)
                 : null;

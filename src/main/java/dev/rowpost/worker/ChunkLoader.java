@@ -1,26 +1,24 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.api.Table;
 import dev.rowpost.batch.Chunk;
-import dev.rowpost.batch.DatabaseSink;
+import dev.rowpost.batch.ChunkSink;
+import dev.rowpost.event.EventDecoder;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Load;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jooq.exception.DataAccessException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends a backfill's chunks straight to a database sink. What it can't send is left to the queue. */
+/** Sends a backfill's chunks straight to a copy sink. What it can't send is left to the queue. */
 final class ChunkLoader {
     private static final Logger LOG = LoggerFactory.getLogger(ChunkLoader.class);
     private static final int MIN_ROWS = 2000;
@@ -40,7 +38,8 @@ final class ChunkLoader {
     }
 
     private final Route route;
-    private final DatabaseSink sink;
+    private final ChunkSink sink;
+    private final EventDecoder decoder;
     private final WorkerResources shared;
     private final ReentrantLock loading = new ReentrantLock();
     private int rows = FIRST_ROWS;
@@ -48,7 +47,8 @@ final class ChunkLoader {
     private int queuedChunks;
     private int chunksToQueue;
 
-    ChunkLoader(Route route, DatabaseSink sink, WorkerResources shared) {
+    ChunkLoader(Route route, ChunkSink sink, WorkerResources shared) {
+        decoder = new EventDecoder(route.queue(), "", route.settings().quoteBigNumbers(), true);
         this.route = route;
         this.sink = sink;
         this.shared = shared;
@@ -108,13 +108,13 @@ final class ChunkLoader {
                 return Result.WAIT;
             }
             if (load.matches(catalog)) {
-                Table table = Objects.requireNonNull(catalog.histories().get(plan.capture()))
-                        .current();
-                if (!send(new LockedChunk(table, plan, load, catalog, deadline))) {
-                    return Result.USE_QUEUE;
+                LockedChunk chunk = new LockedChunk(plan, load, catalog, decoder, deadline);
+                boolean sent = send(chunk);
+                if (sent) {
+                    recordSuccess(load.finish(), deadline.elapsed());
                 }
-                recordSuccess(load.finish(), deadline.elapsed());
-                return Result.LOADED;
+                rows = (int) Math.max(MIN_ROWS, Math.min(rows, chunk.rowsThatFit()));
+                return sent ? Result.LOADED : Result.USE_QUEUE;
             }
         }
         store.refresh();
@@ -124,7 +124,7 @@ final class ChunkLoader {
     private boolean send(Chunk chunk) {
         try {
             return sink.load(chunk);
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | IOException | RuntimeException e) {
             // The message may quote a row.
             LOG.debug(
                     "Queue {}: a chunk of {} goes through the queue, after {} {}",
@@ -151,40 +151,5 @@ final class ChunkLoader {
         chunksToQueue = queuedChunks;
         refusedBackfill = plan.backfill();
         rows = Math.max(MIN_ROWS, rows / 2);
-    }
-
-    private record LockedChunk(Table table, Load.Plan plan, Load load, Catalog catalog, Deadline deadline)
-            implements Chunk {
-        @Override
-        public @Nullable List<String> after() {
-            return plan.after();
-        }
-
-        @Override
-        public @Nullable List<String> last() {
-            return plan.last();
-        }
-
-        @Override
-        public void copyTo(List<String> columns, List<String> present, Chunk.Writer writer) throws SQLException {
-            load.copyTo(columns, present, writer::write);
-        }
-
-        @Override
-        public Duration timeLeft() {
-            return deadline.timeLeft();
-        }
-
-        @Override
-        public List<Long> fences() {
-            return load.fences();
-        }
-
-        @Override
-        public void confirmClaim() {
-            if (!load.matches(catalog)) {
-                throw new IllegalStateException("the table was altered");
-            }
-        }
     }
 }

@@ -97,15 +97,19 @@ final class BulkRequest {
         body.write(JsonStringEncoder.getInstance().quoteAsUTF8(id));
         body.write(("\",\"version\":" + (event.seq() + versionOffset) + "}}\n").getBytes(UTF_8));
         if (after != null) {
-            long start = body.size();
-            target.documents().write(after, body);
-            if (body.nestsDeeper(start, MAX_LEVELS)) {
-                throw new EventRejectedException("the document is nested more than " + MAX_LEVELS
-                        + " levels deep; flatten the row's JSON, or leave that column out of the capture");
-            }
-            body.write('\n');
+            writeDocument(target.documents(), after, body);
         }
         return target.index();
+    }
+
+    static void writeDocument(Documents documents, Row row, BulkBody body) throws IOException {
+        long start = body.size();
+        documents.write(row, body);
+        if (body.nestsDeeper(start, MAX_LEVELS)) {
+            throw new EventRejectedException("the document is nested more than " + MAX_LEVELS
+                    + " levels deep; flatten the row's JSON, or leave that column out of the capture");
+        }
+        body.write('\n');
     }
 
     /**

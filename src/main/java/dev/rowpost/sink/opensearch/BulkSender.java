@@ -114,7 +114,7 @@ final class BulkSender {
     }
 
     /** The cluster waits a minute for a missing shard. With a timeout below ours, it reports the cause instead. */
-    private static String path(Duration limit) {
+    static String path(Duration limit) {
         return "/_bulk?filter_path=items.*.status,items.*.error&timeout=" + limit.toMillis() / 2 + "ms";
     }
 }

@@ -16,6 +16,7 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -57,6 +58,15 @@ final class Cluster {
         endpoint = new HttpEndpoint(http, timeout);
     }
 
+    /** Starts a request, which ends within the limit. */
+    CompletableFuture<HttpReply> start(
+            String method, String path, String contentType, BodyPublisher body, Duration limit) {
+        HttpRequest request = endpoint.request(URI.create(base + path), contentType)
+                .method(method, body)
+                .build();
+        return endpoint.send(request, limit, REPLY_BYTES);
+    }
+
     /** An index's name as one segment of a path. */
     static String segment(String index) {
         return URLEncoder.encode(index, UTF_8);
@@ -69,11 +79,8 @@ final class Cluster {
      */
     HttpReply send(String method, String path, String contentType, BodyPublisher body, Duration limit)
             throws IOException {
-        HttpRequest request = endpoint.request(URI.create(base + path), contentType)
-                .method(method, body)
-                .build();
         try {
-            return endpoint.send(request, limit, REPLY_BYTES).join();
+            return start(method, path, contentType, body, limit).join();
         } catch (CompletionException e) {
             Throwable cause = HttpEndpoint.cause(e);
             endpoint.unreachable(cause).ifPresent(outage -> {

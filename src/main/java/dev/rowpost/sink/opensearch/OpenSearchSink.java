@@ -2,19 +2,21 @@ package dev.rowpost.sink.opensearch;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Options;
-import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
+import dev.rowpost.batch.Chunk;
+import dev.rowpost.batch.ChunkSink;
 import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.Verifiable;
 import java.io.IOException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Sends a batch in requests that are small enough for the cluster to accept and to answer in time. */
-final class OpenSearchSink implements Sink, Verifiable {
+final class OpenSearchSink implements ChunkSink, Verifiable {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final long MAX_REQUEST_BYTES = 5 << 20;
 
@@ -56,6 +58,11 @@ final class OpenSearchSink implements Sink, Verifiable {
     @Override
     public CopyReader read(Table table, List<Table> all) {
         return new IndexReader(cluster, table, locator.check(all, timeout), () -> indexes.documentsOf(table, timeout));
+    }
+
+    @Override
+    public boolean load(Chunk chunk) throws SQLException, IOException {
+        return new ChunkSender(cluster, indexes, locator, chunk, timeout).send();
     }
 
     @Override

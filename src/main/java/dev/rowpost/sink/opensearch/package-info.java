@@ -4,6 +4,7 @@
  *
  * <p>Read {@code OpenSearchSink} first, then {@code BulkRequest}, {@code BulkSender} and {@code BulkAnswers}.
  * {@code DocumentLocator} gives a row its index and id. {@code IndexReader} reads documents back for verify.
+ * {@code ChunkSender} writes a backfill's rows past the queue.
  */
 @NullMarked
 package dev.rowpost.sink.opensearch;
