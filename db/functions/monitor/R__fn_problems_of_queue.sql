@@ -11,8 +11,10 @@ BEGIN
             format('SELECT rowpost.resume(%L);', q.name));
     ELSIF q.outage IS NOT NULL THEN
         RETURN QUERY VALUES ('error',
-            format('the sink has had an outage for %s: %s. Delivery resumes by itself once the sink works.', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
-            'rowpost doctor');
+            format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
+            -- A sink's message may end with the statement that the target needs. One of 1,000 characters was cut.
+            coalesce(CASE WHEN length(q.outage) < 1000 THEN rtrim(substring(q.outage, 'run there: (.*)'), ';') || ';  -- in the target' END,
+                'rowpost doctor'));
     ELSIF age > '30 s' AND stalled THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));

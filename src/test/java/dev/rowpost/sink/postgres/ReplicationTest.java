@@ -34,7 +34,8 @@ class ReplicationTest {
         assertThat(copy.number("SELECT count(*) FROM items")).isEqualTo(1999);
         assertThat(source.lines(
                         "SELECT key->>'id', status, last_error FROM rowpost.events WHERE status <> 'processed'"))
-                .containsExactly("1234|failed|new row for relation \"items\" violates check constraint \"polite\"");
+                .containsExactly(
+                        "1234|failed|new row for relation \"items\" violates check constraint \"polite\" (SQLSTATE 23514)");
 
         source.run("UPDATE items SET name = 'better' WHERE id = 1234");
         worker.drain();

@@ -37,7 +37,7 @@ class TargetSchemaTest {
         List<String> problems = source.lines("SELECT problem FROM rowpost.problems WHERE severity = 'error'");
         assertThat(problems).singleElement().asString().contains(cause);
         assertThat(source.lines("SELECT status, attempts FROM rowpost.events")).containsOnly("pending|0");
-        copy.run(problems.get(0).replaceFirst(".*run there: ", ""));
+        copy.run(source.text("SELECT fix FROM rowpost.problems WHERE fix_kind = 'sql' AND severity = 'error'"));
         worker.drain();
     }
 
