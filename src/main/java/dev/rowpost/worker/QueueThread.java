@@ -36,6 +36,15 @@ final class QueueThread implements Runnable {
 
     @Override
     public void run() {
+        repeatSteps();
+        try {
+            queue.finishLateRequests();
+        } catch (RuntimeException e) {
+            queue.health().recordFailure(e);
+        }
+    }
+
+    private void repeatSteps() {
         boolean progress = false;
         Duration reconnectDelay = Duration.ZERO;
         try {

@@ -22,6 +22,7 @@ import org.slf4j.LoggerFactory;
 /** A worker's part in one queue. Each of the queue's threads calls {@link #step()} over and over. */
 final class QueueWorker {
     private static final Logger LOG = LoggerFactory.getLogger(QueueWorker.class);
+    private static final int MAX_CLAIMS_AT_STOP = 20;
     private static final Duration DROPPED_CHECK_INTERVAL = Duration.ofSeconds(5);
 
     /** What is known once the queue is found in the source. */
@@ -70,6 +71,22 @@ final class QueueWorker {
             }
             recordDropped();
             return false;
+        }
+    }
+
+    /**
+     * For a worker that stops: waits for the requests that have outlasted their claims, and marks their answers. An event
+     * whose lane stays locked is sent again later.
+     */
+    void finishLateRequests() {
+        OpenQueue queue = open;
+        flow.lateAnswers().awaitAll();
+        for (int claims = 0;
+                queue != null
+                        && claims < MAX_CLAIMS_AT_STOP
+                        && !flow.lateAnswers().answeredEventIds().isEmpty();
+                claims++) {
+            queue.processor().run(ClaimProcessor.Purpose.USUAL);
         }
     }
 

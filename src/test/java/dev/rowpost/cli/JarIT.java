@@ -74,7 +74,7 @@ class JarIT {
     }
 
     @Test
-    void sigtermFinishesTheBatchInHandAndExitsZero() throws Exception {
+    void sigtermFinishesTheRequestInHandAndExitsZero() throws Exception {
         int port = Child.freePort();
         Endpoint http = new Endpoint("http://127.0.0.1:" + port);
         Receiver receiver = shop.db.closeLater(new Receiver());
@@ -87,9 +87,10 @@ class JarIT {
         assertThat(http.body("/")).contains("<title>Rowpost</title>");
         assertThat(http.metrics()).containsKey("rowpost_source_up");
 
+        await().atMost(Duration.ofMinutes(1)).until(() -> shop.statuses().equals(List.of("retrying|1")));
         worker.destroy();
         await().until(() -> http.status("/health/ready") == 503);
-        assertThat(shop.statuses()).containsExactly("pending|1");
+        assertThat(worker.isAlive()).isTrue();
         reply.complete(204);
 
         assertThat(exitCode(worker)).as(stderr()).isZero();

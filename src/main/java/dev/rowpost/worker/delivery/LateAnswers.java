@@ -72,6 +72,15 @@ public final class LateAnswers {
                 .toList();
     }
 
+    /** Waits until every request has its answer, which its limit bounds. */
+    public void awaitAll() {
+        List<Request> requests;
+        synchronized (this) {
+            requests = List.copyOf(byEventId.values());
+        }
+        requests.forEach(request -> request.answer().join());
+    }
+
     /** Whether an event still waits for its answer, or for the try that shows whose fault its failure was. */
     public synchronized boolean anyUndecided() {
         return !byEventId.isEmpty() || clock.instant().isBefore(lastExpectedRetry);
