@@ -15,10 +15,10 @@ import org.slf4j.LoggerFactory;
 /** Runs the steps of a queue's views, each at a size that keeps it short. A queue's threads share one instance. */
 final class ViewFeeder {
     private static final Logger LOG = LoggerFactory.getLogger(ViewFeeder.class);
-    private static final Duration TARGET_TIME = Duration.ofMillis(100);
+    private static final Duration TARGET_TIME = Duration.ofMillis(200);
     private static final Duration ERROR_PAUSE = Duration.ofSeconds(1);
     private static final int FIRST_SIZE = 250;
-    private static final int MAX_SIZE = 4000;
+    private static final int MAX_SIZE = 8000;
     private static final int PAUSE_FACTOR = 2;
     private static final String TIMED_OUT = "57014";
 
@@ -73,12 +73,12 @@ final class ViewFeeder {
         }
         Duration took = Durations.since(began, flow.clock());
         // A step's fixed cost may pass the target by itself. Then smaller steps would only be slower.
-        boolean slow = took.compareTo(TARGET_TIME.multipliedBy(10)) > 0;
+        boolean slow = took.compareTo(TARGET_TIME.multipliedBy(5)) > 0;
         int size = pace.size();
         if (slow && taken > size / 2) {
             size = Math.max(1, size / 2);
         } else if (taken >= size
-                && took.compareTo(size < FIRST_SIZE * 4 ? TARGET_TIME.multipliedBy(5) : TARGET_TIME) < 0) {
+                && took.compareTo(size < FIRST_SIZE * 4 ? TARGET_TIME.multipliedBy(2) : TARGET_TIME) < 0) {
             size = Math.min(MAX_SIZE, size * 2);
         }
         // After a link has found many keys, further changes of its table gather for a while, and then share one
