@@ -32,7 +32,8 @@ class StacksTest {
                 run(stack, "after", Database.empty().url(), Database.empty().url(), stack));
 
         assertThat(after.remove(after.size() - 1)).isEqualTo("copies [hello] after 2 attempts");
-        assertThat(after.removeIf(fact -> fact.matches("bean (rowpost(Worker|Outbox|Tester|TesterInjection)|dev.rowpost.*)")))
+        assertThat(after.removeIf(
+                        fact -> fact.matches("bean (rowpost(Worker|Outbox|Tester|TesterInjection)|dev.rowpost.*)")))
                 .isTrue();
         assertThat(after).containsExactlyElementsOf(before).contains(sign);
     }

@@ -68,7 +68,7 @@ class ShopTest {
                 .hasMessageContaining("REQUIRES_NEW");
     }
 
-@Test
+    @Test
     void aPaymentIsBookedByJpaAndJdbcOrByNeither() {
         // The second payment fails in JDBC after the JPA call, and the third in JPA's flush after the JDBC call.
         DATABASE.run("""
