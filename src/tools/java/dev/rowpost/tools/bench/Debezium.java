@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import javax.tools.ToolProvider;
 
@@ -35,14 +36,28 @@ final class Debezium {
         }
     }
 
+    /** Writes JSON Lines until it is closed. */
     static Child start(Bench bench, Database database, String slot, int pollMillis, Path file) throws Exception {
+        return start(bench, database, slot, pollMillis, List.of("file", file.toString()));
+    }
+
+    /** Returns once the broker has acknowledged so many events. */
+    static void drainToKafka(Bench bench, WalBacklog backlog, String address, String topic, int count)
+            throws Exception {
+        List<String> destination = List.of("kafka", address, topic, String.valueOf(count));
+        try (Child child = start(bench, backlog.database(), backlog.freshSlot(), POLL_FOR_THROUGHPUT, destination)) {
+            child.succeed();
+        }
+    }
+
+    private static Child start(Bench bench, Database database, String slot, int pollMillis, List<String> destination)
+            throws Exception {
         String classpath = bench.shared(NAME, String.class, () -> {
             String jars = PeerClasspath.of("debezium");
             String classes =
                     Files.createDirectory(bench.scratch().path("debezium")).toString();
-            String source = PeerClasspath.folder("debezium")
-                    .resolve("DebeziumToFile.java")
-                    .toString();
+            String source =
+                    PeerClasspath.folder("debezium").resolve("Start.java").toString();
             if (ToolProvider.getSystemJavaCompiler()
                             .run(null, null, null, "-proc:none", "-cp", jars, "-d", classes, source)
                     != 0) {
@@ -50,7 +65,7 @@ final class Debezium {
             }
             return classes + File.pathSeparator + jars;
         });
-        List<String> command = List.of(
+        List<String> command = new ArrayList<>(List.of(
                 Child.JAVA,
                 "-Xms2g",
                 "-Xmx2g",
@@ -58,12 +73,13 @@ final class Debezium {
                 "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
                 "-cp",
                 classpath,
-                "DebeziumToFile",
+                "Start",
                 String.valueOf(database.port()),
                 database.name(),
                 slot,
                 String.valueOf(pollMillis),
-                file.toString());
+                bench.scratch().path("debezium.offsets").toString()));
+        command.addAll(destination);
         return bench.scratch().closeLater(new Child(command, bench.scratch().path("debezium.log")));
     }
 }

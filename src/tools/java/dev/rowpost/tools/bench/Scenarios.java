@@ -58,7 +58,7 @@ final class Scenarios {
                     "replay",
                     "a replay of 1 million events, and the latency of live ones meanwhile",
                     PartnerFeed::replay),
-            new Scenario("kafka", "1 million events to Kafka, beside a bare client", SinkRates::kafka),
+            new Scenario("kafka", "1 million events to Kafka, beside Debezium and a bare client", KafkaRates::run),
             new Scenario("opensearch", "500,000 events to OpenSearch, beside a bare client", SinkRates::openSearch),
             new Scenario(
                     "rabbitmq",

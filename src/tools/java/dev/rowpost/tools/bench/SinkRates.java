@@ -2,19 +2,17 @@ package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.peers.Footprint;
-import dev.rowpost.tools.peers.KafkaBroker;
 import dev.rowpost.tools.peers.SearchNode;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 
-/** How much of a bare client's rate Kafka and OpenSearch get from a backlog. Each run is a fresh process. */
+/** How much of a bare client's rate OpenSearch gets from a backlog. Each run is a fresh process. */
 final class SinkRates {
 
     static final String BARE = "Bare client";
-    private static final int PARTITIONS = 4;
+
     private static final String INDEX = """
             {"settings": {"number_of_replicas": 0},
              "mappings": {"properties": {"id": {"type": "long"}, "sku": {"type": "keyword"}, "price": {"type": "double"},
@@ -22,25 +20,10 @@ final class SinkRates {
 
     private SinkRates() {}
 
-    /** Sends so many events to a new topic or index of this name, and returns the seconds that it took. */
+    /** Sends so many events to a new index of this name, and returns the seconds that it took. */
     @FunctionalInterface
     private interface Loader {
         double load(String name, int count) throws Exception;
-    }
-
-    static void kafka(Bench bench) throws Exception {
-        try (KafkaBroker broker = new KafkaBroker(Footprint.FULL)) {
-            int count = bench.scaled(1_000_000);
-            String sink = "{type: kafka, bootstrap_servers: '" + broker.address() + "', topic: %s}";
-            bench.compare(
-                    build -> toKafka(broker, count, (topic, share) -> drain(build, sink.formatted(topic), share)),
-                    new Contestant(
-                            BARE,
-                            toKafka(
-                                    broker,
-                                    count,
-                                    (topic, share) -> bare(bench, "kafka", broker.address(), topic, share))));
-        }
     }
 
     static void openSearch(Bench bench) throws Exception {
@@ -56,17 +39,6 @@ final class SinkRates {
                                     count,
                                     (index, share) -> bare(bench, "opensearch", node.url(), index, share))));
         }
-    }
-
-    private static Contestant.Trial toKafka(KafkaBroker broker, int count, Loader loader) {
-        return round -> {
-            String topic = "items-" + UUID.randomUUID();
-            broker.createTopic(topic, PARTITIONS, Map.of());
-            double seconds = loader.load(topic, round.share(count));
-            Round.requireAll(round.share(count), broker.size(topic));
-            broker.deleteTopic(topic);
-            round.record(metric(count, "Kafka"), round.share(count) / seconds);
-        };
     }
 
     private static Contestant.Trial toSearch(SearchNode node, int count, Loader loader) {

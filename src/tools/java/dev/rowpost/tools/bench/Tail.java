@@ -15,7 +15,8 @@ import java.util.concurrent.CompletableFuture;
 
 /** Follows a file of JSON Lines, Rowpost's or Debezium's, and notes when each row's id first appears in a whole line. */
 final class Tail implements AutoCloseable {
-    private static final String MARK = "\"after\":{\"id\":";
+    /** What comes before a row's id in either's JSON. */
+    static final String MARK = "\"after\":{\"id\":";
 
     private final Path file;
     private final CompletableFuture<Void> reader;

@@ -137,16 +137,23 @@ public final class KafkaBroker implements AutoCloseable {
 
     /** All that the topic holds, in order within each partition. */
     public List<ConsumerRecord<String, String>> records(String topic) {
+        List<ConsumerRecord<String, String>> records = new ArrayList<>();
+        forEachRecord(topic, records::add);
+        return records;
+    }
+
+    /** The same, for a topic that is too large to keep in memory. */
+    public void forEachRecord(String topic, Consumer<ConsumerRecord<String, String>> action) {
         try (KafkaConsumer<String, String> consumer = consumer()) {
             List<TopicPartition> partitions = partitions(consumer, topic);
             consumer.assign(partitions);
             consumer.seekToBeginning(partitions);
-            long size = size(consumer, topic);
-            List<ConsumerRecord<String, String>> records = new ArrayList<>();
-            while (records.size() < size) {
-                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+            long left = size(consumer, topic);
+            while (left > 0) {
+                var records = consumer.poll(Duration.ofMillis(100));
+                records.forEach(action);
+                left -= records.count();
             }
-            return records;
         }
     }
 
