@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.TestDatabase;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -34,7 +33,7 @@ class FailoverTest {
         server.run("ALTER DATABASE " + server.name() + " SET default_transaction_read_only = on");
         Cli worker = shop.start("run");
         // Only a pool keeps a connection idle for so long.
-        await().atMost(Duration.ofMinutes(1)).until(() -> !worker.isRunning() || server.number("""
+        await().until(() -> !worker.isRunning() || server.number("""
       SELECT count(*) FROM pg_stat_activity
       WHERE datname = current_database() AND application_name = 'rowpost' AND state = 'idle'
         AND backend_start < now() - interval '200 ms'""") > 0);
@@ -43,6 +42,6 @@ class FailoverTest {
 
         server.run("ALTER DATABASE " + server.name() + " RESET default_transaction_read_only");
 
-        await().atMost(Duration.ofMinutes(1)).until(() -> shop.statuses().equals(List.of("processed|1")));
+        await().until(() -> shop.statuses().equals(List.of("processed|1")));
     }
 }

@@ -12,7 +12,6 @@ import dev.rowpost.tools.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -83,11 +82,11 @@ class JarIT {
         receiver.answer(body -> reply.join());
         shop.configure("http: {listen: '127.0.0.1:" + port + "'}\nqueues: {q: {sink: " + receiver.sink() + "}}");
         Process worker = start(Map.of(), shop.insert(1, 1).withConfig("run"));
-        await().atMost(Duration.ofMinutes(1)).until(() -> receiver.bodies.size() == 1);
+        await().until(() -> receiver.bodies.size() == 1);
         assertThat(http.body("/")).contains("<title>Rowpost</title>");
         assertThat(http.metrics()).containsKey("rowpost_source_up");
 
-        await().atMost(Duration.ofMinutes(1)).until(() -> shop.statuses().equals(List.of("retrying|1")));
+        await().until(() -> shop.statuses().equals(List.of("retrying|1")));
         worker.destroy();
         await().until(() -> http.status("/health/ready") == 503);
         assertThat(worker.isAlive()).isTrue();

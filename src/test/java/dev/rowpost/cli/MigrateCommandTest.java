@@ -9,7 +9,6 @@ import dev.rowpost.tools.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -50,13 +49,11 @@ class MigrateCommandTest {
 
         List<Cli> both = List.of(Cli.start(command), Cli.start(command));
         // One is in mid-script, and the other waits for its turn.
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> db.number("""
+        await().until(() -> db.number("""
                         SELECT count(*) FROM pg_stat_activity
                         WHERE datname = current_database() AND wait_event = 'advisory'""") == 2
-                        && db.number(
-                                        "SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted")
-                                > 0);
+                && db.number("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND objid = 1 AND NOT granted")
+                        > 0);
         gate.close();
 
         both.forEach(Cli::succeeded);

@@ -8,7 +8,6 @@ import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Session;
 import java.io.IOException;
-import java.time.Duration;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -112,8 +111,6 @@ class MonitoredRunTest {
     }
 
     private static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Duration.ofMinutes(1))
-                .ignoreExceptionsInstanceOf(IOException.class)
-                .untilAsserted(assertion);
+        await().ignoreExceptionsInstanceOf(IOException.class).untilAsserted(assertion);
     }
 }

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.TestServer;
 import java.io.IOException;
-import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -58,7 +57,7 @@ class OperatorCommandsTest {
                 WHERE datname = current_database() AND application_name = 'rowpost'""");
         shop.insert(1, 7);
 
-        await().atMost(Duration.ofMinutes(1)).until(() -> watch.out().contains("\"pending\":7"));
+        await().until(() -> watch.out().contains("\"pending\":7"));
         assertThat(watch.err()).contains("No connection");
         assertThat(watch.stop()).isZero();
     }

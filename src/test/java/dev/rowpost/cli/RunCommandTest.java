@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Path;
-import java.time.Duration;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -91,8 +90,7 @@ class RunCommandTest {
         Cli worker = shop.start("run");
 
         shop.insert(1, 1);
-        await().atMost(Duration.ofMinutes(1))
-                .untilAsserted(() -> assertThat(shop.statuses()).containsExactly("processed|1"));
+        await().untilAsserted(() -> assertThat(shop.statuses()).containsExactly("processed|1"));
 
         assertThat(worker.isRunning()).isTrue();
         assertThat(worker.stop()).isZero();

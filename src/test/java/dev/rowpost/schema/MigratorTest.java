@@ -124,9 +124,7 @@ class MigratorTest {
         Migrator.migrate(db.dataSource());
         Session report = db.session().run("BEGIN; TABLE rowpost._queue");
         CompletableFuture<Migrator.Result> upgrade = inBackground(NextRelease.migrator(db, Duration.ofMinutes(1)));
-        await().pollInterval(Duration.ofMillis(10))
-                .atMost(Duration.ofMinutes(1))
-                .until(() -> waitingForLocks() == 1);
+        await().pollInterval(Duration.ofMillis(10)).until(() -> waitingForLocks() == 1);
 
         // This queues behind the upgrade's request, and would wait for the report if that request stayed.
         db.run("UPDATE rowpost._queue SET paused = paused");

@@ -123,7 +123,7 @@ class UpgradeTest {
         await().until(() -> written.isDone() || db.number("SELECT count(*) FROM t") > atUpgrade);
         writing.set(false);
         int rows = written.join();
-        await().atMost(Duration.ofMinutes(1)).until(() -> db.number("SELECT pending FROM rowpost.queues") == 0);
+        await().until(() -> db.number("SELECT pending FROM rowpost.queues") == 0);
         assertThat(received.stream()
                         .map(event -> Integer.valueOf(event.keyText()))
                         .distinct()

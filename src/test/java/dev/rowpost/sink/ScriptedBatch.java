@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Hands events to a sink without a worker, and keeps its answers. With no evidence at hand, a failure's guess decides. */
 public final class ScriptedBatch implements SourceBatch {
@@ -29,6 +30,7 @@ public final class ScriptedBatch implements SourceBatch {
     private final List<Event> events;
     private final Map<Integer, Outcome> answers = new ConcurrentHashMap<>();
     private long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
+    private @Nullable Duration fixedTimeLeft;
     private final List<CompletableFuture<?>> requests = new ArrayList<>();
     private final List<SinkUnavailableException> outages = new CopyOnWriteArrayList<>();
     private Set<Long> laterEvents = Set.of();
@@ -45,6 +47,12 @@ public final class ScriptedBatch implements SourceBatch {
 
     public ScriptedBatch within(Duration time) {
         deadline = System.nanoTime() + time.toNanos();
+        return this;
+    }
+
+    /** Stops the batch's clock, so that a request gets all of this time however late a busy machine starts it. */
+    public ScriptedBatch alwaysLeft(Duration time) {
+        fixedTimeLeft = time;
         return this;
     }
 
@@ -133,7 +141,9 @@ public final class ScriptedBatch implements SourceBatch {
 
     @Override
     public Duration timeLeft() {
-        return Duration.ofNanos(Math.max(1_000_000, deadline - System.nanoTime()));
+        return fixedTimeLeft != null
+                ? fixedTimeLeft
+                : Duration.ofNanos(Math.max(1_000_000, deadline - System.nanoTime()));
     }
 
     @Override

@@ -12,7 +12,6 @@ import dev.rowpost.tools.peers.RabbitServer;
 import dev.rowpost.tools.peers.RedisServer;
 import dev.rowpost.worker.SteppedWorker;
 import io.nats.client.api.DiscardPolicy;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -48,7 +47,7 @@ class BrokerQueueTest extends BrokerFixture {
                 .isEqualTo(30);
 
         server.with(channel -> channel.queueBind(name, name, "us"));
-        await().atMost(Duration.ofMinutes(1)).until(() -> {
+        await().until(() -> {
             worker.drain();
             return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'") == 60;
         });
@@ -68,7 +67,7 @@ class BrokerQueueTest extends BrokerFixture {
                 .containsExactly("pending|0");
 
         server.with(streams -> streams.purgeStream(name));
-        await().atMost(Duration.ofMinutes(1)).until(() -> {
+        await().until(() -> {
             worker.pass();
             return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'") == 3;
         });

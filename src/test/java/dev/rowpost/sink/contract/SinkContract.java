@@ -3,11 +3,15 @@ package dev.rowpost.sink.contract;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.Sink;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.worker.SteppedWorker;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -174,9 +178,11 @@ abstract class SinkContract {
     void givesUpOnASilentDestinationWhileItsClaimStillHolds() throws Exception {
         AtomicBoolean watching = new AtomicBoolean();
         CompletableFuture<Void> returned = new CompletableFuture<>();
-        worker(Map.of("threads", 1, "claim_timeout", SHORT_CLAIM), (sink, batch) -> {
+        // A sink that waited for its own timeout, 8 s at least, would lose this claim. The deadline comes well before
+        // the claim's end, so that a busy machine doesn't lose it too.
+        worker(Map.of("threads", 1, "claim_timeout", "7s"), (sink, batch) -> {
                     try {
-                        sink.deliver(batch);
+                        sink.deliver(watching.get() ? withDeadline(batch, Duration.ofSeconds(2)) : batch);
                     } finally {
                         if (watching.get()) {
                             returned.completeAsync(
@@ -236,6 +242,22 @@ abstract class SinkContract {
         return Workers.open(db, "q", new WatchedSink(Workers.sink(destination.options()), steps), settings);
     }
 
+    private static Batch withDeadline(Batch batch, Duration time) {
+        long end = System.nanoTime() + time.toNanos();
+        return (Batch) Proxy.newProxyInstance(
+                SourceBatch.class.getClassLoader(), new Class<?>[] {SourceBatch.class}, (proxy, method, arguments) -> {
+                    try {
+                        return switch (method.getName()) {
+                            case "timeLeft" -> Duration.ofNanos(Math.max(1_000_000, end - System.nanoTime()));
+                            case "shouldWrapUp" -> System.nanoTime() - end >= 0 || batch.shouldWrapUp();
+                            default -> method.invoke(batch, arguments);
+                        };
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
+    }
+
     private void insert(int first, int last) {
         db.run("INSERT INTO items SELECT generate_series(?, ?)", first, last);
     }
@@ -293,8 +315,6 @@ abstract class SinkContract {
     }
 
     private static void eventually(Callable<Boolean> condition) {
-        await().atMost(Duration.ofMinutes(1))
-                .pollInterval(Duration.ofMillis(20))
-                .until(condition);
+        await().pollInterval(Duration.ofMillis(20)).until(condition);
     }
 }

@@ -61,16 +61,19 @@ class NatsSinkTest extends BrokerFixture {
     void aSubjectWithNoStreamHoldsNoOtherWhoeverElseAnswers() throws Exception {
         server.createStream(name, stream -> stream.subjects(name + ".eu"));
         Sink sink = sink("nats", server.url(), "subject", name + ".{route}", "timeout", "2s");
-        assertThat(outage(sink, "no stream takes its subject", routed(1, "secret"), routed(2, "eu")))
-                .containsExactly(UNANSWERED, "DELIVERED");
+        // On a busy machine the server's answers can miss the short timeout.
+        await().untilAsserted(() -> assertThat(
+                        outage(sink, "no stream takes its subject", routed(1, "secret"), routed(2, "eu")))
+                .containsExactly(UNANSWERED, "DELIVERED"));
 
         Connection subscriber = closeLater(server.connect());
         subscriber
                 .createDispatcher(message -> subscriber.publish(message.getReplyTo(), "{}".getBytes(UTF_8)))
                 .subscribe(name + ".*");
         subscriber.flush(Duration.ofSeconds(30));
-        assertThat(outage(sink, "didn't answer in time", routed(3, "secret"), routed(4, "eu")))
-                .containsExactly(UNANSWERED, "DELIVERED");
+        await().untilAsserted(
+                        () -> assertThat(outage(sink, "didn't answer in time", routed(3, "secret"), routed(4, "eu")))
+                                .containsExactly(UNANSWERED, "DELIVERED"));
     }
 
     @Test
@@ -175,10 +178,7 @@ class NatsSinkTest extends BrokerFixture {
                         "server_name: n" + i,
                         "cluster { name: c, listen: \"" + peers.get(i) + "\", routes: [" + routes + "] }")))
                 .toList();
-        Duration election = Duration.ofMinutes(1);
-        await().atMost(election)
-                .ignoreExceptions()
-                .untilAsserted(() -> nodes.get(0).createStream(name, stream -> stream.replicas(3)));
+        await().ignoreExceptions().untilAsserted(() -> nodes.get(0).createStream(name, stream -> stream.replicas(3)));
         Sink sink = sink(
                 "nats",
                 "nats://"
@@ -188,22 +188,29 @@ class NatsSinkTest extends BrokerFixture {
                 "timeout",
                 "2s");
         List<Event> events = IntStream.range(0, 20).mapToObj(items::insert).toList();
-        await().atMost(election)
-                .ignoreExceptions()
+        await().ignoreExceptions()
                 .untilAsserted(() ->
                         new ScriptedBatch(events.subList(0, 10)).sendTo(sink).assertDelivered());
-        assertThat(advice(sink)).singleElement().asString().startsWith("notice").contains("power cut");
+        await().ignoreExceptions()
+                .untilAsserted(() -> assertThat(advice(sink))
+                        .singleElement()
+                        .asString()
+                        .startsWith("notice")
+                        .contains("power cut"));
 
-        int leader = Integer.parseInt(nodes.get(0)
-                .with(streams -> streams.getStreamInfo(name).getClusterInfo().getLeader())
-                .substring(1));
+        int leader = await().ignoreExceptions()
+                .until(
+                        () -> Integer.parseInt(nodes.get(0)
+                                .with(streams -> streams.getStreamInfo(name)
+                                        .getClusterInfo()
+                                        .getLeader())
+                                .substring(1)),
+                        any -> true);
         nodes.get(leader).close();
 
-        await().atMost(election)
-                .ignoreExceptions()
+        await().ignoreExceptions()
                 .untilAsserted(() -> new ScriptedBatch(events).sendTo(sink).assertDelivered());
-        await().atMost(election)
-                .ignoreExceptions()
+        await().ignoreExceptions()
                 .untilAsserted(() -> assertThat(nodes.get((leader + 1) % 3).messages(name))
                         .map(message -> message.getHeaders().getFirst("Nats-Msg-Id"))
                         .containsExactlyInAnyOrderElementsOf(

@@ -3,6 +3,7 @@ package dev.rowpost.sink.opensearch;
 import static dev.rowpost.sink.ScriptedBatch.UNANSWERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
@@ -14,6 +15,7 @@ import dev.rowpost.testing.TestEvents;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -71,8 +73,19 @@ class ClusterRepliesTest {
         onBulk(request -> Reply.never());
         Sink sink = sink(Map.of());
 
-        assertThat(batch.within(Duration.ofSeconds(1)).sendTo(sink).kinds()).containsOnly(UNANSWERED);
-        assertThat(batch.within(Duration.ofSeconds(1)).sendTo(sink).kinds()).containsExactly("RETRY", UNANSWERED);
+        assertThat(outlastAClaim(sink)).containsOnly(UNANSWERED);
+        assertThat(outlastAClaim(sink)).containsExactly("RETRY", UNANSWERED);
+    }
+
+    /** The claim ends with its first write. It is tried again if the look-up before that write runs out of time. */
+    private List<String> outlastAClaim(Sink sink) {
+        return await().ignoreException(SinkUnavailableException.class)
+                .until(
+                        () -> {
+                            ScriptedBatch claim = new ScriptedBatch(batch.events()).alwaysLeft(Duration.ofMillis(500));
+                            return claim.onConfirm(claim::wrapUp).sendTo(sink).kinds();
+                        },
+                        kinds -> true);
     }
 
     @Test

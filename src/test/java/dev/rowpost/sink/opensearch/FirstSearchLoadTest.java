@@ -73,8 +73,7 @@ class FirstSearchLoadTest {
     }
 
     private void finish(SteppedWorker worker) {
-        await().atMost(Duration.ofMinutes(1))
-                .pollInterval(Duration.ofMillis(1))
+        await().pollInterval(Duration.ofMillis(1))
                 .until(() -> worker.drain() == 0
                         && source.lines("SELECT DISTINCT state FROM rowpost.backfills")
                                 .equals(List.of("done")));

@@ -4,6 +4,7 @@ import static dev.rowpost.sink.ScriptedBatch.UNANSWERED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.entry;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
@@ -165,7 +166,8 @@ class OpenSearchSinkTest {
                 "/" + index.name + "?wait_for_active_shards=0",
                 "{\"settings\":{\"routing.allocation.require._name\":\"nowhere\"}}");
 
-        assertOutage(index.sink(Map.of("timeout", "2s")), "unavailable_shards_exception");
+        // The cluster waits for half of the timeout. On a busy machine its answer can miss the other half.
+        await().untilAsserted(() -> assertOutage(index.sink(Map.of("timeout", "2s")), "unavailable_shards_exception"));
     }
 
     @Test

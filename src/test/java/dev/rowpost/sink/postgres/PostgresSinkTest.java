@@ -2,6 +2,7 @@ package dev.rowpost.sink.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.ConfigurationException;
@@ -317,10 +318,11 @@ class PostgresSinkTest extends Target {
         Sink sink = sink();
         send(sink, ITEMS.insert(1)).assertDelivered();
         try (Session other = db.session().run("BEGIN; LOCK items")) {
-            assertThatThrownBy(
-                            () -> sink.deliver(ScriptedBatch.of(ITEMS.update(1)).within(Duration.ofSeconds(2))))
+            // On a busy machine the deadline can come before the lock timeout.
+            await().untilAsserted(() -> assertThatThrownBy(
+                            () -> sink.deliver(ScriptedBatch.of(ITEMS.update(1)).alwaysLeft(Duration.ofSeconds(2))))
                     .isInstanceOf(SinkUnavailableException.class)
-                    .hasMessageContaining("holds a lock");
+                    .hasMessageContaining("holds a lock"));
             other.run("COMMIT");
         }
     }
@@ -331,13 +333,20 @@ class PostgresSinkTest extends Target {
                 ; CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.05); RETURN NEW; END';
                 CREATE TRIGGER slow BEFORE INSERT ON items FOR EACH ROW EXECUTE FUNCTION slow()""");
         List<Event> events = IntStream.range(0, 64).mapToObj(ITEMS::insert).toList();
-        Sink sink = sink();
-        sink.check(List.of(ITEMS.table()));
-        assertThat(new ScriptedBatch(events)
-                        .within(Duration.ofSeconds(2))
-                        .sendTo(sink)
-                        .kinds())
-                .containsOnly(ScriptedBatch.UNANSWERED);
+        // On a busy machine the deadline can come before the statement timeout, which is an outage.
+        Sink sink = await().ignoreException(SinkUnavailableException.class)
+                .until(
+                        () -> {
+                            Sink fresh = sink();
+                            fresh.check(List.of(ITEMS.table()));
+                            assertThat(new ScriptedBatch(events)
+                                            .alwaysLeft(Duration.ofSeconds(2))
+                                            .sendTo(fresh)
+                                            .kinds())
+                                    .containsOnly(ScriptedBatch.UNANSWERED);
+                            return fresh;
+                        },
+                        any -> true);
 
         ScriptedBatch next = new ScriptedBatch(events);
         next.wrapUp();

@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.worker.SteppedWorker;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -53,8 +52,7 @@ class ReplicationTest {
 
         source.run("ALTER TABLE items RENAME name TO title; INSERT INTO items VALUES (2, 'b'), (3, 'c')");
         String problems = "SELECT problem FROM rowpost.problems WHERE severity = 'error'";
-        await().atMost(Duration.ofSeconds(30))
-                .until(() -> !source.lines(problems).isEmpty());
+        await().until(() -> !source.lines(problems).isEmpty());
         assertThat(source.lines(problems)).singleElement().asString().contains("has no column title, which was name");
         assertThat(source.lines("SELECT status, attempts FROM rowpost.events WHERE id > 1"))
                 .containsOnly("pending|0");
@@ -103,10 +101,8 @@ class ReplicationTest {
                 .run("SELECT rowpost.capture('q', 'items', replace => true)")
                 .run("INSERT INTO items VALUES (1, 3)");
         worker(true).start();
-        await().atMost(Duration.ofSeconds(30))
-                .until(() -> source.lines("SELECT problem FROM rowpost.problems")
-                        .toString()
-                        .contains("ADD PRIMARY KEY"));
+        await().until(() ->
+                source.lines("SELECT problem FROM rowpost.problems").toString().contains("ADD PRIMARY KEY"));
         assertThat(copy.lines("TABLE items")).isEmpty();
 
         copy.run(widen);
@@ -292,7 +288,7 @@ class ReplicationTest {
     }
 
     private void awaitSame(String... tables) {
-        await().atMost(Duration.ofSeconds(60)).untilAsserted(() -> {
+        await().untilAsserted(() -> {
             assertThat(undelivered()).isEmpty();
             assertSame(tables);
         });

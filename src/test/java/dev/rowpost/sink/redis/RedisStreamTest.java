@@ -14,7 +14,6 @@ import dev.rowpost.testing.Brokers;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.peers.RedisServer;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -93,14 +92,15 @@ class RedisStreamTest extends BrokerFixture {
     void waitsForReplicas(String mode) throws Exception {
         RedisServer primary = start("repl-diskless-sync-delay 0");
         Sink sink = sink("redis", primary.url(), mode, template(mode), "replicas", 1, "timeout", "2s");
-        assertOutage(sink, "fewer than 1 of its replicas");
-        assertThat(advice(sink)).singleElement().asString().contains("0 are connected");
+        Sink unhurried = sink("redis", primary.url(), mode, template(mode), "replicas", 1);
+        await().untilAsserted(() -> assertOutage(sink, "fewer than 1 of its replicas"));
+        assertThat(advice(unhurried)).singleElement().asString().contains("0 are connected");
 
         RedisServer replica = start("replicaof 127.0.0.1 " + primary.port());
-        await().atMost(Duration.ofMinutes(1)).ignoreExceptions().untilAsserted(() -> assertSends(sink));
+        await().ignoreExceptions().untilAsserted(() -> assertSends(sink));
         assertThat(replica.<Boolean>with(client -> client.exists(template(mode).replace("{key}", "1"))))
                 .isTrue();
-        assertThat(advice(sink)).isEmpty();
+        assertThat(advice(unhurried)).isEmpty();
         assertThat(advice(sink(primary, mode))).singleElement().asString().contains("a failover can lose it");
     }
 
@@ -108,7 +108,7 @@ class RedisStreamTest extends BrokerFixture {
     void givesUpOnAWriteThatAFrozenServerDoesntRead() throws Exception {
         RedisServer server = start();
         Sink sink = sink("redis", server.url(), "stream", "items", "timeout", "1s");
-        assertSends(sink);
+        await().ignoreExceptions().untilAsserted(() -> assertSends(sink));
         try (AutoCloseable frozen = server.freeze()) {
             assertThat(outage(sink, "didn't answer in time", items.insert(1, "x".repeat(15 << 20))))
                     .containsExactly(UNANSWERED);

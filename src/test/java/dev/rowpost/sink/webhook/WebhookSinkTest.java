@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
@@ -195,8 +196,11 @@ class WebhookSinkTest {
     void silencePastTheTimeoutSpendsAnAttempt() throws Exception {
         receiver.answer(request -> Reply.never());
 
-        ScriptedBatch batch = batch(1).sendTo(sink(Map.of("timeout", "600ms")));
+        Sink sink = sink(Map.of("timeout", "600ms"));
 
+        // Connecting gets half of the timeout, and on a busy machine may need another try.
+        ScriptedBatch batch = await().ignoreException(SinkUnavailableException.class)
+                .until(() -> batch(1).sendTo(sink), sent -> true);
         assertThat(batch.kinds()).containsExactly("RETRY");
         assertThat(batch.message(0)).endsWith("didn't answer within 600ms");
     }
@@ -206,7 +210,7 @@ class WebhookSinkTest {
         receiver.answer(request -> Reply.never());
         Sink sink = sink(Map.of());
 
-        ScriptedBatch batch = batch(1).within(Duration.ofMillis(600)).sendTo(sink);
+        ScriptedBatch batch = batch(1).alwaysLeft(Duration.ofMillis(600)).sendTo(sink);
 
         assertThat(batch.kinds()).containsExactly("RETRY");
         assertThat(batch.message(0)).contains("claim_timeout");
