@@ -35,7 +35,7 @@ final class UninstallCommand extends Subcommand {
                     .forEach(obstacle -> terminal.result((result.removed() ? "Forced: " : "Problem: ") + obstacle));
             terminal.result(
                     result.removed()
-                            ? "Rowpost is removed. The extension hstore is left as it was."
+                            ? "Rowpost is removed. The extension hstore stays, unless it was in schema rowpost."
                             : "Nothing was removed. Mend this, or add --force.");
             if (!result.revokes().isEmpty()) {
                 terminal.result(

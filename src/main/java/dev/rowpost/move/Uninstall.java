@@ -6,7 +6,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Removes Rowpost's triggers, grants and schema in one transaction. The extension hstore stays. */
+/**
+ * Removes Rowpost's triggers, grants and schema in one transaction. The extension hstore stays, unless it is in that schema,
+ * where Rowpost installs it if the database has no schema public.
+ */
 public final class Uninstall {
     /**
      * The outcome.
@@ -31,6 +34,8 @@ public final class Uninstall {
             FROM pg_depend d, pg_identify_object(d.refclassid, d.refobjid, 0) r, pg_identify_object(d.classid, d.objid, d.objsubid) o
             WHERE d.deptype = 'n' AND d.refobjid >= 16384 AND r.schema = 'rowpost' AND o.schema IS DISTINCT FROM 'rowpost'
                 AND o.identity !~ '^"!rowpost_|(^| )(on|for|of) rowpost\\.'
+              AND NOT EXISTS (SELECT FROM pg_depend member JOIN pg_extension e ON e.oid = member.refobjid
+                              WHERE (member.classid, member.objid, member.deptype) = (d.classid, d.objid, 'e') AND extname = 'hstore')
             UNION ALL
             SELECT format('%s %s is in schema rowpost, and would be dropped with it', type, identity) FROM (""" + OwnObjects.OTHERS + ") others";
     private static final String GRANTS = """

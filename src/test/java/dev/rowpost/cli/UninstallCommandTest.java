@@ -3,6 +3,7 @@ package dev.rowpost.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Session;
 import java.time.Duration;
@@ -48,6 +49,27 @@ class UninstallCommandTest {
         assertThat(shop.db.number("SELECT count(*) FROM rowpost.failed_backup")).isZero();
 
         shop.run("uninstall", "--force").succeeded();
+    }
+
+    @Test
+    void withoutSchemaPublicItRemovesItsOwnHstoreUnlessTheUserHasUsedThat() throws Exception {
+        try (TestDatabase db = TestDatabase.empty()) {
+            db.superuser().run("DROP SCHEMA public");
+            Cli.run("migrate", "--url", db.url()).succeeded();
+            db.run("CREATE SCHEMA app; CREATE TABLE app.t (id int PRIMARY KEY, tags rowpost.hstore)");
+            db.run("SELECT rowpost.create_queue('q'), rowpost.capture('q', 'app.t')");
+
+            assertThat(Cli.run("uninstall", "--url", db.url())
+                            .exited(Exit.FOUND)
+                            .out())
+                    .contains("app.t.tags")
+                    .hasLineCount(2);
+
+            db.run("ALTER TABLE app.t DROP tags");
+            Cli.run("uninstall", "--url", db.url()).succeeded();
+            assertThat(db.number("SELECT count(*) FROM pg_namespace WHERE nspname = 'rowpost'"))
+                    .isZero();
+        }
     }
 
     @Test
