@@ -96,6 +96,11 @@ final class Builtins {
         define("INDEX", "reduce rows as $row ({}; .[$row | f | tostring] = $row)", "rows", "f");
         define("INDEX", "INDEX(.[]; f)", "f");
 
+        Function getPath = SCOPE.getFunction("getpath", 1);
+        add(
+                "getpath/1",
+                (scope, arguments, in, path, output, version) ->
+                        getPath.apply(scope, List.of(ArrayIndex.inPath(arguments.get(0))), in, path, output, version));
         checkFirst("_match_impl", 3, Regexes::trySearch);
         add(
                 "_sub_impl/3",

@@ -66,7 +66,7 @@ final class Operators {
 
     private Operators() {}
 
-    static BinaryOperator mend(BinaryOperator operator) {
+    static BinaryOperator replace(BinaryOperator operator) {
         String image = operator.image();
         return switch (image) {
             case "==" -> new Comparison(image, order -> order == 0);

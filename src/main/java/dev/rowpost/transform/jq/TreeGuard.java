@@ -12,6 +12,7 @@ import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.misc.Pair;
 import net.thisptr.jackson.jq.internal.operators.BinaryOperator;
+import net.thisptr.jackson.jq.internal.tree.fieldaccess.BracketFieldAccess;
 import net.thisptr.jackson.jq.internal.tree.literal.StringLiteral;
 import net.thisptr.jackson.jq.path.ArrayIndexPath;
 import net.thisptr.jackson.jq.path.Path;
@@ -77,7 +78,7 @@ final class TreeGuard {
         } else if (node instanceof Pair<?, ?> pair) {
             return Pair.of(rewrite(pair._1), rewrite(pair._2));
         } else if (node instanceof BinaryOperator operator) {
-            return Operators.mend(operator);
+            return Operators.replace(operator);
         } else if (node == null
                 || node instanceof Scope
                 || node instanceof StringLiteral
@@ -96,7 +97,12 @@ final class TreeGuard {
                 if (!Modifier.isStatic(field.getModifiers())) {
                     try {
                         field.setAccessible(true);
-                        field.set(node, rewrite(field.get(node)));
+                        Object value = rewrite(field.get(node));
+                        boolean isIndex = node instanceof BracketFieldAccess
+                                && field.getName().equals("startExpr");
+                        field.set(
+                                node,
+                                isIndex && value instanceof Expression index ? ArrayIndex.inBrackets(index) : value);
                     } catch (IllegalAccessException e) {
                         throw new LinkageError("can't limit a jq expression", e);
                     }
