@@ -438,7 +438,8 @@ CREATE VIEW rowpost.queues (
     outage text,
     views text[],
     unbuilt bigint,
-    replaying boolean
+    replaying boolean,
+    awaiting_route bigint
 );
 
 -- Sets how long a queue keeps its processed events.

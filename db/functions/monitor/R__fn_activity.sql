@@ -1,11 +1,15 @@
--- For the queues view: the queue's captured views, how many of their changes aren't built yet, and whether a replay is running.
-CREATE OR REPLACE FUNCTION rowpost._activity(queue_id integer, OUT views text[], OUT unbuilt bigint, OUT replaying boolean)
+-- For the queues view: the queue's captured views, how many of their changes aren't built yet, whether a replay is running,
+-- and how many keys wait for a route that is down.
+CREATE OR REPLACE FUNCTION rowpost._activity(queue_id integer, OUT views text[], OUT unbuilt bigint, OUT replaying boolean,
+    OUT awaiting_route bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     IF _may(queue_id, '{monitor,operator,worker,admin}') THEN
         views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = _activity.queue_id AND active ORDER BY 1);
         unbuilt := CASE WHEN views = '{}' THEN 0 ELSE (_view_counts(queue_id)).pending END;
         replaying := EXISTS (SELECT FROM _replay r WHERE r.queue_id = _activity.queue_id);
+        EXECUTE format('SELECT count(*) FROM _parked_%s WHERE status = ''retrying'' AND starts_with(last_error, $1)', queue_id)
+            INTO awaiting_route USING 'its route is down: ';
     END IF;
 END $$;
 

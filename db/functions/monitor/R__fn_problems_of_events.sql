@@ -10,6 +10,7 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
         ('^HTTP (408|429|5\d\d)\M', 'HTTP %s', 'Look in the receiver''s log'),
         ('^HTTP (\d{3})\M', 'HTTP %s', 'Read the receiver''s answer, and change the receiver or the transform'),
         ('^https?://\S+ didn''t answer within (\d+ms)', 'no answer within %s', 'Find out why the receiver is slow, or raise the sink''s timeout'),
+        ('^can''t connect to ', 'no connection', 'Check that the receiver is up, and its name and certificate'),
         ('^https?://\S+ gave no complete answer', 'a broken connection', 'Look in the receiver''s log'),
         ('^(?:new row|duplicate key|conflicting key|insert or update|update or delete)(?: [a-z ]+(?:"[^"]*")?)? violates ([a-z ]+ constraint "[^"]{1,63}")',
             'the %s', 'Correct the source row, or change that constraint in the target'),

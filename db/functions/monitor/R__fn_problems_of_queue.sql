@@ -25,9 +25,12 @@ BEGIN
 
     IF n.retrying > 0 THEN
         RETURN QUERY EXECUTE format($sql$
-            SELECT 'warning'::text, format('%%s for a route that is down; rowpost.events has each one''s last_error',
-                    CASE count(*) WHEN 1 THEN '1 key waits' ELSE count(*) || ' keys wait' END), $1
-            FROM _parked_%s WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ') HAVING count(*) > 0
+            SELECT 'warning'::text, format('%%s for a route that is down, the oldest with %%s. %%s.',
+                    CASE keys WHEN 1 THEN '1 key waits' ELSE keys || ' keys wait' END, cause, advice), $1
+            FROM (
+                SELECT count(*) OVER () AS keys, last_error FROM _parked_%s
+                WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ') ORDER BY id LIMIT 1
+            ) oldest, _failure_cause(regexp_replace(last_error, '^its route is down: (https?://\S+ answered )?', ''))
         $sql$, q.id) USING format('SELECT id, key, last_error FROM rowpost.events WHERE queue = %L AND status = ''retrying'' LIMIT 20;', q.name);
     END IF;
     -- The postgres sink names the constraint that keeps a row waiting, and a statement that ends the wait, with no row data.

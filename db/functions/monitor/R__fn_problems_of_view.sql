@@ -32,8 +32,8 @@ BEGIN
     GROUP BY r.rolname;
 
     RETURN QUERY
-    SELECT 'error', format('a worker can''t run %s, so changes wait: %s', what, cause),
-        'Grant the worker''s role what it lacks. If a name has changed: ' || recapture
+    SELECT 'error', format('a worker can''t run %s, so changes wait: %s. Grant the worker''s role what it lacks, or run the fix '
+        'if a name has changed.', what, cause), recapture
     FROM (
         SELECT 'view ' || name, last_error FROM _view WHERE capture_id = c.id
         UNION ALL

@@ -100,9 +100,7 @@ final class StatusCommand extends Subcommand {
             return;
         }
         StatusTables.queues(queues).print(terminal);
-        queues.stream()
-                .filter(queue -> queue.state().equals("outage"))
-                .forEach(queue -> terminal.result("Outage in " + queue.name() + ": " + queue.outage()));
+        queues.forEach(queue -> StatusTables.notes(queue).forEach(terminal::result));
         List<BackfillStatus> current = BackfillStatus.latest(backfills);
         if (!current.isEmpty()) {
             terminal.result("");

@@ -4,6 +4,7 @@ import static dev.rowpost.cli.Terminal.count;
 
 import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.QueueStatus;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -30,6 +31,26 @@ final class StatusTables {
                     size(queue.bytes()));
         }
         return table;
+    }
+
+    /** The lines below the table, for what only some queues have. */
+    static List<String> notes(QueueStatus queue) {
+        List<String> notes = new ArrayList<>();
+        String in = " in " + queue.name() + ": ";
+        if (queue.state().equals("outage")) {
+            notes.add("Outage" + in + queue.outage());
+        }
+        if (queue.awaitingRoute() > 0) {
+            notes.add("Route down" + in + count(queue.awaitingRoute(), "key") + " waiting");
+        }
+        if (queue.replaying()) {
+            notes.add("Replay" + in + "running");
+        }
+        if (!queue.views().isEmpty()) {
+            notes.add("Views" + in + String.join(", ", queue.views())
+                    + (queue.unbuilt() > 0 ? "; " + count(queue.unbuilt()) + " to build" : ""));
+        }
+        return notes;
     }
 
     static TextTable backfills(List<BackfillStatus> backfills) {

@@ -47,14 +47,17 @@ public final class QueueMeters {
                     queue,
                     "status",
                     status));
-            gauge(
-                    "rowpost.queue.oldest.pending.seconds",
+            queueGauge(
+                    queue,
+                    "oldest.pending.seconds",
                     "The age of the oldest pending event, or 0",
-                    column(queue, row -> Objects.requireNonNullElse(row.oldestPendingSeconds(), 0.0)),
-                    "queue",
-                    queue);
-            gauge("rowpost.queue.paused", "1 if paused", column(queue, row -> row.paused() ? 1 : 0), "queue", queue);
-            gauge("rowpost.queue.size.bytes", "Disk in use", column(queue, QueueStatus::bytes), "queue", queue);
+                    row -> Objects.requireNonNullElse(row.oldestPendingSeconds(), 0.0));
+            queueGauge(queue, "paused", "1 if paused", row -> row.paused() ? 1 : 0);
+            queueGauge(queue, "size.bytes", "Disk in use", QueueStatus::bytes);
+            queueGauge(queue, "views", "Captured views", row -> row.views().size());
+            queueGauge(queue, "unbuilt", "Pending changes whose documents aren't built yet", QueueStatus::unbuilt);
+            queueGauge(queue, "replaying", "1 while a replay runs", row -> row.replaying() ? 1 : 0);
+            queueGauge(queue, "awaiting.route", "Keys that wait for a route that is down", QueueStatus::awaitingRoute);
         }
     }
 
@@ -95,6 +98,10 @@ public final class QueueMeters {
 
     private Supplier<Number> column(String queue, Function<QueueStatus, Number> column) {
         return () -> snapshot.get().queue(queue).map(column).orElse(Double.NaN);
+    }
+
+    private void queueGauge(String queue, String name, String description, Function<QueueStatus, Number> column) {
+        gauge("rowpost.queue." + name, description, column(queue, column), "queue", queue);
     }
 
     private void gauge(String name, String description, Supplier<Number> value, String... tags) {

@@ -17,7 +17,8 @@ public record QueueStatus(
         @Nullable String outage,
         List<String> views,
         long unbuilt,
-        boolean replaying) {
+        boolean replaying,
+        long awaitingRoute) {
     /** {@code paused}, {@code outage} or {@code active}. */
     public String state() {
         return paused ? "paused" : outage != null ? "outage" : "active";
@@ -38,6 +39,7 @@ public record QueueStatus(
                 .with("outage", outage)
                 .with("views", views)
                 .with("unbuilt", unbuilt)
-                .with("replaying", replaying);
+                .with("replaying", replaying)
+                .with("awaiting_route", awaitingRoute);
     }
 }

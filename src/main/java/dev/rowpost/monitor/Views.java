@@ -20,7 +20,8 @@ public final class Views {
         return read(
                 """
                 SELECT queue, paused, lanes, pending, retrying, held, failed,
-                       round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage, views, unbuilt, replaying
+                       round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage,
+                       views, unbuilt, replaying, awaiting_route
                 FROM rowpost.queues ORDER BY queue""",
                 row -> new QueueStatus(
                         row.getString(1),
@@ -35,7 +36,8 @@ public final class Views {
                         row.getString(10),
                         SqlSession.texts(row, 11),
                         row.getLong(12),
-                        row.getBoolean(13)));
+                        row.getBoolean(13),
+                        row.getLong(14)));
     }
 
     /** Oldest first. */

@@ -7,7 +7,7 @@ const TREND_MS = 60_000;
 const SHORTEST_AXIS_MS = 10_000;
 const BEHIND_SECONDS = 10;
 const CHART = { width: 300, height: 50 };
-const TONES = ['error', 'warning', 'busy', 'good'];
+const TONES = ['error', 'warning', 'busy', 'good', 'quiet'];
 const FIX_KINDS = { sql: 'SQL', shell: 'Shell' };
 const BACKFILL_TONES = { running: 'busy', done: 'good', failed: 'error' };
 
@@ -96,6 +96,7 @@ function drawBacklog(row, samples) {
   const x = (sample) => (CHART.width * (1 - (latest.at - sample.at) / axis)).toFixed(1);
   const y = (sample) => (CHART.height * (1 - (0.92 * sample.pending) / peak)).toFixed(1);
   const line = samples.map((sample, index) => `${index ? 'L' : 'M'}${x(sample)} ${y(sample)}`).join('');
+  paint(row.querySelector('svg'), samples.some((sample) => sample.pending > 0) ? 'busy' : null);
   row.querySelector('.line').setAttribute('d', line);
   row.querySelector('.area').setAttribute('d', `${line}V${CHART.height}H${x(samples[0])}Z`);
 }
@@ -107,8 +108,11 @@ function stateOf(queue, problems) {
   if (queue.paused) return ['Paused', worst ?? 'warning'];
   if (queue.outage !== null || (queue.breaker ?? 'closed') !== 'closed') return ['Outage', 'error'];
   if (queue.failed > 0) return ['Failures', 'error'];
+  if (queue.awaiting_route > 0) return ['Route down', worst ?? 'warning'];
   if (behind) return ['Behind', worst ?? 'busy'];
   if (worst) return [queue.retrying > 0 ? 'Retrying' : 'Problem', worst];
+  if (queue.replaying) return ['Replaying', 'busy'];
+  if (queue.backfills > 0) return ['Backfilling', 'busy'];
   return ['Healthy', 'good'];
 }
 
@@ -117,26 +121,28 @@ function worstFirst(one, other) {
   return TONES.indexOf(one.tone) - TONES.indexOf(other.tone) || lateness(other) - lateness(one);
 }
 
-function details({ views, unbuilt, replaying }) {
+function details({ views, unbuilt, replaying, awaiting_route: awaitingRoute }) {
   return [
     views.length > 2 ? `${views.length} views` : views.map((view) => `view ${view}`).join(', '),
     unbuilt > 0 && `${count(unbuilt)} to build`,
     replaying && 'replay running',
+    awaitingRoute > 0 && `${count(awaitingRoute)} waiting for a route`,
   ].filter(Boolean);
 }
 
 function showQueue(row, queue) {
   const { rate } = queue.samples.at(-1);
-  put(row, '.name', queue.queue);
+  put(row, '.name', queue.queue).title = queue.queue;
   put(row, '.detail', details(queue).join(' · '));
   put(row, '.state', queue.word, queue.tone);
-  put(row, '.pending', count(queue.pending));
+  put(row, '.pending', count(queue.pending), queue.pending === 0 && 'quiet');
   put(row, '.age', queue.oldest_pending_seconds === null ? '–' : duration(queue.oldest_pending_seconds));
   put(row, '.catch-up', catchUp(queue, queue.samples));
-  put(row, '.rate', queue.delivered === null ? 'not run' : rate === null ? '–' : `${count(rate, rate < 10 ? 1 : 0)}/s`);
-  put(row, '.retrying', count(queue.retrying), queue.retrying > 0 && 'warning');
-  put(row, '.held', count(queue.held), queue.held > 0 && 'warning');
-  put(row, '.failed', count(queue.failed), queue.failed > 0 && 'error');
+  const rateText = rate === null ? '–' : `${count(rate, rate < 10 ? 1 : 0)}/s`;
+  put(row, '.rate', queue.delivered === null ? 'not here' : rateText, !rate && 'quiet');
+  put(row, '.retrying', count(queue.retrying), queue.retrying > 0 ? 'warning' : 'quiet');
+  put(row, '.held', count(queue.held), queue.held > 0 ? 'warning' : 'quiet');
+  put(row, '.failed', count(queue.failed), queue.failed > 0 ? 'error' : 'quiet');
   put(row, '.bytes', size(queue.bytes));
   drawBacklog(row, queue.samples);
 }
@@ -151,9 +157,12 @@ function showProblem(row, problem) {
   row.querySelector('button').ariaLabel = `Copy the ${kind} for ${problem.queue ?? 'the database'}: ${problem.problem}`;
 }
 
+function backfillTone(backfill) {
+  return backfill.rows_failed > 0 ? 'error' : (BACKFILL_TONES[backfill.state] ?? 'quiet');
+}
+
 function showBackfill(row, backfill) {
-  const { rows_sent: sent, rows_failed: failed, share_done: share, state } = backfill;
-  const tone = failed > 0 ? 'error' : BACKFILL_TONES[state];
+  const { rows_sent: sent, rows_failed: failed, share_done: share, state, tone } = backfill;
   const parts = [`${count(sent)} rows`];
   if (state === 'running' && share !== null) parts.push(`${Math.floor(share * 100)}%`);
   if (failed > 0) parts.push(`${count(failed)} failed`);
@@ -191,13 +200,15 @@ function show(data) {
   const readAt = Date.now() - data.age_seconds * 1000;
   put(document, '#updated', `Read at ${new Date(readAt).toLocaleTimeString()}`);
   const queues = data.queues.map((queue) => {
-    const [word, tone] = stateOf(queue, data.problems);
+    const backfills = data.backfills.filter((each) => each.queue === queue.queue && each.state === 'running').length;
+    const [word, tone] = stateOf({ ...queue, backfills }, data.problems);
     return { ...queue, word, tone, samples: record(queue, readAt) };
   });
   document.getElementById('no-queues').hidden = queues.length > 0;
   list('problems', 'problem', data.problems, (problem) => [problem.queue, problem.fix], showProblem);
   list('queues', 'queue', queues.sort(worstFirst), (queue) => queue.queue, showQueue);
-  list('backfills', 'backfill', data.backfills, (backfill) => backfill.id, showBackfill);
+  const backfills = data.backfills.map((backfill) => ({ ...backfill, tone: backfillTone(backfill) }));
+  list('backfills', 'backfill', backfills.sort(worstFirst), (backfill) => backfill.id, showBackfill);
 }
 
 /** A proxy answers with a page of its own when the worker is down. */

@@ -93,6 +93,34 @@ class OperatorCommandsTest {
     }
 
     @Test
+    void statusShowsViewsReplaysAndRoutes() throws IOException {
+        Receiver receiver = shop.db.closeLater(new Receiver());
+        receiver.answer(body -> body.contains("\"key\":{\"id\":1}") ? 204 : 503);
+        shop.configure("queues: {q: {transform: {route: '.key.id == 1 | tostring'}, sink: %s}}"
+                .formatted(receiver.sink().replace("/',", "/{route}',")));
+        shop.insert(1, 3).run("run", "--until-idle").succeeded();
+        shop.db.run("""
+                SELECT rowpost.replay('q', ids => '{1}');
+                CREATE VIEW names AS SELECT id, name FROM products;
+                SELECT rowpost.create_queue('search');
+                SELECT rowpost.capture_view('search', 'names', key => '{id}');
+                INSERT INTO products VALUES (4)""");
+
+        assertThat(shop.run("status").succeeded().out().lines())
+                .contains(
+                        "Route down in q: 2 keys waiting",
+                        "Replay in q: running",
+                        "Views in search: public.names; 1 to build");
+        assertThat(shop.run("status", "--json")
+                        .json()
+                        .at("/queues/0/awaiting_route")
+                        .intValue())
+                .isEqualTo(2);
+        assertThat(shop.run("doctor").out())
+                .contains("2 keys wait for a route that is down, the oldest with HTTP 503.");
+    }
+
+    @Test
     void requeueTakesIdsOrAll() throws IOException {
         Receiver receiver = shop.webhook();
         receiver.answer(body -> 400);

@@ -3,18 +3,24 @@ package dev.rowpost.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.sink.Receiver;
+import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** One visit, since Chromium is slow to start. It leaves target/console*.png to look at. */
+/** One visit, since Chromium is slow to start. It leaves target/console*.png to look at, of which one is the README's. */
 class ConsoleTest {
     private static final String HTML = "<img src=x onerror=alert(1)><b>価格</b>";
 
@@ -36,47 +42,49 @@ class ConsoleTest {
     private final TestDatabase db = TestDatabase.migrated();
 
     private final SettableWorker worker = new SettableWorker();
-    private final Metrics metrics = new Metrics(List.of("search"));
+    private final Metrics metrics = new Metrics(List.of("search", "partner", "audit"));
     private final MonitorServer server = db.closeLater(new MonitorServer(
             new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), db.dataSource(), metrics, worker));
 
     @Test
     void showsTheWorstOfThirtyQueuesFirstAndNamesAsText(@TempDir Path folder) throws Exception {
         db.run("""
-                CREATE TABLE "%1$s" (id int PRIMARY KEY, name text);
-                SELECT rowpost.create_queue('search'), rowpost.create_queue('webhooks');
-                SELECT rowpost.capture('search', '"%1$s"');
-                SELECT rowpost.create_queue('partner_' || n, lanes => 1) FROM generate_series(10, 37) n;
-                CREATE TABLE films (id int PRIMARY KEY);
-                CREATE VIEW film_doc AS SELECT id FROM films;
-                SELECT rowpost.capture_view('partner_10', 'film_doc', key => '{id}');
-                """.formatted(HTML));
+                SELECT rowpost.create_queue(name) FROM unnest('{replica,accounts,api,search,billing,partner,audit}'::text[]) name;
+                SELECT rowpost.create_queue('tenant_' || n, lanes => 1) FROM generate_series(10, 32) n;
+                CREATE TABLE orders (id int PRIMARY KEY, state text);
+                SELECT rowpost.capture(name, 'orders') FROM unnest('{replica,billing,partner,audit}'::text[]) name;
+                CREATE TABLE products (id int PRIMARY KEY);
+                CREATE VIEW product_doc AS SELECT id FROM products;
+                SELECT rowpost.capture_view('search', 'product_doc', key => '{id}')""");
+
         try (Browser browser = new Browser(folder)) {
             browser.open(server.url());
             eventually(() -> assertThat(browser.texts("#verdict")).containsExactly("Healthy"));
             assertThat(browser.texts(".queue .state")).hasSize(30).containsOnly("Healthy");
-            assertThat(browser.texts(".queue .detail")).first().isEqualTo("view public.film_doc");
 
-            worker.breaker = "open";
-            db.run("""
-                    INSERT INTO "%1$s" SELECT n, 'row-data' FROM generate_series(1, 1234) n;
-                    ANALYZE "%1$s";
-                    SELECT rowpost.backfill('search');
-                    ALTER TABLE "%1$s" DISABLE TRIGGER USER;
-                    SELECT rowpost.emit('webhooks', 'paid', n::text, '{}') FROM generate_series(1, 100) n;
-                    UPDATE rowpost._pending_2 SET captured_at = now() - interval '40 min';
-                    """.formatted(HTML));
+            causeEverydayTrouble();
             eventually(() -> {
                 metrics.of("search").count(100, 0, 0, 0);
-                assertThat(browser.texts(".queue .name")).startsWith("webhooks", "search");
-                assertThat(browser.texts(".queue:nth-child(2) :is(.state, .pending, .rate)"))
+                assertThat(browser.texts(".queue:first-child :is(.name, .state, .pending, .age, .catch-up)"))
                         .satisfiesExactly(
-                                state -> assertThat(state).isEqualTo("Outage"),
-                                depth -> assertThat(depth).isEqualTo("1,234"),
-                                rate -> assertThat(rate).matches("[1-9][\\d,.]*/s"));
+                                name -> assertThat(name).isEqualTo("replica"),
+                                state -> assertThat(state).isEqualTo("Behind"),
+                                pending -> assertThat(pending).isEqualTo("1,234"),
+                                age -> assertThat(age).matches("4\\d min"),
+                                catchUp -> assertThat(catchUp).isEqualTo("not shrinking"));
+                assertThat(cells(browser, "search", ".rate").get(0)).matches("[1-9][\\d,.]*/s");
+                assertThat(cells(browser, "search", ".detail, .state"))
+                        .containsExactly("view public.product_doc", "Backfilling");
+                assertThat(cells(browser, "partner", ".detail, .state"))
+                        .containsExactly("12 waiting for a route", "Route down");
+                assertThat(cells(browser, "audit", ".detail")).containsExactly("replay running");
+                assertThat(cells(browser, "billing", ".state, .failed")).containsExactly("Failures", "3");
+                assertThat(browser.texts(".problem .text"))
+                        .anyMatch(text -> text.startsWith("3 events of public.orders have failed with HTTP 422"))
+                        .anyMatch(text -> text.contains("is not moving"));
             });
-            assertThat(browser.texts(".queue:first-child :is(.state, .age, .catch-up)"))
-                    .containsExactly("Behind", "40 min", "not shrinking");
+            browser.resize(1180, 860);
+            browser.screenshot(Path.of("target/console.png"));
             assertThat(browser.evaluate("document.title").asString()).matches("\\d problems – Rowpost");
             assertThat(browser.evaluate("document.querySelector('#queues').offsetHeight")
                             .intValue())
@@ -84,17 +92,33 @@ class ConsoleTest {
             assertThat(browser.evaluate("document.querySelector('.line').getBBox().height")
                             .doubleValue())
                     .isPositive();
-            assertThat(browser.texts(".backfill .rows")).containsExactly("0 rows, 0%");
-            assertThat(browser.texts(".backfill .source"))
-                    .singleElement()
-                    .asString()
-                    .contains(HTML);
-            assertThat(browser.texts(".problem .text")).first().asString().contains(HTML);
+
+            worker.breaker = "open";
+            db.run("""
+                    CREATE TABLE "%1$s" (id int PRIMARY KEY, name text);
+                    SELECT rowpost.capture('api', '"%1$s"');
+                    INSERT INTO "%1$s" VALUES (1, 'row-data');
+                    ANALYZE "%1$s";
+                    SELECT rowpost.backfill('api');
+                    ALTER TABLE "%1$s" DISABLE TRIGGER USER;
+                    INSERT INTO products VALUES (1), (2)""".formatted(HTML));
+            eventually(() -> {
+                assertThat(cells(browser, "search", ".detail, .state"))
+                        .containsExactly("view public.product_doc · 2 to build", "Outage");
+                assertThat(browser.texts(".problem .text")).anyMatch(text -> text.contains(HTML));
+                assertThat(browser.texts(".backfill .source")).anyMatch(text -> text.contains(HTML));
+                assertThat(new Endpoint(server.url().replaceFirst("/$", "")).metrics())
+                        .containsEntry("rowpost_queue_views{queue=search}", 1.0)
+                        .containsEntry("rowpost_queue_unbuilt{queue=search}", 2.0)
+                        .containsEntry("rowpost_queue_replaying{queue=search}", 0.0)
+                        .containsEntry("rowpost_queue_replaying{queue=audit}", 1.0)
+                        .containsEntry("rowpost_queue_awaiting_route{queue=partner}", 12.0);
+            });
+            assertThat(browser.texts(".backfill .rows")).contains("0 rows, 0%");
             assertThat(browser.texts(".problem .kind")).contains("SQL", "Shell");
             assertThat(browser.texts("main img, main b")).isEmpty();
             assertThat(browser.texts("body").get(0)).doesNotContain("row-data");
             assertThat(browser.evaluate(LOWEST_CONTRAST).doubleValue()).isBetween(4.5, 21.0);
-            browser.screenshot(Path.of("target/console.png"));
 
             browser.resize(840, 900);
             assertThat(browser.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -103,15 +127,15 @@ class ConsoleTest {
             browser.screenshot(Path.of("target/console-narrow.png"));
 
             browser.evaluate("document.addEventListener('copy', () => (window.copied = String(getSelection())))");
-            browser.click(".problem button");
+            browser.click(".problem[data-key*='rowpost.capture('] button");
             String copied = browser.evaluate("window.copied").asString();
             assertThat(copied).contains(HTML).isIn(db.lines("SELECT fix FROM rowpost.problems"));
             assertThat(browser.evaluate("document.activeElement.ariaLabel").asString())
-                    .startsWith("Copy the SQL for search");
+                    .startsWith("Copy the SQL for api");
 
-            db.run("SELECT rowpost._note_outage('partner_11', 'HTTP 503')");
+            db.run("SELECT rowpost._note_outage('accounts', 'HTTP 503')");
             eventually(() ->
-                    assertThat(browser.texts(".problem .queue-name")).first().isEqualTo("partner_11"));
+                    assertThat(browser.texts(".problem .queue-name")).first().isEqualTo("accounts"));
             assertThat(browser.evaluate("document.activeElement.previousElementSibling.textContent")
                             .asString())
                     .as("the focused button's fix, after another problem has come before it")
@@ -127,6 +151,30 @@ class ConsoleTest {
             eventually(() -> assertThat(browser.texts("#banner").get(0)).contains("HTTP 502", "old"));
             assertThat(browser.texts("#verdict")).containsExactly("No worker");
         }
+    }
+
+    /** A queue that is far behind, failed events, a route that is down, a replay and a backfill. */
+    private void causeEverydayTrouble() {
+        db.run(
+                "INSERT INTO orders SELECT n, CASE WHEN n <= 3 THEN 'row-data' ELSE 'paid' END FROM generate_series(1, 1234) n");
+        Workers.open(db, "billing", MemorySink.stream().refusing("row-data", Outcome.rejected("HTTP 422: row-data")))
+                .drain();
+        Workers.open(db, "audit", MemorySink.stream()).drain();
+
+        Receiver receiver = db.closeLater(Receiver.start());
+        receiver.answer(request -> Receiver.Reply.of(503, "row-data"));
+        Sink webhook = Workers.sink(Map.of("type", "webhook", "url", receiver.url() + "/{route}"));
+        Workers.open(db, "partner", webhook, Map.of("transform", Map.of("when", ".key.id <= 12", "route", "7")))
+                .drain();
+
+        db.run("""
+                SELECT rowpost.replay('audit', since => now() - interval '1 hour');
+                SELECT rowpost.backfill('search');
+                UPDATE rowpost._pending_1 SET captured_at = now() - interval '40 min'""");
+    }
+
+    private static List<String> cells(Browser browser, String queue, String selectors) throws Exception {
+        return browser.texts(".queue[data-key='\"%s\"'] :is(%s)".formatted(queue, selectors));
     }
 
     private static void eventually(ThrowingRunnable assertion) {

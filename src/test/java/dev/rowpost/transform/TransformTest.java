@@ -193,7 +193,8 @@ class TransformTest {
         assertThat(db.text("SELECT retrying, failed FROM rowpost.queues")).isEqualTo("350|0");
         assertThat(db.number("SELECT count(*) FROM rowpost.events WHERE attempts > 0"))
                 .isLessThan(10);
-        assertThat(db.text("SELECT problem FROM rowpost.problems")).contains("wait for a route that is down");
+        assertThat(db.text("SELECT problem FROM rowpost.problems"))
+                .contains("wait for a route that is down, the oldest with HTTP " + status);
 
         receiver.answer(request -> Reply.OK);
         await().until(() -> {
