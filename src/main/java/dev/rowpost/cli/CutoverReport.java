@@ -9,6 +9,7 @@ import dev.rowpost.verify.Findings;
 import dev.rowpost.verify.QueueCopy;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Collects what keeps a cut-over from being safe, prints it, and returns the exit code. */
 final class CutoverReport {
@@ -23,12 +24,16 @@ final class CutoverReport {
         this.queue = queue;
     }
 
-    void add(String problem, String fix) {
-        problems.add(new Problem("error", queue, problem, fix));
+    void add(String problem, String advice) {
+        add(problem, advice, null);
+    }
+
+    private void add(String problem, String fix, @Nullable String fixKind) {
+        problems.add(new Problem("error", queue, problem, fix, fixKind));
     }
 
     void addVerify(List<QueueCopy.Result> results, List<DatabaseCopy.Flaw> flaws) {
-        flaws.forEach(flaw -> add(flaw.problem(), flaw.fix() + "  -- in the target"));
+        flaws.forEach(flaw -> add(flaw.problem(), flaw.fix() + "  -- in the target", Problem.SQL));
         for (QueueCopy.Result result : results) {
             Findings found = result.found();
             tables++;
@@ -37,7 +42,8 @@ final class CutoverReport {
             if (wrong > 0) {
                 add(
                         "the copy of " + found.table().name() + " differs in " + Terminal.count(wrong, "row"),
-                        "rowpost verify " + queue + " --repair");
+                        "rowpost verify " + queue + " --repair",
+                        Problem.SHELL);
             }
         }
     }

@@ -76,7 +76,8 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                             flaw.isDifference() ? "error" : "warning",
                             route.queue(),
                             flaw.problem(),
-                            flaw.fix() + "  -- in the target"))
+                            flaw.fix() + "  -- in the target",
+                            Problem.SQL))
                     .toList();
         }
     }
@@ -88,7 +89,8 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                     "error",
                     queue,
                     "the configuration names this queue, but the database has none of that name that this role may see",
-                    "SELECT rowpost.create_queue(" + Quote.literal(queue) + ");"));
+                    "SELECT rowpost.create_queue(" + Quote.literal(queue) + ");",
+                    Problem.SQL));
         }
         List<Table> tables;
         try {

@@ -4,12 +4,18 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A row of {@code rowpost.problems}, or a finding of {@code doctor}'s own. Some concern no one queue. */
+/** A row of {@code rowpost.problems}, or a finding of {@code doctor}'s own. Some concern no one queue.
+ *
+ * @param fixKind where the fix runs as it is, {@link #SQL} or {@link #SHELL}, or null if it is advice in words
+ */
 public record Problem(
         String severity,
         @Nullable String queue,
         String problem,
-        @Nullable String fix) {
+        @Nullable String fix,
+        @Nullable String fixKind) {
+    public static final String SQL = "sql";
+    public static final String SHELL = "shell";
     static final List<String> SEVERITIES = List.of("error", "warning", "notice");
 
     /** A severity that a later release adds sorts first. */
@@ -17,12 +23,9 @@ public record Problem(
                     (Problem each) -> SEVERITIES.indexOf(each.severity))
             .thenComparing(each -> each.queue == null ? "" : each.queue);
 
-    /** Where the fix runs as it is: {@code sql} or {@code shell}. Null if it is advice in words. The view has the same rule. */
-    public @Nullable String fixKind() {
-        if (fix != null && fix.startsWith("rowpost ")) {
-            return "shell";
-        }
-        return fix != null && fix.matches("(?s).*;(\\s*--.*)?") ? "sql" : null;
+    /** A finding whose fix is advice in words. */
+    public Problem(String severity, @Nullable String queue, String problem, @Nullable String fix) {
+        this(severity, queue, problem, fix, null);
     }
 
     /** False for a notice. */
@@ -33,7 +36,7 @@ public record Problem(
     /** Until a worker has run a queue, the view gives a fix for each kind of sink. This keeps the one that applies. */
     public Problem forSink(boolean isCopy) {
         String[] fixes = fix == null ? new String[0] : fix.split("  # for a stream sink: ", -1);
-        return fixes.length == 2 ? new Problem(severity, queue, problem, fixes[isCopy ? 0 : 1]) : this;
+        return fixes.length == 2 ? new Problem(severity, queue, problem, fixes[isCopy ? 0 : 1], fixKind) : this;
     }
 
     public Json toJson() {
@@ -42,6 +45,6 @@ public record Problem(
                 .with("queue", queue)
                 .with("problem", problem)
                 .with("fix", fix)
-                .with("fix_kind", fixKind());
+                .with("fix_kind", fixKind);
     }
 }

@@ -61,8 +61,9 @@ public final class Views {
     /** Worst first. */
     public List<Problem> problems() throws SQLException {
         List<Problem> problems = read(
-                "SELECT severity, queue, problem, fix FROM rowpost.problems",
-                row -> new Problem(row.getString(1), row.getString(2), row.getString(3), row.getString(4)));
+                "SELECT severity, queue, problem, fix, fix_kind FROM rowpost.problems",
+                row -> new Problem(
+                        row.getString(1), row.getString(2), row.getString(3), row.getString(4), row.getString(5)));
         problems.sort(Problem.WORST_FIRST);
         return problems;
     }
