@@ -328,6 +328,7 @@ CREATE TABLE rowpost._view_failure (
     capture_id integer NOT NULL,
     link_id integer,
     key_text text,
+    backfill_id bigint,
     image rowpost._image NOT NULL,
     txid bigint NOT NULL DEFAULT txid_current(),
     captured_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
@@ -373,7 +374,7 @@ CREATE VIEW rowpost.backfills (
     share_done double precision
 );
 
--- Each captured table with its options. enabled says whether all its triggers exist and are enabled.
+-- Each captured table or view with its options. enabled says whether all its triggers exist and are enabled.
 CREATE VIEW rowpost.captures (
     queue text,
     source text,

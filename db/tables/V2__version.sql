@@ -1,10 +1,14 @@
--- Version 2 changes only functions. Workers that were built for version 1 can still use it, so oldest_worker stays 1.
+-- Version 2 adds views, replay, capture_schema and backfill filters. It alters no table that the application writes to.
+-- Workers that were built for version 1 can still use it, so oldest_worker stays 1.
 UPDATE rowpost._installation SET version = 2;
 
--- Private functions of version 1 that were removed, or now have other parameters.
+-- Functions of version 1 that were removed, or now have other parameters or results. A new installation has none of them.
 DROP FUNCTION IF EXISTS rowpost._insert_sql(rowpost._queue, integer, text);
 DROP FUNCTION IF EXISTS rowpost._release(integer, bigint[]), rowpost._discard_even_if_released;
 DROP FUNCTION IF EXISTS rowpost._check_held CASCADE; -- with its trigger
+DROP FUNCTION IF EXISTS rowpost._unregister_capture(text, regclass), rowpost._end_capture(rowpost._capture);
+DROP FUNCTION IF EXISTS rowpost.backfill(text, regclass);
+DROP FUNCTION IF EXISTS rowpost._backfill_step(text, integer);
 
 -- A captured view. It also has a row in _capture, whose source is the view.
 CREATE TABLE rowpost._view (
@@ -60,6 +64,7 @@ CREATE TABLE rowpost._view_failure (
     capture_id  integer NOT NULL REFERENCES rowpost._view ON DELETE CASCADE,
     link_id     integer REFERENCES rowpost._link ON DELETE CASCADE, -- for a changed row
     key_text    text,                                               -- for a key
+    backfill_id bigint,                                             -- for a key that a backfill has yet to send
     image       rowpost._image NOT NULL,
     txid        bigint NOT NULL DEFAULT txid_current(),
     captured_at timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -67,8 +72,6 @@ CREATE TABLE rowpost._view_failure (
 );
 CREATE INDEX ON rowpost._view_failure (capture_id);
 CREATE INDEX ON rowpost._view_failure USING hash (key_text);
-
-DROP FUNCTION IF EXISTS rowpost._unregister_capture(text, regclass), rowpost._end_capture(rowpost._capture);
 
 -- The schemas that capture_schema has captured, so that problems can name a table that is left out.
 CREATE TABLE rowpost._captured_schema (
@@ -86,7 +89,7 @@ CREATE TABLE rowpost._replay (
     id         bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     queue_id   integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
     started_at timestamptz NOT NULL DEFAULT clock_timestamp(),
-    fed_at     timestamptz NOT NULL DEFAULT '-infinity' -- only for taking turns with live events: see _replay_step
+    fed_at     timestamptz NOT NULL DEFAULT '-infinity' -- when _replay_step last made some of its events pending
 );
 
 -- The condition of a backfill that sends only some rows.
@@ -96,10 +99,8 @@ CREATE TABLE rowpost._backfill_filter (
     condition   text NOT NULL,  -- as PostgreSQL prints it, once it is checked
     columns     text[] NOT NULL -- see _typed_columns
 );
-DROP FUNCTION IF EXISTS rowpost.backfill(text, regclass);
-DROP FUNCTION IF EXISTS rowpost._backfill_step(text, integer);
 
--- The rows that a backfill has passed, with those that a filter left out.
+-- How many rows a backfill has read, including those that a filter left out.
 ALTER TABLE rowpost._backfill ADD rows_read bigint NOT NULL DEFAULT 0;
 
 -- Whether the last worker to start had a copy sink for the queue. It picks the fix that problems shows.

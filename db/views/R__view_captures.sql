@@ -7,4 +7,4 @@ LEFT JOIN pg_class r ON r.oid = c.source
 LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
 WHERE c.active AND q.id = ANY ((SELECT rowpost._queues_for('{monitor,operator,worker,admin}'))::integer[]);
 
-COMMENT ON VIEW rowpost.captures IS 'Each captured table with its options. enabled says whether all its triggers exist and are enabled.';
+COMMENT ON VIEW rowpost.captures IS 'Each captured table or view with its options. enabled says whether all its triggers exist and are enabled.';

@@ -24,6 +24,15 @@ BEGIN
     RETURN lent || CASE WHEN lends_schema THEN '{USAGE}'::text[] END;
 END $$;
 
+-- Takes a result of _lend_rights. If that has USAGE, it records the table's schema for uninstall. Returns the rights on the table.
+CREATE OR REPLACE FUNCTION rowpost._record_lent_schema(source regclass, lent text[]) RETURNS text[]
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    INSERT INTO _lent_schema SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE r.oid = source AND 'USAGE' = ANY (lent) ON CONFLICT DO NOTHING;
+    SELECT array_remove(lent, 'USAGE')
+$$;
+
+-- Revokes these rights on a table, or warns if the caller can't.
 CREATE OR REPLACE FUNCTION rowpost._take_back_rights(source regclass, rights text[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

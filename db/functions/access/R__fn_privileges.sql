@@ -6,21 +6,21 @@ BEGIN
     RETURN QUERY
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
-        ('{admin,operator,worker,monitor}', '{queues,captures,backfills,problems,_queues_for,_counts,_activity,_backfill_failures,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair%}'),
+        ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,problems,
+            _queues_for,_queue_counts,_backfill_failures,_problems,_capture_is_whole}'),
+        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair%,
+            _query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,
             _backfill_sources,_start_backfill,_filter_condition,replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
-            _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all}'),
+            _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
+            capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_gather,_release_held,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
-            _resume,_backfill_step,_open_segments,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_send_utf8,_from_utf8}'),
-        ('{admin,operator,worker,monitor}', '{links}'),
-        ('{admin,operator,worker}', '{_query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),
-        ('{admin}', '{capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
-        ('{worker}', '{_view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
-            _walk_step,_claim_walk,_end_walk,_fail_view_item,_may_be_rows_fault,_note_view_error}'),
+            _resume,_backfill_step,_open_segments,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
+            _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
+            _walk_step,_claim_walk,_end_walk,_fail_view_item,_may_be_row_error,_note_view_error}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

@@ -22,8 +22,8 @@ BEGIN
     END IF;
 END $$;
 
--- Starts the backfill of one table. With a filter, holder has its parsed form: see _add_backfill_filter.
-CREATE OR REPLACE FUNCTION rowpost._start_backfill(queue text, relation regclass, filter text, holder regclass) RETURNS bigint
+-- Starts the backfill of one table. With a filter, checked_table is a temporary table that has it as a CHECK constraint.
+CREATE OR REPLACE FUNCTION rowpost._start_backfill(queue text, relation regclass, filter text, checked_table regclass) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{operator,admin}');
@@ -47,7 +47,7 @@ BEGIN
         RETURNING id INTO started;
     END IF;
     IF filter IS NOT NULL THEN
-        PERFORM _add_backfill_filter(started, c.source, filter, holder);
+        PERFORM _add_backfill_filter(started, c.source, filter, checked_table);
     END IF;
     RETURN started;
 END $$;
@@ -56,7 +56,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL, filter text DEFAULT NULL) RETURNS SETOF bigint
 LANGUAGE plpgsql AS $$
 DECLARE
-    holder constant text := pg_catalog.concat('r', pg_catalog.md5(pg_catalog.gen_random_uuid()::text));
+    checked_table constant text := pg_catalog.concat('r', pg_catalog.md5(pg_catalog.gen_random_uuid()::text));
     relation regclass;
 BEGIN
     FOR relation IN SELECT rowpost._backfill_sources(queue, source) LOOP
@@ -65,9 +65,9 @@ BEGIN
             CONTINUE;
         END IF;
         EXECUTE pg_catalog.format('CREATE TEMPORARY TABLE %s (LIKE %s, CHECK (%s))',
-            holder, relation, rowpost._filter_condition(relation, filter, holder));
-        RETURN NEXT rowpost._start_backfill(queue, relation, filter, pg_catalog.concat('pg_temp.', holder)::regclass);
-        EXECUTE pg_catalog.format('DROP TABLE pg_temp.%s', holder);
+            checked_table, relation, rowpost._filter_condition(relation, filter, checked_table));
+        RETURN NEXT rowpost._start_backfill(queue, relation, filter, pg_catalog.concat('pg_temp.', checked_table)::regclass);
+        EXECUTE pg_catalog.format('DROP TABLE pg_temp.%s', checked_table);
     END LOOP;
 END $$;
 

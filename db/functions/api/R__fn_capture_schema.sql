@@ -1,13 +1,13 @@
 -- The tables of a schema that a queue doesn't capture, by themselves or as partitions. Parents come before their partitions.
-CREATE OR REPLACE FUNCTION rowpost._uncaptured(queue_id integer, home oid, except_tables text[])
+CREATE OR REPLACE FUNCTION rowpost._uncaptured(queue_id integer, namespace oid, except_tables text[])
 RETURNS TABLE (source regclass, name text, excepted boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN QUERY
     SELECT r.oid::regclass, r.relname::text COLLATE "default", r.oid IN (
-        SELECT _members(e.oid) FROM pg_class e WHERE e.relnamespace = home AND e.relname = ANY (except_tables))
+        SELECT _members(e.oid) FROM pg_class e WHERE e.relnamespace = namespace AND e.relname = ANY (except_tables))
     FROM pg_class r
-    WHERE r.relnamespace = home AND r.relkind IN ('r', 'p')
+    WHERE r.relnamespace = namespace AND r.relkind IN ('r', 'p')
         AND r.oid NOT IN (SELECT _members(c.source) FROM _capture c WHERE c.queue_id = _uncaptured.queue_id AND c.active)
         -- An extension fills its own tables.
         AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = r.oid AND deptype = 'e')
@@ -22,35 +22,34 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 #variable_conflict use_variable
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
-    home constant pg_namespace := (SELECT n FROM pg_namespace n WHERE schema IN (nspname, quote_ident(nspname)) ORDER BY nspname = schema DESC LIMIT 1);
+    namespace constant pg_namespace := (SELECT n FROM pg_namespace n WHERE schema IN (nspname, quote_ident(nspname)) ORDER BY nspname = schema DESC LIMIT 1);
     excepted text[] := '{}';
     given text;
 BEGIN
-    IF home.oid IS NULL OR home.nspname ~ '^(pg_.*|information_schema|rowpost)$' THEN
+    IF namespace.oid IS NULL OR namespace.nspname ~ '^(pg_.*|information_schema|rowpost)$' THEN
         RAISE invalid_schema_name USING MESSAGE = format('the application has no schema %s', quote_nullable(schema)),
             HINT = 'Name one as in ''public''.';
     END IF;
     FOREACH given IN ARRAY coalesce(except_tables, '{}') LOOP
         SELECT excepted || relname::text INTO excepted FROM pg_class
-        WHERE relnamespace = home.oid AND relkind IN ('r', 'p', 'f')
-            AND given IN (relname, quote_ident(relname), home.nspname || '.' || relname, format('%I.%I', home.nspname, relname));
+        WHERE relnamespace = namespace.oid AND relkind IN ('r', 'p', 'f')
+            AND given IN (relname, quote_ident(relname), namespace.nspname || '.' || relname, format('%I.%I', namespace.nspname, relname));
         IF NOT FOUND THEN
-            RAISE undefined_table USING MESSAGE = format('schema %I has no table %s', home.nspname, quote_nullable(given)),
+            RAISE undefined_table USING MESSAGE = format('schema %I has no table %s', namespace.nspname, quote_nullable(given)),
                 HINT = 'Correct except_tables.';
         END IF;
     END LOOP;
-    INSERT INTO _captured_schema VALUES (q.id, home.nspname, _sorted(excepted))
+    INSERT INTO _captured_schema VALUES (q.id, namespace.nspname, _sorted(excepted))
     ON CONFLICT ON CONSTRAINT _captured_schema_pkey DO UPDATE SET except_tables = excluded.except_tables;
 
     RETURN QUERY
     SELECT c.source, true, 'it was captured already', NULL::text[] FROM _capture c JOIN pg_class r ON r.oid = c.source
-    WHERE c.queue_id = q.id AND c.active AND r.relnamespace = home.oid AND r.relkind IN ('r', 'p') ORDER BY r.relname;
+    WHERE c.queue_id = q.id AND c.active AND r.relnamespace = namespace.oid AND r.relkind IN ('r', 'p') ORDER BY r.relname;
     RETURN QUERY
-    SELECT oid::regclass, false, 'it is a foreign table', NULL::text[] FROM pg_class WHERE relnamespace = home.oid AND relkind = 'f';
+    SELECT oid::regclass, false, 'it is a foreign table', NULL::text[] FROM pg_class WHERE relnamespace = namespace.oid AND relkind = 'f';
     RETURN QUERY
-    SELECT u.source, false, CASE WHEN u.excepted THEN 'it is in except_tables' END, (
-        SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(u.source) WHERE flaw IS NULL ORDER BY is_primary DESC, index LIMIT 1)
-    FROM _uncaptured(q.id, home.oid, excepted) u;
+    SELECT u.source, false, CASE WHEN u.excepted THEN 'it is in except_tables' END, _key_argument(u.source)
+    FROM _uncaptured(q.id, namespace.oid, excepted) u;
 END $$;
 
 -- Locks all of these tables or none. Taking them one by one could deadlock with a transaction of the application, and the

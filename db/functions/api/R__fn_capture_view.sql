@@ -12,7 +12,7 @@ BEGIN
     SELECT installed.*
     FROM rowpost._register_view(queue, source, key, ARRAY(SELECT g.key::pg_catalog.regclass FROM pg_catalog.jsonb_each_text(links) g),
             ARRAY(SELECT g.value FROM pg_catalog.jsonb_each_text(links) g), pg_catalog.current_schemas(false), replace) registered,
-        rowpost._install_view(queue, registered.capture, registered.needs_triggers) installed;
+        rowpost._install_view(queue, registered.capture, registered.needs_triggers, registered.removed) installed;
 EXCEPTION WHEN lock_not_available THEN
     RAISE lock_not_available USING
         MESSAGE = pg_catalog.format('a long transaction is using a table of view %s or queue %L, so capture_view gave up', source, queue),

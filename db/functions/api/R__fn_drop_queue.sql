@@ -33,8 +33,8 @@ BEGIN
     ELSIF undelivered OR (SELECT pending + failed > 0 FROM _view_counts(q.id)) THEN
         RAISE object_in_use USING MESSAGE = format('queue %L has undelivered events', queue),
             HINT = format('Let a worker drain it, or drop them too: SELECT rowpost.drop_queue(%L, force => true).', queue);
-    ELSIF current_setting('transaction_isolation') <> 'read committed' AND EXISTS (
-        SELECT FROM _storage(q.id) t WHERE t::text NOT LIKE '%history%' AND pg_relation_size(t) > 0) THEN
+    ELSIF current_setting('transaction_isolation') <> 'read committed' AND (EXISTS (SELECT FROM _views_of(q.id))
+        OR EXISTS (SELECT FROM _storage(q.id) t WHERE t::text NOT LIKE '%history%' AND pg_relation_size(t) > 0)) THEN
         RAISE object_in_use USING MESSAGE = format('queue %L may have events that this snapshot doesn''t see', queue),
             HINT = 'Call drop_queue after BEGIN ISOLATION LEVEL READ COMMITTED, or with force => true.';
     END IF;

@@ -8,6 +8,8 @@ BEGIN
     WHERE state = 'running' AND capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
     PERFORM _purge_views(ARRAY(SELECT _views_of(q.id)));
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+    -- This comes before the events go, so that a replay which commits meanwhile never keeps its events without its row.
+    DELETE FROM _replay WHERE queue_id = q.id;
     -- Writers wait behind a waiting TRUNCATE. So the current segment is truncated last, and the lock timeout is short.
     PERFORM set_config('lock_timeout', '500ms', true);
     FOR part IN SELECT t FROM _storage(q.id) t WHERE pg_relation_size(t) > 0 ORDER BY t = _current_segment(q.id) LOOP

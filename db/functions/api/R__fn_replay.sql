@@ -1,4 +1,5 @@
--- The query for the rows of history that a replay selects. Its parameters are since, until, source and ids.
+-- Checks a replay's arguments, and returns the FROM and WHERE clauses for the rows of history that it selects. Their parameters
+-- $1 to $4 are since, until, source and ids.
 CREATE OR REPLACE FUNCTION rowpost._replay_sql(q rowpost._queue, since timestamptz, until timestamptz, ids bigint[]) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -40,7 +41,7 @@ BEGIN
     $sql$, q.id);
 END $$;
 
--- Copies the events into the parked table under their first ids, with the status 'waiting'. There they hold back the later events
+-- Copies the events into the parked table under their original ids, with the status 'waiting'. There they hold back the later events
 -- of their keys, and no other. _replay_step makes them pending a few at a time.
 CREATE OR REPLACE FUNCTION rowpost.replay(
     queue text, since timestamptz DEFAULT NULL, until timestamptz DEFAULT NULL, source text DEFAULT NULL, ids bigint[] DEFAULT NULL)
@@ -53,9 +54,7 @@ DECLARE
     copied bigint;
     meanwhile bigint;
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE invalid_transaction_state USING MESSAGE = 'a replay needs READ COMMITTED, to see what another replay has queued';
-    END IF;
+    PERFORM _require_read_committed('a replay', 'to see what another replay has queued');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
     -- History has an event twice if it was replayed before.
     copying := format($sql$

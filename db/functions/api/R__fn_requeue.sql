@@ -1,3 +1,4 @@
+-- Requeues these failed or retrying events, or all if ids is NULL.
 CREATE OR REPLACE FUNCTION rowpost._requeue(queue_id integer, ids bigint[]) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -40,13 +41,13 @@ CREATE OR REPLACE FUNCTION rowpost.requeue(queue text, ids bigint[]) RETURNS big
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _queue_for(queue, '{operator,admin}');
-    others text;
+    others bigint[];
 BEGIN
-    -- Parked events come first, which spares the usual call a scan of history.
-    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status <> ''covered'')::text', q.id)
+    -- Only the ids that aren't parked are looked up, so the usual call doesn't scan history.
+    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status <> ''covered'')', q.id)
         INTO others USING ids;
     IF others <> '{}' THEN
-        PERFORM _explain_not_requeued(q, others::bigint[]);
+        PERFORM _explain_not_requeued(q, others);
     END IF;
     RETURN _requeue(q.id, coalesce(ids, '{}'));
 END $$;

@@ -36,14 +36,17 @@ BEGIN
     RETURN last_key;
 END $$;
 
--- How many rows the chunk up to this key has, of which so many were sent. It differs only if a filter has left some out.
-CREATE OR REPLACE FUNCTION rowpost._rows_in_chunk(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint) RETURNS bigint
+-- Moves a backfill's position to the end of a chunk, and counts the chunk's rows. With a filter, more were read than sent.
+CREATE OR REPLACE FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off AS $$
+DECLARE
+    in_chunk bigint := sent;
 BEGIN
     IF c.filter IS NOT NULL OR EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id) THEN
-        EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO sent;
+        EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO in_chunk;
     END IF;
-    RETURN sent;
+    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent, rows_read = rows_read + in_chunk
+    WHERE id = b.id;
 END $$;
 
 -- Queues the next chunk.
@@ -51,11 +54,9 @@ CREATE OR REPLACE FUNCTION rowpost._backfill_chunk(b rowpost._backfill, c rowpos
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
     last_key constant text[] := _chunk_end(b, c, chunk);
-    sent bigint;
+    sent constant bigint := _backfill_range(b, c, _range_sql(c, b.position, last_key));
 BEGIN
-    sent := _backfill_range(b, c, _range_sql(c, b.position, last_key));
-    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent,
-        rows_read = rows_read + _rows_in_chunk(b, c, last_key, sent) WHERE id = b.id;
+    PERFORM _advance_backfill(b, c, last_key, sent);
 END $$;
 
 -- Tries the oldest skipped keys again. Returns whether any of them was queued or has no row any more.

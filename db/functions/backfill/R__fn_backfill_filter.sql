@@ -8,7 +8,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped
 $$;
 
-CREATE OR REPLACE FUNCTION rowpost._add_backfill_filter(backfill_id bigint, source regclass, filter text, holder regclass) RETURNS void
+CREATE OR REPLACE FUNCTION rowpost._add_backfill_filter(backfill_id bigint, source regclass, filter text, checked_table regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres'
 SET extra_float_digits = 3 SET lc_monetary = 'C' SET standard_conforming_strings = on SET quote_all_identifiers = off AS $$
 DECLARE
@@ -26,7 +26,7 @@ BEGIN
         RAISE insufficient_privilege USING MESSAGE = format('a backfill with a filter needs SELECT on all rows of %s', source);
     END IF;
     SELECT pg_get_expr(conbin, conrelid), _filter_flaw(conbin::text) INTO condition, flaw
-    FROM pg_constraint WHERE conrelid = holder AND contype = 'c' AND _typed_columns(holder) = _typed_columns(source);
+    FROM pg_constraint WHERE conrelid = checked_table AND contype = 'c' AND _typed_columns(checked_table) = _typed_columns(source);
     IF condition IS NULL OR flaw IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = format('the filter of %s uses %s', source, coalesce(flaw, 'other columns')),
             HINT = 'A filter may use the row''s columns, constants, and immutable functions that are built in or an extension''s.';

@@ -10,22 +10,17 @@ DECLARE
     q _queue := _queue_for(queue, '{worker}');
     b _backfill;
     c _capture;
-    waiting bigint;
     unsent boolean;
     moved boolean := false;
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE invalid_transaction_state USING MESSAGE = 'a backfill needs READ COMMITTED, to queue each row as it is now';
-    ELSIF q.paused OR NOT pg_try_advisory_xact_lock('_backfill'::regclass::oid::bigint << 31 | q.id) THEN
+    PERFORM _require_read_committed('a backfill', 'to queue each row as it is now');
+    IF q.paused OR NOT pg_try_advisory_xact_lock('_backfill'::regclass::oid::bigint << 31 | q.id) THEN
         RETURN false;
     END IF;
     FOR b IN SELECT s.* FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' ORDER BY s.id LOOP
         CONTINUE WHEN _is_building(b);
         BEGIN
-            IF NOT b.walked THEN
-                EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', q.id) INTO waiting USING 2 * chunk;
-                EXIT WHEN waiting >= 2 * chunk;
-            END IF;
+            EXIT WHEN NOT b.walked AND _has_pending(q.id, 2 * chunk);
             IF NOT b.walked OR EXISTS (SELECT FROM _backfill_skip WHERE backfill_id = b.id) THEN
                 SELECT * INTO c FROM _capture WHERE id = b.capture_id;
                 IF _table_sql(c.source) IS NULL THEN
@@ -64,6 +59,16 @@ BEGIN
         END;
     END LOOP;
     RETURN moved;
+END $$;
+
+-- Whether at least this many of a queue's events are pending. It reads no more than that.
+CREATE OR REPLACE FUNCTION rowpost._has_pending(queue_id integer, events integer) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    counted bigint;
+BEGIN
+    EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', queue_id) INTO counted USING events;
+    RETURN counted >= events;
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void

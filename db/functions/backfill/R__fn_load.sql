@@ -33,6 +33,7 @@ BEGIN
     RETURN QUERY SELECT * FROM _backfill b WHERE id = backfill AND state = 'running' AND NOT walked AND b.position IS NOT DISTINCT FROM after;
 END $$;
 
+-- The capture, if the caller is a worker of its queue.
 CREATE OR REPLACE FUNCTION rowpost._capture_to_load(capture integer) RETURNS rowpost._capture
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -49,8 +50,8 @@ BEGIN
     RETURN EXISTS (SELECT FROM _backfill_at(backfill, after));
 END $$;
 
--- The condition that a row must go through the queue. Either the copy has its key, or the key has an undelivered event, which
--- would set the copy back if the row came first.
+-- The condition that a row must go through the queue. Either its key is in "present", the keys that the copy has already, or the
+-- key has an undelivered event, which would set the copy back if the row came first.
 CREATE OR REPLACE FUNCTION rowpost._load_excludes_sql(c rowpost._capture, present text[]) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -92,6 +93,7 @@ BEGIN
     END;
 END $$;
 
+-- The worker's COPY calls this for a row over its size limit, so that the row is never sent to it.
 CREATE OR REPLACE FUNCTION rowpost._load_refuse_row() RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -120,7 +122,6 @@ BEGIN
     IF excluded OR present <> '{}' THEN
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;
-    UPDATE _backfill SET position = last, walked = last IS NULL, rows_sent = rows_sent + loaded,
-        rows_read = rows_read + _rows_in_chunk(b, c, last, loaded) WHERE id = b.id;
+    PERFORM _advance_backfill(b, c, last, loaded);
     RETURN true;
 END $$;

@@ -3,7 +3,6 @@ CREATE OR REPLACE FUNCTION rowpost._check_capture(source regclass, columns text[
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     r pg_class := (SELECT c FROM pg_class c WHERE oid = source);
-    present constant text[] := _column_names(source);
     wrong text;
 BEGIN
     IF r.oid IS NULL THEN
@@ -15,26 +14,46 @@ BEGIN
     ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
             HINT = 'Capture one of the application''s permanent tables.';
-    ELSIF NOT (has_table_privilege(_caller(), source, 'TRIGGER') AND has_table_privilege(_caller(), source, 'SELECT')) THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), source),
-            HINT = format('Call capture as %s, after SELECT rowpost.grant_access(%L, ''admin'').', r.relowner::regrole,
-                pg_get_userbyid(r.relowner));
-    ELSIF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
+    END IF;
+    PERFORM _check_may_capture(source, 'capture');
+    IF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
         RAISE wrong_object_type USING MESSAGE = format('table %s has inheritance children, whose writes its triggers don''t see', source),
             HINT = 'Capture each child by itself, or move to declarative partitions.';
     ELSIF columns IS NOT NULL AND except_columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'give columns or except_columns, not both';
     END IF;
 
-    SELECT quote_nullable(name) INTO wrong FROM unnest(columns || except_columns || key) name WHERE (name = ANY (present)) IS NOT TRUE;
-    IF FOUND THEN
-        RAISE undefined_column USING MESSAGE = format('table %s has no column %s', source, wrong),
-            HINT = format('Its columns are %s.', left(array_to_string(present, ', '), 1000));
-    END IF;
+    PERFORM _check_columns('table', source, columns || except_columns || key);
     SELECT name INTO wrong FROM unnest(_choose_key(source, key)) name WHERE name = ANY (except_columns);
     IF FOUND THEN
         RAISE invalid_parameter_value USING MESSAGE = format('column %I is part of the key of %s, and can''t be left out', wrong, source),
             HINT = 'Take it out of except_columns, or name another key.';
+    END IF;
+END $$;
+
+-- Refuses a caller who may not read a table and put triggers on it. The hint names the function that was called.
+CREATE OR REPLACE FUNCTION rowpost._check_may_capture(relation regclass, called text) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    table_owner constant regrole := (SELECT relowner FROM pg_class WHERE oid = relation);
+BEGIN
+    IF NOT (has_table_privilege(_caller(), relation, 'TRIGGER') AND has_table_privilege(_caller(), relation, 'SELECT')) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), relation),
+            HINT = format('Call %s as %s, after SELECT rowpost.grant_access(%L, ''admin'').', called, table_owner, pg_get_userbyid(table_owner));
+    END IF;
+END $$;
+
+-- Refuses a name that is not a column of this table or view.
+CREATE OR REPLACE FUNCTION rowpost._check_columns(kind text, source regclass, names text[]) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    present constant text[] := _column_names(source);
+    wrong text;
+BEGIN
+    SELECT quote_nullable(name) INTO wrong FROM unnest(names) name WHERE (name = ANY (present)) IS NOT TRUE;
+    IF FOUND THEN
+        RAISE undefined_column USING MESSAGE = format('%s %s has no column %s', kind, source, wrong),
+            HINT = format('Its columns are %s.', left(array_to_string(present, ', '), 1000));
     END IF;
 END $$;
 

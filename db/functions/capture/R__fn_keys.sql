@@ -13,6 +13,12 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     GROUP BY i.indexrelid, i.indisprimary, i.indimmediate
 $$;
 
+-- What to pass to capture as "key": the columns of a usable unique index, or NULL if the primary key will do or no index will.
+CREATE OR REPLACE FUNCTION rowpost._key_argument(source regclass) RETURNS text[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(source) WHERE flaw IS NULL ORDER BY is_primary DESC, index LIMIT 1
+$$;
+
 -- The columns of the requested key (by default the primary key), in its index's order. Raises an error if it can't be used.
 CREATE OR REPLACE FUNCTION rowpost._choose_key(source regclass, wanted text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$

@@ -15,6 +15,7 @@ BEGIN
     old := _former_capture(q, source);
     -- It may take the place of a dropped view.
     PERFORM _purge_views(ARRAY[old.id]);
+    PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
     DELETE FROM _view WHERE capture_id = old.id;
 
     c := (coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id'))), q.id, source,
@@ -78,9 +79,8 @@ DECLARE
     q _queue := _lock_queue(queue, '{admin}');
     c _capture;
 BEGIN
-    INSERT INTO _lent_schema SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE r.oid = source AND 'USAGE' = ANY (lent) ON CONFLICT DO NOTHING;
-    UPDATE _capture s SET granted = _sorted(s.granted || array_remove(lent, 'USAGE')), observed = _observe(s)
+    lent := _record_lent_schema(source, lent);
+    UPDATE _capture s SET granted = _sorted(s.granted || lent), observed = _observe(s)
     WHERE s.queue_id = q.id AND s.source = _finish_capture.source RETURNING * INTO STRICT c;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
     PERFORM _filter_sql(c);

@@ -1,13 +1,15 @@
 -- The figures of the queues view. Past 512 MB of pending events, their number is estimated from a sample.
-CREATE OR REPLACE FUNCTION rowpost._counts(queue_id integer,
-    OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint)
+CREATE OR REPLACE FUNCTION rowpost._queue_counts(queue_id integer,
+    OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint,
+    OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
     share numeric;
     unclaimed bigint;
     oldest timestamptz;
-    unbuilt record;
+    of_views record;
+    replay_start timestamptz;
 BEGIN
     IF q.id IS NULL THEN
         RETURN;
@@ -16,18 +18,38 @@ BEGIN
     EXECUTE format($sql$
         SELECT (SELECT count(*) FROM _pending_%1$s %2$s), count(*) FILTER (WHERE status IN ('covered', 'waiting')),
             count(*) FILTER (WHERE status = 'retrying'), count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
+            count(*) FILTER (WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ')),
             least(min(captured_at) FILTER (WHERE status = 'covered'), (
                 SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane AND coalesce(backfill_id, 0) >= 0 ORDER BY id LIMIT 1))
                 FROM _lane_%1$s l))
         FROM _parked_%1$s
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
-        INTO unclaimed, pending, retrying, held, failed, oldest;
-    unbuilt := _view_counts(q.id);
-    oldest := least(oldest, unbuilt.oldest);
-    failed := failed + unbuilt.failed;
-    pending := greatest(pending + unbuilt.pending + round(unclaimed / share), (oldest IS NOT NULL)::integer);
+        INTO unclaimed, pending, retrying, held, failed, awaiting_route, oldest;
+    of_views := _view_counts(q.id);
+    views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
+    unbuilt := of_views.pending;
+    oldest := least(oldest, of_views.oldest);
+    failed := failed + of_views.failed;
+    pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
+
+    replay_start := (SELECT min(started_at) FROM _replay r WHERE r.queue_id = q.id);
+    replaying := replay_start IS NOT NULL;
     -- A replayed event has waited since its replay began.
-    oldest := least(oldest, (SELECT min(started_at) FROM _replay r WHERE r.queue_id = q.id AND pending > 0));
-    oldest_pending_age := clock_timestamp() - oldest;
+    oldest_pending_age := clock_timestamp() - least(oldest, CASE WHEN pending > 0 THEN replay_start END);
     bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
+END $$;
+
+-- For the backfills view: how many rows have failed, for each of the queue's backfills that has any.
+CREATE OR REPLACE FUNCTION rowpost._backfill_failures(queue_id integer) RETURNS TABLE (backfill_id bigint, failed bigint)
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    IF _may(queue_id, '{monitor,operator,worker,admin}') THEN
+        RETURN QUERY EXECUTE format($sql$
+            SELECT backfill_id, count(*) FROM (
+                SELECT backfill_id FROM _parked_%s WHERE status = 'failed'
+                UNION ALL
+                SELECT backfill_id FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
+            ) failures WHERE backfill_id > 0 GROUP BY 1
+            $sql$, queue_id);
+    END IF;
 END $$;

@@ -63,8 +63,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(c.source);
     excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present) AND name <> ALL (c.key_names));
-    key constant text[] := CASE WHEN NOT c.key_lost THEN c.key ELSE (
-        SELECT CASE WHEN NOT is_primary THEN names END FROM _unique_keys(c.source) WHERE flaw IS NULL ORDER BY is_primary DESC LIMIT 1) END;
+    key constant text[] := CASE WHEN c.key_lost THEN _key_argument(c.source) ELSE c.key END;
 BEGIN
     IF c.filter IS NOT NULL THEN
         BEGIN

@@ -41,7 +41,7 @@ BEGIN
             WITH errors AS (
                 SELECT capture_id, last_error, count(*) AS events, min(id) AS id FROM (
                     SELECT capture_id, coalesce(last_error, '') AS last_error, id FROM _parked_%s
-                    WHERE status = $1 AND NOT _is_reported_apart(status, awaits_row, last_error)
+                    WHERE status = $1 AND NOT _is_reported_elsewhere(status, awaits_row, last_error)
                     UNION ALL
                     SELECT capture_id, last_error, id FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
                     ORDER BY id LIMIT $2
@@ -66,7 +66,7 @@ BEGIN
 END $$;
 
 -- Whether a parked event has no failure to show, or one that has a row of its own in problems.
-CREATE OR REPLACE FUNCTION rowpost._is_reported_apart(status text, awaits_row boolean, last_error text) RETURNS boolean
+CREATE OR REPLACE FUNCTION rowpost._is_reported_elsewhere(status text, awaits_row boolean, last_error text) RETURNS boolean
 LANGUAGE sql IMMUTABLE
 RETURN CASE status
     WHEN 'failed' THEN awaits_row AND strpos(last_error, ' run there: ') > 0

@@ -1,7 +1,8 @@
+-- A queue's problems of delivery: a pause, an outage, a backlog, failed or retrying events, and space that can't be freed.
 CREATE OR REPLACE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE (severity text, problem text, fix text)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET IntervalStyle = 'postgres' AS $$
 DECLARE
-    n record := _counts(q.id);
+    n record := _queue_counts(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
     cause record;
     stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
@@ -23,7 +24,7 @@ BEGIN
             'the sink''s concurrency or the rate_limit.', n.pending, age), NULL);
     END IF;
 
-    IF n.retrying > 0 THEN
+    IF n.awaiting_route > 0 THEN
         RETURN QUERY EXECUTE format($sql$
             SELECT 'warning'::text, format('%%s for a route that is down, the oldest with %%s. %%s.',
                     CASE keys WHEN 1 THEN '1 key waits' ELSE keys || ' keys wait' END, cause, advice), $1

@@ -1,4 +1,5 @@
--- _problems_of_capture adds what views share with tables: the need for a repair, and a failed backfill.
+-- The problems that only a captured view can have. _problems_of_capture adds those that it shares with a table: the need for a
+-- repair, and a failed backfill.
 CREATE OR REPLACE FUNCTION rowpost._problems_of_view(q rowpost._queue, stored rowpost._capture)
 RETURNS TABLE (severity text, problem text, fix text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$

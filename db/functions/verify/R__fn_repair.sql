@@ -5,9 +5,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     c constant _capture := _capture_to_verify(capture);
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE invalid_transaction_state USING MESSAGE = 'a repair needs READ COMMITTED, to see each row as it is now';
-    END IF;
+    PERFORM _require_read_committed('a repair', 'to see each row as it is now');
     EXECUTE format('LOCK TABLE %s IN %s MODE', c.source, lock_mode);
     RETURN _refresh_capture(c.id);
 END $$;

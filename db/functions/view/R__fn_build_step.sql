@@ -1,9 +1,9 @@
--- Takes a view's oldest stale keys, and locks their lanes. Large rebuilds and backfills come last, and only while fewer than
--- "room" events are pending, so that other changes don't wait behind them.
+-- Takes a view's oldest stale keys, and locks their lanes. Bulk keys, those of large rebuilds and backfills, come last and only
+-- while fewer than most_pending events are pending, so that other changes don't wait behind them.
 --
 -- The lanes stay locked until the events are committed, and the view is read after they were locked. So a key's later event has
 -- a higher id and a newer document.
-CREATE OR REPLACE FUNCTION rowpost._claim_stale(capture integer, most integer, room integer,
+CREATE OR REPLACE FUNCTION rowpost._claim_stale(capture integer, most integer, most_pending integer,
     OUT claimed text[], OUT claimed_op "char", OUT backfill bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan SET jit = off AS $$
@@ -12,19 +12,20 @@ DECLARE
     batch record;
     batch_keys text[];
     bulk boolean;
-    waiting bigint;
+    checked_pending boolean := false;
     wanted integer := most;
 BEGIN
     FOR batch IN SELECT id, lane, op, is_bulk, backfill_id, size FROM _stale WHERE capture_id = c.id ORDER BY is_bulk, id LOOP
         EXIT WHEN wanted <= 0 OR claimed IS NOT NULL AND (batch.is_bulk <> bulk OR batch.op <> claimed_op OR batch.backfill_id IS DISTINCT FROM backfill);
-        IF batch.is_bulk AND waiting IS NULL THEN
-            EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', c.queue_id) INTO waiting USING room;
-            EXIT WHEN waiting >= room;
+        IF batch.is_bulk AND NOT checked_pending THEN
+            EXIT WHEN _has_pending(c.queue_id, most_pending);
+            checked_pending := true;
         END IF;
         CONTINUE WHEN NOT pg_try_advisory_xact_lock(_view_lock(c.id, batch.lane::text));
         SELECT keys INTO batch_keys FROM _stale WHERE id = batch.id FOR UPDATE SKIP LOCKED;
         CONTINUE WHEN NOT FOUND;
-        IF batch.backfill_id IS NOT NULL AND NOT EXISTS (SELECT FROM _backfill WHERE id = batch.backfill_id AND state = 'running') THEN
+        -- A backfill that has ended leaves its keys unsent, except those that an operator has requeued, which are never bulk.
+        IF batch.is_bulk AND batch.backfill_id IS NOT NULL AND NOT EXISTS (SELECT FROM _backfill WHERE id = batch.backfill_id AND state = 'running') THEN
             DELETE FROM _stale WHERE id = batch.id;
             CONTINUE;
         END IF;
@@ -50,7 +51,7 @@ CREATE OR REPLACE FUNCTION rowpost._queue_documents(capture integer, keys text[]
     op "char", backfill bigint) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
-    c constant _capture := _hold_view(capture);
+    c constant _capture := _capture_for_step(capture);
     gone constant text[] := ARRAY(SELECT unnest(keys) EXCEPT SELECT unnest(found_keys));
 BEGIN
     IF gone <> '{}' THEN
@@ -85,10 +86,10 @@ BEGIN
             RAISE cardinality_violation USING MESSAGE = 'it has more than one row for this key';
         END IF;
     EXCEPTION WHEN OTHERS OR query_canceled THEN
-        IF NOT (_may_be_rows_fault(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
+        IF NOT (_may_be_row_error(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
             RAISE;
         ELSIF half = 0 THEN
-            PERFORM _fail_view_item(capture, keys[1], NULL, NULL,
+            PERFORM _fail_view_item(capture, keys[1], backfill, NULL, NULL,
                 -- A data exception quotes its value, which the view may be there to mask.
                 CASE WHEN SQLSTATE LIKE '22%' THEN regexp_replace(SQLERRM, '(?<=: ).*|".*"', '...', 'g') ELSE SQLERRM END);
         ELSE
@@ -101,10 +102,10 @@ BEGIN
 END $$;
 
 -- For workers: builds the documents of some stale keys. Returns how many keys it took.
-CREATE OR REPLACE FUNCTION rowpost._build_step(capture integer, most integer, room integer) RETURNS integer
+CREATE OR REPLACE FUNCTION rowpost._build_step(capture integer, most integer, most_pending integer) RETURNS integer
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' AS $$
 DECLARE
-    claim constant record := _claim_stale(capture, most, room);
+    claim constant record := _claim_stale(capture, most, most_pending);
     keys constant text[] := ARRAY(SELECT DISTINCT unnest(claim.claimed));
 BEGIN
     IF keys <> '{}' THEN

@@ -35,7 +35,7 @@ DECLARE
     was _image;
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
-        PERFORM _truncate_beneath_view(%s, TG_RELID);%s
+        PERFORM _capture_truncate_for_view(%s, TG_RELID);%s
     END IF;
     RETURN NULL;
 END$body$, c.id, branches), ARRAY(SELECT base_table FROM _link WHERE capture_id = c.id));
@@ -49,7 +49,7 @@ LANGUAGE sql STABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
     FROM jsonb_each_text(numbers) WHERE NOT image ?& ARRAY[key]
 $$;
 
--- The reverse, for a link's waiting changes, when it gets the new names. Writers are locked out.
+-- Adds each renamed column to a link's waiting changes under its new name, before the link gets that name. Writers are locked out.
 CREATE OR REPLACE FUNCTION rowpost._rename_changes(link integer, numbers jsonb) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     UPDATE _change SET
@@ -63,7 +63,7 @@ $$;
 
 -- Runs before a TRUNCATE of a table or partition beneath a view, and queues its rows as changed. Each partition that has a
 -- trigger queues its own rows. If this fails, the TRUNCATE goes on and the copy is marked as needing repair.
-CREATE OR REPLACE FUNCTION rowpost._truncate_beneath_view(capture integer, relation regclass) RETURNS void
+CREATE OR REPLACE FUNCTION rowpost._capture_truncate_for_view(capture integer, relation regclass) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off AS $$
 DECLARE
     c constant _capture := (SELECT s FROM _capture s WHERE id = capture);

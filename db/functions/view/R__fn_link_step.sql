@@ -35,10 +35,10 @@ BEGIN
         ) numbered GROUP BY chunk ORDER BY chunk
     ) chunks (keys, total);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
-    IF NOT (_may_be_rows_fault(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
+    IF NOT (_may_be_row_error(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
         RAISE;
     ELSIF half = 0 OR SQLSTATE = '57014' THEN
-        PERFORM _fail_view_item(capture, NULL, link, image, SQLERRM) FROM generate_subscripts(changed, 1) n, LATERAL (SELECT changed[n]) i (image);
+        PERFORM _fail_view_item(capture, NULL, NULL, link, image, SQLERRM) FROM generate_subscripts(changed, 1) n, LATERAL (SELECT changed[n]) i (image);
     ELSE
         PERFORM FROM _query_view(path, statement || ' LIMIT 0') AS t (key_text text); -- If this fails too, no row is at fault.
         PERFORM _run_link(capture, link, path, statement, changed[:half], since, false);

@@ -12,11 +12,7 @@ BEGIN
     ELSIF (cardinality(key) BETWEEN 1 AND 32 AND cardinality(key) = cardinality(_sorted(key))) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING MESSAGE = 'key must name 1 to 32 different columns of the view, which identify a row';
     END IF;
-    SELECT quote_nullable(name) INTO wrong FROM unnest(key) name WHERE (name = ANY (_column_names(source))) IS NOT TRUE;
-    IF FOUND THEN
-        RAISE undefined_column USING MESSAGE = format('view %s has no column %s', source, wrong),
-            HINT = format('Its columns are %s.', left(array_to_string(_column_names(source), ', '), 1000));
-    END IF;
+    PERFORM _check_columns('view', source, key);
     SELECT attname INTO wrong FROM pg_attribute CROSS JOIN _base_type(atttypid, -1) b JOIN pg_type t ON t.oid = b.type
     WHERE attrelid = source AND attname = ANY (key) AND typarray = 0;
     IF FOUND THEN
@@ -41,13 +37,11 @@ BEGIN
     IF flaw IS NOT NULL THEN
         RAISE wrong_object_type USING MESSAGE = format('view %s depends on %s, which %s, so no trigger sees all its changes', source, base_table, flaw),
             HINT = 'Write the view over the tables that store the rows.';
-    ELSIF NOT (has_table_privilege(_caller(), base_table, 'TRIGGER') AND has_table_privilege(_caller(), base_table, 'SELECT')) THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), base_table),
-            HINT = format('Call capture_view as %s, after SELECT rowpost.grant_access(%L, ''admin'').', r.relowner::regrole,
-                pg_get_userbyid(r.relowner));
     END IF;
+    PERFORM _check_may_capture(base_table, 'capture_view');
 END $$;
 
+-- The text of a call of capture_view, for a hint or a fix.
 CREATE OR REPLACE FUNCTION rowpost._capture_view_call(queue text, source text, key text[], links jsonb, replace boolean) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT format('SELECT rowpost.capture_view(%s);', concat_ws(', ', quote_literal(queue), quote_literal(source), 'key => ' || quote_literal(key),

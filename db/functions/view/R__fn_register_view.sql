@@ -1,7 +1,7 @@
 -- The first part of capture_view that runs as the schema's owner. It stores the view and its links. If the triggers have to be
--- created, it generates their function and says so.
+-- created, it says so. It also returns the links that the view no longer has, each with the rights that nothing else needs.
 CREATE OR REPLACE FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[],
-    path name[], replace boolean, OUT capture integer, OUT needs_triggers boolean)
+    path name[], replace boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
 SET quote_all_identifiers = off SET jit = off AS $$
 DECLARE
@@ -59,9 +59,9 @@ BEGIN
         PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
     END IF;
 
-    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, narrowed, key_names, key_kinds, key_lost)
+    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, narrowed, key_names, key_kinds, key_lost, granted)
         = (_register_view.source, true, NULL, NULL, NULL, _register_view.key, false, _column_names(_register_view.source), false,
-            _register_view.key, _key_kinds(_register_view.source, _register_view.key), false)
+            _register_view.key, _key_kinds(_register_view.source, _register_view.key), false, '{}')
     WHERE s.id = capture RETURNING * INTO c;
     IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
         DELETE FROM _stale WHERE capture_id = capture;
@@ -76,18 +76,28 @@ BEGIN
     SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
     ON CONFLICT (capture_id, base_table) DO UPDATE
     SET (query, derived, columns, joins, last_error) = (excluded.query, excluded.derived, excluded.columns, excluded.joins, NULL);
-    WITH ended AS (
-        DELETE FROM _link WHERE capture_id = capture AND base_table NOT IN (SELECT base_table FROM unnest(links)) RETURNING *
-    ), dropped AS (
-        DELETE FROM _change WHERE link_id IN (SELECT id FROM ended)
-    )
-    SELECT array_agg(ended) INTO links FROM ended;
-    PERFORM _pass_on_rights(base_table, granted) FROM unnest(links);
+    removed := _remove_links(capture, ARRAY(SELECT base_table FROM unnest(links)));
 
     c.observed := NULL;
     c.observed := _observe(c);
     PERFORM _generate_view_capture(c);
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
+END $$;
+
+-- Deletes a view's links for all but these tables, with their waiting changes. Returns them, each with only those rights in
+-- "granted" that no other capture needs.
+CREATE OR REPLACE FUNCTION rowpost._remove_links(capture integer, kept regclass[]) RETURNS rowpost._link[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    l _link;
+    removed _link[] := '{}';
+BEGIN
+    FOR l IN DELETE FROM _link WHERE capture_id = capture AND base_table <> ALL (kept) RETURNING * LOOP
+        DELETE FROM _change WHERE link_id = l.id;
+        l.granted := _pass_on_rights(l.base_table, l.granted);
+        removed := removed || l;
+    END LOOP;
+    RETURN removed;
 END $$;
 
 -- The second part, once the triggers exist. lent has the rights that the schema's owner was given, by link.
@@ -99,7 +109,8 @@ DECLARE
     name text;
 BEGIN
     SELECT s.* INTO STRICT c FROM _capture s JOIN _view v ON v.capture_id = s.id WHERE s.id = capture AND s.queue_id = q.id;
-    UPDATE _link SET granted = _sorted(granted || ARRAY(SELECT jsonb_array_elements_text(lent -> id::text))) WHERE capture_id = c.id;
+    UPDATE _link SET granted = _sorted(granted || _record_lent_schema(base_table, ARRAY(SELECT jsonb_array_elements_text(lent -> id::text))))
+    WHERE capture_id = c.id;
     c.observed := NULL;
     UPDATE _capture SET observed = _observe(c) WHERE id = c.id RETURNING * INTO c;
     PERFORM _record_shape(c);
@@ -120,8 +131,9 @@ BEGIN
     WHERE c.id = capture AND c.queue_id = (SELECT q.id FROM _queue_for(queue, '{admin}') q) ORDER BY l.base_table::text;
 END $$;
 
--- The part of capture_view that needs the caller's rights: it tries the view and each link, and creates the triggers.
-CREATE OR REPLACE FUNCTION rowpost._install_view(queue text, capture integer, needs_triggers boolean)
+-- The part of capture_view that needs the caller's rights. It tries the view and each link, creates the triggers, and grants and
+-- revokes what the schema's owner needs on the tables.
+CREATE OR REPLACE FUNCTION rowpost._install_view(queue text, capture integer, needs_triggers boolean, removed rowpost._link[])
 RETURNS TABLE (base_table text, query text, derived boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -131,7 +143,8 @@ DECLARE
     lent jsonb := '{}';
 BEGIN
     PERFORM FROM _query_view(parts.search_path, format('SELECT 1 FROM %s ORDER BY %s LIMIT 0', parts.source, parts.key_list)) AS t (one integer);
-    FOR l IN SELECT * FROM _links_to_install(queue, capture) LOOP
+    PERFORM _take_back_rights(r.base_table, r.granted) FROM unnest(removed) r;
+FOR l IN SELECT * FROM _links_to_install(queue, capture) LOOP
         BEGIN
             PERFORM FROM _query_view(l.search_path, l.statement || ' LIMIT 0') AS t (key_text text);
         EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN

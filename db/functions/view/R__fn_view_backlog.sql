@@ -1,5 +1,6 @@
 -- What operators do with the changes, stale keys and failures of a queue's views, which count as its events.
 
+-- pending is the number of changed rows and stale keys, and oldest is when the first of them was captured.
 CREATE OR REPLACE FUNCTION rowpost._view_counts(queue_id integer, OUT pending bigint, OUT failed bigint, OUT oldest timestamptz)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 BEGIN
@@ -23,13 +24,14 @@ BEGIN
     SELECT ARRAY(SELECT gone::_view_failure FROM gone) INTO ended;
     IF again THEN
         INSERT INTO _change SELECT id, clock_timestamp(), link_id, image FROM unnest(ended) WHERE link_id IS NOT NULL;
-        PERFORM _add_stale(c, keys, 'u', false, NULL, clock_timestamp())
-        FROM (SELECT capture_id, array_agg(key_text) AS keys FROM unnest(ended) WHERE link_id IS NULL GROUP BY 1) failed
+        PERFORM _add_stale(c, keys, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char", false, backfill_id, clock_timestamp())
+        FROM (SELECT capture_id, backfill_id, array_agg(key_text) AS keys FROM unnest(ended) WHERE link_id IS NULL GROUP BY 1, 2) failed
         JOIN _capture c ON c.id = failed.capture_id;
     END IF;
     RETURN cardinality(ended);
 END $$;
 
+-- Waits for the steps that are running, and deletes these captures' changes, stale keys and failures.
 CREATE OR REPLACE FUNCTION rowpost._purge_views(captures integer[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

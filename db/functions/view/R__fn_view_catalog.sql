@@ -61,9 +61,13 @@ BEGIN
     END IF;
 END $$;
 
--- A view's part of _observe. "outdated" stays true from a change of the view, or of a name in its links, until the next
--- capture_view. "ignored" has, for each link, the columns whose updates can't matter, and "numbers" the numbers of its own columns,
--- under the names that the link has for them. "tables" has _observe_columns of each link's table.
+-- A view's part of _observe:
+--   query     a hash of the view's parsed query, and of those beneath it
+--   names     a hash of the names of the tables and columns that it uses
+--   outdated  true from a change of either hash until the next capture_view
+--   ignored   for each link, the columns whose updates can't change a document
+--   numbers   for each link, the attnum of each of its columns, under the name that the link has for it
+--   tables    for each link, _observe_columns of its table
 CREATE OR REPLACE FUNCTION rowpost._observe_view(c rowpost._capture, epoch jsonb) RETURNS jsonb
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
@@ -83,7 +87,8 @@ BEGIN
         'tables', jsonb_object_agg(l.id, _observe_columns(jsonb_populate_record(c, jsonb_build_object('source', base_table::oid))))
             FILTER (WHERE l.id IS NOT NULL),
         'numbers', jsonb_object_agg(l.id, (
-            SELECT jsonb_object_agg(name, coalesce(to_jsonb(attnum), CASE WHEN c.observed -> 'epoch' = epoch THEN before -> 'numbers' -> l.id::text -> name END))
+            SELECT coalesce(jsonb_object_agg(name,
+                coalesce(to_jsonb(attnum), CASE WHEN c.observed -> 'epoch' = epoch THEN before -> 'numbers' -> l.id::text -> name END)), '{}')
             FROM unnest(l.columns) name LEFT JOIN pg_attribute ON attrelid = base_table AND attname = name)) FILTER (WHERE l.id IS NOT NULL))
     INTO today FROM _view_tables(c.source) t FULL JOIN (SELECT * FROM _link WHERE capture_id = c.id) l USING (base_table);
     RETURN today || jsonb_build_object('outdated', coalesce(before -> 'outdated' = 'true' OR before -> 'names' <> today -> 'names'

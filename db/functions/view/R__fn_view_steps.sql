@@ -5,29 +5,29 @@
 --
 -- A backfill feeds _stale through _walk_step. This file has what the steps share.
 
--- The key of an advisory lock of a view: "steps", which each step shares and capture_view takes alone, "walk", or a lane's number.
+-- The key of one of a view's advisory locks. Every step takes "steps" in shared mode, and capture_view in exclusive mode. The
+-- others are "walk", for listing a backfill's keys, and each lane's number, for building its documents.
 CREATE OR REPLACE FUNCTION rowpost._view_lock(capture integer, what text) RETURNS bigint
 LANGUAGE sql STABLE
 RETURN ('rowpost._stale'::regclass::oid::bigint << 31) | (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 ELSE what::integer END);
 
--- The view's capture, if the caller is its worker and no capture_view is running.
-CREATE OR REPLACE FUNCTION rowpost._hold_view(capture integer) RETURNS rowpost._capture
+-- Checks that the caller is the view's worker, and takes the lock "steps". Returns the capture, or NULL while capture_view runs.
+CREATE OR REPLACE FUNCTION rowpost._capture_for_step(capture integer) RETURNS rowpost._capture
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _queue_for((SELECT name FROM _queue s JOIN _capture c ON c.queue_id = s.id WHERE c.id = capture), '{worker}');
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE invalid_transaction_state USING MESSAGE = 'a view needs READ COMMITTED, to be read as it is now';
-    ELSIF NOT pg_try_advisory_xact_lock_shared(_view_lock(capture, 'steps')) THEN
+    PERFORM _require_read_committed('a view', 'to be read as it is now');
+    IF NOT pg_try_advisory_xact_lock_shared(_view_lock(capture, 'steps')) THEN
         RETURN NULL;
     END IF;
     RETURN (SELECT c FROM _capture c JOIN _view v ON v.capture_id = c.id WHERE c.id = capture);
 END $$;
 
--- The same, unless the queue is paused. Only a claim asks this, so a step that has begun can end after a pause.
+-- The same, but NULL if the queue is paused. Only the start of a step calls this, so a step that has begun can end after a pause.
 CREATE OR REPLACE FUNCTION rowpost._begin_view_step(capture integer) RETURNS rowpost._capture
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    c constant _capture := _hold_view(capture);
+    c constant _capture := _capture_for_step(capture);
 BEGIN
     RETURN CASE WHEN NOT (SELECT paused FROM _queue WHERE id = c.queue_id) THEN c END;
 END $$;
@@ -60,21 +60,24 @@ BEGIN
     END IF;
 END $$;
 
--- Whether an error may be the fault of a row, and not of rights, names, locks or the server's resources.
-CREATE OR REPLACE FUNCTION rowpost._may_be_rows_fault(state text) RETURNS boolean
+-- Whether a row's data may have caused an error with this SQLSTATE, and not rights, names, locks or the server's resources.
+CREATE OR REPLACE FUNCTION rowpost._may_be_row_error(state text) RETURNS boolean
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT left(state, 2) NOT IN ('08', '3F', '40', '53', '55', '57', '58') AND state NOT IN ('42501', '42P01', '42703', '42883')
 $$;
 
--- Sets aside a key, or else a link's changed row, as failed.
-CREATE OR REPLACE FUNCTION rowpost._fail_view_item(capture integer, key text, link integer, changed rowpost._image, cause text) RETURNS void
+-- Records that a key's document can't be built, or else that a link fails for a changed row. A key has only one failure, which
+-- counts as its backfill's until the key is sent.
+CREATE OR REPLACE FUNCTION rowpost._fail_view_item(
+    capture integer, key text, backfill bigint, link integer, changed rowpost._image, cause text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on AS $$
 DECLARE
-    c constant _capture := _hold_view(capture);
+    c constant _capture := _capture_for_step(capture);
 BEGIN
-    DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = key;
-    INSERT INTO _view_failure (capture_id, link_id, key_text, image, last_error)
-    SELECT c.id, l.id, key, coalesce(changed, _image_of(c.key_names, _key_texts(key, cardinality(c.key_names)))),
+    WITH earlier AS (DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = key RETURNING backfill_id)
+    INSERT INTO _view_failure (capture_id, link_id, key_text, backfill_id, image, last_error)
+    SELECT c.id, l.id, key, coalesce(backfill, (SELECT max(backfill_id) FROM earlier)),
+        coalesce(changed, _image_of(c.key_names, _key_texts(key, cardinality(c.key_names)))),
         left(regexp_replace(concat(coalesce('the link for ' || l.base_table::text, 'the view'), ' failed: ', cause), '[[:cntrl:]]+', ' ', 'g'), 1000)
     FROM (SELECT) one LEFT JOIN _link l ON l.id = link AND l.capture_id = c.id;
 END $$;
@@ -96,9 +99,9 @@ BEGIN
         SELECT FROM _stale s WHERE s.digest = batch_digest AND s.capture_id = c.id AND s.keys = batch FOR SHARE SKIP LOCKED);
 END $$;
 
--- For the link and walk steps.
+-- _add_stale for the link and walk steps, which run with the worker's rights.
 CREATE OR REPLACE FUNCTION rowpost._mark_stale(capture integer, keys text[], bulk boolean, backfill bigint, since timestamptz) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    PERFORM _add_stale(_hold_view(capture), keys, CASE WHEN backfill IS NULL THEN 'u' ELSE 'r' END::"char", bulk, backfill, since);
+    PERFORM _add_stale(_capture_for_step(capture), keys, CASE WHEN backfill IS NULL THEN 'u' ELSE 'r' END::"char", bulk, backfill, since);
 END $$;

@@ -18,10 +18,11 @@ BEGIN
     END IF;
 END $$;
 
+-- Saves the last key that was listed, which is NULL at the view's end. With a cause, it fails the backfill.
 CREATE OR REPLACE FUNCTION rowpost._end_walk(capture integer, backfill bigint, last text[], cause text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    c constant _capture := _hold_view(capture);
+    c constant _capture := _capture_for_step(capture);
 BEGIN
     UPDATE _backfill SET position = last, walked = last IS NULL, state = CASE WHEN cause IS NULL THEN state ELSE 'failed' END, last_error = cause
     WHERE id = backfill AND capture_id = c.id AND state = 'running';
@@ -45,7 +46,7 @@ BEGIN
         FROM _view_parts(capture, after => walk.after, last => last) p,
             _query_view(p.search_path, format('SELECT %s FROM %s WHERE %s ORDER BY %s', p.key_text, p.source, p.in_range, p.key_list)) AS t (key_text text);
     EXCEPTION WHEN OTHERS OR query_canceled THEN
-        IF NOT (_may_be_rows_fault(SQLSTATE) OR SQLSTATE = '57014' AND most = 1) THEN
+        IF NOT (_may_be_row_error(SQLSTATE) OR SQLSTATE = '57014' AND most = 1) THEN
             RAISE;
         END IF;
         cause := 'listing the view''s keys raised error ' || SQLSTATE; -- The message may quote a row, which a monitor must not see.

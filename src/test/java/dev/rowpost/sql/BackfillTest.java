@@ -120,7 +120,7 @@ class BackfillTest {
         assertThat(db.text("SELECT state, last_error FROM rowpost.backfills"))
                 .startsWith("failed|")
                 .contains("row-level security");
-        assertThat(scene.run("TRUNCATE t").problems())
+        assertThat(scene.run("TRUNCATE t").db.problems())
                 .anyMatch(problem -> problem.contains("TRUNCATE could not be captured"));
     }
 

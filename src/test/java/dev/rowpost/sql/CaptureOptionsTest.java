@@ -38,11 +38,11 @@ class CaptureOptionsTest {
     @Test
     void aRenamedExcludedColumnAsksForANewCapture() {
         scene.run("SELECT rowpost.capture('q', 't', except_columns => '{secret}')", "ALTER TABLE t RENAME secret TO s");
-        scene.mend("an excluded column");
+        scene.db.mend("an excluded column");
         scene.run("ALTER TABLE t ADD n int", "INSERT INTO t VALUES (1, 'a', 'hush', 5)");
 
         assertThat(scene.copied()).containsExactly("1 a 5");
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.db.problems()).isEmpty();
     }
 
     @Test
@@ -166,7 +166,7 @@ class CaptureOptionsTest {
         assertThat(scene.copied()).containsExactly("11 n o k i");
         assertThat(scene.copy.lines()).contains("r 11 n o k i");
         assertThat(scene.run("TRUNCATE " + table).copied()).isEmpty();
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.db.problems()).isEmpty();
     }
 
     @Test

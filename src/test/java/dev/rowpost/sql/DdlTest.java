@@ -37,9 +37,9 @@ class DdlTest {
                 "TRUNCATE t"
             })
     void harmlessDdlIsNoProblem(String ddl) {
-        assertThat(scene.run(ddl).problems()).isEmpty();
+        assertThat(scene.run(ddl).db.problems()).isEmpty();
         scene.copied();
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.db.problems()).isEmpty();
     }
 
     @ParameterizedTest
@@ -54,12 +54,12 @@ class DdlTest {
             SELECT rowpost.purge('q')                                      | was purged
             """)
     void whatNoTriggerSeesIsAProblemUntilAStreamsBackfillEnds(String ddl, String problem) {
-        assertThat(scene.run(ddl).problems()).singleElement().asString().contains(problem);
+        assertThat(scene.run(ddl).db.problems()).singleElement().asString().contains(problem);
         scene.copied();
-        assertThat(scene.problems()).singleElement().asString().contains(problem);
+        assertThat(scene.db.problems()).singleElement().asString().contains(problem);
 
         scene.run("SELECT rowpost.backfill('q')").assertCopyEquals("TABLE t");
-        assertThat(scene.problems())
+        assertThat(scene.db.problems())
                 .as("a copy may still have rows that are gone")
                 .singleElement()
                 .asString()
@@ -67,7 +67,7 @@ class DdlTest {
 
         scene.run("SELECT rowpost.backfill('q')");
         Workers.open(scene.db, "q", MemorySink.stream()).drain();
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.db.problems()).isEmpty();
     }
 
     @Test
@@ -100,7 +100,7 @@ class DdlTest {
                 "INSERT INTO t VALUES (7, 'x', 'ok', 1), (7, 'y', 'ok', 2)");
         assertThat(scene.copied()).hasSize(2);
 
-        scene.mend("so delivery to a copy waits");
+        scene.db.mend("so delivery to a copy waits");
         assertThat(scene.copied()).contains("7 x ok 1", "7 y ok 2");
     }
 
@@ -114,7 +114,7 @@ class DdlTest {
                 "TRUNCATE t");
 
         assertThat(scene.events()).hasSize(9);
-        assertThat(scene.problems()).anyMatch(problem -> problem.contains("no longer unique"));
+        assertThat(scene.db.problems()).anyMatch(problem -> problem.contains("no longer unique"));
     }
 
     @ParameterizedTest
@@ -123,18 +123,18 @@ class DdlTest {
         scene.run(ddl);
         assertThat(scene.db.text("SELECT enabled FROM rowpost.captures")).isEqualTo("f");
 
-        scene.mend("disabled or missing");
+        scene.db.mend("disabled or missing");
         assertThat(scene.run("INSERT INTO t VALUES (3, 'c')").copied()).hasSize(3);
-        assertThat(scene.problems()).singleElement().asString().contains("needs repair");
+        assertThat(scene.db.problems()).singleElement().asString().contains("needs repair");
     }
 
     @Test
     void aDroppedTablesEventsAreDeliveredAndItsSuccessorTakesOver() {
         scene.run("DROP TABLE t");
-        assertThat(scene.problems()).singleElement().asString().contains("public.t was dropped");
+        assertThat(scene.db.problems()).singleElement().asString().contains("public.t was dropped");
         assertThat(scene.copied()).hasSize(2);
-        scene.mend("was dropped");
-        assertThat(scene.problems()).isEmpty();
+        scene.db.mend("was dropped");
+        assertThat(scene.db.problems()).isEmpty();
 
         scene.run(
                 "CREATE TABLE t (id int PRIMARY KEY, v text)",
@@ -147,7 +147,7 @@ class DdlTest {
     void aTableThatTakesACapturedOnesNameIsAProblemWithAFix() {
         scene.run(
                 "CREATE TABLE next (LIKE t INCLUDING ALL); ALTER TABLE t RENAME TO old; ALTER TABLE next RENAME TO t");
-        scene.mend("former name");
+        scene.db.mend("former name");
 
         assertThat(scene.run("INSERT INTO t VALUES (3, 'c')").copied()).contains("3 c ok");
     }
@@ -161,7 +161,7 @@ class DdlTest {
         scene.run("SELECT rowpost._refresh('q')", "UPDATE t SET v = 'b'");
         assertThat(scene.db.number(hashes)).isEqualTo(1);
 
-        scene.mend("has a new type");
+        scene.db.mend("has a new type");
         scene.db.session().run("SET standard_conforming_strings = off").run("UPDATE t SET id = 1.5");
         assertThat(scene.db.number(hashes)).isEqualTo(1);
     }

@@ -56,10 +56,7 @@ class DumpRestoreTest {
         String dump = folder.resolve("dump").toString();
         run(folder, pgDump, "--format=custom", "--file", dump, scene.db.url());
         run(folder, Programs.require("pg_restore"), "--exit-on-error", "--dbname", restored.url(), dump);
-        assertThat(restored.lines("SELECT problem FROM rowpost.problems"))
-                .singleElement()
-                .asString()
-                .contains("1 event of", "has failed");
+        assertThat(restored.problems()).singleElement().asString().contains("1 event of", "has failed");
 
         restored.run("ALTER TABLE t RENAME id TO k")
                 .run("UPDATE t SET k = 4 WHERE k = 2")

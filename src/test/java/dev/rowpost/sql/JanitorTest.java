@@ -41,7 +41,7 @@ class JanitorTest {
         Session writer = db.session().run("BEGIN").run("INSERT INTO t (v) VALUES ('late')");
         fillAndDeliver();
         scene.worker.tidy();
-        assertThat(scene.problems())
+        assertThat(scene.db.problems())
                 .singleElement()
                 .asString()
                 .contains("process " + writer.text("SELECT pg_backend_pid()"));

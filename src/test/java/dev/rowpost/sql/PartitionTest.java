@@ -28,7 +28,7 @@ class PartitionTest {
         scene.run("UPDATE t SET id = 15 WHERE id = 1").assertCopyEquals("TABLE t");
 
         assertThat(scene.copy.events()).extracting(Event::source).containsOnly("public.t");
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.db.problems()).isEmpty();
     }
 
     @ParameterizedTest
@@ -77,7 +77,7 @@ class PartitionTest {
             CREATE TABLE x (LIKE t); INSERT INTO x VALUES (31); ALTER TABLE t ATTACH PARTITION x DEFAULT | public.x was attached
             """)
     void whatNoTriggerSeesIsAProblem(String ddl, String problem) {
-        assertThat(scene.run(ddl).problems()).anyMatch(text -> text.contains(problem));
+        assertThat(scene.run(ddl).db.problems()).anyMatch(text -> text.contains(problem));
     }
 
     @Test
@@ -91,7 +91,7 @@ class PartitionTest {
     void repeatingCaptureCoversLaterPartitions() {
         scene.run("SELECT rowpost.capture('q', 't')", "TRUNCATE late").assertCopyEquals("TABLE t");
 
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.db.problems()).isEmpty();
     }
 
     @Test

@@ -52,6 +52,17 @@ class ReplayTest {
     }
 
     @Test
+    void aPurgeEndsAReplayWithNoWorker() {
+        db.run("INSERT INTO t VALUES (1, 'a')");
+        drain(MemorySink.stream());
+        db.run(ALL);
+        assertThat(db.text("SELECT pending, replaying FROM rowpost.queues")).isEqualTo("1|t");
+
+        db.run("SELECT rowpost.purge('q')");
+        assertThat(db.text("SELECT pending, replaying FROM rowpost.queues")).isEqualTo("0|f");
+    }
+
+    @Test
     void anEventThatIsDeliveredDuringTheCallIsReplayedToo() {
         db.run("INSERT INTO t VALUES (1, 'old')");
         drain(MemorySink.stream());

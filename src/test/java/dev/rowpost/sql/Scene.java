@@ -40,17 +40,6 @@ final class Scene implements AutoCloseable {
         return db.lines("SELECT op || ' ' || coalesce(after, before) FROM rowpost.events ORDER BY id");
     }
 
-    List<String> problems() {
-        return db.lines("SELECT problem FROM rowpost.problems");
-    }
-
-    /** Runs the fix of the one problem that has this text. */
-    void mend(String problem) {
-        List<String> fixes = db.lines("SELECT fix FROM rowpost.problems WHERE strpos(problem, ?) > 0", problem);
-        assertThat(fixes).hasSize(1);
-        db.run(fixes.get(0));
-    }
-
     @Override
     public void close() throws Exception {
         db.close();

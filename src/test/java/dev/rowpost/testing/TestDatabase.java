@@ -1,5 +1,7 @@
 package dev.rowpost.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.rowpost.tools.Session;
 import java.util.Deque;
 import java.util.List;
@@ -91,6 +93,19 @@ public final class TestDatabase implements AutoCloseable {
 
     public long number(String sql, @Nullable Object... arguments) {
         return session.number(sql, arguments);
+    }
+
+    /** The text of each row of {@code rowpost.problems}. */
+    public List<String> problems() {
+        return lines("SELECT problem FROM rowpost.problems");
+    }
+
+    /** Runs the fix of the one problem that has this text. */
+    public void mend(String problem) {
+        List<String> fixes =
+                lines("SELECT fix FROM rowpost.problems WHERE fix_kind = 'sql' AND strpos(problem, ?) > 0", problem);
+        assertThat(fixes).hasSize(1);
+        run(fixes.get(0));
     }
 
     /** The server's major version. */

@@ -57,7 +57,7 @@ class DeriveLinksTest {
     void everyChangeReachesItsDocuments(String view) {
         library.capture(view);
         CHANGES.lines().forEach(change -> library.run(change).assertEqualsView());
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
     }
 
     @Test

@@ -111,7 +111,7 @@ class RandomViewWritesTest {
                         .rows("TABLE " + view)
                         .forEach(row -> expected.put("public." + view + " " + row.get(0), withoutAge(row))));
         assertThat(documents).isNotEmpty().isEqualTo(expected);
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
     }
 
     private static int write(Session session, Random random) {

@@ -75,7 +75,7 @@ class ViewDeliveryTest {
         library.run("ALTER TABLE stock ADD share int GENERATED ALWAYS AS (1 / (copies - 5)) VIRTUAL")
                 .capture("SELECT id, (SELECT sum(copies) FROM stock WHERE film_id = film.id) FROM film")
                 .run("TRUNCATE stock");
-        assertThat(library.problems()).singleElement().asString().contains("a TRUNCATE could not be captured");
+        assertThat(library.db.problems()).singleElement().asString().contains("a TRUNCATE could not be captured");
     }
 
     @Test
@@ -123,7 +123,7 @@ class ViewDeliveryTest {
                 .containsExactly(
                         "1 the view failed: division by zero",
                         "3 the view failed: it has more than one row for this key");
-        assertThat(library.problems())
+        assertThat(library.db.problems())
                 .singleElement()
                 .asString()
                 .startsWith("2 events of public.doc have failed with an error in the view");
@@ -132,19 +132,61 @@ class ViewDeliveryTest {
         assertThat(library.eventsOf("DELETE FROM stock WHERE id = 4")).containsExactly("u 3 3");
         assertThat(db.number("SELECT failed FROM rowpost.queues")).isOne();
         library.run("UPDATE rowpost.events SET status = 'discarded' WHERE status = 'failed'");
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
+    }
+
+    @Test
+    void aBackfillCountsTheKeysThatFailUntilTheyAreSent() {
+        String progress = "SELECT state, rows_sent, rows_failed FROM rowpost.backfills";
+        library.eventsOf(
+                "CREATE TABLE setting AS SELECT 10 AS length",
+                "CREATE FUNCTION bad_length() RETURNS int STABLE RETURN (SELECT length FROM setting)",
+                "CREATE VIEW doc AS SELECT id, 60 / (length - bad_length()) AS rate FROM film",
+                "SELECT rowpost.capture_view('q', 'doc', '{id}')",
+                "SELECT rowpost.backfill('q')");
+        assertThat(db.text(progress)).isEqualTo("done|2|1");
+
+        library.eventsOf("SELECT rowpost.requeue('q')");
+        library.eventsOf("UPDATE film SET length = 11 WHERE id = 1; UPDATE film SET length = 10 WHERE id = 1");
+        assertThat(db.text(progress)).isEqualTo("done|2|1");
+
+        assertThat(library.eventsOf("UPDATE setting SET length = 0", "SELECT rowpost.requeue('q')"))
+                .containsExactly("r 1 6");
+        assertThat(db.text(progress)).isEqualTo("done|3|0");
+    }
+
+    @Test
+    void theQueuesViewCountsAViewsBacklogOnce() {
+        library.capture(Library.FILM_DOC).run("UPDATE actor SET name = 'x'");
+        Session session = db.superuser().run("SET track_functions = 'pl'; BEGIN");
+
+        assertThat(session.text("SELECT pending, unbuilt, views FROM rowpost.queues"))
+                .isEqualTo("2|2|{public.doc}");
+        assertThat(session.number("SELECT pg_stat_get_xact_function_calls('rowpost._view_counts'::regproc)"))
+                .isOne();
+    }
+
+    @Test
+    void aQueueIsNotDroppedUnderASnapshotThatMissesAChange() {
+        library.run("CREATE VIEW doc AS SELECT id, title FROM film", "SELECT rowpost.capture_view('q', 'doc', '{id}')");
+        Session admin =
+                db.session().run("BEGIN ISOLATION LEVEL REPEATABLE READ").run("SELECT 1");
+        library.run("UPDATE film SET title = 'Unseen'");
+
+        assertThatThrownBy(() -> admin.run("SELECT rowpost.drop_queue('q')"))
+                .hasMessageContaining("this snapshot doesn't see");
     }
 
     @Test
     void aKeyThatTimesOutAloneFails() {
-        library.capture("SELECT id, pg_sleep(CASE length WHEN 0 THEN 600 ELSE 0 END)::text FROM film")
+        // A real timeout could also fire before the view runs. A cancel raises the same SQLSTATE.
+        library.capture(
+                        "SELECT id, pg_sleep(CASE length WHEN 0 THEN 60 * pg_cancel_backend(pg_backend_pid())::int ELSE 0 END)::text FROM film")
                 .run("UPDATE film SET length = 0 WHERE id = 1");
         db.run("SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link");
-        db.session()
-                .run("SET statement_timeout = '1s'")
-                .run("SELECT rowpost._build_step(capture_id, 1, 10) FROM rowpost._view");
+        db.run("SELECT rowpost._build_step(capture_id, 1, 10) FROM rowpost._view");
         assertThat(db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
-                .contains("statement timeout");
+                .contains("canceling statement");
         assertThat(db.number("SELECT pending FROM rowpost.queues")).isZero();
     }
 
@@ -218,7 +260,7 @@ class ViewDeliveryTest {
                 .isEmpty();
         assertThat(library.eventsOf("SELECT rowpost.purge('q')", "SELECT rowpost.resume('q')"))
                 .isEmpty();
-        assertThat(library.problems()).singleElement().asString().contains("needs repair");
-        assertThat(library.backfill().problems()).isEmpty();
+        assertThat(library.db.problems()).singleElement().asString().contains("needs repair");
+        assertThat(library.backfill().db.problems()).isEmpty();
     }
 }

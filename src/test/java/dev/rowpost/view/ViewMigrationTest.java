@@ -19,12 +19,12 @@ class ViewMigrationTest {
                 "ALTER TABLE film DROP views, ADD rating int DEFAULT 1",
                 "ALTER TABLE film ALTER secret TYPE varchar(20)",
                 "VACUUM FULL film");
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
         // It takes no lock that a writer would wait for.
         library.db.session().run("BEGIN; UPDATE film SET title = 'Open' WHERE id = 1");
         assertThat(library.db.number("SELECT count(*) FROM rowpost.capture_view('q', 'doc', '{id}')"))
                 .isEqualTo(4);
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
         assertThatThrownBy(
                         () -> library.run(
                                 "SELECT rowpost.capture_view('q', 'doc', '{id}', '{\"role\": \"SELECT film_id FROM changed\"}')"))
@@ -36,7 +36,7 @@ class ViewMigrationTest {
         library.run("CREATE OR REPLACE VIEW doc AS "
                 + Library.FILM_DOC.replace(
                         "FROM film f", ", (SELECT sum(copies) FROM stock WHERE film_id = f.id) FROM film f"));
-        library.mend("links may miss changes");
+        library.db.mend("links may miss changes");
         assertRepairedByBackfill();
         assertThat(library.eventsOf("UPDATE stock SET copies = 2 WHERE id = 3"))
                 .containsExactly("u 3 Three French null 2");
@@ -47,9 +47,9 @@ class ViewMigrationTest {
         assertThat(library.eventsOf(
                         "DROP VIEW doc", "DELETE FROM film WHERE id = 3", "UPDATE actor SET name = 'Al' WHERE id = 1"))
                 .isEmpty();
-        library.run("CREATE VIEW doc AS " + Library.FILM_DOC).mend("was dropped");
+        library.run("CREATE VIEW doc AS " + Library.FILM_DOC).db.mend("was dropped");
         library.assertEqualsView();
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
     }
 
     /** PostgreSQL allows some of these only while the view is dropped. It comes back with the same text. */
@@ -62,14 +62,14 @@ class ViewMigrationTest {
         library.run("DROP VIEW doc; " + create);
         assertRepairedByBackfill();
         library.run("DROP VIEW doc; ALTER TABLE film ALTER views TYPE bigint; " + create);
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
         for (String ddl : List.of(
                 "ALTER TABLE film ALTER length TYPE int USING length * 60",
                 "ALTER TABLE film DROP length, ADD length int",
                 "ALTER TABLE language ADD script text",
                 "ALTER TABLE stock DETACH PARTITION stock_2")) {
             library.run("DROP VIEW doc; " + ddl + "; " + create);
-            assertThat(library.problems()).as(ddl).isNotEmpty();
+            assertThat(library.db.problems()).as(ddl).isNotEmpty();
             assertRepairedByBackfill();
         }
     }
@@ -87,8 +87,8 @@ class ViewMigrationTest {
 
     @Test
     void aViewThatStaysDroppedIsForgotten() {
-        library.run("DROP VIEW doc", "DELETE FROM film WHERE id = 3").mend("was dropped");
-        assertThat(library.problems()).isEmpty();
+        library.run("DROP VIEW doc", "DELETE FROM film WHERE id = 3").db.mend("was dropped");
+        assertThat(library.db.problems()).isEmpty();
         assertThat(library.db.number("SELECT count(*) FROM rowpost._change")).isZero();
     }
 
@@ -100,7 +100,7 @@ class ViewMigrationTest {
                 "UPDATE language SET name = 'Old English'");
         library.worker.drain();
         library.worker.tidy();
-        library.run("DELETE FROM film WHERE film_no = 2").mend("links may miss changes");
+        library.run("DELETE FROM film WHERE film_no = 2").db.mend("links may miss changes");
         library.assertEqualsView();
         assertRepairedByBackfill();
     }
@@ -110,6 +110,7 @@ class ViewMigrationTest {
         library.run(
                         "DROP VIEW doc",
                         "CREATE VIEW doc AS SELECT id, (SELECT sum(copies) FROM stock WHERE film_id = film.id) FROM film")
+                .db
                 .mend("was dropped");
         assertRepairedByBackfill();
         assertThat(library.eventsOf(
@@ -122,8 +123,23 @@ class ViewMigrationTest {
     }
 
     @Test
+    void aLinkThatUsesNoColumnOfItsTable() {
+        library.run(
+                "CREATE TABLE tax (rate int); INSERT INTO tax VALUES (7)",
+                "DROP VIEW doc; CREATE VIEW doc AS SELECT id, length * rate AS price FROM film, tax",
+                "SELECT rowpost.capture_view('q', 'doc', '{id}', '{\"tax\": \"SELECT id FROM film\"}', replace => true)");
+        assertRepairedByBackfill();
+        library.run("UPDATE tax SET rate = 19", "ALTER TABLE tax DISABLE TRIGGER USER")
+                .db
+                .mend("disabled or missing");
+
+        library.assertEqualsView();
+    }
+
+    @Test
     void aDisabledTrigger() {
         library.run("ALTER TABLE actor DISABLE TRIGGER USER", "UPDATE actor SET name = 'Unseen'")
+                .db
                 .mend("disabled or missing");
         assertRepairedByBackfill();
     }
@@ -135,11 +151,11 @@ class ViewMigrationTest {
                 .isEmpty();
         migration.run("LOCK TABLE film; COMMIT");
         assertThat(library.eventsOf()).containsExactly("u 3 Later French null");
-        assertThat(library.problems()).isEmpty();
+        assertThat(library.db.problems()).isEmpty();
     }
 
     private void assertRepairedByBackfill() {
-        assertThat(library.problems()).singleElement().asString().contains("needs repair");
-        assertThat(library.backfill().problems()).isEmpty();
+        assertThat(library.db.problems()).singleElement().asString().contains("needs repair");
+        assertThat(library.backfill().db.problems()).isEmpty();
     }
 }
