@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -120,8 +121,14 @@ public final class KafkaBroker implements AutoCloseable {
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
-            host.startAndAwait(() ->
-                    !admin.describeTopics(List.of(name)).allTopicNames().get().isEmpty());
+            // A topic is described before its partitions take records. A producer whose first batch is refused for
+            // that,
+            // and whose second is taken, resends the first for ever. Only a partition's leader knows its offsets.
+            Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+            for (int partition = 0; partition < partitions; partition++) {
+                ends.put(new TopicPartition(name, partition), OffsetSpec.latest());
+            }
+            host.startAndAwait(() -> admin.listOffsets(ends).all().get().size() == partitions);
         }
     }
 
