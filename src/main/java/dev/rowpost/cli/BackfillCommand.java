@@ -20,7 +20,6 @@ import picocli.CommandLine.Parameters;
         description = "Asks the workers to send a queue's existing rows, and waits until they have.")
 final class BackfillCommand extends Subcommand {
     private static final Duration POLL = Duration.ofMillis(250);
-    private static final Duration STALL = Duration.ofSeconds(10);
 
     @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue.")
     private String queue = "";
@@ -69,9 +68,7 @@ final class BackfillCommand extends Subcommand {
 
     private List<BackfillStatus> follow(Connection connection, List<Long> ids, Terminal terminal)
             throws SQLException, InterruptedException {
-        long sentBefore = 0;
-        long movedAt = System.nanoTime();
-        boolean warned = false;
+        StallWarning stall = new StallWarning(terminal, "backfill");
         try (Progress progress = Progress.start(terminal, "Backfill")) {
             while (true) {
                 List<BackfillStatus> backfills = read(connection, ids);
@@ -85,18 +82,7 @@ final class BackfillCommand extends Subcommand {
                 if (backfills.stream().noneMatch(BackfillStatus::isRunning)) {
                     return backfills;
                 }
-                if (sent != sentBefore) {
-                    sentBefore = sent;
-                    movedAt = System.nanoTime();
-                } else if (!warned && System.nanoTime() - movedAt > STALL.toNanos()) {
-                    warned = true;
-                    if (terminal.interactive()) {
-                        terminal.err().println();
-                    }
-                    terminal.note(
-                            "No new rows for " + STALL.toSeconds() + " s. Workers do the sending: check that"
-                                    + " `rowpost run` is running, and see `rowpost doctor`. Ctrl-C doesn't cancel the backfill.");
-                }
+                stall.update(sent);
                 Thread.sleep(POLL.toMillis());
             }
         }

@@ -5,7 +5,6 @@ import dev.rowpost.monitor.Json;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.worker.Route;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,12 +22,12 @@ import picocli.CommandLine.Parameters;
         description = "Sends processed events from a queue's history again, and waits until the workers have.")
 final class ReplayCommand extends Subcommand {
     private static final Duration POLL = Duration.ofMillis(250);
-    private static final Duration STALL = Duration.ofSeconds(10);
+
     private static final Pattern AGO = Pattern.compile("\\d{1,6}(\\.\\d+)?[smhd]");
     private static final Pattern TIME = Pattern.compile("\\d{4}-\\d\\d-\\d\\d.*");
     private static final Pattern ID = Pattern.compile("(\\d{1,18})(-\\d+)?");
 
-    /** Takes the text twice. A time with no zone is in the session's, which the driver sets to this machine's. */
+    /** Takes a time and an interval, of which one is null. A time with no zone is in the session's, which the driver sets to this machine's. */
     private static final String MOMENT = "coalesce(?::text::timestamptz, now() - ?::text::interval)";
 
     @Parameters(index = "0", paramLabel = "QUEUE", description = "The queue.")
@@ -102,24 +101,15 @@ final class ReplayCommand extends Subcommand {
         String call = "SELECT rowpost." + (dryRun ? "_count_replay" : "replay") + "(?, " + MOMENT + ", " + MOMENT
                 + ", ?::text, ?::bigint[])";
         session.run("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL client_min_messages = warning");
-        long count = session.query(call, arguments, row -> {
-                    for (SQLWarning warning = row.getStatement().getWarnings();
-                            warning != null;
-                            warning = warning.getNextWarning()) {
-                        terminal.note("Warning: " + warning.getMessage());
-                    }
-                    return row.getLong(1);
-                })
-                .get(0);
+        long count = session.query(call, arguments, row -> row.getLong(1)).get(0);
+        session.lastWarnings().forEach(warning -> terminal.note("Warning: " + warning));
         session.connection().commit();
         return count;
     }
 
     /** Returns how many replayed events are left parked. */
     private long follow(SqlSession session, long count, Terminal terminal) throws SQLException, InterruptedException {
-        long pendingBefore = -1;
-        long movedAt = System.nanoTime();
-        boolean warned = false;
+        StallWarning stall = new StallWarning(terminal, "replay");
         try (Progress progress = Progress.start(terminal, "Replay")) {
             while (true) {
                 long began = System.nanoTime();
@@ -131,14 +121,8 @@ final class ReplayCommand extends Subcommand {
                 progress.update(Math.max(0, count - left.pending() - left.parked()), count);
                 if (left.pending() == 0) {
                     return left.parked();
-                } else if (left.pending() != pendingBefore) {
-                    pendingBefore = left.pending();
-                    movedAt = began;
-                } else if (!warned && began - movedAt > STALL.toNanos()) {
-                    warned = true;
-                    terminal.note("Nothing was sent for " + STALL.toSeconds() + " s. Workers do the sending: check that"
-                            + " `rowpost run` is running, and see `rowpost doctor`. Ctrl-C doesn't cancel the replay.");
                 }
+                stall.update(left.pending());
                 // Counting a large replay takes a while, and should take only a small share of the server's time.
                 Thread.sleep(POLL.plusNanos(10 * (System.nanoTime() - began)).toMillis());
             }
