@@ -1,14 +1,12 @@
 package dev.rowpost.schema;
 
 import dev.rowpost.api.ConfigurationException;
-import java.sql.SQLException;
-import java.util.Optional;
+import dev.rowpost.postgres.PostgresErrors;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.flywaydb.core.api.exception.FlywayValidateException;
-import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** Turns Flyway's long error reports into one line. */
 final class MigrationErrors {
@@ -26,7 +24,7 @@ final class MigrationErrors {
     private MigrationErrors() {}
 
     static boolean isContention(Exception e) {
-        return CONTENTION.contains(state(e));
+        return CONTENTION.contains(PostgresErrors.state(e));
     }
 
     static RuntimeException ofUpgrade(Exception e) {
@@ -40,7 +38,7 @@ final class MigrationErrors {
                     + " database. The server needs PostgreSQL's contrib modules. On Azure, add hstore to the parameter"
                     + " azure.extensions, and run the first migrate as a member of azure_pg_admin");
         }
-        return switch (state(e)) {
+        return switch (PostgresErrors.state(e)) {
             case "42501" ->
                 new ConfigurationException(
                         message(e) + "; migrate as the database's owner, or have the owner run CREATE"
@@ -56,7 +54,7 @@ final class MigrationErrors {
                     "the scripts don't match rowpost.flyway_capture_history (" + finding(e)
                             + "); restore the applied scripts as they were, and put changes in a new one with a higher version");
         }
-        if (ENVIRONMENT.matcher(state(e)).matches()) {
+        if (ENVIRONMENT.matcher(PostgresErrors.state(e)).matches()) {
             return new IllegalStateException("a script could not be applied: " + message(e), e);
         }
         Matcher place = SCRIPT_AND_LINE.matcher(String.valueOf(e.getMessage()));
@@ -65,10 +63,11 @@ final class MigrationErrors {
     }
 
     private static boolean isAboutHstore(Exception e) {
-        return REFUSAL.contains(state(e))
-                && sqlCause(e).orElse(null) instanceof PSQLException server
-                && server.getServerErrorMessage() != null
-                && String.valueOf(server.getServerErrorMessage().getWhere()).contains("CREATE EXTENSION");
+        return REFUSAL.contains(PostgresErrors.state(e))
+                && PostgresErrors.fromServer(e)
+                        .map(ServerErrorMessage::getWhere)
+                        .orElse("")
+                        .contains("CREATE EXTENSION");
     }
 
     /** The first line is a heading, and the second is the first finding. */
@@ -76,24 +75,10 @@ final class MigrationErrors {
         return String.valueOf(e.getMessage()).lines().skip(1).findFirst().orElse("validation failed");
     }
 
+    /** The hint is in brackets, because a fix of ours follows it. */
     private static String message(Exception e) {
-        Optional<SQLException> cause = sqlCause(e);
-        if (cause.orElse(null) instanceof PSQLException server && server.getServerErrorMessage() != null) {
-            String hint = server.getServerErrorMessage().getHint();
-            return server.getServerErrorMessage().getMessage() + (hint == null ? "" : " (" + hint + ")");
-        }
-        String text = cause.map(SQLException::getMessage).orElse(e.getMessage());
-        return String.valueOf(text).strip().replaceAll("\\s*\\R\\s*", " ");
-    }
-
-    private static String state(Exception e) {
-        return sqlCause(e).map(SQLException::getSQLState).orElse("");
-    }
-
-    private static Optional<SQLException> sqlCause(Throwable e) {
-        return Stream.iterate(e, cause -> cause != null, Throwable::getCause)
-                .filter(SQLException.class::isInstance)
-                .map(SQLException.class::cast)
-                .findFirst();
+        return PostgresErrors.fromServer(e)
+                .map(server -> server.getMessage() + (server.getHint() == null ? "" : " (" + server.getHint() + ")"))
+                .orElseGet(() -> PostgresErrors.message(e));
     }
 }
