@@ -15,7 +15,7 @@ import javax.sql.DataSource;
 /** What the cut-over of one queue does besides waiting and verifying. It has a connection to each database. */
 public final class Cutover implements AutoCloseable {
     /** The name under which large objects can be left behind. */
-    public static final String LARGE_OBJECTS = "large-objects";
+    static final String LARGE_OBJECTS = "large-objects";
 
     /**
      * The source at one moment. Two are equal only if nothing was written to a captured table or a sequence in between.
@@ -58,7 +58,7 @@ public final class Cutover implements AutoCloseable {
         });
     }
 
-    /** Refuses a name that is neither a relation, a schema nor {@link #LARGE_OBJECTS}. */
+    /** Refuses a name that is neither a relation, a schema nor {@code large-objects}. */
     public void requireNames(List<String> leftBehind) throws SQLException {
         List<Databases.Relation> relations = source.read(() -> Stream.concat(
                         new Databases(source, target, Map.of()).relations("rpm").stream(),

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Finds the data that the queue doesn't carry. It isn't lost if the target has got the same in another way. */
 final class Losses {
@@ -35,13 +34,10 @@ final class Losses {
     }
 
     List<Loss> find(String queue, List<Table> captured, Predicate<String> leftBehind) throws SQLException {
-        Set<String> filtered = source
-                .query(
-                        "SELECT source::text FROM rowpost.captures WHERE queue = ? AND filter IS NOT NULL",
-                        List.of(queue),
-                        row -> row.getString(1))
-                .stream()
-                .collect(Collectors.toSet());
+        List<String> filtered = source.query(
+                "SELECT source FROM rowpost.captures WHERE queue = ? AND filter IS NOT NULL",
+                List.of(queue),
+                row -> row.getString(1));
         Set<Long> carried = new HashSet<>();
         for (Table table : captured) {
             CatalogTable original = CatalogTable.find(source, table.name()).orElseThrow();

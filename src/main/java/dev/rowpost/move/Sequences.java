@@ -22,6 +22,9 @@ final class Sequences {
         }
     }
 
+    /** The column that a sequence belongs to. */
+    private record Owner(TableName table, String column, boolean isIdentity) {}
+
     private static final String OWNER = """
             SELECT n.nspname, c.relname, a.attname, d.deptype FROM pg_depend d JOIN pg_class c ON c.oid = d.refobjid
             JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON (a.attrelid, a.attnum) = (c.oid, d.refobjsubid)
@@ -51,8 +54,7 @@ final class Sequences {
     void move() throws SQLException {
         for (Databases.Relation sequence : databases.relations("S")) {
             Position wanted = position(databases.source(), sequence.sql());
-            Optional<List<String>> owner =
-                    databases.source().rows(OWNER, sequence.oid()).stream().findFirst();
+            Optional<Owner> owner = ownerOf(sequence);
             String copy = copyOf(sequence, owner);
             if (copy.isEmpty()) {
                 planCreation(sequence, wanted, owner);
@@ -76,63 +78,72 @@ final class Sequences {
         return lacking;
     }
 
+    private Optional<Owner> ownerOf(Databases.Relation sequence) throws SQLException {
+        return databases.source().rows(OWNER, sequence.oid()).stream()
+                .findFirst()
+                .map(row -> new Owner(
+                        new TableName(row.get(0), row.get(1)),
+                        row.get(2),
+                        row.get(3).equals("i")));
+    }
+
     /** The sequence of the copy's column, which may have another name, or else the one with the same name. */
-    private String copyOf(Databases.Relation sequence, Optional<List<String>> owner) throws SQLException {
-        TableName table = owner.map(this::copyOfOwner).orElse(null);
-        if (table != null
-                && CatalogTable.find(databases.target(), table)
-                        .flatMap(found -> found.column(owner.orElseThrow().get(2)))
-                        .isPresent()) {
-            String owned = databases
-                    .target()
-                    .rows(
-                            "SELECT pg_get_serial_sequence(?, ?)",
-                            Quote.name(table),
-                            owner.orElseThrow().get(2))
-                    .get(0)
-                    .get(0);
-            if (!owned.isEmpty()) {
-                return owned;
+    private String copyOf(Databases.Relation sequence, Optional<Owner> owner) throws SQLException {
+        if (owner.isPresent()) {
+            TableName table = copyOf(owner.get().table());
+            String column = owner.get().column();
+            if (CatalogTable.find(databases.target(), table)
+                    .flatMap(found -> found.column(column))
+                    .isPresent()) {
+                String owned = databases
+                        .target()
+                        .rows("SELECT pg_get_serial_sequence(?, ?)", Quote.name(table), column)
+                        .get(0)
+                        .get(0);
+                if (!owned.isEmpty()) {
+                    return owned;
+                }
             }
         }
         return databases.targetHas(sequence.name()) ? sequence.sql() : "";
     }
 
-    private void planCreation(Databases.Relation sequence, Position position, Optional<List<String>> owner)
+    private TableName copyOf(TableName table) {
+        return databases.copies().getOrDefault(table, table);
+    }
+
+    private void planCreation(Databases.Relation sequence, Position position, Optional<Owner> owner)
             throws SQLException {
         String options = databases.source().rows(OPTIONS, sequence.oid()).get(0).get(0) + " START " + position.next();
+        String create = "CREATE SEQUENCE " + sequence.sql() + " " + options;
         if (owner.isEmpty()) {
-            lacking.add("CREATE SEQUENCE %s %s".formatted(sequence.sql(), options));
-        } else if (databases.targetHas(copyOfOwner(owner.get()))) {
-            TableName copy = copyOfOwner(owner.get());
-            String column = Quote.name(owner.get().get(2));
-            if (owner.get().get(3).equals("i")) {
-                boolean always = CatalogTable.find(
-                                        databases.source(),
-                                        new TableName(
-                                                owner.get().get(0), owner.get().get(1)))
-                                .flatMap(table -> table.column(owner.get().get(2)))
-                                .orElseThrow()
-                                .fill()
-                        == CatalogColumn.Fill.IDENTITY;
-                lacking.add("ALTER TABLE %1$s ALTER %2$s SET NOT NULL, ALTER %2$s ADD GENERATED %3$s AS IDENTITY (%4$s)"
-                        .formatted(Quote.name(copy), column, always ? "ALWAYS" : "BY DEFAULT", options));
-            } else {
-                // Only a table of its own schema can own a sequence.
-                lacking.add("CREATE SEQUENCE %s %s%s"
-                        .formatted(
-                                sequence.sql(),
-                                options,
-                                copy.schema().equals(sequence.name().schema())
-                                        ? " OWNED BY " + Quote.name(copy) + "." + column
-                                        : ""));
-            }
+            lacking.add(create);
+            return;
+        }
+        TableName copy = copyOf(owner.get().table());
+        if (!databases.targetHas(copy)) {
+            return;
+        }
+        String column = Quote.name(owner.get().column());
+        if (owner.get().isIdentity()) {
+            lacking.add("ALTER TABLE %1$s ALTER %2$s SET NOT NULL, ALTER %2$s ADD GENERATED %3$s AS IDENTITY (%4$s)"
+                    .formatted(
+                            Quote.name(copy),
+                            column,
+                            isGeneratedAlways(owner.get()) ? "ALWAYS" : "BY DEFAULT",
+                            options));
+        } else if (copy.schema().equals(sequence.name().schema())) {
+            lacking.add(create + " OWNED BY " + Quote.name(copy) + "." + column);
+        } else {
+            // Only a table of its own schema can own a sequence.
+            lacking.add(create);
         }
     }
 
-    private TableName copyOfOwner(List<String> owner) {
-        TableName table = new TableName(owner.get(0), owner.get(1));
-        return databases.copies().getOrDefault(table, table);
+    private boolean isGeneratedAlways(Owner owner) throws SQLException {
+        CatalogTable table =
+                CatalogTable.find(databases.source(), owner.table()).orElseThrow();
+        return table.column(owner.column()).orElseThrow().fill() == CatalogColumn.Fill.IDENTITY;
     }
 
     private static Position position(SqlSession session, String sequence) throws SQLException {
