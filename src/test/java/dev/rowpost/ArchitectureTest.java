@@ -69,6 +69,20 @@ class ArchitectureTest {
     }
 
     @Test
+    void theSpringPackageHasFourPublicTypes() {
+        classes()
+                .that()
+                .resideInAPackage("dev.rowpost.spring")
+                .and()
+                .areTopLevelClasses()
+                .and()
+                .arePublic()
+                .should()
+                .haveNameMatching(".*\\.(Change|Outbox|RowpostListener|RowpostTester)")
+                .check(PRODUCT);
+    }
+
+    @Test
     void onlyTheQueueKnowsThePrivateTables() {
         classes()
                 .that()

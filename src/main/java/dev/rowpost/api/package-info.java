@@ -1,6 +1,6 @@
 /**
- * What handlers and sinks see: events, batches, outcomes and options. With {@code Rowpost} this is all of
- * Rowpost's public Java API. It depends on the JDK alone.
+ * What handlers and sinks see: events, batches, outcomes and options. With {@code Rowpost} and {@code dev.rowpost.spring}
+ * this is all of Rowpost's public Java API. It depends only on the JDK and JSpecify's annotations.
  */
 @NullMarked
 package dev.rowpost.api;

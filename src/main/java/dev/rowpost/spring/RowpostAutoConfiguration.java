@@ -11,11 +11,11 @@ import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
-/** Rowpost's beans. It is public so that a test slice can import it, or an application exclude it. */
+/** Rowpost's beans. */
 @AutoConfiguration
 @ConditionalOnClass(name = "org.springframework.jdbc.core.JdbcTemplate")
 @Import({HealthIndicators.Boot3.class, HealthIndicators.Boot4.class})
-public final class RowpostAutoConfiguration {
+final class RowpostAutoConfiguration {
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;
 

@@ -1,7 +1,6 @@
 package checks;
 
 import com.zaxxer.hikari.HikariDataSource;
-import dev.rowpost.spring.RowpostAutoConfiguration;
 import dev.rowpost.spring.RowpostTester;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -52,8 +51,8 @@ final class Apps {
                 .map(name -> ClassUtils.resolveClassName(name, null))
                 .findFirst()
                 .orElseThrow();
-        return new ApplicationContextRunner()
-                .withConfiguration(AutoConfigurations.of(jackson, RowpostAutoConfiguration.class));
+        Class<?> rowpost = ClassUtils.resolveClassName("dev.rowpost.spring.RowpostAutoConfiguration", null);
+        return new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(jackson, rowpost));
     }
 
     static HikariDataSource pool(Database database) {
