@@ -7,10 +7,10 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** Hashes a name or an id that a destination doesn't accept as it is. */
-public final class Sha256 {
+final class Sha256 {
     private Sha256() {}
 
-    public static String hex(String text) {
+    static String hex(String text) {
         try {
             return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
         } catch (NoSuchAlgorithmException e) {

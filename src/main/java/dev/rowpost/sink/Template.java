@@ -13,10 +13,10 @@ import java.util.regex.Pattern;
  * @param literals what stands before each placeholder, and after the last
  * @param names the placeholders, without their braces
  */
-public record Template(List<String> literals, List<String> names) {
+record Template(List<String> literals, List<String> names) {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
 
-    public static Template read(Options options, String key, String fallback) {
+    static Template read(Options options, String key, String fallback) {
         String text = options.text(key).orElse(fallback);
         List<String> literals = new ArrayList<>();
         List<String> names = new ArrayList<>();
@@ -32,7 +32,7 @@ public record Template(List<String> literals, List<String> names) {
         return new Template(List.copyOf(literals), List.copyOf(names));
     }
 
-    public String fill(UnaryOperator<String> values) {
+    String fill(UnaryOperator<String> values) {
         StringBuilder text = new StringBuilder(literals.get(0));
         for (int i = 0; i < names.size(); i++) {
             text.append(values.apply(names.get(i))).append(literals.get(i + 1));

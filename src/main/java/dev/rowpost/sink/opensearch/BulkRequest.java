@@ -88,7 +88,7 @@ final class BulkRequest {
         Row key = event.key();
         if (table == null || key == null) {
             throw new EventRejectedException("an emitted event has no row for the opensearch sink to keep; "
-                    + "discard it, and emit to a queue with a file, webhook or kafka sink");
+                    + "discard it, and emit to a queue with a stream sink");
         }
         ActionPrefix target = targets.computeIfAbsent(table, this::target);
         Row after = event.after();

@@ -1,10 +1,10 @@
 package dev.rowpost.sink.opensearch;
 
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.JsonComparison;
 import dev.rowpost.sink.opensearch.DocumentLocator.Location;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -19,7 +19,6 @@ import tools.jackson.databind.node.MissingNode;
 
 /** Reads one table's documents back, for verify. */
 final class IndexReader implements CopyReader {
-    private static final int LOOK_UP_CHARACTERS = 4 << 20;
 
     private final Cluster cluster;
     private final Location location;
@@ -87,24 +86,13 @@ final class IndexReader implements CopyReader {
 
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
-        List<Optional<List<String>>> results = new ArrayList<>();
-        Documents form = documents.get();
-        while (results.size() < rows.size()) {
-            int start = results.size();
-            List<String> expected = new ArrayList<>();
-            for (long size = 0; size < LOOK_UP_CHARACTERS && start + expected.size() < rows.size(); ) {
-                String json = jsonOf(form, rows.get(start + expected.size()));
-                expected.add(json);
-                size += json.length();
-            }
-            List<JsonNode> stored = lookUp(rows.subList(start, start + expected.size()), true);
-            for (int i = 0; i < expected.size(); i++) {
-                JsonNode document = stored.get(i);
-                boolean there = isFound(document) && !expected.get(i).isEmpty();
-                results.add(there ? Optional.of(differences(expected.get(i), document)) : Optional.empty());
-            }
-        }
-        return results;
+        return JsonComparison.compare(
+                rows,
+                documents.get()::json,
+                some -> lookUp(some, true),
+                (row, json, document) -> isFound(document) && !json.isEmpty()
+                        ? Optional.of(differences(json, document))
+                        : Optional.empty());
     }
 
     @Override
@@ -115,15 +103,6 @@ final class IndexReader implements CopyReader {
     @Override
     public boolean matchesKeysByText() {
         return true;
-    }
-
-    /** Empty for a row that can't become a document. */
-    private static String jsonOf(Documents form, Row row) {
-        try {
-            return form.json(row);
-        } catch (EventRejectedException e) {
-            return "";
-        }
     }
 
     /**

@@ -30,7 +30,7 @@ final class CacheKeys {
     private final Options options;
     private final IdTemplate template;
     private final Map<Table, RowIds> bound = Collections.synchronizedMap(new IdentityHashMap<>());
-    private final Set<RowIds> claimed = ConcurrentHashMap.newKeySet();
+    private final Set<RowIds> registered = ConcurrentHashMap.newKeySet();
 
     CacheKeys(Options options) {
         this.options = options;
@@ -40,7 +40,7 @@ final class CacheKeys {
     RowIds of(Table table) {
         if (bound.size() > MAX_REMEMBERED) {
             bound.clear();
-            claimed.clear();
+            registered.clear();
         }
         return bound.computeIfAbsent(table, this::bind);
     }
@@ -69,7 +69,7 @@ final class CacheKeys {
     }
 
     /** Refuses keys that another table has written. */
-    void requireUnclaimed(RedisConnection connection, List<Table> tables) throws IOException {
+    void requireUnused(RedisConnection connection, List<Table> tables) throws IOException {
         List<?> owners = (List<?>) connection.call(Command.HGETALL, OWNERS);
         for (int i = 0; i < owners.size(); i += 2) {
             String pattern = RedisConnection.text(owners.get(i));
@@ -90,18 +90,18 @@ final class CacheKeys {
     }
 
     /** Records the tables' patterns before their first write. The second look finds a queue that started at the same time. */
-    void claim(RedisConnection connection, List<Table> tables) throws IOException {
+    void register(RedisConnection connection, List<Table> tables) throws IOException {
         for (Table table : tables) {
             RowIds ids = of(table);
-            if (!claimed.contains(ids)) {
-                requireUnclaimed(connection, List.of(table));
+            if (!registered.contains(ids)) {
+                requireUnused(connection, List.of(table));
                 connection.call(
                         Command.HSETNX,
                         OWNERS,
                         ids.prefix() + ANY + ids.suffix(),
                         table.capturedAs().toString());
-                requireUnclaimed(connection, List.of(table));
-                claimed.add(ids);
+                requireUnused(connection, List.of(table));
+                registered.add(ids);
             }
         }
     }

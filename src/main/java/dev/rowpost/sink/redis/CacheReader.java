@@ -1,13 +1,12 @@
 package dev.rowpost.sink.redis;
 
 import dev.rowpost.api.Column;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
 import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.JsonComparison;
 import dev.rowpost.sink.RowIds;
 import dev.rowpost.sink.broker.Connections;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -24,7 +23,6 @@ import tools.jackson.databind.node.MissingNode;
 /** Reads one table's keys back, for verify. A key that no row of the table could have is someone else's, and is left alone. */
 final class CacheReader implements CopyReader {
     private static final int PAGE = 1000;
-    private static final int COMPARE_CHARACTERS = 4 << 20;
 
     private final Connections<RedisConnection> connections;
     private final RowIds ids;
@@ -83,23 +81,12 @@ final class CacheReader implements CopyReader {
 
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
-        List<Optional<List<String>>> results = new ArrayList<>();
-        while (results.size() < rows.size()) {
-            int start = results.size();
-            List<String> expected = new ArrayList<>();
-            for (long size = 0; size < COMPARE_CHARACTERS && start + expected.size() < rows.size(); ) {
-                String json = jsonOf(rows.get(start + expected.size()));
-                expected.add(json);
-                size += json.length();
-            }
-            List<Optional<String>> values = values(names(rows.subList(start, start + expected.size())));
-            for (int i = 0; i < expected.size(); i++) {
-                Row row = rows.get(start + i);
-                String json = expected.get(i);
-                results.add(values.get(i).map(value -> value.equals(json) ? List.of() : differences(row, json, value)));
-            }
-        }
-        return results;
+        return JsonComparison.compare(
+                rows,
+                Row::json,
+                some -> values(names(some)),
+                (row, json, stored) ->
+                        stored.map(value -> value.equals(json) ? List.of() : differences(row, json, value)));
     }
 
     @Override
@@ -147,15 +134,6 @@ final class CacheReader implements CopyReader {
             return mapper.readTree(value.orElse(""));
         } catch (JacksonException | NumberFormatException e) {
             return MissingNode.getInstance();
-        }
-    }
-
-    /** Empty for a row that is nested too deeply to have any. */
-    private static String jsonOf(Row row) {
-        try {
-            return row.json();
-        } catch (EventRejectedException e) {
-            return "";
         }
     }
 

@@ -90,7 +90,7 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
     public void check(List<Table> tables) {
         keys.requireApart(tables);
         connections.ask(connection -> {
-            keys.requireUnclaimed(connection.requirePrimary(), tables);
+            keys.requireUnused(connection.requirePrimary(), tables);
             return connection;
         });
     }
@@ -109,7 +109,7 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
 
     @Override
     protected void send(RedisConnection connection, Window window) throws IOException {
-        keys.claim(
+        keys.register(
                 connection,
                 window.messages().stream()
                         .map(message -> Objects.requireNonNull(message.event().table()))

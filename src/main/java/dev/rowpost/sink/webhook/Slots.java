@@ -32,8 +32,8 @@ final class Slots {
     }
 
     /** Takes a slot for any route, which must then be {@linkplain #assign assigned} or given back. */
-    boolean take(Duration patience) throws InterruptedException {
-        return total.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS);
+    boolean take(Duration maxWait) throws InterruptedException {
+        return total.tryAcquire(maxWait.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     void giveBack() {
@@ -67,9 +67,9 @@ final class Slots {
 
     /** Waits until some request ends, unless one of these routes has room already. */
     @SuppressWarnings("WaitNotInLoop") // The caller loops.
-    synchronized void awaitRoom(Set<String> routes, Duration patience) throws InterruptedException {
+    synchronized void awaitRoom(Set<String> routes, Duration maxWait) throws InterruptedException {
         if (routes.stream().noneMatch(route -> fullFor(route).isZero())) {
-            wait(patience.toMillis());
+            wait(maxWait.toMillis());
         }
     }
 }

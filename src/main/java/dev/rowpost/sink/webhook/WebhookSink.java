@@ -38,7 +38,7 @@ final class WebhookSink implements MessageSink {
     private static final Duration WRAP_UP_CHECK = Duration.ofMillis(100);
 
     /** How long a batch waits for a route whose requests don't end, before it puts that route's events off. */
-    private static final Duration ROUTE_PATIENCE = Duration.ofMillis(500);
+    private static final Duration MAX_ROUTE_WAIT = Duration.ofMillis(500);
 
     private static final Pattern ASCII = Pattern.compile("[\\x20-\\x7E\\t]*");
 
@@ -174,7 +174,7 @@ final class WebhookSink implements MessageSink {
             }
             slots.giveBack();
             Duration stalled = slots.fullFor(route);
-            if (stalled.compareTo(ROUTE_PATIENCE) >= 0) {
+            if (stalled.compareTo(MAX_ROUTE_WAIT) >= 0) {
                 events.forEach(index -> batch.putOff(index, stalled));
                 events.clear();
             }
