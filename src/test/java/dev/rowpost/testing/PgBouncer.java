@@ -3,13 +3,11 @@ package dev.rowpost.testing;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Session;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import javax.sql.DataSource;
 
 /** A real PgBouncer in transaction mode, in front of one test database. It skips the test if it isn't installed. */
@@ -21,10 +19,7 @@ public final class PgBouncer implements AutoCloseable {
     public PgBouncer(TestDatabase db, Path folder, int poolSize) throws IOException {
         String program = Programs.require("pgbouncer");
         TestServer server = TestServer.get();
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        int port = Child.freePort();
         String settings = """
                 [databases]
                 %s = host=%s port=%d user=%s password=%s
@@ -45,9 +40,7 @@ public final class PgBouncer implements AutoCloseable {
                 .start();
         db.closeLater(this);
         address = "127.0.0.1:" + port + "/" + db.name();
-        await().atMost(Duration.ofSeconds(30))
-                .ignoreExceptions()
-                .untilAsserted(() -> session().close());
+        await().ignoreExceptions().untilAsserted(() -> session().close());
     }
 
     public String url() {
