@@ -47,23 +47,31 @@ record Settings(Binder binder) {
                 .orElse(Map.of())
                 .forEach((queue, properties) -> {
                     Map<String, Object> keys = new LinkedHashMap<>();
-                    // Only a sink's option has a third level. Those names are the user's own, so their dots and hyphens
-                    // stay.
-                    properties.forEach((name, value) ->
-                            put("rowpost.queues." + queue, keys, List.of(name.split("\\.", 3)), 0, value));
+                    properties.forEach((name, value) -> put("rowpost.queues." + queue, keys, pathOf(name), value));
                     queues.put(queue, keys);
                 });
         return queues;
     }
 
+    /** The names beneath a sink's option, such as those of headers, are the user's own. Their dots and hyphens stay. */
+    private static List<String> pathOf(String name) {
+        // The rabbitmq sink's management section has options of its own.
+        int ownLevels = name.startsWith("sink.management.") ? 3 : 2;
+        String[] path = name.split("\\.", ownLevels + 1);
+        for (int level = 0; level < Math.min(ownLevels, path.length); level++) {
+            path[level] = path[level].replace('-', '_');
+        }
+        return List.of(path);
+    }
+
     @SuppressWarnings("unchecked") // This method has made every nested map.
-    private static void put(String place, Map<String, Object> keys, List<String> path, int level, String value) {
-        String key = level < 2 ? path.get(level).replace('-', '_') : path.get(level);
-        if (level == path.size() - 1) {
+    private static void put(String place, Map<String, Object> keys, List<String> path, String value) {
+        String key = path.get(0);
+        if (path.size() == 1) {
             // The binder gives the sources in their order of precedence.
             keys.putIfAbsent(key, value);
         } else if (keys.computeIfAbsent(key, any -> new LinkedHashMap<>()) instanceof Map<?, ?> inner) {
-            put(place + "." + key, (Map<String, Object>) inner, path, level + 1, value);
+            put(place + "." + key, (Map<String, Object>) inner, path.subList(1, path.size()), value);
         } else {
             throw new ConfigurationException(place + "." + key + " has both a value and keys beneath it; remove one");
         }
