@@ -83,7 +83,7 @@ class ConsoleTest {
                         .anyMatch(text -> text.startsWith("3 events of public.orders have failed with HTTP 422"))
                         .anyMatch(text -> text.contains("is not moving"));
             });
-            browser.resize(1180, 860);
+            browser.resize(1180, 842);
             browser.screenshot(Path.of("target/console.png"));
             assertThat(browser.evaluate("document.title").asString()).matches("\\d problems – Rowpost");
             assertThat(browser.evaluate("document.querySelector('#queues').offsetHeight")

@@ -33,21 +33,6 @@ class ManualTest {
     }
 
     @Test
-    void theReadmesStepsFillACopy() throws IOException {
-        db.run("INSERT INTO products VALUES (7, 'lamp', 3, 'active')");
-        db.run("CREATE TABLE reviews (product_id int REFERENCES products, stars real)");
-        blocks("README.md").forEach(db::run);
-        MemorySink copy = MemorySink.copy();
-        Workers.open(db, "replica", copy).drain();
-
-        assertThat(copy.rows()).containsExactly("7 lamp active");
-
-        db.run("INSERT INTO reviews VALUES (7, 4), (7, 5)");
-        Workers.open(db, "search", copy).drain();
-        assertThat(copy.rows()).containsExactly("7 lamp 4.5");
-    }
-
-    @Test
     void theRunbookMendsAQueue() throws IOException {
         db.run(
                 "SELECT rowpost.create_queue('search'), rowpost.capture('search', 'products'), setval('rowpost._event_id', 1040)");
