@@ -36,8 +36,8 @@ class StandbyDumpTest {
         // A delay of 0 stands for a dump that has run longer than the delay.
         assertThat(dumpWhileWriting("plain", "0")).isEmpty();
         assertThat(dumpWhileWriting("captured", "0")).isNotEmpty();
-        assertThat(standby.text("SELECT sum(confl_lock) > 0 FROM pg_stat_database_conflicts"))
-                .isEqualTo("t");
+        // A session reports its statistics only after it has ended.
+        await().until(() -> standby.number("SELECT sum(confl_lock) FROM pg_stat_database_conflicts") > 0);
         assertThat(dumpWhileWriting("captured", "-1")).isEmpty();
     }
 

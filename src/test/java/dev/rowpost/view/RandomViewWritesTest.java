@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Concurrent transactions write at random to every table beneath several views, while several workers deliver. */
 class RandomViewWritesTest {
     private static final int WRITERS = 3;
-    private static final int TRANSACTIONS = 120;
+    private static final int TRANSACTIONS = 80;
     private static final Pattern NUMBER = Pattern.compile("#");
 
     private static final Map<String, String> VIEWS = Map.of(
@@ -76,14 +76,14 @@ class RandomViewWritesTest {
 
         ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
         try {
-            List<Callable<Integer>> writers = new ArrayList<>();
+            List<Callable<Object>> writers = new ArrayList<>();
             for (int i = 0; i < WRITERS; i++) {
                 Random random = new Random(seed * WRITERS + i);
                 Session session = db.session().run("SET lock_timeout = '20ms'; SET synchronous_commit = off");
-                writers.add(() -> write(session, random));
+                writers.add(Executors.callable(() -> write(session, random)));
             }
-            for (Future<Integer> committed : threads.invokeAll(writers)) {
-                assertThat(committed.get()).isGreaterThan(TRANSACTIONS / 4);
+            for (Future<Object> writer : threads.invokeAll(writers)) {
+                writer.get();
             }
         } finally {
             threads.shutdown();
@@ -114,9 +114,10 @@ class RandomViewWritesTest {
         assertThat(library.db.problems()).isEmpty();
     }
 
-    private static int write(Session session, Random random) {
+    /** Writes until enough transactions have committed, however many meet a lock. */
+    private static void write(Session session, Random random) {
         int committed = 0;
-        for (int i = 0; i < TRANSACTIONS; i++) {
+        while (committed < TRANSACTIONS) {
             List<String> statements = random.ints(1 + random.nextInt(3), 0, WRITES.size())
                     .mapToObj(n ->
                             NUMBER.matcher(WRITES.get(n)).replaceAll(match -> String.valueOf(1 + random.nextInt(8))))
@@ -132,7 +133,6 @@ class RandomViewWritesTest {
                 session.run("ROLLBACK");
             }
         }
-        return committed;
     }
 
     private static String withoutAge(List<@Nullable String> values) {

@@ -81,10 +81,11 @@ class BlameModelTest {
         HikariDataSource pool = db.closeLater(new HikariDataSource());
         pool.setDataSource(db.dataSource());
         SteppedWorker worker = db.closeLater(Workers.open(
-                pool,
-                "q",
-                Workers.sink(Map.of("type", "webhook", "url", receiver.url())),
-                Map.of("retry", Map.of("max_attempts", 3))));
+                        pool,
+                        "q",
+                        Workers.sink(Map.of("type", "webhook", "url", receiver.url())),
+                        Map.of("retry", Map.of("max_attempts", 3)))
+                .withStoppedClock());
         for (int step = 0; step < STEPS; step++) {
             switch (random.nextInt(8)) {
                 case 0, 1 -> random.ints(1 + random.nextInt(20), 1, KEYS + 1).forEach(this::write);
@@ -124,6 +125,7 @@ class BlameModelTest {
     private void pass(SteppedWorker worker) {
         db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'");
         worker.pass();
+        worker.finishLateRequests();
     }
 
     private void finish(SteppedWorker worker) {

@@ -39,7 +39,8 @@ class BlameTest {
             SELECT rowpost.create_queue('q'), rowpost.capture('q', 't'), rowpost.capture('q', 'other')""");
 
     private SteppedWorker webhook() {
-        return Workers.open(db, "q", Workers.sink(Map.of("type", "webhook", "url", receiver.url())), QUICK_RETRY);
+        return Workers.open(db, "q", Workers.sink(Map.of("type", "webhook", "url", receiver.url())), QUICK_RETRY)
+                .withStoppedClock();
     }
 
     private void answerBadRowsWith(Receiver.Reply reply) {
@@ -51,6 +52,7 @@ class BlameTest {
         for (int pass = 0; pass < count; pass++) {
             db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'");
             worker.pass();
+            worker.finishLateRequests();
         }
     }
 
@@ -117,7 +119,7 @@ class BlameTest {
                 .run("INSERT INTO t VALUES (1, 'bad', repeat('x', 20000)), (2, 'a', '')");
         Sink sink = Workers.sink(Map.of("type", "webhook", "url", receiver.url()));
 
-        passes(Workers.open(db, "q", sink, Map.of("batch_bytes", "10kB")), 3);
+        passes(Workers.open(db, "q", sink, Map.of("batch_bytes", "10kB")).withStoppedClock(), 3);
 
         assertThat(statuses()).contains("processed|1");
     }
@@ -147,7 +149,7 @@ class BlameTest {
         answerBadRowsWith(Receiver.Reply.of(503, ""));
         db.run("INSERT INTO t SELECT g, CASE WHEN g % 3 = 0 AND g < 150 THEN 'bad' END FROM generate_series(1, 180) g");
         SteppedWorker worker = webhook();
-        worker.pass();
+        passes(worker, 1);
 
         receiver.answer(request -> Receiver.Reply.of(503, ""));
         passes(worker, 70);
@@ -175,7 +177,7 @@ class BlameTest {
         db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 30000) g")
                 .run("INSERT INTO other SELECT g, 'a' FROM generate_series(1, 100) g");
 
-        passes(Workers.open(db, "q", sink, Map.of("batch_size", 200)), 5);
+        passes(Workers.open(db, "q", sink, Map.of("batch_size", 200)).withStoppedClock(), 5);
 
         assertThat(sink.rows()).hasSize(100);
     }
@@ -188,7 +190,7 @@ class BlameTest {
             throw new UncheckedIOException(new IOException("refused"));
         });
         db.run("INSERT INTO t SELECT g, 'a' FROM generate_series(1, 800) g");
-        SteppedWorker worker = Workers.open(db, "q", sink, QUICK_RETRY);
+        SteppedWorker worker = Workers.open(db, "q", sink, QUICK_RETRY).withStoppedClock();
 
         worker.pass();
         assertThat(calls).hasValue(1 + Evidence.MANY_KEYS);
@@ -210,9 +212,12 @@ class BlameTest {
                         ? reply.get()
                         : Receiver.Reply.OK);
         db.run("INSERT INTO t VALUES (1, 'slow'), (2, 'a')").run("UPDATE t SET v = 'b'");
-        SteppedWorker worker = webhook();
+        SteppedWorker worker =
+                Workers.open(db, "q", Workers.sink(Map.of("type", "webhook", "url", receiver.url(), "timeout", "10m")));
 
-        worker.pass();
+        Wait.until(
+                "the other key is through",
+                () -> worker.pass() >= 0 && statuses().contains("processed|2"));
         assertThat(db.lines("SELECT status, attempts FROM rowpost.events ORDER BY id"))
                 .containsExactly("retrying|0", "processed|0", "held|0", "processed|0");
         assertThat(Workers.open(db, "q", MemorySink.stream()).pass())
@@ -220,7 +225,8 @@ class BlameTest {
                 .isZero();
 
         reply.complete(Receiver.Reply.of(lateStatus, ""));
-        Wait.until("the answer is marked", () -> worker.drain() > 0);
+        worker.finishLateRequests();
+        passes(worker, 1);
         assertThat(statuses())
                 .isEqualTo(lateStatus == 204 ? List.of("processed|4") : List.of("failed|1", "held|1", "processed|2"));
         assertThat(receiver.requests()).hasSize(lateStatus == 204 ? 4 : 3);

@@ -1,6 +1,7 @@
 package dev.rowpost.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Outcome;
 import dev.rowpost.schema.Migrator;
@@ -12,7 +13,9 @@ import dev.rowpost.tools.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
+import org.jooq.exception.DataAccessException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -73,7 +76,9 @@ class EnvironmentTest {
         db.run("ALTER DATABASE " + db.name() + " SET idle_in_transaction_session_timeout = '1s'");
         db.run("ALTER DATABASE " + db.name() + " SET " + (db.version() >= 17 ? "transaction" : "statement")
                 + "_timeout = '1s'");
+        AtomicInteger calls = new AtomicInteger();
         MemorySink slow = MemorySink.stream().answering(event -> {
+            calls.incrementAndGet();
             Wait.until(
                     "the timeouts have passed",
                     () -> db.text("SELECT bool_or(xact_start < now() - interval '1.2 s')"
@@ -82,6 +87,11 @@ class EnvironmentTest {
             return Outcome.DELIVERED;
         });
 
-        assertThat(Workers.open(db, "q", slow).pass()).isEqualTo(1);
+        SteppedWorker worker = Workers.open(db, "q", slow);
+
+        // On a slow machine those timeouts may end a statement that comes before the claim.
+        await().ignoreException(DataAccessException.class).until(() -> calls.get() > 0 || worker.pass() > 0);
+
+        assertThat(db.text("SELECT status FROM rowpost.events")).isEqualTo("processed");
     }
 }

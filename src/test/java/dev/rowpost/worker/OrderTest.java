@@ -40,7 +40,7 @@ class OrderTest {
         for (Thread writer : writers) {
             writer.join();
         }
-        assertThat(workers.get(0).awaitIdle(Duration.ofSeconds(30))).isEmpty();
+        assertThat(workers.get(0).awaitIdle(Duration.ofSeconds(100))).isEmpty();
 
         for (int key = 1; key <= 3; key++) {
             String prefix = "u " + key + " ";

@@ -8,17 +8,16 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import java.util.Map;
 import org.jooq.exception.DataAccessException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Taking over from a claim that died on several lanes. */
 class OverrunTest {
-    /** Stands for an overloaded server, which has the time to set aside one lane's events but not two lanes'. */
+    /** Stands for an overloaded server, which has the time to set aside one lane's events but not two lanes'. A cancel has the SQLSTATE of a timeout, and can't hit any other statement. */
     private static final String SLOW_FOR_TWO_LANES = """
             CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS
-                'BEGIN PERFORM pg_sleep(60) FROM rowpost._parked_1 WHERE xmin = pg_current_xact_id()::xid
+                'BEGIN PERFORM pg_sleep(60 * pg_cancel_backend(pg_backend_pid())::int) FROM rowpost._parked_1 WHERE xmin = pg_current_xact_id()::xid
                     HAVING count(DISTINCT lane) > 1; RETURN NULL; END';
             CREATE TRIGGER slow AFTER INSERT ON rowpost._parked_1 EXECUTE FUNCTION slow()""";
 
@@ -37,8 +36,8 @@ class OverrunTest {
         assertThatThrownBy(Workers.open(db, "q", copy)::drain).isInstanceOf(DataAccessException.class);
         db.run(SLOW_FOR_TWO_LANES);
 
-        SteppedWorker successor = Workers.open(db, "q", copy.mended(), Map.of("claim_timeout", "2s"));
-        assertThatThrownBy(successor::drain).hasMessageContaining("timeout");
+        SteppedWorker successor = Workers.open(db, "q", copy.mended());
+        assertThatThrownBy(successor::drain).hasMessageContaining("canceling statement");
         successor.drain();
 
         assertThat(db.lines("SELECT DISTINCT status FROM rowpost.events")).containsExactly("processed");

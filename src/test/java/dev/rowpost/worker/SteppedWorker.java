@@ -21,6 +21,12 @@ public final class SteppedWorker implements AutoCloseable {
         worker = new Worker(source, ConnectionLimit.of(OptionalInt.empty()), routes, counter, clock);
     }
 
+    /** Lets only passes move the worker's clock, so that what each pass does is the same on a slow machine. Don't start it then. */
+    public SteppedWorker withStoppedClock() {
+        clock.stop();
+        return this;
+    }
+
     /** Steps each queue until a claim has marked events or nothing is left to do. Returns how many were marked. */
     public int pass() {
         int start = marked.get();
@@ -33,6 +39,11 @@ public final class SteppedWorker implements AutoCloseable {
             }
         }
         return marked.get() - start;
+    }
+
+    /** Waits for the requests that have outlasted their claims, as any may on a busy machine, and marks their answers. */
+    public void finishLateRequests() {
+        worker.queues().forEach(QueueWorker::finishLateRequests);
     }
 
     /** Runs passes until one marks nothing. Returns how many events were marked. */

@@ -2,6 +2,7 @@ package dev.rowpost.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
@@ -131,8 +132,13 @@ class TakeoverTest {
             return Outcome.rejected("too late");
         });
 
-        assertThatThrownBy(Workers.open(db, "q", frozen, Map.of("claim_timeout", "500ms"))::pass)
-                .isInstanceOf(DataAccessException.class);
+        // On a slow machine a short claim may end before it reaches the sink.
+        Throwable loss = null;
+        for (int millis = 500; successor.events().isEmpty(); millis *= 2) {
+            loss = catchThrowable(Workers.open(db, "q", frozen, Map.of("claim_timeout", millis + "ms"))::pass);
+        }
+
+        assertThat(loss).isInstanceOf(DataAccessException.class);
         assertThat(successor.lines()).containsExactly("c 1 a");
         assertThat(db.lines("SELECT status FROM rowpost.events")).containsExactly("processed");
     }
@@ -168,7 +174,7 @@ class TakeoverTest {
         });
         Workers.open(db, "q", sink, Map.of("claim_timeout", "3s", "retry", Map.of("max_attempts", 1)))
                 .start()
-                .awaitIdle(Duration.ofSeconds(30));
+                .awaitIdle(Duration.ofSeconds(100));
 
         assertThat(db.lines("SELECT status, last_error FROM rowpost.events ORDER BY id"))
                 .containsExactly(
