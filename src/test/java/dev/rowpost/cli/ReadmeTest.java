@@ -3,7 +3,6 @@ package dev.rowpost.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.sink.Receiver;
-import dev.rowpost.spring.RowpostAutoConfiguration;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.peers.SearchNode;
 import java.io.IOException;
@@ -136,7 +135,7 @@ class ReadmeTest {
             Class<? extends Runnable> application =
                     loader.loadClass("Application").asSubclass(Runnable.class);
             app.setClassLoader(loader);
-            app.register(application, RowpostAutoConfiguration.class);
+            app.register(application, Class.forName("dev.rowpost.spring.RowpostAutoConfiguration"));
             app.registerBean(DataSource.class, () -> db.dataSource());
             app.registerBean(
                     JdbcTransactionManager.class, () -> new JdbcTransactionManager(app.getBean(DataSource.class)));
