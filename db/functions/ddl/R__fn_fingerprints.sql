@@ -1,4 +1,4 @@
--- For workers, after they have read a batch: a number for each of these captures that changes with any DDL on its table.
+-- For workers, when they have found a batch: a number for each of these captures that changes with any DDL on its table.
 CREATE OR REPLACE FUNCTION rowpost._fingerprints(queue_id integer, captures integer[])
 RETURNS TABLE (capture_id integer, fingerprint bigint)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
@@ -11,13 +11,4 @@ BEGIN
         (SELECT string_agg(version::text, ',') FROM _type_versions(c.source) version),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
-END $$;
-
--- For workers: whether a backfill or a replay of the queue is running.
-CREATE OR REPLACE FUNCTION rowpost._is_backfilling(queue_id integer) RETURNS boolean
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM _replay r WHERE r.queue_id = _is_backfilling.queue_id) OR EXISTS (
-        SELECT FROM _backfill b JOIN _capture c ON c.id = b.capture_id
-        WHERE b.state = 'running' AND c.queue_id = _is_backfilling.queue_id);
 END $$;

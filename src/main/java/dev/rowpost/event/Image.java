@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.event.json.JsonOutput;
 import dev.rowpost.event.json.ValueType;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -17,12 +14,11 @@ import org.jspecify.annotations.Nullable;
  * <em>cells</em>: a length, which is -1 for NULL, and that many bytes of UTF-8. A cell is known by its offset.
  */
 final class Image {
-    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
 
     private Image() {}
 
     static int pairs(byte[] buffer, int image) {
-        return (int) INT.get(buffer, image);
+        return readInt(buffer, image);
     }
 
     static int firstCell(int image) {
@@ -30,7 +26,15 @@ final class Image {
     }
 
     static int length(byte[] buffer, int cell) {
-        return (int) INT.get(buffer, cell);
+        return readInt(buffer, cell);
+    }
+
+    /** A VarHandle would do the same, but costs the JIT compiler far more in each of the many places that inline it. */
+    private static int readInt(byte[] buffer, int at) {
+        return buffer[at] << 24
+                | (buffer[at + 1] & 0xFF) << 16
+                | (buffer[at + 2] & 0xFF) << 8
+                | (buffer[at + 3] & 0xFF);
     }
 
     static int start(int cell) {

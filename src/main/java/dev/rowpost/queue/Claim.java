@@ -21,6 +21,7 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -117,18 +118,13 @@ public final class Claim implements AutoCloseable {
     }
 
     /** Finds the events to read in the claim's lanes: as a rule, the oldest. */
-    public FoundEvents find(ClaimPlan plan) {
+    public Optional<FoundEvents> find(ClaimPlan plan) {
         return FoundEvents.find(transaction, segments, lanes, plan);
     }
 
     /** Locks and reads them, by rising id. */
     public List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
         return new EventReader(transaction, segments).read(found, plan);
-    }
-
-    /** Reads the queue's settings and the tables' fingerprints, as they are after these events. */
-    public ClaimContext readContext(List<ClaimedEvent> events) {
-        return ClaimContext.read(transaction, segments, lanes, events);
     }
 
     public ParkedKeys readParkedKeys(List<ClaimedEvent> events, boolean forCopy) {

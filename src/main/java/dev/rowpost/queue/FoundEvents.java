@@ -1,5 +1,6 @@
 package dev.rowpost.queue;
 
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
 import static org.jooq.impl.DSL.arrayAgg;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.inline;
@@ -22,6 +23,7 @@ import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jooq.Field;
 import org.jooq.Query;
 import org.jooq.Select;
@@ -31,13 +33,14 @@ import org.jooq.impl.DSL;
 /** The events that a claim is going to read. They are found without a lock, so their size is known before any is in memory. */
 public final class FoundEvents {
     private static final PendingTable EVENT = OpenSegments.EVENT;
-    private static final List<Field<?>> PLACE = List.of(EVENT.ID, EVENT.SIZE, Sql.TABLEOID, Sql.CTID);
+    private static final List<Field<?>> PLACE = List.of(EVENT.ID, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
+    private static final Field<Integer[]> CAPTURES = field(name("found", "captures"), INTEGER.array());
 
     /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
     private static final int TURNS_PER_FAILING_TURN = 8;
 
     /** Those in one segment. */
-    record InSegment(String segment, int count, long bytes, String ctids) {}
+    record InSegment(String segment, int count, long bytes, String ctids, ClaimContext context) {}
 
     private final List<InSegment> segments;
 
@@ -45,11 +48,11 @@ public final class FoundEvents {
         this.segments = segments;
     }
 
-    static FoundEvents find(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
+    static Optional<FoundEvents> find(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
         RenderedQuery query = plan.sample()
-                ? open.render("find sample", () -> bySegment(sample(open), EVENT.SIZE, EVENT.ID))
-                : open.render("find oldest", () -> bySegment(oldest(open), EVENT.ID));
-        return new FoundEvents(transaction
+                ? open.render("find sample", () -> withContext(open, bySegment(sample(open), EVENT.SIZE, EVENT.ID)))
+                : open.render("find oldest", () -> withContext(open, bySegment(oldest(open), EVENT.ID)));
+        List<InSegment> segments = transaction
                 .prepared()
                 .fetch(
                         query,
@@ -66,7 +69,20 @@ public final class FoundEvents {
                                 plan.maxEventBytes(),
                                 "failing",
                                 ArrayText.of(plan.failingCaptures(), Integer::longValue)),
-                        row -> new InSegment(row.getString(1), row.getInt(2), row.getLong(3), row.getString(4))));
+                        row -> new InSegment(
+                                row.getString("segment"),
+                                row.getInt("count"),
+                                row.getLong("bytes"),
+                                row.getString("ctids"),
+                                ClaimContext.of(row, open)));
+        return segments.isEmpty() ? Optional.empty() : Optional.of(new FoundEvents(segments));
+    }
+
+    public ClaimContext context() {
+        return segments.stream()
+                .map(InSegment::context)
+                .reduce(ClaimContext::plus)
+                .orElseThrow();
     }
 
     public int count() {
@@ -89,7 +105,7 @@ public final class FoundEvents {
     /** The first events of some keys. Tables take turns, and each gives its oldest keys, its newest and random ones. */
     private static Select<?> sample(OpenSegments open) {
         List<Field<?>> columns = new ArrayList<>(PLACE);
-        columns.addAll(List.of(EVENT.KEY_HASH, EVENT.CAPTURE_ID));
+        columns.add(EVENT.KEY_HASH);
         Select<?> firstOfEachKey = select(columns)
                 .distinctOn(EVENT.KEY_HASH)
                 .from(heads(open, columns).asTable(EVENT))
@@ -126,23 +142,34 @@ public final class FoundEvents {
      * Keeps the events, in this order, up to the limit on bytes, and groups their places. A sample goes by size, so that one
      * large event doesn't crowd out the other keys.
      */
-    private static Query bySegment(Select<?> events, Field<?>... order) {
+    private static Select<?> bySegment(Select<?> events, Field<?>... order) {
         Field<Long> bytesBefore = sum(EVENT.SIZE)
                 .over(orderBy(order).rowsUnboundedPreceding())
                 .minus(EVENT.SIZE)
                 .coerce(BIGINT)
                 .as("bytes_before");
         return select(
-                        field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)"),
-                        DSL.count().cast(INTEGER),
+                        field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)")
+                                .as("segment"),
+                        DSL.count().cast(INTEGER).as("count"),
                         sum(EVENT.SIZE)
                                 .filterWhere(EVENT.SIZE.le(
-                                        Sql.parameter("event bytes", BIGINT).coerce(INTEGER))),
-                        arrayAgg(Sql.CTID).cast(CLOB))
-                .from(select(Sql.TABLEOID, Sql.CTID, EVENT.SIZE, bytesBefore)
+                                        Sql.parameter("event bytes", BIGINT).coerce(INTEGER)))
+                                .as("bytes"),
+                        arrayAgg(Sql.CTID).cast(CLOB).as("ctids"),
+                        DSL.arrayAggDistinct(EVENT.CAPTURE_ID).as(CAPTURES.getUnqualifiedName()))
+                .from(select(Sql.TABLEOID, Sql.CTID, EVENT.SIZE, EVENT.CAPTURE_ID, bytesBefore)
                         .from(events.asTable(EVENT))
                         .asTable(EVENT))
                 .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)))
                 .groupBy(Sql.TABLEOID);
+    }
+
+    private static Query withContext(OpenSegments open, Select<?> bySegment) {
+        return select(ClaimContext.columns(open, CAPTURES))
+                .select(bySegment.asTable("found").asterisk())
+                .from(bySegment.asTable("found"))
+                .join(QUEUE)
+                .on(QUEUE.ID.eq(inline(open.queue().id())));
     }
 }

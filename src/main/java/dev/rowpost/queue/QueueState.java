@@ -1,26 +1,26 @@
 package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.any;
 import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.function;
 import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.noCondition;
 import static org.jooq.impl.DSL.select;
-import static org.jooq.impl.SQLDataType.BOOLEAN;
+import static org.jooq.impl.SQLDataType.INTEGER;
 
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jooq.Condition;
 import org.jooq.Field;
-import org.jooq.Record;
-import org.jooq.Select;
-import org.jooq.SelectField;
+import org.jooq.Query;
 import org.jooq.exception.NoDataFoundException;
+import org.jooq.impl.DSL;
 
 /**
  * What a queue has to do, as a poll finds it without taking a lock.
@@ -41,44 +41,22 @@ public record QueueState(
         boolean outage,
         boolean unbuilt,
         boolean anySealed) {
+    /** Before the first poll. */
+    public static final QueueState IDLE = new QueueState(false, false, false, false, false, false, false);
+
     static QueueState read(Transaction transaction, OpenSegments segments) {
-        RenderedQuery query = segments.render("state", () -> query(segments, OpenSegments.current(segments.queue())));
-        return transaction.prepared().fetch(query, Map.of(), row -> of(row, segments::cover)).stream()
-                .findFirst()
-                .orElseThrow(NoDataFoundException::new);
+        RenderedQuery query =
+                segments.render("state", () -> query(List.of(segments), OpenSegments.current(segments.queue())));
+        return fetch(transaction, query, 1, segments::cover).get(0);
     }
 
     /** Reads several queues with one statement, and returns their states in the same order. */
     static List<QueueState> readAll(Transaction transaction, List<QueueTables> queues) {
-        List<Integer> ids = queues.stream().map(QueueTables::id).toList();
         RenderedQuery query = RenderedQuery.once(
-                () -> queues.stream()
-                        .map(OpenSegments::all)
-                        .map(all -> query(all, all.currentIfNeeded()))
-                        .reduce(Select::unionAll)
-                        .orElseThrow(),
+                () -> query(queues.stream().map(OpenSegments::all).toList(), inline(new String[0])),
                 "states",
-                ids);
-        Map<Integer, QueueState> byId = new HashMap<>();
-        transaction
-                .prepared()
-                .fetch(query, Map.of(), row -> Map.entry(row.getInt(1), of(row, names -> true)))
-                .forEach(entry -> byId.put(entry.getKey(), entry.getValue()));
-        return ids.stream()
-                .map(id -> Optional.ofNullable(byId.get(id)).orElseThrow(NoDataFoundException::new))
-                .toList();
-    }
-
-    private static QueueState of(ResultSet row, Predicate<List<String>> wereRead) throws SQLException {
-        List<String> open = SqlSession.texts(row, 2);
-        return new QueueState(
-                row.getBoolean(3),
-                row.getBoolean(4) || !wereRead.test(open),
-                row.getBoolean(5),
-                row.getBoolean(6),
-                row.getBoolean(7),
-                row.getBoolean(8),
-                !open.isEmpty());
+                queues.stream().map(QueueTables::id).toList());
+        return fetch(transaction, query, queues.size(), names -> true);
     }
 
     /** Whether nothing is left for a worker until something changes. */
@@ -86,23 +64,56 @@ public record QueueState(
         return paused || !(pending || retryDue || backfilling || unbuilt);
     }
 
-    private static Select<Record> query(OpenSegments segments, Field<String[]> openSegments) {
-        ParkedTable parked = segments.queue().parked();
-        Field<Long> firstDue = field(select(parked.ID)
-                .from(parked)
-                .where(parked.STATUS.eq(Marks.Status.RETRYING.inSql()), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
-                .orderBy(parked.NEXT_ATTEMPT_AT)
-                .limit(inline(1)));
-        return select(List.<SelectField<?>>of(
-                        QUEUE.ID,
+    private static List<QueueState> fetch(
+            Transaction transaction, RenderedQuery query, int queues, Predicate<List<String>> wereRead) {
+        List<QueueState> states = transaction.prepared().fetch(query, Map.of(), row -> {
+            List<String> open = SqlSession.texts(row, 1);
+            return new QueueState(
+                    row.getBoolean(2),
+                    row.getBoolean(3) || !wereRead.test(open),
+                    row.getBoolean(4),
+                    row.getBoolean(5),
+                    row.getBoolean(6),
+                    row.getBoolean(7),
+                    !open.isEmpty());
+        });
+        if (states.size() < queues) {
+            throw new NoDataFoundException();
+        }
+        return states;
+    }
+
+    /** Each function is called once for all the queues, because a call costs more than a queue's own look-ups. */
+    private static Query query(List<OpenSegments> queues, Field<String[]> openSegments) {
+        Field<Integer[]> ids =
+                inline(queues.stream().map(one -> one.queue().id()).toArray(Integer[]::new));
+        Function<String, Condition> isListedBy =
+                function -> QUEUE.ID.eq(any(Sql.opaque(Sql.call(function, INTEGER.array(), ids), INTEGER.array())));
+        return select(
                         openSegments,
                         QUEUE.PAUSED,
-                        segments.hasEvent(noCondition()),
-                        firstDue.isNotNull(),
-                        Sql.call("_is_backfilling", BOOLEAN, QUEUE.ID),
+                        ofEach(queues, segments -> segments.hasEvent(noCondition())),
+                        ofEach(queues, segments -> isRetryDue(segments.queue().parked())),
+                        isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
-                        field("EXISTS (SELECT FROM rowpost._view_work({0}))", BOOLEAN, QUEUE.ID)))
+                        isListedBy.apply("_unbuilt_queues"))
                 .from(QUEUE)
-                .where(QUEUE.ID.eq(inline(segments.queue().id())));
+                .where(QUEUE.ID.eq(any(ids)))
+                .orderBy(function("array_position", INTEGER, ids, QUEUE.ID));
+    }
+
+    private static Field<Boolean> ofEach(List<OpenSegments> queues, Function<OpenSegments, Condition> test) {
+        Map<Field<Integer>, Field<Boolean>> byId = new LinkedHashMap<>();
+        queues.forEach(one -> byId.put(inline(one.queue().id()), test.apply(one)));
+        return DSL.choose(QUEUE.ID).mapFields(byId);
+    }
+
+    private static Condition isRetryDue(ParkedTable parked) {
+        return field(select(parked.ID)
+                        .from(parked)
+                        .where(parked.STATUS.eq(Marks.Status.RETRYING.inSql()), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
+                        .orderBy(parked.NEXT_ATTEMPT_AT)
+                        .limit(inline(1)))
+                .isNotNull();
     }
 }

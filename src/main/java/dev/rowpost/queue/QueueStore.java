@@ -223,14 +223,10 @@ public final class QueueStore {
 
     /** The next chunk of about this many rows, if a backfill has one that can go past the queue. */
     public Optional<Load.Plan> planLoad(int rows) {
-        return Transaction.run(
-                source,
-                limit,
-                Transaction.setting("jit", "off") + Transaction.named("step", queue, limit),
-                transaction -> transaction
-                        .sql()
-                        .fetchOptional("SELECT * FROM rowpost._load_plan(?, ?); COMMIT", queue.name(), rows)
-                        .map(Load.Plan::of));
+        return Transaction.step(source, queue, limit, "SELECT * FROM rowpost._load_plan(?, ?)", queue.name(), rows)
+                .stream()
+                .findFirst()
+                .map(Load.Plan::of);
     }
 
     /** The server ends it as it ends a claim. */
@@ -297,16 +293,8 @@ public final class QueueStore {
                 """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})$");
     }
 
-    /** The COMMIT goes in the same request, so a worker that freezes keeps no lock that the application waits for. */
     private <T> T call(Class<T> type, String query, Object... arguments) {
-        return Transaction.run(
-                source,
-                limit,
-                Transaction.setting("jit", "off") + Transaction.named("step", queue, limit),
-                transaction -> transaction
-                        .sql()
-                        .fetchSingle(query + "; COMMIT", arguments)
-                        .get(0, type));
+        return Transaction.step(source, queue, limit, query, arguments).get(0).get(0, type);
     }
 
     private <T> T planned(Function<DSLContext, T> work) {

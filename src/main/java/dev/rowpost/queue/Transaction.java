@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jooq.DSLContext;
 import org.jooq.ExecuteListener;
+import org.jooq.Record;
 import org.jooq.SQLDialect;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
@@ -121,6 +122,16 @@ final class Transaction implements AutoCloseable {
             transaction.commit();
             return result;
         }
+    }
+
+    /** Runs one query. The COMMIT goes in the same request, so a worker that freezes keeps no lock that the application waits for. */
+    static List<Record> step(
+            SourceConnections source, QueueTables queue, Duration limit, String query, @Nullable Object... arguments) {
+        return run(
+                source,
+                limit,
+                setting("jit", "off") + named("step", queue, limit),
+                transaction -> transaction.sql().fetch(query + "; COMMIT", arguments));
     }
 
     static DataAccessException failure(Exception cause) {

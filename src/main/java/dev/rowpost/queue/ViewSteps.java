@@ -84,12 +84,7 @@ public final class ViewSteps {
                 ErrorText.stored(cause));
     }
 
-    /** The COMMIT goes in the same request, so a worker that freezes keeps no lock on the application's tables. */
     private List<Record> call(Duration limit, String query, @Nullable Object... arguments) {
-        return Transaction.run(
-                source,
-                limit,
-                Transaction.setting("jit", "off") + Transaction.named("step", queue, limit),
-                transaction -> transaction.sql().fetch(query + "; COMMIT", arguments));
+        return Transaction.step(source, queue, limit, query, arguments);
     }
 }

@@ -84,7 +84,8 @@ final class ClaimProcessor {
     }
 
     private Result run(Purpose purpose, MemoryBudget.Reservation memory) {
-        Claim claim = store.beginClaim(route.claimTimeout(), route.needsDurableMarks());
+        // A lost mark only gives a stream sink a duplicate. It could set a copy back.
+        Claim claim = store.beginClaim(route.claimTimeout(), route.isCopy());
         Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), shared.stop()::isSet);
         try (claim) {
             return process(claim, purpose, deadline, memory);
@@ -118,18 +119,14 @@ final class ClaimProcessor {
             return giveUp(claim, Result.TRY_AGAIN);
         }
 
-        // Read
+        // Find and read
         ClaimPlan plan = flow.planner().fit(wanted, lanes);
-        FoundEvents found = claim.find(plan);
-        if (!memory.tryCover(found.count(), found.bytes())) {
-            return giveUp(claim, Result.NEEDS_MEMORY);
-        }
-        List<ClaimedEvent> events = claim.read(found, plan);
-        ClaimContext context = claim.readContext(events);
-        if (events.isEmpty() || context.paused()) {
+        FoundEvents found = claim.find(plan).orElse(null);
+        if (found == null || found.context().paused()) {
             return giveUp(claim, Result.NOTHING);
         }
-        if (!context.readAllSegments() || (!joint && flow.planner().shouldShare(plan, lanes, events.size()))) {
+        ClaimContext context = found.context();
+        if (!context.readAllSegments() || (!joint && flow.planner().shouldShare(plan, lanes, found.count()))) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
         Catalog catalog = sinkCheck.acceptedCatalog();
@@ -137,6 +134,13 @@ final class ClaimProcessor {
             claim.commit();
             store.refresh();
             return Result.TRY_AGAIN;
+        }
+        if (!memory.tryCover(found.count(), found.bytes())) {
+            return giveUp(claim, Result.NEEDS_MEMORY);
+        }
+        List<ClaimedEvent> events = claim.read(found, plan);
+        if (events.isEmpty()) {
+            return giveUp(claim, Result.NOTHING);
         }
         ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, route.isCopy()) : ParkedKeys.NONE;
 
@@ -156,7 +160,10 @@ final class ClaimProcessor {
         // Decide
         SinkHealth health = answers.conclude();
         flow.breaker().record(health);
-        boolean rowWaitIsFree = joint || flow.rowWaits().record(events, outcomes::of);
+        if (!joint) {
+            flow.rowWaits().record(events, outcomes::of);
+        }
+        boolean rowWaitIsFree = joint || flow.rowWaits().isWaitFree();
         Marks marks = Decision.decide(
                 events,
                 parked,

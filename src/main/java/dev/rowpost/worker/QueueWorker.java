@@ -16,14 +16,11 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A worker's part in one queue. Each of the queue's threads calls {@link #step()} over and over. */
 final class QueueWorker {
-    private static final Logger LOG = LoggerFactory.getLogger(QueueWorker.class);
+
     private static final int MAX_CLAIMS_AT_STOP = 20;
-    private static final Duration DROPPED_CHECK_INTERVAL = Duration.ofSeconds(5);
 
     /** What is known once the queue is found in the source. */
     private record OpenQueue(QueueStore store, SinkCheck sinkCheck, ClaimProcessor processor) {}
@@ -35,17 +32,13 @@ final class QueueWorker {
     private final SourceHealth health;
     private final BackfillFeeder backfill;
     private final ViewFeeder views;
+    private final DroppedQueue dropped;
     private final AtomicBoolean hadWork = new AtomicBoolean();
     private final AtomicBoolean markedEvents = new AtomicBoolean();
     private volatile @Nullable OpenQueue open;
     private volatile boolean started;
-    private volatile boolean backfilling;
-    private volatile boolean unbuilt;
-    private volatile boolean pending;
+    private volatile QueueState lastState = QueueState.IDLE;
     private volatile Instant lastIdle = Instant.MIN;
-
-    /** When the queue was last found to be dropped, or null while it exists. */
-    private volatile @Nullable Instant droppedAt;
 
     QueueWorker(Route route, WorkerResources shared) {
         this.route = route;
@@ -54,11 +47,12 @@ final class QueueWorker {
         health = new SourceHealth(route.queue(), shared.clock());
         backfill = new BackfillFeeder(route, shared);
         views = new ViewFeeder(route.queue(), flow);
+        dropped = new DroppedQueue(route.queue(), shared.clock());
     }
 
     /** Does the queue's next piece of work, with at most one claim. Returns whether to go on without a pause. */
     boolean step() {
-        if (isStillDropped()) {
+        if (dropped.isStillDropped(this::open)) {
             lastIdle = flow.clock().instant();
             return false;
         }
@@ -69,7 +63,8 @@ final class QueueWorker {
             if (PostgresErrors.isConnectionLoss(e) || !queue.store().isDropped()) {
                 throw e;
             }
-            recordDropped();
+            dropped.record();
+            reopen();
             return false;
         }
     }
@@ -90,28 +85,6 @@ final class QueueWorker {
         }
     }
 
-    private synchronized void recordDropped() {
-        if (droppedAt == null) {
-            LOG.warn("Queue {} was dropped; it is delivered again if it is created again", route.queue());
-        }
-        droppedAt = flow.clock().instant();
-        open = null;
-    }
-
-    private boolean isStillDropped() {
-        Instant checked = droppedAt;
-        if (checked != null && Durations.hasPassed(DROPPED_CHECK_INTERVAL, checked, flow.clock())) {
-            try {
-                open();
-                droppedAt = null;
-                LOG.info("Queue {} exists again", route.queue());
-            } catch (ConfigurationException e) {
-                droppedAt = flow.clock().instant();
-            }
-        }
-        return droppedAt != null;
-    }
-
     private boolean step(OpenQueue queue) {
         flow.lostClaims().resetCrashCounts(queue.store());
         Breaker.Permission permission = flow.breaker().acquirePermission();
@@ -120,12 +93,14 @@ final class QueueWorker {
             poll(queue.store());
             return false;
         }
+        Instant began = flow.clock().instant();
         try {
             boolean progress = work(queue, permission == Breaker.Permission.PROBE);
             if (progress) {
                 flow.poller().recordProgress();
             } else {
                 flow.planner().recordNothingToDo();
+                flow.poller().recordEmptyLook(Durations.since(began, flow.clock()));
             }
             return progress;
         } finally {
@@ -140,20 +115,20 @@ final class QueueWorker {
         if (!checkSink(queue, probe) || ((probe || flow.poller().isPollDue()) && !findWork(queue.store(), probe))) {
             return false;
         }
-        if (!probe && flow.jointClaims().tryBegin(pending)) {
+        if (!probe && flow.jointClaims().tryBegin(lastState.pending())) {
             try {
                 return claim(queue, ClaimProcessor.Purpose.JOINT);
             } finally {
                 flow.jointClaims().end();
             }
         }
-        boolean fed = backfilling
+        boolean fed = lastState.backfilling()
                 && !probe
                 && backfill.feed(
                         queue.store(),
                         queue.sinkCheck().acceptedCatalog(),
                         flow.planner().claimSize());
-        if (unbuilt) {
+        if (lastState.unbuilt()) {
             fed |= views.feed(queue.store().viewSteps());
         }
         return claim(queue, probe ? ClaimProcessor.Purpose.PROBE : ClaimProcessor.Purpose.USUAL) || fed;
@@ -205,9 +180,7 @@ final class QueueWorker {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
         flow.poller().recordPoll();
-        backfilling = state.backfilling();
-        unbuilt = state.unbuilt();
-        pending = state.pending();
+        lastState = state;
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
             if (promoteRetries(store, state, probe) > 0

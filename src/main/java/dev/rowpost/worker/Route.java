@@ -47,11 +47,6 @@ public record Route(String queue, QueueSettings settings, Sink sink) {
         return (int) Math.min(Math.min(settings.batchSize(), limit), byRate);
     }
 
-    /** A lost mark only gives a stream sink a duplicate. It could set a copy back. */
-    boolean needsDurableMarks() {
-        return isCopy();
-    }
-
     public boolean isCopy() {
         return sink.kind() == Sink.Kind.COPY;
     }

@@ -55,7 +55,8 @@ class SealTest {
         db.run("INSERT INTO t (v) VALUES ('a')");
         try (Claim claim = claim()) {
             claim.lockLanes(allLanes());
-            assertThat(claim.read(claim.find(allLanes()), allLanes())).hasSize(1);
+            assertThat(claim.read(claim.find(allLanes()).orElseThrow(), allLanes()))
+                    .hasSize(1);
 
             assertThat(db.lines("SELECT pid FROM pg_locks JOIN pg_database d ON d.oid = database"
                             + " WHERE datname = current_database() AND relation = 'rowpost._pending_1_1'::regclass"))
@@ -96,10 +97,12 @@ class SealTest {
         db.run("INSERT INTO t (v) VALUES ('a')");
         try (Claim claim = claim()) {
             claim.lockLanes(allLanes());
-            assertThat(claim.readContext(List.of()).readAllSegments()).isTrue();
+            assertThat(claim.find(allLanes()).orElseThrow().context().readAllSegments())
+                    .isTrue();
             db.run("SELECT rowpost._create_segment(1, 9)");
 
-            assertThat(claim.readContext(List.of()).readAllSegments()).isFalse();
+            assertThat(claim.find(allLanes()).orElseThrow().context().readAllSegments())
+                    .isFalse();
         }
     }
 

@@ -42,6 +42,9 @@ public final class ClaimPlanner {
     private final long targetNanos;
     private int size;
 
+    /** About how many events of the last claim's size fit the limit on bytes. Finding more would be wasted. */
+    private long eventsThatFit = Long.MAX_VALUE;
+
     /** The size of the next claim, if that is to be a sample, or else zero. */
     private int nextSample;
 
@@ -69,7 +72,7 @@ public final class ClaimPlanner {
      */
     public synchronized ClaimPlan plan(int laneCount, boolean probe, List<Short> resumed) {
         boolean sample = (probe || nextSample > 0) && resumed.isEmpty();
-        int events = Math.min(maxSize, probe ? PROBE_SIZE : sample ? nextSample : size);
+        int events = Math.min(maxSize, probe ? PROBE_SIZE : sample ? nextSample : (int) Math.min(size, eventsThatFit));
         nextSample = 0;
         backlog &= !probe;
         // Only delivered events raise maxLanes again, so it must not narrow the search for them.
@@ -151,8 +154,9 @@ public final class ClaimPlanner {
         }
         int marked = marks.size();
         boolean finished = marked == events.size();
-        boolean full = events.size() >= plan.maxEventsPerLane()
-                || events.stream().mapToLong(ClaimedEvent::size).sum() >= plan.maxBytes();
+        long bytes = events.stream().mapToLong(ClaimedEvent::size).sum();
+        boolean full = events.size() >= plan.maxEventsPerLane() || bytes >= plan.maxBytes();
+        eventsThatFit = Math.max(FIRST_SIZE, maxBytes * events.size() / Math.max(1, bytes));
         if (lanes.stream().allMatch(lane -> lane.crashes() == 0) && (finished || took.compareTo(startWindow) >= 0)) {
             resize(marked, finished, full, took);
         }

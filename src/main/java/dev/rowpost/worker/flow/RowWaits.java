@@ -29,8 +29,8 @@ public final class RowWaits {
         this.clock = clock;
     }
 
-    /** Takes a claim's outcomes, and returns whether waiting for a row costs no attempt now. */
-    public synchronized boolean record(List<ClaimedEvent> events, Function<ClaimedEvent, @Nullable Outcome> outcomes) {
+    /** Takes a claim's outcomes. */
+    public synchronized void record(List<ClaimedEvent> events, Function<ClaimedEvent, @Nullable Outcome> outcomes) {
         for (ClaimedEvent event : events) {
             Outcome outcome = outcomes.apply(event);
             if (outcome != null && outcome.kind() == Outcome.Kind.AWAITS_ROW) {
@@ -40,6 +40,10 @@ public final class RowWaits {
                 recordProgress();
             }
         }
+    }
+
+    /** Whether waiting for a row costs no attempt now. */
+    public synchronized boolean isWaitFree() {
         return backfilling || !Durations.hasPassed(FREE_AFTER_PROGRESS, lastProgress, clock);
     }
 

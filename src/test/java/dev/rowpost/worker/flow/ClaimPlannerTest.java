@@ -59,6 +59,18 @@ class ClaimPlannerTest {
     }
 
     @Test
+    void aClaimLooksForNoMoreEventsThanFitItsBytes() {
+        sizesAt(50_000, 5);
+        ClaimPlan plan = next();
+        List<ClaimedEvent> large =
+                Collections.nCopies(2048, new ClaimedEvent(1, 1, (short) 0, "", 0, 4096, 1, -1, null, null));
+        planner.recordClaim(
+                plan, lanes(plan, 0), large, new Marks(large, List.of(), List.of()), Duration.ofMillis(100));
+
+        assertThat(sizesAt(50_000, 2)).containsExactly(2048, 10_000);
+    }
+
+    @Test
     void aSlowSinkGetsAboutASecondsEventsFromOneLane() {
         assertThat(sizesAt(400, 5)).last().satisfies(size -> assertThat(size).isBetween(400, 410));
         assertThat(sharesAFullClaim()).isTrue();

@@ -1,0 +1,27 @@
+-- For workers: those of these queues that have a running backfill or replay.
+CREATE OR REPLACE FUNCTION rowpost._backfilling_queues(queue_ids integer[]) RETURNS integer[]
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT queue_id FROM _replay WHERE queue_id = ANY (queue_ids)
+        UNION ALL
+        SELECT c.queue_id FROM _backfill b JOIN _capture c ON c.id = b.capture_id
+        WHERE b.state = 'running' AND c.queue_id = ANY (queue_ids));
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._is_backfilling(queue_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN queue_id = ANY (_backfilling_queues(ARRAY[queue_id]));
+END $$;
+
+-- For workers: those of these queues that have a view with documents to build.
+CREATE OR REPLACE FUNCTION rowpost._unbuilt_queues(queue_ids integer[]) RETURNS integer[]
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT queue_id FROM (
+            SELECT DISTINCT (SELECT queue_id FROM _capture WHERE id = v.capture_id) FROM _view v
+        ) with_views
+        WHERE queue_id = ANY (queue_ids) AND EXISTS (SELECT FROM _view_work(queue_id)));
+END $$;
