@@ -57,6 +57,19 @@ class SchemaDumpTest {
                 .isEqualToNormalizingNewlines(dump);
     }
 
+    /** SQL can't share a list of SET clauses. A function that lacked one would print some values unlike the others. */
+    @Test
+    void everyFunctionThatPrintsRowsHasTheSameSettings() {
+        scene.run("CREATE TABLE t (id int PRIMARY KEY)", "SELECT rowpost.capture('q', 't')");
+
+        assertThat(scene.db.lines("""
+        SELECT DISTINCT ARRAY(
+            SELECT setting FROM unnest(proconfig) setting
+            WHERE setting ~ '^(TimeZone|DateStyle|IntervalStyle|extra_float_digits|bytea_output|lc_monetary)=' ORDER BY 1)
+        FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace AND proconfig::text ~ 'TimeZone|bytea_output'
+        """)).hasSize(1);
+    }
+
     @Test
     void everythingPublicHasAComment() {
         assertThat(scene.db.lines("""
