@@ -12,6 +12,7 @@ import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -20,7 +21,7 @@ import java.util.Map;
  * {@code expected} keeps what the public views showed.
  */
 final class StoredState {
-    static final List<String> VIEWS = List.of("events", "queues", "captures", "backfills");
+    private static final List<String> VIEWS = List.of("events", "queues", "captures", "backfills", "links");
 
     private StoredState() {}
 
@@ -34,6 +35,7 @@ final class StoredState {
             Database db = new Server(scratch, bin).createDatabase();
             Migrator.migrate(db.dataSource());
             fill(db);
+            Version2State.fill(db);
             db.run("CREATE SCHEMA expected");
             VIEWS.forEach(view -> db.run(
                     "CREATE TABLE expected.%1$s AS SELECT to_jsonb(v) AS shown FROM rowpost.%1$s v".formatted(view)));
@@ -66,15 +68,15 @@ final class StoredState {
                 INSERT INTO "Stock" VALUES ('north', gen_random_uuid());
                 SELECT rowpost.purge('paused');
                 SELECT rowpost.backfill('main', 'products');""");
-        deliver(db, Sink.Kind.STREAM);
+        deliver(db, "main", Sink.Kind.STREAM, Map.of());
 
         db.run("UPDATE products SET name = CASE id WHEN 1 THEN 'retry' ELSE 'reject' END WHERE id <= 4");
         db.run("UPDATE products SET price = 2.50 WHERE id = 2");
-        deliver(db, Sink.Kind.STREAM);
+        deliver(db, "main", Sink.Kind.STREAM, Map.of());
         db.run(
                 "SELECT rowpost.discard('main', array_agg(id)) FROM rowpost.events WHERE status = 'failed' AND key->>'id' = '3'");
         db.run("UPDATE products SET name = 'mended' WHERE id = 4");
-        deliver(db, Sink.Kind.COPY);
+        deliver(db, "main", Sink.Kind.COPY, Map.of());
 
         db.run("""
                 UPDATE products SET price = 3 WHERE id = 5;
@@ -89,8 +91,8 @@ final class StoredState {
                 SELECT rowpost.backfill('paused');""");
     }
 
-    /** Delivers queue main to a sink that does with a product what its name says. */
-    private static void deliver(Database db, Sink.Kind kind) {
+    /** Delivers a queue to a sink that does with a row what its name says. */
+    static void deliver(Database db, String queue, Sink.Kind kind, Map<String, ?> moreSettings) {
         Sink sink = new Sink() {
             @Override
             public Kind kind() {
@@ -105,13 +107,15 @@ final class StoredState {
                             switch (batch.events().get(i).after().get("name")) {
                                 case "retry" -> Outcome.retry("try again");
                                 case "reject" -> Outcome.rejected("never");
+                                case "orphan" -> Outcome.awaitsRow("no parent");
                                 default -> Outcome.DELIVERED;
                             });
                 }
             }
         };
-        Map<String, ?> settings = Map.of("retry", Map.of("initial_delay", "1h", "max_delay", "1h"));
-        try (SteppedWorker worker = Workers.open(db.dataSource(), "main", sink, settings)) {
+        Map<String, Object> settings = new HashMap<>(moreSettings);
+        settings.put("retry", Map.of("initial_delay", "1h", "max_delay", "1h"));
+        try (SteppedWorker worker = Workers.open(db.dataSource(), queue, sink, settings)) {
             worker.drain();
         }
     }

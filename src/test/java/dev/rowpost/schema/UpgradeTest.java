@@ -1,9 +1,11 @@
 package dev.rowpost.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Event;
+import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,10 +28,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * Every released schema version has a dump, which is never edited. When a version is released, it gets its own from
- * {@code mvn test -Dtest=UpgradeTest -Dupgrade.write=BIN}, where BIN is the bin folder of PostgreSQL 14.
- */
+/** Every schema version has a dump with each kind of stored state. CONTRIBUTING.md says when and how to write one. */
 class UpgradeTest {
     @AutoClose
     private final TestDatabase db = TestDatabase.empty();
@@ -43,10 +43,8 @@ class UpgradeTest {
         }
     }
 
-    /** The current version has no dump until it is released. */
     static IntStream versions() {
-        return IntStream.rangeClosed(1, SchemaVersion.CURRENT)
-                .filter(version -> version < SchemaVersion.CURRENT || Files.exists(StoredState.dumpOf(version)));
+        return IntStream.rangeClosed(1, SchemaVersion.CURRENT);
     }
 
     @ParameterizedTest
@@ -54,14 +52,27 @@ class UpgradeTest {
     void aDumpIsWholeAfterMigratingAndItsWorkGoesOn(int version) throws IOException {
         restore(version);
 
-        Migrator.migrate(db.dataSource());
+        assertThatCode(() -> Migrator.migrate(db.dataSource()))
+                .as("If this version is unreleased and db/ has changed, write its dump anew: see docs/CONTRIBUTING.md")
+                .doesNotThrowAnyException();
 
-        assertThat(db.lines("SELECT DISTINCT status FROM rowpost.events"))
+        assertThat(differences()).isEmpty();
+        assertTablesGoOn();
+        if (version >= 2) {
+            assertViewsGoOn();
+            assertReplayGoesOn();
+            assertSchemaGoesOn();
+        }
+        assertThat(db.number("SELECT sum(pending + retrying + held) FROM rowpost.queues"))
+                .isZero();
+    }
+
+    private void assertTablesGoOn() {
+        assertThat(db.lines("SELECT DISTINCT status FROM rowpost.events WHERE queue = 'main'"))
                 .containsExactlyInAnyOrder(
                         "pending", "retrying", "failed", "held", "processed", "discarded", "superseded");
         assertThat(db.lines("SELECT DISTINCT op FROM rowpost.events"))
                 .containsExactlyInAnyOrder("c", "u", "d", "r", "m");
-        assertThat(differences()).isEmpty();
         assertThat(db.lines("SELECT fix FROM rowpost.problems WHERE queue = 'paused'"))
                 .anyMatch(fix -> fix.contains("--repair"));
         assertThat(db.text("SELECT has_table_privilege('pg_monitor', 'rowpost.queues', 'SELECT')"))
@@ -86,9 +97,81 @@ class UpgradeTest {
                 .containsExactly("cancelled|0", "done|2");
     }
 
+    private void assertViewsGoOn() {
+        assertThat(db.text("""
+        SELECT (SELECT count(*) FROM rowpost._change), (SELECT sum(size) FROM rowpost._stale), pending - unbuilt, failed, rows_failed
+        FROM rowpost.queues JOIN rowpost.backfills USING (queue) WHERE queue = 'views'""")).isEqualTo("2|3|2|2|1");
+        MemorySink sink = MemorySink.stream();
+        SteppedWorker worker = Workers.open(db, "views", sink);
+        worker.drain();
+        assertThat(sink.lines())
+                .contains("u 3 built Ann 6 null", "u 4 stale Ann 6 null", "u 9 first Ben 6 null", "d 2");
+
+        db.run("UPDATE book SET pages = 200 WHERE id = 1; INSERT INTO note VALUES ('5', 'restored')");
+        worker.drain();
+        worker.tidy();
+        assertThat(sink.rows())
+                .containsExactlyInAnyOrderElementsOf(db.session().rows("TABLE book_doc").stream()
+                        .map(row -> String.join(" ", row))
+                        .toList());
+        assertThat(db.text("SELECT state, rows_failed FROM rowpost.backfills WHERE queue = 'views'"))
+                .isEqualTo("done|0");
+        assertThat(problemsOf("views")).singleElement().asString().contains("an error in a link");
+    }
+
+    private void assertReplayGoesOn() {
+        assertThat(db.lines(
+                        "SELECT status, replayed FROM rowpost.events WHERE queue = 'replay' AND key ->> 'id' = '2'"))
+                .containsExactlyInAnyOrder("skipped|f", "pending|t");
+        db.run("SELECT rowpost.requeue('replay')");
+        MemorySink sink = MemorySink.stream();
+        Workers.open(db, "replay", sink).drain();
+
+        assertThat(sink.events().stream().sorted(Comparator.comparing(Event::keyText)))
+                .map(event -> event.after().values() + " " + event.replayed() + " " + event.context())
+                .containsExactly(
+                        "[1, new] true {\"actor\":\"ann\"}",
+                        "[1, paid] true {\"actor\":\"ann\"}",
+                        "[1, sent] false \"plain text\"",
+                        "[2, draft] true {\"actor\":\"ann\"}",
+                        "[3, reject] false {\"actor\":\"ann\"}");
+        assertThat(db.text("SELECT replaying FROM rowpost.queues WHERE queue = 'replay'"))
+                .isEqualTo("f");
+    }
+
+    private void assertSchemaGoesOn() {
+        String backfill = "SELECT state, rows_sent FROM rowpost.backfills WHERE queue = 'schema'";
+        assertThat(db.text(backfill)).isEqualTo("running|2");
+        assertThat(db.lines("SELECT last_error FROM rowpost.events WHERE queue = 'schema' AND status = 'retrying'"))
+                .containsExactly("no parent");
+        db.run("SELECT rowpost.requeue('schema')");
+        MemorySink copy = MemorySink.copy();
+        Workers.open(db, "schema", copy).drain();
+
+        assertThat(copy.rows()).containsExactly("2 old", "4 old", "6 old", "8 old", "9 orphan");
+        assertThat(db.text(backfill)).isEqualTo("done|4");
+        db.run("CREATE TABLE shop.later (id int PRIMARY KEY)");
+        assertThat(problemsOf("schema")).containsExactly("the table shop.later is neither captured nor excepted");
+    }
+
+    /** A function that a migration forgets to drop would stay, and could make a call of its successor ambiguous. */
+    @Test
+    void anUpgradeLeavesTheFunctionsOfANewInstallation() throws IOException {
+        String functions = """
+        SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid) FROM pg_proc
+        WHERE pronamespace = 'rowpost'::regnamespace AND proname !~ '_[0-9]+$'""";
+        restore(1);
+
+        Migrator.migrate(db.dataSource());
+
+        assertThat(db.lines(functions))
+                .containsExactlyInAnyOrderElementsOf(
+                        db.closeLater(TestDatabase.migrated()).lines(functions));
+    }
+
     @Test
     void aDestructiveMigrationIsNoticed() throws IOException {
-        restore(versions().max().orElseThrow());
+        restore(SchemaVersion.CURRENT);
         Release careless = new Release(
                 NextRelease.VERSION,
                 List.of(Release.CURRENT.locations().get(0), "classpath:dev/rowpost/schema/destructive"));
@@ -141,7 +224,7 @@ class UpgradeTest {
     /** The rows that a view has lost or gained. Later releases may add columns, and ages and sizes change. */
     private List<String> differences() {
         db.run("SET TimeZone = 'UTC'");
-        return StoredState.VIEWS.stream()
+        return db.lines("SELECT tablename FROM pg_tables WHERE schemaname = 'expected'").stream()
                 .flatMap(view -> db.lines("""
                         WITH old AS (SELECT shown - '{oldest_pending_age,bytes}'::text[] AS shown FROM expected.%1$s),
                         new AS (
@@ -151,6 +234,10 @@ class UpgradeTest {
                         SELECT '%1$s', * FROM ((TABLE old EXCEPT ALL TABLE new) UNION ALL (TABLE new EXCEPT ALL TABLE old)) d
                         """.formatted(view)).stream())
                 .toList();
+    }
+
+    private List<String> problemsOf(String queue) {
+        return db.lines("SELECT problem FROM rowpost.problems WHERE queue = ?", queue);
     }
 
     private SteppedWorker worker(String queue) {
