@@ -6,9 +6,9 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.TransactionalHandler;
 import dev.rowpost.schema.Migrator;
+import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.ConnectionLimit;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.Worker;
 import dev.rowpost.worker.WorkerListener;
@@ -184,7 +184,7 @@ public final class Rowpost implements AutoCloseable {
                 throw new ConfigurationException(
                         "each queue needs a destination; call handle, handleInTransaction or sink");
             }
-            Worker worker = Worker.open(source, ConnectionLimit.of(maxConnections), routes(), WorkerListener.NONE)
+            Worker worker = Worker.open(source, ConnectionLimit.of(maxConnections), assignments(), WorkerListener.NONE)
                     .start();
             try {
                 worker.awaitStart();
@@ -197,20 +197,20 @@ public final class Rowpost implements AutoCloseable {
             return new Rowpost(worker);
         }
 
-        private List<Route> routes() {
+        private List<Assignment> assignments() {
             List<Sink> made = new ArrayList<>();
-            List<Route> routes = new ArrayList<>();
+            List<Assignment> assignments = new ArrayList<>();
             try {
                 sinks.forEach((queue, maker) -> {
                     Sink sink = maker.get();
                     made.add(sink);
-                    routes.add(new Route(queue, settings.getOrDefault(queue, read(queue, Map.of())), sink));
+                    assignments.add(new Assignment(queue, settings.getOrDefault(queue, read(queue, Map.of())), sink));
                 });
             } catch (RuntimeException e) {
                 made.forEach(Sink::close);
                 throw e;
             }
-            return routes;
+            return assignments;
         }
 
         private Builder add(String queue, Supplier<Sink> maker) {

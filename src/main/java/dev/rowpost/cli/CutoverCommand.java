@@ -10,7 +10,7 @@ import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.VerifyOptions;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -54,31 +54,31 @@ final class CutoverCommand extends Subcommand {
     int run(Context context) throws SQLException, InterruptedException {
         Duration maxWait =
                 new Options("", Map.of("--wait", wait)).duration("--wait").orElseThrow();
-        List<Route> routes = Routes.read(context.configuration(), List.of(queue));
+        List<Assignment> assignments = Assignments.read(context.configuration(), List.of(queue));
         try (Connection connection = context.connect()) {
-            Route route = routes.get(0);
-            if (!(route.sink() instanceof DatabaseCopy copy)) {
+            Assignment assignment = assignments.get(0);
+            if (!(assignment.sink() instanceof DatabaseCopy copy)) {
                 throw new ConfigurationException(
                         "cutover takes a queue with a postgres sink, and " + queue + " has another");
             }
             try (Cutover cutover = new Cutover(context.sourceUrl().dataSource(), queue, copy)) {
                 cutover.requireNames(leftBehind);
-                return cutOver(context, route, cutover, new Views(connection), maxWait);
+                return cutOver(context, assignment, cutover, new Views(connection), maxWait);
             }
         } finally {
-            Routes.close(routes);
+            Assignments.close(assignments);
         }
     }
 
-    private int cutOver(Context context, Route route, Cutover cutover, Views views, Duration maxWait)
+    private int cutOver(Context context, Assignment assignment, Cutover cutover, Views views, Duration maxWait)
             throws SQLException, InterruptedException {
         DataSource source = context.sourceUrl().dataSource();
         QueueStore store = QueueStore.open(source, queue);
         CutoverReport report = new CutoverReport(context.terminal(), queue);
         Cutover.WriteState before = awaitEmpty(cutover, views, maxWait, report);
 
-        QueueCopy copy =
-                new QueueCopy(source, queue, route.sink(), route.settings().quoteBigNumbers());
+        QueueCopy copy = new QueueCopy(
+                source, queue, assignment.sink(), assignment.settings().quoteBigNumbers());
         List<QueueCopy.Result> results = copy.verify(
                 null,
                 QueueCopy.Mode.REPORT,

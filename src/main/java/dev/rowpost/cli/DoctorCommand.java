@@ -5,7 +5,7 @@ import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ final class DoctorCommand extends Subcommand {
 
     @Override
     int run(Context context) throws SQLException {
-        List<Route> routes = context.hasConfiguration() ? routes(context.configuration()) : List.of();
+        List<Assignment> assignments = context.hasConfiguration() ? assignments(context.configuration()) : List.of();
         List<Problem> problems = new ArrayList<>();
         SinkChecks sinks;
         try {
@@ -30,11 +30,11 @@ final class DoctorCommand extends Subcommand {
             try (Connection connection = context.connect()) {
                 Views views = new Views(connection);
                 queues = views.queues().stream().map(QueueStatus::name).toList();
-                views.problems().forEach(problem -> problems.add(withFixForSink(problem, routes)));
+                views.problems().forEach(problem -> problems.add(withFixForSink(problem, assignments)));
             }
-            sinks = SinkChecks.run(context.sourceUrl().dataSource(), routes, queues);
+            sinks = SinkChecks.run(context.sourceUrl().dataSource(), assignments, queues);
         } finally {
-            Routes.close(routes);
+            Assignments.close(assignments);
         }
         problems.addAll(sinks.problems());
         problems.sort(Problem.WORST_FIRST);
@@ -51,22 +51,23 @@ final class DoctorCommand extends Subcommand {
         } else {
             problems.forEach(problem -> print(problem, context.terminal()));
             context.terminal()
-                    .result(summary(needingAction, routes.size(), sinks.ready().size()));
+                    .result(summary(
+                            needingAction, assignments.size(), sinks.ready().size()));
         }
         return needingAction == 0 ? Exit.OK : Exit.FOUND;
     }
 
     /** Reads all that {@code run} would. */
-    private static List<Route> routes(Configuration configuration) {
+    private static List<Assignment> assignments(Configuration configuration) {
         configuration.listen();
-        return Routes.read(configuration, configuration.queueNames());
+        return Assignments.read(configuration, configuration.queueNames());
     }
 
-    private static Problem withFixForSink(Problem problem, List<Route> routes) {
-        return routes.stream()
-                .filter(route -> route.queue().equals(problem.queue()))
+    private static Problem withFixForSink(Problem problem, List<Assignment> assignments) {
+        return assignments.stream()
+                .filter(assignment -> assignment.queue().equals(problem.queue()))
                 .findFirst()
-                .map(route -> problem.forSink(route.isCopy()))
+                .map(assignment -> problem.forSink(assignment.isCopy()))
                 .orElse(problem);
     }
 

@@ -8,7 +8,7 @@ import dev.rowpost.monitor.Json;
 import dev.rowpost.queue.NewestEvent;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.Message;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,21 +63,21 @@ final class PreviewCommand extends Subcommand {
         if (limit < 1 || limit > MAX_LIMIT) {
             throw new ConfigurationException("--limit must be from 1 to " + MAX_LIMIT);
         }
-        List<Route> routes = Routes.read(context.configuration(), List.of(queue));
+        List<Assignment> assignments = Assignments.read(context.configuration(), List.of(queue));
         List<Preview> previews;
         try {
-            Route route = routes.get(0);
-            if (route.isCopy()) {
+            Assignment assignment = assignments.get(0);
+            if (assignment.isCopy()) {
                 throw new ConfigurationException("queue " + queue
                         + " has a copy sink, which is sent rows as they are; `rowpost verify` compares them");
             }
             previews = QueueStore.open(context.sourceUrl().dataSource(), queue)
-                    .newestEvents(limit, route.settings().quoteBigNumbers())
+                    .newestEvents(limit, assignment.settings().quoteBigNumbers())
                     .stream()
-                    .map(event -> preview(event, route))
+                    .map(event -> preview(event, assignment))
                     .toList();
         } finally {
-            Routes.close(routes);
+            Assignments.close(assignments);
         }
         if (json.wanted()) {
             context.terminal()
@@ -94,7 +94,7 @@ final class PreviewCommand extends Subcommand {
         return previews.stream().anyMatch(preview -> preview.outcome().equals("failed")) ? Exit.FOUND : Exit.OK;
     }
 
-    private static Preview preview(NewestEvent newest, Route route) {
+    private static Preview preview(NewestEvent newest, Assignment assignment) {
         Event event = newest.event();
         if (event == null) {
             return new Preview(
@@ -108,13 +108,13 @@ final class PreviewCommand extends Subcommand {
         details.put("source", event.source());
         details.put("op", String.valueOf(event.op().code()));
         try {
-            Event sent = route.settings().transform().isEmpty()
+            Event sent = assignment.settings().transform().isEmpty()
                     ? event
-                    : route.settings().transform().get().apply(event).orElse(null);
+                    : assignment.settings().transform().get().apply(event).orElse(null);
             if (sent == null) {
                 return new Preview(newest.seq(), "skipped", details, Map.of(), null);
             }
-            if (!(route.sink() instanceof MessageSink sink)) {
+            if (!(assignment.sink() instanceof MessageSink sink)) {
                 return new Preview(newest.seq(), "sent", details, Map.of(), sent.json());
             }
             details.put("to", sink.destination(sent));

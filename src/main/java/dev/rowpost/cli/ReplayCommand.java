@@ -3,7 +3,7 @@ package dev.rowpost.cli;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.postgres.SqlSession;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -131,14 +131,15 @@ final class ReplayCommand extends Subcommand {
 
     /** Only a worker's configuration says what kind of sink a queue has, and an operator may lack its secrets. */
     private void refuseCopy(Context context) {
-        List<Route> routes;
+        List<Assignment> assignments;
         try {
-            routes = context.hasConfiguration() ? Routes.read(context.configuration(), List.of(queue)) : List.of();
+            assignments =
+                    context.hasConfiguration() ? Assignments.read(context.configuration(), List.of(queue)) : List.of();
         } catch (ConfigurationException unknown) {
             return;
         }
-        Routes.close(routes);
-        if (routes.stream().anyMatch(Route::isCopy)) {
+        Assignments.close(assignments);
+        if (assignments.stream().anyMatch(Assignment::isCopy)) {
             throw new ConfigurationException(
                     "queue " + queue + " has a copy sink, which old events would set back; run `rowpost verify " + queue
                             + " --repair` or `rowpost backfill " + queue + "`");

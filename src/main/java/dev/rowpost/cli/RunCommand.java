@@ -4,8 +4,8 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.postgres.ConnectionPool;
 import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.ConnectionLimit;
-import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Worker;
 import dev.rowpost.worker.WorkerListener;
 import java.net.InetSocketAddress;
@@ -48,7 +48,7 @@ final class RunCommand extends Subcommand {
         List<String> names = names(configuration);
         PostgresUrl source = context.sourceUrl();
         Optional<InetSocketAddress> address = configuration.listen();
-        List<Route> routes = Routes.read(configuration, names);
+        List<Assignment> assignments = Assignments.read(configuration, names);
         OptionalInt maxConnections = configuration.maxConnections(ConnectionLimit.MAX);
 
         Logger log = LoggerFactory.getLogger(RunCommand.class);
@@ -59,7 +59,7 @@ final class RunCommand extends Subcommand {
                 Worker worker = Worker.open(
                         pool,
                         new ConnectionLimit(maxConnections, address.isPresent() ? 1 : 0, pool::setMaximumPoolSize),
-                        routes,
+                        assignments,
                         monitoring == null ? WorkerListener.NONE : monitoring)) {
             if (monitoring != null) {
                 monitoring.serve(pool, worker);

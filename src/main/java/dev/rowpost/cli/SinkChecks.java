@@ -9,7 +9,7 @@ import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,25 +29,25 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
     private static final int AT_ONCE = 8;
 
     /** Takes the names of the queues that the database has. */
-    static SinkChecks run(DataSource source, List<Route> routes, List<String> queues) {
+    static SinkChecks run(DataSource source, List<Assignment> assignments, List<String> queues) {
         List<Problem> problems = new ArrayList<>();
         List<String> ready = new ArrayList<>();
         ExecutorService threads = Executors.newFixedThreadPool(AT_ONCE);
         try {
-            List<CompletableFuture<Result>> checks = routes.stream()
-                    .map(route -> CompletableFuture.supplyAsync(() -> check(source, route, queues), threads))
+            List<CompletableFuture<Result>> checks = assignments.stream()
+                    .map(assignment -> CompletableFuture.supplyAsync(() -> check(source, assignment, queues), threads))
                     .toList();
-            for (int i = 0; i < routes.size(); i++) {
+            for (int i = 0; i < assignments.size(); i++) {
                 Result result = checks.get(i).join();
                 problems.addAll(result.problems());
                 if (result.ready()) {
-                    ready.add(routes.get(i).queue());
+                    ready.add(assignments.get(i).queue());
                 }
             }
         } finally {
             threads.shutdown();
         }
-        List<String> configured = routes.stream().map(Route::queue).toList();
+        List<String> configured = assignments.stream().map(Assignment::queue).toList();
         for (String queue : queues) {
             if (!configured.isEmpty() && !configured.contains(queue)) {
                 problems.add(new Problem(
@@ -66,15 +66,16 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         }
     }
 
-    private static List<Problem> review(DataSource database, Route route, List<Table> tables) throws SQLException {
-        if (!(route.sink() instanceof DatabaseCopy copy)) {
+    private static List<Problem> review(DataSource database, Assignment assignment, List<Table> tables)
+            throws SQLException {
+        if (!(assignment.sink() instanceof DatabaseCopy copy)) {
             return List.of();
         }
         try (SqlSession source = SqlSession.open(database)) {
-            return copy.review(source, route.queue(), tables).stream()
+            return copy.review(source, assignment.queue(), tables).stream()
                     .map(flaw -> new Problem(
                             flaw.isDifference() ? "error" : "warning",
-                            route.queue(),
+                            assignment.queue(),
                             flaw.problem(),
                             flaw.fix() + "  -- in the target",
                             Problem.SQL))
@@ -82,8 +83,8 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         }
     }
 
-    private static Result check(DataSource source, Route route, List<String> queues) {
-        String queue = route.queue();
+    private static Result check(DataSource source, Assignment assignment, List<String> queues) {
+        String queue = assignment.queue();
         if (!queues.contains(queue)) {
             return Result.notReady(new Problem(
                     "error",
@@ -103,15 +104,15 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
                     "Run doctor as the worker's role."));
         }
         try {
-            route.sink().check(tables);
+            assignment.sink().check(tables);
             List<AdvisingSink.Advice> advice =
-                    route.sink() instanceof AdvisingSink sink ? sink.advise(tables) : List.of();
+                    assignment.sink() instanceof AdvisingSink sink ? sink.advise(tables) : List.of();
             return new Result(
                     true,
                     Stream.concat(
                                     advice.stream()
                                             .map(one -> new Problem(one.severity(), queue, one.problem(), one.fix())),
-                                    review(source, route, tables).stream())
+                                    review(source, assignment, tables).stream())
                             .toList());
         } catch (ConfigurationException e) {
             return Result.notReady(new Problem(

@@ -7,7 +7,7 @@ import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.QueueCopy.Mode;
 import dev.rowpost.verify.TablePair;
 import dev.rowpost.verify.VerifyOptions;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -105,19 +105,19 @@ final class VerifyCommand extends Subcommand {
         refuseIf(table != null && capturedTable != null, "the table is named twice; give TABLE or --table");
         VerifyOptions options = options(context, QUEUE_WAIT);
         Mode mode = keepExtra ? Mode.REPAIR_KEEPING_EXTRA : repair ? Mode.REPAIR : Mode.REPORT;
-        List<Route> routes = Routes.read(context.configuration(), List.of(queue));
+        List<Assignment> assignments = Assignments.read(context.configuration(), List.of(queue));
         try {
-            Route route = routes.get(0);
+            Assignment assignment = assignments.get(0);
             QueueCopy copy = new QueueCopy(
                     context.sourceUrl().dataSource(),
                     queue,
-                    route.sink(),
-                    route.settings().quoteBigNumbers());
+                    assignment.sink(),
+                    assignment.settings().quoteBigNumbers());
             context.connect().close();
             List<QueueCopy.Result> results = copy.verify(table == null ? capturedTable : table, mode, options);
             return report.print(queue, mode, results, copy.flaws(results));
         } finally {
-            Routes.close(routes);
+            Assignments.close(assignments);
         }
     }
 

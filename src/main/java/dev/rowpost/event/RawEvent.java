@@ -30,18 +30,6 @@ public record RawEvent(
         int imageOffset,
         int wasOffset,
         boolean replayed) {
-    /** For an event that is no replay. */
-    public RawEvent(
-            long seq,
-            Op op,
-            long txId,
-            long capturedAtMicros,
-            byte[] buffer,
-            int keyOffset,
-            int imageOffset,
-            int wasOffset) {
-        this(seq, op, txId, capturedAtMicros, buffer, keyOffset, imageOffset, wasOffset, false);
-    }
 
     /** Whether both keys have the same texts, whatever their columns were called. */
     public boolean hasKeyOf(RawEvent other) {

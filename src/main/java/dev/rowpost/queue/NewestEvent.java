@@ -35,7 +35,8 @@ public record NewestEvent(long seq, @Nullable Event event) {
                         .array(),
                 0,
                 key.length,
-                was.length == 0 ? -1 : key.length + image.length);
+                was.length == 0 ? -1 : key.length + image.length,
+                false);
         return new NewestEvent(seq, decoder.decode(catalog.histories().get(row.get("capture_id", Integer.class)), raw));
     }
 }

@@ -3,8 +3,8 @@ package dev.rowpost.spring;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
+import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.handler.TransactionalSink;
 import java.util.ArrayList;
@@ -42,9 +42,9 @@ final class Destinations {
     }
 
     /** The caller hands the sinks to a worker, which closes them. */
-    List<Route> routes(Consumer<Throwable> onThrow) {
+    List<Assignment> assignments(Consumer<Throwable> onThrow) {
         List<Sink> sinks = new ArrayList<>();
-        List<Route> routes = new ArrayList<>();
+        List<Assignment> assignments = new ArrayList<>();
         try {
             for (String queue : queues()) {
                 Options options = new Options("rowpost.queues." + queue, properties.getOrDefault(queue, Map.of()));
@@ -59,9 +59,9 @@ final class Destinations {
                                         beans.getBeanClassLoader(), getClass().getClassLoader()))
                         : sinkFor(methods, onThrow);
                 sinks.add(sink);
-                routes.add(new Route(queue, settings, sink));
+                assignments.add(new Assignment(queue, settings, sink));
             }
-            return routes;
+            return assignments;
         } catch (RuntimeException e) {
             sinks.forEach(Sink::close);
             throw e;

@@ -73,7 +73,7 @@ final class WorkerLifecycle implements SmartLifecycle {
         return Worker.open(
                 source.dataSource(),
                 ConnectionLimit.of(OptionalInt.of(limit)),
-                destinations.obtain().routes(onThrow),
+                destinations.obtain().assignments(onThrow),
                 listener);
     }
 

@@ -25,14 +25,14 @@ final class BackfillFeeder {
     private volatile Instant notBefore = Instant.MIN;
     private volatile boolean failing;
 
-    BackfillFeeder(Route route, WorkerResources shared) {
-        queue = route.queue();
+    BackfillFeeder(Assignment assignment, WorkerResources shared) {
+        queue = assignment.queue();
         clock = shared.clock();
-        forCopy = route.isCopy();
+        forCopy = assignment.isCopy();
         // A rate limit counts events.
-        loader = route.sink() instanceof ChunkSink sink
-                        && route.settings().rateLimit().isEmpty()
-                ? new ChunkLoader(route, sink, shared)
+        loader = assignment.sink() instanceof ChunkSink sink
+                        && assignment.settings().rateLimit().isEmpty()
+                ? new ChunkLoader(assignment, sink, shared)
                 : null;
     }
 

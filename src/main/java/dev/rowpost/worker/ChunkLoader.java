@@ -37,7 +37,7 @@ final class ChunkLoader {
         USE_QUEUE
     }
 
-    private final Route route;
+    private final Assignment assignment;
     private final ChunkSink sink;
     private final EventDecoder decoder;
     private final WorkerResources shared;
@@ -47,9 +47,9 @@ final class ChunkLoader {
     private int queuedChunks;
     private int chunksToQueue;
 
-    ChunkLoader(Route route, ChunkSink sink, WorkerResources shared) {
-        decoder = new EventDecoder(route.queue(), "", route.settings().quoteBigNumbers(), true);
-        this.route = route;
+    ChunkLoader(Assignment assignment, ChunkSink sink, WorkerResources shared) {
+        decoder = new EventDecoder(assignment.queue(), "", assignment.settings().quoteBigNumbers(), true);
+        this.assignment = assignment;
         this.sink = sink;
         this.shared = shared;
     }
@@ -102,8 +102,8 @@ final class ChunkLoader {
     }
 
     private Result load(QueueStore store, Catalog catalog, Load.Plan plan) {
-        try (Load load = store.beginLoad(plan, route.claimTimeout())) {
-            Deadline deadline = new Deadline(shared.clock(), route.claimTimeout(), shared.stop()::isSet);
+        try (Load load = store.beginLoad(plan, assignment.claimTimeout())) {
+            Deadline deadline = new Deadline(shared.clock(), assignment.claimTimeout(), shared.stop()::isSet);
             if (!load.lockLanes()) {
                 return Result.WAIT;
             }
@@ -128,7 +128,7 @@ final class ChunkLoader {
             // The message may quote a row.
             LOG.debug(
                     "Queue {}: a chunk of {} goes through the queue, after {} {}",
-                    route.queue(),
+                    assignment.queue(),
                     chunk.table().name(),
                     e.getClass().getSimpleName(),
                     PostgresErrors.state(e));
@@ -142,7 +142,7 @@ final class ChunkLoader {
             long fits = Math.max(loaded, MIN_ROWS) * TARGET_TIME.toNanos() / Math.max(1, took.toNanos());
             rows = (int) Math.max(MIN_ROWS, Math.min(fits, Math.min(MAX_ROWS, rows * 4L)));
         }
-        shared.listener().batch(route.queue(), new BatchReport((int) loaded, 0, 0, 0, took, Duration.ZERO));
+        shared.listener().batch(assignment.queue(), new BatchReport((int) loaded, 0, 0, 0, took, Duration.ZERO));
     }
 
     /** Each refusal in a row doubles the number of chunks that go through the queue before the next try. */

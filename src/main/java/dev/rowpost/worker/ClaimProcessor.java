@@ -55,21 +55,22 @@ final class ClaimProcessor {
         JOINT
     }
 
-    private final Route route;
+    private final Assignment assignment;
     private final QueueStore store;
     private final FlowControl flow;
     private final SinkCheck sinkCheck;
     private final EventDecoder decoder;
     private final WorkerResources shared;
 
-    ClaimProcessor(Route route, QueueStore store, FlowControl flow, SinkCheck sinkCheck, WorkerResources shared) {
-        this.route = route;
+    ClaimProcessor(
+            Assignment assignment, QueueStore store, FlowControl flow, SinkCheck sinkCheck, WorkerResources shared) {
+        this.assignment = assignment;
         this.store = store;
         this.flow = flow;
         this.sinkCheck = sinkCheck;
         this.shared = shared;
         decoder = new EventDecoder(
-                route.queue(), store.database(), route.settings().quoteBigNumbers(), route.isCopy());
+                assignment.queue(), store.database(), assignment.settings().quoteBigNumbers(), assignment.isCopy());
     }
 
     Result run(Purpose purpose) {
@@ -85,8 +86,8 @@ final class ClaimProcessor {
 
     private Result run(Purpose purpose, MemoryBudget.Reservation memory) {
         // A lost mark only gives a stream sink a duplicate. It could set a copy back.
-        Claim claim = store.beginClaim(route.claimTimeout(), route.isCopy());
-        Deadline deadline = new Deadline(flow.clock(), route.claimTimeout(), shared.stop()::isSet);
+        Claim claim = store.beginClaim(assignment.claimTimeout(), assignment.isCopy());
+        Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
         try (claim) {
             return process(claim, purpose, deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
@@ -142,20 +143,24 @@ final class ClaimProcessor {
         if (events.isEmpty()) {
             return giveUp(claim, Result.NOTHING);
         }
-        ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, route.isCopy()) : ParkedKeys.NONE;
+        ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, assignment.isCopy()) : ParkedKeys.NONE;
 
         // Deliver
-        if (route.settings().transform().isEmpty()) {
+        if (assignment.settings().transform().isEmpty()) {
             flow.throttle().spend(events.size());
         }
         flow.poller().recordEventsFound();
-        Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), route.isCopy());
+        Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), assignment.isCopy());
         Answers answers = new Answers(outcomes, flow.evidence(), flow.lateAnswers(), flow.errors(), plan.sample());
         answers.resume(events);
         Messages messages = new Messages(
-                event -> decode(event, catalog), route.settings().transform(), flow.routes(), flow.throttle(), answers);
-        SinkCaller caller = new SinkCaller(route.sink(), claim, deadline, answers, messages);
-        new Sender(caller, answers, parked).send(events, route.sink().kind());
+                event -> decode(event, catalog),
+                assignment.settings().transform(),
+                flow.routes(),
+                flow.throttle(),
+                answers);
+        SinkCaller caller = new SinkCaller(assignment.sink(), claim, deadline, answers, messages);
+        new Sender(caller, answers, parked).send(events, assignment.sink().kind());
 
         // Decide
         SinkHealth health = answers.conclude();
@@ -168,7 +173,7 @@ final class ClaimProcessor {
                 events,
                 parked,
                 outcomes,
-                new Decision.Rules(route.isCopy(), route.settings().retry(), rowWaitIsFree));
+                new Decision.Rules(assignment.isCopy(), assignment.settings().retry(), rowWaitIsFree));
 
         // Mark and commit
         claim.mark(marks, context);
@@ -207,7 +212,7 @@ final class ClaimProcessor {
     private boolean recordCrashes(Claim claim) {
         List<Lane> abandoned = claim.lanes().stream().filter(Lane::abandoned).toList();
         if (!abandoned.isEmpty()) {
-            claim.recordAbandoned(abandoned, flow.lostClaims().withoutOwn(abandoned), route.isCopy());
+            claim.recordAbandoned(abandoned, flow.lostClaims().withoutOwn(abandoned), assignment.isCopy());
         }
         return !abandoned.isEmpty();
     }
@@ -229,7 +234,7 @@ final class ClaimProcessor {
         if (failed > 0) {
             LOG.warn(
                     "Queue {}: {} failed; rowpost.events has the cause",
-                    route.queue(),
+                    assignment.queue(),
                     failed == 1 ? "1 event" : failed + " events");
         }
         Duration latency = marks.processed().stream()
@@ -242,7 +247,7 @@ final class ClaimProcessor {
                 .orElse(Duration.ZERO);
         shared.listener()
                 .batch(
-                        route.queue(),
+                        assignment.queue(),
                         new BatchReport(
                                 marks.processed().size(),
                                 marks.count(Marks.Status.RETRYING),

@@ -19,9 +19,9 @@ public record ConnectionLimit(OptionalInt configured, int reserved, IntConsumer 
     }
 
     /** Returns how many the queues and the janitor may use. The default is never less than one queue needs. */
-    int resolve(int shareOfServer, List<Route> routes) {
-        int oneQueue = routes.stream()
-                        .mapToInt(route -> route.settings().threads())
+    int resolve(int shareOfServer, List<Assignment> assignments) {
+        int oneQueue = assignments.stream()
+                        .mapToInt(assignment -> assignment.settings().threads())
                         .max()
                         .orElse(0)
                 + 1;

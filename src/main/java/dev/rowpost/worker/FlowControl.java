@@ -30,23 +30,23 @@ record FlowControl(
         LateAnswers lateAnswers,
         ErrorLog errors) {
 
-    static FlowControl of(Route route, Clock clock, MemoryBudget memory) {
-        QueueSettings settings = route.settings();
+    static FlowControl of(Assignment assignment, Clock clock, MemoryBudget memory) {
+        QueueSettings settings = assignment.settings();
         return new FlowControl(
                 clock,
                 new ClaimPlanner(
-                        route.maxEventsPerClaim(),
+                        assignment.maxEventsPerClaim(),
                         Math.min(settings.batchBytes(), memory.bytesPerClaim()),
-                        route.claimTimeout()),
+                        assignment.claimTimeout()),
                 new Poller(clock),
-                new Breaker(route.queue(), clock),
-                new Throttle(route.queue(), settings.rateLimit(), clock),
+                new Breaker(assignment.queue(), clock),
+                new Throttle(assignment.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
-                new RowWaits(clock, route.sink() instanceof DatabaseSink),
+                new RowWaits(clock, assignment.sink() instanceof DatabaseSink),
                 new JointClaims(clock, memory),
                 new Evidence(clock),
                 new RouteHealths(clock),
                 new LateAnswers(clock),
-                new ErrorLog(route.queue()));
+                new ErrorLog(assignment.queue()));
     }
 }

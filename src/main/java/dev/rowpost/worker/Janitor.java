@@ -50,7 +50,7 @@ final class Janitor implements Runnable {
     }
 
     private void visit(QueueWorker queue, QueueStore store, boolean full) {
-        String name = queue.route().queue();
+        String name = queue.assignment().queue();
         try {
             int ended = store.endOverdueClaims();
             if (ended > 0) {

@@ -31,7 +31,7 @@ final class QueueThread implements Runnable {
         Instant began = stepBegan;
         return began != null
                 && Durations.hasPassed(
-                        queue.route().claimTimeout().multipliedBy(3).plusMinutes(1), began, flow.clock());
+                        queue.assignment().claimTimeout().multipliedBy(3).plusMinutes(1), began, flow.clock());
     }
 
     @Override

@@ -26,7 +26,7 @@ final class QueueWorker {
     private record OpenQueue(QueueStore store, SinkCheck sinkCheck, ClaimProcessor processor) {}
 
     private final WorkerResources shared;
-    private final Route route;
+    private final Assignment assignment;
     private final FlowControl flow;
 
     private final SourceHealth health;
@@ -40,14 +40,14 @@ final class QueueWorker {
     private volatile QueueState lastState = QueueState.IDLE;
     private volatile Instant lastIdle = Instant.MIN;
 
-    QueueWorker(Route route, WorkerResources shared) {
-        this.route = route;
+    QueueWorker(Assignment assignment, WorkerResources shared) {
+        this.assignment = assignment;
         this.shared = shared;
-        flow = FlowControl.of(route, shared.clock(), shared.memory());
-        health = new SourceHealth(route.queue(), shared.clock());
-        backfill = new BackfillFeeder(route, shared);
-        views = new ViewFeeder(route.queue(), flow);
-        dropped = new DroppedQueue(route.queue(), shared.clock());
+        flow = FlowControl.of(assignment, shared.clock(), shared.memory());
+        health = new SourceHealth(assignment.queue(), shared.clock());
+        backfill = new BackfillFeeder(assignment, shared);
+        views = new ViewFeeder(assignment.queue(), flow);
+        dropped = new DroppedQueue(assignment.queue(), shared.clock());
     }
 
     /** Does the queue's next piece of work, with at most one claim. Returns whether to go on without a pause. */
@@ -146,10 +146,10 @@ final class QueueWorker {
     private synchronized OpenQueue open() {
         OpenQueue queue = open;
         if (queue == null) {
-            QueueStore store = QueueStore.openAsWorker(shared.source(), route.queue(), route.claimTimeout());
-            store.noteSink(route.isCopy());
-            SinkCheck sinkCheck = new SinkCheck(route, store);
-            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(route, store, flow, sinkCheck, shared));
+            QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
+            store.noteSink(assignment.isCopy());
+            SinkCheck sinkCheck = new SinkCheck(assignment, store);
+            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
             open = queue;
         }
         return queue;
@@ -206,7 +206,7 @@ final class QueueWorker {
 
     private int promoteRetries(QueueStore store, QueueState state, boolean probe) {
 
-        if (route.sink() instanceof DatabaseSink && flow.rowWaits().takeEarlyRetry()) {
+        if (assignment.sink() instanceof DatabaseSink && flow.rowWaits().takeEarlyRetry()) {
             flow.jointClaims().request();
         }
         boolean awaitingRows = !state.pending() && flow.rowWaits().takeEarlyRetry();
@@ -238,8 +238,8 @@ final class QueueWorker {
         lastIdle = pollBegan;
     }
 
-    Route route() {
-        return route;
+    Assignment assignment() {
+        return assignment;
     }
 
     FlowControl flow() {

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Has the sink check the queue's tables before the first delivery, and again whenever they change. */
 final class SinkCheck {
-    private final Route route;
+    private final Assignment assignment;
     private final QueueStore store;
     private volatile @Nullable Catalog accepted;
 
-    SinkCheck(Route route, QueueStore store) {
-        this.route = route;
+    SinkCheck(Assignment assignment, QueueStore store) {
+        this.assignment = assignment;
         this.store = store;
     }
 
@@ -37,7 +37,7 @@ final class SinkCheck {
         synchronized (this) {
             Catalog catalog = store.catalog();
             Catalog before = accepted;
-            if (route.isCopy() && !catalog.withoutKey().isEmpty()) {
+            if (assignment.isCopy() && !catalog.withoutKey().isEmpty()) {
                 accepted = null;
                 throw new SinkUnavailableException(
                         "the captured key of " + catalog.withoutKey().get(0)
@@ -45,7 +45,7 @@ final class SinkCheck {
             }
             if (always || before == null || !before.tables().equals(catalog.tables())) {
                 accepted = null;
-                route.sink().check(catalog.tables());
+                assignment.sink().check(catalog.tables());
             }
             accepted = catalog;
         }

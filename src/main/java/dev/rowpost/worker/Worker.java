@@ -32,31 +32,38 @@ public final class Worker implements AutoCloseable {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final Clock clock;
 
-    Worker(DataSource source, ConnectionLimit limit, List<Route> routes, WorkerListener listener, Clock clock) {
+    Worker(
+            DataSource source,
+            ConnectionLimit limit,
+            List<Assignment> assignments,
+            WorkerListener listener,
+            Clock clock) {
         this.clock = clock;
         WorkerResources shared = new WorkerResources(
-                new SourceConnections(source, share -> limit.resolve(share, routes)),
+                new SourceConnections(source, share -> limit.resolve(share, assignments)),
                 new MemoryBudget(Runtime.getRuntime().maxMemory()),
                 listener,
                 stop,
                 clock);
-        for (Route route : routes) {
-            if (queues.put(route.queue(), new QueueWorker(route, shared)) != null) {
-                throw new ConfigurationException("queue " + route.queue() + " is given twice; a queue has one sink");
+        for (Assignment assignment : assignments) {
+            if (queues.put(assignment.queue(), new QueueWorker(assignment, shared)) != null) {
+                throw new ConfigurationException(
+                        "queue " + assignment.queue() + " is given twice; a queue has one sink");
             }
         }
     }
 
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */
-    public static Worker open(DataSource source, ConnectionLimit limit, List<Route> routes, WorkerListener listener) {
-        return new Worker(source, limit, routes, listener, new MonotonicClock());
+    public static Worker open(
+            DataSource source, ConnectionLimit limit, List<Assignment> assignments, WorkerListener listener) {
+        return new Worker(source, limit, assignments, listener, new MonotonicClock());
     }
 
     /** Starts the threads, which wait for a source that is down. */
     public Worker start() {
         SharedPoll sharedPoll = new SharedPoll(queues.values(), stop, clock);
         queues.forEach((name, queue) -> {
-            for (int i = 1; i <= queue.route().settings().threads(); i++) {
+            for (int i = 1; i <= queue.assignment().settings().threads(); i++) {
                 QueueThread thread = new QueueThread(queue, stop, sharedPoll);
                 queueThreads.add(thread);
                 startThread("rowpost-" + name + "-" + i, thread);
@@ -126,7 +133,7 @@ public final class Worker implements AutoCloseable {
                 }
                 queue.flow().breaker().cause().ifPresent(cause -> {
                     throw new SinkUnavailableException(
-                            "the sink of queue " + queue.route().queue() + ": " + cause);
+                            "the sink of queue " + queue.assignment().queue() + ": " + cause);
                 });
             }
         }
@@ -154,8 +161,9 @@ public final class Worker implements AutoCloseable {
     @Override
     public void close() {
         stop.set();
-        Duration longest =
-                queues().stream().map(queue -> queue.route().claimTimeout()).reduce(Duration.ZERO, Durations::max);
+        Duration longest = queues().stream()
+                .map(queue -> queue.assignment().claimTimeout())
+                .reduce(Duration.ZERO, Durations::max);
         Instant end = clock.instant().plus(longest);
         try {
             for (Thread thread : threads) {
@@ -167,7 +175,7 @@ public final class Worker implements AutoCloseable {
             Thread.currentThread().interrupt();
         }
         if (!closed.getAndSet(true)) {
-            queues().forEach(queue -> queue.route().sink().close());
+            queues().forEach(queue -> queue.assignment().sink().close());
         }
     }
 
@@ -186,7 +194,7 @@ public final class Worker implements AutoCloseable {
                 .or(() -> queue.flow()
                         .breaker()
                         .causeLasting(time)
-                        .map(cause -> "the sink of queue " + queue.route().queue() + ": " + cause));
+                        .map(cause -> "the sink of queue " + queue.assignment().queue() + ": " + cause));
     }
 
     private void startThread(String name, Runnable work) {

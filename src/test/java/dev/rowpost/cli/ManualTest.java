@@ -3,7 +3,7 @@ package dev.rowpost.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.config.Configuration;
-import dev.rowpost.worker.Route;
+import dev.rowpost.worker.Assignment;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,11 +50,11 @@ class ManualTest {
         }
         String sink = "sink: {type: file, path: '-'}";
 
-        List<Route> routes =
+        List<Assignment> assignments =
                 load("queues: {said: {%s retry: {%s}, %s}, unsaid: {%s}}".formatted(queue, retry, sink, sink));
 
         assertThat(queue.toString() + retry).contains("threads", "batch_bytes", "max_delay");
-        assertThat(routes.get(0).settings()).isEqualTo(routes.get(1).settings());
+        assertThat(assignments.get(0).settings()).isEqualTo(assignments.get(1).settings());
     }
 
     @ParameterizedTest
@@ -69,14 +69,14 @@ class ManualTest {
                 .allSatisfy(option -> assertThat(manual).contains(option.group()));
     }
 
-    private List<Route> load(String yaml) throws IOException {
+    private List<Assignment> load(String yaml) throws IOException {
         Configuration configuration =
                 Configuration.read(Files.writeString(folder.resolve("rowpost.yaml"), yaml), ENVIRONMENT);
         configuration.sourceUrl();
         configuration.listen();
-        List<Route> routes = Routes.read(configuration, configuration.queueNames());
-        Routes.close(routes);
-        return routes;
+        List<Assignment> assignments = Assignments.read(configuration, configuration.queueNames());
+        Assignments.close(assignments);
+        return assignments;
     }
 
     /** The first group of each match, of which there must be one. */

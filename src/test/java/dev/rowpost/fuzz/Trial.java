@@ -7,8 +7,8 @@ import dev.rowpost.testing.EventSchema;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Route;
 import dev.rowpost.worker.SteppedWorker;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -42,15 +42,15 @@ final class Trial {
         }
         administer("SELECT rowpost.create_queue('copy', lanes => %s)".formatted(dice.pick("1", "4", "16")));
         Sink sink = Workers.sink(Map.of("type", "postgres", "url", copy.url(), "create_tables", true));
-        List<Route> routes = new ArrayList<>(List.of(route("copy", sink)));
+        List<Assignment> assignments = new ArrayList<>(List.of(assignment("copy", sink)));
         if (dice.oneIn(2)) {
             administer("SELECT rowpost.create_queue('stream', lanes => 2)");
-            routes.add(route("stream", stream));
+            assignments.add(assignment("stream", stream));
         }
         HikariDataSource pool = source.closeLater(new HikariDataSource());
         pool.setDataSource(source.dataSource());
         pool.setMinimumIdle(0);
-        worker = source.closeLater(new SteppedWorker(pool, routes));
+        worker = source.closeLater(new SteppedWorker(pool, assignments));
         Operator operator = new Operator(source, copy, pool, worker, sink, journal);
         audit = new Audit(
                 source.session().run("SET TimeZone = 'UTC'"),
@@ -125,11 +125,11 @@ final class Trial {
         return new Writes(table, dice, version);
     }
 
-    private Route route(String queue, Sink sink) {
+    private Assignment assignment(String queue, Sink sink) {
         Map<String, ?> settings =
                 Map.of("batch_size", dice.pick(List.of(7, 30, 1000)), "retry", Map.of("max_delay", "1ms"));
         journal.note("worker", "-- " + queue + " has a batch_size of " + settings.get("batch_size"));
-        return new Route(queue, QueueSettings.read(new Options(queue, settings)), sink);
+        return new Assignment(queue, QueueSettings.read(new Options(queue, settings)), sink);
     }
 
     private void administer(String sql) {

@@ -143,7 +143,7 @@ public final class TestEvents {
         if (was != null) {
             buffer.writeBytes(image(was));
         }
-        return new RawEvent(seq, op, TX_ID, CAPTURED_AT_MICROS, buffer.toByteArray(), 0, imageOffset, wasOffset);
+        return new RawEvent(seq, op, TX_ID, CAPTURED_AT_MICROS, buffer.toByteArray(), 0, imageOffset, wasOffset, false);
     }
 
     /** What {@code hstore_send} makes of these pairs. */

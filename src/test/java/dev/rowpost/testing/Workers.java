@@ -2,8 +2,8 @@ package dev.rowpost.testing;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
+import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.SteppedWorker;
 import java.util.List;
@@ -25,9 +25,9 @@ public final class Workers {
     /** The caller closes this one. */
     public static SteppedWorker open(DataSource source, String queue, Sink sink, Map<String, ?> settings) {
         Options options = new Options("queues." + queue, settings);
-        Route route = new Route(queue, QueueSettings.read(options), sink);
+        Assignment assignment = new Assignment(queue, QueueSettings.read(options), sink);
         options.refuseUnknownKeys();
-        return new SteppedWorker(source, List.of(route));
+        return new SteppedWorker(source, List.of(assignment));
     }
 
     /** Makes a sink from the keys of the configuration file, {@code type} among them. */

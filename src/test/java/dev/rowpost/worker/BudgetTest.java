@@ -58,12 +58,13 @@ class BudgetTest {
 
     @Test
     void theDefaultLimitIsNeverLessThanOneQueueNeeds() {
-        Route route = new Route("q", QueueSettings.read(new Options("q", Map.of("threads", 8))), MemorySink.stream());
+        Assignment assignment =
+                new Assignment("q", QueueSettings.read(new Options("q", Map.of("threads", 8))), MemorySink.stream());
         List<Integer> poolSizes = new ArrayList<>();
         ConnectionLimit withMonitor = new ConnectionLimit(OptionalInt.empty(), 1, poolSizes::add);
 
-        assertThat(withMonitor.resolve(25, List.of(route))).isEqualTo(24);
-        assertThat(withMonitor.resolve(5, List.of(route))).isEqualTo(9);
+        assertThat(withMonitor.resolve(25, List.of(assignment))).isEqualTo(24);
+        assertThat(withMonitor.resolve(5, List.of(assignment))).isEqualTo(9);
         assertThat(poolSizes).containsExactly(25, 10);
     }
 

@@ -15,10 +15,10 @@ public final class SteppedWorker implements AutoCloseable {
     private final AtomicInteger marked = new AtomicInteger();
     private final Worker worker;
 
-    public SteppedWorker(DataSource source, List<Route> routes) {
+    public SteppedWorker(DataSource source, List<Assignment> assignments) {
         WorkerListener counter = (queue, report) ->
                 marked.addAndGet(report.delivered() + report.retried() + report.failed() + report.held());
-        worker = new Worker(source, ConnectionLimit.of(OptionalInt.empty()), routes, counter, clock);
+        worker = new Worker(source, ConnectionLimit.of(OptionalInt.empty()), assignments, counter, clock);
     }
 
     /** Lets only passes move the worker's clock, so that what each pass does is the same on a slow machine. Don't start it then. */

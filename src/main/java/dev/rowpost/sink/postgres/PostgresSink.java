@@ -109,7 +109,7 @@ final class PostgresSink implements DatabaseSink, DatabaseCopy, Verifiable {
     @Override
     public CopyReader read(Table table, List<Table> all) {
         return PostgresCopyReader.open(
-                url, table, link -> bindings.findUnchanged(link, table), e -> TargetErrors.outage(e, url));
+                url, table, session -> bindings.findUnchanged(session, table), e -> TargetErrors.outage(e, url));
     }
 
     @Override

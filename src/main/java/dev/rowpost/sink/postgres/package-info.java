@@ -4,7 +4,7 @@
  * session state of its own in the target, and changes its schema only under {@code create_tables}.
  *
  * <p>To follow a batch, read {@code PostgresSink}, {@code TargetTransaction}, {@code Fence}, {@code BatchWriter},
- * {@code TableWriter} and {@code WriteStatements}. {@code Bindings} finds, checks and alters the target's tables.
+ * {@code PlainWriter} and {@code WriteStatements}. {@code Bindings} finds, checks and alters the target's tables.
  * {@code PostgresCopyReader} reads them back for verify.
  */
 @NullMarked

@@ -10,11 +10,11 @@ import dev.rowpost.worker.handler.TransactionalSink;
 import java.time.Duration;
 
 /** A queue, with how and where a worker delivers it. */
-public record Route(String queue, QueueSettings settings, Sink sink) {
+public record Assignment(String queue, QueueSettings settings, Sink sink) {
     private static final Duration DEFAULT_CLAIM = Duration.ofSeconds(30);
 
     /** Refuses a claim that one of the sink's requests could outlast, and a transform that doesn't fit the sink. */
-    public Route {
+    public Assignment {
         String place = "queues." + queue + ".transform";
         if (settings.transform().isPresent() && sink.kind() == Sink.Kind.COPY) {
             throw new ConfigurationException(

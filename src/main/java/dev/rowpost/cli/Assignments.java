@@ -2,36 +2,36 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.config.Configuration;
+import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Route;
 import dev.rowpost.worker.Sinks;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Turns queues of the configuration into routes, without connecting to anything. */
-final class Routes {
-    private Routes() {}
+/** Turns queues of the configuration into assignments, without connecting to anything. */
+final class Assignments {
+    private Assignments() {}
 
     /** The caller closes the sinks, or hands them to a worker that does. */
-    static List<Route> read(Configuration configuration, List<String> queues) {
+    static List<Assignment> read(Configuration configuration, List<String> queues) {
         ClassLoader loader = configuration.sinkLoader();
-        List<Route> routes = new ArrayList<>();
+        List<Assignment> assignments = new ArrayList<>();
         try {
             for (String queue : queues) {
                 Options options = configuration.queue(queue);
                 QueueSettings settings = QueueSettings.read(options);
                 Options sink = options.section("sink");
                 options.refuseUnknownKeys();
-                routes.add(new Route(queue, settings, Sinks.create(sink, loader)));
+                assignments.add(new Assignment(queue, settings, Sinks.create(sink, loader)));
             }
-            return routes;
+            return assignments;
         } catch (RuntimeException e) {
-            close(routes);
+            close(assignments);
             throw e;
         }
     }
 
-    static void close(List<Route> routes) {
-        routes.forEach(route -> route.sink().close());
+    static void close(List<Assignment> assignments) {
+        assignments.forEach(assignment -> assignment.sink().close());
     }
 }
