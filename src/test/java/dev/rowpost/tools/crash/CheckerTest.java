@@ -101,6 +101,54 @@ class CheckerTest {
                 .containsExactly(Breach.CHANGED_ID);
     }
 
+    private TombstoneChecker tombstones(String words) {
+        return new TombstoneChecker(ledger, history(words));
+    }
+
+    @Test
+    void wantsADeletesFirstTombstoneBeforeTheNextRow() {
+        assertThat(tombstones("u:1:11 d:1:11 u:1:11 d:1:11 t:1:0 c:1:5").verdict.breaches())
+                .isEmpty();
+        for (String records : List.of("u:1:11 d:1:11 c:1:5 t:1:0", "u:1:11 d:1:11", "d:1:11 r:1:5 t:1:0")) {
+            assertThat(tombstones(records).verdict.breaches()).containsExactly(Breach.NO_TOMBSTONE);
+        }
+    }
+
+    @Test
+    void countsALateTombstoneOnlyIfItsDeleteWasSentTwice() {
+        TombstoneChecker duplicate = tombstones("d:1:11 d:1:11 t:1:0 c:1:5 t:1:0");
+        assertThat(duplicate.verdict.breaches()).isEmpty();
+        assertThat(duplicate.late()).isOne();
+
+        assertThat(tombstones("d:1:11 d:1:11 t:1:0 t:1:0 c:1:5").late()).isZero();
+        assertThat(tombstones("d:1:11 t:1:0 c:1:5 t:1:0").verdict.breaches()).containsExactly(Breach.STRAY_TOMBSTONE);
+        assertThat(tombstones("c:3:20 t:3:0").verdict.breaches()).containsExactly(Breach.STRAY_TOMBSTONE);
+    }
+
+    @Test
+    void anIndexMayGoBackOnlyWhenItsNodeIsKilled() {
+        List<String> rows = List.of("1|5");
+        assertThat(Checker.index(ledger, List.of(history("u:1:11"), history("u:1:10 d:1:10 u:1:5")), rows, rows)
+                        .breaches())
+                .isEmpty();
+        for (List<Delivery> seen : List.of(
+                history("u:1:11 u:1:10"),
+                history("u:3:20 d:3:20"),
+                Controls.setBack(history("u:1:10 u:3:20 d:1:10")))) {
+            assertThat(Checker.index(ledger, List.of(seen), rows, rows).breaches())
+                    .containsExactly(Breach.WENT_BACK);
+        }
+    }
+
+    @Test
+    void catchesAnIndexThatEndsStaleShortOrLong() {
+        for (List<String> documents : List.of(List.of("1|11"), List.<String>of(), List.of("1|5", "4|7"))) {
+            assertThat(Checker.index(ledger, List.of(), documents, List.of("1|5"))
+                            .breaches())
+                    .containsExactly(Breach.DIFFERS);
+        }
+    }
+
     @Test
     void letsACopySkipAndRepeatVersions() {
         assertThat(Checker.copy(ledger, history("c:1:10 u:1:10 d:1:10 c:1:5 c:2:1 c:3:20"), exact)

@@ -1,25 +1,56 @@
 package dev.rowpost.tools.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.tools.Tools;
+import java.io.File;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
+/** One short run, on the PostgreSQL of the PATH if there is one, because the embedded one has no pg_dump. */
 class CrashIT {
-    @Test
+    private static final Optional<Path> BIN = Stream.of(System.getenv("PATH").split(File.pathSeparator))
+            .map(Path::of)
+            .filter(folder -> Stream.of("initdb", "postgres", "pg_dump")
+                    .allMatch(program -> Files.isExecutable(folder.resolve(program))))
+            .findFirst();
+    private static final StringWriter REPORT = new StringWriter();
+
+    private static int exit;
+
+    @BeforeAll
     @Timeout(400)
+    static void run() {
+        List<String> arguments = new ArrayList<>(List.of("crash-test", "--seed=1", "--duration=10s", "--rate=3000"));
+        BIN.ifPresent(bin -> arguments.add("--postgres=" + bin));
+        exit = Tools.commandLine().setOut(new PrintWriter(REPORT)).execute(arguments.toArray(String[]::new));
+    }
+
+    @Test
     void thePromisesHoldThroughOneShortSeed() {
-        StringWriter report = new StringWriter();
-
-        int exit = Tools.commandLine()
-                .setOut(new PrintWriter(report))
-                .execute("crash-test", "--seed=1", "--duration=10s", "--rate=3000");
-
-        assertThat(exit).as("%s", report).isZero();
-        assertThat(report.toString())
+        assertThat(exit).as("%s", REPORT).isZero();
+        assertThat(REPORT.toString())
                 .contains(Fault.KILL.words(), Fault.CRASH_SOURCE.words(), Fault.CRASH_TARGET.words(), "PASSED");
+    }
+
+    @Test
+    void dumpsSucceedAndSegmentsAreSealed() {
+        if (BIN.isEmpty()) {
+            assertThat(REPORT.toString()).contains("pg_dump: NOT RUN");
+        }
+        assumeTrue(BIN.isPresent(), "no folder of the PATH has a PostgreSQL server with pg_dump");
+
+        assertThat(REPORT.toString())
+                .containsPattern("pg_dump: [1-9]\\d* complete dumps, .*, [1-9]\\d* segments sealed");
     }
 }

@@ -3,6 +3,7 @@ package dev.rowpost.tools.crash;
 import dev.rowpost.tools.crash.Ledger.Change;
 import dev.rowpost.tools.crash.Ledger.Kind;
 import dev.rowpost.tools.crash.Verdict.Breach;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -76,6 +77,38 @@ final class Checker {
     /** Takes every committed write to the copy, in order, and the versions that it ended with. */
     static Verdict copy(Ledger ledger, List<Delivery> writes, Map<Long, Long> versions) {
         Verdict verdict = new Verdict();
+        neverBack(ledger, writes, verdict);
+        Map<Long, Long> unexplained = new HashMap<>(versions);
+        for (List<Change> changes : ledger.keys()) {
+            Change last = changes.get(changes.size() - 1);
+            Long version = unexplained.remove(last.key());
+            if (!Objects.equals(version, last.kind() == Kind.DELETE ? null : last.version())) {
+                verdict.add(Breach.DIFFERS, "version " + version + " after " + last);
+            }
+        }
+        unexplained.keySet().forEach(key -> verdict.add(Breach.DIFFERS, "key " + key + " was never written"));
+        return verdict;
+    }
+
+    /** Takes the changes that were seen in each process of the node, and the documents and the source's rows at the end. */
+    static Verdict index(Ledger ledger, List<List<Delivery>> histories, List<String> documents, List<String> rows) {
+        Verdict verdict = new Verdict();
+        histories.forEach(history -> neverBack(ledger, history, verdict));
+        sameRows(rows, documents, verdict);
+        return verdict;
+    }
+
+    static void sameRows(List<String> source, Collection<String> delivered, Verdict verdict) {
+        Set<String> unexplained = new HashSet<>(delivered);
+        for (String row : source) {
+            if (!unexplained.remove(row)) {
+                verdict.add(Breach.DIFFERS, "only the source has " + row);
+            }
+        }
+        unexplained.forEach(row -> verdict.add(Breach.DIFFERS, "only the sink has " + row));
+    }
+
+    private static void neverBack(Ledger ledger, List<Delivery> writes, Verdict verdict) {
         Map<Long, Change> newest = new HashMap<>();
         for (Delivery write : writes) {
             // A copy may skip versions, so the row that it deletes can be older than the one that the source deleted.
@@ -91,16 +124,6 @@ final class Checker {
                 advance(newest, change, verdict, Breach.WENT_BACK);
             }
         }
-        Map<Long, Long> unexplained = new HashMap<>(versions);
-        for (List<Change> changes : ledger.keys()) {
-            Change last = changes.get(changes.size() - 1);
-            Long version = unexplained.remove(last.key());
-            if (!Objects.equals(version, last.kind() == Kind.DELETE ? null : last.version())) {
-                verdict.add(Breach.DIFFERS, "version " + version + " after " + last);
-            }
-        }
-        unexplained.keySet().forEach(key -> verdict.add(Breach.DIFFERS, "key " + key + " was never written"));
-        return verdict;
     }
 
     static void advance(Map<Long, Change> newest, Change change, Verdict verdict, Breach breach) {

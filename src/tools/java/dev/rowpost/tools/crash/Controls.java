@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 
@@ -22,6 +23,29 @@ final class Controls {
         }
         Delivery dropped = changes.get(random.nextInt(changes.size()));
         return history.stream().filter(delivery -> !delivery.equals(dropped)).toList();
+    }
+
+    /** Leaves out the tombstones of one key. */
+    static List<Delivery> dropTombstones(List<Delivery> history) {
+        Optional<Delivery> dropped =
+                history.stream().filter(Delivery::isTombstone).findFirst();
+        return history.stream()
+                .filter(record -> !dropped.equals(Optional.of(record)))
+                .toList();
+    }
+
+    /** Shows the first version that was seen of a key again, after a later one. */
+    static List<Delivery> setBack(List<Delivery> history) {
+        Map<Long, Delivery> firsts = new HashMap<>();
+        List<Delivery> damaged = new ArrayList<>(history);
+        for (int i = 0; i < history.size(); i++) {
+            Delivery first = firsts.putIfAbsent(history.get(i).key(), history.get(i));
+            if (first != null) {
+                damaged.add(i + 1, first);
+                break;
+            }
+        }
+        return damaged;
     }
 
     /** Swaps the first deliveries of two successive changes of one key. */

@@ -6,8 +6,12 @@ import dev.rowpost.tools.Server;
 import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.CommandSpec;
@@ -39,9 +43,16 @@ public final class CrashCommand implements Callable<Integer> {
     int faults = 110;
 
     @Option(
+            names = "--sinks",
+            split = ",",
+            paramLabel = "SINK",
+            description = "Sinks to add, each with a server of its own: kafka, opensearch (default: neither).")
+    List<String> sinks = new ArrayList<>();
+
+    @Option(
             names = "--postgres",
             paramLabel = "BIN_DIR",
-            description = "Use this PostgreSQL instead of the embedded one.")
+            description = "Use this PostgreSQL instead of the embedded one, which has no pg_dump.")
     @Nullable
     Path postgres;
 
@@ -54,14 +65,18 @@ public final class CrashCommand implements Callable<Integer> {
         if (rows < 2000 || rows > 2_000_000) {
             throw new IllegalArgumentException("--rows must be from 2000 to 2000000");
         }
+        Set<AddedSink> added = sinks.stream().map(AddedSink::named).collect(Collectors.toSet());
         PrintWriter out = spec.commandLine().getOut();
         PrintWriter err = spec.commandLine().getErr();
         out.printf("Seed %d, for %d s.%n", seed, duration.toSeconds());
         try (Scratch scratch = new Scratch()) {
-            Rig rig = new Rig(scratch, postgres == null ? Server.embedded() : postgres, rows);
+            Rig rig = new Rig(scratch, postgres == null ? Server.embedded() : postgres, rows, added);
             boolean passed = false;
             try {
                 CrashTest test = new CrashTest(rig, seed);
+                if (!test.dumper.isInstalled()) {
+                    err.println(test.dumper.summary());
+                }
                 test.run(duration, rate, faults, err);
                 passed = new Report(rig, out).print(test, new Random(seed));
             } finally {

@@ -20,6 +20,9 @@ final class CrashTest {
     /** Bulk writers wait above this backlog, so that a slow machine delivers during the faults and not only after. */
     private static final int DEEPEST = 50_000;
 
+    /** What each added sink adds to that, so that they go on while its server restarts. */
+    private static final int DEEPER = 50_000;
+
     private static final String UNDELIVERED = """
             SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
@@ -32,7 +35,8 @@ final class CrashTest {
 
     final Tally tally = new Tally();
     final Recovery recovery = new Recovery();
-    final Replayer replayer = new Replayer(tally);
+    final Replayer replayer;
+    final Dumper dumper;
     final IdReader idReader = new IdReader();
     final List<Double> takeovers = new ArrayList<>();
 
@@ -42,6 +46,8 @@ final class CrashTest {
     CrashTest(Rig rig, long seed) {
         this.rig = rig;
         random = new Random(seed);
+        replayer = new Replayer(rig, tally);
+        dumper = new Dumper(rig, new Random(random.nextLong()));
     }
 
     void run(Duration duration, int eventsASecond, int faultsAMinute, PrintWriter progress)
@@ -54,12 +60,20 @@ final class CrashTest {
             observers.start(50, idReader::poll);
             observers.start(500, recovery::sample);
             observers.start(1000, new Operator(tally, rig.verdict)::step);
+            rig.index.ifPresent(index -> observers.start(300, source -> index.look()));
             Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
                 writers.start(Replayer.PAUSE_MILLIS, replayer::step);
                 reportProgress(observers, progress);
+                if (dumper.isInstalled()) {
+                    writers.start(100, source -> dumper.dump());
+                    observers.start(300, dumper::countSeals);
+                }
                 saboteur.run(duration, faultsAMinute);
+                if (dumper.isInstalled()) {
+                    dumper.finish();
+                }
             }
             saboteur.awaitLastFault();
             awaitCalm(OTHERS_UNDELIVERED);
@@ -83,12 +97,12 @@ final class CrashTest {
         writers.start(100, writer()::late);
         long start = System.nanoTime();
         AtomicLong events = new AtomicLong();
+        int deepest = DEEPEST + DEEPER * rig.added.size();
         for (int i = 0; i < 2; i++) {
             Writer writer = writer();
             writers.start(30, session -> {
-                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond && recovery.deepest() < DEEPEST) {
-                    // Two queues capture each item.
-                    events.addAndGet(2L * writer.bulk(session));
+                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond && recovery.deepest() < deepest) {
+                    events.addAndGet((long) rig.itemQueues() * writer.bulk(session));
                 }
             });
         }
@@ -100,12 +114,17 @@ final class CrashTest {
 
     private void reportProgress(Loops observers, PrintWriter progress) {
         long start = System.nanoTime();
-        AtomicLong next = new AtomicLong(30);
+        AtomicLong next = new AtomicLong(1);
         observers.start(200, session -> {
-            if ((System.nanoTime() - start) / 1e9 >= next.get()) {
+            if ((System.nanoTime() - start) / 60e9 >= next.get()) {
+                long events = session.number(
+                        "SELECT sum(CASE source WHEN 'items' THEN ? ELSE 1 END) FROM ledger", rig.itemQueues());
                 String backlog = session.text(
                         "SELECT string_agg(queue || ' ' || pending, ', ' ORDER BY queue) FROM rowpost.queues");
-                progress.printf("%4d s: %d faults; pending: %s%n", next.getAndAdd(30), recovery.faults(), backlog);
+                progress.printf(
+                        "%2d min: %,d faults, %,d events; pending: %s%n",
+                        next.getAndIncrement(), recovery.faults(), events, backlog);
+                rig.verdict.lines().forEach(line -> progress.println("    BROKEN: " + line));
             }
         });
     }

@@ -9,6 +9,15 @@ record Delivery(String id, char op, long key, long version, boolean replayed) {
         this(id, op, key, version, false);
     }
 
+    /** A Kafka record without a value. */
+    static Delivery tombstone(long key) {
+        return new Delivery("", 't', key, 0);
+    }
+
+    boolean isTombstone() {
+        return op == 't';
+    }
+
     /** The start of its id, by which {@code rowpost.replay} knows the event. */
     long number() {
         return Long.parseLong(id.substring(0, id.indexOf('-')));

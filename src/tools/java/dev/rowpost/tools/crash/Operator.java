@@ -25,7 +25,7 @@ final class Operator {
         if (!failed.isEmpty()) {
             verdict.add(Verdict.Breach.FAILED_EVENT, failed.get(0));
         }
-        for (String queue : failed.isEmpty() ? List.of("hook") : List.of("hook", "file", "copy", "view")) {
+        for (String queue : failed.isEmpty() ? List.of("hook") : source.lines("SELECT queue FROM rowpost.queues")) {
             tally.add("requeued events", source.number("SELECT rowpost.requeue(?)", queue));
         }
         if (System.nanoTime() - nextBackfill >= 0

@@ -1,6 +1,7 @@
 package dev.rowpost.tools.crash;
 
 import dev.rowpost.tools.Session;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -21,12 +22,16 @@ final class Replayer {
     private final Map<String, Set<Long>> owed = new ConcurrentHashMap<>();
     private final Tally tally;
 
-    Replayer(Tally tally) {
+    private final List<String> queues = new ArrayList<>(List.of("file", "hook", "copy"));
+
+    Replayer(Rig rig, Tally tally) {
+        rig.topic.ifPresent(topic -> queues.add(KafkaTopic.QUEUE));
+
         this.tally = tally;
     }
 
     void step(Session source) {
-        for (String queue : List.of("file", "hook", "copy")) {
+        for (String queue : queues) {
             List<String> ids = source.lines(REPLAY, queue, queue);
             ids.forEach(id -> owed(queue).add(Long.valueOf(id)));
             tally.add("replayed events", ids.size());

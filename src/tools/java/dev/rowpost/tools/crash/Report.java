@@ -19,6 +19,7 @@ import tools.jackson.core.JacksonException;
 final class Report {
     private final Rig rig;
     private final PrintWriter out;
+    private final List<String> controls = new ArrayList<>();
     private boolean passed = true;
 
     Report(Rig rig, PrintWriter out) {
@@ -36,32 +37,32 @@ final class Report {
     }
 
     private void print(CrashTest test, Random random, Session source, Session target) throws IOException {
+        long start = System.nanoTime();
         Ledger items = Schema.ledger(source, "items");
         Ledger orders = Schema.ledger(source, "orders");
         out.printf(
-                "%n%,d faults over %,d events (%,d changes of items in two queues, %,d of orders in one).%n",
-                test.recovery.faults(), 2L * items.size() + orders.size(), items.size(), orders.size());
-        out.printf("Meanwhile: %s.%n%n", test.tally.summary());
+                "%n%,d faults over %,d events (%,d changes of items in %d queues, %,d of orders in one).%n",
+                test.recovery.faults(),
+                (long) rig.itemQueues() * items.size() + orders.size(),
+                items.size(),
+                rig.itemQueues(),
+                orders.size());
+        out.printf("Meanwhile: %s.%n%s%n%n", test.tally.summary(), test.dumper.summary());
         test.recovery.lines().forEach(out::println);
         out.printf("%nTakeover after SIGKILL, n=%d: %s%n%n", test.takeovers.size(), Recovery.spread(test.takeovers));
 
         stream("file", items, readFile(), test.replayer.owed("file"));
         List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
-        List<Delivery> writes = Schema.writesTo(target);
-        Verdict copy = Checker.copy(items, writes, Schema.versions(target));
-        if (!Schema.digest(source).equals(Schema.digest(target))) {
-            copy.add(Breach.DIFFERS, "the tables' digests differ");
-        }
-        sink("postgres", writes, copy);
+        copy(items, source, target);
+        rig.topic.ifPresent(topic -> kafka(items, topic.history(rig.verdict), test.replayer.owed(KafkaTopic.QUEUE)));
+        rig.index.ifPresent(index -> search(items, index, source.lines("SELECT id, id, version, note FROM items")));
         ViewChecker viewChecker = new ViewChecker(orders, items);
         List<ViewChecker.Document> documents = Files.readAllLines(Path.of(rig.file + ".view")).stream()
                 .map(ViewChecker.Document::parse)
                 .toList();
         List<String> view = source.lines("TABLE order_docs");
         sink("view", documents, viewChecker.check(documents, view));
-        verdict("workers and writers", rig.verdict);
-
-        out.println("\nControls, which the checker must fail:");
+        verdict("workers, writers and dumps", rig.verdict);
         control("a reader of id > :last", Checker.stream(orders, test.idReader.history()), Breach.MISSING);
         control("one event dropped", Checker.stream(orders, Controls.dropOne(posts, random)), Breach.MISSING);
         control("two events swapped", Checker.stream(orders, Controls.swapTwo(posts, random)), Breach.OUT_OF_ORDER);
@@ -69,7 +70,55 @@ final class Report {
                 "a view's later half lost",
                 viewChecker.check(documents.subList(0, documents.size() / 2), view),
                 Breach.DIFFERS);
-        out.println(passed ? "\nPASSED" : "\nFAILED");
+        out.println("\nControls, which the checker must fail:");
+        controls.forEach(out::println);
+        out.printf("%nThe checks took %.0f s.%n%s%n", (System.nanoTime() - start) / 1e9, passed ? "PASSED" : "FAILED");
+    }
+
+    private void copy(Ledger items, Session source, Session target) {
+        List<Delivery> writes = Schema.writesTo(target);
+        Verdict copy = Checker.copy(items, writes, Schema.versions(target));
+        if (!Schema.digest(source).equals(Schema.digest(target))) {
+            copy.add(Breach.DIFFERS, "the tables' digests differ");
+        }
+        sink("postgres", writes, copy);
+    }
+
+    private void kafka(Ledger items, List<Delivery> records, Set<Long> owed) {
+        List<Delivery> events =
+                records.stream().filter(record -> !record.isTombstone()).toList();
+        stream("kafka", items, events, owed);
+        TombstoneChecker tombstones = new TombstoneChecker(items, records);
+        verdict(
+                "  %,d tombstones, %,d duplicates, %,d of those late"
+                        .formatted(records.size() - events.size(), tombstones.verdict.duplicates(), tombstones.late()),
+                tombstones.verdict,
+                "tombstones",
+                records);
+        control(
+                "a key's tombstones lost",
+                new TombstoneChecker(items, Controls.dropTombstones(records)).verdict,
+                Breach.NO_TOMBSTONE);
+    }
+
+    private void search(Ledger items, SearchIndex index, List<String> rows) {
+        List<List<Delivery>> histories = index.histories();
+        List<Delivery> seen = histories.stream().flatMap(List::stream).toList();
+        List<String> documents = index.documents();
+        verdict(
+                "opensearch %,10d changes seen, %,d documents".formatted(seen.size(), documents.size()),
+                Checker.index(items, histories, documents, rows),
+                "opensearch",
+                seen);
+        out.printf("  %,d documents seen from the direct first load%n", index.loadedDirectly());
+        control(
+                "a document set back",
+                Checker.index(items, histories.stream().map(Controls::setBack).toList(), documents, rows),
+                Breach.WENT_BACK);
+        control(
+                "a document lost",
+                Checker.index(items, List.of(), documents.stream().skip(1).toList(), rows),
+                Breach.DIFFERS);
     }
 
     /** Checks a stream sink, and returns its deliveries that are no replays. */
@@ -99,7 +148,17 @@ final class Report {
     private void sink(String name, List<?> history, Verdict verdict) {
         verdict(
                 "%-9s %,11d deliveries, %,8d duplicates".formatted(name, history.size(), verdict.duplicates()),
-                verdict);
+                verdict,
+                name.strip(),
+                history);
+    }
+
+    /** Keeps a broken history, because the servers of the webhook and the added sinks end with the run. */
+    private void verdict(String subject, Verdict verdict, String name, List<?> history) {
+        verdict(subject, verdict);
+        if (!verdict.breaches().isEmpty()) {
+            rig.keepEvidence(name, history);
+        }
     }
 
     private void verdict(String subject, Verdict verdict) {
@@ -110,11 +169,11 @@ final class Report {
 
     private void control(String name, Verdict verdict, Breach expected) {
         passed &= verdict.breaches().contains(expected);
-        out.printf(
-                "  %-24s %s%n",
-                name,
-                verdict.breaches().contains(expected)
-                        ? "caught: " + verdict.lines().get(0).replaceFirst("; first.*", "")
-                        : "NOT CAUGHT");
+        controls.add("  %-24s %s"
+                .formatted(
+                        name,
+                        verdict.breaches().contains(expected)
+                                ? "caught: " + verdict.lines().get(0).replaceFirst("; first.*", "")
+                                : "NOT CAUGHT"));
     }
 }

@@ -5,11 +5,19 @@ import dev.rowpost.tools.Jar;
 import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Server;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
-/** Everything that can be broken: two servers, a webhook, and three workers that serve all four queues. */
+/** Everything that can be broken: two databases, a webhook, the added sinks' servers, and three workers that serve every queue. */
 final class Rig {
     private static final int WORKERS = 3;
 
@@ -18,6 +26,10 @@ final class Rig {
         "fsync=on", "synchronous_commit=on", "max_connections=500", "max_wal_size=256MB", "deadlock_timeout=100ms"
     };
 
+    final Path bin;
+    final Set<AddedSink> added;
+    final Optional<KafkaTopic> topic;
+    final Optional<SearchIndex> index;
     final Server sourceServer;
     final Server targetServer;
     final Database source;
@@ -30,7 +42,13 @@ final class Rig {
     /** What goes wrong during the run, apart from the sinks' histories. */
     final Verdict verdict = new Verdict();
 
-    Rig(Scratch scratch, Path bin, int rows) throws IOException {
+    private final Scratch scratch;
+    private final AtomicInteger sourceCrashMarks = new AtomicInteger();
+
+    Rig(Scratch scratch, Path bin, int rows, Set<AddedSink> added) throws IOException {
+        this.scratch = scratch;
+        this.bin = bin;
+        this.added = added;
         // Workers are restarted all the time, and these flags halve the cost of a start.
         Jar jar = new Jar(scratch, List.of("-Xmx256m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"));
         sourceServer = new Server(scratch, bin, SETTINGS);
@@ -40,13 +58,52 @@ final class Rig {
         jar.start(jar.config(source, ""), "migrate").succeed();
         itemKeys = Schema.fill(source.run(Schema.SOURCE), rows);
         source.run(IdReader.SCHEMA).run(Schema.QUEUES);
+        topic = added.contains(AddedSink.KAFKA) ? Optional.of(scratch.closeLater(new KafkaTopic())) : Optional.empty();
+        index = added.contains(AddedSink.OPENSEARCH)
+                ? Optional.of(scratch.closeLater(new SearchIndex(rows / 2 + rows)))
+                : Optional.empty();
+        Map<String, String> addedQueues = new TreeMap<>();
+        topic.ifPresent(kafka -> addedQueues.put(KafkaTopic.QUEUE, kafka.sink()));
+        index.ifPresent(search -> addedQueues.put(SearchIndex.QUEUE, search.sink()));
+        addedQueues.keySet().forEach(queue -> source.run(Schema.ADDED_QUEUE.formatted(queue)));
         file = scratch.path("events.jsonl");
         receiver = scratch.closeLater(new Receiver(verdict));
         for (int i = 0; i < WORKERS; i++) {
-            workers.add(scratch.closeLater(
-                    new WorkerProcess(jar, source, new WorkerProcess.Sinks(file, target, receiver.url(i)), verdict)));
+            workers.add(scratch.closeLater(new WorkerProcess(
+                    jar, source, new WorkerProcess.Sinks(file, target, receiver.url(i), addedQueues), verdict)));
         }
         workers.forEach(WorkerProcess::awaitReady);
+    }
+
+    /** How many queues capture {@code items}. */
+    int itemQueues() {
+        return 2 + added.size();
+    }
+
+    void crashSource() {
+        sourceCrashMarks.incrementAndGet();
+        sourceServer.crash();
+        sourceServer.restart();
+        sourceCrashMarks.incrementAndGet();
+    }
+
+    void crashTarget() {
+        targetServer.crash();
+        targetServer.restart();
+    }
+
+    /** It rises before each crash of the source and after its recovery, so it is odd while the source may be down. */
+    int sourceCrashMarks() {
+        return sourceCrashMarks.get();
+    }
+
+    /** Writes a history to the folder that a failed run keeps. */
+    void keepEvidence(String name, List<?> history) {
+        try (PrintWriter lines = new PrintWriter(Files.newBufferedWriter(scratch.path(name + ".history")))) {
+            history.forEach(lines::println);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** A number that changes whenever the file or the webhook takes an event. */

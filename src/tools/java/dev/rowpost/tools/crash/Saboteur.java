@@ -1,20 +1,18 @@
 package dev.rowpost.tools.crash;
 
 import dev.rowpost.tools.Database;
-import dev.rowpost.tools.Server;
 import dev.rowpost.tools.Session;
 import dev.rowpost.tools.Wait;
 import dev.rowpost.tools.crash.Receiver.Mood;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Starts faults on a schedule, without waiting for the last to end. A fault that hit nothing isn't counted. */
 final class Saboteur {
@@ -24,24 +22,28 @@ final class Saboteur {
     private final Rig rig;
     private final Recovery recovery;
     private final Random random;
+    private final List<Fault> kinds;
     private final Set<Object> busy = ConcurrentHashMap.newKeySet();
-    private final Deque<Fault> deck = new ArrayDeque<>();
+    private final List<Fault> deck = new ArrayList<>();
     private final List<CompletableFuture<Void>> started = new ArrayList<>();
-    private boolean firstDeal = true;
+
+    /** Each kind comes once before the deck's cards, so that a short run meets them all. */
+    private final List<Fault> unmet;
 
     Saboteur(Rig rig, Recovery recovery, Random random) {
         this.rig = rig;
         this.recovery = recovery;
         this.random = random;
-        // Each kind comes once at first, so that a short run meets them all.
-        deal(new ArrayList<>(List.of(Fault.values())));
+        kinds = Stream.of(Fault.values()).filter(fault -> fault.fits(rig.added)).toList();
+        unmet = new ArrayList<>(kinds);
+        Collections.shuffle(unmet, random);
     }
 
     /** Returns once the time is up and each kind has come. Faults may still be going on. */
     void run(Duration duration, int perMinute) {
-        long start = System.nanoTime();
+        long end = System.nanoTime() + duration.toNanos();
         long gap = Duration.ofMinutes(1).toNanos() / perMinute;
-        while (System.nanoTime() - start < duration.toNanos() || (firstDeal && !deck.isEmpty())) {
+        while (System.nanoTime() - end < 0 || !unmet.isEmpty()) {
             long delivered = rig.delivered();
             Wait.nanos(random.nextLong(gap / 2, gap * 3 / 2));
             // On a slow machine faults would otherwise fall on workers that never got to deliver, and prove nothing.
@@ -49,7 +51,10 @@ final class Saboteur {
                 rig.verdict.add(Verdict.Breach.STUCK, "nothing was delivered after a fault");
                 return;
             }
-            startOne(new Random(random.nextLong()));
+            Random dice = new Random(random.nextLong());
+            if (!startOne(unmet, dice) && System.nanoTime() - end < 0) {
+                startOne(deck(), dice);
+            }
         }
     }
 
@@ -57,28 +62,28 @@ final class Saboteur {
         started.forEach(CompletableFuture::join);
     }
 
-    /** Takes the first card whose victim isn't suffering another fault, and isn't the last worker that runs. */
-    private void startOne(Random dice) {
-        if (firstDeal ? deck.isEmpty() : !deck.contains(Fault.TERMINATE)) {
-            firstDeal = false;
-            List<Fault> cards = new ArrayList<>();
-            for (Fault fault : Fault.values()) {
-                cards.addAll(Collections.nCopies(fault.weight(), fault));
-            }
+    private List<Fault> deck() {
+        if (!deck.contains(Fault.TERMINATE)) {
             deck.clear();
-            deal(cards);
+            kinds.forEach(fault -> deck.addAll(Collections.nCopies(fault.weight(), fault)));
+            Collections.shuffle(deck, random);
         }
+        return deck;
+    }
+
+    /** Takes the first card whose victim isn't suffering another fault, and isn't the last worker that runs. */
+    private boolean startOne(List<Fault> cards, Random dice) {
         List<WorkerProcess> well =
                 rig.workers.stream().filter(one -> !busy.contains(one)).toList();
         if (well.isEmpty()) {
-            return;
+            return false;
         }
         WorkerProcess worker = well.get(dice.nextInt(well.size()));
-        for (Fault fault : deck) {
+        for (Fault fault : cards) {
             Object victim = victim(fault, worker);
             boolean lastWorker = victim.equals(worker) && well.size() == 1;
             if (!lastWorker && busy.add(victim)) {
-                deck.remove(fault);
+                cards.remove(fault);
                 started.add(Loops.spawn(() -> {
                     try {
                         if (inflict(fault, worker, dice)) {
@@ -88,14 +93,10 @@ final class Saboteur {
                         busy.remove(victim);
                     }
                 }));
-                return;
+                return true;
             }
         }
-    }
-
-    private void deal(List<Fault> cards) {
-        Collections.shuffle(cards, random);
-        deck.addAll(cards);
+        return false;
     }
 
     private Object victim(Fault fault, WorkerProcess worker) {
@@ -105,6 +106,8 @@ final class Saboteur {
             case CRASH_TARGET -> rig.targetServer;
             case SINK_DOWN, SINK_SLOW, SINK_HANGS, SINK_REFUSES -> rig.receiver;
             case ROLLING_RESTART -> rig.workers;
+            case KILL_KAFKA, FREEZE_KAFKA -> rig.topic.orElseThrow();
+            case KILL_SEARCH, FREEZE_SEARCH -> rig.index.orElseThrow();
             case TERMINATE, STALL -> new Object();
         };
     }
@@ -126,8 +129,12 @@ final class Saboteur {
             case STALL -> {
                 return proxy.stall(dice.nextInt(4) == 0 ? FOR_GOOD : dice.nextBoolean() ? pastClaim : shortly) > 0;
             }
-            case CRASH_SOURCE -> crash(rig.sourceServer);
-            case CRASH_TARGET -> crash(rig.targetServer);
+            case CRASH_SOURCE -> rig.crashSource();
+            case CRASH_TARGET -> rig.crashTarget();
+            case KILL_KAFKA -> rig.topic.orElseThrow().crash();
+            case KILL_SEARCH -> rig.index.orElseThrow().crash();
+            case FREEZE_KAFKA -> thawAfter(rig.topic.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
+            case FREEZE_SEARCH -> thawAfter(rig.index.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
             case SINK_DOWN -> upset(Mood.DOWN, shortly);
             case SINK_SLOW -> upset(Mood.SLOW, shortly);
             case SINK_HANGS -> upset(Mood.HANGING, shortly);
@@ -151,9 +158,12 @@ final class Saboteur {
         }
     }
 
-    private static void crash(Server server) {
-        server.crash();
-        server.restart();
+    private static void thawAfter(AutoCloseable frozen, Duration time) {
+        try (frozen) {
+            Wait.nanos(time.toNanos());
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
     }
 
     private void upset(Mood mood, Duration time) {

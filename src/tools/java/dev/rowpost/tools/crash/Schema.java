@@ -10,7 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The test's tables, and how their evidence is read. {@code items} feeds a file and a copy; {@code orders} a webhook; a view of both another file. */
+/** The test's tables, and how their evidence is read. {@code items} feeds a file, a copy and any added sink; {@code orders} a webhook; a view of both another file. */
 final class Schema {
     static final int ORDERS = 500;
 
@@ -28,6 +28,10 @@ final class Schema {
             SELECT rowpost.capture('hook', 'orders');
             CREATE VIEW order_docs AS SELECT id, o.version, coalesce(i.version, 0) AS item_version FROM orders o LEFT JOIN items i USING (id);
             SELECT rowpost.capture_view('view', 'order_docs', '{id}', links => '{"items": "SELECT id FROM changed JOIN orders USING (id)"}')""";
+
+    /** Takes the name of an added sink's queue. */
+    static final String ADDED_QUEUE =
+            "SELECT rowpost.create_queue('%1$s', keep_processed => '10 seconds'); SELECT rowpost.capture('%1$s', 'items')";
 
     /** The copy, with triggers that keep every write to it. */
     static final String TARGET = """

@@ -16,11 +16,15 @@ final class Verdict {
         REPLAY_MISSING("replayed events never arrived"),
         REPLAY_OUT_OF_ORDER("replayed events came after a later one of their key"),
         REPLAY_CHANGED("replayed events were not as first delivered"),
+        NO_TOMBSTONE("deletes had no tombstone before their key's next change"),
+        STRAY_TOMBSTONE("tombstones had no delete"),
         WENT_BACK("writes set the copy back"),
         DIFFERS("rows of the copy ended wrong"),
         UNREADABLE("deliveries were no valid event"),
         FAILED_EVENT("times, an event had failed that no sink had refused"),
         FAILED_WRITE("writes failed for no cause of the test's"),
+        FAILED_DUMP("dumps failed while the source was up"),
+        NOT_SEALED("times, no dump succeeded or no segment was sealed"),
         WORKER_DIED("workers ended by themselves, or with an error on SIGTERM"),
         STUCK("times, delivery didn't resume");
 

@@ -49,11 +49,7 @@ record ViewChecker(Ledger orders, Ledger items) {
                 }
             }
         }
-        Set<String> delivered = new HashSet<>(rows.values());
-        view.stream()
-                .filter(row -> !delivered.remove(row))
-                .forEach(row -> verdict.add(Breach.DIFFERS, "the view has " + row));
-        delivered.forEach(row -> verdict.add(Breach.DIFFERS, "the view lacks " + row));
+        Checker.sameRows(view, rows.values(), verdict);
         return verdict;
     }
 

@@ -7,6 +7,7 @@ import dev.rowpost.tools.Wait;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 
 /** One worker of the fleet, through all its restarts. It reaches both databases through proxies of its own. */
 final class WorkerProcess implements AutoCloseable {
@@ -39,7 +40,8 @@ final class WorkerProcess implements AutoCloseable {
     private final Path config;
     private volatile Child process;
 
-    record Sinks(Path file, Database copy, String webhook) {}
+    /** {@code added} has the sink of each further queue, in YAML. */
+    record Sinks(Path file, Database copy, String webhook, Map<String, String> added) {}
 
     WorkerProcess(Jar jar, Database source, Sinks sinks, Verdict verdict) {
         this.jar = jar;
@@ -47,9 +49,12 @@ final class WorkerProcess implements AutoCloseable {
         toSource = new Proxy(source.port());
         toTarget = new Proxy(sinks.copy().port());
         Database copy = new Database(toTarget.port(), sinks.copy().name());
-        config = jar.config(
-                new Database(toSource.port(), source.name()),
+        StringBuilder yaml = new StringBuilder(
                 CONFIG.formatted(httpPort, CLAIM_TIMEOUT.toSeconds(), sinks.file(), copy.url(), sinks.webhook()));
+        sinks.added()
+                .forEach((queue, sink) -> yaml.append(
+                        "  %s: {claim_timeout: %ds, sink: %s}%n".formatted(queue, CLAIM_TIMEOUT.toSeconds(), sink)));
+        config = jar.config(new Database(toSource.port(), source.name()), yaml.toString());
         process = jar.start(config, "run");
     }
 

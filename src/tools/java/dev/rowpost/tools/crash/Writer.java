@@ -8,7 +8,7 @@ import java.util.Set;
 /** The application. Every statement adds its changes to the ledger, so both commit or neither does. */
 final class Writer {
     /** The keys that small transactions fight over. */
-    private static final int HOT = 20;
+    static final int HOT = 20;
 
     private static final int BULK = 1000;
 

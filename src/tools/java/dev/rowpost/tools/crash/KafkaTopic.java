@@ -1,0 +1,64 @@
+package dev.rowpost.tools.crash;
+
+import dev.rowpost.tools.peers.Footprint;
+import dev.rowpost.tools.peers.KafkaBroker;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The topic of the queue {@code kafka}, on a broker of its own. It isn't compacted, so it is the sink's whole history. */
+final class KafkaTopic implements AutoCloseable {
+    static final String QUEUE = "kafka";
+
+    private static final String TOPIC = "items";
+
+    private final KafkaBroker broker = new KafkaBroker(Footprint.SMALL);
+
+    KafkaTopic() {
+        // A killed broker reads its open segments again, so small ones keep a restart short however long the run is.
+        broker.createTopic(TOPIC, 4, Map.of("segment.bytes", String.valueOf(8 << 20)));
+    }
+
+    /** The sink's settings, in YAML. */
+    String sink() {
+        return "{type: kafka, bootstrap_servers: '%s', topic: %s}".formatted(broker.address(), TOPIC);
+    }
+
+    /** SIGKILL, and then a new process. */
+    void crash() {
+        broker.kill();
+        broker.start();
+    }
+
+    AutoCloseable freeze() {
+        return broker.freeze();
+    }
+
+    /** Every record, tombstones too, in order within each partition. */
+    List<Delivery> history(Verdict verdict) {
+        List<Delivery> history = new ArrayList<>();
+        broker.forEachRecord(TOPIC, record -> {
+            try {
+                long key = JsonMapper.shared()
+                        .readTree(record.key())
+                        .required("id")
+                        .longValue();
+                Delivery delivery = record.value() == null ? Delivery.tombstone(key) : Delivery.parse(record.value());
+                if (delivery.key() != key) {
+                    verdict.add(Verdict.Breach.UNREADABLE, "it has another row's key: " + record);
+                }
+                history.add(delivery);
+            } catch (JacksonException e) {
+                verdict.add(Verdict.Breach.UNREADABLE, record);
+            }
+        });
+        return history;
+    }
+
+    @Override
+    public void close() {
+        broker.close();
+    }
+}
