@@ -39,7 +39,7 @@ public final class CrashCommand implements Callable<Integer> {
     @Option(names = "--rows", description = "Rows that are there before capture, for backfills (default 10000).")
     int rows = 10_000;
 
-    @Option(names = "--faults", description = "The most faults to start in a minute (default 110).")
+    @Option(names = "--faults", description = "The faults to aim for in a minute (default 110).")
     int faults = 110;
 
     @Option(

@@ -58,8 +58,8 @@ final class CrashTest {
         }
         try (Loops observers = new Loops(rig.source)) {
             observers.start(50, idReader::poll);
-            observers.start(500, recovery::sample);
-            observers.start(1000, new Operator(tally, rig.verdict)::step);
+            observers.startSparing(500, recovery::sample);
+            observers.startSparing(1000, new Operator(tally, rig.verdict)::step);
             rig.index.ifPresent(index -> observers.start(300, source -> index.look()));
             Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {

@@ -3,6 +3,7 @@ package dev.rowpost.tools.crash;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Session;
 import dev.rowpost.tools.Wait;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +11,8 @@ import java.util.function.Consumer;
 
 /** Clients that repeat a step until they are closed, and connect again when the server has crashed. */
 final class Loops implements AutoCloseable {
+    private static final Duration MAX_EXTRA_PAUSE = Duration.ofSeconds(3);
+
     private final Database database;
     private final List<CompletableFuture<Void>> running = new ArrayList<>();
     private volatile boolean closed;
@@ -29,6 +32,17 @@ final class Loops implements AutoCloseable {
 
     static boolean isServerDown(Session.Failure failure) {
         return failure.sqlState().startsWith("08") || failure.sqlState().startsWith("57P");
+    }
+
+    /** For a step whose cost grows with the backlog. The pause grows with that cost, or the step would slow the workers further. */
+    void startSparing(long pauseMillis, Consumer<Session> step) {
+        start(0, session -> {
+            long start = System.nanoTime();
+            step.accept(session);
+            long took = System.nanoTime() - start;
+            Wait.millis(pauseMillis);
+            Wait.atMost(Duration.ofNanos(Math.min(9 * took, MAX_EXTRA_PAUSE.toNanos())), () -> closed);
+        });
     }
 
     void start(long pauseMillis, Consumer<Session> step) {

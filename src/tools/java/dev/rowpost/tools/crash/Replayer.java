@@ -16,7 +16,7 @@ final class Replayer {
             WITH picked (ids) AS MATERIALIZED (SELECT ARRAY(
                 SELECT id FROM rowpost.events
                 WHERE queue = ? AND status = 'processed' AND NOT replayed AND processed_at > now() - interval '2 s'
-                ORDER BY id DESC LIMIT 1000))
+                ORDER BY id DESC LIMIT 300))
             SELECT unnest(ids) FROM picked, rowpost.replay(?, ids => ids) count WHERE count > 0""";
 
     private final Map<String, Set<Long>> owed = new ConcurrentHashMap<>();

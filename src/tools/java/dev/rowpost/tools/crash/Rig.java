@@ -23,7 +23,12 @@ final class Rig {
 
     /** Frequent checkpoints keep recovery short, and writers that deadlock soon go on. */
     private static final String[] SETTINGS = {
-        "fsync=on", "synchronous_commit=on", "max_connections=500", "max_wal_size=256MB", "deadlock_timeout=100ms"
+        "fsync=on",
+        "synchronous_commit=on",
+        "max_connections=500",
+        "max_wal_size=256MB",
+        "shared_buffers=512MB",
+        "deadlock_timeout=100ms"
     };
 
     final Path bin;

@@ -19,6 +19,9 @@ final class Saboteur {
     /** Longer than delivery may stand still, so a worker must give up on such a connection by itself. */
     private static final Duration FOR_GOOD = CrashTest.PATIENCE.plusSeconds(30);
 
+    /** About how many faults have started and aren't counted yet. */
+    private static final int GOING_ON = 10;
+
     private final Rig rig;
     private final Recovery recovery;
     private final Random random;
@@ -41,11 +44,14 @@ final class Saboteur {
 
     /** Returns once the time is up and each kind has come. Faults may still be going on. */
     void run(Duration duration, int perMinute) {
-        long end = System.nanoTime() + duration.toNanos();
+        long start = System.nanoTime();
+        long end = start + duration.toNanos();
         long gap = Duration.ofMinutes(1).toNanos() / perMinute;
         while (System.nanoTime() - end < 0 || !unmet.isEmpty()) {
             long delivered = rig.delivered();
-            Wait.nanos(random.nextLong(gap / 2, gap * 3 / 2));
+            // Time is lost below, and to faults that hit nothing. Shorter gaps make up for it.
+            boolean behind = recovery.faults() + GOING_ON < (System.nanoTime() - start) / gap;
+            Wait.nanos(random.nextLong(gap / 2, gap * 3 / 2) / (behind ? 3 : 1));
             // On a slow machine faults would otherwise fall on workers that never got to deliver, and prove nothing.
             if (!Wait.atMost(CrashTest.PATIENCE, () -> rig.delivered() != delivered)) {
                 rig.verdict.add(Verdict.Breach.STUCK, "nothing was delivered after a fault");
