@@ -9,6 +9,7 @@ import dev.rowpost.sink.Receiver;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.worker.SteppedWorker;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -164,8 +165,14 @@ class ConsoleTest {
         Receiver receiver = db.closeLater(Receiver.start());
         receiver.answer(request -> Receiver.Reply.of(503, "row-data"));
         Sink webhook = Workers.sink(Map.of("type", "webhook", "url", receiver.url() + "/{route}"));
-        Workers.open(db, "partner", webhook, Map.of("transform", Map.of("when", ".key.id <= 12", "route", "7")))
-                .drain();
+        SteppedWorker partner = Workers.open(
+                db, "partner", webhook, Map.of("transform", Map.of("when", ".key.id <= 12", "route", "7")));
+        // A slow request's answer is marked by a later pass.
+        eventually(() -> {
+            partner.pass();
+            assertThat(db.number("SELECT awaiting_route FROM rowpost.queues WHERE queue = 'partner'"))
+                    .isEqualTo(12);
+        });
 
         db.run("""
                 SELECT rowpost.replay('audit', since => now() - interval '1 hour');
