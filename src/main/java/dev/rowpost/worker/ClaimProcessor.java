@@ -1,6 +1,5 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.api.Event;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Claim;
@@ -154,7 +153,8 @@ final class ClaimProcessor {
         Answers answers = new Answers(outcomes, flow.evidence(), flow.lateAnswers(), flow.errors(), plan.sample());
         answers.resume(events);
         Messages messages = new Messages(
-                event -> decode(event, catalog),
+                event ->
+                        decoder.decode(catalog.histories().get(event.captureId()), Objects.requireNonNull(event.raw())),
                 assignment.settings().transform(),
                 flow.routes(),
                 flow.throttle(),
@@ -215,10 +215,6 @@ final class ClaimProcessor {
             claim.recordAbandoned(abandoned, flow.lostClaims().withoutOwn(abandoned), assignment.isCopy());
         }
         return !abandoned.isEmpty();
-    }
-
-    private Event decode(ClaimedEvent event, Catalog catalog) {
-        return decoder.decode(catalog.histories().get(event.captureId()), Objects.requireNonNull(event.raw()));
     }
 
     /** Keeps {@code rowpost.problems} in step with the breaker. */

@@ -8,6 +8,7 @@ import dev.rowpost.transform.TransformedEvent;
 import dev.rowpost.worker.flow.RouteHealths;
 import dev.rowpost.worker.flow.Throttle;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
@@ -74,7 +75,9 @@ public final class Messages {
         bytes = 0;
     }
 
-    Event of(ClaimedEvent event) {
-        return needPreparing() ? Objects.requireNonNull(prepared.get(event)) : decoder.apply(event);
+    List<Event> of(List<ClaimedEvent> events) {
+        return events.stream()
+                .map(needPreparing() ? event -> Objects.requireNonNull(prepared.get(event)) : decoder)
+                .toList();
     }
 }

@@ -117,8 +117,7 @@ public final class SinkCaller {
 
     /** Returns what the sink threw, unless that is an outage. */
     private @Nullable Throwable call(List<ClaimedEvent> events) {
-        SinkBatch batch =
-                new SinkBatch(events, events.stream().map(messages::of).toList(), answers, claim, deadline);
+        SinkBatch batch = new SinkBatch(events, messages.of(events), answers, claim, deadline);
         try {
             sink.deliver(batch);
         } catch (SinkUnavailableException e) {
