@@ -79,6 +79,11 @@ final class BatchPublisher {
             if (!withTombstones || batch.events().get(sent.index()).op() != Op.DELETE) {
                 recordDelivered(sent);
             } else if (!outOfTime) {
+                if (tombstones.isEmpty()) {
+                    // After a lost claim, a tombstone could follow a newer row of its key, which compaction would then
+                    // drop.
+                    batch.confirmClaim();
+                }
                 ProducerRecord<byte[], byte[]> delete = sent.record();
                 send(
                         sent.index(),

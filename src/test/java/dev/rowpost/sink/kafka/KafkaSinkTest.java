@@ -62,6 +62,19 @@ class KafkaSinkTest {
     }
 
     @Test
+    void aWorkerThatHasLostItsClaimSendsNoTombstone() {
+        broker.createTopic(topic, 1, Map.of());
+        Event delete = items.delete(7, "pan");
+        ScriptedBatch batch = ScriptedBatch.of(delete).onConfirm(() -> {
+            throw new IllegalStateException("lost");
+        });
+
+        assertThatThrownBy(() -> batch.sendTo(sink(Map.of()))).hasMessage("lost");
+
+        assertThat(broker.records(topic)).extracting(ConsumerRecord::value).containsExactly(delete.json());
+    }
+
+    @Test
     void aTransformGivesTheTopicKeyAndHeadersOfARecordAndItsTombstone() throws Exception {
         broker.createTopic(table + ".com.acme", 1, Map.of());
         Transform transform = new Transform(new Options(
