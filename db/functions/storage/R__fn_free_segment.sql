@@ -12,7 +12,8 @@ BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
         WHERE NOT is_current AND (bytes > 0 OR is_sealed
-            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}')
+            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}'
+                AND _dump_sessions() = 0) -- pg_dump lists the tables before it locks them, and fails if one has gone.
         ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.

@@ -167,6 +167,19 @@ class SealTest {
     }
 
     @Test
+    void aStandInIsNotDroppedWhileADumpMayHaveListedIt() {
+        dump.run("COMMIT").run("SET application_name = 'pg_dump'");
+        db.run("SELECT rowpost._create_segment(1, 9)")
+                .run("UPDATE rowpost._segment SET turned_at = now() - interval '10 min'");
+        db.run("SELECT rowpost._tidy('q', false) FROM generate_series(1, 4)");
+        assertThat(db.lines(SEGMENTS)).contains("9");
+
+        dump.run("RESET application_name");
+        db.run("SELECT rowpost._tidy('q', false) FROM generate_series(1, 4)");
+        assertThat(db.lines(SEGMENTS)).doesNotContain("9");
+    }
+
+    @Test
     void itIsUsedAgainOnceTheDumpHasEnded() {
         assertThat(fillAndTidy()).containsExactly("1");
         dump.run("COMMIT");
