@@ -1,6 +1,6 @@
 -- Locks those of these lanes that are free, and returns them. The update keeps the trace of a crashed claim, which the lock
 -- overwrites, and makes an operator with an older snapshot fail (see _lock_lanes_of).
-CREATE OR REPLACE FUNCTION rowpost._lock_free_lanes(queue_id integer, lanes smallint[]) RETURNS smallint[]
+CREATE OR REPLACE FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[]) RETURNS smallint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     EXECUTE format($sql$
@@ -17,7 +17,7 @@ END $$;
 
 -- For a worker that now has the answers for these retrying events: makes them pending, in the lanes that are not locked. Returns
 -- those lanes, which its claim keeps.
-CREATE OR REPLACE FUNCTION rowpost._resume(queue text, ids bigint[]) RETURNS smallint[]
+CREATE OR REPLACE FUNCTION rowpost._unpark_answered(queue text, ids bigint[]) RETURNS smallint[]
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
@@ -25,7 +25,7 @@ DECLARE
     lanes smallint[];
 BEGIN
     EXECUTE format('SELECT ARRAY(SELECT lane %s)', wanted) INTO lanes USING ids;
-    lanes := _lock_free_lanes(q.id, lanes);
+    lanes := _try_lock_lanes(q.id, lanes);
     EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($2) FOR UPDATE SKIP LOCKED)', wanted) INTO ids USING ids, lanes;
     PERFORM _unpark(q.id, ids, false);
     RETURN lanes;
@@ -51,7 +51,7 @@ BEGIN
             $sql$, q.id);
     END IF;
     EXECUTE format('SELECT ARRAY(SELECT DISTINCT lane %s)', due) INTO lanes;
-    lanes := _lock_free_lanes(q.id, lanes);
+    lanes := _try_lock_lanes(q.id, lanes);
     EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT $2 FOR UPDATE SKIP LOCKED)', due)
         INTO ids USING lanes, most;
     RETURN cardinality(_unpark(q.id, ids, false));

@@ -27,7 +27,7 @@ BEGIN
     IF must_wait THEN
         RETURN false;
     END IF;
-    lanes := _lock_free_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint));
+    lanes := _try_lock_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint));
     EXECUTE format($sql$
         SELECT array_agg(id) FROM (
             SELECT id, sum(size) OVER (ORDER BY id) - size AS bytes_before FROM (

@@ -12,7 +12,8 @@ DECLARE
         UNION ALL
         SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL, NULL FROM (
             -- A document that a view couldn't build has a key and no image.
-            SELECT f.id, 'u'::"char" AS op, capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
+            SELECT f.id, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char" AS op,
+                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
                 1 AS attempts, last_error
             FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
         ) unbuilt

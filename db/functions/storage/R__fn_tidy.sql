@@ -5,9 +5,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE invalid_transaction_state USING MESSAGE = 'the janitor needs READ COMMITTED, to see that a segment is empty';
-    END IF;
+    PERFORM _require_read_committed('the janitor', 'to see that a segment is empty');
     IF delivering THEN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;

@@ -56,7 +56,7 @@ public final class Claim implements AutoCloseable {
                 : transaction
                         .sql()
                         .fetch(
-                                "SELECT unnest(rowpost._resume(?, ?::bigint[]))",
+                                "SELECT unnest(rowpost._unpark_answered(?, ?::bigint[]))",
                                 queue.name(),
                                 ArrayText.of(eventIds, Long::longValue))
                         .getValues(0, Short.class);
@@ -72,7 +72,7 @@ public final class Claim implements AutoCloseable {
         return transaction
                 .sql()
                 .fetchSingle(
-                        "SELECT rowpost._gather(?, ?, ?, ?)",
+                        "SELECT rowpost._begin_joint_claim(?, ?, ?, ?)",
                         queue.name(),
                         turn,
                         (int) (events * 4 / 5),

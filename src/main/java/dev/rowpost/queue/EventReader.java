@@ -8,8 +8,9 @@ import static org.jooq.impl.DSL.function;
 import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.noCondition;
 import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.table;
+import static org.jooq.impl.DSL.val;
 import static org.jooq.impl.DSL.when;
-import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BLOB;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
 import static org.jooq.impl.SQLDataType.INTEGER;
@@ -78,8 +79,9 @@ final class EventReader {
 
     /** {@link EventRows} reads the columns in this order. */
     private static Query lockQuery(String segment, boolean utf8) {
-        PendingTable event = PENDING.rename(segment);
-        Condition fits = event.SIZE.le(Sql.parameter("event bytes", BIGINT).coerce(INTEGER));
+        // COPY is planned each time, and short names and plain values make that quicker.
+        PendingTable event = PENDING.as("e");
+        Condition fits = event.SIZE.le(val("event bytes").coerce(INTEGER));
         Condition convertible = utf8 ? noCondition() : condition(Sql.call("_is_portable", BOOLEAN, event.WAS));
         UnaryOperator<Field<?>> asUtf8 = image -> utf8 ? image : Sql.call("_send_utf8", BLOB, image);
         return select(
@@ -98,7 +100,7 @@ final class EventReader {
                         when(fits, asUtf8.apply(event.KEY)),
                         when(fits.and(convertible), asUtf8.apply(event.IMAGE)),
                         when(fits, asUtf8.apply(event.WAS)))
-                .from(Sql.segment(segment))
+                .from(table("{0} e", Sql.segment(segment)))
                 .where(Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array()))))
                 .forUpdate()
                 .skipLocked();

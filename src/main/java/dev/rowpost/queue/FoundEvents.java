@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jooq.Field;
 import org.jooq.Query;
 import org.jooq.Select;
@@ -49,9 +50,28 @@ public final class FoundEvents {
     }
 
     static Optional<FoundEvents> find(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
-        RenderedQuery query = plan.sample()
-                ? open.render("find sample", () -> withContext(open, bySegment(sample(open), EVENT.SIZE, EVENT.ID)))
-                : open.render("find oldest", () -> withContext(open, bySegment(oldest(open), EVENT.ID)));
+        if (plan.sample()) {
+            // It goes by size, so that one large event doesn't crowd out the other keys.
+            return run(
+                    transaction, open, lanes, plan, "find sample", () -> upToBytes(sample(open), EVENT.SIZE, EVENT.ID));
+        }
+        // Sorting the events and keeping a running sum cost as much as finding them, and most claims need neither.
+        Optional<FoundEvents> found = (long) plan.maxEventsPerLane() * lanes.size() <= plan.maxEvents()
+                ? run(transaction, open, lanes, plan, "find heads", () -> heads(open, PLACE))
+                : run(transaction, open, lanes, plan, "find oldest", () -> oldest(open));
+        return found.isPresent() && found.get().bytes() > plan.maxBytes()
+                ? run(transaction, open, lanes, plan, "find oldest bytes", () -> upToBytes(oldest(open), EVENT.ID))
+                : found;
+    }
+
+    private static Optional<FoundEvents> run(
+            Transaction transaction,
+            OpenSegments open,
+            List<Lane> lanes,
+            ClaimPlan plan,
+            String name,
+            Supplier<Select<?>> events) {
+        RenderedQuery query = open.render(name, () -> withContext(open, bySegment(events.get())));
         List<InSegment> segments = transaction
                 .prepared()
                 .fetch(
@@ -138,16 +158,22 @@ public final class FoundEvents {
                         lateral(oldestOfLane.asTable(EVENT)));
     }
 
-    /**
-     * Keeps the events, in this order, up to the limit on bytes, and groups their places. A sample goes by size, so that one
-     * large event doesn't crowd out the other keys.
-     */
-    private static Select<?> bySegment(Select<?> events, Field<?>... order) {
+    /** Keeps the events, in this order, until they have reached the limit on bytes. */
+    private static Select<?> upToBytes(Select<?> events, Field<?>... order) {
         Field<Long> bytesBefore = sum(EVENT.SIZE)
                 .over(orderBy(order).rowsUnboundedPreceding())
                 .minus(EVENT.SIZE)
                 .coerce(BIGINT)
                 .as("bytes_before");
+        return select(PLACE)
+                .from(select(PLACE)
+                        .select(bytesBefore)
+                        .from(events.asTable(EVENT))
+                        .asTable(EVENT))
+                .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)));
+    }
+
+    private static Select<?> bySegment(Select<?> events) {
         return select(
                         field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)")
                                 .as("segment"),
@@ -158,10 +184,7 @@ public final class FoundEvents {
                                 .as("bytes"),
                         arrayAgg(Sql.CTID).cast(CLOB).as("ctids"),
                         DSL.arrayAggDistinct(EVENT.CAPTURE_ID).as(CAPTURES.getUnqualifiedName()))
-                .from(select(Sql.TABLEOID, Sql.CTID, EVENT.SIZE, EVENT.CAPTURE_ID, bytesBefore)
-                        .from(events.asTable(EVENT))
-                        .asTable(EVENT))
-                .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)))
+                .from(events.asTable(EVENT))
                 .groupBy(Sql.TABLEOID);
     }
 

@@ -109,15 +109,19 @@ final class MarkWriter {
     }
 
     private Query processQuery(String segment, Field<String> outcome) {
-        Condition claimed = Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array())));
+        CommonTableExpression<?> ctids = name("ctids").as(select(Sql.parameter("ctids", Sql.TID.array())));
+        Condition claimed = Sql.CTID.eq(any(field("(TABLE ctids)").cast(Sql.TID.array())));
         if (historySlot == 0) {
-            return deleteFrom(Sql.segment(segment)).where(claimed);
+            return with(ctids).delete(Sql.segment(segment)).where(claimed);
         }
         // Both parts have one snapshot, and reading the rows again is quicker than having the DELETE return them.
         Select<?> rows = historyRow(outcome, Sql.parameter("slot", SMALLINT))
                 .from(Sql.segment(segment))
                 .where(claimed);
-        return with(name("copied").as(insertInto(queue.history()).select(rows).returningResult(inline(1))))
+        return with(
+                        ctids,
+                        name("copied")
+                                .as(insertInto(queue.history()).select(rows).returningResult(inline(1))))
                 .delete(Sql.segment(segment))
                 .where(claimed);
     }

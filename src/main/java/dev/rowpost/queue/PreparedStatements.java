@@ -44,12 +44,19 @@ final class PreparedStatements {
 
     /** Runs the deferred statements and then this query. */
     <T> List<T> fetch(RenderedQuery query, Map<String, ?> values, SqlSession.Reader<T> reader) {
-        defer(query, values);
+        return fetch(List.of(query), values, reader);
+    }
+
+    /** The same for several queries, whose rows come one after the other. */
+    <T> List<T> fetch(List<RenderedQuery> queries, Map<String, ?> values, SqlSession.Reader<T> reader) {
+        queries.forEach(query -> defer(query, values));
         try (PreparedStatement statement = prepareDeferred()) {
-            ResultSet rows = lastResult(statement);
+            List<ResultSet> results = results(statement);
             List<T> read = new ArrayList<>();
-            while (rows.next()) {
-                read.add(reader.read(rows));
+            for (ResultSet rows : results.subList(results.size() - queries.size(), results.size())) {
+                while (rows.next()) {
+                    read.add(reader.read(rows));
+                }
             }
             return read;
         } catch (SQLException e) {
@@ -91,13 +98,15 @@ final class PreparedStatements {
         }
     }
 
-    private static ResultSet lastResult(PreparedStatement statement) throws SQLException {
-        ResultSet last = null;
+    private static List<ResultSet> results(PreparedStatement statement) throws SQLException {
+        List<ResultSet> results = new ArrayList<>();
         for (boolean isRows = statement.execute();
                 isRows || statement.getUpdateCount() >= 0;
                 isRows = statement.getMoreResults(Statement.KEEP_CURRENT_RESULT)) {
-            last = isRows ? statement.getResultSet() : last;
+            if (isRows) {
+                results.add(statement.getResultSet());
+            }
         }
-        return Objects.requireNonNull(last);
+        return results;
     }
 }

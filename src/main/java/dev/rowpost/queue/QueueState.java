@@ -11,6 +11,7 @@ import static org.jooq.impl.SQLDataType.INTEGER;
 
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,22 +42,36 @@ public record QueueState(
         boolean outage,
         boolean unbuilt,
         boolean anySealed) {
+    /** A statement with more scans needs so much memory that the server asks the system for it anew each time. */
+    private static final int QUEUES_PER_STATEMENT = 5;
+
     /** Before the first poll. */
     public static final QueueState IDLE = new QueueState(false, false, false, false, false, false, false);
 
     static QueueState read(Transaction transaction, OpenSegments segments) {
-        RenderedQuery query =
-                segments.render("state", () -> query(List.of(segments), OpenSegments.current(segments.queue())));
-        return fetch(transaction, query, 1, segments::cover).get(0);
+        RenderedQuery query = segments.render(
+                "state",
+                () -> query(
+                        List.of(segments),
+                        open -> open.hasEvent(noCondition()),
+                        OpenSegments.current(segments.queue())));
+        return fetch(transaction, List.of(query), 1, segments::cover).get(0);
     }
 
-    /** Reads several queues with one statement, and returns their states in the same order. */
+    /** Reads several queues with one request, and returns their states in the same order. */
     static List<QueueState> readAll(Transaction transaction, List<QueueTables> queues) {
-        RenderedQuery query = RenderedQuery.once(
-                () -> query(queues.stream().map(OpenSegments::all).toList(), inline(new String[0])),
-                "states",
-                queues.stream().map(QueueTables::id).toList());
-        return fetch(transaction, query, queues.size(), names -> true);
+        List<RenderedQuery> queries = new ArrayList<>();
+        for (int first = 0; first < queues.size(); first += QUEUES_PER_STATEMENT) {
+            List<QueueTables> some = queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_STATEMENT));
+            queries.add(RenderedQuery.once(
+                    () -> query(
+                            some.stream().map(OpenSegments::all).toList(),
+                            QueueState::existsEvent,
+                            inline(new String[0])),
+                    "states",
+                    some.stream().map(QueueTables::id).toList()));
+        }
+        return fetch(transaction, queries, queues.size(), names -> true);
     }
 
     /** Whether nothing is left for a worker until something changes. */
@@ -65,8 +80,8 @@ public record QueueState(
     }
 
     private static List<QueueState> fetch(
-            Transaction transaction, RenderedQuery query, int queues, Predicate<List<String>> wereRead) {
-        List<QueueState> states = transaction.prepared().fetch(query, Map.of(), row -> {
+            Transaction transaction, List<RenderedQuery> queries, int queues, Predicate<List<String>> wereRead) {
+        List<QueueState> states = transaction.prepared().fetch(queries, Map.of(), row -> {
             List<String> open = SqlSession.texts(row, 1);
             return new QueueState(
                     row.getBoolean(2),
@@ -84,7 +99,8 @@ public record QueueState(
     }
 
     /** Each function is called once for all the queues, because a call costs more than a queue's own look-ups. */
-    private static Query query(List<OpenSegments> queues, Field<String[]> openSegments) {
+    private static Query query(
+            List<OpenSegments> queues, Function<OpenSegments, Condition> hasEvent, Field<String[]> openSegments) {
         Field<Integer[]> ids =
                 inline(queues.stream().map(one -> one.queue().id()).toArray(Integer[]::new));
         Function<String, Condition> isListedBy =
@@ -92,7 +108,7 @@ public record QueueState(
         return select(
                         openSegments,
                         QUEUE.PAUSED,
-                        ofEach(queues, segments -> segments.hasEvent(noCondition())),
+                        ofEach(queues, hasEvent),
                         ofEach(queues, segments -> isRetryDue(segments.queue().parked())),
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
@@ -106,6 +122,11 @@ public record QueueState(
         Map<Field<Integer>, Field<Boolean>> byId = new LinkedHashMap<>();
         queues.forEach(one -> byId.put(inline(one.queue().id()), test.apply(one)));
         return DSL.choose(QUEUE.ID).mapFields(byId);
+    }
+
+    /** Quicker than {@link OpenSegments#hasEvent} if there is none, and slower in a backlog. */
+    private static Condition existsEvent(OpenSegments segments) {
+        return DSL.exists(DSL.selectOne().from(segments.table()));
     }
 
     private static Condition isRetryDue(ParkedTable parked) {

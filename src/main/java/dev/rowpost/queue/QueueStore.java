@@ -38,6 +38,7 @@ public final class QueueStore {
     private final QueueTables queue;
     private final String database;
     private final String stepSettings;
+
     private volatile Catalog catalog;
 
     /** Whether the last poll found a sealed segment. While there is none, a claim needn't ask which are open. */
@@ -160,7 +161,7 @@ public final class QueueStore {
     }
 
     /**
-     * Polls some queues of one worker with one statement, and returns their states in the same order. It fails if it has
+     * Polls some queues of one worker with one request, and returns their states in the same order. It fails if it has
      * to wait for a lock, which would hold up the other queues.
      */
     public static List<QueueState> pollTogether(List<QueueStore> stores) {

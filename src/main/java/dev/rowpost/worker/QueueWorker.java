@@ -9,7 +9,6 @@ import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.ClaimPlanner;
-import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -93,14 +92,12 @@ final class QueueWorker {
             poll(queue.store());
             return false;
         }
-        Instant began = flow.clock().instant();
         try {
             boolean progress = work(queue, permission == Breaker.Permission.PROBE);
             if (progress) {
                 flow.poller().recordProgress();
             } else {
                 flow.planner().recordNothingToDo();
-                flow.poller().recordEmptyLook(Durations.since(began, flow.clock()));
             }
             return progress;
         } finally {

@@ -17,18 +17,18 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The thread that looks for work in all of a worker's quiet queues, with one statement for many of them. A queue's own
+ * The thread that looks for work in all of a worker's quiet queues, with one request for many of them. A queue's own
  * thread waits here until there is something to do.
  */
 final class SharedPoll implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(SharedPoll.class);
-    private static final Duration INTERVAL = Duration.ofMillis(220);
+    private static final Duration INTERVAL = Duration.ofMillis(240);
 
     /** A queue still takes a step of its own now and then, which notices changed tables and sealed segments. */
     private static final Duration MAX_WAIT = Duration.ofSeconds(60);
 
     /** Each queue takes about ten of the server's lock slots. */
-    private static final int QUEUES_PER_STATEMENT = 25;
+    private static final int QUEUES_PER_REQUEST = 25;
 
     private final Collection<QueueWorker> queues;
     private final StopSignal stop;
@@ -57,8 +57,8 @@ final class SharedPoll implements Runnable {
         List<QueueWorker> all = List.copyOf(queues);
         try {
             while (!stop.sleep(INTERVAL)) {
-                for (int first = 0; first < all.size(); first += QUEUES_PER_STATEMENT) {
-                    poll(all.subList(first, Math.min(all.size(), first + QUEUES_PER_STATEMENT)));
+                for (int first = 0; first < all.size(); first += QUEUES_PER_REQUEST) {
+                    poll(all.subList(first, Math.min(all.size(), first + QUEUES_PER_REQUEST)));
                 }
             }
         } finally {
@@ -66,7 +66,7 @@ final class SharedPoll implements Runnable {
         }
     }
 
-    /** Busy queues are polled along with the quiet ones, so that the statement stays the same and keeps its plan. */
+    /** Busy queues are polled along with the quiet ones, so that the statements stay the same and keep their plans. */
     private void poll(List<QueueWorker> group) {
         Map<QueueWorker, QueueStore> stores = new LinkedHashMap<>();
         for (QueueWorker queue : group) {

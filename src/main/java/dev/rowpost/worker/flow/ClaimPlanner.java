@@ -42,7 +42,7 @@ public final class ClaimPlanner {
     private final long targetNanos;
     private int size;
 
-    /** About how many events of the last claim's size fit the limit on bytes. Finding more would be wasted. */
+    /** How many events of the last claim's size fit the limit on bytes, with a margin. A claim that finds more has to look again. */
     private long eventsThatFit = Long.MAX_VALUE;
 
     /** The size of the next claim, if that is to be a sample, or else zero. */
@@ -156,7 +156,7 @@ public final class ClaimPlanner {
         boolean finished = marked == events.size();
         long bytes = events.stream().mapToLong(ClaimedEvent::size).sum();
         boolean full = events.size() >= plan.maxEventsPerLane() || bytes >= plan.maxBytes();
-        eventsThatFit = Math.max(FIRST_SIZE, maxBytes * events.size() / Math.max(1, bytes));
+        eventsThatFit = Math.max(FIRST_SIZE, maxBytes * 9 / 10 * events.size() / Math.max(1, bytes));
         if (lanes.stream().allMatch(lane -> lane.crashes() == 0) && (finished || took.compareTo(startWindow) >= 0)) {
             resize(marked, finished, full, took);
         }

@@ -17,20 +17,11 @@ public final class Poller {
     /** A new event waits at most an eighth as long as the queue has been quiet. */
     private static final int QUIET_TIME_PER_PAUSE = 8;
 
-    /** A look has to step over the events of open transactions, so during a bulk write it is slow, and is made less often. */
-    private static final int PAUSE_PER_EXTRA_LOOK_TIME = 4;
-
-    /** A look may take this many times as long as the quickest, which shows the network's delay, without being slow. */
-    private static final int USUAL_PER_QUICKEST_LOOK = 8;
-
     private final ReentrantLock turn = new ReentrantLock();
     private final Clock clock;
     private volatile Instant lastProgress;
     private volatile Instant lastPoll = Instant.MIN;
     private volatile Instant lastBusy = Instant.MIN;
-    private Duration lastLook = Duration.ZERO;
-    private Duration quickestLook = MAX_PAUSE;
-    private volatile Duration pauseAfterLook = Duration.ZERO;
 
     public Poller(Clock clock) {
         this.clock = clock;
@@ -62,21 +53,12 @@ public final class Poller {
     /** How long to wait after a step that found nothing to do. */
     public Duration pause(boolean outage) {
         Duration pause = Duration.ofNanos(Durations.since(lastProgress, clock).toNanos() / QUIET_TIME_PER_PAUSE);
-        Duration least = Durations.max(pauseAfterLook, outage ? POLL_INTERVAL : MIN_PAUSE);
-        return Durations.min(Durations.max(pause, least), MAX_PAUSE);
-    }
-
-    /** Takes the length of a step that found nothing to do. One slow look may be chance, so it takes two to lengthen the pause. */
-    public synchronized void recordEmptyLook(Duration took) {
-        quickestLook = Durations.min(quickestLook, took);
-        Duration extra = Durations.min(lastLook, took).minus(quickestLook.multipliedBy(USUAL_PER_QUICKEST_LOOK));
-        pauseAfterLook = extra.multipliedBy(PAUSE_PER_EXTRA_LOOK_TIME);
-        lastLook = took;
+        return Durations.min(Durations.max(pause, outage ? POLL_INTERVAL : MIN_PAUSE), MAX_PAUSE);
     }
 
     /** Whether the pause has grown to its longest. */
     public boolean isQuiet() {
-        return Durations.hasPassed(MAX_PAUSE.multipliedBy(QUIET_TIME_PER_PAUSE), lastProgress, clock);
+        return pause(false).equals(MAX_PAUSE);
     }
 
     /** When a poll last found work, even if another worker had it in hand. */

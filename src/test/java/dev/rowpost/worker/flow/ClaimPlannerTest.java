@@ -67,7 +67,7 @@ class ClaimPlannerTest {
         planner.recordClaim(
                 plan, lanes(plan, 0), large, new Marks(large, List.of(), List.of()), Duration.ofMillis(100));
 
-        assertThat(sizesAt(50_000, 2)).containsExactly(2048, 10_000);
+        assertThat(sizesAt(50_000, 2)).containsExactly(1843, 10_000);
     }
 
     @Test

@@ -527,6 +527,23 @@ END $_$;
 
 
 --
+-- Name: _backfilling_queues(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._backfilling_queues(queue_ids integer[]) RETURNS integer[]
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT queue_id FROM _replay WHERE queue_id = ANY (queue_ids)
+        UNION ALL
+        SELECT c.queue_id FROM _backfill b JOIN _capture c ON c.id = b.capture_id
+        WHERE b.state = 'running' AND c.queue_id = ANY (queue_ids));
+END $$;
+
+
+--
 -- Name: _base_type(oid, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -559,6 +576,49 @@ BEGIN
     PERFORM pg_advisory_xact_lock(_segments_lock(id)) FROM _queue q WHERE coalesce(q.name = queue, true);
     RETURN CASE WHEN queue IS NOT NULL THEN (_queue_for(queue, '{admin}')).id END;
 END $$;
+
+
+--
+-- Name: _begin_joint_claim(text, integer, integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint) RETURNS integer
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '2s'
+    SET enable_seqscan TO 'on'
+    SET enable_hashjoin TO 'on'
+    AS $_$
+DECLARE
+    q _queue := _queue_for(queue, '{worker}');
+    parts integer;
+    ids bigint[];
+    lanes smallint[];
+BEGIN
+    BEGIN
+        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+    EXCEPTION WHEN lock_not_available THEN
+        RETURN 0;
+    END;
+    EXECUTE format($sql$
+        WITH waiting AS (
+            SELECT id, lane, capture_id, least(1, greatest(1 / $2::float8, size / $3::float8)) AS share
+            FROM _parked_%s WHERE status = 'retrying' AND awaits_row
+        ), total AS (
+            SELECT CASE WHEN sum(share) > 1 THEN ceil(2 * sum(share))::integer ELSE 1 END AS parts, count(DISTINCT capture_id) AS tables
+            FROM waiting
+        ), cut AS (
+            SELECT id, lane, sum(share) OVER (PARTITION BY capture_id) * tables <= 0.5
+                OR ntile(parts) OVER (PARTITION BY capture_id ORDER BY id) = $1 %% parts + 1 AS taken
+            FROM waiting, total
+        )
+        SELECT (SELECT parts FROM total), array_agg(id), array_agg(DISTINCT lane) FROM cut WHERE taken
+        $sql$, q.id) INTO parts, ids, lanes USING turn, most_events, most_bytes;
+    PERFORM _try_lock_lanes(q.id, lanes);
+    EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED)', q.id) INTO ids USING ids;
+    PERFORM _unpark(q.id, ids, false);
+    RETURN parts;
+END $_$;
 
 
 --
@@ -776,7 +836,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "17126", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17126", "name": "public.products", "epoch": "17126 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "17129", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17129", "name": "public.products", "epoch": "17129 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -906,7 +966,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17133", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17133", "name": "public.Stock", "epoch": "17133 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17136", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17136", "name": "public.Stock", "epoch": "17136 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1006,8 +1066,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17360, '{"id": 1}');
-            was := _with_former_names(was, 17360, '{"id": 1}');
+            image := _with_former_names(image, 17363, '{"id": 1}');
+            was := _with_former_names(was, 17363, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1024,8 +1084,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17367, '{"id": 1}');
-            was := _with_former_names(was, 17367, '{"id": 1}');
+            image := _with_former_names(image, 17370, '{"id": 1}');
+            was := _with_former_names(was, 17370, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1042,8 +1102,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17379, '{"about": 1}');
-            was := _with_former_names(was, 17379, '{"about": 1}');
+            image := _with_former_names(image, 17382, '{"about": 1}');
+            was := _with_former_names(was, 17382, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1114,7 +1174,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": false, "filter": null, "source": "17479", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17479", "name": "public.orders", "epoch": "17479 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": false, "filter": null, "source": "17482", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17482", "name": "public.orders", "epoch": "17482 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1243,7 +1303,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": false, "filter": null, "source": "17577", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17577", "name": "shop.item", "epoch": "17577 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": false, "filter": null, "source": "17580", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17580", "name": "shop.item", "epoch": "17580 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2316,6 +2376,18 @@ END $_$;
 
 
 --
+-- Name: _dump_sessions(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._dump_sessions() RETURNS bigint
+    LANGUAGE sql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'
+$$;
+
+
+--
 -- Name: _emit_1(text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -2871,7 +2943,9 @@ BEGIN
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
             FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
-        (SELECT string_agg(version::text, ',') FROM _type_versions(c.source) version),
+        -- Only a type that isn't built in can change, or hold one that does.
+        (SELECT CASE WHEN max(atttypid) < 16384 THEN array_agg(a.xmin) ELSE ARRAY(SELECT _type_versions(c.source)) END
+            FROM pg_attribute a WHERE attrelid = c.source AND attnum > 0),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
 END $$;
@@ -3034,7 +3108,8 @@ BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
         WHERE NOT is_current AND (bytes > 0 OR is_sealed
-            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}')
+            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}'
+                AND _dump_sessions() = 0) -- pg_dump lists the tables before it locks them, and fails if one has gone.
         ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.
@@ -3092,50 +3167,7 @@ END $$;
 
 CREATE FUNCTION rowpost._full_xid(short xid) RETURNS xid8
     LANGUAGE sql STABLE
-    RETURN (SELECT ((GREATEST((0)::bigint, ((near.near + (((((_full_xid.short)::text)::bigint - near.near) + '2147483648'::bigint) & '4294967295'::bigint)) - '2147483648'::bigint)))::text)::xid8 AS "greatest" FROM txid_snapshot_xmax(txid_current_snapshot()) near(near));
-
-
---
--- Name: _gather(text, integer, integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._gather(queue text, turn integer, most_events integer, most_bytes bigint) RETURNS integer
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET lock_timeout TO '2s'
-    SET enable_seqscan TO 'on'
-    SET enable_hashjoin TO 'on'
-    AS $_$
-DECLARE
-    q _queue := _queue_for(queue, '{worker}');
-    parts integer;
-    ids bigint[];
-    lanes smallint[];
-BEGIN
-    BEGIN
-        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
-    EXCEPTION WHEN lock_not_available THEN
-        RETURN 0;
-    END;
-    EXECUTE format($sql$
-        WITH waiting AS (
-            SELECT id, lane, capture_id, least(1, greatest(1 / $2::float8, size / $3::float8)) AS share
-            FROM _parked_%s WHERE status = 'retrying' AND awaits_row
-        ), total AS (
-            SELECT CASE WHEN sum(share) > 1 THEN ceil(2 * sum(share))::integer ELSE 1 END AS parts, count(DISTINCT capture_id) AS tables
-            FROM waiting
-        ), cut AS (
-            SELECT id, lane, sum(share) OVER (PARTITION BY capture_id) * tables <= 0.5
-                OR ntile(parts) OVER (PARTITION BY capture_id ORDER BY id) = $1 %% parts + 1 AS taken
-            FROM waiting, total
-        )
-        SELECT (SELECT parts FROM total), array_agg(id), array_agg(DISTINCT lane) FROM cut WHERE taken
-        $sql$, q.id) INTO parts, ids, lanes USING turn, most_events, most_bytes;
-    PERFORM _lock_free_lanes(q.id, lanes);
-    EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED)', q.id) INTO ids USING ids;
-    PERFORM _unpark(q.id, ids, false);
-    RETURN parts;
-END $_$;
+    RETURN ((GREATEST((0)::bigint, ((txid_snapshot_xmax(txid_current_snapshot()) - '2147483648'::bigint) + (((((short)::text)::bigint - txid_snapshot_xmax(txid_current_snapshot())) + '2147483648'::bigint) & '4294967295'::bigint))))::text)::xid8;
 
 
 --
@@ -3157,7 +3189,8 @@ DECLARE
         UNION ALL
         SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL, NULL FROM (
             -- A document that a view couldn't build has a key and no image.
-            SELECT f.id, 'u'::"char" AS op, capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
+            SELECT f.id, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char" AS op,
+                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
                 1 AS attempts, last_error
             FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
         ) unbuilt
@@ -3442,7 +3475,7 @@ CREATE FUNCTION rowpost._has_parallel_dump() RETURNS boolean
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'
+    SELECT _dump_sessions() > 1
 $$;
 
 
@@ -3608,9 +3641,7 @@ CREATE FUNCTION rowpost._is_backfilling(queue_id integer) RETURNS boolean
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    RETURN EXISTS (SELECT FROM _replay r WHERE r.queue_id = _is_backfilling.queue_id) OR EXISTS (
-        SELECT FROM _backfill b JOIN _capture c ON c.id = b.capture_id
-        WHERE b.state = 'running' AND c.queue_id = _is_backfilling.queue_id);
+    RETURN queue_id = ANY (_backfilling_queues(ARRAY[queue_id]));
 END $$;
 
 
@@ -4053,28 +4084,6 @@ BEGIN
     EXCEPTION WHEN SQLSTATE 'RP001' THEN
         NULL; -- Undoing the block has released the lock.
     END;
-END $_$;
-
-
---
--- Name: _lock_free_lanes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._lock_free_lanes(queue_id integer, lanes smallint[]) RETURNS smallint[]
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-BEGIN
-    EXECUTE format($sql$
-        WITH locked AS (
-            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED
-        ), touched AS (
-            UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
-            WHERE lane IN (SELECT lane FROM locked)
-        )
-        SELECT ARRAY(SELECT lane FROM locked)
-    $sql$, queue_id) INTO lanes USING lanes;
-    RETURN lanes;
 END $_$;
 
 
@@ -4738,9 +4747,10 @@ BEGIN
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
-        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_gather,_release_held,
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_begin_joint_claim,_release_held,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
-            _resume,_backfill_step,_open_segments,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
+            _unpark_answered,_backfill_step,_open_segments,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
+            _backfilling_queues,_unbuilt_queues,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
             _walk_step,_claim_walk,_end_walk,_fail_view_item,_may_be_row_error,_note_view_error}'),
         ('{emitter}', '{emit,_emitter}')
@@ -5088,7 +5098,7 @@ BEGIN
             $sql$, q.id);
     END IF;
     EXECUTE format('SELECT ARRAY(SELECT DISTINCT lane %s)', due) INTO lanes;
-    lanes := _lock_free_lanes(q.id, lanes);
+    lanes := _try_lock_lanes(q.id, lanes);
     EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT $2 FOR UPDATE SKIP LOCKED)', due)
         INTO ids USING lanes, most;
     RETURN cardinality(_unpark(q.id, ids, false));
@@ -6024,7 +6034,7 @@ BEGIN
     IF must_wait THEN
         RETURN false;
     END IF;
-    lanes := _lock_free_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint));
+    lanes := _try_lock_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint));
     EXECUTE format($sql$
         SELECT array_agg(id) FROM (
             SELECT id, sum(size) OVER (ORDER BY id) - size AS bytes_before FROM (
@@ -6098,27 +6108,6 @@ CREATE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
     )
     DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
 $$;
-
-
---
--- Name: _resume(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._resume(queue text, ids bigint[]) RETURNS smallint[]
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-DECLARE
-    q _queue := _queue_for(queue, '{worker}');
-    wanted constant text := format('FROM _parked_%s WHERE id = ANY ($1) AND status = ''retrying''', q.id);
-    lanes smallint[];
-BEGIN
-    EXECUTE format('SELECT ARRAY(SELECT lane %s)', wanted) INTO lanes USING ids;
-    lanes := _lock_free_lanes(q.id, lanes);
-    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($2) FOR UPDATE SKIP LOCKED)', wanted) INTO ids USING ids, lanes;
-    PERFORM _unpark(q.id, ids, false);
-    RETURN lanes;
-END $_$;
 
 
 --
@@ -6478,9 +6467,7 @@ CREATE FUNCTION rowpost._tidy(queue text, delivering boolean) RETURNS boolean
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
 BEGIN
-    IF current_setting('transaction_isolation') <> 'read committed' THEN
-        RAISE invalid_transaction_state USING MESSAGE = 'the janitor needs READ COMMITTED, to see that a segment is empty';
-    END IF;
+    PERFORM _require_read_committed('the janitor', 'to see that a segment is empty');
     IF delivering THEN
         PERFORM setval('_moved_' || q.id, extract(epoch FROM now())::bigint);
     END IF;
@@ -6629,6 +6616,28 @@ $$;
 
 
 --
+-- Name: _try_lock_lanes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[]) RETURNS smallint[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        WITH locked AS (
+            SELECT lane, xmax AS holder FROM _lane_%1$s WHERE lane = ANY ($1) FOR UPDATE SKIP LOCKED
+        ), touched AS (
+            UPDATE _lane_%1$s SET abandoned = abandoned OR lane IN (SELECT lane FROM locked WHERE _was_abandoned(holder))
+            WHERE lane IN (SELECT lane FROM locked)
+        )
+        SELECT ARRAY(SELECT lane FROM locked)
+    $sql$, queue_id) INTO lanes USING lanes;
+    RETURN lanes;
+END $_$;
+
+
+--
 -- Name: _type_versions(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6665,6 +6674,23 @@ CREATE FUNCTION rowpost._typed_columns(relation regclass) RETURNS text[]
     SELECT array_agg(format('%I %s', attname, atttypid::regtype) ORDER BY attnum)
     FROM pg_attribute WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped
 $$;
+
+
+--
+-- Name: _unbuilt_queues(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._unbuilt_queues(queue_ids integer[]) RETURNS integer[]
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT queue_id FROM (
+            SELECT DISTINCT (SELECT queue_id FROM _capture WHERE id = v.capture_id) FROM _view v
+        ) with_views
+        WHERE queue_id = ANY (queue_ids) AND EXISTS (SELECT FROM _view_work(queue_id)));
+END $$;
 
 
 --
@@ -6757,6 +6783,27 @@ BEGIN
             $sql$, queue_id, _current_segment(queue_id)) INTO hashes USING ids, afresh;
     END IF;
     RETURN hashes;
+END $_$;
+
+
+--
+-- Name: _unpark_answered(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._unpark_answered(queue text, ids bigint[]) RETURNS smallint[]
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    q _queue := _queue_for(queue, '{worker}');
+    wanted constant text := format('FROM _parked_%s WHERE id = ANY ($1) AND status = ''retrying''', q.id);
+    lanes smallint[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT lane %s)', wanted) INTO lanes USING ids;
+    lanes := _try_lock_lanes(q.id, lanes);
+    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($2) FOR UPDATE SKIP LOCKED)', wanted) INTO ids USING ids, lanes;
+    PERFORM _unpark(q.id, ids, false);
+    RETURN lanes;
 END $_$;
 
 
@@ -8923,7 +8970,11 @@ UNION ALL
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id
    FROM ( SELECT f.id,
-            'u'::"char" AS op,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
             f.capture_id,
             f.image AS key,
             (NULL::public.hstore)::rowpost._image AS image,
@@ -9068,7 +9119,11 @@ UNION ALL
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id
    FROM ( SELECT f.id,
-            'u'::"char" AS op,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
             f.capture_id,
             f.image AS key,
             (NULL::public.hstore)::rowpost._image AS image,
@@ -9213,7 +9268,11 @@ UNION ALL
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id
    FROM ( SELECT f.id,
-            'u'::"char" AS op,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
             f.capture_id,
             f.image AS key,
             (NULL::public.hstore)::rowpost._image AS image,
@@ -9358,7 +9417,11 @@ UNION ALL
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id
    FROM ( SELECT f.id,
-            'u'::"char" AS op,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
             f.capture_id,
             f.image AS key,
             (NULL::public.hstore)::rowpost._image AS image,
@@ -9503,7 +9566,11 @@ UNION ALL
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id
    FROM ( SELECT f.id,
-            'u'::"char" AS op,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
             f.capture_id,
             f.image AS key,
             (NULL::public.hstore)::rowpost._image AS image,
@@ -11522,11 +11589,11 @@ ALTER TABLE ONLY rowpost._history_5 ATTACH PARTITION rowpost._history_5_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2026-12-29T03:00:43.568281+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T03:00:42.930086+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2026-12-29T03:00:46.57929+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2026-12-29T03:00:37.708595+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T03:00:42.948891+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2026-12-29T03:41:55.490526+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T03:41:55.264725+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2026-12-29T03:41:56.821786+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2026-12-29T03:41:53.17406+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T03:41:55.272601+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -11544,42 +11611,42 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "alway
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:42.851271+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:42.860135+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:42.861735+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:42.894184+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2026-12-29T03:00:41.830267+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T04:00:42.228313+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:00:41.830486+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:41.865766+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:37.640539+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:37.641151+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:37.641213+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:37.641288+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:37.641335+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:40.84267+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:40.842722+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:40.842729+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:40.842734+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:40.842738+00:00", "processed_at": "2026-12-29T03:00:41.596305+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:42.399599+00:00", "processed_at": "2026-12-29T03:00:42.731413+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:00:41.830586+00:00", "processed_at": "2026-12-29T03:00:42.773139+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:00:41.830541+00:00", "processed_at": "2026-12-29T03:00:42.354325+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "31d8b2f5-7dcb-459d-ba26-142ff74c9320", "shop": "south"}, "txid": 754, "after": {"sku": "31d8b2f5-7dcb-459d-ba26-142ff74c9320", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:42.89528+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:43.5865+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:43.601523+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2026-12-29T03:00:43.581544+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2026-12-29T03:00:43.599803+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:00:43.967529+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:45.511308+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:00:43.968264+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:00:43.968865+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:00:43.968203+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:43.967529+00:00", "processed_at": "2026-12-29T03:00:45.389236+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:43.968865+00:00", "processed_at": "2026-12-29T03:00:45.389236+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:43.968203+00:00", "processed_at": "2026-12-29T03:00:45.38975+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:46.642367+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:00:46.642413+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2026-12-29T03:00:45.826562+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T04:00:46.405649+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.22303+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.224606+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.225819+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.243855+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2026-12-29T03:41:54.796211+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T04:41:54.946978+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:54.796597+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.812628+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.139938+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.140758+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.140869+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.14096+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.141086+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465517+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465561+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465569+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465574+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465579+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.023919+00:00", "processed_at": "2026-12-29T03:41:55.163198+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:54.79677+00:00", "processed_at": "2026-12-29T03:41:55.178236+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:54.796693+00:00", "processed_at": "2026-12-29T03:41:55.005945+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop": "south"}, "txid": 754, "after": {"sku": "5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.245025+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.512267+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.518317+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2026-12-29T03:41:55.507212+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2026-12-29T03:41:55.516487+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:41:55.651379+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:56.193189+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:55.652044+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:41:55.652712+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:41:55.651941+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.651379+00:00", "processed_at": "2026-12-29T03:41:56.131827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.652712+00:00", "processed_at": "2026-12-29T03:41:56.131827+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.651941+00:00", "processed_at": "2026-12-29T03:41:56.132554+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:56.858593+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:56.858654+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2026-12-29T03:41:56.407914+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T04:41:56.752011+00:00"}');
 
 
 --
@@ -11595,11 +11662,11 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT about FROM changed", "queu
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.92357"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:03.88655"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.205728"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.301491"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.161036"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.74915"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.734992"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.476211"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.813992"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.143764"}');
 
 
 --
@@ -11662,19 +11729,19 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'c1ae5763-ec61-4c78-a431-9bdf9e4339eb');
-INSERT INTO public.stock_all VALUES ('south', '31d8b2f5-7dcb-459d-ba26-142ff74c9320');
+INSERT INTO public.stock_all VALUES ('north', 'adef9641-8ee8-4385-b525-470436b40147');
+INSERT INTO public.stock_all VALUES ('south', '5ac1c773-904a-4342-bc9c-cd5cde6efff6');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-29 03:00:37.708595+00', 5);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-29 03:00:42.930086+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-29 03:00:42.948891+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2026-12-29 03:00:43.568281+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2026-12-29 03:00:46.57929+00', 4);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-29 03:41:53.17406+00', 5);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-29 03:41:55.264725+00', 0);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-29 03:41:55.272601+00', 0);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2026-12-29 03:41:55.490526+00', 0);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2026-12-29 03:41:56.821786+00', 4);
 
 
 --
@@ -11694,12 +11761,12 @@ INSERT INTO rowpost._backfill_filter VALUES (5, 'id % 2 = 0', '((id % 2) = 0)', 
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "17126", "name": "public.products", "epoch": "17126 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17126": {"file": "17126", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17133", "name": "public.Stock", "epoch": "17133 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17133": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17138": {"file": "17138", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "17145", "name": "public.retired", "epoch": "17145 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17145": {"file": "17145", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17577", "name": "shop.item", "epoch": "17577 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17577": {"file": "17577", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', false, '{id,title,name,rate,note}', false, '{id}', '{exact}', false, '{}', '{"oid": "17384", "name": "public.book_doc", "view": {"names": "9a22b07229bce8d110d9993598fb0474", "query": "28b484a501ee8440923cfef1e2cdfdeb", "tables": {"1": {"oid": "17360", "name": "public.author", "epoch": "17360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17367", "name": "public.book", "epoch": "17367 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17379", "name": "public.note", "epoch": "17379 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false}, "epoch": "17384 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17360": {"file": "17360", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17367": {"file": "17367", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17379": {"file": "17379", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17479", "name": "public.orders", "epoch": "17479 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17479": {"file": "17479", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "17129", "name": "public.products", "epoch": "17129 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17129": {"file": "17129", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17136", "name": "public.Stock", "epoch": "17136 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17136": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17141": {"file": "17141", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "17148", "name": "public.retired", "epoch": "17148 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17148": {"file": "17148", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17580", "name": "shop.item", "epoch": "17580 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17580": {"file": "17580", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', false, '{id,title,name,rate,note}', false, '{id}', '{exact}', false, '{}', '{"oid": "17387", "name": "public.book_doc", "view": {"names": "9a22b07229bce8d110d9993598fb0474", "query": "2ab00c8de90bd9442d9670a4b48a5140", "tables": {"1": {"oid": "17363", "name": "public.author", "epoch": "17363 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17370", "name": "public.book", "epoch": "17370 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17382", "name": "public.note", "epoch": "17382 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false}, "epoch": "17387 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17363": {"file": "17363", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17370": {"file": "17370", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17382": {"file": "17382", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17482", "name": "public.orders", "epoch": "17482 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17482": {"file": "17482", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}');
 
 
 --
@@ -11713,8 +11780,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (36, '2026-12-29 03:00:43.613023+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (37, '2026-12-29 03:00:43.613209+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (36, '2026-12-29 03:41:55.524605+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (37, '2026-12-29 03:41:55.524795+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -11735,19 +11802,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-29 03:00:37.640539+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-29 03:00:37.641151+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-29 03:00:37.641213+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-29 03:00:37.641288+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-29 03:00:37.641335+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2026-12-29 03:00:40.84267+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2026-12-29 03:00:40.842722+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2026-12-29 03:00:40.842729+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2026-12-29 03:00:40.842734+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2026-12-29 03:00:40.842738+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:00:41.596305+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2026-12-29 03:00:41.830541+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-29 03:00:42.354325+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2026-12-29 03:00:42.399599+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:42.731413+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-29 03:00:41.830586+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-29 03:00:42.773139+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-29 03:41:53.139938+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-29 03:41:53.140758+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-29 03:41:53.140869+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-29 03:41:53.14096+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-29 03:41:53.141086+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2026-12-29 03:41:54.465517+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2026-12-29 03:41:54.465561+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2026-12-29 03:41:54.465569+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2026-12-29 03:41:54.465574+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2026-12-29 03:41:54.465579+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2026-12-29 03:41:54.796693+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-29 03:41:55.005945+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2026-12-29 03:41:55.023919+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:55.163198+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-29 03:41:54.79677+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-29 03:41:55.178236+00');
 
 
 --
@@ -11856,9 +11923,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 03:00:43.967529+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:45.389236+00');
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2026-12-29 03:00:43.968865+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:00:45.389236+00');
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2026-12-29 03:00:43.968203+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2026-12-29 03:00:45.38975+00');
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 03:41:55.651379+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:56.131827+00');
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2026-12-29 03:41:55.652712+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:56.131827+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2026-12-29 03:41:55.651941+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2026-12-29 03:41:56.132554+00');
 
 
 --
@@ -12007,9 +12074,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 4, 'public.note', '
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2026-12-29 03:00:41.830267+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-29 04:00:42.228313+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2026-12-29 03:00:41.830486+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29 03:00:41.865766+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2026-12-29 03:41:54.796211+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-29 04:41:54.946978+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2026-12-29 03:41:54.796597+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29 03:41:54.812628+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -12028,16 +12095,16 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2026-12-29 03:00:43.968264+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2026-12-29 03:00:43.968865+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2026-12-29 03:00:43.968203+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2026-12-29 03:41:55.652044+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2026-12-29 03:41:55.652712+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2026-12-29 03:41:55.651941+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 03:00:45.826562+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2026-12-29 04:00:46.405649+00', true);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 03:41:56.407914+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2026-12-29 04:41:56.752011+00', true);
 
 
 --
@@ -12056,10 +12123,10 @@ INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2026-12-29 03:00:42.851271+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2026-12-29 03:00:42.860135+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2026-12-29 03:00:42.861735+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-29 03:00:42.894184+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2026-12-29 03:41:55.22303+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2026-12-29 03:41:55.224606+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2026-12-29 03:41:55.225819+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-29 03:41:55.243855+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12084,7 +12151,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -6132409355446764157, 754, '2026-12-29 03:00:42.89528+00', 3, 72, 1, 'c', '"sku"=>"31d8b2f5-7dcb-459d-ba26-142ff74c9320", "shop"=>"south"', '"sku"=>"31d8b2f5-7dcb-459d-ba26-142ff74c9320", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 758341104369823716, 754, '2026-12-29 03:41:55.245025+00', 3, 72, 0, 'c', '"sku"=>"5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop"=>"south"', '"sku"=>"5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12109,8 +12176,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -6132409355446764157, 754, '2026-12
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2026-12-29 03:00:43.5865+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-29 03:00:43.601523+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2026-12-29 03:41:55.512267+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-29 03:41:55.518317+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -12135,8 +12202,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-2
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 03:00:43.967529+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12-29 03:00:45.511308+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 03:41:55.651379+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12-29 03:41:56.193189+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
 
 
 --
@@ -12161,8 +12228,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2026-12-29 03:00:46.642367+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-29 03:00:46.642413+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2026-12-29 03:41:56.858593+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-29 03:41:56.858654+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -12181,97 +12248,97 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-2
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '13417e92-f772-478c-b322-1f5fec793165', 2, '00:00:00', true, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '4380ab32-7c9c-4135-938b-b579a19a588c', 4, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'bdad6613-17c5-4058-b6d7-a9d43a45d994', 2, '100 years', false, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '11d208ad-50ab-4106-8720-39a4ce35df47', 2, '100 years', false, 1, NULL, NULL, false);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'fee34c60-4ffb-4ac3-994a-ce5ad5b9bfbe', 2, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '31db6bf2-bb61-47a0-88e7-36b4ac6f9a65', 2, '00:00:00', true, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '7b0a07f0-3173-4a2f-b5a3-e04d6e8eedf1', 4, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '78a59a96-b3b4-479b-8769-9f85e510b526', 2, '100 years', false, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'c2beceab-de5e-4232-ad23-5c674c5dd67d', 2, '100 years', false, 1, NULL, NULL, false);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'd31365dd-e3da-4fac-83b1-b19721c9af6d', 2, '100 years', false, 1, NULL, NULL, true);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2026-12-29 03:00:45.495614+00', '2026-12-29 03:00:45.505412+00');
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2026-12-29 03:41:56.181471+00', '2026-12-29 03:41:56.187036+00');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-29 03:00:36.85637+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-29 03:00:36.896852+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-29 03:00:36.916135+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-29 03:00:36.928078+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-29 03:00:36.93897+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-29 03:00:36.947995+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-29 03:00:36.952081+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-29 03:00:36.964059+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-29 03:00:36.976159+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-29 03:00:37.128414+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-29 03:00:37.149113+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-29 03:00:37.184076+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-29 03:00:37.192473+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-29 03:00:37.208078+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-29 03:00:37.224056+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-29 03:00:37.237538+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-29 03:00:37.245194+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-29 03:00:37.255906+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2026-12-29 03:00:43.084363+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2026-12-29 03:00:43.107964+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2026-12-29 03:00:43.126428+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2026-12-29 03:00:43.139614+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2026-12-29 03:00:43.152729+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2026-12-29 03:00:43.156487+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2026-12-29 03:00:43.176215+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2026-12-29 03:00:43.192311+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2026-12-29 03:00:43.2108+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2026-12-29 03:00:43.756259+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2026-12-29 03:00:43.775226+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2026-12-29 03:00:43.795988+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2026-12-29 03:00:43.802867+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2026-12-29 03:00:43.812017+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2026-12-29 03:00:43.816143+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2026-12-29 03:00:43.819369+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2026-12-29 03:00:43.825498+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2026-12-29 03:00:43.832028+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2026-12-29 03:00:45.593201+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2026-12-29 03:00:45.606753+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2026-12-29 03:00:45.616883+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2026-12-29 03:00:45.62349+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2026-12-29 03:00:45.627602+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2026-12-29 03:00:45.632008+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2026-12-29 03:00:45.636853+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2026-12-29 03:00:45.651632+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2026-12-29 03:00:45.660286+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-29 03:41:52.762114+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-29 03:41:52.767403+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-29 03:41:52.771134+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-29 03:41:52.77382+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-29 03:41:52.776384+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-29 03:41:52.778846+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-29 03:41:52.781327+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-29 03:41:52.783547+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-29 03:41:52.785974+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-29 03:41:52.866283+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-29 03:41:52.86999+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-29 03:41:52.87362+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-29 03:41:52.876406+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-29 03:41:52.878799+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-29 03:41:52.881164+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-29 03:41:52.88341+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-29 03:41:52.885534+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-29 03:41:52.887791+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2026-12-29 03:41:55.313354+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2026-12-29 03:41:55.316872+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2026-12-29 03:41:55.319434+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2026-12-29 03:41:55.321593+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2026-12-29 03:41:55.323197+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2026-12-29 03:41:55.324793+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2026-12-29 03:41:55.326305+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2026-12-29 03:41:55.327809+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2026-12-29 03:41:55.329452+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2026-12-29 03:41:55.560101+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2026-12-29 03:41:55.563601+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2026-12-29 03:41:55.566288+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2026-12-29 03:41:55.568133+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2026-12-29 03:41:55.569605+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2026-12-29 03:41:55.571082+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2026-12-29 03:41:55.572632+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2026-12-29 03:41:55.574167+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2026-12-29 03:41:55.575823+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2026-12-29 03:41:56.229368+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2026-12-29 03:41:56.234872+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2026-12-29 03:41:56.238848+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2026-12-29 03:41:56.241559+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2026-12-29 03:41:56.244015+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2026-12-29 03:41:56.246428+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2026-12-29 03:41:56.248667+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2026-12-29 03:41:56.25087+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2026-12-29 03:41:56.253134+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17126", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17145", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17133", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17384", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17479", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17577", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17129", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17148", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17136", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17387", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17482", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17580", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2026-12-29 03:00:43.608466+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (33, '2026-12-29 03:00:43.608466+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (35, '2026-12-29 03:00:43.610606+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (32, '2026-12-29 03:41:55.521239+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2026-12-29 03:41:55.521239+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (35, '2026-12-29 03:41:55.522121+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-29 03:00:37.67635+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-29 03:41:53.150475+00');
 
 
 --
@@ -12293,122 +12360,123 @@ INSERT INTO rowpost._view VALUES (4, ' SELECT b.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2026-12-29 03:00:43.581544+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2026-12-29 03:00:43.599803+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2026-12-29 03:41:55.507212+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2026-12-29 03:41:55.516487+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-29 03:00:31.081348', 219, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', 217307044, 'postgres', '2026-12-29 03:00:31.081348', 177, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-29 03:00:31.081348', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2026-12-29 03:00:31.081348', 24, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 2019315301, 'postgres', '2026-12-29 03:00:31.081348', 25, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1958945219, 'postgres', '2026-12-29 03:00:31.081348', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1470941727, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2026-12-29 03:00:31.081348', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2026-12-29 03:00:31.081348', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2026-12-29 03:00:31.081348', 26, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2026-12-29 03:00:31.081348', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1484721669, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2026-12-29 03:00:31.081348', 30, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2026-12-29 03:00:31.081348', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2026-12-29 03:00:31.081348', 17, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2026-12-29 03:00:31.081348', 18, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2026-12-29 03:00:31.081348', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2026-12-29 03:00:31.081348', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2026-12-29 03:00:31.081348', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 802838917, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', 129390178, 'postgres', '2026-12-29 03:00:31.081348', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 1257554728, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn gather', 'SQL', 'functions/delivery/R__fn_gather.sql', 747504020, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', -1637116319, 'postgres', '2026-12-29 03:00:31.081348', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2026-12-29 03:00:31.081348', 22, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-29 03:00:31.081348', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2026-12-29 03:00:31.081348', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2026-12-29 03:00:31.081348', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2026-12-29 03:00:31.081348', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1217426021, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2026-12-29 03:00:31.081348', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -267426388, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1996069046, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1568743118, 'postgres', '2026-12-29 03:00:31.081348', 21, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -1922387541, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2026-12-29 03:00:31.081348', 20, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -779242264, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', -1853815375, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2026-12-29 03:00:31.081348', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1490120222, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2026-12-29 03:00:31.081348', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2026-12-29 03:00:31.081348', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2026-12-29 03:00:31.081348', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2026-12-29 03:00:31.081348', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2026-12-29 03:00:31.081348', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2026-12-29 03:00:31.081348', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2026-12-29 03:00:31.081348', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -722637186, 'postgres', '2026-12-29 03:00:31.081348', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2026-12-29 03:00:31.081348', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2026-12-29 03:00:31.081348', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2026-12-29 03:00:31.081348', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2026-12-29 03:00:31.081348', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 1002099638, 'postgres', '2026-12-29 03:00:31.081348', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2026-12-29 03:00:31.081348', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2026-12-29 03:00:31.081348', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2026-12-29 03:00:31.081348', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2026-12-29 03:00:31.081348', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-29 03:41:50.641937', 89, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', 217307044, 'postgres', '2026-12-29 03:41:50.641937', 57, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 2019315301, 'postgres', '2026-12-29 03:41:50.641937', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1958945219, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1484721669, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2026-12-29 03:41:50.641937', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1733853346, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -1510529505, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2026-12-29 03:41:50.641937', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1217426021, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1996069046, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1568743118, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', -1853815375, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2026-12-29 03:41:50.641937', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -722637186, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 1002099638, 'postgres', '2026-12-29 03:41:50.641937', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2026-12-29 03:41:50.641937', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
 
 
 --
@@ -13595,6 +13663,13 @@ REVOKE ALL ON FUNCTION rowpost._backfill_step(queue text, chunk integer, for_cop
 
 
 --
+-- Name: FUNCTION _backfilling_queues(queue_ids integer[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._backfilling_queues(queue_ids integer[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _base_type(INOUT type oid, INOUT modifier integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -13606,6 +13681,13 @@ REVOKE ALL ON FUNCTION rowpost._base_type(INOUT type oid, INOUT modifier integer
 --
 
 REVOKE ALL ON FUNCTION rowpost._begin_grant(role text, access text, queue text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint) FROM PUBLIC;
 
 
 --
@@ -13953,6 +14035,13 @@ REVOKE ALL ON FUNCTION rowpost._drop_queue(queue text, force boolean) FROM PUBLI
 
 
 --
+-- Name: FUNCTION _dump_sessions(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._dump_sessions() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _emit_1(type text, key_text text, payload jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -14155,13 +14244,6 @@ REVOKE ALL ON FUNCTION rowpost._from_utf8(bytes bytea) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._full_xid(short xid) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _gather(queue text, turn integer, most_events integer, most_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._gather(queue text, turn integer, most_events integer, most_bytes bigint) FROM PUBLIC;
 
 
 --
@@ -14442,13 +14524,6 @@ REVOKE ALL ON FUNCTION rowpost._load_refuse_row() FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._load_rows(backfill bigint, after text[], last text[], names text[], present text[]) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _lock_free_lanes(queue_id integer, lanes smallint[]); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._lock_free_lanes(queue_id integer, lanes smallint[]) FROM PUBLIC;
 
 
 --
@@ -14945,13 +15020,6 @@ REVOKE ALL ON FUNCTION rowpost._restart_backfills(of_capture integer) FROM PUBLI
 
 
 --
--- Name: FUNCTION _resume(queue text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._resume(queue text, ids bigint[]) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _rotate_segments(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -15120,6 +15188,13 @@ REVOKE ALL ON FUNCTION rowpost._trace_result(query jsonb, scopes jsonb) FROM PUB
 
 
 --
+-- Name: FUNCTION _try_lock_lanes(queue_id integer, lanes smallint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _type_versions(source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -15131,6 +15206,13 @@ REVOKE ALL ON FUNCTION rowpost._type_versions(source regclass) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._typed_columns(relation regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _unbuilt_queues(queue_ids integer[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._unbuilt_queues(queue_ids integer[]) FROM PUBLIC;
 
 
 --
@@ -15159,6 +15241,13 @@ REVOKE ALL ON FUNCTION rowpost._unique_keys(source regclass) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._unpark(queue_id integer, ids bigint[], afresh boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _unpark_answered(queue text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._unpark_answered(queue text, ids bigint[]) FROM PUBLIC;
 
 
 --

@@ -1,7 +1,7 @@
 -- For a worker's joint claim: waits until no other claim is open, keeps all lanes from them, and makes the events that wait for
 -- another row pending. If those are too many for one claim, it takes the small tables whole and one part of each other table,
 -- chosen by "turn". Returns the number of parts, or 0 if another claim took too long.
-CREATE OR REPLACE FUNCTION rowpost._gather(queue text, turn integer, most_events integer, most_bytes bigint) RETURNS integer
+CREATE OR REPLACE FUNCTION rowpost._begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint) RETURNS integer
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '2s'
 SET enable_seqscan = on SET enable_hashjoin = on AS $$
 DECLARE
@@ -29,7 +29,7 @@ BEGIN
         )
         SELECT (SELECT parts FROM total), array_agg(id), array_agg(DISTINCT lane) FROM cut WHERE taken
         $sql$, q.id) INTO parts, ids, lanes USING turn, most_events, most_bytes;
-    PERFORM _lock_free_lanes(q.id, lanes);
+    PERFORM _try_lock_lanes(q.id, lanes);
     EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED)', q.id) INTO ids USING ids;
     PERFORM _unpark(q.id, ids, false);
     RETURN parts;
