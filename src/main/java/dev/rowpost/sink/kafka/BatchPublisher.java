@@ -71,27 +71,18 @@ final class BatchPublisher {
     /** Returns whether the producer is left with nothing to send. */
     boolean run(boolean withTombstones) throws IOException, InterruptedException {
         // A tombstone waits for its delete's acknowledgement: sent together, it could arrive while the delete fails.
-        List<Sent> tombstones = new ArrayList<>();
+        List<Sent> deletes = new ArrayList<>();
         for (Sent sent : sendEvents()) {
             if (!isAcknowledged(sent)) {
                 continue;
             }
-            if (!withTombstones || batch.events().get(sent.index()).op() != Op.DELETE) {
+            if (withTombstones && batch.events().get(sent.index()).op() == Op.DELETE) {
+                deletes.add(sent);
+            } else {
                 recordDelivered(sent);
-            } else if (!outOfTime) {
-                if (tombstones.isEmpty()) {
-                    // After a lost claim, a tombstone could follow a newer row of its key, which compaction would then
-                    // drop.
-                    batch.confirmClaim();
-                }
-                ProducerRecord<byte[], byte[]> delete = sent.record();
-                send(
-                        sent.index(),
-                        new ProducerRecord<>(delete.topic(), null, delete.key(), null, delete.headers()),
-                        tombstones);
             }
         }
-        for (Sent tombstone : tombstones) {
+        for (Sent tombstone : sendTombstones(deletes)) {
             if (isAcknowledged(tombstone)) {
                 recordDelivered(tombstone);
             }
@@ -119,6 +110,22 @@ final class BatchPublisher {
             } catch (EventRejectedException e) {
                 answer(i, Outcome.rejected(String.valueOf(e.getMessage())));
             }
+        }
+        return sent;
+    }
+
+    private List<Sent> sendTombstones(List<Sent> deletes) throws InterruptedException {
+        if (!deletes.isEmpty()) {
+            // After a lost claim, a tombstone could follow a newer row of its key, which compaction would then drop.
+            batch.confirmClaim();
+        }
+        List<Sent> sent = new ArrayList<>();
+        for (int i = 0; i < deletes.size() && !outOfTime; i++) {
+            ProducerRecord<byte[], byte[]> delete = deletes.get(i).record();
+            send(
+                    deletes.get(i).index(),
+                    new ProducerRecord<>(delete.topic(), null, delete.key(), null, delete.headers()),
+                    sent);
         }
         return sent;
     }
