@@ -8,8 +8,9 @@ BEGIN
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
             FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
-        -- Only a type that isn't built in can change, or hold one that does.
-        (SELECT CASE WHEN max(atttypid) < 16384 THEN array_agg(a.xmin) ELSE ARRAY(SELECT _type_versions(c.source)) END
+        -- Only a type that isn't built in can change, or hold one that does. The order must not depend on the plan.
+        (SELECT CASE WHEN max(atttypid) < 16384 THEN array_agg(a.xmin::text ORDER BY attnum)
+                ELSE ARRAY(SELECT version::text FROM _type_versions(c.source) version ORDER BY 1) END
             FROM pg_attribute a WHERE attrelid = c.source AND attnum > 0),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
