@@ -18,7 +18,7 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
         ('\(SQLSTATE ([0-9A-Z]{5})\)$', 'SQLSTATE %s', 'Correct the source row, or change the target''s table'),
         ('^([a-z_]{1,60}_exception):', '%s', 'Correct the source row, or change the index''s mapping'),
         ('^(transform\.(?:when|body|route|key|headers))\M', 'an error in %s', 'Change the expression, and try it with rowpost preview'),
-        ('^((?:[a-z]\w{0,40}\.){1,12}[A-Z][\w$]{0,80}(?:Exception|Error))(?::|$)', '%s', 'Find its stack trace in the worker''s log'),
+        ('^((?:[a-z]\w*\.)+[A-Z][\w$]*(?:Exception|Error))(?::|$)', '%s', 'Find its stack trace in the worker''s log'),
         ('^the [a-z ]+(?:of \d+ bytes )?(?:is too large|has \d+ bytes)', 'a size limit', 'Raise the limit that its error names'),
         ('^Kafka at ', 'a topic that is missing or closed', 'Create the topic, or grant the right to write to it'),
         ('^every worker that took this event', 'workers that died or stalled', 'Look in the workers'' logs'),
