@@ -17,12 +17,6 @@ final class CrashTest {
     /** How long the backlog may stand still once the faults are over. */
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
-    /** Bulk writers wait above this backlog, so that a slow machine delivers during the faults and not only after. */
-    private static final int DEEPEST = 50_000;
-
-    /** What each added sink adds to that, so that they go on while its server restarts. */
-    private static final int DEEPER = 50_000;
-
     private static final String UNDELIVERED = """
             SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
@@ -97,11 +91,11 @@ final class CrashTest {
         writers.start(100, writer()::late);
         long start = System.nanoTime();
         AtomicLong events = new AtomicLong();
-        int deepest = DEEPEST + DEEPER * rig.added.size();
+
         for (int i = 0; i < 2; i++) {
             Writer writer = writer();
             writers.start(30, session -> {
-                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond && recovery.deepest() < deepest) {
+                if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond && !recovery.isFarBehind()) {
                     events.addAndGet((long) rig.itemQueues() * writer.bulk(session));
                 }
             });

@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** Times each fault from its end until no event from before then is pending. Faults that overlap it add to that time. */
 final class Recovery {
+    /** Bulk writes and faults wait above this backlog, so that a slow machine delivers during the faults and not only after. */
+    private static final int DEEPEST = 50_000;
+
     private record Ended(Fault fault, long nanos) {}
 
     private final Deque<Ended> waiting = new ArrayDeque<>();
@@ -17,9 +20,9 @@ final class Recovery {
     private final Map<Fault, Integer> counts = new EnumMap<>(Fault.class);
     private volatile long deepest;
 
-    /** The pending events of the deepest queue, at the last sample. */
-    long deepest() {
-        return deepest;
+    /** Whether a queue had too many pending events at the last sample. */
+    boolean isFarBehind() {
+        return deepest >= DEEPEST;
     }
 
     synchronized void faultEnded(Fault fault) {
