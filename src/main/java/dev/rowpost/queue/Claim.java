@@ -50,7 +50,7 @@ public final class Claim implements AutoCloseable {
     }
 
     /** Makes these retrying events pending, as far as their lanes are free. Returns those lanes, which are now locked. */
-    public List<Short> resume(List<Long> eventIds) {
+    public List<Short> unparkAnswered(List<Long> eventIds) {
         return eventIds.isEmpty()
                 ? List.of()
                 : transaction
@@ -66,7 +66,7 @@ public final class Claim implements AutoCloseable {
      * Keeps all lanes from other claims, and makes the events that wait for another row pending, or one part of them.
      * Returns the number of parts, or 0 if another claim took too long to end.
      */
-    public int gather(ClaimPlan plan, int turn) {
+    public int beginJoint(ClaimPlan plan, int turn) {
         // A fifth is left for the pending events, which may bring the rows that the others wait for.
         long events = Math.min(plan.maxEvents(), (long) plan.maxLanes() * plan.maxEventsPerLane());
         return transaction

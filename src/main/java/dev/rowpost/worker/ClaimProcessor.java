@@ -101,12 +101,12 @@ final class ClaimProcessor {
 
     private Result process(Claim claim, Purpose purpose, Deadline deadline, MemoryBudget.Reservation memory) {
         // Claim
-        List<Short> resumed = claim.resume(flow.lateAnswers().answeredEventIds());
+        List<Short> resumed = claim.unparkAnswered(flow.lateAnswers().answeredEventIds());
         boolean joint = purpose == Purpose.JOINT;
         ClaimPlan wanted = joint
                 ? flow.jointClaims().plan(store.laneCount())
                 : flow.planner().plan(store.laneCount(), purpose == Purpose.PROBE, resumed);
-        int parts = joint ? claim.gather(wanted, flow.jointClaims().turn()) : 1;
+        int parts = joint ? claim.beginJoint(wanted, flow.jointClaims().turn()) : 1;
         if (parts == 0) {
             return giveUp(claim, Result.NOTHING);
         }

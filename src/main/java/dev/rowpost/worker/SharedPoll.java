@@ -24,7 +24,7 @@ final class SharedPoll implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(SharedPoll.class);
     private static final Duration INTERVAL = Duration.ofMillis(240);
 
-    /** A queue still takes a step of its own now and then, which notices changed tables and sealed segments. */
+    /** A queue still takes a step of its own now and then, which notices sealed segments. */
     private static final Duration MAX_WAIT = Duration.ofSeconds(60);
 
     /** Each queue takes about ten of the server's lock slots. */

@@ -12,6 +12,7 @@ import dev.rowpost.tools.Wait;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -20,7 +21,7 @@ import org.junit.jupiter.api.Test;
 class SharedPollTest {
     @AutoClose
     private final TestDatabase db =
-            TestDatabase.migrated().run("SELECT rowpost.create_queue('q' || g) FROM generate_series(1, 3) g");
+            TestDatabase.migrated().run("SELECT rowpost.create_queue('q' || g) FROM generate_series(1, 7) g");
 
     private List<QueueStore> stores() {
         return Stream.of("q3", "q1", "q2")
@@ -42,6 +43,28 @@ class SharedPollTest {
         assertThat(QueueStore.pollTogether(stores()))
                 .extracting(QueueState::isIdle)
                 .containsExactly(false, true, true);
+    }
+
+    @Test
+    void eachKindOfWorkIsFoundAcrossStatements() {
+        db.run("""
+        CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1); CREATE VIEW v AS TABLE t;
+        SELECT rowpost.capture('q2', 't'); SELECT rowpost.backfill('q2');
+        SELECT rowpost.emit('q4', 'type', 'key', '{}');
+        WITH moved AS (DELETE FROM rowpost._pending_4 RETURNING *)
+        INSERT INTO rowpost._parked_4 SELECT *, 'retrying', now(), false FROM moved;
+        SELECT rowpost.capture_view('q7', 'v', '{id}')""");
+        db.run("INSERT INTO t VALUES (2)");
+        List<QueueStore> stores = IntStream.of(7, 6, 5, 4, 3, 1, 2)
+                .mapToObj(id -> QueueStore.open(db.dataSource(), "q" + id))
+                .toList();
+
+        List<QueueState> states = QueueStore.pollTogether(stores);
+
+        assertThat(states).map(QueueState::unbuilt).containsExactly(true, false, false, false, false, false, false);
+        assertThat(states).map(QueueState::retryDue).containsExactly(false, false, false, true, false, false, false);
+        assertThat(states).map(QueueState::backfilling).containsExactly(false, false, false, false, false, false, true);
+        assertThat(states).map(QueueState::pending).containsExactly(false, false, false, false, false, false, true);
     }
 
     @Test

@@ -134,7 +134,7 @@ class TakeoverTest {
 
         // On a slow machine a short claim may end before it reaches the sink.
         Throwable loss = null;
-        for (int millis = 500; successor.events().isEmpty(); millis *= 2) {
+        for (int millis = 500; successor.events().isEmpty() && millis <= 16_000; millis *= 2) {
             loss = catchThrowable(Workers.open(db, "q", frozen, Map.of("claim_timeout", millis + "ms"))::pass);
         }
 
