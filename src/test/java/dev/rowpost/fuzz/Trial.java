@@ -1,6 +1,5 @@
 package dev.rowpost.fuzz;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.testing.EventSchema;
@@ -14,6 +13,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import javax.sql.DataSource;
 
 /** One seed's life of two tables: rounds of interleaved steps, each with an audit at its end. */
 final class Trial {
@@ -47,9 +47,7 @@ final class Trial {
             administer("SELECT rowpost.create_queue('stream', lanes => 2)");
             assignments.add(assignment("stream", stream));
         }
-        HikariDataSource pool = source.closeLater(new HikariDataSource());
-        pool.setDataSource(source.dataSource());
-        pool.setMinimumIdle(0);
+        DataSource pool = source.pool();
         worker = source.closeLater(new SteppedWorker(pool, assignments));
         Operator operator = new Operator(source, copy, pool, worker, sink, journal);
         audit = new Audit(

@@ -2,6 +2,7 @@ package dev.rowpost.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.tools.Session;
 import java.util.Deque;
 import java.util.List;
@@ -57,6 +58,17 @@ public final class TestDatabase implements AutoCloseable {
         PGSimpleDataSource source = new PGSimpleDataSource();
         source.setUrl(server.jdbcUrl(name, role));
         return source;
+    }
+
+    /** A pool as a worker has one. A new connection for each transaction would take most of a test's time. */
+    public HikariDataSource pool() {
+        // Hikari otherwise hands out a connection unchecked for half a second, even if a test has ended it.
+        System.setProperty("com.zaxxer.hikari.aliveBypassWindowMs", "-1");
+        HikariDataSource pool = closeLater(new HikariDataSource());
+        pool.setDataSource(dataSource());
+        pool.setMinimumIdle(0);
+        pool.setMaximumPoolSize(30);
+        return pool;
     }
 
     /** A further connection, for scripting a race. */

@@ -19,7 +19,7 @@ public final class Workers {
     }
 
     public static SteppedWorker open(TestDatabase db, String queue, Sink sink, Map<String, ?> settings) {
-        return db.closeLater(open(db.dataSource(), queue, sink, settings));
+        return db.closeLater(open(db.pool(), queue, sink, settings));
     }
 
     /** The caller closes this one. */

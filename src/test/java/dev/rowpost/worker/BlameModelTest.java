@@ -2,7 +2,6 @@ package dev.rowpost.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
@@ -18,6 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -78,8 +78,7 @@ class BlameModelTest {
         }
         int ofUnwanted = pick(random, statuses);
         receiver.answer(request -> Receiver.Reply.of(status(request.body(), ofUnwanted), ""));
-        HikariDataSource pool = db.closeLater(new HikariDataSource());
-        pool.setDataSource(db.dataSource());
+        DataSource pool = db.pool();
         SteppedWorker worker = db.closeLater(Workers.open(
                         pool,
                         "q",

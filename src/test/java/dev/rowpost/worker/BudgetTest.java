@@ -35,9 +35,7 @@ class BudgetTest {
     @Test
     void queuesTakeTurnsAtTheLimitOnConnections() throws Exception {
         createQueues(8);
-        HikariDataSource pool = db.closeLater(new HikariDataSource());
-        pool.setDataSource(db.dataSource());
-        pool.setMaximumPoolSize(20);
+        HikariDataSource pool = db.pool();
         CountDownLatch threeInHand = new CountDownLatch(3);
         List<Integer> active = new CopyOnWriteArrayList<>();
         Rowpost.Builder builder = Rowpost.builder(pool).maxConnections(3);

@@ -2,7 +2,6 @@ package dev.rowpost.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
@@ -19,6 +18,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,8 +50,7 @@ class ModelTest {
             case 4 -> throw new IllegalStateException("whole batch");
             default -> Outcome.DELIVERED;
         });
-        HikariDataSource pool = db.closeLater(new HikariDataSource());
-        pool.setDataSource(db.dataSource());
+        DataSource pool = db.pool();
         List<SteppedWorker> workers = Stream.of(1, 3, 100)
                 .map(size -> db.closeLater(Workers.open(
                         pool,
