@@ -119,7 +119,7 @@ public final class Claim implements AutoCloseable {
 
     /** Finds the events to read in the claim's lanes: as a rule, the oldest. */
     public Optional<FoundEvents> find(ClaimPlan plan) {
-        return FoundEvents.find(transaction, segments, lanes, plan);
+        return new EventFinder(transaction, segments, lanes, plan).find();
     }
 
     /** Locks and reads them, by rising id. */

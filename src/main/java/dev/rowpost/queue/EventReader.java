@@ -31,7 +31,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
 /**
- * Locks and reads the events that {@link FoundEvents} has found. If fewer come back, another session has locked some,
+ * Locks and reads the events that {@link EventFinder} has found. If fewer come back, another session has locked some,
  * and the later events of those keys must wait.
  */
 final class EventReader {

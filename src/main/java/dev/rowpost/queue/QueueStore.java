@@ -150,7 +150,7 @@ public final class QueueStore {
 
     public QueueState poll() {
         QueueState state = Transaction.run(
-                source, limit, stepSettings, transaction -> QueueState.read(transaction, openSegments(transaction)));
+                source, limit, stepSettings, transaction -> StateReader.read(transaction, openSegments(transaction)));
         anySealed = state.anySealed();
         return state;
     }
@@ -170,7 +170,7 @@ public final class QueueStore {
                 first.source,
                 MIN_TIMEOUT,
                 Transaction.PLANNER + Transaction.setting("lock_timeout", "100ms"),
-                transaction -> QueueState.readAll(
+                transaction -> StateReader.readAll(
                         transaction, stores.stream().map(store -> store.queue).toList()));
     }
 

@@ -1,0 +1,177 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.arrayAgg;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.lateral;
+import static org.jooq.impl.DSL.least;
+import static org.jooq.impl.DSL.name;
+import static org.jooq.impl.DSL.orderBy;
+import static org.jooq.impl.DSL.partitionBy;
+import static org.jooq.impl.DSL.rand;
+import static org.jooq.impl.DSL.rowNumber;
+import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.sum;
+import static org.jooq.impl.DSL.unnest;
+import static org.jooq.impl.SQLDataType.BIGINT;
+import static org.jooq.impl.SQLDataType.CLOB;
+import static org.jooq.impl.SQLDataType.INTEGER;
+import static org.jooq.impl.SQLDataType.SMALLINT;
+
+import dev.rowpost.queue.FoundEvents.InSegment;
+import dev.rowpost.queue.jooq.tables.PendingTable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jooq.Field;
+import org.jooq.Query;
+import org.jooq.Select;
+import org.jooq.SelectJoinStep;
+import org.jooq.impl.DSL;
+
+/** Finds the events that a claim's plan asks for in its lanes. */
+final class EventFinder {
+    private static final PendingTable EVENT = OpenSegments.EVENT;
+    private static final List<Field<?>> PLACE = List.of(EVENT.ID, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
+    private static final Field<Integer[]> CAPTURES = field(name("found", "captures"), INTEGER.array());
+
+    /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
+    private static final int TURNS_PER_FAILING_TURN = 8;
+
+    /** One row of a statement's result. */
+    private record Row(InSegment events, ClaimContext context) {}
+
+    private final Transaction transaction;
+    private final OpenSegments open;
+    private final List<Lane> lanes;
+    private final ClaimPlan plan;
+
+    EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
+        this.transaction = transaction;
+        this.open = open;
+        this.lanes = lanes;
+        this.plan = plan;
+    }
+
+    Optional<FoundEvents> find() {
+        if (plan.sample()) {
+            // It goes by size, so that one large event doesn't crowd out the other keys.
+            return run("find sample", () -> upToBytes(sample(), EVENT.SIZE, EVENT.ID));
+        }
+        // Sorting the events and keeping a running sum cost as much as finding them, and most claims need neither.
+        Optional<FoundEvents> found = (long) plan.maxEventsPerLane() * lanes.size() <= plan.maxEvents()
+                ? run("find heads", () -> heads(PLACE))
+                : run("find oldest", this::oldest);
+        return found.isPresent() && found.get().bytes() > plan.maxBytes()
+                ? run("find oldest bytes", () -> upToBytes(oldest(), EVENT.ID))
+                : found;
+    }
+
+    private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
+        RenderedQuery query = open.render(name, () -> withContext(bySegment(events.get())));
+        Map<String, Object> parameters = Map.ofEntries(
+                Map.entry("lanes", ArrayText.of(lanes, Lane::number)),
+                Map.entry("per lane", plan.maxEventsPerLane()),
+                Map.entry("events", plan.maxEvents()),
+                Map.entry("bytes", plan.maxBytes()),
+                Map.entry("event bytes", plan.maxEventBytes()),
+                Map.entry("failing", ArrayText.of(plan.failingCaptures(), Integer::longValue)));
+        List<Row> rows = transaction
+                .prepared()
+                .fetch(
+                        query,
+                        parameters,
+                        row -> new Row(
+                                new InSegment(
+                                        row.getString("segment"),
+                                        row.getInt("count"),
+                                        row.getLong("bytes"),
+                                        row.getString("ctids")),
+                                ClaimContext.of(row, open)));
+        return rows.stream()
+                .map(Row::context)
+                .reduce(ClaimContext::plus)
+                .map(context -> new FoundEvents(rows.stream().map(Row::events).toList(), context));
+    }
+
+    private Select<?> oldest() {
+        return heads(PLACE).orderBy(EVENT.ID).limit(Sql.parameter("events", INTEGER));
+    }
+
+    /** The first events of some keys. Tables take turns, and each gives its oldest keys, its newest and random ones. */
+    private Select<?> sample() {
+        List<Field<?>> columns = new ArrayList<>(PLACE);
+        columns.add(EVENT.KEY_HASH);
+        Select<?> firstOfEachKey = select(columns)
+                .distinctOn(EVENT.KEY_HASH)
+                .from(heads(columns).asTable(EVENT))
+                .orderBy(EVENT.KEY_HASH, EVENT.ID);
+        Field<Integer> fromOldest =
+                rowNumber().over(partitionBy(EVENT.CAPTURE_ID).orderBy(EVENT.ID));
+        Field<Integer> keys = DSL.count().over(partitionBy(EVENT.CAPTURE_ID));
+        Field<Integer> turn = least(fromOldest, keys.minus(fromOldest).plus(inline(1)), keys.times(rand()));
+        Field<Integer> weight = DSL.when(
+                        EVENT.CAPTURE_ID.eq(DSL.any(Sql.parameter("failing", INTEGER.array()))),
+                        inline(TURNS_PER_FAILING_TURN))
+                .otherwise(inline(1));
+        return select(PLACE)
+                .from(firstOfEachKey.asTable(EVENT))
+                .orderBy(turn.times(weight), rand())
+                .limit(Sql.parameter("events", INTEGER));
+    }
+
+    /** The oldest events of each claimed lane. */
+    private SelectJoinStep<?> heads(List<Field<?>> columns) {
+        Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
+        Select<?> oldestOfLane = select(columns)
+                .from(open.table())
+                .where(EVENT.LANE.eq(lane))
+                .orderBy(EVENT.ID)
+                .limit(Sql.parameter("per lane", INTEGER));
+        return select(columns)
+                .from(
+                        unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
+                        lateral(oldestOfLane.asTable(EVENT)));
+    }
+
+    /** Keeps the events, in this order, until they have reached the limit on bytes. */
+    private static Select<?> upToBytes(Select<?> events, Field<?>... order) {
+        Field<Long> bytesBefore = sum(EVENT.SIZE)
+                .over(orderBy(order).rowsUnboundedPreceding())
+                .minus(EVENT.SIZE)
+                .coerce(BIGINT)
+                .as("bytes_before");
+        return select(PLACE)
+                .from(select(PLACE)
+                        .select(bytesBefore)
+                        .from(events.asTable(EVENT))
+                        .asTable(EVENT))
+                .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)));
+    }
+
+    private static Select<?> bySegment(Select<?> events) {
+        return select(
+                        field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)")
+                                .as("segment"),
+                        DSL.count().cast(INTEGER).as("count"),
+                        sum(EVENT.SIZE)
+                                .filterWhere(EVENT.SIZE.le(
+                                        Sql.parameter("event bytes", BIGINT).coerce(INTEGER)))
+                                .as("bytes"),
+                        arrayAgg(Sql.CTID).cast(CLOB).as("ctids"),
+                        DSL.arrayAggDistinct(EVENT.CAPTURE_ID).as(CAPTURES.getUnqualifiedName()))
+                .from(events.asTable(EVENT))
+                .groupBy(Sql.TABLEOID);
+    }
+
+    private Query withContext(Select<?> bySegment) {
+        return select(ClaimContext.columns(open, CAPTURES))
+                .select(bySegment.asTable("found").asterisk())
+                .from(bySegment.asTable("found"))
+                .join(QUEUE)
+                .on(QUEUE.ID.eq(inline(open.queue().id())));
+    }
+}

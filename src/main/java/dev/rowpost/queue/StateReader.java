@@ -1,0 +1,117 @@
+package dev.rowpost.queue;
+
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.any;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.function;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.noCondition;
+import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.SQLDataType.INTEGER;
+
+import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jooq.Condition;
+import org.jooq.Field;
+import org.jooq.Query;
+import org.jooq.exception.NoDataFoundException;
+import org.jooq.impl.DSL;
+
+/** The statements of a poll. */
+final class StateReader {
+    /** A statement with more scans needs so much memory that the server asks the system for it anew each time. */
+    private static final int QUEUES_PER_STATEMENT = 5;
+
+    private StateReader() {}
+
+    static QueueState read(Transaction transaction, OpenSegments segments) {
+        RenderedQuery query = segments.render(
+                "state",
+                () -> query(
+                        List.of(segments),
+                        open -> open.hasEvent(noCondition()),
+                        OpenSegments.current(segments.queue())));
+        return fetch(transaction, List.of(query), 1, segments::cover).get(0);
+    }
+
+    /** Reads several queues with one request, and returns their states in the same order. */
+    static List<QueueState> readAll(Transaction transaction, List<QueueTables> queues) {
+        List<RenderedQuery> queries = new ArrayList<>();
+        for (int first = 0; first < queues.size(); first += QUEUES_PER_STATEMENT) {
+            List<QueueTables> some = queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_STATEMENT));
+            queries.add(RenderedQuery.once(
+                    () -> query(
+                            some.stream().map(OpenSegments::all).toList(),
+                            StateReader::existsEvent,
+                            inline(new String[0])),
+                    "states",
+                    some.stream().map(QueueTables::id).toList()));
+        }
+        return fetch(transaction, queries, queues.size(), names -> true);
+    }
+
+    private static List<QueueState> fetch(
+            Transaction transaction, List<RenderedQuery> queries, int queues, Predicate<List<String>> wereRead) {
+        List<QueueState> states = transaction.prepared().fetch(queries, Map.of(), row -> {
+            List<String> open = SqlSession.texts(row, 1);
+            return new QueueState(
+                    row.getBoolean(2),
+                    row.getBoolean(3) || !wereRead.test(open),
+                    row.getBoolean(4),
+                    row.getBoolean(5),
+                    row.getBoolean(6),
+                    row.getBoolean(7),
+                    !open.isEmpty());
+        });
+        if (states.size() < queues) {
+            throw new NoDataFoundException();
+        }
+        return states;
+    }
+
+    /** Each function is called once for all the queues, because a call costs more than a queue's own look-ups. */
+    private static Query query(
+            List<OpenSegments> queues, Function<OpenSegments, Condition> hasEvent, Field<String[]> openSegments) {
+        Field<Integer[]> ids =
+                inline(queues.stream().map(one -> one.queue().id()).toArray(Integer[]::new));
+        Function<String, Condition> isListedBy =
+                function -> QUEUE.ID.eq(any(Sql.opaque(Sql.call(function, INTEGER.array(), ids), INTEGER.array())));
+        return select(
+                        openSegments,
+                        QUEUE.PAUSED,
+                        ofEach(queues, hasEvent),
+                        ofEach(queues, segments -> isRetryDue(segments.queue().parked())),
+                        isListedBy.apply("_backfilling_queues"),
+                        QUEUE.OUTAGE.isNotNull(),
+                        isListedBy.apply("_unbuilt_queues"))
+                .from(QUEUE)
+                .where(QUEUE.ID.eq(any(ids)))
+                .orderBy(function("array_position", INTEGER, ids, QUEUE.ID));
+    }
+
+    private static Field<Boolean> ofEach(List<OpenSegments> queues, Function<OpenSegments, Condition> test) {
+        Map<Field<Integer>, Field<Boolean>> byId = new LinkedHashMap<>();
+        queues.forEach(one -> byId.put(inline(one.queue().id()), test.apply(one)));
+        return DSL.choose(QUEUE.ID).mapFields(byId);
+    }
+
+    /** Quicker than {@link OpenSegments#hasEvent} if there is none, and slower in a backlog. */
+    private static Condition existsEvent(OpenSegments segments) {
+        return DSL.exists(DSL.selectOne().from(segments.table()));
+    }
+
+    private static Condition isRetryDue(ParkedTable parked) {
+        return field(select(parked.ID)
+                        .from(parked)
+                        .where(parked.STATUS.eq(Marks.Status.RETRYING.inSql()), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
+                        .orderBy(parked.NEXT_ATTEMPT_AT)
+                        .limit(inline(1)))
+                .isNotNull();
+    }
+}
