@@ -29,11 +29,11 @@ BEGIN
     END IF;
 
     -- No segment is empty and unlocked. Full ones will drain, so a new one is created only if fewer than two are unlocked. During
-    -- a parallel dump a sealed one is never emptied, so it doesn't count once the current one has 64 MB.
+    -- a dump a sealed one is never emptied, so it doesn't count once the current one has 64 MB.
     next_slot := (SELECT min(n) FROM generate_series(1, 32) n WHERE n NOT IN (SELECT slot FROM _segments(q, 'pending')));
     IF next_slot IS NULL OR 2 <= (
         SELECT count(*) FROM _segments(q, 'pending')
-        WHERE relation <> ALL (locked) AND NOT (is_sealed AND present.bytes > 64e6 AND _has_parallel_dump())) THEN
+        WHERE relation <> ALL (locked) AND NOT (is_sealed AND present.bytes > 64e6 AND _dump_sessions() > 0)) THEN
         RETURN false;
     END IF;
     PERFORM _lock_installation();

@@ -141,6 +141,7 @@ class SealTest {
         assertThat(fillAndTidy()).containsExactlyInAnyOrder("1", "4");
 
         worker.run("RESET application_name");
+        dump.run("RESET application_name");
         scene.worker.tidy();
         assertThat(sealed()).containsExactly("1");
     }
@@ -177,6 +178,34 @@ class SealTest {
         dump.run("RESET application_name");
         db.run("SELECT rowpost._tidy('q', false) FROM generate_series(1, 4)");
         assertThat(db.lines(SEGMENTS)).doesNotContain("9");
+    }
+
+    @Test
+    void aStandInIsNotDroppedIfADumpConnectsDuringTheStep() {
+        dump.run("COMMIT");
+        db.run("SELECT rowpost._create_segment(1, 9)")
+                .run("UPDATE rowpost._segment SET turned_at = now() - interval '10 min'");
+
+        tidyAsADumpConnects();
+
+        assertThat(db.lines(SEGMENTS)).contains("9");
+    }
+
+    @Test
+    void aSealIsNotDroppedIfADumpConnectsDuringTheStep() {
+        fillAndTidy();
+        dump.run("COMMIT");
+
+        tidyAsADumpConnects();
+
+        assertThat(sealed()).containsExactly("1");
+    }
+
+    /** A transaction keeps its first reading of pg_stat_activity, so the janitor starts without having seen the dump. */
+    private void tidyAsADumpConnects() {
+        Session janitor = db.session().run("BEGIN; SELECT rowpost._dump_sessions()");
+        dump.run("SET application_name = 'pg_dump'");
+        janitor.run("SELECT rowpost._tidy('q', false) FROM generate_series(1, 4); COMMIT");
     }
 
     @Test
