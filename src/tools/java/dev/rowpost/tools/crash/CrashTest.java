@@ -17,15 +17,16 @@ final class CrashTest {
     /** How long the backlog may stand still once the faults are over. */
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
+    /** Small transactions come for one second out of this many. Without the pauses, their claims alone would fill two cores. */
+    private static final int SECONDS_PER_BURST = 4;
+
     private static final String UNDELIVERED = """
             SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
 
     /** The same, leaving out the webhook's two bad keys. */
-    private static final String OTHERS_UNDELIVERED =
-            UNDELIVERED.replace("FROM rowpost.queues", """
-        - (SELECT count(*) FROM rowpost.events WHERE queue = 'hook' AND status IN ('pending', 'retrying', 'held', 'failed')
-           AND key ->> 'id' IN ('%d', '%d')) FROM rowpost.queues""".formatted(Receiver.FAILING_KEY, Receiver.HANGING_KEY));
+    private static final String OTHERS_UNDELIVERED = "SELECT (%s) - count(*) FROM rowpost.events WHERE %s AND %s"
+            .formatted(UNDELIVERED, Schema.UNDELIVERED_POST, Schema.BAD_KEY);
 
     final Tally tally = new Tally();
     final Recovery recovery = new Recovery();
@@ -58,7 +59,7 @@ final class CrashTest {
             Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
-                writers.start(Replayer.PAUSE_MILLIS, replayer::step);
+                writers.start(2000, replayer::step);
                 reportProgress(observers, progress);
                 if (dumper.isInstalled()) {
                     writers.start(100, source -> dumper.dump());
@@ -85,13 +86,17 @@ final class CrashTest {
     }
 
     private void startWriters(Loops writers, int eventsASecond) {
+        long start = System.nanoTime();
         for (int i = 0; i < 3; i++) {
-            writers.start(40, writer()::small);
+            Writer writer = writer();
+            writers.start(40, session -> {
+                if (TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) % SECONDS_PER_BURST == 0) {
+                    writer.small(session);
+                }
+            });
         }
         writers.start(100, writer()::late);
-        long start = System.nanoTime();
         AtomicLong events = new AtomicLong();
-
         for (int i = 0; i < 2; i++) {
             Writer writer = writer();
             writers.start(30, session -> {

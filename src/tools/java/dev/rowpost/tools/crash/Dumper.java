@@ -91,7 +91,10 @@ final class Dumper {
             dump.getInputStream().transferTo(OutputStream.nullOutputStream());
             String errors = new String(dump.getErrorStream().readAllBytes(), UTF_8);
             int exit = dump.onExit().join().exitValue();
-            return exit == 0 ? Optional.empty() : Optional.of("exit " + exit + ": " + errors);
+            return exit == 0
+                    ? Optional.empty()
+                    : Optional.of(
+                            "exit " + exit + ": " + errors.lines().findFirst().orElse(""));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

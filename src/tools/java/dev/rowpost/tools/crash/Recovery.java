@@ -10,8 +10,14 @@ import java.util.Map;
 
 /** Times each fault from its end until no event from before then is pending. Faults that overlap it add to that time. */
 final class Recovery {
-    /** Bulk writes and faults wait above this backlog, so that a slow machine delivers during the faults and not only after. */
-    private static final int DEEPEST = 50_000;
+    /** Bulk writes wait above this backlog, so that a slow machine delivers during the faults and not only after. */
+    private static final int DEEPEST = 100_000;
+
+    /** The age of the oldest undelivered event, and the largest backlog. The webhook's two bad keys never catch up, so they are left out. */
+    private static final String SAMPLE = """
+            SELECT coalesce(extract(epoch FROM greatest(max(oldest_pending_age) FILTER (WHERE queue <> 'hook'), (
+                SELECT now() - min(captured_at) FROM rowpost.events WHERE %s AND NOT %s))) * 1e9, 0)::bigint, max(pending)
+            FROM rowpost.queues""".formatted(Schema.UNDELIVERED_POST, Schema.BAD_KEY);
 
     private record Ended(Fault fault, long nanos) {}
 
@@ -32,9 +38,7 @@ final class Recovery {
 
     void sample(Session source) {
         long now = System.nanoTime();
-        String[] queues = source.text("""
-                SELECT coalesce(extract(epoch FROM max(oldest_pending_age)) * 1e9, 0)::bigint, max(pending)
-                FROM rowpost.queues""").split("\\|", -1);
+        String[] queues = source.text(SAMPLE).split("\\|", -1);
         long oldest = Long.parseLong(queues[0]);
         deepest = Long.parseLong(queues[1]);
         synchronized (this) {

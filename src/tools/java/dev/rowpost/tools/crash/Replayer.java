@@ -1,7 +1,9 @@
 package dev.rowpost.tools.crash;
 
 import dev.rowpost.tools.Session;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -9,8 +11,8 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Replays some of each queue's newest events, and remembers which. No event is asked for twice. */
 final class Replayer {
-    /** Longer than the time that a replay looks back. */
-    static final int PAUSE_MILLIS = 3000;
+    /** After a queue's replay. It is longer than the time that a replay looks back. */
+    private static final Duration PAUSE = Duration.ofSeconds(15);
 
     private static final String REPLAY = """
             WITH picked (ids) AS MATERIALIZED (SELECT ARRAY(
@@ -20,22 +22,33 @@ final class Replayer {
             SELECT unnest(ids) FROM picked, rowpost.replay(?, ids => ids) count WHERE count > 0""";
 
     private final Map<String, Set<Long>> owed = new ConcurrentHashMap<>();
+    private final Map<String, Long> lastReplays = new HashMap<>();
     private final Tally tally;
-
     private final List<String> queues = new ArrayList<>(List.of("file", "hook", "copy"));
 
     Replayer(Rig rig, Tally tally) {
         rig.topic.ifPresent(topic -> queues.add(KafkaTopic.QUEUE));
-
         this.tally = tally;
     }
 
     void step(Session source) {
         for (String queue : queues) {
-            List<String> ids = source.lines(REPLAY, queue, queue);
-            ids.forEach(id -> owed(queue).add(Long.valueOf(id)));
-            tally.add("replayed events", ids.size());
+            Long last = lastReplays.get(queue);
+            if (last == null || System.nanoTime() - last > PAUSE.toNanos()) {
+                replay(source, queue);
+            }
         }
+    }
+
+    private void replay(Session source, String queue) {
+        // If the source crashes now, the replay may have committed all the same.
+        lastReplays.put(queue, System.nanoTime());
+        List<String> ids = source.lines(REPLAY, queue, queue);
+        if (ids.isEmpty()) {
+            lastReplays.remove(queue);
+        }
+        ids.forEach(id -> owed(queue).add(Long.valueOf(id)));
+        tally.add("replayed events", ids.size());
     }
 
     /** The events whose replay is known to have committed. */

@@ -57,7 +57,6 @@ final class Saboteur {
                 rig.verdict.add(Verdict.Breach.STUCK, "nothing was delivered after a fault");
                 return;
             }
-            Wait.atMost(Duration.ofSeconds(10), () -> !recovery.isFarBehind());
             Random dice = new Random(random.nextLong());
             if (!startOne(unmet, dice) && System.nanoTime() - end < 0) {
                 startOne(deck(), dice);

@@ -29,6 +29,11 @@ final class Schema {
             CREATE VIEW order_docs AS SELECT id, o.version, coalesce(i.version, 0) AS item_version FROM orders o LEFT JOIN items i USING (id);
             SELECT rowpost.capture_view('view', 'order_docs', '{id}', links => '{"items": "SELECT id FROM changed JOIN orders USING (id)"}')""";
 
+    /** Conditions on {@code rowpost.events}. */
+    static final String UNDELIVERED_POST = "queue = 'hook' AND status IN ('pending', 'retrying', 'held', 'failed')";
+
+    static final String BAD_KEY = "key ->> 'id' IN ('%d', '%d')".formatted(Receiver.FAILING_KEY, Receiver.HANGING_KEY);
+
     /** Takes the name of an added sink's queue. */
     static final String ADDED_QUEUE =
             "SELECT rowpost.create_queue('%1$s', keep_processed => '10 seconds'); SELECT rowpost.capture('%1$s', 'items')";

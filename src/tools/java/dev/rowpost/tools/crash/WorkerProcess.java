@@ -52,8 +52,8 @@ final class WorkerProcess implements AutoCloseable {
         StringBuilder yaml = new StringBuilder(
                 CONFIG.formatted(httpPort, CLAIM_TIMEOUT.toSeconds(), sinks.file(), copy.url(), sinks.webhook()));
         sinks.added()
-                .forEach((queue, sink) -> yaml.append(
-                        "  %s: {claim_timeout: %ds, sink: %s}%n".formatted(queue, CLAIM_TIMEOUT.toSeconds(), sink)));
+                .forEach((queue, sink) -> yaml.append("  %s: {claim_timeout: %ds, threads: 4, sink: %s}%n"
+                        .formatted(queue, CLAIM_TIMEOUT.toSeconds(), sink)));
         config = jar.config(new Database(toSource.port(), source.name()), yaml.toString());
         process = jar.start(config, "run");
     }
