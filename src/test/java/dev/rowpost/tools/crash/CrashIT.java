@@ -40,7 +40,8 @@ class CrashIT {
     void thePromisesHoldThroughOneShortSeed() {
         assertThat(exit).as("%s", REPORT).isZero();
         assertThat(REPORT.toString())
-                .contains(Fault.KILL.words(), Fault.CRASH_SOURCE.words(), Fault.CRASH_TARGET.words(), "PASSED");
+                .contains(Fault.KILL.words(), Fault.CRASH_SOURCE.words(), Fault.CRASH_TARGET.words(), "PASSED")
+                .containsPattern("replays +[1-9][\\d,]* deliveries");
     }
 
     @Test

@@ -17,7 +17,7 @@ final class CrashTest {
     /** How long the backlog may stand still once the faults are over. */
     static final Duration PATIENCE = Duration.ofSeconds(90);
 
-    /** Small transactions come for one second out of this many. Without the pauses, their claims alone would fill two cores. */
+    /** With added sinks, small transactions come for one second out of this many, or their claims alone would fill two cores. */
     private static final int SECONDS_PER_BURST = 4;
 
     private static final String UNDELIVERED = """
@@ -59,7 +59,7 @@ final class CrashTest {
             Saboteur saboteur = new Saboteur(rig, recovery, new Random(random.nextLong()));
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
-                writers.start(2000, replayer::step);
+                writers.start(1000, replayer::step);
                 reportProgress(observers, progress);
                 if (dumper.isInstalled()) {
                     writers.start(100, source -> dumper.dump());
@@ -90,7 +90,8 @@ final class CrashTest {
         for (int i = 0; i < 3; i++) {
             Writer writer = writer();
             writers.start(40, session -> {
-                if (TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) % SECONDS_PER_BURST == 0) {
+                if (rig.added.isEmpty()
+                        || TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start) % SECONDS_PER_BURST == 0) {
                     writer.small(session);
                 }
             });

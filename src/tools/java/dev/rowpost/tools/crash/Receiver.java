@@ -15,6 +15,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 import tools.jackson.core.JacksonException;
 
 /** The webhook. It keeps what it accepts, in order. A worker posts to the path that is its number. */
@@ -48,6 +49,7 @@ final class Receiver implements AutoCloseable {
     private final ExecutorService handlers = Executors.newCachedThreadPool();
     private final List<Delivery> history = Collections.synchronizedList(new ArrayList<>());
     private final BlockingQueue<Request> trapped = new LinkedBlockingQueue<>();
+    private final AtomicInteger disturbed = new AtomicInteger();
     private final Verdict verdict;
     private volatile Mood mood = Mood.WELL;
     private volatile boolean badKeys = true;
@@ -79,6 +81,11 @@ final class Receiver implements AutoCloseable {
         return trapped;
     }
 
+    /** How many requests a mood has failed or delayed. Those of the two bad keys aren't counted. */
+    int disturbed() {
+        return disturbed.get();
+    }
+
     int accepted() {
         return history.size();
     }
@@ -108,12 +115,15 @@ final class Receiver implements AutoCloseable {
             trapped.add(new Request(worker, delivery.id(), System.nanoTime()));
             Wait.millis(TOO_LONG_MILLIS);
         } else if (now == Mood.DOWN) {
+            disturbed.incrementAndGet();
             if (even) {
                 exchange.sendResponseHeaders(503, -1);
             }
         } else if (now == Mood.REFUSING && delivery.key() % 7 == 0) {
+            disturbed.incrementAndGet();
             exchange.sendResponseHeaders(even ? 422 : 500, -1);
         } else {
+            disturbed.addAndGet(now == Mood.SLOW || now == Mood.HANGING ? 1 : 0);
             Wait.millis(now == Mood.SLOW ? 300 : 0);
             history.add(delivery);
             Wait.millis(now == Mood.HANGING ? TOO_LONG_MILLIS : 0);

@@ -11,9 +11,6 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Replays some of each queue's newest events, and remembers which. No event is asked for twice. */
 final class Replayer {
-    /** After a queue's replay. It is longer than the time that a replay looks back. */
-    private static final Duration PAUSE = Duration.ofSeconds(15);
-
     private static final String REPLAY = """
             WITH picked (ids) AS MATERIALIZED (SELECT ARRAY(
                 SELECT id FROM rowpost.events
@@ -24,17 +21,22 @@ final class Replayer {
     private final Map<String, Set<Long>> owed = new ConcurrentHashMap<>();
     private final Map<String, Long> lastReplays = new HashMap<>();
     private final Tally tally;
+
+    /** After a queue's replay. It is longer than the time that a replay looks back, and longer still if added sinks share the cores. */
+    private final Duration pause;
+
     private final List<String> queues = new ArrayList<>(List.of("file", "hook", "copy"));
 
     Replayer(Rig rig, Tally tally) {
         rig.topic.ifPresent(topic -> queues.add(KafkaTopic.QUEUE));
         this.tally = tally;
+        pause = Duration.ofSeconds(rig.added.isEmpty() ? 3 : 15);
     }
 
     void step(Session source) {
         for (String queue : queues) {
             Long last = lastReplays.get(queue);
-            if (last == null || System.nanoTime() - last > PAUSE.toNanos()) {
+            if (last == null || System.nanoTime() - last > pause.toNanos()) {
                 replay(source, queue);
             }
         }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -21,6 +22,16 @@ final class Saboteur {
 
     /** About how many faults have started and aren't counted yet. */
     private static final int GOING_ON = 10;
+
+    private static final Map<Fault, Mood> MOODS = Map.of(
+            Fault.SINK_DOWN,
+            Mood.DOWN,
+            Fault.SINK_SLOW,
+            Mood.SLOW,
+            Fault.SINK_HANGS,
+            Mood.HANGING,
+            Fault.SINK_REFUSES,
+            Mood.REFUSING);
 
     private final Rig rig;
     private final Recovery recovery;
@@ -141,10 +152,9 @@ final class Saboteur {
             case KILL_SEARCH -> rig.index.orElseThrow().crash();
             case FREEZE_KAFKA -> thawAfter(rig.topic.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
             case FREEZE_SEARCH -> thawAfter(rig.index.orElseThrow().freeze(), dice.nextBoolean() ? pastClaim : shortly);
-            case SINK_DOWN -> upset(Mood.DOWN, shortly);
-            case SINK_SLOW -> upset(Mood.SLOW, shortly);
-            case SINK_HANGS -> upset(Mood.HANGING, shortly);
-            case SINK_REFUSES -> upset(Mood.REFUSING, shortly);
+            case SINK_DOWN, SINK_SLOW, SINK_HANGS, SINK_REFUSES -> {
+                return upset(MOODS.get(fault), shortly);
+            }
             case ROLLING_RESTART -> rig.workers.forEach(this::restartGently);
         }
         return true;
@@ -172,10 +182,14 @@ final class Saboteur {
         }
     }
 
-    private void upset(Mood mood, Duration time) {
+    /** The fault lasts a little longer if no request has met it yet. Returns whether one has. */
+    private boolean upset(Mood mood, Duration time) {
+        int before = rig.receiver.disturbed();
         rig.receiver.become(mood);
         Wait.nanos(time.toNanos());
+        boolean met = Wait.atMost(Duration.ofSeconds(4), () -> rig.receiver.disturbed() > before);
         rig.receiver.become(Mood.WELL);
+        return met;
     }
 
     private void restartGently(WorkerProcess worker) {
