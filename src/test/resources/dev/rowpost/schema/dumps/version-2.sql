@@ -2794,7 +2794,7 @@ CREATE FUNCTION rowpost._failure_cause(last_error text, OUT cause text, OUT advi
         ('\(SQLSTATE ([0-9A-Z]{5})\)$', 'SQLSTATE %s', 'Correct the source row, or change the target''s table'),
         ('^([a-z_]{1,60}_exception):', '%s', 'Correct the source row, or change the index''s mapping'),
         ('^(transform\.(?:when|body|route|key|headers))\M', 'an error in %s', 'Change the expression, and try it with rowpost preview'),
-        ('^((?:[a-z]\w{0,40}\.){1,12}[A-Z][\w$]{0,80}(?:Exception|Error))(?::|$)', '%s', 'Find its stack trace in the worker''s log'),
+        ('^((?:[a-z]\w*\.)+[A-Z][\w$]*(?:Exception|Error))(?::|$)', '%s', 'Find its stack trace in the worker''s log'),
         ('^the [a-z ]+(?:of \d+ bytes )?(?:is too large|has \d+ bytes)', 'a size limit', 'Raise the limit that its error names'),
         ('^Kafka at ', 'a topic that is missing or closed', 'Create the topic, or grant the right to write to it'),
         ('^every worker that took this event', 'workers that died or stalled', 'Look in the workers'' logs'),
@@ -2943,8 +2943,9 @@ BEGIN
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
             FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
-        -- Only a type that isn't built in can change, or hold one that does.
-        (SELECT CASE WHEN max(atttypid) < 16384 THEN array_agg(a.xmin) ELSE ARRAY(SELECT _type_versions(c.source)) END
+        -- Only a type that isn't built in can change, or hold one that does. The order must not depend on the plan.
+        (SELECT CASE WHEN max(atttypid) < 16384 THEN array_agg(a.xmin::text ORDER BY attnum)
+                ELSE ARRAY(SELECT version::text FROM _type_versions(c.source) version ORDER BY 1) END
             FROM pg_attribute a WHERE attrelid = c.source AND attnum > 0),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
     FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
@@ -3107,9 +3108,8 @@ DECLARE
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
-        WHERE NOT is_current AND (bytes > 0 OR is_sealed
-            OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}'
-                AND _dump_sessions() = 0) -- pg_dump lists the tables before it locks them, and fails if one has gone.
+        WHERE NOT is_current AND (bytes > 0 AND NOT is_sealed OR _dump_sessions() = 0 AND (
+            is_sealed OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}'))
         ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.
@@ -3132,11 +3132,17 @@ BEGIN
             EXECUTE format('TRUNCATE %1$s; DROP TRIGGER seal ON %1$s', old.relation);
         ELSIF old.bytes > 0 THEN
             EXECUTE format('TRUNCATE %s', old.relation);
+            RETURN true;
         ELSE
             -- No writer is about to insert here: this segment has not been current for minutes.
             DELETE FROM _segment WHERE queue_id = q.id AND kind = 'pending' AND slot = old.slot;
             PERFORM _generate_writers(q);
             EXECUTE format('DROP TABLE %s', old.relation);
+        END IF;
+        -- A dump may have connected during the wait for the lock. The error undoes the drop.
+        PERFORM pg_stat_clear_snapshot();
+        IF _dump_sessions() > 0 THEN
+            RAISE lock_not_available;
         END IF;
         RETURN true;
     END LOOP;
@@ -6146,11 +6152,11 @@ BEGIN
     END IF;
 
     -- No segment is empty and unlocked. Full ones will drain, so a new one is created only if fewer than two are unlocked. During
-    -- a parallel dump a sealed one is never emptied, so it doesn't count once the current one has 64 MB.
+    -- a dump a sealed one is never emptied, so it doesn't count once the current one has 64 MB.
     next_slot := (SELECT min(n) FROM generate_series(1, 32) n WHERE n NOT IN (SELECT slot FROM _segments(q, 'pending')));
     IF next_slot IS NULL OR 2 <= (
         SELECT count(*) FROM _segments(q, 'pending')
-        WHERE relation <> ALL (locked) AND NOT (is_sealed AND present.bytes > 64e6 AND _has_parallel_dump())) THEN
+        WHERE relation <> ALL (locked) AND NOT (is_sealed AND present.bytes > 64e6 AND _dump_sessions() > 0)) THEN
         RETURN false;
     END IF;
     PERFORM _lock_installation();
@@ -11589,11 +11595,11 @@ ALTER TABLE ONLY rowpost._history_5 ATTACH PARTITION rowpost._history_5_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2026-12-29T03:41:55.490526+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T03:41:55.264725+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2026-12-29T03:41:56.821786+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2026-12-29T03:41:53.17406+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T03:41:55.272601+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2026-12-29T11:44:55.068486+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T11:44:54.227629+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2026-12-29T11:44:59.021352+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2026-12-29T11:44:47.416788+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T11:44:54.263876+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -11611,42 +11617,42 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "alway
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.22303+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.224606+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.225819+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.243855+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2026-12-29T03:41:54.796211+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T04:41:54.946978+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:54.796597+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.812628+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.139938+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.140758+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.140869+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.14096+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:53.141086+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465517+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465561+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465569+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465574+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:54.465579+00:00", "processed_at": "2026-12-29T03:41:54.690608+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.023919+00:00", "processed_at": "2026-12-29T03:41:55.163198+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:54.79677+00:00", "processed_at": "2026-12-29T03:41:55.178236+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:54.796693+00:00", "processed_at": "2026-12-29T03:41:55.005945+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop": "south"}, "txid": 754, "after": {"sku": "5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.245025+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.512267+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.518317+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2026-12-29T03:41:55.507212+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2026-12-29T03:41:55.516487+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:41:55.651379+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:56.193189+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T03:41:55.652044+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:41:55.652712+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T03:41:55.651941+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.651379+00:00", "processed_at": "2026-12-29T03:41:56.131827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.652712+00:00", "processed_at": "2026-12-29T03:41:56.131827+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:55.651941+00:00", "processed_at": "2026-12-29T03:41:56.132554+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:56.858593+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T03:41:56.858654+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2026-12-29T03:41:56.407914+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T04:41:56.752011+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.090042+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.101983+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.1096+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.175029+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2026-12-29T11:44:52.549313+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T12:44:53.1984+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:52.54981+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:52.606876+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.381573+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382028+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382063+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382087+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382113+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278543+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278611+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278619+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278625+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.27863+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:53.466507+00:00", "processed_at": "2026-12-29T11:44:53.959586+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:52.54995+00:00", "processed_at": "2026-12-29T11:44:53.996387+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:52.549898+00:00", "processed_at": "2026-12-29T11:44:53.435523+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop": "south"}, "txid": 754, "after": {"sku": "8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.176605+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.213258+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.236241+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2026-12-29T11:44:55.187022+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2026-12-29T11:44:55.227852+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T11:44:55.671711+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:57.862759+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:55.672579+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T11:44:55.673891+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T11:44:55.672511+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.671711+00:00", "processed_at": "2026-12-29T11:44:57.664276+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.673891+00:00", "processed_at": "2026-12-29T11:44:57.664276+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.672511+00:00", "processed_at": "2026-12-29T11:44:57.668586+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:59.127779+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:59.127836+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2026-12-29T11:44:58.193096+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T12:44:58.809668+00:00"}');
 
 
 --
@@ -11662,11 +11668,11 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT about FROM changed", "queu
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.74915"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.734992"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.476211"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.813992"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.143764"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:05.449456"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:05.392155"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:04.372286"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.757327"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.485896"}');
 
 
 --
@@ -11729,19 +11735,19 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'adef9641-8ee8-4385-b525-470436b40147');
-INSERT INTO public.stock_all VALUES ('south', '5ac1c773-904a-4342-bc9c-cd5cde6efff6');
+INSERT INTO public.stock_all VALUES ('north', 'c581419e-9cc9-4942-b975-b65d7be1ad2a');
+INSERT INTO public.stock_all VALUES ('south', '8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-29 03:41:53.17406+00', 5);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-29 03:41:55.264725+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-29 03:41:55.272601+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2026-12-29 03:41:55.490526+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2026-12-29 03:41:56.821786+00', 4);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-29 11:44:47.416788+00', 5);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-29 11:44:54.227629+00', 0);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-29 11:44:54.263876+00', 0);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2026-12-29 11:44:55.068486+00', 0);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2026-12-29 11:44:59.021352+00', 4);
 
 
 --
@@ -11780,8 +11786,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (36, '2026-12-29 03:41:55.524605+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (37, '2026-12-29 03:41:55.524795+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (36, '2026-12-29 11:44:55.255149+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (37, '2026-12-29 11:44:55.255305+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -11802,19 +11808,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-29 03:41:53.139938+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-29 03:41:53.140758+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-29 03:41:53.140869+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-29 03:41:53.14096+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-29 03:41:53.141086+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2026-12-29 03:41:54.465517+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2026-12-29 03:41:54.465561+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2026-12-29 03:41:54.465569+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2026-12-29 03:41:54.465574+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2026-12-29 03:41:54.465579+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 03:41:54.690608+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2026-12-29 03:41:54.796693+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-29 03:41:55.005945+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2026-12-29 03:41:55.023919+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:55.163198+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-29 03:41:54.79677+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-29 03:41:55.178236+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-29 11:44:47.381573+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-29 11:44:47.382028+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-29 11:44:47.382063+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-29 11:44:47.382087+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-29 11:44:47.382113+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2026-12-29 11:44:51.278543+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2026-12-29 11:44:51.278611+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2026-12-29 11:44:51.278619+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2026-12-29 11:44:51.278625+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2026-12-29 11:44:51.27863+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2026-12-29 11:44:52.549898+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-29 11:44:53.435523+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2026-12-29 11:44:53.466507+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:53.959586+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-29 11:44:52.54995+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-29 11:44:53.996387+00');
 
 
 --
@@ -11923,9 +11929,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 03:41:55.651379+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:56.131827+00');
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2026-12-29 03:41:55.652712+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2026-12-29 03:41:56.131827+00');
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2026-12-29 03:41:55.651941+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2026-12-29 03:41:56.132554+00');
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 11:44:55.671711+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:57.664276+00');
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2026-12-29 11:44:55.673891+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:57.664276+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2026-12-29 11:44:55.672511+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2026-12-29 11:44:57.668586+00');
 
 
 --
@@ -12074,9 +12080,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 4, 'public.note', '
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2026-12-29 03:41:54.796211+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-29 04:41:54.946978+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2026-12-29 03:41:54.796597+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29 03:41:54.812628+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2026-12-29 11:44:52.549313+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-29 12:44:53.1984+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2026-12-29 11:44:52.54981+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29 11:44:52.606876+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -12095,16 +12101,16 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2026-12-29 03:41:55.652044+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2026-12-29 03:41:55.652712+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2026-12-29 03:41:55.651941+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2026-12-29 11:44:55.672579+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2026-12-29 11:44:55.673891+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2026-12-29 11:44:55.672511+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 03:41:56.407914+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2026-12-29 04:41:56.752011+00', true);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 11:44:58.193096+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2026-12-29 12:44:58.809668+00', true);
 
 
 --
@@ -12123,10 +12129,10 @@ INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2026-12-29 03:41:55.22303+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2026-12-29 03:41:55.224606+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2026-12-29 03:41:55.225819+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-29 03:41:55.243855+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2026-12-29 11:44:54.090042+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2026-12-29 11:44:54.101983+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2026-12-29 11:44:54.1096+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-29 11:44:54.175029+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12151,7 +12157,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, 758341104369823716, 754, '2026-12-29 03:41:55.245025+00', 3, 72, 0, 'c', '"sku"=>"5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop"=>"south"', '"sku"=>"5ac1c773-904a-4342-bc9c-cd5cde6efff6", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 3583033889099677976, 754, '2026-12-29 11:44:54.176605+00', 3, 72, 0, 'c', '"sku"=>"8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop"=>"south"', '"sku"=>"8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12176,8 +12182,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, 758341104369823716, 754, '2026-12-2
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2026-12-29 03:41:55.512267+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-29 03:41:55.518317+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2026-12-29 11:44:55.213258+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-29 11:44:55.236241+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -12202,8 +12208,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-2
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 03:41:55.651379+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12-29 03:41:56.193189+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 11:44:55.671711+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12-29 11:44:57.862759+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
 
 
 --
@@ -12228,8 +12234,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2026-12-29 03:41:56.858593+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-29 03:41:56.858654+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2026-12-29 11:44:59.127779+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-29 11:44:59.127836+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -12248,69 +12254,69 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-2
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '31db6bf2-bb61-47a0-88e7-36b4ac6f9a65', 2, '00:00:00', true, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '7b0a07f0-3173-4a2f-b5a3-e04d6e8eedf1', 4, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '78a59a96-b3b4-479b-8769-9f85e510b526', 2, '100 years', false, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'c2beceab-de5e-4232-ad23-5c674c5dd67d', 2, '100 years', false, 1, NULL, NULL, false);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'd31365dd-e3da-4fac-83b1-b19721c9af6d', 2, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'c22b3e48-03b4-4c6b-a962-59680d37c1ad', 2, '00:00:00', true, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b9607588-deeb-4857-9f8b-a02d38e23463', 4, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'f6043400-37b5-4afd-a711-50adba3848c0', 2, '100 years', false, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'b7063627-31f2-4c44-956f-65ded0d3ade1', 2, '100 years', false, 1, NULL, NULL, false);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '4d1bb221-39e2-42cc-8e12-5e6b4004e224', 2, '100 years', false, 1, NULL, NULL, true);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2026-12-29 03:41:56.181471+00', '2026-12-29 03:41:56.187036+00');
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2026-12-29 11:44:57.842752+00', '2026-12-29 11:44:57.851042+00');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-29 03:41:52.762114+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-29 03:41:52.767403+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-29 03:41:52.771134+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-29 03:41:52.77382+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-29 03:41:52.776384+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-29 03:41:52.778846+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-29 03:41:52.781327+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-29 03:41:52.783547+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-29 03:41:52.785974+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-29 03:41:52.866283+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-29 03:41:52.86999+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-29 03:41:52.87362+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-29 03:41:52.876406+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-29 03:41:52.878799+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-29 03:41:52.881164+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-29 03:41:52.88341+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-29 03:41:52.885534+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-29 03:41:52.887791+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2026-12-29 03:41:55.313354+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2026-12-29 03:41:55.316872+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2026-12-29 03:41:55.319434+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2026-12-29 03:41:55.321593+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2026-12-29 03:41:55.323197+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2026-12-29 03:41:55.324793+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2026-12-29 03:41:55.326305+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2026-12-29 03:41:55.327809+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2026-12-29 03:41:55.329452+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2026-12-29 03:41:55.560101+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2026-12-29 03:41:55.563601+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2026-12-29 03:41:55.566288+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2026-12-29 03:41:55.568133+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2026-12-29 03:41:55.569605+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2026-12-29 03:41:55.571082+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2026-12-29 03:41:55.572632+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2026-12-29 03:41:55.574167+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2026-12-29 03:41:55.575823+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2026-12-29 03:41:56.229368+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2026-12-29 03:41:56.234872+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2026-12-29 03:41:56.238848+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2026-12-29 03:41:56.241559+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2026-12-29 03:41:56.244015+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2026-12-29 03:41:56.246428+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2026-12-29 03:41:56.248667+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2026-12-29 03:41:56.25087+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2026-12-29 03:41:56.253134+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-29 11:44:46.922333+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-29 11:44:46.933782+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-29 11:44:46.940637+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-29 11:44:46.945096+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-29 11:44:46.948456+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-29 11:44:46.950199+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-29 11:44:46.95192+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-29 11:44:46.953489+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-29 11:44:46.956274+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-29 11:44:47.035163+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-29 11:44:47.038632+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-29 11:44:47.041879+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-29 11:44:47.048342+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-29 11:44:47.050931+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-29 11:44:47.058095+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-29 11:44:47.059845+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-29 11:44:47.062739+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-29 11:44:47.065508+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2026-12-29 11:44:54.404004+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2026-12-29 11:44:54.427731+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2026-12-29 11:44:54.433171+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2026-12-29 11:44:54.438025+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2026-12-29 11:44:54.440617+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2026-12-29 11:44:54.449606+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2026-12-29 11:44:54.456367+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2026-12-29 11:44:54.4601+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2026-12-29 11:44:54.463891+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2026-12-29 11:44:55.406867+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2026-12-29 11:44:55.421207+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2026-12-29 11:44:55.430477+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2026-12-29 11:44:55.436312+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2026-12-29 11:44:55.44364+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2026-12-29 11:44:55.45026+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2026-12-29 11:44:55.457327+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2026-12-29 11:44:55.465922+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2026-12-29 11:44:55.470295+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2026-12-29 11:44:57.957302+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2026-12-29 11:44:57.963472+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2026-12-29 11:44:57.968429+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2026-12-29 11:44:57.974208+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2026-12-29 11:44:57.98105+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2026-12-29 11:44:57.984247+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2026-12-29 11:44:57.988722+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2026-12-29 11:44:57.991474+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2026-12-29 11:44:57.994853+00');
 
 
 --
@@ -12329,16 +12335,16 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1]
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2026-12-29 03:41:55.521239+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (33, '2026-12-29 03:41:55.521239+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (35, '2026-12-29 03:41:55.522121+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (32, '2026-12-29 11:44:55.240893+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2026-12-29 11:44:55.240893+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (35, '2026-12-29 11:44:55.250789+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-29 03:41:53.150475+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-29 11:44:47.39382+00');
 
 
 --
@@ -12360,123 +12366,123 @@ INSERT INTO rowpost._view VALUES (4, ' SELECT b.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2026-12-29 03:41:55.507212+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2026-12-29 03:41:55.516487+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2026-12-29 11:44:55.187022+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2026-12-29 11:44:55.227852+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-29 03:41:50.641937', 89, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', 217307044, 'postgres', '2026-12-29 03:41:50.641937', 57, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 2019315301, 'postgres', '2026-12-29 03:41:50.641937', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1958945219, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1484721669, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2026-12-29 03:41:50.641937', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1733853346, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -1510529505, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2026-12-29 03:41:50.641937', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1217426021, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1996069046, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1568743118, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', -1853815375, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2026-12-29 03:41:50.641937', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -722637186, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2026-12-29 03:41:50.641937', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2026-12-29 03:41:50.641937', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 1002099638, 'postgres', '2026-12-29 03:41:50.641937', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2026-12-29 03:41:50.641937', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2026-12-29 03:41:50.641937', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2026-12-29 03:41:50.641937', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2026-12-29 03:41:50.641937', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-29 11:44:41.888757', 201, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', 217307044, 'postgres', '2026-12-29 11:44:41.888757', 156, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-29 11:44:41.888757', 38, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2026-12-29 11:44:41.888757', 16, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2026-12-29 11:44:41.888757', 27, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 2019315301, 'postgres', '2026-12-29 11:44:41.888757', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2026-12-29 11:44:41.888757', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1958945219, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2026-12-29 11:44:41.888757', 26, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2026-12-29 11:44:41.888757', 27, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2026-12-29 11:44:41.888757', 23, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2026-12-29 11:44:41.888757', 17, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2026-12-29 11:44:41.888757', 23, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2026-12-29 11:44:41.888757', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1484721669, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2026-12-29 11:44:41.888757', 33, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2026-12-29 11:44:41.888757', 21, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2026-12-29 11:44:41.888757', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2026-12-29 11:44:41.888757', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2026-12-29 11:44:41.888757', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2026-12-29 11:44:41.888757', 13, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2026-12-29 11:44:41.888757', 29, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -1220020002, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2026-12-29 11:44:41.888757', 14, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2026-12-29 11:44:41.888757', 27, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-29 11:44:41.888757', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2026-12-29 11:44:41.888757', 19, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2026-12-29 11:44:41.888757', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1217426021, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2026-12-29 11:44:41.888757', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1996069046, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2026-12-29 11:44:41.888757', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -722637186, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 1002099638, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
 
 
 --
