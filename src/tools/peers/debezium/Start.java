@@ -90,7 +90,7 @@ public final class Start {
         };
     }
 
-    /** Sends a whole batch and then waits for every acknowledgement, with the settings of Rowpost's producer. */
+    /** Sends a whole batch and then waits for every acknowledgement, with Rowpost's batching and durability. */
     private static Destination kafka(String address, String topic, long count) {
         Map<String, Object> settings = Map.of(
                 "bootstrap.servers", address,

@@ -1,5 +1,7 @@
 package dev.rowpost.sink.kafka;
 
+import static java.util.Map.entry;
+
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
@@ -24,18 +26,21 @@ final class ClientSettings {
     /** A send blocks this long at most, so that the sink can keep to the claim's deadline. */
     static final long BLOCK_MILLIS = 100;
 
-    private static final Map<String, String> DEFAULTS = Map.of(
-            "client.id", "rowpost",
-            "acks", "all",
+    private static final Map<String, String> DEFAULTS = Map.ofEntries(
+            entry("client.id", "rowpost"),
+            entry("acks", "all"),
             // Set explicitly, because the client otherwise silently turns it off when another setting conflicts.
-            "enable.idempotence", "true",
-            "linger.ms", "1",
-            "batch.size", "131072",
-            "max.block.ms", String.valueOf(BLOCK_MILLIS),
-            "metric.reporters", "",
-            "enable.metrics.push", "false",
-            "key.serializer", ByteArraySerializer.class.getName(),
-            "value.serializer", ByteArraySerializer.class.getName());
+            entry("enable.idempotence", "true"),
+            // A partition takes any sequence number from a producer that is new to it. If it refuses the first
+            // request and takes the second, the first is out of order for good (KAFKA-14359).
+            entry("max.in.flight.requests.per.connection", "1"),
+            entry("linger.ms", "1"),
+            entry("batch.size", "131072"),
+            entry("max.block.ms", String.valueOf(BLOCK_MILLIS)),
+            entry("metric.reporters", ""),
+            entry("enable.metrics.push", "false"),
+            entry("key.serializer", ByteArraySerializer.class.getName()),
+            entry("value.serializer", ByteArraySerializer.class.getName()));
 
     /** A property, the values that it may have, and why. */
     private record Guard(String allowed, String problem) {}

@@ -147,6 +147,26 @@ class KafkaSinkTest {
         batch(1).sendTo(sink).assertDelivered();
     }
 
+    /** The first two records share a request, which is over the limit. The last makes the third's request ready too. */
+    @Test
+    void aNewProducersFirstRequestIsSentAgainAfterARefusal() throws Exception {
+        broker.createTopic(topic, 1, Map.of("max.message.bytes", "10000"));
+        Sink sink = sink(Map.of("properties", Map.of("batch.size", "20000", "linger.ms", "200")));
+        String text = "x".repeat(8_000);
+
+        ScriptedBatch batch = ScriptedBatch.of(
+                        items.insert(1, text),
+                        items.insert(2, text),
+                        items.insert(3, text),
+                        items.insert(4, text.repeat(3)))
+                .sendTo(sink);
+
+        assertThat(batch.kinds()).containsExactly("DELIVERED", "DELIVERED", "DELIVERED", "REJECTED");
+        assertThat(broker.records(topic))
+                .extracting(ConsumerRecord::key)
+                .containsExactly("{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
+    }
+
     @Test
     void aMissingTopicIsAnOutageUntilItIsCreated() throws Exception {
         Sink sink = sink(Map.of());

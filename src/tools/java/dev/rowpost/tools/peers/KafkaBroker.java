@@ -121,9 +121,7 @@ public final class KafkaBroker implements AutoCloseable {
                     .toCompletionStage()
                     .toCompletableFuture()
                     .join();
-            // A topic is described before its partitions take records. A producer whose first batch is refused for
-            // that,
-            // and whose second is taken, resends the first for ever. Only a partition's leader knows its offsets.
+            // A topic is described before its partitions take records. Only a partition's leader knows its offsets.
             Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
             for (int partition = 0; partition < partitions; partition++) {
                 ends.put(new TopicPartition(name, partition), OffsetSpec.latest());
