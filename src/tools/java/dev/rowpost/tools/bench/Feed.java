@@ -29,13 +29,21 @@ final class Feed implements AutoCloseable {
     }
 
     static Feed rowpost(Build build) throws Exception {
-        Backlog empty = new Backlog(build, Backlog.captured(build));
+        return rowpost(build, 0);
+    }
+
+    /** The worker also serves this many queues that get no events. */
+    static Feed rowpost(Build build, int idleQueues) throws Exception {
+        Database database = Backlog.captured(build);
         Tail tail = new Tail(build.bench());
-        return new Feed(
-                empty.database(),
-                tail,
-                build.jar().start(empty.config(Backlog.fileSink(tail.file())), "run"),
-                empty::close);
+        StringBuilder yaml = new StringBuilder("queues:\n  q: {sink: %s}\n".formatted(Backlog.fileSink(tail.file())));
+        for (int i = 0; i < idleQueues; i++) {
+            database.run("SELECT rowpost.create_queue('idle%d')".formatted(i));
+            yaml.append("  idle%d: {sink: %s}\n"
+                    .formatted(i, Backlog.fileSink(build.bench().scratch().path("idle.jsonl"))));
+        }
+        Child worker = build.jar().start(build.jar().config(database, yaml.toString()), "run");
+        return new Feed(database, tail, worker, database::drop);
     }
 
     static Feed debezium(Bench bench, int pollMillis) throws Exception {

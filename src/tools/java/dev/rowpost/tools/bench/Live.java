@@ -2,11 +2,13 @@ package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Session;
+import dev.rowpost.tools.Wait;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 
 /**
  * Writers and a warm worker together. Rowpost's builds take turns, each idle while another is measured. Debezium runs
@@ -60,6 +62,21 @@ final class Live {
             warm(bench, feeds);
             measureLatency(bench, feeds, "", "");
         });
+    }
+
+    /** The pauses vary, so that writes fall evenly between two polls. Each build gets the same ones. */
+    static void firstEvent(Build build) throws Exception {
+        Bench bench = build.bench();
+        Metric metric = Metric.cost("Commit to delivery after 3 to 4 s without events, with 50 queues", "ms");
+        Random pauses = new Random(1);
+        try (Feed feed = Feed.rowpost(build, 49)) {
+            bench.measureAlone(new Contestant(build.name(), round -> {
+                for (int write = 0; write < round.share(bench.scaled(20)); write++) {
+                    Wait.nanos(Duration.ofMillis(pauses.nextInt(3000, 4000)).toNanos());
+                    round.record(metric, feed.writeSteadily(1, Duration.ofSeconds(1))[0]);
+                }
+            }));
+        }
     }
 
     static void latencyUnderOldSnapshots(Bench bench) throws Exception {

@@ -71,6 +71,10 @@ final class Scenarios {
                     "idle",
                     "what an idle worker costs the server, with 1 queue and 50",
                     oneBuildAtATime(Footprint::idle)),
+            new Scenario(
+                    "first-event",
+                    "commit to delivery of one event at an idle worker with 50 queues",
+                    oneBuildAtATime(Live::firstEvent)),
             new Scenario("wal", "WAL bytes an event", b -> Footprint.wal(b, SMALL)),
             new Scenario("wal-2k", "the same with rows of 2 kB", b -> Footprint.wal(b, WIDE)),
             new Scenario(
