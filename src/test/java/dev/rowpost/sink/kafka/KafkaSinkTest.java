@@ -151,6 +151,8 @@ class KafkaSinkTest {
     @Test
     void aNewProducersFirstRequestIsSentAgainAfterARefusal() throws Exception {
         broker.createTopic(topic, 1, Map.of("max.message.bytes", "10000"));
+        // Newer brokers check the first sequence number while a partition is empty.
+        ScriptedBatch.of(items.insert(0, "a")).sendTo(sink(Map.of())).assertDelivered();
         Sink sink = sink(Map.of("properties", Map.of("batch.size", "20000", "linger.ms", "200")));
         String text = "x".repeat(8_000);
 
@@ -164,7 +166,7 @@ class KafkaSinkTest {
         assertThat(batch.kinds()).containsExactly("DELIVERED", "DELIVERED", "DELIVERED", "REJECTED");
         assertThat(broker.records(topic))
                 .extracting(ConsumerRecord::key)
-                .containsExactly("{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
+                .containsExactly("{\"id\":0}", "{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
     }
 
     @Test
