@@ -11,7 +11,6 @@ CREATE TABLE rowpost._backfill (
     rows_estimated bigint,
     last_error text,
     started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
-    rows_read bigint NOT NULL DEFAULT 0,
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
     PRIMARY KEY (id),
     CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
@@ -22,6 +21,13 @@ CREATE TABLE rowpost._backfill_filter (
     filter text NOT NULL,
     condition text NOT NULL,
     columns text[] NOT NULL,
+    FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE,
+    PRIMARY KEY (backfill_id)
+);
+
+CREATE TABLE rowpost._backfill_progress (
+    backfill_id bigint NOT NULL,
+    rows_read bigint NOT NULL,
     FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE,
     PRIMARY KEY (backfill_id)
 );
@@ -256,7 +262,6 @@ CREATE TABLE rowpost._queue (
     history_slot smallint NOT NULL DEFAULT 1,
     outage text,
     outage_since timestamp with time zone,
-    has_copy_sink boolean,
     UNIQUE (name),
     PRIMARY KEY (id)
 );
@@ -289,6 +294,13 @@ CREATE TABLE rowpost._shape (
     PRIMARY KEY (id)
 );
 CREATE INDEX _shape_capture_id_id_idx ON rowpost._shape USING btree (capture_id, id);
+
+CREATE TABLE rowpost._sink (
+    queue_id integer NOT NULL,
+    is_copy boolean NOT NULL,
+    PRIMARY KEY (queue_id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
 
 CREATE TABLE rowpost._stale (
     id bigint NOT NULL DEFAULT nextval('rowpost._event_id'::regclass),

@@ -1,4 +1,4 @@
--- Version 2 adds views, replay, capture_schema and backfill filters. It alters no table that the application writes to.
+-- Version 2 adds views, replay, capture_schema and backfill filters. It alters no table of version 1, so it waits for no claim.
 -- Workers that were built for version 1 can still use it, so oldest_worker stays 1.
 UPDATE rowpost._installation SET version = 2;
 
@@ -100,8 +100,14 @@ CREATE TABLE rowpost._backfill_filter (
     columns     text[] NOT NULL -- see _typed_columns
 );
 
--- How many rows a backfill has read, including those that a filter left out.
-ALTER TABLE rowpost._backfill ADD rows_read bigint NOT NULL DEFAULT 0;
+-- How many rows a backfill has read, including those that a filter left out. With no filter it has no row here.
+CREATE TABLE rowpost._backfill_progress (
+    backfill_id bigint PRIMARY KEY REFERENCES rowpost._backfill ON DELETE CASCADE,
+    rows_read   bigint NOT NULL
+);
 
--- Whether the last worker to start had a copy sink for the queue. It picks the fix that problems shows.
-ALTER TABLE rowpost._queue ADD has_copy_sink boolean;
+-- The kind of sink that the last worker to start had for a queue. It picks the fix that problems shows.
+CREATE TABLE rowpost._sink (
+    queue_id integer PRIMARY KEY REFERENCES rowpost._queue ON DELETE CASCADE,
+    is_copy  boolean NOT NULL
+);

@@ -74,8 +74,10 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     WITH restarted AS (
-        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0, rows_read = 0
+        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0
         WHERE capture_id = of_capture AND state = 'running' RETURNING id
+    ), progress AS (
+        DELETE FROM _backfill_progress WHERE backfill_id IN (TABLE restarted)
     )
     DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
 $$;

@@ -6,8 +6,8 @@ final class OwnObjects {
     static final String RELATION = """
             (c.relname IN ('backfills', 'captures', 'events', 'links', 'problems', 'queues', '_all_events', '_event_id',
                     'flyway_schema_history', 'flyway_capture_history')
-                OR c.relname ~ ('^_(backfill|backfill_filter|backfill_skip|capture|captured_schema|change|grant|history|installation|lane'
-                    || '|lent_schema|link|parked|pending|queue|replay|segment|shape|stale|suspicion|view|view_failure)(_id_seq)?$')
+                OR c.relname ~ ('^_(backfill|backfill_filter|backfill_progress|backfill_skip|capture|captured_schema|change|grant|history'
+                    || '|installation|lane|lent_schema|link|parked|pending|queue|replay|segment|shape|sink|stale|suspicion|view|view_failure)(_id_seq)?$')
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')
                         AND c.relname ~ ('^_((lane|moved|parked|pointer)_' || queue || '|(history|pending)_' || queue || '(_\\d{1,3})?)$')))""";

@@ -21,6 +21,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -169,6 +170,21 @@ class UpgradeTest {
                         db.closeLater(TestDatabase.migrated()).lines(functions));
     }
 
+    /** A claim keeps such locks for as long as its sink takes, and busy workers' claims overlap without a gap. */
+    @Test
+    void anUpgradeWaitsForNoTransactionThatReadsTablesOrDeliversEvents() throws IOException {
+        restore(1);
+        Session claim = db.session().run("BEGIN");
+        db.lines("""
+                SELECT format('LOCK rowpost.%I IN %s MODE', tablename,
+                    CASE WHEN tablename ~ '^_(lane|pending|parked|history)_' THEN 'ROW EXCLUSIVE' ELSE 'ROW SHARE' END)
+                FROM pg_tables WHERE schemaname = 'rowpost'""").forEach(claim::run);
+
+        Migrator.Result result = new Migrator(db.dataSource(), Release.CURRENT, Duration.ZERO).upgrade();
+
+        assertThat(result.after()).isEqualTo(SchemaVersion.CURRENT);
+    }
+
     @Test
     void aDestructiveMigrationIsNoticed() throws IOException {
         restore(SchemaVersion.CURRENT);
@@ -188,15 +204,13 @@ class UpgradeTest {
         worker("q").start();
         Session writer = db.session();
         AtomicBoolean writing = new AtomicBoolean(true);
-        CompletableFuture<Integer> written = CompletableFuture.supplyAsync(
-                () -> {
-                    int rows = 0;
-                    while (writing.get()) {
-                        writer.run("INSERT INTO t VALUES (?)", ++rows);
-                    }
-                    return rows;
-                },
-                task -> new Thread(task).start());
+        CompletableFuture<Integer> written = inBackground(() -> {
+            int rows = 0;
+            while (writing.get()) {
+                writer.run("INSERT INTO t VALUES (?)", ++rows);
+            }
+            return rows;
+        });
         await().until(() -> !received.isEmpty());
 
         assertThat(NextRelease.migrator(db, Duration.ofMinutes(1)).upgrade().after())
@@ -213,6 +227,45 @@ class UpgradeTest {
                         .sorted()
                         .toList())
                 .isEqualTo(IntStream.rangeClosed(1, rows).boxed().toList());
+    }
+
+    /** A later release can alter a table that claims use only if a claim that waits for its lanes has locked nothing else. */
+    @Test
+    void aMigrationThatLocksTheLanesFirstSucceedsAtOnceBetweenTwoClaims() {
+        Migrator.migrate(db.dataSource());
+        db.run("CREATE TABLE t (id int PRIMARY KEY); SELECT rowpost.create_queue('q'), rowpost.capture('q', 't')");
+        CompletableFuture<Void> sinkAnswers = new CompletableFuture<>();
+        db.closeLater(() -> sinkAnswers.complete(null));
+        SteppedWorker slow = Workers.open(db, "q", Sinks.of(event -> {
+            received.add(event);
+            sinkAnswers.get();
+        }));
+        SteppedWorker next = worker("q");
+        next.pass();
+        db.run("INSERT INTO t VALUES (1)");
+        CompletableFuture<Integer> firstClaim = inBackground(slow::pass);
+        await().until(() -> !received.isEmpty());
+
+        CompletableFuture<Migrator.Result> upgrade = inBackground(NextRelease.migrator(db, Duration.ZERO)::upgrade);
+        await().until(() -> waitingForLanes() == 1);
+        db.run("INSERT INTO t VALUES (2)");
+        CompletableFuture<Integer> secondClaim = inBackground(next::pass);
+        await().until(() -> waitingForLanes() == 2);
+        sinkAnswers.complete(null);
+
+        assertThat(upgrade.join().after()).isEqualTo(NextRelease.VERSION);
+        assertThat(firstClaim.join() + secondClaim.join()).isEqualTo(2);
+        assertThat(received).map(Event::keyText).containsExactly("1", "2");
+    }
+
+    private long waitingForLanes() {
+        return db.number("""
+                SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
+                WHERE datname = current_database() AND relation = 'rowpost._lane_1'::regclass AND NOT granted""");
+    }
+
+    private static <T> CompletableFuture<T> inBackground(Supplier<T> work) {
+        return CompletableFuture.supplyAsync(work, task -> new Thread(task).start());
     }
 
     private void restore(int version) throws IOException {

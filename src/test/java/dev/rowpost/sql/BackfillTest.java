@@ -79,6 +79,19 @@ class BackfillTest {
     }
 
     @Test
+    void theShareOfAFilteredTableGrowsWithEachChunkAndStartsAgainWithARetypedKey() {
+        String share = "SELECT share_done FROM rowpost.backfills";
+        db.run("UPDATE t SET v = 'b' WHERE id % 10 = 0; ANALYZE t")
+                .run("SELECT rowpost.capture('q', 't', filter => $$v = 'b'$$), rowpost.backfill('q')");
+
+        db.run("SELECT rowpost._backfill_step('q', 50) FROM generate_series(1, 2)");
+        assertThat(db.text(share)).isEqualTo("0.4");
+
+        db.run("ALTER TABLE t ALTER id TYPE bigint; SELECT rowpost._backfill_step('q', 50)");
+        assertThat(db.text(share)).isEqualTo("0.2");
+    }
+
+    @Test
     void queuesNoMoreWhileManyEventsArePending() {
         scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
         db.run("SELECT rowpost._backfill_step('q', 10) FROM generate_series(1, 10)");

@@ -166,7 +166,6 @@ CREATE TABLE rowpost._backfill (
     rows_estimated bigint,
     last_error text,
     started_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
-    rows_read bigint DEFAULT 0 NOT NULL,
     CONSTRAINT _backfill_state_check CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
 );
 
@@ -181,13 +180,14 @@ CREATE FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost._captur
     SET enable_seqscan TO 'off'
     AS $$
 DECLARE
-    in_chunk bigint := sent;
+    in_chunk bigint;
 BEGIN
+    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
     IF c.filter IS NOT NULL OR EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id) THEN
         EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO in_chunk;
+        INSERT INTO _backfill_progress AS p VALUES (b.id, in_chunk)
+        ON CONFLICT (backfill_id) DO UPDATE SET rows_read = p.rows_read + in_chunk;
     END IF;
-    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent, rows_read = rows_read + in_chunk
-    WHERE id = b.id;
 END $$;
 
 
@@ -836,7 +836,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "17129", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17129", "name": "public.products", "epoch": "17129 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": false, "filter": null, "source": "17148", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17148", "name": "public.products", "epoch": "17148 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -966,7 +966,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17136", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17136", "name": "public.Stock", "epoch": "17136 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17155", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17155", "name": "public.Stock", "epoch": "17155 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1066,8 +1066,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17363, '{"id": 1}');
-            was := _with_former_names(was, 17363, '{"id": 1}');
+            image := _with_former_names(image, 17382, '{"id": 1}');
+            was := _with_former_names(was, 17382, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1084,8 +1084,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17370, '{"id": 1}');
-            was := _with_former_names(was, 17370, '{"id": 1}');
+            image := _with_former_names(image, 17389, '{"id": 1}');
+            was := _with_former_names(was, 17389, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1102,8 +1102,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17382, '{"about": 1}');
-            was := _with_former_names(was, 17382, '{"about": 1}');
+            image := _with_former_names(image, 17401, '{"about": 1}');
+            was := _with_former_names(was, 17401, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1174,7 +1174,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": false, "filter": null, "source": "17482", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17482", "name": "public.orders", "epoch": "17482 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": false, "filter": null, "source": "17501", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17501", "name": "public.orders", "epoch": "17501 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1303,7 +1303,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": false, "filter": null, "source": "17580", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17580", "name": "shop.item", "epoch": "17580 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": false, "filter": null, "source": "17599", "columns": null, "granted": [], "key_lost": false, "narrowed": false, "observed": {"oid": "17599", "name": "shop.item", "epoch": "17599 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1384,8 +1384,7 @@ CREATE TABLE rowpost._queue (
     paused boolean DEFAULT false NOT NULL,
     history_slot smallint DEFAULT 1 NOT NULL,
     outage text,
-    outage_since timestamp with time zone,
-    has_copy_sink boolean
+    outage_since timestamp with time zone
 );
 
 
@@ -4406,10 +4405,11 @@ CREATE FUNCTION rowpost._note_sink(queue text, is_copy boolean) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    UPDATE _queue SET has_copy_sink = is_copy
-    WHERE id = (
-        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}')) AND has_copy_sink IS DISTINCT FROM is_copy
-        FOR NO KEY UPDATE SKIP LOCKED);
+    INSERT INTO _sink (queue_id, is_copy)
+    SELECT id, is_copy FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}'))
+        AND NOT EXISTS (SELECT FROM _sink s WHERE queue_id = id AND s.is_copy = _note_sink.is_copy)
+    FOR NO KEY UPDATE SKIP LOCKED
+    ON CONFLICT (queue_id) DO UPDATE SET is_copy = excluded.is_copy;
 END $$;
 
 
@@ -4865,7 +4865,8 @@ BEGIN
 
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
-        format(CASE q.has_copy_sink WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
+        format(CASE (SELECT is_copy FROM _sink WHERE queue_id = q.id)
+            WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
             ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
             _shell_word(q.name), _shell_word(c.source::text))
     FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id UNION SELECT _drift(stored, c)) reasons HAVING count(*) > 0;
@@ -6109,8 +6110,10 @@ CREATE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
     WITH restarted AS (
-        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0, rows_read = 0
+        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0
         WHERE capture_id = of_capture AND state = 'running' RETURNING id
+    ), progress AS (
+        DELETE FROM _backfill_progress WHERE backfill_id IN (TABLE restarted)
     )
     DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
 $$;
@@ -9693,6 +9696,16 @@ ALTER TABLE rowpost._backfill ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 
 
 --
+-- Name: _backfill_progress; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._backfill_progress (
+    backfill_id bigint NOT NULL,
+    rows_read bigint NOT NULL
+);
+
+
+--
 -- Name: _backfill_skip; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -11091,6 +11104,16 @@ ALTER TABLE rowpost._shape ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 
 
 --
+-- Name: _sink; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._sink (
+    queue_id integer NOT NULL,
+    is_copy boolean NOT NULL
+);
+
+
+--
 -- Name: _suspicion; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -11156,13 +11179,14 @@ CREATE VIEW rowpost.backfills WITH (security_barrier='true') AS
     COALESCE(failures.failed, (0)::bigint) AS rows_failed,
         CASE
             WHEN b.walked THEN (1)::double precision
-            WHEN (b.rows_estimated > 0) THEN LEAST((0.99)::double precision, ((GREATEST(b.rows_read, b.rows_sent))::double precision / (b.rows_estimated)::double precision))
+            WHEN (b.rows_estimated > 0) THEN LEAST((0.99)::double precision, ((GREATEST(p.rows_read, b.rows_sent))::double precision / (b.rows_estimated)::double precision))
             ELSE NULL::double precision
         END AS share_done
-   FROM ((((((rowpost._backfill b
+   FROM (((((((rowpost._backfill b
      JOIN rowpost._capture c ON ((c.id = b.capture_id)))
      JOIN rowpost._queue q ON ((q.id = c.queue_id)))
      LEFT JOIN rowpost._backfill_filter f ON ((f.backfill_id = b.id)))
+     LEFT JOIN rowpost._backfill_progress p ON ((p.backfill_id = b.id)))
      LEFT JOIN failures ON ((failures.backfill_id = b.id)))
      LEFT JOIN pg_class r ON ((r.oid = (c.source)::oid)))
      LEFT JOIN pg_namespace n ON ((n.oid = r.relnamespace)))
@@ -11595,11 +11619,11 @@ ALTER TABLE ONLY rowpost._history_5 ATTACH PARTITION rowpost._history_5_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2026-12-29T11:44:55.068486+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T11:44:54.227629+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2026-12-29T11:44:59.021352+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2026-12-29T11:44:47.416788+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2026-12-29T11:44:54.263876+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-01T08:13:42.561952+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-01T08:13:42.297723+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-01T08:13:43.648361+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-01T08:13:41.660966+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-01T08:13:42.307301+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -11617,42 +11641,42 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "alway
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.090042+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.101983+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.1096+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.175029+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2026-12-29T11:44:52.549313+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T12:44:53.1984+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:52.54981+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:52.606876+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.381573+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382028+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382063+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382087+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:47.382113+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278543+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278611+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278619+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.278625+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:51.27863+00:00", "processed_at": "2026-12-29T11:44:52.208734+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:53.466507+00:00", "processed_at": "2026-12-29T11:44:53.959586+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:52.54995+00:00", "processed_at": "2026-12-29T11:44:53.996387+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:52.549898+00:00", "processed_at": "2026-12-29T11:44:53.435523+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop": "south"}, "txid": 754, "after": {"sku": "8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:54.176605+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.213258+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.236241+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2026-12-29T11:44:55.187022+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2026-12-29T11:44:55.227852+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T11:44:55.671711+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:57.862759+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2026-12-29T11:44:55.672579+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T11:44:55.673891+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2026-12-29T11:44:55.672511+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.671711+00:00", "processed_at": "2026-12-29T11:44:57.664276+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.673891+00:00", "processed_at": "2026-12-29T11:44:57.664276+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:55.672511+00:00", "processed_at": "2026-12-29T11:44:57.668586+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:59.127779+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2026-12-29T11:44:59.127836+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2026-12-29T11:44:58.193096+00:00", "processed_at": null, "next_attempt_at": "2026-12-29T12:44:58.809668+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.24446+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.246735+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.24831+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.273536+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-01T08:13:41.905905+00:00", "processed_at": null, "next_attempt_at": "2027-01-01T09:13:42.0268+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T08:13:41.906228+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.920695+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.635447+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.635955+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.636019+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.636097+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.636147+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.801236+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.801284+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.801293+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.801298+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:41.801303+00:00", "processed_at": "2027-01-01T08:13:41.827828+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.0793+00:00", "processed_at": "2027-01-01T08:13:42.197544+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T08:13:41.90635+00:00", "processed_at": "2027-01-01T08:13:42.203013+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T08:13:41.906298+00:00", "processed_at": "2027-01-01T08:13:42.067946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "55992886-71b5-4a0e-9b4c-741db75f2b37", "shop": "south"}, "txid": 754, "after": {"sku": "55992886-71b5-4a0e-9b4c-741db75f2b37", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.275197+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.591887+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.601516+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2027-01-01T08:13:42.584186+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-01T08:13:42.598758+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T08:13:42.791252+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:43.282329+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T08:13:42.792364+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T08:13:42.793421+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T08:13:42.792211+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.791252+00:00", "processed_at": "2027-01-01T08:13:43.234704+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.793421+00:00", "processed_at": "2027-01-01T08:13:43.234704+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:42.792211+00:00", "processed_at": "2027-01-01T08:13:43.235245+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:43.671522+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T08:13:43.671563+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-01T08:13:43.439578+00:00", "processed_at": null, "next_attempt_at": "2027-01-01T09:13:43.595086+00:00"}');
 
 
 --
@@ -11668,11 +11692,11 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT about FROM changed", "queu
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:05.449456"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:05.392155"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:04.372286"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.757327"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.485896"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.55291"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.527535"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.216302"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.538159"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.14532"}');
 
 
 --
@@ -11735,19 +11759,19 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'c581419e-9cc9-4942-b975-b65d7be1ad2a');
-INSERT INTO public.stock_all VALUES ('south', '8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a');
+INSERT INTO public.stock_all VALUES ('north', 'a727aa14-d4e1-4dd7-8d88-684b11cf8a15');
+INSERT INTO public.stock_all VALUES ('south', '55992886-71b5-4a0e-9b4c-741db75f2b37');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2026-12-29 11:44:47.416788+00', 5);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2026-12-29 11:44:54.227629+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2026-12-29 11:44:54.263876+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2026-12-29 11:44:55.068486+00', 0);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2026-12-29 11:44:59.021352+00', 4);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-01 08:13:41.660966+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-01 08:13:42.297723+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-01 08:13:42.307301+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-01 08:13:42.561952+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-01 08:13:43.648361+00');
 
 
 --
@@ -11755,6 +11779,14 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 --
 
 INSERT INTO rowpost._backfill_filter VALUES (5, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+
+
+--
+-- Data for Name: _backfill_progress; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._backfill_progress VALUES (1, 5);
+INSERT INTO rowpost._backfill_progress VALUES (5, 4);
 
 
 --
@@ -11767,12 +11799,12 @@ INSERT INTO rowpost._backfill_filter VALUES (5, 'id % 2 = 0', '((id % 2) = 0)', 
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "17129", "name": "public.products", "epoch": "17129 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17129": {"file": "17129", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17136", "name": "public.Stock", "epoch": "17136 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17136": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17141": {"file": "17141", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "17148", "name": "public.retired", "epoch": "17148 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17148": {"file": "17148", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17580", "name": "shop.item", "epoch": "17580 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17580": {"file": "17580", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', false, '{id,title,name,rate,note}', false, '{id}', '{exact}', false, '{}', '{"oid": "17387", "name": "public.book_doc", "view": {"names": "9a22b07229bce8d110d9993598fb0474", "query": "2ab00c8de90bd9442d9670a4b48a5140", "tables": {"1": {"oid": "17363", "name": "public.author", "epoch": "17363 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17370", "name": "public.book", "epoch": "17370 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17382", "name": "public.note", "epoch": "17382 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false}, "epoch": "17387 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17363": {"file": "17363", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17370": {"file": "17370", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17382": {"file": "17382", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17482", "name": "public.orders", "epoch": "17482 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17482": {"file": "17482", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, false, '{id,name,price,tags}', false, '{id}', '{exact}', false, '{}', '{"oid": "17148", "name": "public.products", "epoch": "17148 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17148": {"file": "17148", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', false, '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17155", "name": "public.Stock", "epoch": "17155 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17155": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17160": {"file": "17160", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, false, '{id}', false, '{id}', '{exact}', false, '{}', '{"oid": "17167", "name": "public.retired", "epoch": "17167 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17167": {"file": "17167", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17599", "name": "shop.item", "epoch": "17599 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17599": {"file": "17599", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', false, '{id,title,name,rate,note}', false, '{id}', '{exact}', false, '{}', '{"oid": "17406", "name": "public.book_doc", "view": {"names": "9a22b07229bce8d110d9993598fb0474", "query": "28fd0112081a7176e67892a941355db7", "tables": {"1": {"oid": "17382", "name": "public.author", "epoch": "17382 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17389", "name": "public.book", "epoch": "17389 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17401", "name": "public.note", "epoch": "17401 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false}, "epoch": "17406 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17382": {"file": "17382", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17389": {"file": "17389", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17401": {"file": "17401", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}');
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, false, '{id,name}', false, '{id}', '{exact}', false, '{}', '{"oid": "17501", "name": "public.orders", "epoch": "17501 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17501": {"file": "17501", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}');
 
 
 --
@@ -11786,8 +11818,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (36, '2026-12-29 11:44:55.255149+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (37, '2026-12-29 11:44:55.255305+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (36, '2027-01-01 08:13:42.611284+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (37, '2027-01-01 08:13:42.611513+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -11808,19 +11840,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2026-12-29 11:44:47.381573+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2026-12-29 11:44:47.382028+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2026-12-29 11:44:47.382063+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2026-12-29 11:44:47.382087+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2026-12-29 11:44:47.382113+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2026-12-29 11:44:51.278543+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2026-12-29 11:44:51.278611+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2026-12-29 11:44:51.278619+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2026-12-29 11:44:51.278625+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2026-12-29 11:44:51.27863+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2026-12-29 11:44:52.208734+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2026-12-29 11:44:52.549898+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2026-12-29 11:44:53.435523+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2026-12-29 11:44:53.466507+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:53.959586+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-29 11:44:52.54995+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2026-12-29 11:44:53.996387+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-01 08:13:41.635447+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-01 08:13:41.635955+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-01 08:13:41.636019+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-01 08:13:41.636097+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-01 08:13:41.636147+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2027-01-01 08:13:41.801236+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2027-01-01 08:13:41.801284+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2027-01-01 08:13:41.801293+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2027-01-01 08:13:41.801298+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2027-01-01 08:13:41.801303+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 08:13:41.827828+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2027-01-01 08:13:41.906298+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-01 08:13:42.067946+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2027-01-01 08:13:42.0793+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:42.197544+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2027-01-01 08:13:41.90635+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-01 08:13:42.203013+00');
 
 
 --
@@ -11929,9 +11961,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2026-12-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 11:44:55.671711+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:57.664276+00');
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2026-12-29 11:44:55.673891+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2026-12-29 11:44:57.664276+00');
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2026-12-29 11:44:55.672511+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2026-12-29 11:44:57.668586+00');
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2027-01-01 08:13:42.791252+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:43.234704+00');
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2027-01-01 08:13:42.793421+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-01 08:13:43.234704+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2027-01-01 08:13:42.792211+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-01 08:13:43.235245+00');
 
 
 --
@@ -12080,9 +12112,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 4, 'public.note', '
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2026-12-29 11:44:52.549313+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2026-12-29 12:44:53.1984+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2026-12-29 11:44:52.54981+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29 11:44:52.606876+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2027-01-01 08:13:41.905905+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-01 09:13:42.0268+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2027-01-01 08:13:41.906228+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2027-01-01 08:13:41.920695+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -12101,16 +12133,16 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2026-12-29
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2026-12-29 11:44:55.672579+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2026-12-29 11:44:55.673891+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2026-12-29 11:44:55.672511+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2027-01-01 08:13:42.792364+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2027-01-01 08:13:42.793421+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2027-01-01 08:13:42.792211+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 11:44:58.193096+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2026-12-29 12:44:58.809668+00', true);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2027-01-01 08:13:43.439578+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-01 09:13:43.595086+00', true);
 
 
 --
@@ -12129,10 +12161,10 @@ INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2026-12-29 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2026-12-29 11:44:54.090042+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2026-12-29 11:44:54.101983+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2026-12-29 11:44:54.1096+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-29 11:44:54.175029+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2027-01-01 08:13:42.24446+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-01 08:13:42.246735+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2027-01-01 08:13:42.24831+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2027-01-01 08:13:42.273536+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12157,7 +12189,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2026-12-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, 3583033889099677976, 754, '2026-12-29 11:44:54.176605+00', 3, 72, 0, 'c', '"sku"=>"8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop"=>"south"', '"sku"=>"8c5feb66-f97d-4221-bc93-6e8a4ccc1d2a", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 2645785908840607904, 754, '2027-01-01 08:13:42.275197+00', 3, 72, 0, 'c', '"sku"=>"55992886-71b5-4a0e-9b4c-741db75f2b37", "shop"=>"south"', '"sku"=>"55992886-71b5-4a0e-9b4c-741db75f2b37", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12182,8 +12214,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, 3583033889099677976, 754, '2026-12-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2026-12-29 11:44:55.213258+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-29 11:44:55.236241+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2027-01-01 08:13:42.591887+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2027-01-01 08:13:42.601516+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -12208,8 +12240,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2026-12-2
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2026-12-29 11:44:55.671711+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12-29 11:44:57.862759+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2027-01-01 08:13:42.791252+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2027-01-01 08:13:43.282329+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
 
 
 --
@@ -12234,8 +12266,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2026-12
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2026-12-29 11:44:59.127779+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-29 11:44:59.127836+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2027-01-01 08:13:43.671522+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2027-01-01 08:13:43.671563+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -12254,97 +12286,106 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2026-12-2
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'c22b3e48-03b4-4c6b-a962-59680d37c1ad', 2, '00:00:00', true, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b9607588-deeb-4857-9f8b-a02d38e23463', 4, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'f6043400-37b5-4afd-a711-50adba3848c0', 2, '100 years', false, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'b7063627-31f2-4c44-956f-65ded0d3ade1', 2, '100 years', false, 1, NULL, NULL, false);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '4d1bb221-39e2-42cc-8e12-5e6b4004e224', 2, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '4bb7b9eb-e765-434c-b0b1-b369bf90efef', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '7cd9acd2-a745-4c6e-bd75-64a12dfd9115', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '212086e8-dadf-4ebe-9d47-19137ed463d8', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '304c300f-5ec5-4c97-8acd-c0586c8547a7', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '6a63c5c8-80a9-4df1-8631-92fbbca2420c', 2, '100 years', false, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2026-12-29 11:44:57.842752+00', '2026-12-29 11:44:57.851042+00');
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-01 08:13:43.274434+00', '2027-01-01 08:13:43.278146+00');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2026-12-29 11:44:46.922333+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2026-12-29 11:44:46.933782+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2026-12-29 11:44:46.940637+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2026-12-29 11:44:46.945096+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2026-12-29 11:44:46.948456+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2026-12-29 11:44:46.950199+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2026-12-29 11:44:46.95192+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2026-12-29 11:44:46.953489+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2026-12-29 11:44:46.956274+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2026-12-29 11:44:47.035163+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2026-12-29 11:44:47.038632+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2026-12-29 11:44:47.041879+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2026-12-29 11:44:47.048342+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2026-12-29 11:44:47.050931+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2026-12-29 11:44:47.058095+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2026-12-29 11:44:47.059845+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2026-12-29 11:44:47.062739+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2026-12-29 11:44:47.065508+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2026-12-29 11:44:54.404004+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2026-12-29 11:44:54.427731+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2026-12-29 11:44:54.433171+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2026-12-29 11:44:54.438025+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2026-12-29 11:44:54.440617+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2026-12-29 11:44:54.449606+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2026-12-29 11:44:54.456367+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2026-12-29 11:44:54.4601+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2026-12-29 11:44:54.463891+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2026-12-29 11:44:55.406867+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2026-12-29 11:44:55.421207+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2026-12-29 11:44:55.430477+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2026-12-29 11:44:55.436312+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2026-12-29 11:44:55.44364+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2026-12-29 11:44:55.45026+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2026-12-29 11:44:55.457327+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2026-12-29 11:44:55.465922+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2026-12-29 11:44:55.470295+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2026-12-29 11:44:57.957302+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2026-12-29 11:44:57.963472+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2026-12-29 11:44:57.968429+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2026-12-29 11:44:57.974208+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2026-12-29 11:44:57.98105+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2026-12-29 11:44:57.984247+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2026-12-29 11:44:57.988722+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2026-12-29 11:44:57.991474+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2026-12-29 11:44:57.994853+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-01 08:13:41.429245+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-01 08:13:41.433174+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-01 08:13:41.435734+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-01 08:13:41.43772+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-01 08:13:41.439461+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-01 08:13:41.441126+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-01 08:13:41.442598+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-01 08:13:41.443963+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-01 08:13:41.445499+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-01 08:13:41.487983+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-01 08:13:41.490411+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-01 08:13:41.492844+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-01 08:13:41.494694+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-01 08:13:41.49619+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-01 08:13:41.497626+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-01 08:13:41.499013+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-01 08:13:41.500484+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-01 08:13:41.501995+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-01 08:13:42.35333+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-01 08:13:42.358308+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-01 08:13:42.361912+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-01 08:13:42.364743+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-01 08:13:42.367035+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-01 08:13:42.369222+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-01 08:13:42.37163+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-01 08:13:42.373921+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-01 08:13:42.376156+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-01 08:13:42.652129+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-01 08:13:42.657264+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-01 08:13:42.660874+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-01 08:13:42.663773+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-01 08:13:42.665961+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-01 08:13:42.667986+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-01 08:13:42.670333+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-01 08:13:42.672462+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-01 08:13:42.674571+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-01 08:13:43.323739+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-01 08:13:43.329011+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-01 08:13:43.332762+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-01 08:13:43.335578+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-01 08:13:43.33837+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-01 08:13:43.340595+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-01 08:13:43.342682+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-01 08:13:43.344188+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-01 08:13:43.345788+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17129", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17148", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17136", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17387", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17482", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17580", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17148", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17167", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17155", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17406", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17501", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17599", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+
+
+--
+-- Data for Name: _sink; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._sink VALUES (1, true);
+INSERT INTO rowpost._sink VALUES (4, false);
+INSERT INTO rowpost._sink VALUES (5, true);
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2026-12-29 11:44:55.240893+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (33, '2026-12-29 11:44:55.240893+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (35, '2026-12-29 11:44:55.250789+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (32, '2027-01-01 08:13:42.606157+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2027-01-01 08:13:42.606157+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (35, '2027-01-01 08:13:42.607586+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2026-12-29 11:44:47.39382+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2027-01-01 08:13:41.642485+00');
 
 
 --
@@ -12366,123 +12407,123 @@ INSERT INTO rowpost._view VALUES (4, ' SELECT b.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2026-12-29 11:44:55.187022+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2026-12-29 11:44:55.227852+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-01 08:13:42.584186+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-01 08:13:42.598758+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2026-12-29 11:44:41.888757', 201, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', 217307044, 'postgres', '2026-12-29 11:44:41.888757', 156, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2026-12-29 11:44:41.888757', 38, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2026-12-29 11:44:41.888757', 16, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2026-12-29 11:44:41.888757', 27, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 2019315301, 'postgres', '2026-12-29 11:44:41.888757', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2026-12-29 11:44:41.888757', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1958945219, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2026-12-29 11:44:41.888757', 26, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2026-12-29 11:44:41.888757', 27, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2026-12-29 11:44:41.888757', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2026-12-29 11:44:41.888757', 17, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2026-12-29 11:44:41.888757', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2026-12-29 11:44:41.888757', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1484721669, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2026-12-29 11:44:41.888757', 33, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2026-12-29 11:44:41.888757', 21, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2026-12-29 11:44:41.888757', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2026-12-29 11:44:41.888757', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2026-12-29 11:44:41.888757', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2026-12-29 11:44:41.888757', 13, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2026-12-29 11:44:41.888757', 29, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -1220020002, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2026-12-29 11:44:41.888757', 14, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2026-12-29 11:44:41.888757', 27, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2026-12-29 11:44:41.888757', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2026-12-29 11:44:41.888757', 19, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2026-12-29 11:44:41.888757', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1217426021, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2026-12-29 11:44:41.888757', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1996069046, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2026-12-29 11:44:41.888757', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2026-12-29 11:44:41.888757', 12, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2026-12-29 11:44:41.888757', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2026-12-29 11:44:41.888757', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -722637186, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2026-12-29 11:44:41.888757', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2026-12-29 11:44:41.888757', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2026-12-29 11:44:41.888757', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 1002099638, 'postgres', '2026-12-29 11:44:41.888757', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2026-12-29 11:44:41.888757', 11, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2026-12-29 11:44:41.888757', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2026-12-29 11:44:41.888757', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-01 08:13:40.832367', 45, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', 868370586, 'postgres', '2027-01-01 08:13:40.832367', 27, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 567609163, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1701425325, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1484721669, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -1220020002, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -347948677, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2027-01-01 08:13:40.832367', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -722637186, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2027-01-01 08:13:40.832367', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-01 08:13:40.832367', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-01 08:13:40.832367', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2027-01-01 08:13:40.832367', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-01 08:13:40.832367', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-01 08:13:40.832367', 1, true);
 
 
 --
@@ -12716,6 +12757,14 @@ ALTER TABLE ONLY rowpost._backfill_filter
 
 ALTER TABLE ONLY rowpost._backfill
     ADD CONSTRAINT _backfill_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _backfill_progress _backfill_progress_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._backfill_progress
+    ADD CONSTRAINT _backfill_progress_pkey PRIMARY KEY (backfill_id);
 
 
 --
@@ -13076,6 +13125,14 @@ ALTER TABLE ONLY rowpost._segment
 
 ALTER TABLE ONLY rowpost._shape
     ADD CONSTRAINT _shape_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _sink _sink_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._sink
+    ADD CONSTRAINT _sink_pkey PRIMARY KEY (queue_id);
 
 
 --
@@ -13475,6 +13532,14 @@ ALTER TABLE ONLY rowpost._backfill_filter
 
 
 --
+-- Name: _backfill_progress _backfill_progress_backfill_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._backfill_progress
+    ADD CONSTRAINT _backfill_progress_backfill_id_fkey FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _backfill_skip _backfill_skip_backfill_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -13536,6 +13601,14 @@ ALTER TABLE ONLY rowpost._segment
 
 ALTER TABLE ONLY rowpost._shape
     ADD CONSTRAINT _shape_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _sink _sink_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._sink
+    ADD CONSTRAINT _sink_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
 
 
 --
