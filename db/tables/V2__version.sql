@@ -100,7 +100,7 @@ CREATE TABLE rowpost._backfill_filter (
     columns     text[] NOT NULL -- see _typed_columns
 );
 
--- How many rows a backfill has read, including those that a filter left out. With no filter it has no row here.
+-- How many rows a backfill has read, including those that a filter left out.
 CREATE TABLE rowpost._backfill_progress (
     backfill_id bigint PRIMARY KEY REFERENCES rowpost._backfill ON DELETE CASCADE,
     rows_read   bigint NOT NULL

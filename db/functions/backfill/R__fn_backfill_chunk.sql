@@ -40,14 +40,14 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off AS $$
 DECLARE
-    in_chunk bigint;
+    in_chunk bigint := sent;
 BEGIN
-    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
     IF c.filter IS NOT NULL OR EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id) THEN
         EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO in_chunk;
-        INSERT INTO _backfill_progress AS p VALUES (b.id, in_chunk)
-        ON CONFLICT (backfill_id) DO UPDATE SET rows_read = p.rows_read + in_chunk;
     END IF;
+    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
+    INSERT INTO _backfill_progress AS p VALUES (b.id, b.rows_sent + in_chunk) -- Version 1 counted only the rows that it sent.
+    ON CONFLICT (backfill_id) DO UPDATE SET rows_read = p.rows_read + in_chunk;
 END $$;
 
 -- Queues the next chunk.

@@ -229,7 +229,7 @@ class UpgradeTest {
                 .isEqualTo(IntStream.rangeClosed(1, rows).boxed().toList());
     }
 
-    /** A later release can alter a table that claims use only if a claim that waits for its lanes has locked nothing else. */
+    /** A claim that waits for its lanes must hold no other lock, or the migration could not alter {@code _queue}. */
     @Test
     void aMigrationThatLocksTheLanesFirstSucceedsAtOnceBetweenTwoClaims() {
         Migrator.migrate(db.dataSource());

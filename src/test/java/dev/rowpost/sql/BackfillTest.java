@@ -92,6 +92,22 @@ class BackfillTest {
     }
 
     @Test
+    void theShareCountsEveryChunkWhenAFilterComesAndGoes() {
+        String stepWith =
+                "SELECT rowpost.capture('q', 't', filter => %s, replace => true); SELECT rowpost._backfill_step('q', 50)";
+        db.run("ANALYZE t; SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        db.run("SELECT rowpost._backfill_step('q', 50)");
+
+        db.run(stepWith.formatted("'id % 10 = 0'"));
+        assertThat(db.text("SELECT rows_sent, share_done FROM rowpost.backfills"))
+                .isEqualTo("55|0.4");
+
+        db.run(stepWith.formatted("NULL"));
+        assertThat(db.text("SELECT rows_sent, share_done FROM rowpost.backfills"))
+                .isEqualTo("105|0.6");
+    }
+
+    @Test
     void queuesNoMoreWhileManyEventsArePending() {
         scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
         db.run("SELECT rowpost._backfill_step('q', 10) FROM generate_series(1, 10)");

@@ -1,6 +1,6 @@
 UPDATE rowpost._installation SET version = 999;
 
--- Running claims use the tables below. This waits for them, and keeps out new ones. The application never locks a lane.
+-- Running claims use the tables below. This waits for them, and keeps out new ones. The application's writes never lock a lane.
 DO $$
 DECLARE
     short constant text := current_setting('lock_timeout');
