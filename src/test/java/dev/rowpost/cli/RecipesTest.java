@@ -1,5 +1,6 @@
 package dev.rowpost.cli;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -129,8 +130,7 @@ class RecipesTest {
                 .contains("2h");
         assertThat(blocks("docs/replay.md", "sql")).map(db::number).containsExactly(4L, 4L);
 
-        CompletableFuture<Cli> replay = CompletableFuture.supplyAsync(
-                () -> run("replay", "partner", "--id", id), task -> new Thread(task).start());
+        CompletableFuture<Cli> replay = inBackground(() -> run("replay", "partner", "--id", id));
         await().until(() -> db.number("SELECT pending FROM rowpost.queues WHERE queue = 'partner'") == 1);
         run("run", "--until-idle", "--queue", "partner").succeeded();
 

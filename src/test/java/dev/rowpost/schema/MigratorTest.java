@@ -1,5 +1,6 @@
 package dev.rowpost.schema;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -46,8 +47,8 @@ class MigratorTest {
                 db.session().run("BEGIN; SELECT pg_advisory_xact_lock(" + MigrationTransaction.ADVISORY_LOCK + ")");
         db.run("ALTER DATABASE " + db.name() + " SET default_transaction_isolation = serializable");
         db.run("ALTER DATABASE " + db.name() + " SET lock_timeout = 1");
-        CompletableFuture<Migrator.Result> first = inBackground(new Migrator(db.dataSource()));
-        CompletableFuture<Migrator.Result> second = inBackground(new Migrator(db.dataSource()));
+        CompletableFuture<Migrator.Result> first = inBackground(new Migrator(db.dataSource())::upgrade);
+        CompletableFuture<Migrator.Result> second = inBackground(new Migrator(db.dataSource())::upgrade);
         await().until(() -> waitingForLocks() == 2);
 
         gate.run("COMMIT");
@@ -123,7 +124,8 @@ class MigratorTest {
     void anUpgradeGivesWayToWritersAndSucceedsLater() {
         Migrator.migrate(db.dataSource());
         Session report = db.session().run("BEGIN; TABLE rowpost._queue");
-        CompletableFuture<Migrator.Result> upgrade = inBackground(NextRelease.migrator(db, Duration.ofMinutes(1)));
+        CompletableFuture<Migrator.Result> upgrade =
+                inBackground(NextRelease.migrator(db, Duration.ofMinutes(1))::upgrade);
         await().pollInterval(Duration.ofMillis(10)).until(() -> waitingForLocks() == 1);
 
         // This queues behind the upgrade's request, and would wait for the report if that request stayed.
@@ -178,9 +180,5 @@ class MigratorTest {
     private long waitingForLocks() {
         return db.number(
                 "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
-    }
-
-    private static CompletableFuture<Migrator.Result> inBackground(Migrator migrator) {
-        return CompletableFuture.supplyAsync(migrator::upgrade, task -> new Thread(task).start());
     }
 }

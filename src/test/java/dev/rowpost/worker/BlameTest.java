@@ -1,5 +1,6 @@
 package dev.rowpost.worker;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -244,8 +245,7 @@ class BlameTest {
         });
         db.run("INSERT INTO t VALUES (1, 'a')");
         SteppedWorker worker = Workers.open(db, "q", handler);
-        CompletableFuture<Integer> first =
-                CompletableFuture.supplyAsync(worker::pass, task -> new Thread(task).start());
+        CompletableFuture<Integer> first = inBackground(worker::pass);
         entered.join();
         db.run(
                 "SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity WHERE datname = current_database() AND state = 'idle in transaction'");

@@ -1,5 +1,6 @@
 package dev.rowpost.sink.postgres;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -41,7 +42,7 @@ class FirstLoadTest {
 
     private CompletableFuture<?> stopAtRow50(SteppedWorker worker) {
         copy.run("SELECT pg_advisory_lock(50)");
-        CompletableFuture<?> load = CompletableFuture.runAsync(worker::pass, task -> new Thread(task).start());
+        CompletableFuture<?> load = inBackground(worker::pass);
         await().until(() -> copy.number(
                         "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
                 == 1);
@@ -117,7 +118,7 @@ class FirstLoadTest {
         CompletableFuture<?> load = stopAtRow50(worker);
 
         early.run("COMMIT");
-        CompletableFuture<?> other = CompletableFuture.runAsync(worker()::pass, task -> new Thread(task).start());
+        CompletableFuture<?> other = inBackground(worker()::pass);
         await().until(() -> source.number(
                         "SELECT count(*) FROM pg_locks WHERE relation = 'rowpost._lane_1'::regclass AND NOT granted"
                                 + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())")

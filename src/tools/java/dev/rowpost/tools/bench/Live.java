@@ -11,8 +11,9 @@ import java.util.Map;
 import java.util.Random;
 
 /**
- * Writers and a warm worker together. Rowpost's builds take turns, each idle while another is measured. Debezium runs
- * after them, alone, because it polls every few milliseconds when idle.
+ * Writers and a running worker together. Except in {@link #firstEvent}, the worker is warm, and Rowpost's builds take
+ * turns, each idle while another is measured. Debezium runs after them, alone, because it polls every few milliseconds
+ * when idle.
  */
 final class Live {
     /** Rows that a process handles before its latency is measured, so that the JIT is done with it. */
