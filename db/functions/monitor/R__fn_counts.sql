@@ -8,28 +8,29 @@ DECLARE
     share numeric;
     unclaimed bigint;
     oldest timestamptz;
-    of_views record;
     replay_start timestamptz;
 BEGIN
     IF q.id IS NULL THEN
         RETURN;
     END IF;
     SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
+    -- One statement, so that a change which a worker moves on meanwhile is counted once.
     EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), count(*) FILTER (WHERE status IN ('covered', 'waiting')),
-            count(*) FILTER (WHERE status = 'retrying'), count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
-            count(*) FILTER (WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ')),
-            least(min(captured_at) FILTER (WHERE status = 'covered'), (
+        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
+            parked.awaiting_route, of_views.pending,
+            least(parked.oldest, of_views.oldest, (
                 SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane AND coalesce(backfill_id, 0) >= 0 ORDER BY id LIMIT 1))
                 FROM _lane_%1$s l))
-        FROM _parked_%1$s
+        FROM _view_counts(%1$s) of_views, (
+            SELECT count(*) FILTER (WHERE status IN ('covered', 'waiting')), count(*) FILTER (WHERE status = 'retrying'),
+                count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
+                count(*) FILTER (WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ')),
+                min(captured_at) FILTER (WHERE status = 'covered')
+            FROM _parked_%1$s
+        ) parked (pending, retrying, held, failed, awaiting_route, oldest)
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
-        INTO unclaimed, pending, retrying, held, failed, awaiting_route, oldest;
-    of_views := _view_counts(q.id);
+        INTO unclaimed, pending, retrying, held, failed, awaiting_route, unbuilt, oldest;
     views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
-    unbuilt := of_views.pending;
-    oldest := least(oldest, of_views.oldest);
-    failed := failed + of_views.failed;
     pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
 
     replay_start := (SELECT min(started_at) FROM _replay r WHERE r.queue_id = q.id);

@@ -1,8 +1,9 @@
 -- What operators do with the changes, stale keys and failures of a queue's views, which count as its events.
 
 -- pending is the number of changed rows and stale keys, and oldest is when the first of them was captured.
+-- PARALLEL RESTRICTED lets the calling statement count a large backlog with several processes.
 CREATE OR REPLACE FUNCTION rowpost._view_counts(queue_id integer, OUT pending bigint, OUT failed bigint, OUT oldest timestamptz)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 BEGIN
     SELECT coalesce(sum(n), 0), (SELECT count(*) FROM _view_failure WHERE capture_id IN (SELECT _views_of(queue_id))), min(since)
     INTO pending, failed, oldest FROM _views_of(queue_id) capture, LATERAL (

@@ -1,12 +1,15 @@
 package dev.rowpost.view;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -164,6 +167,30 @@ class ViewDeliveryTest {
                 .isEqualTo("2|2|{public.doc}");
         assertThat(session.number("SELECT pg_stat_get_xact_function_calls('rowpost._view_counts'::regproc)"))
                 .isOne();
+    }
+
+    @Test
+    void aDocumentThatIsBuiltDuringTheCountIsStillPending() {
+        library.capture(Library.FILM_DOC).run("UPDATE film SET title = 'New' WHERE id = 3");
+        db.run("SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link");
+        // The policy stops the count of events after it has taken its snapshot.
+        db.run("""
+                CREATE POLICY stop ON rowpost._lane_1 USING (pg_advisory_xact_lock_shared(1) IS NOT NULL);
+                ALTER TABLE rowpost._lane_1 ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""");
+        Session builder = db.session()
+                .run(
+                        "BEGIN; SELECT pg_advisory_xact_lock(1), rowpost._build_step(capture_id, 10, 10) FROM rowpost._view");
+        Session monitor = db.session();
+        CompletableFuture<String> counts =
+                inBackground(() -> monitor.text("SELECT pending, unbuilt FROM rowpost.queues"));
+        await().until(() -> db.number(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'")
+                == 1);
+
+        builder.run("COMMIT");
+
+        assertThat(counts.join()).isEqualTo("1|1");
+        assertThat(db.text("SELECT pending, unbuilt FROM rowpost.queues")).isEqualTo("1|0");
     }
 
     @Test
