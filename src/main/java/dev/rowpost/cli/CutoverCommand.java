@@ -99,12 +99,16 @@ final class CutoverCommand extends Subcommand {
         return report.print(result, json.wanted());
     }
 
-    /** Returns the source's state from just before the queue was found empty, or had only failed events left. */
+    /**
+     * Returns the source's state from between two reads that found the queue empty, or with only failed events left. One
+     * read isn't enough, because a worker changes the state when it builds a view's document.
+     */
     private Cutover.WriteState awaitEmpty(Cutover cutover, Views views, Duration maxWait, CutoverReport report)
             throws SQLException, InterruptedException {
         long fewest = Long.MAX_VALUE;
         long mostSent = 0;
         long movedAt = System.nanoTime();
+        boolean wasEmpty = false;
         while (true) {
             List<BackfillStatus> backfills = views.backfills().stream()
                     .filter(one -> one.queue().equals(queue))
@@ -116,6 +120,10 @@ final class CutoverCommand extends Subcommand {
                     .orElseThrow();
             long left = status.pending() + status.retrying();
             if (left == 0 && backfills.stream().noneMatch(BackfillStatus::isRunning)) {
+                if (!wasEmpty) {
+                    wasEmpty = true;
+                    continue;
+                }
                 if (status.failed() + status.held() > 0) {
                     report.add(
                             Terminal.count(status.failed(), "event") + " failed, with " + status.held() + " held",
@@ -123,6 +131,7 @@ final class CutoverCommand extends Subcommand {
                 }
                 return state;
             }
+            wasEmpty = false;
             long sent = backfills.stream().mapToLong(BackfillStatus::rowsSent).sum();
             if (left < fewest || sent > mostSent) {
                 fewest = sent > mostSent ? left : Math.min(fewest, left);

@@ -169,6 +169,30 @@ class CutoverCommandTest {
     }
 
     @Test
+    void aViewsLastDocumentIsNoWriteToTheSource() {
+        configure("create_tables: true");
+        shop.insert(1, 3)
+                .db
+                .run("CREATE VIEW doc AS SELECT id, name FROM products")
+                .run("SELECT rowpost.capture_view('q', 'doc', '{id}'), rowpost.backfill('q')");
+        deliver();
+        shop.db.run("UPDATE products SET name = 'new' WHERE id = 1; DELETE FROM rowpost._pending_1");
+        target.run("UPDATE products SET name = 'new' WHERE id = 1; UPDATE doc SET name = 'new' WHERE id = 1");
+
+        // The cut-over stops just before it counts. Meanwhile this session does a worker's steps.
+        Session worker = shop.db.session().run("BEGIN; LOCK rowpost._segment");
+        Cli cutover = shop.start("cutover", "q");
+        await().until(() -> shop.db.number(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                > 0);
+        worker.run("SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link")
+                .run("SELECT rowpost._build_step(capture_id, 10, 10) FROM rowpost._view")
+                .run("DELETE FROM rowpost._pending_1; COMMIT");
+
+        assertThat(cutover.succeeded().out()).doesNotContain("the source changed");
+    }
+
+    @Test
     void doctorAndVerifyNameWhatMakesTheCopyDifferWithFixesThatRun() {
         String trigger = """
                 ; CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.at := clock_timestamp(); RETURN NEW; END';
