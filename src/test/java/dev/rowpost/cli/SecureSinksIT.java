@@ -184,7 +184,7 @@ class SecureSinksIT {
 
     private static String kafka(String topic, String authority, String login) {
         return """
-      queues: {q: {sink: {type: kafka, bootstrap_servers: '%s', topic: %s, properties: {
+      queues: {q: {sink: {type: kafka, bootstrap_servers: '%s', topic: %s, timeout: 20s, properties: {
       security.protocol: SASL_SSL, ssl.truststore.type: PEM, ssl.truststore.location: '%s',
       ssl.keystore.type: PEM, ssl.keystore.location: '%s', %s}}}}""".formatted(broker.saslAddress(), topic, files.path(authority), files.path("client.pem"), login)
                 .replace('\n', ' ');

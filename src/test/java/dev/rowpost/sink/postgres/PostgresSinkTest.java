@@ -271,7 +271,7 @@ class PostgresSinkTest extends Target {
         Sink sink = sink();
         send(sink, ITEMS.insert(1)).assertDelivered();
         db.run("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
-                + " WHERE datname = current_database() AND application_name = 'rowpost'");
+                + " WHERE datname = current_database() AND usename = current_user AND application_name = 'rowpost'");
         ScriptedBatch.of(ITEMS.insert(2)).sendTo(sink).assertDelivered();
     }
 

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -101,18 +99,16 @@ class PackagedShopTest {
     }
 
     private void start() throws IOException {
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
         shop = Jvm.start(
                 folder.resolve("log"),
                 "-jar",
                 "target/shop.jar",
                 "--server.address=127.0.0.1",
-                "--server.port=" + port,
+                "--server.port=0",
                 "--spring.datasource.url=" + database.url());
         await().atMost(Duration.ofSeconds(120)).until(() -> !shop.isAlive() || log().contains("Started Shop"));
         assertThat(shop.isAlive()).as(log()).isTrue();
+        port = Integer.parseInt(log().replaceFirst("(?s).*Tomcat started on port (\\d+).*", "$1"));
     }
 
     private String log() throws IOException {

@@ -33,9 +33,8 @@ class PoolTest {
 
     @Test
     void twentyBusyQueuesLeaveTheApplicationFourOfTenConnections() {
-        Database database = Database.migrated()
-                .run(
-                        "SELECT rowpost.create_queue('q' || n), rowpost.emit('q' || n, 't', 'k', '{}') FROM generate_series(1, 20) n");
+        Database database =
+                Database.migrated().run("SELECT rowpost.create_queue('q' || n) FROM generate_series(1, 20) n");
         // The placeholder gives each of the twenty beans its own queue.
         ApplicationContextRunner runner = Apps.on(database)
                 .withInitializer(app -> app.getBeanFactory()
@@ -47,6 +46,7 @@ class PoolTest {
 
         runner.run(app -> {
             try {
+                database.run("SELECT rowpost.emit('q' || n, 't', 'k', '{}') FROM generate_series(1, 20) n");
                 HikariDataSource pool = app.getBean(HikariDataSource.class);
                 await().until(() -> Slow.CALLS.get() == 3);
                 assertThat(pool.getMaximumPoolSize()).isEqualTo(10);

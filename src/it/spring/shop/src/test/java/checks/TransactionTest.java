@@ -70,11 +70,13 @@ class TransactionTest {
     void aFailureUndoesOnlyItsOwnWritesAndCallbacksWaitForTheRealCommit(String what, String message) {
         emit("first", what, "last");
 
-        Apps.stepped(database, Books.class).run(app -> {
-            assertThat(AopUtils.isAopProxy(app.getBean(Books.class))).isTrue();
-            assertThatThrownBy(() -> Apps.drain(app)).hasMessageContaining(message);
-            Apps.drain(app);
-        });
+        Apps.stepped(database, Books.class)
+                .withPropertyValues("rowpost.queues.q.retry.initial-delay=1h", "rowpost.queues.q.retry.max-delay=1h")
+                .run(app -> {
+                    assertThat(AopUtils.isAopProxy(app.getBean(Books.class))).isTrue();
+                    assertThatThrownBy(() -> Apps.drain(app)).hasMessageContaining(message);
+                    Apps.drain(app);
+                });
 
         assertThat(database.lines("TABLE books")).containsExactlyInAnyOrder("first", "last");
         assertThat(Books.CALLBACKS).containsOnly("first processed", what + " undone", "last processed");
