@@ -14,7 +14,7 @@ BEGIN
         RETURN;
     END IF;
     SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
-    -- One statement, so that a change which a worker moves on meanwhile is counted once.
+    -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
     EXECUTE format($sql$
         SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
             parked.awaiting_route, of_views.pending,

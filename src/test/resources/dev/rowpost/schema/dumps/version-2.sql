@@ -5218,7 +5218,7 @@ BEGIN
         RETURN;
     END IF;
     SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
-    -- One statement, so that a change which a worker moves on meanwhile is counted once.
+    -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
     EXECUTE format($sql$
         SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
             parked.awaiting_route, of_views.pending,
@@ -11620,11 +11620,11 @@ ALTER TABLE ONLY rowpost._history_5 ATTACH PARTITION rowpost._history_5_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-01T10:26:04.371814+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-01T10:26:04.142156+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-01T10:26:05.490146+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-01T10:26:03.413765+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-01T10:26:04.151344+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-01T10:46:51.014096+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-01T10:46:50.809173+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-01T10:46:52.185119+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-01T10:46:49.023671+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-01T10:46:50.81678+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -11642,42 +11642,42 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "alway
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.085084+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.087325+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.089059+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.116117+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-01T10:26:03.693005+00:00", "processed_at": null, "next_attempt_at": "2027-01-01T11:26:03.84085+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:26:03.693461+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.708181+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.385803+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.386339+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.386405+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.38646+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.386511+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.559091+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.559155+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.55917+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.55918+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.55919+00:00", "processed_at": "2027-01-01T10:26:03.590168+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:03.912954+00:00", "processed_at": "2027-01-01T10:26:04.037045+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:26:03.69372+00:00", "processed_at": "2027-01-01T10:26:04.041798+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:26:03.693582+00:00", "processed_at": "2027-01-01T10:26:03.894136+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "94e70fa0-195b-4cf4-b2ef-1a0840a007b9", "shop": "south"}, "txid": 754, "after": {"sku": "94e70fa0-195b-4cf4-b2ef-1a0840a007b9", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.117858+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.391934+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.398497+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2027-01-01T10:26:04.386807+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-01T10:26:04.396661+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T10:26:04.556878+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:05.097311+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:26:04.557535+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T10:26:04.55829+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T10:26:04.557456+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.556878+00:00", "processed_at": "2027-01-01T10:26:05.03911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.55829+00:00", "processed_at": "2027-01-01T10:26:05.03911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:04.557456+00:00", "processed_at": "2027-01-01T10:26:05.039981+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:05.516198+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:26:05.516239+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-01T10:26:05.260945+00:00", "processed_at": null, "next_attempt_at": "2027-01-01T11:26:05.433047+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.765589+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.767353+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.768584+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.787631+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-01T10:46:50.34769+00:00", "processed_at": null, "next_attempt_at": "2027-01-01T11:46:50.49045+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:46:50.347978+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.360791+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:48.996419+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:48.996989+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:48.99706+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:48.997113+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:48.997162+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.05456+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.054605+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.054612+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.054617+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.054622+00:00", "processed_at": "2027-01-01T10:46:50.261368+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.56721+00:00", "processed_at": "2027-01-01T10:46:50.712254+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:46:50.348117+00:00", "processed_at": "2027-01-01T10:46:50.72399+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:46:50.348061+00:00", "processed_at": "2027-01-01T10:46:50.552317+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "22951d66-ac3e-49f2-870c-b472502e9b38", "shop": "south"}, "txid": 754, "after": {"sku": "22951d66-ac3e-49f2-870c-b472502e9b38", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:50.788836+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:51.033928+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:51.03986+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: \"no number\"", "captured_at": "2027-01-01T10:46:51.028792+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-01T10:46:51.038124+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T10:46:51.184181+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:51.707957+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-01T10:46:51.184834+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T10:46:51.185534+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-01T10:46:51.184763+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:51.184181+00:00", "processed_at": "2027-01-01T10:46:51.652291+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:51.185534+00:00", "processed_at": "2027-01-01T10:46:51.652291+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:51.184763+00:00", "processed_at": "2027-01-01T10:46:51.653109+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:52.22646+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-01T10:46:52.226524+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-01T10:46:51.874991+00:00", "processed_at": null, "next_attempt_at": "2027-01-01T11:46:52.106982+00:00"}');
 
 
 --
@@ -11693,11 +11693,11 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT about FROM changed", "queu
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.53594"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.510866"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.244972"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.558069"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.135922"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.581886"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.568308"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.333154"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.674847"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.156524"}');
 
 
 --
@@ -11760,19 +11760,19 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '9a8001c4-60c1-4768-afa1-e9fc6e38c517');
-INSERT INTO public.stock_all VALUES ('south', '94e70fa0-195b-4cf4-b2ef-1a0840a007b9');
+INSERT INTO public.stock_all VALUES ('north', '2946af18-8b26-4ac6-a0d0-4a290575512a');
+INSERT INTO public.stock_all VALUES ('south', '22951d66-ac3e-49f2-870c-b472502e9b38');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-01 10:26:03.413765+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-01 10:26:04.142156+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-01 10:26:04.151344+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-01 10:26:04.371814+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-01 10:26:05.490146+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-01 10:46:49.023671+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-01 10:46:50.809173+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-01 10:46:50.81678+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-01 10:46:51.014096+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-01 10:46:52.185119+00');
 
 
 --
@@ -11819,8 +11819,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (36, '2027-01-01 10:26:04.404808+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (37, '2027-01-01 10:26:04.404959+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (36, '2027-01-01 10:46:51.046241+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (37, '2027-01-01 10:46:51.046416+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -11841,19 +11841,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-01 10:26:03.385803+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-01 10:26:03.386339+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-01 10:26:03.386405+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-01 10:26:03.38646+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-01 10:26:03.386511+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2027-01-01 10:26:03.559091+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2027-01-01 10:26:03.559155+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2027-01-01 10:26:03.55917+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2027-01-01 10:26:03.55918+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2027-01-01 10:26:03.55919+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:26:03.590168+00');
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2027-01-01 10:26:03.693582+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-01 10:26:03.894136+00');
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2027-01-01 10:26:03.912954+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:04.037045+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2027-01-01 10:26:03.69372+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-01 10:26:04.041798+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-01 10:46:48.996419+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-01 10:46:48.996989+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-01 10:46:48.99706+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-01 10:46:48.997113+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-01 10:46:48.997162+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 742, '2027-01-01 10:46:50.05456+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 742, '2027-01-01 10:46:50.054605+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 742, '2027-01-01 10:46:50.054612+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 742, '2027-01-01 10:46:50.054617+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 742, '2027-01-01 10:46:50.054622+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.261368+00');
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 747, '2027-01-01 10:46:50.348061+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-01 10:46:50.552317+00');
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 751, '2027-01-01 10:46:50.56721+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:50.712254+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2027-01-01 10:46:50.348117+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-01 10:46:50.72399+00');
 
 
 --
@@ -11962,9 +11962,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2027-01-01 10:26:04.556878+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:05.03911+00');
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2027-01-01 10:26:04.55829+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-01 10:26:05.03911+00');
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2027-01-01 10:26:04.557456+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-01 10:26:05.039981+00');
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 762, '2027-01-01 10:46:51.184181+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:51.652291+00');
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 762, '2027-01-01 10:46:51.185534+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-01 10:46:51.652291+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 762, '2027-01-01 10:46:51.184763+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-01 10:46:51.653109+00');
 
 
 --
@@ -12113,9 +12113,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (3, 4, 'public.note', '
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2027-01-01 10:26:03.693005+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-01 11:26:03.84085+00', false);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2027-01-01 10:26:03.693461+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2027-01-01 10:26:03.708181+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 747, '2027-01-01 10:46:50.34769+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-01 11:46:50.49045+00', false);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 747, '2027-01-01 10:46:50.347978+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2027-01-01 10:46:50.360791+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -12134,16 +12134,16 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 748, '2027-01-01
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2027-01-01 10:26:04.557535+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2027-01-01 10:26:04.55829+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2027-01-01 10:26:04.557456+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 762, '2027-01-01 10:46:51.184834+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 762, '2027-01-01 10:46:51.185534+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 762, '2027-01-01 10:46:51.184763+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2027-01-01 10:26:05.260945+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-01 11:26:05.433047+00', true);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2027-01-01 10:46:51.874991+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-01 11:46:52.106982+00', true);
 
 
 --
@@ -12162,10 +12162,10 @@ INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 767, '2027-01-01 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2027-01-01 10:26:04.085084+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-01 10:26:04.087325+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2027-01-01 10:26:04.089059+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2027-01-01 10:26:04.116117+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 754, '2027-01-01 10:46:50.765589+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-01 10:46:50.767353+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 754, '2027-01-01 10:46:50.768584+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2027-01-01 10:46:50.787631+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12190,7 +12190,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -1636732514669766921, 754, '2027-01-01 10:26:04.117858+00', 3, 72, 1, 'c', '"sku"=>"94e70fa0-195b-4cf4-b2ef-1a0840a007b9", "shop"=>"south"', '"sku"=>"94e70fa0-195b-4cf4-b2ef-1a0840a007b9", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, 5270420419341520230, 754, '2027-01-01 10:46:50.788836+00', 3, 72, 0, 'c', '"sku"=>"22951d66-ac3e-49f2-870c-b472502e9b38", "shop"=>"south"', '"sku"=>"22951d66-ac3e-49f2-870c-b472502e9b38", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -12215,8 +12215,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -1636732514669766921, 754, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2027-01-01 10:26:04.391934+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2027-01-01 10:26:04.398497+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 756, '2027-01-01 10:46:51.033928+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2027-01-01 10:46:51.03986+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -12241,8 +12241,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2027-01-01 10:26:04.556878+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2027-01-01 10:26:05.097311+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (38, -5974808321655261486, 762, '2027-01-01 10:46:51.184181+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2027-01-01 10:46:51.707957+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
 
 
 --
@@ -12267,8 +12267,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2027-01-01 10:26:05.516198+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2027-01-01 10:26:05.516239+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 774, '2027-01-01 10:46:52.22646+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2027-01-01 10:46:52.226524+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -12287,69 +12287,69 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 774, '2027-01-0
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b213fbb3-5e7c-495e-ad33-3609ff534995', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '6c961b08-7476-4891-95ff-6c03d7b32391', 2, '00:00:00', true, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '0caa99b3-04d7-4c07-809b-3039f4a37148', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '0945c362-fe63-4a99-a1e6-3a45570eade9', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'ffa1f43f-3a03-49ec-92d1-ff06d53708a9', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'fded7fd5-3e92-42b3-96c8-7ee516c3b321', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '725f6dc8-1e55-4159-a46c-bc33bfa17227', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '856b8c59-7cd8-48c9-8dfa-c03ab512d68b', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'fb791245-fe77-4292-b509-1889788f42c3', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '5f6d0335-f9a7-4306-b409-a9d3d2d72ea3', 2, '100 years', false, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-01 10:26:05.086937+00', '2027-01-01 10:26:05.091841+00');
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-01 10:46:51.700221+00', '2027-01-01 10:46:51.703947+00');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-01 10:26:03.120522+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-01 10:26:03.126329+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-01 10:26:03.1308+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-01 10:26:03.133891+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-01 10:26:03.137028+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-01 10:26:03.13967+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-01 10:26:03.142304+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-01 10:26:03.144875+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-01 10:26:03.147459+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-01 10:26:03.204897+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-01 10:26:03.209573+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-01 10:26:03.214724+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-01 10:26:03.217875+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-01 10:26:03.220497+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-01 10:26:03.223176+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-01 10:26:03.225838+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-01 10:26:03.228323+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-01 10:26:03.23075+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-01 10:26:04.209153+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-01 10:26:04.214217+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-01 10:26:04.218363+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-01 10:26:04.221141+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-01 10:26:04.223486+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-01 10:26:04.225821+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-01 10:26:04.228511+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-01 10:26:04.232548+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-01 10:26:04.235559+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-01 10:26:04.449073+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-01 10:26:04.455079+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-01 10:26:04.459966+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-01 10:26:04.46337+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-01 10:26:04.466059+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-01 10:26:04.468534+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-01 10:26:04.47152+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-01 10:26:04.474127+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-01 10:26:04.476755+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-01 10:26:05.141482+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-01 10:26:05.146798+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-01 10:26:05.151567+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-01 10:26:05.154585+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-01 10:26:05.157323+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-01 10:26:05.15978+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-01 10:26:05.162356+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-01 10:26:05.16496+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-01 10:26:05.167783+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-01 10:46:48.731373+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-01 10:46:48.737392+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-01 10:46:48.741705+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-01 10:46:48.745003+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-01 10:46:48.747708+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-01 10:46:48.750426+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-01 10:46:48.752774+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-01 10:46:48.755202+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-01 10:46:48.757978+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-01 10:46:48.814564+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-01 10:46:48.817995+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-01 10:46:48.821628+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-01 10:46:48.824287+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-01 10:46:48.826282+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-01 10:46:48.82818+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-01 10:46:48.830358+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-01 10:46:48.832543+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-01 10:46:48.834638+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-01 10:46:50.856829+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-01 10:46:50.860308+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-01 10:46:50.863027+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-01 10:46:50.86504+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-01 10:46:50.866822+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-01 10:46:50.86846+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-01 10:46:50.870337+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-01 10:46:50.87211+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-01 10:46:50.87378+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-01 10:46:51.081284+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-01 10:46:51.085762+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-01 10:46:51.089104+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-01 10:46:51.091567+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-01 10:46:51.093495+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-01 10:46:51.095505+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-01 10:46:51.097596+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-01 10:46:51.099523+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-01 10:46:51.101691+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-01 10:46:51.754732+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-01 10:46:51.760441+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-01 10:46:51.765004+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-01 10:46:51.768566+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-01 10:46:51.771995+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-01 10:46:51.775156+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-01 10:46:51.777768+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-01 10:46:51.78012+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-01 10:46:51.78226+00');
 
 
 --
@@ -12377,16 +12377,16 @@ INSERT INTO rowpost._sink VALUES (5, true);
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2027-01-01 10:26:04.401436+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (33, '2027-01-01 10:26:04.401436+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (35, '2027-01-01 10:26:04.402401+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (32, '2027-01-01 10:46:51.042786+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2027-01-01 10:46:51.042786+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (35, '2027-01-01 10:46:51.043678+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2027-01-01 10:26:03.39459+00');
+INSERT INTO rowpost._suspicion OVERRIDING SYSTEM VALUE VALUES (1, 3, 'the queue was purged', '2027-01-01 10:46:49.004808+00');
 
 
 --
@@ -12408,123 +12408,123 @@ INSERT INTO rowpost._view VALUES (4, ' SELECT b.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-01 10:26:04.386807+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-01 10:26:04.396661+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-01 10:46:51.028792+00', 'the link for public.note failed: invalid input syntax for type integer: "no number"');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-01 10:46:51.038124+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-01 10:26:02.250467', 77, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-01 10:26:02.250467', 58, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -1155728531, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1701425325, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -46665179, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -1220020002, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2027-01-01 10:26:02.250467', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2027-01-01 10:26:02.250467', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-01 10:26:02.250467', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-01 10:26:02.250467', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-01 10:26:02.250467', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -347948677, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2027-01-01 10:26:02.250467', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-01 10:26:02.250467', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2027-01-01 10:26:02.250467', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-01 10:26:02.250467', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-01 10:26:02.250467', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2027-01-01 10:26:02.250467', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-01 10:26:02.250467', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-01 10:26:02.250467', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-01 10:46:47.86249', 73, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-01 10:46:47.86249', 52, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', 1130836800, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -1155728531, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1701425325, 'postgres', '2027-01-01 10:46:47.86249', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', -597657735, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1174867689, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', 141060359, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2093528629, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', -1686264434, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -618719881, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 1945667843, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-01 10:46:47.86249', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -1220020002, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -197220209, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -1908934150, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1042502302, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 388264829, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 774769590, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', -52358357, 'postgres', '2027-01-01 10:46:47.86249', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn newer feature', 'SQL', 'functions/delivery/R__fn_newer_feature.sql', 1190487860, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 746651251, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -2051201072, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 624621196, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 680664578, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -347948677, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -210695696, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -330296646, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -1011009599, 'postgres', '2027-01-01 10:46:47.86249', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -484689069, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -1653885541, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 745011095, 'postgres', '2027-01-01 10:46:47.86249', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -900010907, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 401023580, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-01 10:46:47.86249', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 1222530392, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-01 10:46:47.86249', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-01 10:46:47.86249', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -1961145284, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 456679581, 'postgres', '2027-01-01 10:46:47.86249', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 804500726, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1083076024, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', 556844533, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-01 10:46:47.86249', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', -1855355023, 'postgres', '2027-01-01 10:46:47.86249', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-01 10:46:47.86249', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -2053714289, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-01 10:46:47.86249', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1362266678, 'postgres', '2027-01-01 10:46:47.86249', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-01 10:46:47.86249', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-01 10:46:47.86249', 2, true);
 
 
 --
