@@ -99,7 +99,8 @@ public final class Rowpost implements AutoCloseable {
     }
 
     /**
-     * Waits until nothing is pending and no backfill runs. Paused queues and parked events don't count.
+     * Waits until nothing is pending and no backfill runs. Paused queues and parked events don't count. Each queue only has
+     * to be found empty once, so an event that one queue's handler emits to another may be left for a later call.
      *
      * @param patience how long to wait out an outage of the source or a sink
      * @return false if an outage lasted longer

@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** A worker's batch, which takes more kinds of answer from the built-in sinks, and tells them about its source. */
 public interface SourceBatch extends Batch {
@@ -14,13 +15,13 @@ public interface SourceBatch extends Batch {
     void fail(int index, Throwable error);
 
     /**
-     * Answers with a request that is still running. The worker waits for it after the call returns. If it takes much
+     * Starts a request for the event at this position. The worker waits for it after the call returns. If it takes much
      * longer than others, the claim ends without it, and only this event's key waits.
      *
-     * @param answer completes within the limit: with an outcome, with none to leave the event pending, or with an
-     *     error as for {@link #fail}
+     * @param request is called at once, and must not block. Its result completes within the limit: with an outcome, with
+     *     none to leave the event pending, or with an error as for {@link #fail}
      */
-    void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit);
+    void answerLater(int index, Supplier<CompletableFuture<Optional<Outcome>>> request, Duration limit);
     /** Parks the event at this position for a while, unsent and with no attempt spent, so that other keys can pass it. */
     void putOff(int index, Duration delay);
     /** A question about the source's catalog. It must leave the transaction as it found it. */

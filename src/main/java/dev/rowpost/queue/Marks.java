@@ -85,6 +85,13 @@ public record Marks(
         return (int) parked.stream().filter(one -> one.status() == status).count();
     }
 
+    /** How many events wait for another attempt. One that is parked with no error only waits for a slow request. */
+    public int retries() {
+        return (int) parked.stream()
+                .filter(one -> one.status() == Status.RETRYING && one.error() != null)
+                .count();
+    }
+
     /** How many events were sent and didn't go through, leaving out those that wait for another row. */
     public int failures() {
         return (int) parked.stream()

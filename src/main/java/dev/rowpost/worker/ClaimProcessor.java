@@ -96,6 +96,8 @@ final class ClaimProcessor {
             }
             flow.lostClaims().add(claim, flow.breaker().isOpen());
             throw e;
+        } finally {
+            flow.lateAnswers().recordClaimEnd();
         }
     }
 
@@ -246,7 +248,7 @@ final class ClaimProcessor {
                         assignment.queue(),
                         new BatchReport(
                                 marks.processed().size(),
-                                marks.count(Marks.Status.RETRYING),
+                                marks.retries(),
                                 failed,
                                 marks.count(Marks.Status.HELD),
                                 took,

@@ -188,7 +188,7 @@ final class QueueWorker {
                 hadWork.set(true);
                 return true;
             }
-            if (flow.lateAnswers().anyUndecided()) {
+            if (flow.lateAnswers().anyUndecidedSince(began)) {
                 return false;
             }
             // The sink has passed its check, and there is no event to try it with.
@@ -202,7 +202,6 @@ final class QueueWorker {
     }
 
     private int promoteRetries(QueueStore store, QueueState state, boolean probe) {
-
         if (assignment.sink() instanceof DatabaseSink && flow.rowWaits().takeEarlyRetry()) {
             flow.jointClaims().request();
         }
@@ -215,7 +214,7 @@ final class QueueWorker {
     private void poll(QueueStore store) {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
-        if (state.paused() || (state.isIdle() && !flow.lateAnswers().anyUndecided())) {
+        if (state.paused() || (state.isIdle() && !flow.lateAnswers().anyUndecidedSince(began))) {
             lastIdle = began;
         }
     }
@@ -227,7 +226,7 @@ final class QueueWorker {
                 && store.canPollTogether()
                 && flow.poller().isQuiet()
                 && flow.breaker().isClosed()
-                && !flow.lateAnswers().anyUndecided()
+                && !flow.lateAnswers().anyUndecidedSince(flow.clock().instant())
                 && wasIdleAfter(flow.poller().lastBusy());
     }
 

@@ -100,7 +100,7 @@ public final class Worker implements AutoCloseable {
         stop.rethrow();
     }
 
-    /** Waits until no queue has anything to do, or the worker is closed. Returns an outage that lasts longer than allowed. */
+    /** Waits until each queue has once had nothing to do, or the worker is closed. Returns an outage that lasts longer than allowed. */
     public Optional<String> awaitIdle(Duration maxOutage) throws InterruptedException {
         Instant began = clock.instant();
         while (!stop.await(CHECK_INTERVAL)) {
@@ -127,6 +127,7 @@ public final class Worker implements AutoCloseable {
         while (progress) {
             progress = false;
             for (QueueWorker queue : queues()) {
+                queue.flow().poller().requestPoll();
                 progress |= queue.step();
                 if (enough.getAsBoolean()) {
                     return;

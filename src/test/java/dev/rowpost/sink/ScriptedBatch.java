@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -126,8 +127,9 @@ public final class ScriptedBatch implements SourceBatch {
     }
 
     @Override
-    public void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit) {
-        requests.add(answer.thenAccept(outcome -> outcome.ifPresent(given -> answer(index, given)))
+    public void answerLater(int index, Supplier<CompletableFuture<Optional<Outcome>>> request, Duration limit) {
+        requests.add(request.get()
+                .thenAccept(outcome -> outcome.ifPresent(given -> answer(index, given)))
                 .exceptionally(error -> {
                     fail(index, error.getCause());
                     return null;

@@ -186,7 +186,11 @@ class TransformTest {
         receiver.answer(request -> request.target().equals("/down") ? Reply.of(status, "") : Reply.OK);
         SteppedWorker worker = byStore();
 
-        await().until(() -> worker.pass() >= 0 && db.number("SELECT pending FROM rowpost.queues") == 0);
+        await().until(() -> {
+            worker.pass();
+            worker.finishLateRequests();
+            return db.text("SELECT pending, retrying FROM rowpost.queues").equals("0|350");
+        });
 
         assertThat(requestsTo("/up")).isEqualTo(50);
         assertThat(worker.breakerState("q")).isEqualToIgnoringCase("closed");

@@ -6,7 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.rowpost.api.Outcome;
+import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -191,6 +194,19 @@ class ViewDeliveryTest {
 
         assertThat(counts.join()).isEqualTo("1|1");
         assertThat(db.text("SELECT pending, unbuilt FROM rowpost.queues")).isEqualTo("1|0");
+    }
+
+    @Test
+    void aDrainBuildsWhatItsOwnHandlerChanges() {
+        library.capture(Library.FILM_DOC).run("SELECT rowpost.emit('q', 'rename', 'k', '{}')");
+        MemorySink sink = MemorySink.stream().answering(event -> {
+            db.run("UPDATE film SET title = 'New' WHERE id = 3 AND title <> 'New'");
+            return Outcome.DELIVERED;
+        });
+
+        Workers.open(db, "q", sink).withStoppedClock().drainAsTester();
+
+        assertThat(sink.lines()).containsExactly("m {}", "u 3 New French null");
     }
 
     @Test

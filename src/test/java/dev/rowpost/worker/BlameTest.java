@@ -4,18 +4,24 @@ import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
+import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Session;
 import dev.rowpost.tools.Wait;
 import dev.rowpost.worker.flow.Evidence;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -231,6 +237,64 @@ class BlameTest {
         assertThat(statuses())
                 .isEqualTo(lateStatus == 204 ? List.of("processed|4") : List.of("failed|1", "held|1", "processed|2"));
         assertThat(receiver.requests()).hasSize(lateStatus == 204 ? 4 : 3);
+    }
+
+    @Test
+    void aRequestThatBeganBeforeAFailureDoesNotShowThatTheSinkIsUp() {
+        db.run("INSERT INTO t VALUES (1, 'a'), (2, 'b')");
+        Sink sink = new Sink() {
+            @Override
+            public Kind kind() {
+                return Kind.STREAM;
+            }
+
+            @Override
+            public void deliver(Batch batch) {
+                SourceBatch source = (SourceBatch) batch;
+                source.answerLater(
+                        0,
+                        () -> {
+                            source.fail(1, new Failure(Failure.Guess.OUTAGE, "HTTP 503"));
+                            return CompletableFuture.completedFuture(Optional.of(Outcome.DELIVERED));
+                        },
+                        Duration.ofMinutes(1));
+            }
+        };
+        SteppedWorker worker = Workers.open(db, "q", sink);
+
+        worker.pass();
+
+        assertThat(statuses()).containsExactly("pending|1", "processed|1");
+        assertThat(worker.breakerState("q")).isEqualTo("open");
+    }
+
+    @Test
+    void aQueueIsNotIdleWhileALateAnswerIsBeingMarked() {
+        CompletableFuture<Receiver.Reply> reply = new CompletableFuture<>();
+        receiver.answer(request -> reply.get());
+        db.run("INSERT INTO t VALUES (1, 'slow')").run("UPDATE t SET v = 'b'");
+        SteppedWorker worker =
+                Workers.open(db, "q", Workers.sink(Map.of("type", "webhook", "url", receiver.url(), "timeout", "10m")));
+        Wait.until(
+                "the second event is held",
+                () -> worker.pass() >= 0 && statuses().contains("held|1"));
+        assertThat(statuses()).containsExactly("held|1", "retrying|1");
+        assertThat(worker.retried()).as("a slow request is no retry").isZero();
+
+        Session history = db.session().run("BEGIN; LOCK rowpost._history_1 IN SHARE MODE");
+        reply.complete(Receiver.Reply.OK);
+        CompletableFuture<Integer> marking = inBackground(worker::drain);
+        Wait.until(
+                "the mark waits",
+                () -> db.number(
+                                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                        > 0);
+        assertThat(worker.passFindsIdle()).isFalse();
+
+        history.run("COMMIT");
+        marking.join();
+        assertThat(statuses()).containsExactly("processed|2");
+        assertThat(worker.passFindsIdle()).isTrue();
     }
 
     @Test

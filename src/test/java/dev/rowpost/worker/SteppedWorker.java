@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.testing.SkippingClock;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -13,11 +14,14 @@ import javax.sql.DataSource;
 public final class SteppedWorker implements AutoCloseable {
     private final SkippingClock clock = new SkippingClock();
     private final AtomicInteger marked = new AtomicInteger();
+    private final AtomicInteger retried = new AtomicInteger();
     private final Worker worker;
 
     public SteppedWorker(DataSource source, List<Assignment> assignments) {
-        WorkerListener counter = (queue, report) ->
-                marked.addAndGet(report.delivered() + report.retried() + report.failed() + report.held());
+        WorkerListener counter = (queue, report) -> {
+            marked.addAndGet(report.delivered() + report.retried() + report.failed() + report.held());
+            retried.addAndGet(report.retried());
+        };
         worker = new Worker(source, ConnectionLimit.of(OptionalInt.empty()), assignments, counter, clock);
     }
 
@@ -46,13 +50,28 @@ public final class SteppedWorker implements AutoCloseable {
         worker.queues().forEach(QueueWorker::finishLateRequests);
     }
 
-    /** Runs passes until one marks nothing. Returns how many events were marked. */
+    /** Runs passes until one marks nothing, and waits for each pass's late requests. Returns how many events were marked. */
     public int drain() {
-        int total = 0;
-        for (int count = pass(); count > 0; count = pass()) {
-            total += count;
-        }
-        return total;
+        int start = marked.get();
+        int before;
+        do {
+            before = marked.get();
+            pass();
+            finishLateRequests();
+        } while (marked.get() > before);
+        return marked.get() - start;
+    }
+
+    /** Runs a pass, and returns whether it would have ended {@code run --until-idle}. */
+    boolean passFindsIdle() {
+        Instant began = clock.instant();
+        pass();
+        return worker.queues().stream().allMatch(queue -> queue.wasIdleAfter(began));
+    }
+
+    /** Runs the production drain, which {@code RowpostTester} uses. */
+    public void drainAsTester() {
+        worker.drain(() -> false);
     }
 
     /** One full visit of the janitor to each queue that a pass has found. */
@@ -64,6 +83,11 @@ public final class SteppedWorker implements AutoCloseable {
     /** Starts the threads. */
     public Worker start() {
         return worker.start();
+    }
+
+    /** What the metrics have been told. */
+    int retried() {
+        return retried.get();
     }
 
     public String breakerState(String queue) {

@@ -206,11 +206,13 @@ final class WebhookSink implements MessageSink {
             try {
                 HttpRequest request = request(batch.events().get(index));
                 Duration limit = timeouts.limit();
-                CompletableFuture<Optional<Outcome>> answer = post(request, limit)
-                        .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
-                        .whenComplete((outcome, error) -> slots.release(route));
+                batch.answerLater(
+                        index,
+                        () -> post(request, limit)
+                                .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
+                                .whenComplete((outcome, error) -> slots.release(route)),
+                        limit);
                 started = true;
-                batch.answerLater(index, answer, limit);
             } catch (EventRejectedException e) {
                 batch.fail(index, e);
             } finally {

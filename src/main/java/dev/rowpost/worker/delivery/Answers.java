@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,8 +95,11 @@ public final class Answers {
         apply(event, observe(event, error));
     }
 
-    synchronized void addRequest(ClaimedEvent event, CompletableFuture<Optional<Outcome>> result, Duration limit) {
+    /** Starts the request here, because its success is evidence only about the failures that came before it began. */
+    synchronized void addRequest(
+            ClaimedEvent event, Supplier<CompletableFuture<Optional<Outcome>>> request, Duration limit) {
         long began = evidenceFor(event).now();
+        CompletableFuture<Optional<Outcome>> result = request.get();
         running.add(late.start(
                 event,
                 limit,

@@ -9,9 +9,11 @@ import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -51,7 +53,11 @@ public final class LateAnswers {
     private final Clock clock;
     private final Map<Long, Request> byEventId = new HashMap<>();
     private final Deque<Duration> recentTimes = new ArrayDeque<>();
-    private Instant lastExpectedRetry = Instant.MIN;
+
+    /** The threads whose open claims have taken requests. Until such a claim commits, a poll sees its events as parked. */
+    private final Set<Thread> resuming = new HashSet<>();
+
+    private Instant undecidedUntil = Instant.MIN;
 
     public LateAnswers(Clock clock) {
         this.clock = clock;
@@ -81,15 +87,24 @@ public final class LateAnswers {
         requests.forEach(request -> request.answer().join());
     }
 
-    /** Whether an event still waits for its answer, or for the try that shows whose fault its failure was. */
-    public synchronized boolean anyUndecided() {
-        return !byEventId.isEmpty() || clock.instant().isBefore(lastExpectedRetry);
+    /**
+     * Whether an event has waited, at any time since this moment, for its answer to be marked or for the try that shows
+     * whose fault its failure was.
+     */
+    public synchronized boolean anyUndecidedSince(Instant moment) {
+        return !byEventId.isEmpty() || !resuming.isEmpty() || moment.isBefore(undecidedUntil);
+    }
+
+    /** Notes that this thread's claim has committed or failed. */
+    public synchronized void recordClaimEnd() {
+        if (resuming.remove(Thread.currentThread())) {
+            stayUndecidedUntil(clock.instant());
+        }
     }
 
     synchronized void expectRetryWithin(Duration delay) {
         // The delay starts when the event is marked, which is a little later.
-        Instant due = clock.instant().plus(delay).plus(delay.dividedBy(4));
-        lastExpectedRetry = due.isAfter(lastExpectedRetry) ? due : lastExpectedRetry;
+        stayUndecidedUntil(clock.instant().plus(delay).plus(delay.dividedBy(4)));
     }
 
     Request start(ClaimedEvent event, Duration limit, CompletableFuture<Answer> answer) {
@@ -122,9 +137,14 @@ public final class LateAnswers {
             Request request = byEventId.remove(events.get(i).id());
             if (request != null) {
                 taken.put(events.get(i), request);
+                resuming.add(Thread.currentThread());
             }
         }
         return taken;
+    }
+
+    private void stayUndecidedUntil(Instant moment) {
+        undecidedUntil = moment.isAfter(undecidedUntil) ? moment : undecidedUntil;
     }
 
     private synchronized void recordTime(Answer answer, Instant began) {

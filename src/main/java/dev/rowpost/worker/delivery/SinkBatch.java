@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jooq.exception.DataAccessException;
 
 /** Some of a claim's events, as a sink sees them during one call. */
@@ -66,8 +67,8 @@ public final class SinkBatch implements SourceBatch {
     }
 
     @Override
-    public void answerLater(int index, CompletableFuture<Optional<Outcome>> answer, Duration limit) {
-        answers.addRequest(claimed.get(index), answer, limit);
+    public void answerLater(int index, Supplier<CompletableFuture<Optional<Outcome>>> request, Duration limit) {
+        answers.addRequest(claimed.get(index), request, limit);
     }
 
     @Override

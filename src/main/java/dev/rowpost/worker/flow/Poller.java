@@ -70,6 +70,11 @@ public final class Poller {
         lastBusy = clock.instant();
     }
 
+    /** Makes a poll due, however busy the queue is. */
+    public void requestPoll() {
+        lastPoll = Instant.MIN;
+    }
+
     public void recordPoll() {
         lastPoll = clock.instant();
     }
