@@ -27,6 +27,7 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
         implements Source {
     private static final Duration LINK_PAUSE = Duration.ofMillis(20);
     private static final int LINK_TRIES = 25;
+    private static final int CHECKS_IF_VERSION_MAY_REPEAT = 5;
     /**
      * A capture as {@code rowpost._verify_start} describes it.
      *
@@ -80,6 +81,16 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
     @Override
     public Duration lag() {
         return Duration.ZERO;
+    }
+
+    /**
+     * An absent row has no version, and a view's row has only a hash of its content. Either can change and change back
+     * between two checks, with both events delivered. Each further check makes that less likely.
+     */
+    @Override
+    public int checksToConfirm(List<State> states) {
+        boolean mayRepeat = history.isView() || states.stream().anyMatch(state -> state.version() == null);
+        return mayRepeat ? CHECKS_IF_VERSION_MAY_REPEAT : Source.super.checksToConfirm(states);
     }
 
     @Override

@@ -23,7 +23,7 @@ final class Mismatch {
     private final long firstSeen = versionSince;
     private @Nullable Integer content;
     private boolean sameContent = true;
-    private boolean hadNoEvents;
+    private int checksWithoutEvents;
     private int changes;
     private long awaitedEvent;
 
@@ -51,11 +51,13 @@ final class Mismatch {
      * Records a check in which the copy still differed. A check reads the source, then the queue, then the copy. So if
      * one found no event, and the next finds the same version, the copy differed from a row that it had been sent.
      */
-    Verdict differedAgain(Source.State state, Source.@Nullable Undelivered events, Duration lag) {
+    Verdict differedAgain(Source.State state, Source.@Nullable Undelivered events, Duration lag, int checksToConfirm) {
         String now = state.version();
         boolean noEvents = events == null || events.failed();
         boolean same = Objects.equals(now, version);
-        if (same && noEvents && hadNoEvents && System.nanoTime() - versionSince >= lag.toNanos()) {
+        boolean hadNoEvents = checksWithoutEvents > 0;
+        checksWithoutEvents = noEvents ? (same ? checksWithoutEvents : 0) + 1 : 0;
+        if (checksWithoutEvents >= checksToConfirm && System.nanoTime() - versionSince >= lag.toNanos()) {
             return Verdict.WRONG;
         }
         if (events != null && events.failed() && changes >= MAX_CHANGES) {
@@ -67,7 +69,6 @@ final class Mismatch {
             version = now;
             versionSince = System.nanoTime();
         }
-        hadNoEvents = noEvents;
         awaitedEvent = events == null || events.failed() ? 0 : events.first();
         int seen = contentOf(state.row());
         sameContent &= now != null && events == null && (content == null || content == seen);

@@ -127,6 +127,7 @@ final class Rechecker {
         Iterator<Optional<List<String>>> compared =
                 copy.compare(rows(states, true)).iterator();
         Iterator<Boolean> present = copy.contains(rows(states, false)).iterator();
+        int checksToConfirm = source.checksToConfirm(states);
         List<Difference> wrong = new ArrayList<>();
         for (int i = 0; i < due.size(); i++) {
             Mismatch mismatch = due.get(i);
@@ -136,7 +137,8 @@ final class Rechecker {
                 open.remove(mismatch.key());
                 continue;
             }
-            Mismatch.Verdict verdict = mismatch.differedAgain(states.get(i), events.get(i), source.lag());
+            Mismatch.Verdict verdict =
+                    mismatch.differedAgain(states.get(i), events.get(i), source.lag(), checksToConfirm);
             if (verdict == Mismatch.Verdict.WRONG) {
                 Kind kind = version == null ? Kind.EXTRA : columns.isEmpty() ? Kind.MISSING : Kind.DIFFERENT;
                 String label = String.join(", ", mismatch.key());

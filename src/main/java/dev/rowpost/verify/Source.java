@@ -48,6 +48,14 @@ interface Source {
     /** How long a change may take to reach the copy without showing in {@link #undelivered}. */
     Duration lag();
 
+    /**
+     * How many checks in a row must find a key unchanged, and with no undelivered event, to confirm a difference. Keys that
+     * are checked together get one number, so that none of them waits for the event that repairs another.
+     */
+    default int checksToConfirm(List<State> states) {
+        return 2;
+    }
+
     /** By position, for the keys that have any. */
     Map<Integer, Undelivered> undelivered(List<List<String>> keys) throws SQLException;
 

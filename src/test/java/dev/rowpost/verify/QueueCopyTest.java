@@ -1,11 +1,17 @@
 package dev.rowpost.verify;
 
+import static dev.rowpost.testing.Overrides.overriding;
 import static dev.rowpost.verify.TestOptions.differences;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Row;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.Table;
 import dev.rowpost.schema.Migrator;
+import dev.rowpost.sink.CopyReader;
+import dev.rowpost.sink.Verifiable;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
@@ -20,6 +26,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -121,6 +128,47 @@ class QueueCopyTest {
 
         copy.run("ALTER TABLE t DROP CONSTRAINT cheap");
         assertThat(verify(Mode.REPAIR).clean()).isTrue();
+    }
+
+    @Test
+    void aRowThatComesAndGoesDuringFourChecksIsNoExtraRow() throws Exception {
+        copied(ITEMS);
+        copy.run("INSERT INTO t VALUES (0)");
+        AtomicInteger checks = new AtomicInteger();
+        class Racing implements Sink, Verifiable {
+            @Override
+            public Sink.Kind kind() {
+                return Sink.Kind.COPY;
+            }
+
+            @Override
+            public void deliver(Batch batch) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            public CopyReader read(Table table, List<Table> all) {
+                CopyReader reader = ((Verifiable) sink).read(table, all);
+                return overriding(CopyReader.class, reader, Map.of("contains", arguments -> {
+                    if (checks.incrementAndGet() <= 4) {
+                        source.run("INSERT INTO t VALUES (0)");
+                        worker.drain();
+                    }
+                    List<Boolean> found = reader.contains(((List<?>) arguments[0])
+                            .stream().map(Row.class::cast).toList());
+                    source.run("DELETE FROM t WHERE id = 0");
+                    worker.drain();
+                    return found;
+                }));
+            }
+        }
+
+        Result result = new QueueCopy(source.dataSource(), "q", new Racing(), false)
+                .verify(null, Mode.REPORT, IMPATIENT)
+                .get(0);
+
+        assertThat(differences(result.found())).isEmpty();
+        assertThat(checks).hasValue(5);
     }
 
     @Test

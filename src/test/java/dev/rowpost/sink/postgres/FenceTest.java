@@ -1,5 +1,6 @@
 package dev.rowpost.sink.postgres;
 
+import static dev.rowpost.testing.Overrides.overriding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -10,12 +11,9 @@ import dev.rowpost.api.Row;
 import dev.rowpost.api.Sink;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.testing.TestEvents;
-import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -136,14 +134,5 @@ class FenceTest extends Target {
         holder.woken.complete(null);
         assertThat(held.join()).containsExactly("DELIVERED");
         assertThat(rows("items")).containsExactly("1|new", "2|other");
-    }
-
-    static <T> T overriding(Class<T> type, T base, Map<String, Function<Object[], @Nullable Object>> methods) {
-        return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(),
-                new Class<?>[] {type},
-                (proxy, method, arguments) -> methods.containsKey(method.getName())
-                        ? methods.get(method.getName()).apply(arguments)
-                        : method.invoke(base, arguments)));
     }
 }

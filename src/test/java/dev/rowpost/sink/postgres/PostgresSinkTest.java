@@ -1,5 +1,6 @@
 package dev.rowpost.sink.postgres;
 
+import static dev.rowpost.testing.Overrides.overriding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -282,8 +283,8 @@ class PostgresSinkTest extends Target {
             Sink sink = sink(Map.of("url", db.url().replaceFirst("@.*/", "@127.0.0.1:" + proxy.port() + "/")));
             send(sink, ITEMS.insert(1)).assertDelivered();
             Batch batch = ScriptedBatch.of(ITEMS.insert(2)).within(Duration.ofSeconds(1));
-            Batch stalling = FenceTest.overriding(
-                    Batch.class, batch, Map.of("confirmClaim", any -> proxy.stall(Duration.ofHours(1))));
+            Batch stalling =
+                    overriding(Batch.class, batch, Map.of("confirmClaim", any -> proxy.stall(Duration.ofHours(1))));
 
             assertThatThrownBy(() -> sink.deliver(stalling))
                     .isInstanceOf(SinkUnavailableException.class)
