@@ -1,7 +1,6 @@
 package dev.rowpost.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.testing.Programs;
 import dev.rowpost.testing.TestDatabase;
@@ -9,12 +8,15 @@ import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Server;
+import dev.rowpost.tools.peers.Installed;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -46,9 +48,8 @@ class MovePageTest {
 
     @Test
     void aDatabaseMovesToANewerVersionAndBack() throws Exception {
-        Programs.require("pg_dump");
-        String oldBin = System.getenv("ROWPOST_TEST_OLD_BIN");
-        assumeTrue(oldBin != null, "ROWPOST_TEST_OLD_BIN names no older PostgreSQL");
+        String oldBin = Optional.ofNullable(System.getenv("ROWPOST_TEST_OLD_BIN"))
+                .orElseThrow(() -> Installed.missing("ROWPOST_TEST_OLD_BIN names no older PostgreSQL"));
         Database source = new Server(scratch, Path.of(oldBin), "fsync=off")
                 .createDatabase()
                 .run(Files.readString(SCHEMA));
@@ -79,7 +80,6 @@ class MovePageTest {
 
     @Test
     void aSchemaWithRowpostsTriggersIsRestoredWithoutThem() throws Exception {
-        Programs.require("pg_restore");
         TestDatabase source = target.closeLater(TestDatabase.migrated());
         source.run(Files.readString(SCHEMA))
                 .run("SELECT rowpost.create_queue('q'); SELECT rowpost.capture_schema('q', 'public')");
@@ -127,9 +127,11 @@ class MovePageTest {
     }
 
     private void shell(String line) {
-        List<String> command = new ArrayList<>(List.of("env", "--chdir=" + folder));
+        List<String> command = new ArrayList<>(
+                List.of("env", "PATH=" + Programs.dumpTools(target) + File.pathSeparator + System.getenv("PATH")));
         urls.forEach((name, url) -> command.add(name + "=" + url));
-        command.addAll(List.of("bash", "-o", "pipefail", "-c", line));
+        command.addAll(
+                List.of(Programs.require("bash"), "-o", "pipefail", "-c", "cd \"$0\"; " + line, folder.toString()));
         new Child(command, scratch.path("shell.log")).succeed();
     }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.Programs;
+import dev.rowpost.tools.peers.Installed;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -36,7 +37,9 @@ final class Browser implements AutoCloseable {
 
     Browser(Path folder) throws IOException {
         this.folder = folder;
-        driver = new ProcessBuilder(Programs.require("chromedriver"), "--port=0")
+        int major = Installed.version(Path.of(chromium)).orElseThrow().major();
+        String program = Installed.require("chromedriver", String.valueOf(major), found -> found.major() == major);
+        driver = new ProcessBuilder(program, "--port=0")
                 .redirectErrorStream(true)
                 .redirectOutput(folder.resolve("chromedriver.log").toFile())
                 .start();

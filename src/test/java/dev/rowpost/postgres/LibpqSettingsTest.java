@@ -38,13 +38,13 @@ class LibpqSettingsTest {
     @AutoClose
     private static final Scratch SCRATCH = new Scratch();
 
+    private static Path bin;
     private static Path folder;
     private static Database database;
 
     @BeforeAll
     static void startServer() throws IOException {
-        Programs.require("psql");
-        Path bin = Path.of(Programs.require("initdb")).toRealPath().getParent();
+        bin = Programs.server();
         folder = Files.createDirectory(SCRATCH.path("tls"));
         Certificates files = new Certificates(folder);
         files.issue("rsa", "certified", Certificates.RSA);
@@ -199,7 +199,7 @@ class LibpqSettingsTest {
     }
 
     private static String byPsql(String url, Map<String, String> environment, String query) throws Exception {
-        ProcessBuilder command = new ProcessBuilder(Programs.require("psql"), "-XAtw", "-c", query, url)
+        ProcessBuilder command = new ProcessBuilder(bin.resolve("psql").toString(), "-XAtw", "-c", query, url)
                 .redirectError(ProcessBuilder.Redirect.DISCARD);
         command.environment().clear();
         command.environment().putAll(environment);

@@ -2,17 +2,13 @@ package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.contentOf;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.api.Outcome;
 import dev.rowpost.testing.Programs;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.worker.SteppedWorker;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,23 +21,18 @@ class DumpRestoreTest {
     @AutoClose
     private final TestDatabase restored = TestDatabase.empty();
 
-    private static String run(Path folder, String... command) throws Exception {
+    private static void run(Path folder, String... command) throws Exception {
         Path log = folder.resolve("log");
         Process process = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(log.toFile())
                 .start();
         assertThat(process.waitFor()).as(() -> contentOf(log.toFile())).isZero();
-        return Files.readString(log);
     }
 
     @Test
     void eventsAreDeliveredOrRequeuedAndCaptureGoesOn(@TempDir Path folder) throws Exception {
-        String pgDump = Programs.require("pg_dump");
-        Matcher version = Pattern.compile("\\) (\\d+)").matcher(run(folder, pgDump, "--version"));
-        assumeTrue(
-                version.find() && Integer.parseInt(version.group(1)) == scene.db.version(),
-                "pg_dump is of another version");
+        Path bin = Programs.dumpTools(scene.db);
         scene.copy.refusing("bad", Outcome.rejected("no"));
         scene.run(
                         "CREATE TABLE t (gone int, id int PRIMARY KEY, v text) PARTITION BY HASH (id); ALTER TABLE t DROP gone",
@@ -54,8 +45,8 @@ class DumpRestoreTest {
                 "SELECT rowpost._seal_segment(q, 'rowpost._pending_1_2'), setval('rowpost._pointer_1', 2) FROM rowpost._queue q");
 
         String dump = folder.resolve("dump").toString();
-        run(folder, pgDump, "--format=custom", "--file", dump, scene.db.url());
-        run(folder, Programs.require("pg_restore"), "--exit-on-error", "--dbname", restored.url(), dump);
+        run(folder, bin.resolve("pg_dump").toString(), "--format=custom", "--file", dump, scene.db.url());
+        run(folder, bin.resolve("pg_restore").toString(), "--exit-on-error", "--dbname", restored.url(), dump);
         assertThat(restored.problems()).singleElement().asString().contains("1 event of", "has failed");
 
         restored.run("ALTER TABLE t RENAME id TO k")

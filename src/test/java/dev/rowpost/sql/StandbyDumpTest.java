@@ -3,7 +3,6 @@ package dev.rowpost.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.schema.Migrator;
 import dev.rowpost.testing.Programs;
@@ -13,7 +12,6 @@ import dev.rowpost.tools.Scratch;
 import dev.rowpost.tools.Server;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,8 +69,7 @@ class StandbyDumpTest {
     }
 
     private void startServers() throws IOException {
-        bin = Path.of(Programs.require("pg_basebackup")).toRealPath().getParent();
-        assumeTrue(Files.isExecutable(bin.resolve("initdb")), "no server is installed beside pg_basebackup");
+        bin = Programs.server();
         primary = new Server(scratch, bin, "fsync=off", "autovacuum=off").postgres();
         Migrator.migrate(primary.dataSource());
         primary.run("""

@@ -1,29 +1,22 @@
 package dev.rowpost.tools.crash;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.tools.Tools;
-import java.io.File;
+import dev.rowpost.tools.peers.Installed;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** One short run, on the PostgreSQL of the PATH if there is one, because the embedded one has no pg_dump. */
 class CrashIT {
-    private static final Optional<Path> BIN = Stream.of(System.getenv("PATH").split(File.pathSeparator))
-            .map(Path::of)
-            .filter(folder -> Stream.of("initdb", "postgres", "pg_dump")
-                    .allMatch(program -> Files.isExecutable(folder.resolve(program))))
-            .findFirst();
+    private static final Optional<Path> BIN = Installed.findPostgres(14, 18, "initdb", "postgres", "pg_dump");
     private static final StringWriter REPORT = new StringWriter();
 
     private static int exit;
@@ -48,8 +41,8 @@ class CrashIT {
     void dumpsSucceedAndSegmentsAreSealed() {
         if (BIN.isEmpty()) {
             assertThat(REPORT.toString()).contains("pg_dump: NOT RUN");
+            throw Installed.missing("no folder of the PATH has a PostgreSQL server with pg_dump");
         }
-        assumeTrue(BIN.isPresent(), "no folder of the PATH has a PostgreSQL server with pg_dump");
 
         assertThat(REPORT.toString())
                 .containsPattern("pg_dump: [1-9]\\d* complete dumps, .*, [1-9]\\d* segments sealed");
