@@ -9,7 +9,7 @@ import java.sql.Statement;
 /** Checks that a database's schema and this release can work together. */
 public final class SchemaVersion {
     /** The newest versioned migration in {@code db/tables}. */
-    public static final int CURRENT = 2;
+    public static final int CURRENT = 3;
 
     private SchemaVersion() {}
 

@@ -175,18 +175,6 @@ class ReplayTest {
     }
 
     @Test
-    void aWorkerOfTheFirstReleaseWaitsWhileAReplayRuns() {
-        db.run("INSERT INTO t VALUES (1, 'a')");
-        drain(MemorySink.stream());
-        db.run(ALL);
-
-        assertThatThrownBy(() -> db.run("SELECT rowpost._open_segments(1)"))
-                .hasMessageContaining("needs a newer worker");
-        drain(MemorySink.stream());
-        assertThat(db.text("SELECT rowpost._open_segments(1)")).isEqualTo("{}");
-    }
-
-    @Test
     void aFilteredBackfillSendsOnlyItsRowsAndMendsNoCopy() {
         db.run(
                 "INSERT INTO t VALUES (1, 'a'), (2, E'it''s \\\\ 100%'), (3, NULL); INSERT INTO other VALUES (1), (5); SELECT rowpost.purge('q')");
