@@ -21,7 +21,7 @@ BEGIN
     c := (coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id'))), q.id, source,
         coalesce(old.schema_name, c.schema_name), coalesce(old.table_name, c.table_name), true, _sorted(columns),
         _sorted(nullif(except_columns, '{}')), filter, key, always IS TRUE, NULL, false, _choose_key(source, key), NULL, false,
-        CASE WHEN old.source = source THEN old.granted ELSE '{}' END, NULL);
+        CASE WHEN old.source = source THEN old.granted ELSE '{}' END, NULL, false, NULL);
     c.key_kinds := _key_kinds(source, c.key_names);
     c.known_columns := _sent_columns(c, _column_names(source));
     c.observed := _observe(c);
