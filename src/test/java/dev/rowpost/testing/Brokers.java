@@ -22,11 +22,16 @@ public final class Brokers {
 
     private Brokers() {}
 
-    /** The server's certificate names 127.0.0.1, and not localhost. */
+    /**
+     * The path of a file. {@code ca} signs {@code client}, {@code server} for 127.0.0.1 and server.test, and {@code named}
+     * for named.test alone.
+     */
     @SuppressWarnings("resource")
     public static synchronized String certificate(String file) throws IOException {
         if (certificates == null) {
             certificates = new Certificates(Files.createDirectory(new Scratch().path("certificates")));
+            certificates.issue("client", "client", Certificates.RSA);
+            certificates.issue("named", "named", Certificates.EC, "DNS:named.test");
         }
         return certificates.path(file).toString();
     }

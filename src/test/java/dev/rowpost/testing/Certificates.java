@@ -26,11 +26,16 @@ public final class Certificates {
 
     /** Makes NAME.crt, signed by {@code ca}, and NAME.key in PKCS#8. */
     public void issue(String name, String commonName, String key) {
+        issue(name, commonName, key, "IP:127.0.0.1,DNS:" + commonName + ".test");
+    }
+
+    /** Also takes the hosts that it names, such as {@code DNS:db.test}. */
+    public void issue(String name, String commonName, String key, String hosts) {
         shell("""
       openssl req -nodes -newkey %3$s -subj /CN=%2$s -keyout %1$s.key -out %1$s.csr
-      echo subjectAltName=IP:127.0.0.1,DNS:%2$s.test >%1$s.ext
+      echo subjectAltName=%4$s >%1$s.ext
       openssl x509 -req -days 2 -in %1$s.csr -extfile %1$s.ext -CA ca.crt -CAkey ca.key -CAcreateserial -out %1$s.crt
-      """.formatted(name, commonName, key));
+      """.formatted(name, commonName, key, hosts));
     }
 
     /** Runs commands in the folder. Only the owner can read the files that they make. */

@@ -8,17 +8,28 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import dev.rowpost.tools.Child;
 import java.net.URLEncoder;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
-/** A real RabbitMQ node, with a port mapper of its own. It takes several seconds to start. */
+/**
+ * A real RabbitMQ node, with a port mapper of its own. It takes several seconds to start. To use another installation
+ * than the machine's, set {@code ROWPOST_TEST_RABBITMQ_BIN} to a folder that has RabbitMQ's and Erlang's programs.
+ */
 public final class RabbitServer extends BrokerServer {
     /** The password of the user {@code rowpost}. */
     public static final String PASSWORD = "broker/pass@word";
 
     private static final String LOOPBACK =
             "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1} +sbwt none +sbwtdcpu none +sbwtdio none";
+
+    private static final Installed.Version OLDEST = new Installed.Version(3, 10);
+
+    private static final Optional<Path> CHOSEN_BIN = Optional.ofNullable(System.getenv("ROWPOST_TEST_RABBITMQ_BIN"))
+            .map(Path::of)
+            .map(Path::toAbsolutePath);
 
     private final ChildProgram portMapper;
 
@@ -37,7 +48,7 @@ public final class RabbitServer extends BrokerServer {
         super(
                 port,
                 new ChildProgram(
-                        List.of("sh", "-c", ". ./environment; exec \"$0\"", Installed.require("rabbitmq-server")),
+                        List.of("sh", "-c", ". ./environment; exec \"$0\"", program("rabbitmq-server")),
                         Map.of(
                                 "environment",
                                 environment(mapperPort),
@@ -48,10 +59,33 @@ public final class RabbitServer extends BrokerServer {
                                 settings.contains("management.") ? "[rabbitmq_management]." : "[].")));
 
         portMapper = new ChildProgram(
-                List.of(Installed.require("epmd"), "-address", "127.0.0.1", "-port", String.valueOf(mapperPort)),
-                Map.of());
+                List.of(program("epmd"), "-address", "127.0.0.1", "-port", String.valueOf(mapperPort)), Map.of());
         portMapper.start();
         start();
+        requireVersion();
+    }
+
+    /** Asks the node, because {@code rabbitmqctl --version} would leave a port mapper running on the machine. */
+    private void requireVersion() {
+        String[] numbers;
+        try {
+            numbers = with(channel -> channel.getConnection()
+                            .getServerProperties()
+                            .get("version")
+                            .toString())
+                    .split("\\D", -1);
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+        if (!new Installed.Version(Integer.parseInt(numbers[0]), Integer.parseInt(numbers[1])).isAtLeast(OLDEST)) {
+            close();
+            throw Installed.missing("RabbitMQ " + OLDEST.major() + "." + OLDEST.minor() + " or later is not installed");
+        }
+    }
+
+    /** A program that the chosen folder lacks fails the test, where one that the machine lacks skips it. */
+    private static String program(String name) {
+        return CHOSEN_BIN.map(bin -> bin.resolve(name).toString()).orElseGet(() -> Installed.require(name));
     }
 
     /** With RUNNING_UNDER_SYSTEMD the start script becomes the server, so that a signal reaches it. */
@@ -62,7 +96,12 @@ public final class RabbitServer extends BrokerServer {
                 export RABBITMQ_CONFIG_FILE="$PWD/rabbitmq.conf" RABBITMQ_ADVANCED_CONFIG_FILE="$PWD/none.config"
                 export RABBITMQ_MNESIA_BASE="$PWD/data" RABBITMQ_LOG_BASE="$PWD" RABBITMQ_ENABLED_PLUGINS_FILE="$PWD/plugins"
                 export RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS='%3$s' RABBITMQ_CTL_ERL_ARGS='%3$s'
-                """.formatted(mapperPort, Host.freePort(), LOOPBACK);
+                export PATH="%4$s$PATH"
+                """.formatted(
+                        mapperPort,
+                        Host.freePort(),
+                        LOOPBACK,
+                        CHOSEN_BIN.map(bin -> bin + ":").orElse(""));
     }
 
     @Override
@@ -111,7 +150,7 @@ public final class RabbitServer extends BrokerServer {
                 "-c",
                 "cd \"$0\"; . ./environment; exec \"$@\"",
                 host.home().toString(),
-                Installed.require("rabbitmqctl")));
+                program("rabbitmqctl")));
         command.addAll(List.of(arguments));
         new Child(command, host.home().resolve("control.log")).succeed();
     }
