@@ -8,6 +8,7 @@ import java.util.Objects;
 import java.util.Optional;
 import javax.sql.DataSource;
 import org.hibernate.SessionFactory;
+import org.jspecify.annotations.Nullable;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -23,6 +24,10 @@ record JpaManager(PlatformTransactionManager spring, EntityManagerFactory factor
         return manager instanceof JpaTransactionManager jpa && dataSource.equals(jpa.getDataSource())
                 ? Optional.of(new JpaManager(jpa, Objects.requireNonNull(jpa.getEntityManagerFactory())))
                 : Optional.empty();
+    }
+
+    static @Nullable DataSource dataSourceOf(PlatformTransactionManager manager) {
+        return manager instanceof JpaTransactionManager jpa ? jpa.getDataSource() : null;
     }
 
     @Override

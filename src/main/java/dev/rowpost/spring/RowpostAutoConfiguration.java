@@ -14,7 +14,7 @@ import org.springframework.core.env.Environment;
 /** Rowpost's beans. */
 @AutoConfiguration
 @ConditionalOnClass(name = "org.springframework.jdbc.core.JdbcTemplate")
-@Import({HealthIndicators.Boot3.class, HealthIndicators.Boot4.class})
+@Import({TransactionFollower.class, HealthIndicators.Boot3.class, HealthIndicators.Boot4.class})
 final class RowpostAutoConfiguration {
     private final ConfigurableListableBeanFactory beans;
     private final Environment environment;

@@ -21,6 +21,10 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** The application's data source that has the queues, and its transaction managers. Each is looked up on first use. */
 final class Source {
+    static final boolean HAS_JPA = Stream.of(
+                    "org.springframework.orm.jpa.JpaTransactionManager", "jakarta.persistence.EntityManager")
+            .allMatch(name -> ClassUtils.isPresent(name, Source.class.getClassLoader()));
+
     private static final int USUAL_POOL_SIZE = 10;
 
     private final SingletonSupplier<DataSource> dataSource;
@@ -40,7 +44,7 @@ final class Source {
         return managers.obtain().get(0);
     }
 
-    /** Starts to follow the transactions of each manager. */
+    /** The transactions of each manager. One from a parent context is followed only from now on. */
     List<Transactions> followTransactions() {
         return managers.obtain().stream()
                 .map(manager -> Transactions.follow(manager.spring(), dataSource()))
@@ -95,15 +99,12 @@ final class Source {
     }
 
     private List<ListenerTransaction.Manager> findManagers(ListableBeanFactory beans) {
-        boolean hasJpa = Stream.of(
-                        "org.springframework.orm.jpa.JpaTransactionManager", "jakarta.persistence.EntityManager")
-                .allMatch(name -> ClassUtils.isPresent(name, Source.class.getClassLoader()));
         List<ListenerTransaction.Manager> found = new ArrayList<>();
         for (PlatformTransactionManager manager : beans.getBeanProvider(PlatformTransactionManager.class)) {
             if (manager instanceof DataSourceTransactionManager jdbc
                     && dataSource().equals(jdbc.getDataSource())) {
                 found.add(new JdbcManager(jdbc, dataSource()));
-            } else if (hasJpa) {
+            } else if (HAS_JPA) {
                 JpaManager.of(manager, dataSource()).ifPresent(jpa -> found.add(0, jpa));
             }
         }

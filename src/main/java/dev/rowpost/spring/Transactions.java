@@ -36,10 +36,15 @@ final class Transactions implements TransactionExecutionListener {
         this.dataSource = dataSource;
     }
 
-    /** Sees the end of each transaction that begins from now on. */
-    static Transactions follow(PlatformTransactionManager manager, DataSource dataSource) {
-        Transactions transactions = new Transactions(manager, dataSource);
+    /** Sees the end of each transaction that begins after the first call for this manager. */
+    static synchronized Transactions follow(PlatformTransactionManager manager, DataSource dataSource) {
         ConfigurableTransactionManager configurable = (ConfigurableTransactionManager) manager;
+        for (TransactionExecutionListener listener : configurable.getTransactionExecutionListeners()) {
+            if (listener instanceof Transactions known && known.dataSource.equals(dataSource)) {
+                return known;
+            }
+        }
+        Transactions transactions = new Transactions(manager, dataSource);
         // Other threads may be reading the manager's own list.
         List<TransactionExecutionListener> listeners =
                 new CopyOnWriteArrayList<>(configurable.getTransactionExecutionListeners());

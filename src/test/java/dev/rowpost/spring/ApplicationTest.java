@@ -108,6 +108,22 @@ class ApplicationTest {
     }
 
     @Test
+    void anEndedTransactionIsSeenAlsoIfNoBeanHadTheOutboxAtTheStart() {
+        start(Object.class);
+        TransactionSynchronization late = new TransactionSynchronization() {
+            @Override
+            public void afterCommit() {
+                app.getBean(Outbox.class).emit("q", "late", 1, null);
+            }
+        };
+
+        assertThatThrownBy(() -> new TransactionTemplate(app.getBean(JdbcTransactionManager.class))
+                        .executeWithoutResult(
+                                status -> TransactionSynchronizationManager.registerSynchronization(late)))
+                .isInstanceOf(IllegalTransactionStateException.class);
+    }
+
+    @Test
     void listingAllBeansNeedsNoDataSourceOrMapper() {
         db.closeLater(app).register(RowpostAutoConfiguration.class);
         app.registerBean("lister", SmartInitializingSingleton.class, () -> () -> app.getBeansOfType(Object.class));
