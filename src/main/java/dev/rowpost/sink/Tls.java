@@ -1,16 +1,22 @@
 package dev.rowpost.sink;
 
 import dev.rowpost.api.Options;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
+import java.security.cert.X509Certificate;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
+import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
 import javax.net.ssl.TrustManagerFactory;
@@ -26,36 +32,59 @@ public final class Tls {
 
     /** Also takes a wrapper for the check of the server's certificate. */
     public static SSLContext context(Options options, UnaryOperator<X509ExtendedTrustManager> wrap) {
+        return context(wrap.apply(trustManager(options)));
+    }
+
+    /** With no key manager, it has no client certificate. */
+    public static SSLContext context(TrustManager trust, KeyManager... keys) {
         try {
-            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            managers.init(
-                    options.text("ca_file").map(file -> read(options, file)).orElse(null));
             SSLContext context = SSLContext.getInstance("TLS");
-            context.init(
-                    null,
-                    new TrustManager[] {wrap.apply((X509ExtendedTrustManager) managers.getTrustManagers()[0])},
-                    null);
+            context.init(keys, new TrustManager[] {trust}, null);
             return context;
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("This JVM has no TLS", e);
         }
     }
 
-    private static KeyStore read(Options options, String file) {
-        try (InputStream in = Files.newInputStream(Path.of(file))) {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (Certificate authority : CertificateFactory.getInstance("X.509").generateCertificates(in)) {
-                store.setCertificateEntry("authority" + store.size(), authority);
+    public static X509ExtendedTrustManager trustManager(Options options) {
+        try {
+            KeyStore store = null;
+            Optional<String> file = options.text("ca_file");
+            if (file.isPresent()) {
+                store = KeyStore.getInstance(KeyStore.getDefaultType());
+                store.load(null, null);
+                for (X509Certificate authority : certificates(options, "ca_file", file.get())) {
+                    store.setCertificateEntry("authority" + store.size(), authority);
+                }
             }
-            if (store.size() == 0) {
-                throw options.invalid("ca_file", "holds no certificate; give a PEM file");
+            TrustManagerFactory managers = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            managers.init(store);
+            return (X509ExtendedTrustManager) managers.getTrustManagers()[0];
+        } catch (GeneralSecurityException | IOException e) {
+            throw new IllegalStateException("This JVM has no TLS", e);
+        }
+    }
+
+    /** Returns at least one, from the file that the option names. */
+    public static List<X509Certificate> certificates(Options options, String option, String file) {
+        try {
+            Collection<? extends Certificate> found = CertificateFactory.getInstance("X.509")
+                    .generateCertificates(new ByteArrayInputStream(read(options, option, file)));
+            if (found.isEmpty()) {
+                throw new CertificateException();
             }
-            return store;
+            return found.stream().map(X509Certificate.class::cast).toList();
+        } catch (CertificateException e) {
+            throw options.invalid(option, "holds no certificate; give a PEM file with nothing else in it");
+        }
+    }
+
+    /** Reads the file that the option names. */
+    public static byte[] read(Options options, String option, String file) {
+        try {
+            return Files.readAllBytes(Path.of(file));
         } catch (IOException | InvalidPathException e) {
-            throw options.invalid("ca_file", "can't be read; check its path and permissions");
-        } catch (GeneralSecurityException e) {
-            throw options.invalid("ca_file", "holds no certificate; give a PEM file");
+            throw options.invalid(option, "can't be read; check its path and permissions");
         }
     }
 }

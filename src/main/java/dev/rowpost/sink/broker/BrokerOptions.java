@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.sink.Tls;
 import java.net.InetSocketAddress;
 import java.net.URL;
 import java.net.URLDecoder;
@@ -15,10 +14,9 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
-/** The options of every broker: {@code url}, {@code username}, {@code password}, {@code ca_file} and {@code timeout}. */
+/** The options of every broker: {@code url}, {@code username}, {@code password}, {@code timeout} and those for TLS. */
 public final class BrokerOptions {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
     private static final Pattern URL =
@@ -30,7 +28,7 @@ public final class BrokerOptions {
     private final Optional<String> username;
     private final Optional<String> password;
     private final Optional<String> path;
-    private final Optional<SSLContext> tls;
+    private final Optional<BrokerTls> tls;
     private final Optional<Duration> timeout;
 
     /** A URL's scheme, and the port that it implies. */
@@ -53,10 +51,12 @@ public final class BrokerOptions {
         username = credential(options, "username", url.group(2));
         password = credential(options, "password", url.group(3));
         path = decode(options, url.group(5));
-        if (options.text("ca_file").isPresent() && !isSecure) {
-            throw options.invalid("ca_file", "needs a url that starts with " + secure.name() + "://");
+        for (String key : BrokerTls.OPTIONS) {
+            if (options.text(key).isPresent() && !isSecure) {
+                throw options.invalid(key, "needs a url that starts with " + secure.name() + "://");
+            }
         }
-        tls = isSecure ? Optional.of(Tls.context(options, HostCheck::new)) : Optional.empty();
+        tls = isSecure ? Optional.of(new BrokerTls(options)) : Optional.empty();
         timeout = options.duration("timeout");
     }
 
@@ -106,8 +106,7 @@ public final class BrokerOptions {
         return path;
     }
 
-    /** It checks the server's name as well as its certificate. */
-    public Optional<SSLContext> tls() {
+    Optional<BrokerTls> tls() {
         return tls;
     }
 

@@ -11,11 +11,8 @@ import dev.rowpost.sink.EventBuffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeoutException;
-import java.util.stream.Collectors;
 
 /** Sends a batch to a broker, a window at a time. A subclass names each message and speaks the broker's protocol. */
 public abstract class BrokerSink<C extends BrokerConnection> implements AdvisingSink {
@@ -106,8 +103,8 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
                 return false;
             }
             left = window.unanswered();
-            if (window.mustSplit()) {
-                return sendByName(left, batch);
+            if (!window.parts().isEmpty()) {
+                return sendApart(window.parts(), batch);
             }
             if (!left.isEmpty() && batch.shouldWrapUp()) {
                 return false;
@@ -116,10 +113,8 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
         return true;
     }
 
-    private boolean sendByName(List<Outgoing> messages, SourceBatch batch) throws InterruptedException {
-        Map<String, List<Outgoing>> byName = messages.stream()
-                .collect(Collectors.groupingBy(Outgoing::name, LinkedHashMap::new, Collectors.toList()));
-        for (List<Outgoing> group : byName.values()) {
+    private boolean sendApart(List<List<Outgoing>> groups, SourceBatch batch) throws InterruptedException {
+        for (List<Outgoing> group : groups) {
             if (!sendAll(group, batch) || batch.shouldWrapUp()) {
                 return false;
             }

@@ -15,13 +15,13 @@ import java.util.function.Consumer;
  */
 public final class Connections<C extends BrokerConnection> implements AutoCloseable {
     private final BrokerOptions broker;
-    private final Opener<C> opener;
+    private final Connector<C> connector;
     private final Deque<C> idle = new ConcurrentLinkedDeque<>();
 
-    /** Connects and logs in. */
+    /** Connects, logs in, and returns only after the broker has answered. */
     @FunctionalInterface
     public interface Opener<C> {
-        C open(Duration limit) throws IOException, InterruptedException;
+        C open(Endpoint endpoint) throws IOException, InterruptedException;
     }
 
     /** If it throws, its connection is cut. */
@@ -32,7 +32,7 @@ public final class Connections<C extends BrokerConnection> implements AutoClosea
 
     public Connections(BrokerOptions broker, Opener<C> opener) {
         this.broker = broker;
-        this.opener = opener;
+        connector = new Connector<>(broker, opener);
     }
 
     /** For work other than a delivery. Every failure is a {@link SinkUnavailableException}. */
@@ -88,11 +88,7 @@ public final class Connections<C extends BrokerConnection> implements AutoClosea
             }
             connection.abort();
         }
-        try {
-            return opener.open(limit);
-        } catch (IOException e) {
-            throw broker.outage(describe(e));
-        }
+        return connector.connect(limit);
     }
 
     /** A sink's own IOException has the whole reason. A library's has it in its innermost cause. */

@@ -7,8 +7,12 @@ import dev.rowpost.batch.SourceBatch;
 import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** The messages that are in flight together on one connection, and the broker's answers. One thread uses it. */
 public final class Window {
@@ -19,7 +23,7 @@ public final class Window {
     private final BitSet answered = new BitSet();
     private final BitSet delivered = new BitSet();
     private final Map<Integer, Failure> refusals = new HashMap<>();
-    private boolean mustSplit;
+    private List<List<Outgoing>> parts = List.of();
 
     Window(List<Outgoing> messages, SourceBatch batch, String broker, boolean namesAreRowData) {
         this.messages = messages;
@@ -65,18 +69,31 @@ public final class Window {
 
     /** The broker refuses one of the unanswered messages' names. If they have several, each name is sent again alone. */
     public void refuseOneName(String reason) {
+        findCulprit(Outgoing::name, message -> refuse(message, reason));
+    }
+
+    /** The broker will never take one of the unanswered messages. If there are several, each is sent again alone. */
+    public void rejectOne(String reason) {
+        findCulprit(Outgoing::index, message -> reject(message, reason));
+    }
+
+    private void findCulprit(Function<Outgoing, Object> part, Consumer<Outgoing> blame) {
         List<Outgoing> left = unanswered();
-        mustSplit = left.stream().map(Outgoing::name).distinct().count() > 1;
-        if (!mustSplit) {
-            left.forEach(message -> refuse(message, reason));
+        Map<Object, List<Outgoing>> groups =
+                left.stream().collect(Collectors.groupingBy(part, LinkedHashMap::new, Collectors.toList()));
+        if (groups.size() > 1) {
+            parts = List.copyOf(groups.values());
+        } else {
+            left.forEach(blame);
         }
     }
 
-    boolean mustSplit() {
-        return mustSplit;
+    /** The unanswered messages in groups to send apart, or none if they may go together. */
+    List<List<Outgoing>> parts() {
+        return parts;
     }
 
-    List<Outgoing> unanswered() {
+    public List<Outgoing> unanswered() {
         return messages.stream().filter(message -> !isAnswered(message)).toList();
     }
 

@@ -4,7 +4,8 @@
  * mid-window can't reorder a key. No client reconnects or resends by itself: a connection that has left a message
  * unanswered is cut, and the worker sends the event again.
  *
- * <p>Read {@code BrokerSink} first, then {@code Window} and {@code Connections}.
+ * <p>Read {@code BrokerSink} first, then {@code Window} and {@code Connections}. {@code Connector} chooses an
+ * address, and sets up TLS by {@code BrokerTls}.
  */
 @NullMarked
 package dev.rowpost.sink.broker;

@@ -2,6 +2,7 @@ package dev.rowpost.sink.nats;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.sink.broker.BrokerConnection;
+import dev.rowpost.sink.broker.LoginRefusedException;
 import dev.rowpost.sink.broker.Outgoing;
 import dev.rowpost.sink.broker.Window;
 import io.nats.client.AuthenticationException;
@@ -18,23 +19,24 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A connection, and the inbox in which streams acknowledge its messages. */
+/**
+ * A connection, and the inbox in which streams acknowledge its messages.
+ *
+ * <p>The server answers a message that the user may not publish with one error, which has no code and no message id. Its
+ * text may quote the subject, so it is neither read nor shown. Once each message has a reply or is made up for by an
+ * error, those with no reply are the forbidden ones.
+ */
 final class NatsConnection implements BrokerConnection {
-    /** How often a wait for acknowledgements looks for errors, which the client reports on another thread. */
+    /** How often a wait for acknowledgements looks at the count of errors. */
     private static final Duration POLL = Duration.ofMillis(20);
 
     private static final Set<Integer> TOO_LARGE_CODES = Set.of(10054, 10097);
-    private static final Pattern DENIED = Pattern.compile("(?i)Permissions Violation for Publish to \"(.*)\"");
 
     private final Connection client;
     private final String inbox;
@@ -43,33 +45,46 @@ final class NatsConnection implements BrokerConnection {
     private long nextNumber;
 
     private final Subscription replies;
-    private final Queue<String> deniedSubjects = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean aborted = new AtomicBoolean();
     private volatile @Nullable Exception lastError;
-    private volatile boolean inboxDenied;
+
+    /** Only the constructor reads it, when no message has been sent. */
+    private volatile @Nullable String loginError;
 
     NatsConnection(Options.Builder settings) throws IOException, InterruptedException {
+        Options options = settings.errorListener(new Errors()).build();
         try {
-            client = Nats.connect(settings.errorListener(new Errors()).build());
+            client = Nats.connect(options);
         } catch (AuthenticationException e) {
-            throw new IOException("it refused the login");
+            throw new LoginRefusedException("it refused the login");
         } catch (IOException e) {
-            throw new IOException(Objects.requireNonNullElse(lastError, e));
+            String refusal = loginError;
+            throw refusal != null
+                    ? new LoginRefusedException(refusal)
+                    : new IOException(Objects.requireNonNullElse(lastError, e));
         }
         inbox = client.createInbox() + ".";
-        replies = client.subscribe(inbox + "*");
+        boolean ready = false;
+        try {
+            replies = client.subscribe(inbox + "*");
+            client.flush(options.getConnectionTimeout());
+            if (errors() > 0) {
+                throw new LoginRefusedException(String.valueOf(client.getLastError()));
+            }
+            ready = true;
+        } catch (TimeoutException | IllegalStateException e) {
+            throw lost();
+        } finally {
+            if (!ready) {
+                abort();
+            }
+        }
     }
 
     private final class Errors implements ErrorListener {
         @Override
         public void errorOccurred(Connection connection, String error) {
-            Matcher denied = DENIED.matcher(error);
-            if (denied.find()) {
-                deniedSubjects.add(denied.group(1).replaceAll("\\\\(.)", "$1"));
-            } else {
-                lastError = new IOException(error);
-                inboxDenied |= error.contains("Violation for Subscription");
-            }
+            loginError = error;
         }
 
         @Override
@@ -103,17 +118,23 @@ final class NatsConnection implements BrokerConnection {
                     awaited++;
                 }
             }
-            while (awaited > 0) {
+            while (awaited > errors()) {
                 awaited -= awaitAnswer(window, first) ? 1 : 0;
             }
-        } catch (IllegalStateException e) {
+            if (awaited > 0) {
+                // Any other error ends the connection. Connections keeps the time.
+                client.flush(Duration.ZERO);
+                window.unanswered()
+                        .forEach(message -> window.refuse(message, "the user may not publish to its subject"));
+            }
+        } catch (IllegalStateException | TimeoutException e) {
             throw lost();
         }
     }
 
     /** Returns whether a message got its answer. */
     private boolean awaitAnswer(Window window, long first) throws IOException, InterruptedException {
-        Message reply = replies.nextMessage(deniedSubjects.isEmpty() ? POLL : null);
+        Message reply = replies.nextMessage(POLL);
         if (reply != null) {
             long position = Long.parseLong(reply.getSubject().substring(inbox.length())) - first;
             if (position < 0) {
@@ -122,16 +143,10 @@ final class NatsConnection implements BrokerConnection {
             Outgoing message = window.messages().get((int) position);
             return !window.isAnswered(message) && answer(window, message, reply);
         }
-        if (!isOpen()) {
+        if (!isConnected()) {
             throw lost();
         }
-        // The server reports each denied message once.
-        String subject = deniedSubjects.poll();
-        Optional<Outgoing> denied = window.messages().stream()
-                .filter(message -> message.name().equals(subject) && !window.isAnswered(message))
-                .findFirst();
-        denied.ifPresent(message -> window.refuse(message, "the user may not publish to its subject"));
-        return denied.isPresent();
+        return false;
     }
 
     /** Returns false for a reply that isn't a stream's, since any subscriber of the subject may send one. */
@@ -170,9 +185,19 @@ final class NatsConnection implements BrokerConnection {
         return error == null ? new IOException("the connection was closed") : new IOException(error);
     }
 
+    /** The client counts an error before it reads on. */
+    private long errors() {
+        return client.getStatistics().getErrs();
+    }
+
+    private boolean isConnected() {
+        return !aborted.get() && client.getStatus() == Connection.Status.CONNECTED;
+    }
+
+    /** A connection isn't used again after an error, which may also mean that its inbox was taken away. */
     @Override
     public boolean isOpen() {
-        return !aborted.get() && !inboxDenied && client.getStatus() == Connection.Status.CONNECTED;
+        return isConnected() && errors() == 0;
     }
 
     /** The client's close waits for its threads, so it gets a thread of its own. */

@@ -3,10 +3,15 @@ package dev.rowpost.sink.nats;
 import dev.rowpost.api.Options;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.Connections;
+import dev.rowpost.sink.broker.Endpoint;
 import io.nats.client.Nats;
+import io.nats.client.impl.NatsServerPool;
 import java.io.File;
 import java.io.IOException;
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -37,7 +42,9 @@ final class NatsLogin implements Connections.Opener<NatsConnection> {
             throw options.invalid("credentials_file", "can't be read; check its path and permissions");
         }
         try {
-            settings().build();
+            broker.servers()
+                    .forEach(server -> settings("nats", server.getHostString(), server.getPort())
+                            .build());
         } catch (IllegalArgumentException e) {
             throw options.invalid(
                     "url", "has a host name that the NATS client refuses, such as one with an underscore");
@@ -45,20 +52,39 @@ final class NatsLogin implements Connections.Opener<NatsConnection> {
     }
 
     @Override
-    public NatsConnection open(Duration limit) throws IOException, InterruptedException {
-        return new NatsConnection(
-                settings().connectionTimeout(limit.dividedBy(broker.servers().size())));
+    public NatsConnection open(Endpoint endpoint) throws IOException, InterruptedException {
+        io.nats.client.Options.Builder settings = settings(
+                        endpoint.tls().isPresent() ? "tls" : "nats",
+                        endpoint.host(),
+                        endpoint.address().getPort())
+                .serverPool(new OneAddress(endpoint.address().getAddress()))
+                .dataPortType(NamedDataPort.class.getName())
+                .connectionTimeout(Duration.ofMillis(endpoint.limitMillis()));
+        endpoint.tls().ifPresent(settings::sslContext);
+        return new NatsConnection(settings);
     }
 
-    private io.nats.client.Options.Builder settings() {
+    /** Resolves the URL's host to the address that this connection is to try. */
+    private static final class OneAddress extends NatsServerPool {
+        private final InetAddress address;
+
+        OneAddress(InetAddress address) {
+            this.address = address;
+        }
+
+        @Override
+        public List<String> resolveHostToIps(String host) {
+            return List.of(
+                    address instanceof Inet6Address ? "[" + address.getHostAddress() + "]" : address.getHostAddress());
+        }
+    }
+
+    private io.nats.client.Options.Builder settings(String scheme, String host, int port) {
         io.nats.client.Options.Builder settings = io.nats.client.Options.builder()
+                .server(scheme + "://" + host + ":" + port)
                 .connectionName("rowpost")
                 .noReconnect()
-                .noResolveHostnames()
                 .ignoreDiscoveredServers();
-        String scheme = broker.tls().isPresent() ? "tls://" : "nats://";
-        broker.servers().forEach(server -> settings.server(scheme + server.getHostString() + ":" + server.getPort()));
-        broker.tls().ifPresent(settings::sslContext);
         broker.username()
                 .ifPresent(name -> settings.userInfo(name, broker.password().orElseThrow()));
         token.ifPresent(secret -> settings.token(secret.toCharArray()));

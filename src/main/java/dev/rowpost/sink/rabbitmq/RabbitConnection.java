@@ -2,24 +2,27 @@ package dev.rowpost.sink.rabbitmq;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Address;
+import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ResolvedInetAddress;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.rowpost.api.Event;
 import dev.rowpost.sink.broker.BrokerConnection;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.Connections;
+import dev.rowpost.sink.broker.Endpoint;
+import dev.rowpost.sink.broker.LoginRefusedException;
 import dev.rowpost.sink.broker.Outgoing;
 import dev.rowpost.sink.broker.Window;
 import java.io.IOException;
 import java.net.Socket;
-import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A connection with one channel in confirm mode. */
@@ -28,11 +31,8 @@ final class RabbitConnection implements BrokerConnection {
     private static final int HEARTBEAT_SECONDS = 20;
 
     private static final int CLOSE_MILLIS = 500;
-    private static final Pattern TOO_LARGE =
-            Pattern.compile("message size \\d+ is larger than (?:configured )?max size (\\d+)");
-
-    /** The routing key follows, but may be cut short or garbled. It can be row data. */
-    private static final String DENIED_TOPIC = "ACCESS_REFUSED - access to topic '";
+    private static final String CHECK_PERMISSIONS =
+            "check that the user may write to the exchange, and that its topic permissions allow the routing key";
 
     private final BrokerOptions broker;
     private final Confirms confirms = new Confirms();
@@ -45,17 +45,15 @@ final class RabbitConnection implements BrokerConnection {
         broker.username().ifPresent(factory::setUsername);
         broker.password().ifPresent(factory::setPassword);
         broker.path().ifPresent(factory::setVirtualHost);
-        broker.tls().ifPresent(factory::useSslProtocol);
         factory.setAutomaticRecoveryEnabled(false);
         factory.setRequestedHeartbeat(HEARTBEAT_SECONDS);
-        return limit -> new RabbitConnection(broker, factory.clone(), limit);
+        return endpoint -> new RabbitConnection(broker, factory.clone(), endpoint);
     }
 
-    private RabbitConnection(BrokerOptions broker, ConnectionFactory factory, Duration limit) throws IOException {
+    private RabbitConnection(BrokerOptions broker, ConnectionFactory factory, Endpoint endpoint) throws IOException {
         this.broker = broker;
-        int millis = (int) Math.max(
-                2,
-                Math.min(Integer.MAX_VALUE, limit.toMillis() / broker.servers().size()));
+        endpoint.tls().ifPresent(factory::useSslProtocol);
+        int millis = endpoint.limitMillis();
         factory.setConnectionTimeout(millis);
         factory.setHandshakeTimeout(millis);
         factory.setChannelRpcTimeout(millis);
@@ -65,22 +63,24 @@ final class RabbitConnection implements BrokerConnection {
             opened.setSoLinger(true, 0);
             socket.set(opened);
         });
+        Address address = new ResolvedInetAddress(
+                endpoint.host(),
+                endpoint.address().getAddress(),
+                endpoint.address().getPort());
         try {
-            connection = factory.newConnection(
-                    broker.servers().stream()
-                            .map(server -> new Address(server.getHostString(), server.getPort()))
-                            .toList(),
-                    "rowpost");
+            connection = factory.newConnection(null, () -> List.of(address), "rowpost");
             channel = connection.createChannel();
             channel.confirmSelect();
         } catch (TimeoutException e) {
             abort();
             throw new IOException("it didn't answer the login in time");
+        } catch (AuthenticationFailureException e) {
+            abort();
+            throw new LoginRefusedException(String.valueOf(e.getMessage()));
         } catch (IOException | ShutdownSignalException e) {
             abort();
-            throw e.getCause() instanceof ShutdownSignalException closed
-                    ? new IOException(reason(closed))
-                    : new IOException(e);
+            Optional<Reply> reply = Reply.in(e.getCause());
+            throw reply.isPresent() ? new LoginRefusedException(reply.get().text()) : new IOException(e);
         }
         channel.addReturnListener(
                 returned -> confirms.addReturn(returned.getProperties().getMessageId()));
@@ -121,27 +121,29 @@ final class RabbitConnection implements BrokerConnection {
         }
     }
 
-    /** The broker closes the channel on a message that it won't take, and doesn't confirm the ones around it. */
+    /**
+     * The broker closes the channel on a message that it won't take, and doesn't confirm the ones around it. Its text may
+     * quote the routing key, which can be row data. Returns false if the reason is no message's.
+     */
     private boolean blameMessage(Window window) {
-        ShutdownSignalException closed = channel.getCloseReason();
-        String reason = closed == null ? "" : reason(closed);
-        if (reason.startsWith(DENIED_TOPIC)) {
-            window.refuseOneName("the user's topic permissions don't allow its routing key");
-            return true;
+        Optional<Reply> reply = Reply.in(channel.getCloseReason());
+        if (reply.isEmpty()) {
+            return false;
         }
-        Matcher tooLarge = TOO_LARGE.matcher(reason);
-        long limit = tooLarge.find() ? Long.parseLong(tooLarge.group(1)) : Long.MAX_VALUE;
-        boolean found = false;
-        for (Outgoing message : window.messages()) {
-            if (message.body().length > limit) {
-                window.reject(
-                        message,
-                        "the message is over RabbitMQ's max_message_size of " + limit
-                                + " bytes; raise that, then requeue it");
-                found = true;
+        int code = reply.get().code();
+        switch (code) {
+            // The exchange is missing, or the node is stopping.
+            case AMQP.NOT_FOUND, AMQP.CONNECTION_FORCED -> {
+                return false;
             }
+            case AMQP.PRECONDITION_FAILED ->
+                window.rejectOne(
+                        "RabbitMQ refused the message with PRECONDITION_FAILED, as it does one over its max_message_size; raise that, then requeue it");
+            case AMQP.ACCESS_REFUSED -> window.refuseOneName("ACCESS_REFUSED; " + CHECK_PERMISSIONS);
+            // RabbitMQ 4.2 has an internal error when it refuses certain routing keys beyond ASCII.
+            default -> window.refuseOneName("AMQP error " + code + "; see its log, and " + CHECK_PERMISSIONS);
         }
-        return found;
+        return true;
     }
 
     /** Throws an outage if the broker has said why it stopped. Otherwise the connection was lost. */
@@ -149,20 +151,10 @@ final class RabbitConnection implements BrokerConnection {
         confirms.blockedBy().ifPresent(why -> {
             throw broker.outage("it blocks publishers (" + why + ")");
         });
-        ShutdownSignalException closed = channel.getCloseReason();
-        if (closed != null && closed.getReason() != null) {
-            throw broker.outage(reason(closed));
-        }
+        Reply.in(channel.getCloseReason()).ifPresent(reply -> {
+            throw broker.outage(reply.text());
+        });
         return new IOException(error);
-    }
-
-    private static String reason(ShutdownSignalException closed) {
-        if (closed.getReason() instanceof AMQP.Channel.Close close) {
-            return close.getReplyText();
-        }
-        return closed.getReason() instanceof AMQP.Connection.Close close
-                ? close.getReplyText()
-                : "the connection was closed";
     }
 
     @Override

@@ -1,7 +1,5 @@
 package dev.rowpost.sink.redis;
 
-import static dev.rowpost.sink.redis.RedisConnection.command;
-
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
@@ -13,27 +11,14 @@ import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.Verifiable;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.BrokerSink;
-import dev.rowpost.sink.broker.Outgoing;
 import dev.rowpost.sink.broker.Window;
 import java.io.IOException;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
-import redis.clients.jedis.CommandArguments;
-import redis.clients.jedis.Protocol.Command;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/**
- * Keeps each row's JSON under its key.
- *
- * <p>A worker whose claim has ended must write nothing. So each write watches a key for each of its lanes, asks the
- * source whether the claim still holds, and then runs a transaction that also touches those keys. If a successor has
- * written since that question, Redis drops the transaction. This needs no versions and no tombstones, which eviction
- * could remove.
- */
+/** Keeps each row's JSON under its key. */
 final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable {
     private static final byte[] NO_VALUE = {};
 
@@ -109,37 +94,23 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
 
     @Override
     protected void send(RedisConnection connection, Window window) throws IOException {
-        keys.register(
-                connection,
-                window.messages().stream()
-                        .map(message -> Objects.requireNonNull(message.event().table()))
-                        .toList());
-        Object[] fences = window.batch().fences().stream()
-                .map(fence -> CacheKeys.OWN_PREFIX + "fence:" + fence)
-                .toArray();
-        connection.call(Command.WATCH, fences);
-        window.batch().confirmClaim();
-
-        CommandArguments sets = command(Command.MSET);
-        CommandArguments deletes = command(Command.DEL, fences);
-        Stream.of(fences).forEach(fence -> sets.addObjects(fence, ""));
-        // Two events can name one key after a change of the table's key, and then the later one counts.
-        Map<String, Outgoing> last = new LinkedHashMap<>();
-        window.messages().forEach(message -> last.put(message.name(), message));
-        last.forEach((key, message) -> {
-            if (message.body().length == 0) {
-                deletes.add(key);
-            } else {
-                sets.add(key).add(message.body());
+        CacheWriter writer = new CacheWriter(connection, window);
+        try {
+            keys.register(connection, tablesOf(window));
+            writer.writeAll();
+        } catch (RedisConnection.Full full) {
+            if (!writer.hasDeletes()) {
+                throw full;
             }
-        });
-        List<Object> replies =
-                connection.require(List.of(command(Command.MULTI), sets, deletes, command(Command.EXEC)));
-        // Otherwise a former holder of these lanes got in first, and the window is sent again.
-        if (replies.get(replies.size() - 1) instanceof List<?> results) {
-            connection.requireNoError(results);
-            connection.awaitReplicas();
-            window.messages().forEach(window::deliver);
+            // The rows are then sent again, and may fit.
+            keys.requireUnused(connection, tablesOf(window));
+            writer.writeDeletes();
         }
+    }
+
+    private static List<Table> tablesOf(Window window) {
+        return window.messages().stream()
+                .map(message -> Objects.requireNonNull(message.event().table()))
+                .toList();
     }
 }

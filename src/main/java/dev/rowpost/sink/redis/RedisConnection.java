@@ -4,26 +4,31 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.sink.broker.BrokerConnection;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.Connections;
+import dev.rowpost.sink.broker.Endpoint;
+import dev.rowpost.sink.broker.LoginRefusedException;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import redis.clients.jedis.ClientSetInfoConfig;
+import java.util.Optional;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Connection;
-import redis.clients.jedis.DefaultJedisClientConfig;
-import redis.clients.jedis.JedisClientConfig;
 import redis.clients.jedis.Protocol.Command;
+import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
-/** A connection to a primary. Commands go out in a pipeline, and an error is a reply like any other. */
+/**
+ * A connection to a primary. Commands go out in a pipeline, and an error is a reply like any other. It logs in by itself,
+ * because Jedis's settings for that differ between the versions that Spring Boot chooses.
+ */
 final class RedisConnection implements BrokerConnection {
     /** Servers and proxies close idle connections, and that shows only at the next use. */
     private static final Duration MAX_IDLE = Duration.ofSeconds(20);
@@ -47,41 +52,54 @@ final class RedisConnection implements BrokerConnection {
             throw options.invalid("password", "is missing; with no user name, write the url as redis://:password@host");
         }
         int replicas = options.number("replicas", 0, 100).orElse(0L).intValue();
-        JedisClientConfig login = DefaultJedisClientConfig.builder()
-                .serverDefaultProtocol()
-                .clientSetInfoConfig(ClientSetInfoConfig.DISABLED)
-                .user(broker.username().orElse(null))
-                .password(broker.password().orElse(null))
-                .database(Integer.parseInt(database))
-                .build();
-        return limit -> new RedisConnection(broker, login, replicas, limit);
+        List<CommandArguments> login = new ArrayList<>();
+        broker.password()
+                .ifPresent(password -> login.add(
+                        command(Command.AUTH, broker.username().stream().toArray())
+                                .add(password)));
+        if (Integer.parseInt(database) > 0) {
+            login.add(command(Command.SELECT, Integer.parseInt(database)));
+        }
+        // Made with the sink, so that an application without Jedis is told at its start.
+        CommandArguments ping = command(Command.PING);
+        return endpoint -> new RedisConnection(broker, ping, login, replicas, endpoint);
     }
 
-    private RedisConnection(BrokerOptions broker, JedisClientConfig login, int replicas, Duration limit)
+    private RedisConnection(
+            BrokerOptions broker, CommandArguments ping, List<CommandArguments> login, int replicas, Endpoint endpoint)
             throws IOException {
         this.broker = broker;
         this.replicas = replicas;
-        InetSocketAddress server = broker.servers().get(0);
-        int millis = (int) Math.max(1, Math.min(Integer.MAX_VALUE, limit.toMillis()));
         try {
             socket.setTcpNoDelay(true);
             // Closing then drops what is unsent.
             socket.setSoLinger(true, 0);
-            socket.connect(new InetSocketAddress(server.getHostString(), server.getPort()), millis);
-            socket.setSoTimeout(millis);
-            Socket secured = broker.tls().isEmpty()
+            socket.connect(endpoint.address(), endpoint.limitMillis());
+            socket.setSoTimeout(endpoint.limitMillis());
+            Socket secured = endpoint.tls().isEmpty()
                     ? socket
-                    : broker.tls()
+                    : endpoint.tls()
                             .get()
                             .getSocketFactory()
-                            .createSocket(socket, server.getHostString(), server.getPort(), true);
-            client = new Connection(() -> secured, login);
+                            .createSocket(
+                                    socket, endpoint.host(), endpoint.address().getPort(), true);
+            client = new Connection(() -> secured);
             client.connect();
+            // Any answer shows that TLS works. An ERR or a DENIED is for the whole connection, as with too many
+            // clients.
+            Optional<ErrorReply> refusal =
+                    firstError(pipeline(List.of(ping))).filter(error -> error.is("ERR") || error.is("DENIED"));
+            if (refusal.isEmpty()) {
+                refusal = firstError(pipeline(login));
+            }
+            if (refusal.isPresent()) {
+                throw new LoginRefusedException(refusal.get().toString());
+            }
             // From here on, Connections keeps the time.
-            client.setSoTimeout(0);
+            socket.setSoTimeout(0);
         } catch (IOException | JedisException e) {
             abort();
-            throw new IOException(e);
+            throw e instanceof IOException own ? own : new IOException(e);
         }
     }
 
@@ -89,16 +107,37 @@ final class RedisConnection implements BrokerConnection {
         return new CommandArguments(name).addObjects(arguments);
     }
 
-    /** Returns a reply for each command. An error is a {@link JedisDataException}. */
+    /** Returns a reply for each command. An error is an {@link ErrorReply}, also among the results of a transaction. */
     List<Object> pipeline(List<CommandArguments> commands) throws IOException {
         try {
             commands.forEach(client::sendCommand);
             List<Object> replies = client.getMany(commands.size());
             lastUsed = System.nanoTime();
-            return replies;
+            return withErrors(replies, commands);
         } catch (JedisException e) {
             throw new IOException(e);
         }
+    }
+
+    /** A transaction is a whole pipeline, so the results of EXEC are for the commands after the first. */
+    private static List<Object> withErrors(List<?> replies, List<CommandArguments> commands) {
+        List<Object> result = new ArrayList<>(replies);
+        for (int i = 0; i < result.size(); i++) {
+            ProtocolCommand command = commands.get(i).getCommand();
+            if (result.get(i) instanceof JedisDataException error) {
+                result.set(i, new ErrorReply(command, String.valueOf(error.getMessage())));
+            } else if (command == Command.EXEC && result.get(i) instanceof List<?> results) {
+                result.set(i, withErrors(results, commands.subList(1, i)));
+            }
+        }
+        return result;
+    }
+
+    static Optional<ErrorReply> firstError(List<?> replies) {
+        return replies.stream()
+                .filter(ErrorReply.class::isInstance)
+                .map(ErrorReply.class::cast)
+                .findFirst();
     }
 
     /** Like {@link #pipeline}, but any error is an outage. */
@@ -108,12 +147,10 @@ final class RedisConnection implements BrokerConnection {
         return replies;
     }
 
-    void requireNoError(List<?> replies) throws IOException {
-        for (Object reply : replies) {
-            if (reply instanceof JedisDataException error) {
-                throw outage(error);
-            }
-        }
+    void requireNoError(List<?> replies) {
+        firstError(replies).ifPresent(error -> {
+            throw outage(error);
+        });
     }
 
     Object call(Command name, Object... arguments) throws IOException {
@@ -121,14 +158,17 @@ final class RedisConnection implements BrokerConnection {
     }
 
     /** The connection is cut after an outage, so the next one follows a name that has moved to a new primary. */
-    RuntimeException outage(JedisDataException error) throws IOException {
-        String words = String.valueOf(error.getMessage());
-        if (words.startsWith("ERR Protocol error")) {
-            throw new IOException(words);
+    RuntimeException outage(ErrorReply error) {
+        return error.is("OOM") ? new Full(broker.outage(error.toString())) : broker.outage(error.toString());
+    }
+
+    /** The server is at maxmemory. The connection is still in step. */
+    static final class Full extends SinkUnavailableException {
+        private static final long serialVersionUID = 1L;
+
+        private Full(SinkUnavailableException outage) {
+            super(String.valueOf(outage.getMessage()));
         }
-        // These quote the command's key or arguments, which are row data.
-        return broker.outage(words.replaceFirst("(?s), with args beginning.*", "")
-                .replaceFirst("(?s)access the '.*' key", "access a key"));
     }
 
     /** Waits until as many replicas as the option asks for have this connection's writes. */
@@ -157,8 +197,7 @@ final class RedisConnection implements BrokerConnection {
                     .map(line -> line.split(":", 2))
                     .filter(parts -> parts.length == 2)
                     .forEach(parts -> fields.put(parts[0], parts[1]));
-        } else if (reply instanceof JedisDataException error
-                && !String.valueOf(error.getMessage()).matches("(?s)(NOPERM|ERR unknown).*")) {
+        } else if (reply instanceof ErrorReply error && !error.is("NOPERM") && !error.is("ERR")) {
             throw outage(error);
         }
         return fields;

@@ -18,7 +18,6 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol.Command;
-import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
  * Adds each event to a stream with XADD. A window is one transaction, so that Redis syncs its log once for the window,
@@ -64,34 +63,31 @@ final class StreamSink extends BrokerStreamSink<RedisConnection> {
         List<Object> replies = connection.pipeline(commands);
         connection.requireNoError(replies.subList(0, 1));
         if (replies.get(replies.size() - 1) instanceof List<?> results) {
-            List<Outgoing> added = refuseErrors(connection, window, results);
+            // An error while the transaction ran is about that entry's stream.
+            List<Outgoing> added = new ArrayList<>(messages.size());
+            for (int i = 0; i < messages.size(); i++) {
+                if (results.get(i) instanceof ErrorReply error) {
+                    window.refuse(messages.get(i), error.toString());
+                } else {
+                    added.add(messages.get(i));
+                }
+            }
             connection.awaitReplicas();
             added.forEach(window::deliver);
-        } else if (refuseErrors(connection, window, replies.subList(1, replies.size() - 1))
-                        .size()
-                == messages.size()) {
-            // No entry was at fault. If one was, the others are sent again without it.
-            throw connection.outage((JedisDataException) replies.get(replies.size() - 1));
+            return;
         }
-    }
-
-    /** Takes a reply for each message, and returns the messages whose reply is no error. */
-    private static List<Outgoing> refuseErrors(RedisConnection connection, Window window, List<?> replies)
-            throws IOException {
-        List<Outgoing> others = new ArrayList<>(replies.size());
-        for (int i = 0; i < replies.size(); i++) {
-            Outgoing message = window.messages().get(i);
-            if (!(replies.get(i) instanceof JedisDataException error)) {
-                others.add(message);
-            } else if (String.valueOf(error.getMessage()).startsWith("WRONGTYPE")) {
-                window.refuse(message, "its stream's key holds another type");
-            } else if (String.valueOf(error.getMessage()).startsWith("NOPERM")) {
-                window.refuse(message, "the user may not run XADD on its stream");
-            } else {
-                throw connection.outage(error);
+        for (int i = 0; i < messages.size(); i++) {
+            if (replies.get(i + 1) instanceof ErrorReply error) {
+                if (!error.is("NOPERM")) {
+                    throw connection.outage(error);
+                }
+                window.refuse(messages.get(i), "the user may not run XADD on its stream");
             }
         }
-        return others;
+        // If an entry was at fault, the others are sent again without it.
+        if (window.unanswered().size() == messages.size()) {
+            throw connection.outage((ErrorReply) replies.get(replies.size() - 1));
+        }
     }
 
     private CommandArguments add(Outgoing message) {

@@ -25,6 +25,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class RabbitSinkTest extends BrokerFixture {
+    /** Some releases keep the limit in each of these places. */
+    private static final String LIMIT =
+            "application:set_env(rabbit, max_message_size, %1$d), persistent_term:put(max_message_size, %1$d).";
+
     private RabbitServer server;
 
     @BeforeEach
@@ -112,6 +116,31 @@ class RabbitSinkTest extends BrokerFixture {
                         routed(5, "secret-" + "商".repeat(80)),
                         routed(6, "eu")))
                 .containsExactly(UNANSWERED, UNANSWERED, UNANSWERED, UNANSWERED, UNANSWERED, "DELIVERED");
+    }
+
+    @Test
+    void aSmallLimitFailsOnlyTheMessagesOverIt() throws Exception {
+        server.createQueue(name, "#", Map.of());
+        server.control("eval", LIMIT.formatted(2000));
+        try {
+            ScriptedBatch batch = ScriptedBatch.of(
+                            items.insert(1),
+                            items.insert(2, "x".repeat(2000)),
+                            items.insert(3),
+                            items.insert(4, "x".repeat(3000)))
+                    .sendTo(sink());
+            assertThat(batch.kinds()).containsExactly("DELIVERED", "REJECTED", "DELIVERED", "REJECTED");
+            assertThat(batch.message(1)).contains("max_message_size");
+        } finally {
+            server.control("eval", LIMIT.formatted(Brokers.RABBIT_MAX_MESSAGE));
+        }
+    }
+
+    @Test
+    void aForbiddenExchangeIsAnOutage() throws Exception {
+        server.with(channel -> channel.exchangeDeclare(name, "topic", true, false, true, Map.of()));
+        assertThat(outage(sink("routing_key", "{route}"), "ACCESS_REFUSED", routed(1, "secret"), routed(2, "eu")))
+                .containsExactly(UNANSWERED, UNANSWERED);
     }
 
     @Test

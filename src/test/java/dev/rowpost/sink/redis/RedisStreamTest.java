@@ -21,6 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol.Command;
 
 class RedisStreamTest extends BrokerFixture {
     @Test
@@ -67,6 +68,28 @@ class RedisStreamTest extends BrokerFixture {
                 .containsExactly(UNANSWERED, "DELIVERED");
         assertThat(advice(limited)).singleElement().asString().startsWith("notice: this user may not read");
         assertOutage(sink("redis", server.url(), "username", "eu", "password", "secret", "stream", "eu"), "WRONGPASS");
+    }
+
+    @Test
+    void aStreamWithNoIdLeftHoldsNoOther() {
+        RedisServer server = Brokers.redis();
+        server.with(client ->
+                client.sendCommand(Command.XADD, "secret", "18446744073709551615-18446744073709551615", "a", "b"));
+        assertThat(outage(
+                        sink("redis", server.url(), "stream", "{route}"),
+                        "XADD with ERR",
+                        routed(1, "secret"),
+                        routed(2, "eu")))
+                .containsExactly(UNANSWERED, "DELIVERED");
+    }
+
+    /** Redis quotes the arguments of a command that it doesn't know. */
+    @Test
+    void anErrorShowsNoPasswordOrRowData() {
+        RedisServer server = start("rename-command AUTH \"\"", "rename-command XADD \"\"", "rename-command MSET \"\"");
+        assertOutage(sink("redis", server.url(), "stream", "items", "password", "secret"), "AUTH with ERR");
+        assertOutage(sink(server, "stream"), "XADD with ERR");
+        assertOutage(sink(server, "key"), "MSET with ERR");
     }
 
     @ParameterizedTest
