@@ -21,7 +21,7 @@ final class Logging {
         // Libraries repeat at length what Rowpost reports in a line, and may quote row data.
         setDefault("defaultLogLevel", level(environment));
         for (String library : new String[] {
-            "org.flywaydb", "org.jooq", "com.zaxxer", "org.apache.kafka", "com.rabbitmq", "redis.clients", "io.github"
+            "org.flywaydb", "org.jooq", "com.zaxxer", "org.apache", "com.rabbitmq", "redis.clients", "io.github"
         }) {
             setDefault("log." + library, isDebug(environment) ? "warn" : "off");
         }
