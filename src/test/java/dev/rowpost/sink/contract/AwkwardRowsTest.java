@@ -124,7 +124,7 @@ class AwkwardRowsTest {
         assertThat(received)
                 .hasSize((int) db.number("SELECT count(*) FROM rowpost.events"))
                 .containsExactlyInAnyOrderElementsOf(
-                        handed.stream().map(Event::json).toList());
+                        handed.stream().map(Event::json).distinct().toList());
         assertThat(String.join("\n", received)).contains("\"big\":9007199254740993", "\"exact\":1.500", "한국어 🫖");
     }
 

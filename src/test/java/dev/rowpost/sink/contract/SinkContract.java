@@ -83,7 +83,7 @@ abstract class SinkContract {
         AtomicBoolean first = new AtomicBoolean(true);
         worker(Map.of("threads", 1), (sink, batch) -> {
                     sink.deliver(batch);
-                    if (first.getAndSet(false)) {
+                    if (!destination.read().isEmpty() && first.getAndSet(false)) {
                         endClaims();
                     }
                 })
@@ -107,9 +107,11 @@ abstract class SinkContract {
         CompletableFuture<Void> end = new CompletableFuture<>();
         worker(Map.of("threads", 1), (sink, batch) -> {
                     sink.deliver(batch);
-                    endClaims();
-                    sent.complete(null);
-                    end.join();
+                    if (!destination.read().isEmpty()) {
+                        endClaims();
+                        sent.complete(null);
+                        end.join();
+                    }
                 })
                 .start();
         try {

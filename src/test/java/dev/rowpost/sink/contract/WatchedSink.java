@@ -7,9 +7,9 @@ import java.time.Duration;
 import java.util.List;
 
 /** A real sink, with a test's own steps around each delivery. */
-record WatchedSink(Sink sink, Steps steps) implements Sink {
+public record WatchedSink(Sink sink, Steps steps) implements Sink {
     @FunctionalInterface
-    interface Steps {
+    public interface Steps {
         void around(Sink sink, Batch batch) throws Exception;
     }
 
