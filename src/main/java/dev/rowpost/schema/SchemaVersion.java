@@ -11,19 +11,28 @@ public final class SchemaVersion {
     /** The newest versioned migration in {@code db/tables}. */
     public static final int CURRENT = 3;
 
+    /** The type of an event's row, which goes when hstore is dropped. */
+    static final String IMAGE_TYPE = "pg_catalog.to_regtype('rowpost._image')";
+
+    private static final String INSTALLED =
+            "SELECT version, oldest_worker, " + IMAGE_TYPE + " IS NULL FROM rowpost._installation";
+
     private SchemaVersion() {}
 
     /**
      * Returns if this release can use the schema.
      *
-     * @throws ConfigurationException if the schema is missing, not accessible to this role, too old or too new
+     * @throws ConfigurationException if the schema is missing, damaged, not accessible to this role, too old or too new
      */
     public static void require(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();
-                ResultSet row = statement.executeQuery("SELECT version, oldest_worker FROM rowpost._installation")) {
+                ResultSet row = statement.executeQuery(INSTALLED)) {
             if (!row.next()) {
                 throw new ConfigurationException(
                         "rowpost._installation is empty; restore schema rowpost with its data, or drop it and migrate");
+            }
+            if (row.getBoolean(3)) {
+                throw hstoreWasDropped();
             }
             compare(row.getInt(1), row.getInt(2));
         } catch (SQLException e) {
@@ -37,6 +46,12 @@ public final class SchemaVersion {
                 default -> throw e;
             }
         }
+    }
+
+    static ConfigurationException hstoreWasDropped() {
+        return new ConfigurationException(
+                "the extension hstore was dropped, as by DROP SCHEMA public CASCADE, and with it the data"
+                        + " of all events; run `DROP SCHEMA rowpost CASCADE` in psql and then `rowpost migrate`, and create the queues and captures again");
     }
 
     private static void compare(int version, int oldestWorker) {

@@ -18,6 +18,10 @@ record Upgrade(Release release, MigrationTransaction transaction) {
         transaction.set("search_path", Release.SEARCH_PATH);
         Ownership.actAsOwner(transaction);
         int installed = transaction.exists("_installation") ? number("SELECT version FROM rowpost._installation") : 0;
+        if (installed > 0
+                && transaction.text("SELECT " + SchemaVersion.IMAGE_TYPE).isEmpty()) {
+            throw SchemaVersion.hstoreWasDropped();
+        }
         if (installed > release.version()) {
             // Flyway would take the newer functions and views for changed ones, and put ours in their place.
             return new Migrator.Result(installed, installed, 0);
