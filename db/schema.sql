@@ -1,6 +1,13 @@
 -- The schema after all migrations, with one queue. It is for reading; function and view bodies are in their own files.
 -- To write it anew: mvn test -Dtest=SchemaDumpTest -Drowpost.dump
 
+CREATE TABLE rowpost._active_producer (
+    id uuid NOT NULL,
+    registered_at timestamp with time zone NOT NULL DEFAULT now(),
+    FOREIGN KEY (id) REFERENCES rowpost._producer(id) ON DELETE CASCADE,
+    PRIMARY KEY (id)
+);
+
 CREATE TABLE rowpost._backfill (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     capture_id integer NOT NULL,
@@ -59,6 +66,8 @@ CREATE TABLE rowpost._capture (
     key_lost boolean NOT NULL DEFAULT false,
     granted text[] NOT NULL DEFAULT '{}'::text[],
     observed jsonb,
+    send_new_columns boolean NOT NULL DEFAULT false,
+    unlisted_columns text[],
     PRIMARY KEY (id),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
     UNIQUE (queue_id, source)
@@ -158,6 +167,11 @@ CREATE TABLE rowpost._lent_schema (
     PRIMARY KEY (schema_name)
 );
 
+CREATE TABLE rowpost._lent_sequence (
+    sequence regclass NOT NULL,
+    PRIMARY KEY (sequence)
+);
+
 CREATE TABLE rowpost._link (
     id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
     capture_id integer NOT NULL,
@@ -252,6 +266,14 @@ CREATE TABLE rowpost._pending_1 (
     PRIMARY KEY (lane, id)
 );
 
+CREATE TABLE rowpost._producer (
+    id uuid NOT NULL,
+    queue_id integer NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+CREATE INDEX _producer_queue_id_idx ON rowpost._producer USING btree (queue_id);
+
 CREATE TABLE rowpost._queue (
     id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
     name text NOT NULL,
@@ -331,6 +353,8 @@ CREATE TABLE rowpost._view (
     definition text NOT NULL,
     search_path text NOT NULL,
     last_error text,
+    time_zone text NOT NULL DEFAULT 'UTC'::text,
+    settings jsonb NOT NULL DEFAULT '{}'::jsonb,
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
     PRIMARY KEY (capture_id)
 );
@@ -395,7 +419,8 @@ CREATE VIEW rowpost.captures (
     filter text,
     key text[],
     always boolean,
-    enabled boolean
+    enabled boolean,
+    send_new_columns boolean
 );
 
 -- Every event, from pending to the end of keep_processed. Set the status of a parked one to pending or discarded.
@@ -464,8 +489,11 @@ CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regcl
 -- Stops a running backfill. The rows that it has queued are still delivered.
 CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
 
+-- Ends a queue's replay, and returns how many events it won't send. A key that has had part of it gets its newest event again.
+CREATE FUNCTION rowpost.cancel_replay(queue text) RETURNS bigint;
+
 -- Installs the triggers that write a table's changes to a queue. Repeating it is harmless; other options need replace.
-CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFAULT NULL::text[], except_columns text[] DEFAULT NULL::text[], filter text DEFAULT NULL::text, key text[] DEFAULT NULL::text[], always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void;
+CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFAULT NULL::text[], except_columns text[] DEFAULT NULL::text[], filter text DEFAULT NULL::text, key text[] DEFAULT NULL::text[], always boolean DEFAULT NULL::boolean, replace boolean DEFAULT false, send_new_columns boolean DEFAULT NULL::boolean) RETURNS void;
 
 -- Captures every table of a schema that it can. Returns a row for each, with the reason if it was not captured now.
 CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[]) RETURNS TABLE(source text, captured boolean, reason text);

@@ -4,12 +4,42 @@ UPDATE rowpost._installation SET version = 3, oldest_worker = 3;
 
 -- Functions of earlier versions that were removed, or now have other parameters or results. A new installation has none of them.
 DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._unsealed_segments;
+DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql;
 DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view;
 
 ALTER TABLE rowpost._view ADD COLUMN time_zone text NOT NULL DEFAULT 'UTC'; -- the view and its links run in it
+ALTER TABLE rowpost._view ADD COLUMN settings jsonb NOT NULL DEFAULT '{}'; -- and under these; see _session_settings
+DROP FUNCTION IF EXISTS rowpost._query_view, rowpost._view_parts, rowpost._claim_changes, rowpost._run_link, rowpost._links_to_install,
+    rowpost._verify_view_join;
 
 ALTER TABLE rowpost._capture
     ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
     ADD COLUMN unlisted_columns text[]; -- with columns: those that it left out, following renames
 UPDATE rowpost._capture SET unlisted_columns = ARRAY(SELECT jsonb_object_keys(observed -> 'columns') EXCEPT SELECT unnest(known_columns))
 WHERE columns IS NOT NULL;
+
+-- R__fn_lastval.sql explains these. Every role may read the first, and no access level the second.
+CREATE SEQUENCE rowpost._lastval MINVALUE -9223372036854775808 CYCLE;
+CREATE SEQUENCE rowpost._unreadable_lastval MINVALUE -9223372036854775808 MAXVALUE -9223372036854775807 CYCLE;
+DO $$
+BEGIN
+    IF current_setting('server_version_num')::integer >= 150000 THEN
+        EXECUTE 'ALTER SEQUENCE rowpost._lastval SET UNLOGGED; ALTER SEQUENCE rowpost._unreadable_lastval SET UNLOGGED';
+    END IF;
+END $$;
+
+-- The sequences on which capture has granted SELECT to the owner of schema rowpost. uninstall revokes it.
+CREATE TABLE rowpost._lent_sequence (sequence regclass PRIMARY KEY);
+
+-- The Kafka producers that may have written for a queue, until they are fenced. R__fn_producers.sql has the rules.
+CREATE TABLE rowpost._producer (
+    id       uuid PRIMARY KEY,
+    queue_id integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE
+);
+CREATE INDEX ON rowpost._producer (queue_id);
+
+-- Those that may still be used. A crash can undo a claim's lock on its row, so the table is unlogged, and a crash empties it.
+CREATE UNLOGGED TABLE rowpost._active_producer (
+    id            uuid PRIMARY KEY REFERENCES rowpost._producer ON DELETE CASCADE,
+    registered_at timestamptz NOT NULL DEFAULT now()
+);

@@ -1,6 +1,7 @@
 CREATE OR REPLACE VIEW rowpost.captures WITH (security_barrier) AS
 SELECT q.name AS queue, coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) COLLATE "default" AS source,
-    c.columns, c.except_columns, c.filter, c.key_names AS key, c.always, rowpost._capture_is_whole(c.id) AS enabled
+    c.columns, c.except_columns, c.filter, c.key_names AS key, c.always, rowpost._capture_is_whole(c.id) AS enabled,
+    c.send_new_columns
 FROM rowpost._capture c
 JOIN rowpost._queue q ON q.id = c.queue_id
 LEFT JOIN pg_class r ON r.oid = c.source

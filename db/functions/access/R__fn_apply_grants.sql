@@ -1,5 +1,5 @@
--- Grants and revokes until the schema's privileges match the table _grant. PUBLIC keeps nothing. Roles that grant_access never
--- named are left alone, so a DBA's own grant to a backup role stays.
+-- Grants and revokes until the schema's privileges match the table _grant. PUBLIC keeps only what lastval() needs. Roles that
+-- grant_access never named are left alone, so a DBA's own grant to a backup role stays.
 CREATE OR REPLACE FUNCTION rowpost._apply_grants(former_role text DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off SET jit = off AS $$
 DECLARE
@@ -26,6 +26,8 @@ BEGIN
             SELECT DISTINCT p.object, p.privilege, quote_ident(g.role) AS role
             FROM _grant g JOIN pg_roles r ON r.rolname = g.role AND r.oid <> _owner()
             JOIN _privileges() p ON p.access = g.access AND coalesce(p.queue_id = g.queue_id, true)
+            UNION ALL
+            SELECT 'SEQUENCE rowpost._lastval', 'SELECT', 'PUBLIC'
         )
         SELECT format(CASE WHEN wanted.role IS NULL THEN 'REVOKE %s ON %s FROM %s' ELSE 'GRANT %s ON %s TO %s' END,
             privilege, object, role)

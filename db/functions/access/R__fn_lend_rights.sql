@@ -1,4 +1,4 @@
--- Whether the schema's owner has the privileges that backfill and TRUNCATE need. Locking rows FOR SHARE requires UPDATE.
+-- Whether the schema's owner has the privileges that backfill, repair and TRUNCATE need. A repair locks rows, which requires UPDATE.
 CREATE OR REPLACE FUNCTION rowpost._can_read(source regclass) RETURNS boolean
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT has_schema_privilege(_owner()::oid, relnamespace, 'USAGE') AND has_table_privilege(_owner()::oid, oid, 'SELECT')
@@ -21,8 +21,28 @@ BEGIN
         EXECUTE format('GRANT %s ON %s TO %s', array_to_string(lent, ', '),
             (SELECT string_agg(m::text, ', ') FROM _members(source) m), _owner());
     END IF;
+    PERFORM _lend_sequences(source);
     RETURN lent || CASE WHEN lends_schema THEN '{USAGE}'::text[] END;
 END $$;
+
+-- Lets the schema's owner read the caller's sequences, which the trigger needs to keep lastval() as it is.
+CREATE OR REPLACE FUNCTION rowpost._lend_sequences(source regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    lent constant regclass[] := ARRAY(
+        SELECT s FROM _unreadable_sequences(ARRAY[source]) s JOIN pg_class ON oid = s
+        WHERE pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'USAGE'));
+BEGIN
+    IF lent <> '{}' THEN
+        EXECUTE format('GRANT SELECT ON SEQUENCE %s TO %s', array_to_string(lent, ', '), _owner());
+        PERFORM _record_lent_sequences(lent);
+    END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._record_lent_sequences(lent regclass[]) RETURNS void
+LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    INSERT INTO _lent_sequence SELECT unnest(lent) ON CONFLICT DO NOTHING
+$$;
 
 -- Takes a result of _lend_rights. If that has USAGE, it records the table's schema for uninstall. Returns the rights on the table.
 CREATE OR REPLACE FUNCTION rowpost._record_lent_schema(source regclass, lent text[]) RETURNS text[]

@@ -2,19 +2,20 @@
 -- no search_path, because names in the filter are resolved with the caller's.
 CREATE OR REPLACE FUNCTION rowpost.capture(
     queue text, source regclass, columns text[] DEFAULT NULL, except_columns text[] DEFAULT NULL, filter text DEFAULT NULL,
-    key text[] DEFAULT NULL, always boolean DEFAULT false, replace boolean DEFAULT false) RETURNS void
+    key text[] DEFAULT NULL, always boolean DEFAULT NULL, replace boolean DEFAULT false, send_new_columns boolean DEFAULT NULL) RETURNS void
 LANGUAGE plpgsql SET lock_timeout = '2s' AS $$
 DECLARE
     alias constant text := pg_catalog.concat('r', pg_catalog.md5(pg_catalog.gen_random_uuid()::text));
     condition text;
     capture_id integer;
 BEGIN
-    IF NOT rowpost._needs_capture(queue, source, columns, except_columns, filter, key, always, replace) THEN
+    IF NOT rowpost._needs_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns) THEN
         RETURN;
     ELSIF filter IS NOT NULL THEN
         condition := rowpost._filter_condition(source, filter, alias);
     END IF;
-    capture_id := rowpost._register_capture(queue, source, columns, except_columns, filter, key, always);
+    SELECT * INTO capture_id, always
+    FROM rowpost._register_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns);
     PERFORM rowpost._create_triggers(capture_id, source, condition, alias, always);
     PERFORM rowpost._finish_capture(queue, source, rowpost._lend_rights(source));
 EXCEPTION WHEN lock_not_available THEN

@@ -11,7 +11,7 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := nextval('rowpost._event_id');
+    event_id bigint := _next_event_id();
     slot bigint;
 BEGIN
     %s

@@ -70,10 +70,10 @@ BEGIN
     IF EXISTS (SELECT FROM _view v WHERE v.capture_id = _capture_is_whole.capture_id) THEN
         RETURN (
             SELECT coalesce(bool_and(1 + (m = l.base_table)::integer <= (
-                SELECT count(*) FROM pg_trigger t WHERE t.tgrelid = m AND t.tgenabled IN ('O', 'A')
+                SELECT count(*) FROM pg_trigger t WHERE t.tgrelid = m AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always)
                     AND t.tgname IN (format('!rowpost_%s_link_%s', l.capture_id, l.id),
                         CASE m WHEN l.base_table THEN format('!rowpost_%s_truncate', l.capture_id) END))), false)
-            FROM _link l, _members(l.base_table) m WHERE l.capture_id = _capture_is_whole.capture_id);
+            FROM _capture c JOIN _link l ON l.capture_id = c.id, _members(l.base_table) m WHERE c.id = _capture_is_whole.capture_id);
     END IF;
     RETURN (
         SELECT coalesce(bool_and(CASE WHEN c.filter IS NULL THEN 1 ELSE 5 END + (m = c.source)::integer <= (
@@ -84,9 +84,8 @@ BEGIN
 END $$;
 
 -- Whether a call of capture has anything to do.
-CREATE OR REPLACE FUNCTION rowpost._needs_capture(
-    queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean)
-RETURNS boolean
+CREATE OR REPLACE FUNCTION rowpost._needs_capture(queue text, source regclass, columns text[], except_columns text[], filter text,
+    key text[], always boolean, replace boolean, send_new_columns boolean) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
@@ -94,12 +93,15 @@ DECLARE
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
-    IF c.id IS NULL THEN
+    IF send_new_columns AND columns IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
+    ELSIF c.id IS NULL THEN
         RETURN true;
-    ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key), c.always, _sorted(c.key_names))
-        IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(key), always IS TRUE,
-            _sorted(_choose_key(source, key))) THEN
-        RETURN c.narrowed OR c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+    ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key_names), c.always, c.send_new_columns)
+        IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(_choose_key(source, key)),
+            coalesce(always, c.always), _sends_new_columns(c, except_columns, send_new_columns, replace)) THEN
+        RETURN replace IS TRUE AND _withheld_columns(c) <> '{}'
+            OR c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
             OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m) OR m <> source AND EXISTS (
                 -- Version 1 created a partition's trigger without the WHEN that makes TRUNCATE fast.
                 SELECT FROM pg_trigger WHERE tgrelid = m AND tgname = '!rowpost_' || c.id || '_truncate' AND tgqual IS NULL));
@@ -109,3 +111,10 @@ BEGIN
     END IF;
     RETURN true;
 END $$;
+
+-- The value that a call of capture gives to send_new_columns. Left out, it stays as it is unless the options are replaced.
+CREATE OR REPLACE FUNCTION rowpost._sends_new_columns(existing rowpost._capture, except_columns text[], given boolean, replace boolean)
+RETURNS boolean
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT (except_columns <> '{}' AND coalesce(given, existing.send_new_columns AND replace IS NOT TRUE)) IS TRUE
+$$;

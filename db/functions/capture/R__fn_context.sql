@@ -1,6 +1,5 @@
 -- An event's context is the text of the setting rowpost.context. It is stored in the event's "was" image under the empty name,
--- which no column can have. A column of its own would make the upgrade lock the tables that the application writes to, and
--- workers of the first release would lose it whenever they moved an event.
+-- which no column can have.
 
 -- Adds the transaction's context to an image. It doesn't parse the text, so no text can fail the write.
 CREATE OR REPLACE FUNCTION rowpost._with_context(was rowpost._image) RETURNS rowpost._image

@@ -30,30 +30,33 @@ DECLARE
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
     reborn boolean; -- a nested statement may have given OLD's key to a row again
+    prior bigint;  -- what lastval() was
     ignored text;
 BEGIN
     IF {operation} = 'UPDATE' THEN
         op := 'u';
         image := # NEW;
         was := ((# OLD){keep_captured_columns}) - image;
-        usual := image ?& {named_columns} AND NOT was ?| {key_columns} AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := {names_are_current} AND NOT was ?| {key_columns} AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& {named_columns} AND NOT was ?| {key_columns}
+            usual := {names_are_current} AND NOT was ?| {key_columns}
                 AND NOT {row_may_have_changed};
             ignored := {record_rewrite};
         END IF;
     ELSIF {operation} = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& {named_columns}
+        usual := {names_are_current}
             AND NOT {row_may_have_changed};
     ELSIF {operation} = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& {named_columns} AND NOT {key_may_be_reused};
+        usual := {names_are_current} AND NOT {key_may_be_reused};
         ignored := {record_rewrite};
     ELSE
+        prior := _read_lastval();
         PERFORM _capture_truncate({capture_id}, TG_RELID);
+        PERFORM _restore_lastval(prior);
         RETURN NULL;
     END IF;
 
@@ -84,7 +87,7 @@ BEGIN
     RETURN NULL;
 END$body$;
     q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
-    next_id constant text := 'nextval(''rowpost._event_id'')';
+    next_id constant text := '_next_event_id()';
     rewritten constant text := quote_literal('rowpost.rewritten_' || c.id);
     born constant text := quote_literal('rowpost.born_' || c.id);
     last_born constant text := format('nullif(current_setting(%s, true), '''')::bigint', born);
@@ -102,10 +105,8 @@ END IF;$code$, born, last_born);
         -- With a filter, the trigger's argument makes an update that enters it an INSERT, and one that leaves it a DELETE.
         'operation', CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END,
         'key_columns', format('%L::text[]', c.key_names),
-        -- If a row lacks one of these, the column was renamed or dropped after this function was generated.
-        'named_columns', format('%L::text[]', c.key_names || ARRAY(
-            SELECT unnest(coalesce(c.columns, CASE WHEN c.narrowed THEN c.known_columns ELSE c.except_columns END))
-            INTERSECT SELECT unnest(_column_names(c.source)) ORDER BY 1)),
+        -- False if a column that this function names was renamed or dropped after it was generated.
+        'names_are_current', format('image ?& %L::text[]', c.key_names) || _same_names_sql(c),
         'keep_captured_columns', _pick_sql(c),
         'drop_other_columns', coalesce(E'\n        image := image' || nullif(_pick_sql(c), '') || ';', ''),
         'hash_of_key', _hash_sql(c, 'image'),

@@ -1,12 +1,13 @@
 -- The first part of capture that runs as the schema's owner. It stores the options, generates the trigger function, and returns
--- the capture's id.
-CREATE OR REPLACE FUNCTION rowpost._register_capture(
-    queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean) RETURNS integer
+-- what _create_triggers needs.
+CREATE OR REPLACE FUNCTION rowpost._register_capture(queue text, source regclass, columns text[], except_columns text[], filter text,
+    key text[], always boolean, replace boolean, send_new_columns boolean, OUT new_id integer, OUT fires_always boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning AS $$
 #variable_conflict use_variable
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
     old _capture;
+    existing _capture; -- old, if this table is captured now
     c _capture;
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
@@ -18,12 +19,35 @@ BEGIN
     PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
     DELETE FROM _view WHERE capture_id = old.id;
 
-    c := (coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id'))), q.id, source,
-        coalesce(old.schema_name, c.schema_name), coalesce(old.table_name, c.table_name), true, _sorted(columns),
-        _sorted(nullif(except_columns, '{}')), filter, key, always IS TRUE, NULL, false, _choose_key(source, key), NULL, false,
-        CASE WHEN old.source = source THEN old.granted ELSE '{}' END, NULL, false, NULL);
+    IF old.active AND old.source = source THEN
+        existing := old;
+    END IF;
+    c.id := coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id')));
+    c.queue_id := q.id;
+    c.source := source;
+    c.schema_name := coalesce(old.schema_name, c.schema_name);
+    c.table_name := coalesce(old.table_name, c.table_name);
+    c.active := true;
+    c.columns := _sorted(columns);
+    c.except_columns := _sorted(nullif(except_columns, '{}'));
+    c.send_new_columns := _sends_new_columns(existing, except_columns, send_new_columns, replace);
+    c.filter := filter;
+    c.always := coalesce(always, existing.always, true);
+    c.granted := coalesce(existing.granted, '{}');
+    c.key := key;
+    c.key_names := _choose_key(source, key);
     c.key_kinds := _key_kinds(source, c.key_names);
-    c.known_columns := _sent_columns(c, _column_names(source));
+    c.key_lost := false;
+    c.narrowed := false;
+    IF existing.id IS NOT NULL AND replace IS NOT TRUE THEN
+        -- A repeated call says nothing about the columns that have come since the first.
+        c.known_columns := existing.known_columns;
+        c.unlisted_columns := existing.unlisted_columns;
+    ELSE
+        c.known_columns := _column_names(source);
+        c.known_columns := _sent_columns(c, c.known_columns);
+        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(_column_names(source), c.known_columns) END;
+    END IF;
     c.observed := _observe(c);
 
     IF old.id IS NULL THEN
@@ -40,10 +64,10 @@ BEGIN
         -- This locks the table until the new triggers are committed.
         EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
         UPDATE _capture
-        SET (source, active, columns, except_columns, filter, key, always, known_columns, narrowed, key_names, key_kinds, key_lost,
-                granted, observed)
-            = (c.source, true, c.columns, c.except_columns, c.filter, c.key, c.always, c.known_columns, false, c.key_names,
-                c.key_kinds, false, c.granted, c.observed)
+        SET (source, active, columns, except_columns, send_new_columns, known_columns, unlisted_columns, filter, always, key, key_names,
+                key_kinds, key_lost, granted, observed)
+            = (c.source, c.active, c.columns, c.except_columns, c.send_new_columns, c.known_columns, c.unlisted_columns, c.filter, c.always,
+                c.key, c.key_names, c.key_kinds, c.key_lost, c.granted, c.observed)
         WHERE id = c.id;
         IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             PERFORM _rekey(q, c);
@@ -51,7 +75,8 @@ BEGIN
     END IF;
     PERFORM _generate_capture(c);
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
-    RETURN c.id;
+    new_id := c.id;
+    fires_always := c.always;
 END $$;
 
 -- The capture whose id a table or view gets. One that takes the place of a dropped one takes its id too, so that the events of a

@@ -5,20 +5,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT CASE relkind WHEN 'p' THEN '' ELSE 'ONLY ' END || source::text || ' new' FROM pg_class WHERE oid = source
 $$;
 
--- SQL to append to a whole row's image, so that only the captured columns remain.
-CREATE OR REPLACE FUNCTION rowpost._pick_sql(c rowpost._capture) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT CASE
-        WHEN c.columns IS NOT NULL THEN format(' & %L::text[]', c.columns || c.key_names)
-        WHEN c.narrowed THEN format(' & %L::text[]', c.known_columns)
-        WHEN c.except_columns IS NOT NULL THEN format(' - %L::text[]', c.except_columns)
-        ELSE '' END
-$$;
-
 CREATE OR REPLACE FUNCTION rowpost._image_sql(c rowpost._capture) RETURNS text
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT format('((# new.*)%s)', _pick_sql(c))
-$$;
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN format('((# new.*)%s)', _pick_sql(c));
+END $$;
 
 -- The key as an array of each value's text. format calls the type's output function, and never a user's cast.
 CREATE OR REPLACE FUNCTION rowpost._key_sql(c rowpost._capture) RETURNS text
@@ -50,17 +41,18 @@ BEGIN
         FROM tests);
 END $$;
 
--- A statement that queues an event for each image that a query returns.
-CREATE OR REPLACE FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL)
+-- A statement that queues an event for each image that a query returns. id_sql may use the query's other columns.
+CREATE OR REPLACE FUNCTION rowpost._enqueue_sql(
+    c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL, id_sql text DEFAULT 'nextval(''rowpost._event_id'')')
 RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN format($sql$
         INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id)
-        SELECT nextval('rowpost._event_id'), hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(pg_column_size(was), 0),
+        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(pg_column_size(was), 0),
             abs(hash %% %s), %L, image & %L::text[], image, was, %L
-        FROM (SELECT image, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
+        FROM (SELECT *, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
             _with_context(NULL) was
-        $sql$, _current_segment(c.queue_id), c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
+        $sql$, _current_segment(c.queue_id), id_sql, c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
         backfill_id, _hash_sql(c, 'image'), images);
 END $$;

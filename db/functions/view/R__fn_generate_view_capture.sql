@@ -22,7 +22,7 @@ DECLARE
         END IF;
         image := image & {columns};
         was := was & {columns};
-        INSERT INTO _change VALUES (nextval('rowpost._event_id'), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END);$body$;
+        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END);$body$;
     branches constant text := (
         SELECT string_agg(_fill(branch, jsonb_build_object('link', id, 'columns', format('%L::text[]', columns),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
@@ -33,9 +33,12 @@ BEGIN
 DECLARE
     image _image;
     was _image;
+    prior bigint; -- what lastval() was
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
-        PERFORM _capture_truncate_for_view(%s, TG_RELID);%s
+        prior := _read_lastval();
+        PERFORM _capture_truncate_for_view(%s, TG_RELID);
+        PERFORM _restore_lastval(prior);%s
     END IF;
     RETURN NULL;
 END$body$, c.id, branches), ARRAY(SELECT base_table FROM _link WHERE capture_id = c.id));

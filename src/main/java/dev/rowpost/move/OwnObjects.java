@@ -5,9 +5,9 @@ final class OwnObjects {
     /** The condition that {@code c}, a row of {@code pg_class} in that schema, is Rowpost's. Each queue has a lane table. */
     static final String RELATION = """
             (c.relname IN ('backfills', 'captures', 'events', 'links', 'problems', 'queues', '_all_events', '_event_id',
-                    'flyway_schema_history', 'flyway_capture_history')
-                OR c.relname ~ ('^_(backfill|backfill_filter|backfill_progress|backfill_skip|capture|captured_schema|change|grant|history'
-                    || '|installation|lane|lent_schema|link|parked|pending|queue|replay|segment|shape|sink|stale|suspicion|view|view_failure)(_id_seq)?$')
+                    '_lastval', '_unreadable_lastval', 'flyway_schema_history', 'flyway_capture_history')
+                OR c.relname ~ ('^_(active_producer|backfill|backfill_filter|backfill_progress|backfill_skip|capture|captured_schema|change|grant|history'
+                    || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay|segment|shape|sink|stale|suspicion|view|view_failure)(_id_seq)?$')
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')
                         AND c.relname ~ ('^_((lane|moved|parked|pointer)_' || queue || '|(history|pending)_' || queue || '(_\\d{1,3})?)$')))""";
@@ -24,7 +24,7 @@ final class OwnObjects {
                 AND NOT CASE d.classid
                     WHEN 'pg_class'::regclass THEN (SELECT %s FROM pg_class c WHERE c.oid = d.objid)
                     WHEN 'pg_proc'::regclass THEN (SELECT starts_with(proname, '_') OR proname IN ('alter_queue', 'backfill',
-                        'cancel_backfill', 'capture', 'capture_schema', 'capture_view', 'create_queue', 'discard', 'drop_queue', 'emit',
+                        'cancel_backfill', 'cancel_replay', 'capture', 'capture_schema', 'capture_view', 'create_queue', 'discard', 'drop_queue', 'emit',
                         'grant_access', 'pause', 'purge', 'replay', 'requeue', 'resume', 'revoke_access', 'uncapture')
                         FROM pg_proc WHERE oid = d.objid)
                     WHEN 'pg_operator'::regclass THEN EXISTS (

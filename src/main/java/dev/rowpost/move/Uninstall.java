@@ -44,6 +44,9 @@ public final class Uninstall {
                 rowpost._members(c.source) m JOIN pg_class r ON r.oid = m
             WHERE c.granted <> '{}' AND r.relowner <> rowpost._owner()
             UNION ALL
+            SELECT format('REVOKE SELECT ON SEQUENCE %s FROM %s', sequence, rowpost._owner()), pg_has_role(relowner, 'USAGE')
+            FROM rowpost._lent_sequence JOIN pg_class ON oid = sequence WHERE relkind = 'S' AND relowner <> rowpost._owner()
+            UNION ALL
             SELECT format('REVOKE USAGE ON SCHEMA %I FROM %s', nspname, rowpost._owner()), pg_has_role(nspowner, 'USAGE')
             FROM rowpost._lent_schema JOIN pg_namespace ON nspname = schema_name WHERE nspowner <> rowpost._owner()""";
     // Workers wait for the lanes, writers for their tables and emit for the pending tables, so no event can come after

@@ -92,11 +92,12 @@ class UninstallCommandTest {
         shop.db.run("SELECT rowpost.grant_access(?, 'admin')", app);
         Session owner = shop.db
                 .session(app)
-                .run("CREATE TABLE app.t (id int PRIMARY KEY); SELECT rowpost.capture_schema('q', 'app')");
+                .run("CREATE TABLE app.t (id serial PRIMARY KEY); SELECT rowpost.capture_schema('q', 'app')");
         String lent =
-                "SELECT has_schema_privilege(?, 'app', 'USAGE'), has_table_privilege(?, 'app.t', 'SELECT, UPDATE')";
+                "SELECT has_schema_privilege(?, 'app', 'USAGE'), has_table_privilege(?, 'app.t', 'SELECT, UPDATE'),"
+                        + " has_sequence_privilege('" + TestServer.get().owner() + "', 'app.t_id_seq', 'SELECT')";
         assertThat(owner.text(lent, TestServer.get().owner(), TestServer.get().owner()))
-                .isEqualTo("t|t");
+                .isEqualTo("t|t|t");
         assertThat(Cli.run("uninstall", "--url", shop.db.url(app)).complaint(Exit.MISTAKE))
                 .contains("only the owner");
 
@@ -108,6 +109,6 @@ class UninstallCommandTest {
                 .forEach(owner::run);
 
         assertThat(owner.text(lent, TestServer.get().owner(), TestServer.get().owner()))
-                .isEqualTo("f|f");
+                .isEqualTo("f|f|f");
     }
 }

@@ -36,16 +36,6 @@ class CaptureOptionsTest {
     }
 
     @Test
-    void aRenamedExcludedColumnAsksForANewCapture() {
-        scene.run("SELECT rowpost.capture('q', 't', except_columns => '{secret}')", "ALTER TABLE t RENAME secret TO s");
-        scene.db.mend("an excluded column");
-        scene.run("ALTER TABLE t ADD n int", "INSERT INTO t VALUES (1, 'a', 'hush', 5)");
-
-        assertThat(scene.copied()).containsExactly("1 a 5");
-        assertThat(scene.db.problems()).isEmpty();
-    }
-
-    @Test
     void rowsEnterAndLeaveAFilterThatFollowsRenames() {
         scene.run(
                 "SELECT rowpost.capture('q', 't', columns => '{}', filter => $$lower(v) LIKE 'in%' -- a comment$$)",
@@ -73,15 +63,18 @@ class CaptureOptionsTest {
     }
 
     @Test
-    void onlyAlwaysCapturesAReplicasWrites() {
+    void aReplicasWritesAreCapturedUnlessAlwaysIsOff() {
         Session replica = scene.db.superuser().run("SET session_replication_role = replica");
         scene.run("SELECT rowpost.capture('q', 't')");
-        replica.run("INSERT INTO t VALUES (1)");
-        assertThat(scene.events()).isEmpty();
+        replica.run("INSERT INTO t VALUES (1); TRUNCATE t");
+        assertThat(scene.events()).hasSize(2);
 
-        scene.run("SELECT rowpost.capture('q', 't', always => true, replace => true)");
+        scene.run("SELECT rowpost.capture('q', 't', always => false, replace => true)");
+        scene.run(
+                "SELECT rowpost.capture('q', 't')",
+                "SELECT rowpost.capture('q', 't', columns => '{v}', replace => true)");
         replica.run("INSERT INTO t VALUES (2)");
-        assertThat(scene.events()).hasSize(1);
+        assertThat(scene.events()).as("left out, always stays as it is").hasSize(2);
     }
 
     @Test
@@ -126,6 +119,7 @@ class CaptureOptionsTest {
             CREATE TEMP TABLE x (a int PRIMARY KEY)                | 'x'                                  | temporary
             SELECT                                                 | 't', columns => '{vv}'               | no column 'vv'
             SELECT                                                 | 't', except_columns => '{id}'        | part of the key
+            SELECT                                                 | 't', columns => '{v}', send_new_columns => true | goes with except_columns
             SELECT                                                 | 't', filter => 'vv = 1'              | "vv" does not exist
             SELECT                                                 | 't', filter => 'v < now()::text'     | not immutable
             SELECT                                                 | 't', filter => 'v = current_user'    | value of the session

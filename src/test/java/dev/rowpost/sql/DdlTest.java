@@ -49,7 +49,7 @@ class DdlTest {
             ALTER TABLE t ALTER v TYPE text USING upper(v)                 | column v was rewritten
             ALTER TABLE t RENAME v TO w                                    | column w was renamed
             ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'                    | enum was renamed
-            ALTER TABLE t DISABLE TRIGGER USER; ALTER TABLE t ENABLE TRIGGER USER | disabled or changed
+            ALTER TABLE t DISABLE TRIGGER "!rowpost_1", ENABLE ALWAYS TRIGGER "!rowpost_1" | disabled or changed
             BEGIN ISOLATION LEVEL REPEATABLE READ; TRUNCATE t; COMMIT      | under REPEATABLE READ
             SELECT rowpost.purge('q')                                      | was purged
             """)
