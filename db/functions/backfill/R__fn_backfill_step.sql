@@ -26,6 +26,7 @@ BEGIN
                 IF _table_sql(c.source) IS NULL THEN
                     RAISE undefined_table USING MESSAGE = 'the table was dropped';
                 END IF;
+                PERFORM _wait_for_claims(q.id);
                 EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source)); -- Locks the table against DDL.
                 c := _refresh_capture(c.id);
                 SELECT * INTO b FROM _backfill WHERE id = b.id AND state = 'running' FOR NO KEY UPDATE;

@@ -41,12 +41,11 @@ BEGIN
     RETURN (SELECT c FROM _capture c WHERE id = capture);
 END $$;
 
--- Waits until no claim is open, and keeps all lanes until the commit. Returns whether the chunk is still the next one.
--- A table lock leaves no trace in the lanes' rows, so a load that is killed doesn't count as a crash of their events.
+-- Locks all lanes until the commit. Returns whether the chunk is still the next one.
 CREATE OR REPLACE FUNCTION rowpost._load_begin(queue text, backfill bigint, after text[]) RETURNS boolean
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '3s' AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', (_queue_for(queue, '{worker}')).id);
+    PERFORM _wait_for_claims((_queue_for(queue, '{worker}')).id);
     RETURN EXISTS (SELECT FROM _backfill_at(backfill, after));
 END $$;
 

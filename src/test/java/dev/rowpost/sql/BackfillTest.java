@@ -1,12 +1,16 @@
 package dev.rowpost.sql;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.worker.SteppedWorker;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -66,6 +70,76 @@ class BackfillTest {
         scene.assertCopyEquals("TABLE t");
         assertThat(progress()).isEqualTo("done|249");
         assertThat(scene.copy.lines()).doesNotContain("r 6 a", "r 7 a");
+    }
+
+    /** Each first step leaves the writer's mark on the row in another form: a subtransaction's id, or a multixact's. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            SELECT                                   | SAVEPOINT s; UPDATE t SET v = 'new' WHERE id = 6; RELEASE s
+            SELECT FROM t WHERE id = 6 FOR KEY SHARE | UPDATE t SET v = 'new' WHERE id = 6
+            SELECT FROM t WHERE id = 6 FOR KEY SHARE | SAVEPOINT s; UPDATE t SET v = 'new' WHERE id = 6
+            """)
+    void seesAWriterBesideALockerOrInASavepoint(String lock, String write) {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        db.session().run("BEGIN").run(lock);
+        Session writer = db.session().run("BEGIN").run(write);
+        small.drain();
+        assertThat(progress()).isEqualTo("running|249");
+
+        writer.run("COMMIT");
+        small.drain();
+        assertThat(scene.copy.rows()).contains("6 new");
+        assertThat(scene.copy.lines()).doesNotContain("r 6 a");
+    }
+
+    @Test
+    void sendsRowsThatWereLockedOrChangedByTransactionsThatHaveEnded() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        Session first = db.session().run("BEGIN").run("SELECT FROM t WHERE id < 100 FOR SHARE");
+        db.session().run("BEGIN").run("SELECT FROM t WHERE id < 200 FOR SHARE").run("COMMIT");
+        first.run("COMMIT").run("BEGIN").run("DELETE FROM t WHERE id > 220").run("ROLLBACK");
+
+        scene.assertCopyEquals("TABLE t");
+        assertThat(progress()).isEqualTo("done|250");
+    }
+
+    /** The backfill stops where it looks at a row's writer, after it has drawn its ids. */
+    @Test
+    void aWriterThatCommitsInMidChunkIsNotOverwritten() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        db.run("""
+                ALTER FUNCTION rowpost._is_running RENAME TO _was_running;
+                CREATE FUNCTION rowpost._is_running(id xid) RETURNS boolean LANGUAGE sql
+                    AS 'SELECT pg_advisory_xact_lock(1); SELECT rowpost._was_running(id)'""");
+        Session writer =
+                db.session().run("BEGIN; SELECT pg_advisory_xact_lock(1); UPDATE t SET v = 'new' WHERE id = 6");
+        CompletableFuture<Integer> chunk = inBackground(small::pass);
+        await().until(() -> db.number("""
+                SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'""") == 1);
+
+        writer.run("COMMIT");
+        chunk.join();
+
+        scene.assertCopyEquals("TABLE t");
+        assertThat(scene.copy.lines()).doesNotContain("r 6 a");
+    }
+
+    @Test
+    void aLaterChangeIsNotDeliveredBeforeItsChunkHasCommitted() {
+        scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+        Session chunk = db.session().run("BEGIN").run("SELECT rowpost._backfill_step('q', 100)");
+        db.run("UPDATE t SET v = 'new' WHERE id = 6");
+        MemorySink stream = MemorySink.stream();
+        SteppedWorker worker = Workers.open(db, "q", stream);
+        CompletableFuture<Integer> claim = inBackground(worker::pass);
+        await().until(() -> claim.isDone() || db.number("""
+                SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'""") == 1);
+
+        chunk.run("COMMIT");
+        claim.join();
+        worker.drain();
+
+        assertThat(stream.lines()).containsSubsequence("r 6 a", "u 6 new");
     }
 
     @Test
