@@ -41,8 +41,18 @@ BEGIN
     $sql$, q.id);
 END $$;
 
--- Copies the events into the parked table under their original ids, with the status 'waiting'. There they hold back the later events
--- of their keys, and no other. _replay_step makes them pending a few at a time.
+-- A statement that copies rows of history into the parked table under their original ids, with the status 'waiting'. There they hold
+-- back the later events of their keys, and no other. _replay_step makes them pending a few at a time.
+CREATE OR REPLACE FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows text) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    -- History has an event twice if it was replayed before.
+    SELECT format($sql$
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, status, awaits_row)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, -1, 'waiting', false %s
+        ON CONFLICT DO NOTHING
+    $sql$, q.id, rows)
+$$;
+
 CREATE OR REPLACE FUNCTION rowpost.replay(
     queue text, since timestamptz DEFAULT NULL, until timestamptz DEFAULT NULL, source text DEFAULT NULL, ids bigint[] DEFAULT NULL)
 RETURNS bigint
@@ -56,12 +66,7 @@ DECLARE
 BEGIN
     PERFORM _require_read_committed('a replay', 'to see what another replay has queued');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
-    -- History has an event twice if it was replayed before.
-    copying := format($sql$
-        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, status, awaits_row)
-        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, -1, 'waiting', false %s
-        ON CONFLICT DO NOTHING
-    $sql$, q.id, _replay_sql(q, since, until, ids));
+    copying := _copy_for_replay_sql(q, _replay_sql(q, since, until, ids));
     EXECUTE copying USING since, until, source, ids;
     GET DIAGNOSTICS copied = ROW_COUNT;
     -- Until the commit, workers go on delivering newer events of the same keys. A replay with no end must have those too, or it

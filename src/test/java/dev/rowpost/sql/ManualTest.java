@@ -24,7 +24,7 @@ class ManualTest {
     private final TestDatabase db = TestDatabase.migrated()
             .run("CREATE TABLE products (id int PRIMARY KEY, name text, cost numeric, status text)");
 
-    private static List<String> blocks(String page) throws IOException {
+    static List<String> blocks(String page) throws IOException {
         return SQL_BLOCK
                 .matcher(Files.readString(Path.of(page)))
                 .results()

@@ -1,0 +1,66 @@
+-- Removes the replayed events that are still to be sent. A key that has had part of the replay would be left at an old value, so
+-- its newest delivered event is sent once more.
+CREATE OR REPLACE FUNCTION rowpost.cancel_replay(queue text) RETURNS bigint
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off SET enable_nestloop = off
+SET lock_timeout = '60s' AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{operator,admin}');
+    last_events bigint[];
+    hashes bigint[];
+    copied bigint;
+BEGIN
+    PERFORM _require_read_committed('cancel_replay', 'to see what the workers have delivered');
+    PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
+    EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+    PERFORM _lock_lanes_of(q.id, NULL);
+    last_events := _last_replayed_events(q, (SELECT min(started_at) FROM _replay WHERE queue_id = q.id));
+
+    -- A retrying event with no error is in a slow request. It holds its key until the answer comes.
+    EXECUTE format($sql$
+        WITH pending AS (
+            DELETE FROM _pending_%1$s WHERE backfill_id < 0 AND id NOT IN (SELECT unnest($1)) RETURNING key_hash
+        ), parked AS (
+            DELETE FROM _parked_%1$s
+            WHERE backfill_id < 0 AND id NOT IN (SELECT unnest($1)) AND NOT (status = 'retrying' AND last_error IS NULL) RETURNING key_hash
+        )
+        SELECT ARRAY(TABLE pending UNION ALL TABLE parked)
+        $sql$, q.id) INTO hashes USING last_events;
+    EXECUTE _copy_for_replay_sql(q, format($sql$
+        FROM _history_%1$s h WHERE id IN (SELECT unnest($1)) AND outcome = 'p'
+            AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id)
+        $sql$, q.id)) USING last_events;
+    GET DIAGNOSTICS copied = ROW_COUNT;
+    INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
+    PERFORM _release(q.id, hashes, cardinality(hashes));
+    RETURN cardinality(hashes);
+END $$;
+
+COMMENT ON FUNCTION rowpost.cancel_replay IS
+    'Ends a queue''s replay, and returns how many events it won''t send. A key that has had part of it gets its newest event again.';
+
+-- The ids to send so that each key which the replay has set back, or may have, ends at its newest delivered event. began is NULL if
+-- all that is left of the replay is parked after a failure.
+CREATE OR REPLACE FUNCTION rowpost._last_replayed_events(q rowpost._queue, began timestamptz) RETURNS bigint[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET work_mem = '64MB' AS $$
+DECLARE
+    ids bigint[];
+BEGIN
+    -- An event that is no longer waiting may have been sent by a worker that crashed. History may have lost the start of an old replay.
+    EXECUTE format($sql$
+        WITH unsent AS (
+            SELECT key_hash, max(id) AS newest, bool_or(status <> 'waiting') OR $2 AS may_be_sent FROM (
+                SELECT key_hash, id, 'pending' AS status FROM _pending_%1$s WHERE backfill_id < 0
+                UNION ALL
+                SELECT key_hash, id, status FROM _parked_%1$s WHERE backfill_id < 0
+            ) events GROUP BY key_hash
+        ), delivered AS (
+            SELECT key_hash, max(id) AS newest, (array_agg(id ORDER BY processed_at DESC, id DESC))[1] AS last,
+                bool_or(backfill_id < 0 AND processed_at >= $1) AS was_replayed
+            FROM _history_%1$s WHERE outcome = 'p' GROUP BY key_hash
+        )
+        SELECT ARRAY(
+            SELECT id FROM unsent FULL JOIN delivered USING (key_hash), LATERAL (VALUES (unsent.newest), (delivered.newest)) newest (id)
+            WHERE (may_be_sent OR was_replayed AND last < delivered.newest) AND id >= coalesce(delivered.newest, id))
+        $sql$, q.id) INTO ids USING began, began < now() - q.keep_processed;
+    RETURN ids;
+END $$;
