@@ -83,6 +83,12 @@
       <version>${flyway.version}</version>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>org.apache.httpcomponents.client5</groupId>
+      <artifactId>httpclient5</artifactId>
+      <version>5.6.5</version>
+      <optional>true</optional>
+    </dependency>
 
     <!-- What the library passes on. -->
     <dependency>
@@ -529,8 +535,8 @@
               </transformers>
             </configuration>
           </execution>
-          <!-- Spring Boot runs any Flyway and configures any jOOQ that it finds, and picks their versions. The jOOQ that
-               Boot 4 picks needs Java 21. So the library has its own copies, which no application can see. -->
+          <!-- Spring Boot runs any Flyway and configures any jOOQ or HttpClient that it finds, and picks their versions. The
+               jOOQ that Boot 4 picks needs Java 21. So the library has its own copies, which no application can see. -->
           <execution>
             <id>library</id>
             <goals>
@@ -544,6 +550,8 @@
                   <include>org.jooq:jooq</include>
                   <include>io.r2dbc:r2dbc-spi</include>
                   <include>org.reactivestreams:reactive-streams</include>
+                  <include>org.apache.httpcomponents.client5:*</include>
+                  <include>org.apache.httpcomponents.core5:*</include>
                 </includes>
               </artifactSet>
               <relocations>
@@ -562,6 +570,15 @@
                 <relocation>
                   <pattern>org.reactivestreams</pattern>
                   <shadedPattern>dev.rowpost.shaded.reactivestreams</shadedPattern>
+                </relocation>
+                <!-- At level DEBUG it logs whole requests, so its loggers must not be beneath dev.rowpost. -->
+                <relocation>
+                  <pattern>org.apache.hc</pattern>
+                  <shadedPattern>rowpost.shaded.hc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.publicsuffix</pattern>
+                  <shadedPattern>rowpost.shaded.publicsuffix</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

@@ -49,8 +49,10 @@ public final class HttpOptions {
             }
             addHeader("headers." + name, name, value);
         });
-        if (given.getUserInfo() != null) {
-            logIn("url", given.getUserInfo().contains(":") ? given.getUserInfo() : given.getUserInfo() + ":");
+        if (given.getRawAuthority().contains("@")) {
+            String login =
+                    given.getAuthority().substring(0, given.getAuthority().lastIndexOf('@'));
+            logIn("url", login.contains(":") ? login : login + ":");
         }
         boolean hasPassword = options.text("password").isPresent();
         if (options.text("username").isPresent() || hasPassword) {
@@ -80,6 +82,20 @@ public final class HttpOptions {
         return url;
     }
 
+    /** The URL's host. {@link URI#getHost} has none if the name has an underscore. */
+    public String host() {
+        return url.getRawAuthority().replaceFirst(":\\d*$", "");
+    }
+
+    int port() {
+        String port = url.getRawAuthority().substring(host().length());
+        return port.length() > 1 ? Integer.parseInt(port.substring(1)) : defaultPort();
+    }
+
+    int defaultPort() {
+        return url.getScheme().equalsIgnoreCase("https") ? 443 : 80;
+    }
+
     Map<String, String> headers() {
         return headers;
     }
@@ -96,17 +112,13 @@ public final class HttpOptions {
         if (!text.matches("(?is)https?://.+")) {
             throw options.invalid("url", "must start with http:// or https://");
         }
-        if (text.matches("(?s)\\w+://([^/?#]*@)?[^/?#@:]*_[^/?#@]*([/?#].*)?")) {
-            throw options.invalid(
-                    "url",
-                    "has a host name with an underscore, which Java's HTTP client refuses; use a name with a hyphen, which Compose can add under networks.default.aliases");
-        }
         try {
-            URI parsed = new URI(text).parseServerAuthority();
+            // Java's parser finds no host or user in a URL whose host has an underscore.
+            URI parsed = new URI(text.replace('_', 'x')).parseServerAuthority();
             if (parsed.getHost() == null || parsed.getPort() > 65_535 || parsed.getRawFragment() != null) {
                 throw options.invalid("url", "needs a host, a port up to 65535, and any # written as %23");
             }
-            return parsed;
+            return new URI(text);
         } catch (URISyntaxException e) {
             throw options.invalid(
                     "url",

@@ -3,13 +3,13 @@ package dev.rowpost.sink.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.batch.Failure;
-import java.net.http.HttpHeaders;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.util.Set;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpResponse;
 
 /** A response, and what its status means for the events that were sent. */
 public final class HttpReply {
@@ -21,11 +21,13 @@ public final class HttpReply {
     private static final Duration LONGEST_WAIT = Duration.ofHours(24);
 
     private final String peer;
-    private final HttpResponse<byte[]> response;
+    private final HttpResponse head;
+    private final byte[] body;
 
-    HttpReply(String peer, HttpResponse<byte[]> response) {
+    HttpReply(String peer, HttpResponse head, byte[] body) {
         this.peer = peer;
-        this.response = response;
+        this.head = head;
+        this.body = body;
     }
 
     /** What a status that is no success usually means. */
@@ -37,7 +39,7 @@ public final class HttpReply {
     }
 
     public int status() {
-        return response.statusCode();
+        return head.getCode();
     }
 
     public boolean isSuccess() {
@@ -46,7 +48,7 @@ public final class HttpReply {
 
     /** The body, up to the limit that the request was sent with. */
     public byte[] body() {
-        return response.body();
+        return body;
     }
 
     /** The status and the start of the body, which may hold row data. */
@@ -64,14 +66,12 @@ public final class HttpReply {
             default -> status() / 100 == 3 ? "; redirects aren't followed, so give the final url" : "";
         };
         return new Failure(
-                guess(status()),
-                excerpt(),
-                peer + " answered HTTP " + status() + advice,
-                retryAfter(response.headers(), Instant.now()));
+                guess(status()), excerpt(), peer + " answered HTTP " + status() + advice, retryAfter(Instant.now()));
     }
 
-    static Duration retryAfter(HttpHeaders headers, Instant now) {
-        String text = headers.firstValue("Retry-After").orElse("0");
+    private Duration retryAfter(Instant now) {
+        Header header = head.getFirstHeader("Retry-After");
+        String text = header == null ? "0" : header.getValue();
         try {
             long seconds = text.matches("\\d+")
                     ? (long) Double.parseDouble(text)

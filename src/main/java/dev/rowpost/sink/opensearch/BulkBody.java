@@ -1,11 +1,10 @@
 package dev.rowpost.sink.opensearch;
 
 import java.io.OutputStream;
-import java.net.http.HttpRequest.BodyPublisher;
-import java.net.http.HttpRequest.BodyPublishers;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
 
 /** A request's body in small pieces, so that a large document is neither copied as it grows nor when it is sent. */
 final class BulkBody extends OutputStream {
@@ -59,12 +58,12 @@ final class BulkBody extends OutputStream {
         return depth > levels;
     }
 
-    BodyPublisher publisher() {
-        List<byte[]> filled = new ArrayList<>(pieces.subList(0, (int) (size / PIECE)));
-        if (size % PIECE > 0) {
-            filled.add(Arrays.copyOf(piece(), (int) (size % PIECE)));
-        }
-        return BodyPublishers.fromPublisher(BodyPublishers.ofByteArrays(filled), size);
+    HttpEntity entity() {
+        return new EntityTemplate(size, null, null, out -> {
+            for (long at = 0; at < size; at += PIECE) {
+                out.write(pieces.get((int) (at / PIECE)), 0, (int) Math.min(PIECE, size - at));
+            }
+        });
     }
 
     private byte[] piece() {

@@ -45,7 +45,7 @@ final class BulkSender {
         HttpReply reply;
         try {
             reply = cluster.send(
-                    "POST", path(limit), "application/x-ndjson", request.body().publisher(), limit);
+                    "POST", path(limit), "application/x-ndjson", request.body().entity(), limit);
         } catch (IOException e) {
             if (e.getCause() instanceof TimeoutException
                     && timeouts.overrun(limit).isEmpty()) {

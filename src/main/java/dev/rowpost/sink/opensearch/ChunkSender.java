@@ -105,7 +105,7 @@ final class ChunkSender {
         chunk.confirmClaim();
         Duration limit = limit();
         return new Request(
-                sent, cluster.start("POST", BulkSender.path(limit), "application/x-ndjson", body.publisher(), limit));
+                sent, cluster.start("POST", BulkSender.path(limit), "application/x-ndjson", body.entity(), limit));
     }
 
     private boolean finish(Request request) {

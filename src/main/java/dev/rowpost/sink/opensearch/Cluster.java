@@ -11,14 +11,14 @@ import dev.rowpost.sink.http.HttpReply;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublisher;
-import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeoutException;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
@@ -60,9 +60,9 @@ final class Cluster {
 
     /** Starts a request, which ends within the limit. */
     CompletableFuture<HttpReply> start(
-            String method, String path, String contentType, BodyPublisher body, Duration limit) {
-        HttpRequest request = endpoint.request(URI.create(base + path), contentType)
-                .method(method, body)
+            String method, String path, String contentType, @Nullable HttpEntity body, Duration limit) {
+        ClassicHttpRequest request = endpoint.request(method, URI.create(base + path), contentType)
+                .setEntity(body)
                 .build();
         return endpoint.send(request, limit, REPLY_BYTES);
     }
@@ -77,7 +77,7 @@ final class Cluster {
      *
      * @throws IOException if the cluster was reached but gave no complete answer in time
      */
-    HttpReply send(String method, String path, String contentType, BodyPublisher body, Duration limit)
+    HttpReply send(String method, String path, String contentType, @Nullable HttpEntity body, Duration limit)
             throws IOException {
         try {
             return start(method, path, contentType, body, limit).join();
@@ -101,8 +101,7 @@ final class Cluster {
      * @param tolerated the types of error that are returned like any other answer
      */
     JsonNode call(String method, String path, @Nullable Object body, Duration limit, String... tolerated) {
-        BodyPublisher content =
-                body == null ? BodyPublishers.noBody() : BodyPublishers.ofByteArray(JSON.writeValueAsBytes(body));
+        HttpEntity content = body == null ? null : new ByteArrayEntity(JSON.writeValueAsBytes(body), null);
         HttpReply reply;
         try {
             reply = send(method, path, "application/json", content, limit);
@@ -132,6 +131,10 @@ final class Cluster {
         } catch (JacksonException e) {
             return MissingNode.getInstance();
         }
+    }
+
+    void close() {
+        endpoint.close();
     }
 
     SinkUnavailableException unexpectedReply() {

@@ -81,4 +81,9 @@ final class OpenSearchSink implements ChunkSink, Verifiable {
             }
         } while (next < batch.events().size() && !batch.shouldWrapUp());
     }
+
+    @Override
+    public void close() {
+        cluster.close();
+    }
 }

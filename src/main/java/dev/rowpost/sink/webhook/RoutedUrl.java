@@ -6,6 +6,7 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.sink.Message;
+import dev.rowpost.sink.http.HttpOptions;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.util.regex.Pattern;
@@ -21,15 +22,17 @@ final class RoutedUrl {
     private static final int MAX_LABEL = 63;
 
     private final URI marked;
+    private final String host;
     private final boolean routed;
     private final boolean inHost;
 
-    /** Takes the URL that was parsed from the result of {@link #mark}. */
-    RoutedUrl(Options options, URI marked) {
-        this.marked = marked;
+    /** Takes the options whose URL was parsed from the result of {@link #mark}. */
+    RoutedUrl(Options options, HttpOptions http) {
+        marked = http.url();
+        host = http.host();
         routed = options.requiredText("url").contains("{route}");
-        inHost = routed && marked.getHost().contains(MARK);
-        if (inHost && !HOST.matcher(marked.getHost()).matches()) {
+        inHost = routed && host.contains(MARK);
+        if (inHost && !HOST.matcher(host).matches()) {
             throw options.invalid(
                     "url",
                     "may have {route} in its host only before a fixed domain, as in https://{route}.example.com");
@@ -72,7 +75,7 @@ final class RoutedUrl {
     private String encode(String route) {
         if (inHost
                 && (!LABEL.matcher(route).matches()
-                        || marked.getHost().indexOf('.') - MARK.length() + route.length() > MAX_LABEL)) {
+                        || host.indexOf('.') - MARK.length() + route.length() > MAX_LABEL)) {
             throw new EventRejectedException(
                     "the route isn't a host's label: up to 63 ASCII letters, digits and inner hyphens");
         }

@@ -6,13 +6,13 @@ import com.standardwebhooks.Webhook;
 import com.standardwebhooks.exceptions.EmptyWebhookSecretException;
 import com.standardwebhooks.exceptions.WebhookSigningException;
 import dev.rowpost.api.Options;
-import java.net.http.HttpRequest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
 
 /** Adds the headers of Standard Webhooks. While a secret is being rotated a request has a signature for each. */
 final class Signer {
@@ -42,9 +42,9 @@ final class Signer {
         }
     }
 
-    void sign(HttpRequest.Builder request, String id, byte[] body) {
+    void sign(ClassicRequestBuilder request, String id, byte[] body) {
         long now = Instant.now().getEpochSecond();
-        request.header(ID, id).header(TIMESTAMP, Long.toString(now));
+        request.setHeader(ID, id).setHeader(TIMESTAMP, Long.toString(now));
         if (secrets.isEmpty()) {
             return;
         }
@@ -57,6 +57,6 @@ final class Signer {
         } catch (WebhookSigningException e) {
             throw new IllegalStateException(e);
         }
-        request.header(SIGNATURE, signatures.toString());
+        request.setHeader(SIGNATURE, signatures.toString());
     }
 }

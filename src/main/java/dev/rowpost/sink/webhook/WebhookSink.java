@@ -16,8 +16,6 @@ import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
-import java.net.http.HttpRequest;
-import java.net.http.HttpRequest.BodyPublishers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -25,16 +23,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
 import java.util.regex.Pattern;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
 
 /**
  * Posts each event by itself. All threads share the {@link Slots}, and a request starts as soon as one is free.
  */
 final class WebhookSink implements MessageSink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
-    private static final int REPLY_BYTES = 64 * 1024;
     private static final Duration WRAP_UP_CHECK = Duration.ofMillis(100);
 
     /** How long a batch waits for a route whose requests don't end, before it puts that route's events off. */
@@ -45,10 +44,6 @@ final class WebhookSink implements MessageSink {
     private final HttpOptions http;
     private final RoutedUrl url;
     private final HttpEndpoint endpoint;
-
-    /** Seldom used, so that its connections are new ones. */
-    private final HttpEndpoint spare;
-
     private final Signer signer;
     private final Optional<Duration> userTimeout;
     private final Duration timeout;
@@ -57,7 +52,7 @@ final class WebhookSink implements MessageSink {
 
     WebhookSink(Options options) {
         http = new HttpOptions(options, Signer.HEADERS, RoutedUrl.mark(options.requiredText("url")));
-        url = new RoutedUrl(options, http.url());
+        url = new RoutedUrl(options, http);
         signer = new Signer(options);
         userTimeout = options.duration("timeout");
         timeout = userTimeout.orElse(DEFAULT_TIMEOUT);
@@ -66,7 +61,6 @@ final class WebhookSink implements MessageSink {
                 .orElse(16L << 20)
                 .intValue();
         endpoint = new HttpEndpoint(http, timeout, RoutedUrl::unmark);
-        spare = new HttpEndpoint(http, timeout, RoutedUrl::unmark);
     }
 
     @Override
@@ -119,17 +113,9 @@ final class WebhookSink implements MessageSink {
         new BatchPoster((SourceBatch) batch).run();
     }
 
-    /**
-     * A server may close a kept connection just as a request is sent on it, and an HTTP/1.0 server does so all the
-     * time. That isn't the event's fault, so a closed connection counts as a failure only if it happens twice.
-     */
-    private CompletableFuture<HttpReply> post(HttpRequest request, Duration limit) {
-        long start = System.nanoTime();
-        return endpoint.send(request, limit, REPLY_BYTES)
-                .exceptionallyCompose(error -> HttpEndpoint.cause(error) instanceof IOException
-                                && endpoint.unreachable(error).isEmpty()
-                        ? spare.send(request, limit.minusNanos(System.nanoTime() - start), REPLY_BYTES)
-                        : CompletableFuture.failedFuture(error));
+    @Override
+    public void close() {
+        endpoint.close();
     }
 
     private final class BatchPoster {
@@ -204,11 +190,11 @@ final class WebhookSink implements MessageSink {
         private void start(int index, String route) throws IOException {
             boolean started = false;
             try {
-                HttpRequest request = request(batch.events().get(index));
+                ClassicHttpRequest request = request(batch.events().get(index));
                 Duration limit = timeouts.limit();
                 batch.answerLater(
                         index,
-                        () -> post(request, limit)
+                        () -> endpoint.sendForStatus(request, limit)
                                 .handle((reply, error) -> error == null ? outcomeOf(reply) : outcomeOf(error, limit))
                                 .whenComplete((outcome, error) -> slots.release(route)),
                         limit);
@@ -222,10 +208,10 @@ final class WebhookSink implements MessageSink {
             }
         }
 
-        private HttpRequest request(Event event) throws IOException {
+        private ClassicHttpRequest request(Event event) throws IOException {
             byte[] body = buffer.json(event);
-            HttpRequest.Builder request =
-                    endpoint.request(url.of(event), "application/json").POST(BodyPublishers.ofByteArray(body));
+            ClassicRequestBuilder request = endpoint.request("POST", url.of(event), "application/json")
+                    .setEntity(new ByteArrayEntity(body, null));
             headers(event).forEach(request::setHeader);
             signer.sign(request, event.id(), body);
             return request.build();

@@ -278,7 +278,7 @@ class WebhookSinkTest {
             url             | 127.0.0.1/hush           | url must start with http
             url             | http://127.0.0.1/a hush  | url is not a URL
             url             | http://127.0.0.1/#hush   | url needs a host
-            url             | http://a_node:9200/hush  | url has a host name with an underscore
+            url             | http://a_node:x/hush     | url is not a URL
             secret          | hush!                     | secret must be base64
             secret          | whsec_                   | secret must be base64
             previous_secret | hush                     | previous_secret needs a secret
