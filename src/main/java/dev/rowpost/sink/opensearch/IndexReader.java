@@ -14,8 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
+import tools.jackson.databind.node.NullNode;
 
 /** Reads one table's documents back, for verify. */
 final class IndexReader implements CopyReader {
@@ -86,18 +88,22 @@ final class IndexReader implements CopyReader {
 
     @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
+        Optional<RebuiltSource> rebuilt = RebuiltSource.of(cluster, location.name());
+        String source = "true" + (rebuilt.isPresent() ? RebuiltSource.WITH_VECTORS : "");
+        UnaryOperator<JsonNode> asKept =
+                document -> rebuilt.map(index -> index.rounded(document)).orElse(document);
         return JsonComparison.compare(
                 rows,
                 documents.get()::json,
-                some -> lookUp(some, true),
+                some -> lookUp(some, source),
                 (row, json, document) -> isFound(document) && !json.isEmpty()
-                        ? Optional.of(differences(json, document))
+                        ? Optional.of(differences(json, document, asKept))
                         : Optional.empty());
     }
 
     @Override
     public List<Boolean> contains(List<Row> keys) {
-        return lookUp(keys, false).stream().map(IndexReader::isFound).toList();
+        return lookUp(keys, "false").stream().map(IndexReader::isFound).toList();
     }
 
     @Override
@@ -108,29 +114,32 @@ final class IndexReader implements CopyReader {
     /**
      * Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search.
      */
-    private List<String> differences(String row, JsonNode document) {
+    private List<String> differences(String row, JsonNode document, UnaryOperator<JsonNode> asKept) {
         if (!document.has("_source")) {
             throw new SinkUnavailableException(
                     "the index " + location.name() + " keeps no _source to compare rows with");
         }
-        JsonNode source = document.path("_source");
-        return Cluster.JSON.readTree(row).properties().stream()
-                .filter(column -> source.has(column.getKey())
-                        ? !column.getValue().equals(source.get(column.getKey()))
-                        : !column.getValue().isNull())
-                .map(Map.Entry::getKey)
+        JsonNode source = asKept.apply(document.path("_source"));
+        JsonNode sent = Cluster.JSON.readTree(row);
+        JsonNode expected = asKept.apply(sent);
+        return sent.propertyNames().stream()
+                .filter(column -> !valueOf(expected, column).equals(valueOf(source, column)))
                 .toList();
     }
 
+    private static JsonNode valueOf(JsonNode document, String field) {
+        return document.has(field) ? document.get(field) : NullNode.getInstance();
+    }
+
     /** Unlike a search, this sees writes that no refresh has shown yet. */
-    private List<JsonNode> lookUp(List<Row> rows, boolean withSource) {
+    private List<JsonNode> lookUp(List<Row> rows, String source) {
         if (rows.isEmpty() || !exists()) {
             return Collections.nCopies(rows.size(), MissingNode.getInstance());
         }
         List<String> ids =
                 rows.stream().map(row -> location.ids().of(row, null)).toList();
         List<JsonNode> documents = cluster.call(
-                        "POST", path("/_mget?_source=" + withSource), Map.of("ids", ids), Scroll.LIMIT)
+                        "POST", path("/_mget?_source=" + source), Map.of("ids", ids), Scroll.LIMIT)
                 .path("docs")
                 .valueStream()
                 .toList();
