@@ -122,6 +122,7 @@ public final class Rowpost implements AutoCloseable {
         private final Map<String, QueueSettings> settings = new HashMap<>();
 
         private OptionalInt maxConnections = OptionalInt.empty();
+        private OptionalInt targetConnections = OptionalInt.empty();
 
         private Builder(DataSource source) {
             this.source = source;
@@ -132,11 +133,24 @@ public final class Rowpost implements AutoCloseable {
          * quarter of the server's {@code max_connections}, and never less than one queue needs.
          */
         public Builder maxConnections(int limit) {
-            if (limit < 1 || limit > ConnectionLimit.MAX) {
-                throw new ConfigurationException("maxConnections must be from 1 to " + ConnectionLimit.MAX);
-            }
-            maxConnections = OptionalInt.of(limit);
+            maxConnections = checked("maxConnections", limit);
             return this;
+        }
+
+        /**
+         * Sets the most connections that the {@code postgres} sinks open to one server, over all queues. The default is
+         * a quarter of that server's {@code max_connections}.
+         */
+        public Builder targetConnections(int limit) {
+            targetConnections = checked("targetConnections", limit);
+            return this;
+        }
+
+        private static OptionalInt checked(String name, int connections) {
+            if (connections < 1 || connections > ConnectionLimit.MAX) {
+                throw new ConfigurationException(name + " must be from 1 to " + ConnectionLimit.MAX);
+            }
+            return OptionalInt.of(connections);
         }
 
         /** Delivers a queue to a handler: at least once, and in order per key. */
@@ -185,7 +199,8 @@ public final class Rowpost implements AutoCloseable {
                 throw new ConfigurationException(
                         "each queue needs a destination; call handle, handleInTransaction or sink");
             }
-            Worker worker = Worker.open(source, ConnectionLimit.of(maxConnections), assignments(), WorkerListener.NONE)
+            ConnectionLimit limit = ConnectionLimit.of(maxConnections).withPerTarget(targetConnections);
+            Worker worker = Worker.open(source, limit, assignments(), WorkerListener.NONE)
                     .start();
             try {
                 worker.awaitStart();

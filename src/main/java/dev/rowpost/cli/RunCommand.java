@@ -48,8 +48,9 @@ final class RunCommand extends Subcommand {
         List<String> names = names(configuration);
         PostgresUrl source = context.sourceUrl();
         Optional<InetSocketAddress> address = configuration.listen();
-        List<Assignment> assignments = Assignments.read(configuration, names);
         OptionalInt maxConnections = configuration.maxConnections(ConnectionLimit.MAX);
+        OptionalInt perTarget = configuration.targetConnections(ConnectionLimit.MAX);
+        List<Assignment> assignments = Assignments.read(configuration, names);
 
         Logger log = LoggerFactory.getLogger(RunCommand.class);
         Optional<String> outage;
@@ -58,7 +59,8 @@ final class RunCommand extends Subcommand {
                 Monitoring monitoring = address.isPresent() ? new Monitoring(address.get(), names) : null;
                 Worker worker = Worker.open(
                         pool,
-                        new ConnectionLimit(maxConnections, address.isPresent() ? 1 : 0, pool::setMaximumPoolSize),
+                        new ConnectionLimit(
+                                maxConnections, address.isPresent() ? 1 : 0, pool::setMaximumPoolSize, perTarget),
                         assignments,
                         monitoring == null ? WorkerListener.NONE : monitoring)) {
             if (monitoring != null) {

@@ -40,6 +40,7 @@ public final class Configuration {
         Options http = top.section("http");
         top.section("queues");
         top.text("plugins");
+        top.text("target_connections");
         top.refuseUnknownKeys();
         source.text("url");
         source.text("max_connections");
@@ -57,7 +58,16 @@ public final class Configuration {
     /** {@code source.max_connections}. The URL's variables aren't read for it, since {@code --url} may replace that. */
     public OptionalInt maxConnections(int most) {
         Map<?, ?> source = root.get("source") instanceof Map<?, ?> keys ? keys : Map.of();
-        return only("max_connections", source, "source").number("max_connections", 1, most).stream()
+        return count("max_connections", source, "source", most);
+    }
+
+    /** {@code target_connections}. */
+    public OptionalInt targetConnections(int most) {
+        return count("target_connections", root, "", most);
+    }
+
+    private OptionalInt count(String key, Map<?, ?> mapping, String place, int most) {
+        return only(key, mapping, place).number(key, 1, most).stream()
                 .mapToInt(Long::intValue)
                 .findFirst();
     }

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.PrivateKey;
@@ -16,7 +17,6 @@ import javax.net.ssl.KeyManager;
 import javax.net.ssl.KeyManagerFactory;
 import javax.security.auth.callback.CallbackHandler;
 import javax.security.auth.callback.PasswordCallback;
-import org.postgresql.ssl.BaseX509KeyManager;
 import org.postgresql.ssl.LazyKeyManager;
 import org.postgresql.ssl.PKCS12KeyManager;
 import org.postgresql.util.PSQLException;
@@ -51,7 +51,7 @@ final class ClientCertificate {
             String text = Files.readString(Path.of(key), StandardCharsets.ISO_8859_1);
             PrivateKey privateKey;
             if (PemKey.isIn(text)) {
-                BaseX509KeyManager.validateKeyFilePermissions(Path.of(key));
+                requirePrivate(Path.of(key));
                 privateKey = PEM.read(text, chain.get(0).getPublicKey(), password);
             } else {
                 LazyKeyManager der = new LazyKeyManager(certificate, key, givePassword, false);
@@ -68,6 +68,16 @@ final class ClientCertificate {
             throw new BadSetting("sslkey " + e.getMessage());
         } catch (PSQLException e) {
             throw new BadSetting("sslkey " + key + " can't be used: " + e.getMessage());
+        }
+    }
+
+    /** As in libpq, only root's key may be read by a group, and Windows has no check. */
+    private static void requirePrivate(Path key) throws IOException {
+        if (key.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+            String mode = PosixFilePermissions.toString(Files.getPosixFilePermissions(key));
+            if (!mode.matches(Files.getAttribute(key, "unix:uid").equals(0) ? "....-----" : "...------")) {
+                throw new BadSetting("sslkey " + key + " has group or world access; run chmod 600 on it");
+            }
         }
     }
 }

@@ -20,20 +20,26 @@ public final class ConnectionPool extends HikariDataSource {
     /** Keeps a worker from logging in anew for every poll of a server that stays read-only. */
     private static final long EVICTION_INTERVAL_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private final HostListDataSource hosts;
     private volatile long evictedAt = System.nanoTime() - EVICTION_INTERVAL_NANOS;
 
     public ConnectionPool(PostgresUrl url, String name, int maxSize) {
-        super(config(url, name, maxSize));
+        this(url.hostList(), name, maxSize);
     }
 
-    private static HikariConfig config(PostgresUrl url, String name, int maxSize) {
+    private ConnectionPool(HostListDataSource hosts, String name, int maxSize) {
+        super(config(hosts, name, maxSize));
+        this.hosts = hosts;
+    }
+
+    private static HikariConfig config(HostListDataSource hosts, String name, int maxSize) {
         HikariConfig config = new HikariConfig();
-        config.setDataSource(url.dataSource());
+        config.setDataSource(hosts);
         config.setPoolName(name);
         config.setMaximumPoolSize(maxSize);
         config.setMinimumIdle(0);
         config.setInitializationFailTimeout(-1);
-        config.setConnectionTimeout(url.loginTimeout().toMillis());
+        config.setConnectionTimeout(hosts.loginTimeLimit().toMillis());
         config.setValidationTimeout(1000);
         return config;
     }
@@ -50,7 +56,8 @@ public final class ConnectionPool extends HikariDataSource {
         // second.
         Set<Throwable> failures = new HashSet<>();
         while (!isClosed()) {
-            long left = getConnectionTimeout() - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+            long limit = Math.max(getConnectionTimeout(), hosts.loginTimeLimit().toMillis());
+            long left = limit - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
             long wait = pool.getActiveConnections() < getMaximumPoolSize() ? Math.min(POLL_MILLIS, left) : left;
             try {
                 return replaceLaterIfReadOnly(pool.getConnection(wait));
@@ -68,17 +75,21 @@ public final class ConnectionPool extends HikariDataSource {
 
     /**
      * After a failover the address can lead for a moment to the old primary. Its connections stay healthy, and an idle
-     * worker's reads raise no error on them. The server reports these two settings by itself, so the check is free.
+     * worker's reads raise no error on them.
      */
     private Connection replaceLaterIfReadOnly(Connection connection) throws SQLException {
-        PGConnection driver = connection.unwrap(PGConnection.class);
-        boolean readOnly = "on".equals(driver.getParameterStatus("in_hot_standby"))
-                || "on".equals(driver.getParameterStatus("default_transaction_read_only"));
-        if (readOnly && System.nanoTime() - evictedAt >= EVICTION_INTERVAL_NANOS) {
+        if (isReadOnly(connection) && System.nanoTime() - evictedAt >= EVICTION_INTERVAL_NANOS) {
             evictedAt = System.nanoTime();
             // HikariCP closes the idle connections now, and the others when they are returned.
             getHikariPoolMXBean().softEvictConnections();
         }
         return connection;
+    }
+
+    /** The server reports these two settings by itself, so the check is free. */
+    static boolean isReadOnly(Connection connection) throws SQLException {
+        PGConnection driver = connection.unwrap(PGConnection.class);
+        return "on".equals(driver.getParameterStatus("in_hot_standby"))
+                || "on".equals(driver.getParameterStatus("default_transaction_read_only"));
     }
 }

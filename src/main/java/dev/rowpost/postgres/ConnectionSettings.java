@@ -49,6 +49,7 @@ final class ConnectionSettings {
         values.putIfAbsent("application_name", values.getOrDefault("fallback_application_name", "rowpost"));
         values.putIfAbsent("connect_timeout", "10");
         resolveTls(url.containsKey("sslmode"), environment.getOrDefault("SSL_CERT_FILE", ""));
+        DriverVersion.requireSupport(place, this, DriverVersion.inUse());
         if (has("socketFactory")) {
             refuseBeside("socketFactory", TcpSocketFactory.KEYWORDS);
         }
@@ -69,6 +70,11 @@ final class ConnectionSettings {
         return values.containsKey(name);
     }
 
+    /** Whether a login with the other settings gives the same kind of session. */
+    boolean sameAs(ConnectionSettings other) {
+        return values.equals(other.values);
+    }
+
     /** The driver's properties for one host. Rowpost's socket factories read libpq's keywords from them too. */
     Properties driverProperties(PostgresUrl.Host host) {
         Properties properties = new Properties();
@@ -81,7 +87,7 @@ final class ConnectionSettings {
         if (!leavesTlsToDriver()) {
             properties.put("sslfactory", TlsSocketFactory.class.getName());
         }
-        if (TcpSocketFactory.KEYWORDS.stream().anyMatch(this::has)) {
+        if (!host.address().isEmpty() || TcpSocketFactory.KEYWORDS.stream().anyMatch(this::has)) {
             properties.put("socketFactory", TcpSocketFactory.class.getName());
         }
         values.forEach((name, value) -> properties.put(

@@ -2,11 +2,15 @@ package dev.rowpost.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.InetAddress;
+import java.net.SocketException;
 import java.net.URLEncoder;
+import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,13 +20,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.postgresql.Driver;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.postgresql.util.PSQLException;
 import org.postgresql.util.PSQLState;
 
 /**
- * Tries a URL's hosts as libpq does, and gives the driver one at a time. The driver could take the whole list, but then
+ * Tries a URL's hosts and each one's addresses as libpq does, and gives the driver one at a time. The driver could take the whole list, but then
  * it finds no host's password in the password file, and can't tell a standby from a read-only primary.
  */
 final class HostListDataSource extends PGSimpleDataSource {
@@ -36,15 +41,25 @@ final class HostListDataSource extends PGSimpleDataSource {
     private final transient ConnectionSettings settings;
     private final transient List<PostgresUrl.Host> hosts;
     private final transient Map<PostgresUrl.Host, Long> failedAt = new ConcurrentHashMap<>();
+    private volatile int addressCount;
 
     HostListDataSource(ConnectionSettings settings, List<PostgresUrl.Host> hosts) {
         this.settings = settings;
         this.hosts = hosts;
+        addressCount = hosts.size();
+    }
+
+    /** How long logging in may take, over all the addresses that the hosts last had; zero for no limit. */
+    Duration loginTimeLimit() {
+        return Duration.ofSeconds(addressCount
+                * Long.parseLong(settings.get(settings.has("loginTimeout") ? "loginTimeout" : "connect_timeout")));
     }
 
     @Override
     public Connection getConnection() throws SQLException {
-        List<PostgresUrl.Host> order = new ArrayList<>(hosts);
+        List<PostgresUrl.Host> order =
+                new ArrayList<>(hosts.stream().flatMap(this::addressesOf).toList());
+        addressCount = order.size();
         if (settings.get("load_balance_hosts").equals("random")
                 || Boolean.parseBoolean(settings.get("loadBalanceHosts"))) {
             Collections.shuffle(order);
@@ -61,11 +76,37 @@ final class HostListDataSource extends PGSimpleDataSource {
                     if (PostgresErrors.mistake(e).isPresent()) {
                         throw e;
                     }
-                    failure = e;
+                    // What a server said tells more than an address with no server, such as localhost's IPv6 one.
+                    if (failure == null || isNoServer(failure) || !isNoServer(e)) {
+                        failure = e;
+                    }
                 }
             }
         }
         throw Objects.requireNonNull(failure);
+    }
+
+    private static boolean isNoServer(SQLException error) {
+        return error.getCause() instanceof SocketException;
+    }
+
+    /** The driver tries only a name's first address. A user's socket factory or SOCKS proxy resolves names itself. */
+    private Stream<PostgresUrl.Host> addressesOf(PostgresUrl.Host host) {
+        if (!host.address().isEmpty()
+                || settings.has("socketFactory")
+                || !System.getProperty("socksProxyHost", "").isBlank()) {
+            return Stream.of(host);
+        }
+        try {
+            InetAddress[] addresses = InetAddress.getAllByName(host.name());
+            return addresses.length == 1
+                    ? Stream.of(host)
+                    : Stream.of(addresses)
+                            .map(address -> new PostgresUrl.Host(host.name(), address.getHostAddress(), host.port()));
+        } catch (UnknownHostException e) {
+            // The driver reports it in its turn.
+            return Stream.of(host);
+        }
     }
 
     /** The kinds of server that will do, best first. */

@@ -4,12 +4,13 @@ import dev.rowpost.api.ConfigurationException;
 import java.net.URL;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -120,13 +121,23 @@ public final class PostgresUrl {
 
     /** Makes a new connection on each call, and gives up on a server that doesn't answer. */
     public DataSource dataSource() {
+        return hostList();
+    }
+
+    HostListDataSource hostList() {
         return new HostListDataSource(settings, hosts);
     }
 
-    /** How long logging in may take, over all hosts; zero for no limit. */
-    Duration loginTimeout() {
-        return Duration.ofSeconds(hosts.size()
-                * Long.parseLong(settings.get(settings.has("loginTimeout") ? "loginTimeout" : "connect_timeout")));
+    /** The same for all URLs that name the same hosts and ports. */
+    Set<Host> server() {
+        return hosts.stream()
+                .map(host -> new Host(host.name().toLowerCase(Locale.ROOT), host.address(), host.port()))
+                .collect(Collectors.toSet());
+    }
+
+    /** Whether a connection that was made for the other URL will do for this one. */
+    boolean sameLoginAs(PostgresUrl other) {
+        return settings.sameAs(other.settings);
     }
 
     /** The URL without its password and parameters. */

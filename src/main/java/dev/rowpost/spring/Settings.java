@@ -6,6 +6,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.ResolvableType;
@@ -32,10 +33,18 @@ record Settings(Binder binder) {
     }
 
     Optional<Integer> maxConnections() {
-        Optional<Integer> limit = Optional.ofNullable(
-                binder.bind("rowpost.max-connections", Integer.class).orElse(null));
+        return connections("rowpost.max-connections");
+    }
+
+    OptionalInt targetConnections() {
+        return connections("rowpost.target-connections").map(OptionalInt::of).orElse(OptionalInt.empty());
+    }
+
+    private Optional<Integer> connections(String property) {
+        Optional<Integer> limit =
+                Optional.ofNullable(binder.bind(property, Integer.class).orElse(null));
         if (limit.filter(number -> number < 1 || number > ConnectionLimit.MAX).isPresent()) {
-            throw new ConfigurationException("rowpost.max-connections must be from 1 to " + ConnectionLimit.MAX);
+            throw new ConfigurationException(property + " must be from 1 to " + ConnectionLimit.MAX);
         }
         return limit;
     }

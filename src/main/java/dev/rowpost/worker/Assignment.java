@@ -3,6 +3,8 @@ package dev.rowpost.worker;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
 import dev.rowpost.batch.MessageSink;
+import dev.rowpost.postgres.TargetClient;
+import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
@@ -45,6 +47,11 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
         int limit = sink instanceof TransactionalSink ? TransactionalSink.MAX_BATCH : Integer.MAX_VALUE;
         long byRate = settings.rateLimit().map(rate -> Math.max(1, rate / 10)).orElse(Long.MAX_VALUE);
         return (int) Math.min(Math.min(settings.batchSize(), limit), byRate);
+    }
+
+    /** Waits until the sink is sure to get a connection, so that no claim spends its time on that wait. */
+    TargetServer.Reservation reserveConnection() {
+        return sink instanceof TargetClient client ? client.server().reserve() : () -> {};
     }
 
     public boolean isCopy() {

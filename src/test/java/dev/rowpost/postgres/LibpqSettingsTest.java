@@ -51,6 +51,7 @@ class LibpqSettingsTest {
         files.issue("ec", "certified", Certificates.EC);
         files.shell("""
       openssl rsa -traditional -in rsa.key -out pkcs1.key
+      cp rsa.key public.key; chmod 644 public.key
       openssl ec -in ec.key -out sec1.key
       openssl pkcs8 -topk8 -in rsa.key -passout pass:phrase -out encrypted.key
       openssl pkcs8 -topk8 -nocrypt -in rsa.key -outform DER -out der.key
@@ -108,6 +109,7 @@ class LibpqSettingsTest {
       user=certified&sslcert=~/rsa.crt&sslkey=~/encrypted.key&sslpassword=phrase |                       | certified,true
       user=certified&sslcert=~/rsa.crt&sslkey=~/encrypted.key&sslpassword=wrong  |                       | refused
       user=certified&sslcert=~/rsa.crt&sslkey=~/ec.key                 |                                 | refused
+      user=certified&sslcert=~/rsa.crt&sslkey=~/public.key             |                                 | refused
       user=ann                                                         |                                 | refused
       user=ann&passfile=~/passwords                                    |                                 | ann,true
       user=ann&host=127.0.0.1,127.0.0.1&port=CLOSED,OPEN               | PGPASSFILE=~/passwords          | ann,true

@@ -1,6 +1,7 @@
 package dev.rowpost.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -24,5 +25,17 @@ class SettingsTest {
                                         "tables", Map.of("public.order-lines", "public.lines"),
                                         "management",
                                                 Map.of("ca_file", "ca.pem", "headers", Map.of("x-site", "north")))));
+    }
+
+    @Test
+    void theLimitOnTargetConnectionsIsChecked() {
+        assertThat(withTargetConnections("7").targetConnections()).hasValue(7);
+        assertThatThrownBy(withTargetConnections("0")::targetConnections)
+                .hasMessage("rowpost.target-connections must be from 1 to 10000");
+    }
+
+    private static Settings withTargetConnections(String value) {
+        return new Settings(
+                new Binder(new MapConfigurationPropertySource(Map.of("rowpost.target-connections", value))));
     }
 }

@@ -59,7 +59,7 @@ class BudgetTest {
         Assignment assignment =
                 new Assignment("q", QueueSettings.read(new Options("q", Map.of("threads", 8))), MemorySink.stream());
         List<Integer> poolSizes = new ArrayList<>();
-        ConnectionLimit withMonitor = new ConnectionLimit(OptionalInt.empty(), 1, poolSizes::add);
+        ConnectionLimit withMonitor = new ConnectionLimit(OptionalInt.empty(), 1, poolSizes::add, OptionalInt.empty());
 
         assertThat(withMonitor.resolve(25, List.of(assignment))).isEqualTo(24);
         assertThat(withMonitor.resolve(5, List.of(assignment))).isEqualTo(9);

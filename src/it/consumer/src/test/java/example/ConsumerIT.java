@@ -4,10 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import com.sun.net.httpserver.HttpServer;
 import dev.rowpost.Rowpost;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import io.zonky.test.db.postgres.embedded.EmbeddedPostgres;
+import java.net.InetSocketAddress;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -88,6 +91,48 @@ class ConsumerIT {
     }
 
     @Test
+    void indexesARowWithTheLibrarysOwnHttpClient() throws Exception {
+        sql("""
+                CREATE TABLE books (id int PRIMARY KEY);
+                SELECT rowpost.create_queue('search'), rowpost.capture('search', 'books');
+                INSERT INTO books VALUES (7)""");
+        byte[] answer = """
+                {"indices": [{"name": "books"}], "items": [{"index": {"status": 201}}]}""".getBytes(StandardCharsets.UTF_8);
+        BlockingQueue<String> bodies = new LinkedBlockingQueue<>();
+        HttpServer cluster = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+        cluster.createContext("/", exchange -> {
+            bodies.add(new String(exchange.getRequestBody().readAllBytes(), StandardCharsets.UTF_8));
+            exchange.sendResponseHeaders(200, answer.length);
+            exchange.getResponseBody().write(answer);
+            exchange.close();
+        });
+        cluster.start();
+        String url = "http://127.0.0.1:" + cluster.getAddress().getPort();
+
+        try (Rowpost worker = Rowpost.builder(database)
+                .sink("search", "opensearch", Map.of("url", url))
+                .start()) {
+            assertTrue(worker.awaitIdle(Duration.ZERO));
+        } finally {
+            cluster.stop(0);
+        }
+
+        assertTrue(String.join("", bodies).contains("{\"id\":7}"), bodies::toString);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"require_auth=scram-sha-256", "channel_binding=require"})
+    void refusesASettingThatItsOldDriverWouldIgnore(String setting) {
+        Exception refusal = assertThrows(
+                ConfigurationException.class,
+                () -> Rowpost.builder(database)
+                        .sink("copy", "postgres", Map.of("url", url() + "&" + setting))
+                        .start());
+
+        assertTrue(refusal.getMessage().contains("pgjdbc 42.7.5 doesn't enforce"), refusal.getMessage());
+    }
+
+    @Test
     void theCommandLineLoadsItsJarAsAPlugin() throws Exception {
         sql("SELECT rowpost.create_queue('plugged'), rowpost.emit('plugged', 'greeting', 'hello', '{}')");
         Files.copy(
@@ -124,7 +169,8 @@ class ConsumerIT {
                 "com.rabbitmq.client.Channel",
                 "io.nats.client.Nats",
                 "redis.clients.jedis.Jedis",
-                "com.standardwebhooks.Webhook"
+                "com.standardwebhooks.Webhook",
+                "org.apache.hc.client5.http.classic.HttpClient"
             })
     void inheritsNoLibraryThatItDoesNotNeed(String name) {
         assertThrows(ClassNotFoundException.class, () -> Class.forName(name));

@@ -9,6 +9,8 @@ import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.postgres.TargetClient;
+import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.sink.Verifiable;
@@ -21,7 +23,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
-final class PostgresSink implements DatabaseSink, DatabaseCopy, Verifiable {
+final class PostgresSink implements DatabaseSink, DatabaseCopy, TargetClient, Verifiable {
     private static final Duration CHECK_TIME = Duration.ofSeconds(20);
     private static final int MAX_ROWS = 1 << 20;
 
@@ -115,6 +117,16 @@ final class PostgresSink implements DatabaseSink, DatabaseCopy, Verifiable {
     @Override
     public PostgresUrl url() {
         return url;
+    }
+
+    @Override
+    public TargetServer server() {
+        return connections.server();
+    }
+
+    @Override
+    public void connectThrough(TargetServer server) {
+        connections.moveTo(server);
     }
 
     @Override

@@ -1,15 +1,18 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.postgres.ConnectionPool;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.postgres.TargetServer;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.OptionalInt;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import javax.sql.DataSource;
 
 /**
  * Lends pooled connections to the target, and aborts one that is still in use at its deadline. A socket timeout can't
@@ -24,10 +27,10 @@ final class TargetConnections {
     /** The SQLSTATE of a cancelled statement. A missed deadline is reported with it too. */
     static final String TIMED_OUT = "57014";
 
-    /** The limit of a queue's {@code threads}. Each thread uses one connection at a time. */
-    private static final int MAX_CONNECTIONS = 256;
-
-    private final ConnectionPool pool;
+    private final PostgresUrl url;
+    private final DataSource logins;
+    private final AtomicBoolean closed = new AtomicBoolean();
+    private volatile TargetServer server = new TargetServer(OptionalInt.empty());
     private final ScheduledThreadPoolExecutor deadlines = new ScheduledThreadPoolExecutor(1, task -> {
         Thread thread = new Thread(task, "rowpost-postgres-deadline");
         thread.setDaemon(true);
@@ -35,27 +38,52 @@ final class TargetConnections {
     });
 
     TargetConnections(PostgresUrl url) {
-        pool = new ConnectionPool(url, "target", MAX_CONNECTIONS);
+        this.url = url;
+        logins = url.dataSource();
+        server.addClient();
         deadlines.setRemoveOnCancelPolicy(true);
     }
 
-    /** The work must be safe to repeat: HikariCP doesn't test a connection that was in use a moment ago. */
+    TargetServer server() {
+        return server;
+    }
+
+    void moveTo(TargetServer shared) {
+        shared.addClient();
+        server.removeClient();
+        server = shared;
+    }
+
+    /** The work must be safe to repeat: the pool doesn't test a connection that was in use a moment ago. */
     void use(Supplier<Duration> timeLeft, Work work) throws SQLException {
-        SqlSession first = SqlSession.open(pool);
+        AtomicBoolean connected = new AtomicBoolean();
+        TargetServer.Work attempt = connection -> {
+            connected.set(true);
+            run(new SqlSession(connection), timeLeft.get(), work);
+        };
         try {
-            run(first, timeLeft.get(), work);
+            server.lend(url, logins, attempt);
         } catch (SQLException e) {
-            if (!PostgresErrors.isConnectionLoss(e)) {
+            if (!connected.get() || !PostgresErrors.isConnectionLoss(e)) {
                 throw e;
             }
-            pool.getHikariPoolMXBean().softEvictConnections();
-            run(SqlSession.open(pool), timeLeft.get(), work);
+            server.closeIdle();
+            server.lend(url, logins, attempt);
         }
     }
 
     private void run(SqlSession session, Duration limit, Work work) throws SQLException {
         long started = System.nanoTime();
-        Future<?> deadline = deadlines.schedule(session::abort, limit.toNanos(), TimeUnit.NANOSECONDS);
+        // Set by the deadline or by the end of the work, so that no abort comes once another queue has the connection.
+        AtomicBoolean ended = new AtomicBoolean();
+        Future<?> deadline = deadlines.schedule(
+                () -> {
+                    if (!ended.getAndSet(true)) {
+                        session.abort();
+                    }
+                },
+                limit.toNanos(),
+                TimeUnit.NANOSECONDS);
         try {
             work.run(session);
         } catch (SQLException e) {
@@ -63,15 +91,23 @@ final class TargetConnections {
                 throw new SQLException("it didn't answer within claim_timeout", TIMED_OUT);
             }
             throw e;
+        } catch (Error e) {
+            // The driver may be in the middle of a message.
+            session.abort();
+            throw e;
         } finally {
             session.rollback();
             deadline.cancel(false);
-            session.close();
+            if (ended.getAndSet(true)) {
+                session.close();
+            }
         }
     }
 
     void close() {
-        deadlines.shutdownNow();
-        pool.close();
+        if (!closed.getAndSet(true)) {
+            deadlines.shutdownNow();
+            server.removeClient();
+        }
     }
 }
