@@ -46,22 +46,11 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(c.source);
     before constant jsonb := c.observed;
-    successors text[];
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
         RETURN c;
     END IF;
     c := _follow_names(c, present, before -> 'oid' <> today -> 'oid');
-    IF before -> 'epoch' = today -> 'epoch' THEN
-        -- An excluded column may have been renamed, and its name given to another.
-        successors := ARRAY(
-            SELECT n.key FROM jsonb_each(today -> 'columns') n JOIN unnest(c.except_columns) name
-                ON before -> 'columns' -> name -> 'attnum' = n.value -> 'attnum' AND n.key <> name);
-        IF successors <> '{}' THEN
-            c.narrowed := true;
-            c.except_columns := c.except_columns || successors;
-        END IF;
-    END IF;
     c.known_columns := _sent_columns(c, present);
     c.key_lost := NOT _is_view(c) AND NOT EXISTS (SELECT FROM _unique_keys(c.source) WHERE flaw IS NULL AND names @> c.key_names AND names <@ c.key_names);
     c.observed := today;

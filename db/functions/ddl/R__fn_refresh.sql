@@ -23,8 +23,8 @@ BEGIN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, narrowed, key_names, key_lost, observed)
-        = (c.columns, c.except_columns, c.key, c.known_columns, c.narrowed, c.key_names, c.key_lost, c.observed)
+    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed)
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);

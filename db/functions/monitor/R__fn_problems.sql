@@ -5,6 +5,11 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 DECLARE
     q _queue;
 BEGIN
+    IF to_regtype('rowpost._image') IS NULL THEN
+        RETURN QUERY VALUES ('error', NULL, 'the extension hstore was dropped, and with it the data of all events, so captured writes and emit fail',
+            'DROP SCHEMA rowpost CASCADE; -- then run rowpost migrate, and create the queues and captures again');
+        RETURN;
+    END IF;
     FOR q IN SELECT * FROM _queue WHERE _may(id, '{monitor,operator,worker,admin}') ORDER BY name LOOP
         RETURN QUERY
         SELECT p.severity, q.name, p.problem, p.fix FROM (
@@ -13,6 +18,8 @@ BEGIN
             SELECT found.* FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture, _problems_of_view(q, c) found
             UNION ALL
             SELECT * FROM _problems_of_schemas(q)
+            UNION ALL
+            SELECT * FROM _problems_of_sequences(q)
             UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
         ) p ORDER BY array_position('{error,warning}', p.severity);

@@ -22,15 +22,14 @@ BEGIN
 
     RETURN QUERY
     SELECT p.severity, format(p.problem, name, p.detail), p.fix FROM (VALUES
-        (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, so changes are lost', NULL, recapture),
+        (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, or was enabled without ALWAYS, so changes are lost',
+            NULL, recapture),
         (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, recapture),
         (NOT c.key_lost AND EXISTS (
                 SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
             'warning', 'the key of %s has a new type whose equal values may differ in text, and their events are not kept in order', NULL, recapture),
         (replacement IS NOT NULL, 'warning', '%s is captured under its former name %s, which now belongs to a table that is not captured', replacement::text,
             format('SELECT rowpost.uncapture(%L, %L); ', q.name, c.source) || replace(recapture, quote_literal(c.source), quote_literal(replacement))),
-        (c.narrowed, 'warning', 'an excluded column of %s was renamed or dropped, so new columns are not sent until the next capture',
-            NULL, recapture),
         (r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid), 'warning',
             '%s has inheritance children, whose rows are not captured with it', NULL, (
                 SELECT string_agg(format('SELECT rowpost.capture(%L, %L);', q.name, inhrelid::regclass), ' ')
@@ -42,6 +41,7 @@ BEGIN
             'row-level security hides rows of %s from role %s, so backfill, verify and TRUNCATE don''t work', _owner()::text,
             format('ALTER ROLE %s BYPASSRLS;', _owner()))
     ) p (applies, severity, problem, detail, fix) WHERE p.applies AND NOT _is_view(c);
+    RETURN QUERY SELECT * FROM _problems_of_columns(q, c);
 
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
@@ -58,13 +58,14 @@ BEGIN
     FROM (SELECT * FROM _backfill WHERE capture_id = c.id ORDER BY id DESC LIMIT 1) b WHERE b.state = 'failed';
 END $$;
 
--- The call that captures a table again, with the same options and the current column names.
+-- The call that captures a table again, with the same options and the current column names. It sends no column that is withheld now.
 CREATE OR REPLACE FUNCTION rowpost._capture_call(q rowpost._queue, c rowpost._capture) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(c.source);
-    excluded constant text[] := ARRAY(SELECT name FROM unnest(c.except_columns) name WHERE name = ANY (present) AND name <> ALL (c.key_names));
     key constant text[] := CASE WHEN c.key_lost THEN _key_argument(c.source) ELSE c.key END;
+    excluded constant text[] := CASE WHEN c.except_columns IS NOT NULL THEN _without(present, c.known_columns || CASE WHEN c.key_lost
+        THEN (SELECT names FROM _unique_keys(c.source) WHERE flaw IS NULL ORDER BY is_primary DESC, index LIMIT 1) ELSE c.key_names END) END;
 BEGIN
     IF c.filter IS NOT NULL THEN
         BEGIN
@@ -76,7 +77,7 @@ BEGIN
     END IF;
     RETURN format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(c.source),
         CASE WHEN c.columns IS NOT NULL
-            THEN 'columns => ' || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (present))) END,
+            THEN 'columns => ' || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (c.known_columns))) END,
         'except_columns => ' || quote_literal(nullif(excluded, '{}')), 'filter => ' || quote_literal(c.filter),
-        'key => ' || quote_literal(key), CASE WHEN c.always THEN 'always => true' END, 'replace => true'));
+        'key => ' || quote_literal(key), CASE WHEN c.send_new_columns THEN 'send_new_columns => true' END, 'replace => true'));
 END $$;

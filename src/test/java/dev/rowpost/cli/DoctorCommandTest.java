@@ -7,6 +7,7 @@ import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.peers.RedisServer;
 import java.io.IOException;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -27,6 +28,21 @@ class DoctorCommandTest {
 
         assertThat(shop.events).doesNotExist();
         assertThat(copy.text("SELECT to_regclass('products')")).isEmpty();
+    }
+
+    @Test
+    void aDroppedHstoreIsAnErrorWithAFixThatRuns() {
+        shop.db.run("DROP SCHEMA public CASCADE; CREATE SCHEMA public");
+
+        for (String command : List.of("doctor", "status", "migrate", "run")) {
+            assertThat(shop.run(command).complaint(Exit.MISTAKE))
+                    .contains("hstore was dropped", "DROP SCHEMA rowpost CASCADE");
+        }
+        shop.db.mend("hstore was dropped");
+        shop.run("migrate").succeeded();
+
+        shop.db.run("SELECT rowpost.create_queue('q'); SELECT rowpost.emit('q', 'type', 'key', '{}')");
+        assertThat(shop.run("doctor").succeeded().out()).startsWith("No problems.");
     }
 
     @Test
