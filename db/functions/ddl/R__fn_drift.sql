@@ -34,6 +34,10 @@ BEGIN
         OR n.value ->> 'file' <> '0' AND (o.key IS NULL AND _was_attached(n.key::oid)
             OR n.value -> 'sees_truncate' = 'false' AND n.value ->> 'file' <> coalesce(o.value ->> 'file', n.key));
 
+    RETURN QUERY
+    SELECT format('function %s was replaced', key)
+    FROM jsonb_each(before -> 'view' -> 'functions') o WHERE o.value <> today -> 'view' -> 'functions' -> key;
+
     rewritten := EXISTS (
         SELECT FROM jsonb_each(before -> 'members') o WHERE o.value -> 'file' <> today -> 'members' -> o.key -> 'file');
     RETURN QUERY SELECT _column_drift(before, today, c.known_columns, rewritten) WHERE before -> 'epoch' = today -> 'epoch';

@@ -32,11 +32,11 @@ BEGIN
     END IF;
     RETURN today || jsonb_build_object(
         'members', (
-            SELECT jsonb_object_agg(r.oid, jsonb_build_object(
+            SELECT coalesce(jsonb_object_agg(r.oid, jsonb_build_object(
                 'name', m::text, 'file', r.relfilenode, 'sees_truncate', _sees_truncate(c, m),
                 'triggers', (
                     SELECT string_agg(t.xmin::text, ' ' ORDER BY t.tgname) FROM pg_trigger t
-                    WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)'))))
+                    WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)')))), '{}')
             FROM _watched_tables(c) m JOIN pg_class r ON r.oid = m));
 END $$;
 

@@ -6,20 +6,17 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit =
 DECLARE
     c constant _capture := _followed(stored);
     name constant text := _source_name(c);
-    dropped constant boolean := NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source);
-    former_name constant text := format('%I.%I', c.schema_name, c.table_name);
-    recapture constant text := _capture_view_call(q.name, CASE WHEN dropped THEN former_name ELSE c.source::text END, c.key_names,
-        (SELECT jsonb_object_agg(base_table, query) FROM _link JOIN pg_class ON oid = base_table WHERE capture_id = c.id AND NOT derived), true);
 BEGIN
-    IF dropped THEN
-        RETURN QUERY VALUES ('error', format('the captured view %s was dropped, so its changes wait', name), CASE
-            WHEN EXISTS (SELECT FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE (nspname, relname) = (c.schema_name, c.table_name))
-            THEN recapture ELSE format('SELECT rowpost.uncapture(%L, NULL); -- or create it again, and then: %s', q.name, recapture) END);
+    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
+        RETURN QUERY
+        SELECT 'error', format('the captured view %s was dropped, so its changes wait', name), CASE WHEN f.runs THEN f.fix
+            ELSE format('SELECT rowpost.uncapture(%L, NULL); -- To keep the view instead: %s', q.name, regexp_replace(f.fix, '[[:cntrl:]]+', ' ', 'g')) END
+        FROM _capture_view_fix(q, c) f;
         RETURN;
     ELSIF c.active AND c.observed -> 'view' -> 'outdated' = 'true' THEN
-        RETURN QUERY VALUES ('error', format('view %s or a table beneath it was altered, so its links may miss changes', name), recapture);
+        RETURN QUERY VALUES ('error', format('view %s or a table beneath it was altered, so its links may miss changes', name), (_capture_view_fix(q, c)).fix);
     ELSIF c.active AND NOT _capture_is_whole(c.id) THEN
-        RETURN QUERY VALUES ('error', format('a trigger on a table beneath %s is disabled or missing, so changes are lost', name), recapture);
+        RETURN QUERY VALUES ('error', format('a trigger on a table beneath %s is disabled or missing, so changes are lost', name), (_capture_view_fix(q, c)).fix);
     END IF;
 
     RETURN QUERY
@@ -34,7 +31,7 @@ BEGIN
 
     RETURN QUERY
     SELECT 'error', format('a worker can''t run %s, so changes wait: %s. Grant the worker''s role what it lacks, or run the fix '
-        'if a name has changed.', what, cause), recapture
+        'if a name has changed.', what, cause), (_capture_view_fix(q, c)).fix
     FROM (
         SELECT 'view ' || name, last_error FROM _view WHERE capture_id = c.id
         UNION ALL
@@ -42,9 +39,10 @@ BEGIN
     ) errors (what, cause) WHERE cause IS NOT NULL AND (_view_counts(q.id)).pending > 0;
 
     RETURN QUERY
-    SELECT 'warning', format(p.problem, l.base_table, name), p.fix FROM _link l JOIN pg_class t ON t.oid = l.base_table, LATERAL (VALUES
+    SELECT 'warning', format(p.problem, l.base_table, name), coalesce(p.fix, (_capture_view_fix(q, c)).fix)
+    FROM _link l JOIN pg_class t ON t.oid = l.base_table, LATERAL (VALUES
         (t.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = t.oid),
             '%s has inheritance children, whose changes don''t reach view %s', 'Move to declarative partitions.'),
-        (NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT'), 'Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', recapture)
+        (NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT'), 'Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', NULL)
     ) p (applies, problem, fix) WHERE l.capture_id = c.id AND c.active AND p.applies;
 END $$;

@@ -1,5 +1,6 @@
 -- For verify and repair of a view: the counterparts of the _verify functions for tables. They read the view with the caller's
--- rights. A view's row has no xmin, so its version is a hash of its content.
+-- rights. A view's row has no xmin, so its version is a hash of its content. A key for which the view raises an error
+-- is given as a row with no other values, so that it counts as missing or different.
 
 -- The texts of keys that are given as JSON arrays, in order.
 CREATE OR REPLACE FUNCTION rowpost._verify_view_keys(keys jsonb) RETURNS text[]
@@ -10,44 +11,66 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_view_next(capture integer, after text[], size integer) RETURNS TABLE (last text[])
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT texts FROM _view_range_end(capture, after, size) texts WHERE texts IS NOT NULL
-$$;
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY SELECT texts FROM _view_range_end(capture, after, size) texts WHERE texts IS NOT NULL;
+END $$;
 
+-- If the view raises an error in the range, it hashes the rows' versions instead, which agrees with no copy.
 CREATE OR REPLACE FUNCTION rowpost._verify_view_digest(capture integer, after text[], last text[], columns text[], most bigint)
 RETURNS TABLE (total bigint, bytes bigint, hashes numeric)
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY
     SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
-    FROM _view_parts(capture, after => after, last => last) p, _query_view(p.search_path, format('SELECT ROW(%s)::text FROM %s WHERE %s LIMIT %s',
-        (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name), p.source, p.in_range, most)) AS t (line text)
-$$;
+    FROM _view_parts(capture, after => after, last => last, most => most) p, _query_view(format('SELECT ROW(%s)::text FROM %s',
+        (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
+        CASE WHEN columns <@ p.key_names THEN p.key_rows ELSE p.whole_rows END)) AS t (line text);
+EXCEPTION WHEN OTHERS THEN
+    IF NOT _is_row_error(capture, SQLSTATE) THEN
+        RAISE;
+    END IF;
+    RETURN QUERY
+    SELECT count(*), coalesce(sum(octet_length(f.image)), 0), coalesce(sum(hashtextextended(f.version, 0)), 0)
+    FROM _verify_view_look_up(capture, _view_keys(capture, after, last, most), true) f;
+END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_view_rows(capture integer, after text[], last text[]) RETURNS TABLE (version text, image bytea)
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT md5(t.image), t.image FROM _view_parts(capture, after => after, last => last) p, _query_view(p.search_path,
-        format('SELECT %s FROM %s WHERE %s ORDER BY %s', p.sent_image, p.source, p.in_range, p.key_list)) AS t (image bytea)
-$$;
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    SELECT md5(t.image), t.image FROM _view_parts(capture, after => after, last => last) p,
+        _query_view(format('SELECT %s FROM %s ORDER BY %s', _send_sql(p.image), p.whole_rows, p.key_list)) AS t (image bytea);
+EXCEPTION WHEN OTHERS THEN
+    IF NOT _is_row_error(capture, SQLSTATE) THEN
+        RAISE;
+    END IF;
+    RETURN QUERY SELECT * FROM _verify_view_look_up(capture, _view_keys(capture, after, last, NULL), true) f WHERE f.version IS NOT NULL;
+END $$;
 
--- The FROM clause that joins each given key to its row, if it has one.
-CREATE OR REPLACE FUNCTION rowpost._verify_view_join(source text, has_key text, given text, is_given text, key_text text, by_text boolean) RETURNS text
-LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT format('%s LEFT JOIN (SELECT * FROM %s WHERE %s) new ON %s', given, source, has_key,
-        is_given || CASE WHEN by_text THEN format(' AND %s OPERATOR(pg_catalog.=) k.key_text', key_text) ELSE '' END)
-$$;
+-- Returns each key's row, in order. For a key with no row, version is NULL and the image has only the key.
+CREATE OR REPLACE FUNCTION rowpost._verify_view_look_up(capture integer, keys text[], by_text boolean) RETURNS TABLE (version text, image bytea)
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on AS $$
+DECLARE
+    p constant record := _view_parts(capture);
+BEGIN
+    RETURN QUERY EXECUTE format($sql$
+        SELECT CASE WHEN present OR NOT readable THEN md5(image) END, image
+        FROM _find_documents($1, $2, true, $3) JOIN unnest($2) WITH ORDINALITY k (key_text, n) USING (n),
+            _image_of($4, CASE cardinality($4) WHEN 1 THEN ARRAY[key_text] ELSE key_text::text[] END) key, LATERAL (SELECT %s) sent (image)
+        ORDER BY n
+        $sql$, _send_sql('coalesce(document, CASE WHEN readable THEN key ELSE _image_of($5, NULL) || key END)'))
+        USING capture, keys, by_text, p.key_names, p.column_names;
+END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_view_find(capture integer, keys jsonb, by_text boolean) RETURNS TABLE (version text, image bytea)
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT DISTINCT ON (n) md5(document), coalesce(document, key)
-    FROM _view_parts(capture, _verify_view_keys(keys)) p, _query_view(p.search_path, format('SELECT k.n, CASE WHEN (%s) IS NOT NULL THEN %s END, %s FROM %s',
-            p.key_list, p.sent_image, p.sent_key, _verify_view_join(p.source, p.has_key, p.given, p.is_given, p.key_text, by_text)))
-        AS t (n bigint, document bytea, key bytea)
-    ORDER BY n
+    SELECT * FROM _verify_view_look_up(capture, _verify_view_keys(keys), by_text)
 $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_view_absent(capture integer, keys jsonb, by_text boolean) RETURNS TABLE (n integer)
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT t.n::integer - 1 FROM _view_parts(capture, _verify_view_keys(keys)) p, _query_view(p.search_path, format('SELECT k.n FROM %s WHERE (%s) IS NULL',
-        _verify_view_join(p.source, p.has_key, p.given, p.is_given, p.key_text, by_text), p.key_list)) AS t (n bigint)
+    SELECT n::integer - 1 FROM _find_documents(capture, _verify_view_keys(keys), false, by_text) WHERE readable AND NOT present
 $$;
 
 -- A stale key counts as undelivered too.

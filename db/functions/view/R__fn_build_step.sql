@@ -54,6 +54,10 @@ DECLARE
     c constant _capture := _capture_for_step(capture);
     gone constant text[] := ARRAY(SELECT unnest(keys) EXCEPT SELECT unnest(found_keys));
 BEGIN
+    -- The view may be put back before a worker's next check of the catalog, and these documents would stay.
+    IF _view_was_altered(c) THEN
+        PERFORM _refresh_capture(c.id);
+    END IF;
     IF gone <> '{}' THEN
         EXECUTE _enqueue_sql(c, 'd', 'SELECT _image_of($2, NULL) || _image_of($3, _key_texts(k, cardinality($3))) FROM unnest($1) k', backfill)
             USING gone, c.known_columns, c.key_names;
@@ -73,32 +77,33 @@ CREATE OR REPLACE FUNCTION rowpost._build_keys(capture integer, keys text[], op 
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
     parts constant record := _view_parts(capture, keys);
-    statement constant text := format('SELECT %s, %s FROM %s WHERE %s', parts.key_text, parts.image, parts.source, parts.has_key);
+    statement constant text := format('SELECT %s, %s FROM %s', parts.key_text, parts.image, parts.whole_rows);
     half constant integer := cardinality(keys) / 2;
     found_keys text[];
     documents _image[];
     repeats bigint;
+    cause text;
+    context text;
 BEGIN
     BEGIN
         SELECT array_agg(key_text), array_agg(document), count(*) - count(DISTINCT key_text COLLATE "C") INTO found_keys, documents, repeats
-        FROM _query_view(parts.search_path, statement) AS t (key_text text, document _image);
-        IF repeats > 0 THEN
-            RAISE cardinality_violation USING MESSAGE = 'it has more than one row for this key';
-        END IF;
+        FROM _query_view(statement) AS t (key_text text, document _image);
+        cause := CASE WHEN repeats > 0 THEN 'it has more than one row for this key' END;
     EXCEPTION WHEN OTHERS OR query_canceled THEN
-        IF NOT (_may_be_row_error(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
+        GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
+        IF NOT (_is_row_error(capture, SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
             RAISE;
-        ELSIF half = 0 THEN
-            PERFORM _fail_view_item(capture, keys[1], backfill, NULL, NULL,
-                -- A data exception quotes its value, which the view may be there to mask.
-                CASE WHEN SQLSTATE LIKE '22%' THEN regexp_replace(SQLERRM, '(?<=: ).*|".*"', '...', 'g') ELSE SQLERRM END);
-        ELSE
-            PERFORM _build_keys(capture, keys[:half], op, backfill, false);
-            PERFORM _build_keys(capture, keys[half + 1:], op, backfill, false);
         END IF;
-        RETURN;
+        cause := _safe_message(SQLSTATE, SQLERRM, context);
     END;
-    PERFORM _queue_documents(capture, keys, found_keys, documents, op, backfill);
+    IF cause IS NULL THEN
+        PERFORM _queue_documents(capture, keys, found_keys, documents, op, backfill);
+    ELSIF half = 0 THEN
+        PERFORM _fail_view_item(capture, keys[1], backfill, NULL, NULL, cause);
+    ELSE
+        PERFORM _build_keys(capture, keys[:half], op, backfill, false);
+        PERFORM _build_keys(capture, keys[half + 1:], op, backfill, false);
+    END IF;
 END $$;
 
 -- For workers: builds the documents of some stale keys. Returns how many keys it took.

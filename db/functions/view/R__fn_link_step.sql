@@ -1,6 +1,6 @@
 -- Takes a link's oldest changes that no other worker has.
 CREATE OR REPLACE FUNCTION rowpost._claim_changes(capture integer, link integer, most integer,
-    OUT taken integer, OUT changed rowpost._image[], OUT since timestamptz, OUT search_path text, OUT statement text)
+    OUT taken integer, OUT changed rowpost._image[], OUT since timestamptz, OUT statement text)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
@@ -14,7 +14,7 @@ BEGIN
     SELECT count(*), min(captured_at), ARRAY(SELECT image FROM claimed UNION SELECT was FROM claimed WHERE was IS NOT NULL)
     INTO taken, since, changed FROM claimed;
     IF taken > 0 THEN
-        SELECT v.search_path, _link_sql(c, l) INTO search_path, statement FROM _view v WHERE v.capture_id = c.id;
+        statement := _link_sql(c, l);
         UPDATE _link SET last_error = NULL WHERE id = l.id AND last_error IS NOT NULL;
     END IF;
 END $$;
@@ -22,27 +22,30 @@ END $$;
 -- Runs a link, and marks its keys as stale. More than 1,000 keys are a large rebuild, which other changes overtake. They are cut
 -- into chunks after each key with a certain hash, so that a repeated rebuild gives mostly the same batches, which then merge.
 -- After an error, each half of the rows is tried by itself. A timeout fails a row only if it was claimed alone.
-CREATE OR REPLACE FUNCTION rowpost._run_link(capture integer, link integer, path text, statement text, changed rowpost._image[],
+CREATE OR REPLACE FUNCTION rowpost._run_link(capture integer, link integer, statement text, changed rowpost._image[],
     since timestamptz, alone boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET work_mem = '64MB' SET jit = off AS $$
 DECLARE
     half constant integer := cardinality(changed) / 2;
+    context text;
 BEGIN
     PERFORM _mark_stale(capture, keys, total > 1000, NULL, since) FROM (
         SELECT array_agg(key_text), sum(count(*)) OVER () FROM (
             SELECT key_text, count(*) FILTER (WHERE hashtext(key_text) >> 4 & 4095 = 0) OVER (ROWS UNBOUNDED PRECEDING) AS chunk
-            FROM _query_view(path, statement, changed) AS t (key_text text)
+            FROM _query_view(statement, changed) AS t (key_text text)
         ) numbered GROUP BY chunk ORDER BY chunk
     ) chunks (keys, total);
 EXCEPTION WHEN OTHERS OR query_canceled THEN
+    GET STACKED DIAGNOSTICS context = PG_EXCEPTION_CONTEXT;
     IF NOT (_may_be_row_error(SQLSTATE) OR SQLSTATE = '57014' AND alone) THEN
         RAISE;
-    ELSIF half = 0 OR SQLSTATE = '57014' THEN
-        PERFORM _fail_view_item(capture, NULL, NULL, link, image, SQLERRM) FROM generate_subscripts(changed, 1) n, LATERAL (SELECT changed[n]) i (image);
+    END IF;
+    PERFORM FROM _query_view(statement) AS t (key_text text); -- If this fails too, no row is at fault.
+    IF half = 0 OR SQLSTATE = '57014' THEN
+        PERFORM _fail_view_item(capture, NULL, NULL, link, changed[n], _safe_message(SQLSTATE, SQLERRM, context)) FROM generate_subscripts(changed, 1) n;
     ELSE
-        PERFORM FROM _query_view(path, statement || ' LIMIT 0') AS t (key_text text); -- If this fails too, no row is at fault.
-        PERFORM _run_link(capture, link, path, statement, changed[:half], since, false);
-        PERFORM _run_link(capture, link, path, statement, changed[half + 1:], since, false);
+        PERFORM _run_link(capture, link, statement, changed[:half], since, false);
+        PERFORM _run_link(capture, link, statement, changed[half + 1:], since, false);
     END IF;
 END $$;
 
@@ -53,7 +56,7 @@ DECLARE
     claim constant record := _claim_changes(capture, link, most);
 BEGIN
     IF claim.taken > 0 THEN
-        PERFORM _run_link(capture, link, claim.search_path, claim.statement, claim.changed, claim.since, claim.taken = 1);
+        PERFORM _run_link(capture, link, claim.statement, claim.changed, claim.since, claim.taken = 1);
     END IF;
     RETURN claim.taken;
 END $$;

@@ -3,15 +3,15 @@ CREATE OR REPLACE FUNCTION rowpost._check_view(source regclass, key text[]) RETU
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     wrong text;
+    key_type regtype;
 BEGIN
     IF NOT EXISTS (SELECT FROM pg_class WHERE oid = source AND relkind = 'v' AND relpersistence <> 't') THEN
         RAISE wrong_object_type USING MESSAGE = format('capture_view needs a permanent, plain view, and %s is not one', coalesce(source::text, 'NULL')),
             HINT = 'rowpost.capture takes a table.';
-    ELSIF NOT has_table_privilege(_caller(), source, 'SELECT') THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', _caller(), source);
     ELSIF (cardinality(key) BETWEEN 1 AND 32 AND cardinality(key) = cardinality(_sorted(key))) IS NOT TRUE THEN
         RAISE invalid_parameter_value USING MESSAGE = 'key must name 1 to 32 different columns of the view, which identify a row';
     END IF;
+    PERFORM _check_range_entries(source);
     PERFORM _check_columns('view', source, key);
     SELECT attname INTO wrong FROM pg_attribute CROSS JOIN _base_type(atttypid, -1) b JOIN pg_type t ON t.oid = b.type
     WHERE attrelid = source AND attname = ANY (key) AND typarray = 0;
@@ -19,9 +19,37 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = format('column %I of %s is an array, and can''t be part of a view''s key', wrong, source),
             HINT = 'Cast it to text in the view.';
     END IF;
+    FOR wrong, key_type IN
+        SELECT attname, t.oid FROM pg_attribute CROSS JOIN _base_type(atttypid, -1) b JOIN pg_type t ON t.oid = b.type
+        WHERE attrelid = source AND attname = ANY (key) AND has_schema_privilege(typnamespace, 'USAGE')
+    LOOP
+        BEGIN
+            EXECUTE format('SELECT NULL::%s ORDER BY 1', key_type);
+        EXCEPTION WHEN undefined_function THEN
+            RAISE invalid_parameter_value USING MESSAGE = format('column %I of %s can''t be sorted, and can''t be part of a view''s key', wrong, source),
+                HINT = 'Cast it to text in the view.';
+        END;
+    END LOOP;
 END $$;
 
--- Refuses a relation beneath a view whose changes triggers can't see, or that the caller can't put triggers on.
+-- Refuses a view with a kind of FROM item that isn't listed here, since it may read tables that would get no trigger. A release of
+-- PostgreSQL may renumber the kinds, so each is known by its number together with its first field.
+CREATE OR REPLACE FUNCTION rowpost._check_range_entries(source regclass) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    known constant text[] := '{0 :relid,1 :subquery,2 :jointype,3 :functions,4 :tablefunc,5 :values_lists,6 :ctename,9 :groupexprs}';
+    wrong record;
+BEGIN
+    SELECT relation, matched[2] AS kind INTO wrong
+    FROM _view_relations(source), regexp_matches(tree, ' :rtekind (([0-9]+) [^ ]*)', 'g') matched WHERE matched[1] <> ALL (known);
+    IF FOUND THEN
+        RAISE feature_not_supported USING
+            MESSAGE = format('view %s has a kind of FROM item that Rowpost doesn''t know (range entry kind %s)', wrong.relation, wrong.kind),
+            HINT = 'A view may read tables, views, subqueries, joins, functions, XMLTABLE, JSON_TABLE, VALUES and WITH queries.';
+    END IF;
+END $$;
+
+-- Refuses a relation beneath a view whose changes triggers can't see.
 CREATE OR REPLACE FUNCTION rowpost._check_base_table(source regclass, base_table regclass) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -38,7 +66,6 @@ BEGIN
         RAISE wrong_object_type USING MESSAGE = format('view %s depends on %s, which %s, so no trigger sees all its changes', source, base_table, flaw),
             HINT = 'Write the view over the tables that store the rows.';
     END IF;
-    PERFORM _check_may_capture(base_table, 'capture_view');
 END $$;
 
 -- The text of a call of capture_view, for a hint or a fix.

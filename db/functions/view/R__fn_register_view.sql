@@ -1,22 +1,25 @@
 -- The first part of capture_view that runs as the schema's owner. It stores the view and its links. If the triggers have to be
 -- created, it says so. It also returns the links that the view no longer has, each with the rights that nothing else needs.
 CREATE OR REPLACE FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[],
-    path name[], replace boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
+    path name[], replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
 SET quote_all_identifiers = off SET jit = off AS $$
 DECLARE
     q constant _queue := _lock_queue(queue, '{admin}');
     links _link[];
-    text_now text;
     old _capture;
     c _capture;
-    same_query boolean;
+    old_view _view;
+    v _view;
     same_links boolean;
 BEGIN
     PERFORM _check_view(source, key);
-    -- pg_get_viewdef also locks the views, so that none changes before the commit.
-    SELECT string_agg(pg_get_viewdef(relation), '' ORDER BY relation::text) INTO text_now FROM _view_relations(source) WHERE rule IS NOT NULL;
+    IF NOT has_table_privilege(_caller(), source, 'SELECT') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', _caller(), source);
+    END IF;
+    v.definition := _view_definition(source);
     links := _plan_links(queue, source, key, tables, queries, replace);
+    PERFORM _check_may_capture(base_table, 'capture_view') FROM unnest(links);
     old := _former_capture(q, source);
     IF old.active AND old.source <> source THEN
         -- Nothing watched the tables while the view was dropped, and that is when their columns can change type.
@@ -27,30 +30,37 @@ BEGIN
     ELSIF old.active THEN
         old := _refresh_capture(old.id);
     END IF;
-    same_query := EXISTS (SELECT FROM _view WHERE capture_id = old.id AND definition = text_now);
+    SELECT * INTO old_view FROM _view WHERE capture_id = old.id AND old.active;
+    -- What is left out stays as it is, so that a repeated call from another session changes nothing.
+    always := coalesce(always, CASE WHEN old_view.capture_id IS NOT NULL THEN old.always END, true);
+    v.time_zone := coalesce(_time_zone_name(time_zone), old_view.time_zone, current_setting('TimeZone'));
+    v.settings := CASE WHEN old_view.capture_id IS NULL OR time_zone IS NOT NULL AND replace OR NOT _are_valid_settings(old_view.settings)
+        THEN _session_settings() ELSE old_view.settings END;
     same_links := ARRAY(SELECT (base_table, query, derived, columns) FROM _link WHERE capture_id = old.id ORDER BY 1)
         = ARRAY(SELECT (base_table, query, derived, columns) FROM unnest(links) ORDER BY 1);
-    IF old.active AND replace IS NOT TRUE AND (old.key_names <> key
+    IF old.active AND replace IS NOT TRUE AND (old.key_names <> key OR old.always <> always OR old_view.time_zone <> v.time_zone
         OR ARRAY(SELECT (base_table, query) FROM _link WHERE capture_id = old.id AND NOT derived ORDER BY 1)
             <> ARRAY(SELECT (base_table, query) FROM unnest(links) WHERE NOT derived ORDER BY 1)) THEN
-        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key or other links', queue, source),
+        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', queue, source),
             HINT = 'rowpost.captures and rowpost.links show them. To change them, add replace => true.';
     END IF;
 
     IF old.id IS NULL THEN
         INSERT INTO _capture (queue_id, source, schema_name, table_name, active, always, known_columns, key_names, key_kinds)
-        SELECT q.id, _register_view.source, nspname, relname, true, false, '{}', '{}', '{}'
+        SELECT q.id, _register_view.source, nspname, relname, true, _register_view.always, '{}', '{}', '{}'
         FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = _register_view.source RETURNING id INTO capture;
     ELSE
         capture := old.id;
         PERFORM pg_advisory_xact_lock(_view_lock(capture, 'steps'));
         IF NOT old.active OR NOT _capture_is_whole(capture) THEN
             PERFORM _suspect(capture, 'capture was off for a time');
-        ELSIF NOT (same_query AND same_links) OR old.key_names <> key THEN
+        ELSIF old_view.definition IS DISTINCT FROM v.definition OR NOT same_links OR old.key_names <> key THEN
             PERFORM _suspect(capture, 'the view, its key or its links were replaced');
+        ELSIF (old_view.time_zone, old_view.settings) <> (v.time_zone, v.settings) THEN
+            PERFORM _suspect(capture, 'the time zone or another setting of the view was replaced');
         END IF;
     END IF;
-    needs_triggers := old.id IS NULL OR NOT _capture_is_whole(capture)
+    needs_triggers := old.id IS NULL OR old.always <> always OR NOT _capture_is_whole(capture)
         OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = capture ORDER BY 1)
             <> ARRAY(SELECT (base_table, columns) FROM unnest(links) ORDER BY 1)
         OR EXISTS (SELECT FROM unnest(links) l, _members(l.base_table) m WHERE NOT _sees_truncate(old, m));
@@ -59,8 +69,8 @@ BEGIN
         PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
     END IF;
 
-    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, narrowed, key_names, key_kinds, key_lost, granted)
-        = (_register_view.source, true, NULL, NULL, NULL, _register_view.key, false, _column_names(_register_view.source), false,
+    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted)
+        = (_register_view.source, true, NULL, NULL, NULL, _register_view.key, _register_view.always, _column_names(_register_view.source),
             _register_view.key, _key_kinds(_register_view.source, _register_view.key), false, '{}')
     WHERE s.id = capture RETURNING * INTO c;
     IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
@@ -69,9 +79,10 @@ BEGIN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         PERFORM _rekey(q, c);
     END IF;
-    INSERT INTO _view VALUES (capture, text_now, (
+    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, (
         SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'))
-    ON CONFLICT (capture_id) DO UPDATE SET (definition, search_path, last_error) = (excluded.definition, excluded.search_path, NULL);
+    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
+        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
     INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
     SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
     ON CONFLICT (capture_id, base_table) DO UPDATE
@@ -82,6 +93,14 @@ BEGIN
     c.observed := _observe(c);
     PERFORM _generate_view_capture(c);
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
+END $$;
+
+-- The text of a view and of those beneath it. pg_get_viewdef also locks them, so that none changes before the commit.
+CREATE OR REPLACE FUNCTION rowpost._view_definition(source regclass) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres'
+SET extra_float_digits = 3 SET bytea_output = 'hex' SET lc_monetary = 'C' AS $$
+BEGIN
+    RETURN (SELECT string_agg(pg_get_viewdef(relation), '' ORDER BY relation::text) FROM _view_relations(source) WHERE rule IS NOT NULL);
 END $$;
 
 -- Deletes a view's links for all but these tables, with their waiting changes. Returns them, each with only those rights in
@@ -119,50 +138,3 @@ BEGIN
             USING HINT = 'A document is built again only when one of its rows changes. If the function reads tables, name them in links.';
     END LOOP;
 END $$;
-
--- A view's links, for capture_view, with the statement that runs each.
-CREATE OR REPLACE FUNCTION rowpost._links_to_install(queue text, capture integer)
-RETURNS TABLE (id integer, base_table regclass, query text, derived boolean, search_path text, statement text)
-LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    RETURN QUERY
-    SELECT l.id, l.base_table, l.query, l.derived, v.search_path, _link_sql(c, l)
-    FROM _capture c JOIN _view v ON v.capture_id = c.id JOIN _link l ON l.capture_id = c.id
-    WHERE c.id = capture AND c.queue_id = (SELECT q.id FROM _queue_for(queue, '{admin}') q) ORDER BY l.base_table::text;
-END $$;
-
--- The part of capture_view that needs the caller's rights. It tries the view and each link, creates the triggers, and grants and
--- revokes what the schema's owner needs on the tables.
-CREATE OR REPLACE FUNCTION rowpost._install_view(queue text, capture integer, needs_triggers boolean, removed rowpost._link[])
-RETURNS TABLE (base_table text, query text, derived boolean)
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-DECLARE
-    parts constant record := _view_parts(capture);
-    l record;
-    member regclass;
-    lent jsonb := '{}';
-BEGIN
-    PERFORM FROM _query_view(parts.search_path, format('SELECT 1 FROM %s ORDER BY %s LIMIT 0', parts.source, parts.key_list)) AS t (one integer);
-    PERFORM _take_back_rights(r.base_table, r.granted) FROM unnest(removed) r;
-FOR l IN SELECT * FROM _links_to_install(queue, capture) LOOP
-        BEGIN
-            PERFORM FROM _query_view(l.search_path, l.statement || ' LIMIT 0') AS t (key_text text);
-        EXCEPTION WHEN syntax_error_or_access_rule_violation OR data_exception OR feature_not_supported THEN
-            RAISE invalid_parameter_value USING MESSAGE = format('the link for %s doesn''t run: %s', l.base_table, SQLERRM),
-                HINT = 'A link is one SELECT that reads "changed" and returns the view''s key. The columns of a composite key need the view''s names.';
-        END;
-        IF needs_triggers THEN
-            EXECUTE format('CREATE TRIGGER %I AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION _capture_%s(%L)',
-                format('!rowpost_%s_link_%s', capture, l.id), l.base_table, capture, l.id);
-            FOR member IN SELECT _members(l.base_table) LOOP
-                EXECUTE format('CREATE OR REPLACE TRIGGER %I BEFORE TRUNCATE ON %s EXECUTE FUNCTION _capture_%s()',
-                    format('!rowpost_%s_truncate', capture), member, capture);
-            END LOOP;
-        END IF;
-        lent := lent || jsonb_build_object(l.id, _lend_rights(l.base_table));
-        RETURN QUERY VALUES (l.base_table::text, l.query, l.derived);
-    END LOOP;
-    PERFORM _finish_view(queue, capture, lent);
-END $$;
-
-

@@ -50,6 +50,43 @@ LANGUAGE sql STABLE ROWS 10 SET search_path = pg_catalog, rowpost, pg_temp SET j
     SELECT 'CURRENT_DATE, CURRENT_TIMESTAMP, CURRENT_USER or the like', false FROM _view_relations(source) WHERE strpos(tree, '{SQLVALUEFUNCTION ') > 0
 $$;
 
+-- The functions and aggregates that a view calls and that aren't built in, with those that the catalog shows them to call.
+CREATE OR REPLACE FUNCTION rowpost._called_functions(source regclass) RETURNS SETOF oid
+LANGUAGE sql STABLE ROWS 2 SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+    WITH RECURSIVE reached (class, id) AS (
+        SELECT 'pg_rewrite'::regclass::oid, rule FROM _view_relations(source) WHERE rule IS NOT NULL
+        UNION
+        SELECT refclassid, refobjid FROM reached JOIN pg_depend ON classid = class AND objid = id
+        WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)
+    )
+    SELECT id FROM reached WHERE class = 'pg_proc'::regclass AND id >= 16384
+$$;
+
+-- A parsed query without its positions in the statement's text.
+CREATE OR REPLACE FUNCTION rowpost._without_positions(tree text) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT regexp_replace(tree, ' :[a-z_]*(location|stmt_len|_start|_end) -?[0-9]+', '', 'g')
+$$;
+
+-- A quick test of whether a view, one beneath it or one of their functions has been written to since it was last observed.
+CREATE OR REPLACE FUNCTION rowpost._view_was_altered(c rowpost._capture) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    versions constant jsonb := c.observed -> 'view' -> 'versions';
+BEGIN
+    RETURN EXISTS (SELECT FROM jsonb_each_text(versions -> 'rules') WHERE value <> (SELECT xmin::text FROM pg_rewrite WHERE oid = key::oid))
+        OR EXISTS (SELECT FROM jsonb_each_text(versions -> 'functions') WHERE value <> (SELECT xmin::text FROM pg_proc WHERE oid = key::oid));
+END $$;
+
+-- A hash of all that a link names in its table and those that it joins. While it is the same, the link still runs.
+CREATE OR REPLACE FUNCTION rowpost._link_names(l rowpost._link) RETURNS text
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off AS $$
+    SELECT md5(string_agg(name, ' ' ORDER BY name)) FROM (
+        SELECT concat_ws(' ', t, attname, atttypid::regtype) COLLATE "C" FROM unnest(l.joins || l.base_table) t
+        LEFT JOIN pg_attribute ON attrelid = t AND attnum > 0 AND NOT attisdropped AND _mentions(l.query, attname)
+    ) names (name)
+$$;
+
 -- The tables that have a capture's triggers, with their partitions.
 CREATE OR REPLACE FUNCTION rowpost._watched_tables(c rowpost._capture) RETURNS SETOF regclass
 LANGUAGE plpgsql STABLE ROWS 5 SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -64,7 +101,10 @@ END $$;
 -- A view's part of _observe:
 --   query     a hash of the view's parsed query, and of those beneath it
 --   names     a hash of the names of the tables and columns that it uses
---   outdated  true from a change of either hash until the next capture_view
+--   functions a hash of each function that it calls
+--   versions  the xmins of those queries and functions, for _view_was_altered
+--   given     for each link that isn't derived, _link_names at the last capture_view
+--   outdated  true from a change of query or names until the next capture_view
 --   ignored   for each link, the columns whose updates can't change a document
 --   numbers   for each link, the attnum of each of its columns, under the name that the link has for it
 --   tables    for each link, _observe_columns of its table
@@ -73,12 +113,18 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit =
 DECLARE
     before constant jsonb := c.observed -> 'view';
     may_read constant boolean := EXISTS (SELECT FROM _view_functions(c.source) f WHERE f.may_read);
+    called constant oid[] := ARRAY(SELECT _called_functions(c.source));
     today jsonb;
 BEGIN
     SELECT jsonb_build_object(
-        'query', (
-            SELECT md5(string_agg(regexp_replace(tree, ' :[a-z_]*(location|stmt_len|_start|_end) -?[0-9]+', '', 'g'), '' ORDER BY relation))
-            FROM _view_relations(c.source)),
+        'query', (SELECT md5(string_agg(_without_positions(tree), '' ORDER BY relation)) FROM _view_relations(c.source)),
+        'functions', (
+            SELECT coalesce(jsonb_object_agg(oid::regprocedure, md5((prosrc, _without_positions(prosqlbody::text), proconfig, proisstrict)::text)), '{}')
+            FROM pg_proc WHERE oid = ANY (called)),
+        'versions', jsonb_build_object(
+            'rules', (SELECT jsonb_object_agg(rule, w.xmin::text) FROM _view_relations(c.source) JOIN pg_rewrite w ON w.oid = rule),
+            'functions', (SELECT coalesce(jsonb_object_agg(oid, xmin::text), '{}') FROM pg_proc WHERE oid = ANY (called))),
+        'given', coalesce(before -> 'given', (SELECT coalesce(jsonb_object_agg(id, _link_names(s)), '{}') FROM _link s WHERE capture_id = c.id AND NOT derived)),
         'names', md5(string_agg(concat(base_table, t.used, l.columns <@ _column_names(base_table)), '' ORDER BY base_table::text COLLATE "C")),
         -- A function may read any column of a table whose link was given.
         'ignored', jsonb_object_agg(l.id, ARRAY(

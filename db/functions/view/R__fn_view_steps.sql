@@ -66,6 +66,14 @@ LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT left(state, 2) NOT IN ('08', '3F', '40', '53', '55', '57', '58') AND state NOT IN ('42501', '42P01', '42703', '42883')
 $$;
 
+-- An error's message without the row's values, which the view may be there to mask. PostgreSQL puts a value in quotes or after a
+-- colon. A function's own message may have one anywhere, so it is left out.
+CREATE OR REPLACE FUNCTION rowpost._safe_message(state text, message text, context text) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT CASE WHEN left(state, 2) IN ('21', '22', '23', '54', '57') AND strpos(split_part(context, E'\n', 1), 'RAISE') = 0
+        THEN regexp_replace(message, '(?<=: ).*|".*"', '...', 'g') ELSE 'it raised error ' || state END
+$$;
+
 -- Records that a key's document can't be built, or else that a link fails for a changed row. A key has only one failure, which
 -- counts as its backfill's until the key is sent.
 CREATE OR REPLACE FUNCTION rowpost._fail_view_item(

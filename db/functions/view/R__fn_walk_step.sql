@@ -42,11 +42,9 @@ BEGIN
     END IF;
     BEGIN
         last := _view_range_end(capture, walk.after, most);
-        PERFORM _mark_stale(capture, array_agg(t.key_text), true, walk.backfill, clock_timestamp())
-        FROM _view_parts(capture, after => walk.after, last => last) p,
-            _query_view(p.search_path, format('SELECT %s FROM %s WHERE %s ORDER BY %s', p.key_text, p.source, p.in_range, p.key_list)) AS t (key_text text);
+        PERFORM _mark_stale(capture, _view_keys(capture, walk.after, last, NULL), true, walk.backfill, clock_timestamp());
     EXCEPTION WHEN OTHERS OR query_canceled THEN
-        IF NOT (_may_be_row_error(SQLSTATE) OR SQLSTATE = '57014' AND most = 1) THEN
+        IF NOT (_is_row_error(capture, SQLSTATE) OR SQLSTATE = '57014' AND most = 1) THEN
             RAISE;
         END IF;
         cause := 'listing the view''s keys raised error ' || SQLSTATE; -- The message may quote a row, which a monitor must not see.

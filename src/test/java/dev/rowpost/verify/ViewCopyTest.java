@@ -71,6 +71,39 @@ class ViewCopyTest {
         assertThat(verify(Mode.REPORT, worker::drain).clean()).isTrue();
     }
 
+    @ParameterizedTest
+    @CsvSource({"'id FROM item WHERE 1 / (id - 1201) < 9'", "'id, 1 / (id - 1201) AS share FROM item'"})
+    void aKeyForWhichTheViewRaisesAnErrorIsMissingAndTheOthersAreCompared(String query) throws Exception {
+        source.run("DROP VIEW doc; CREATE VIEW doc AS SELECT shop, " + query)
+                .run("SELECT rowpost.capture_view('q', 'doc', '{id}'); SELECT rowpost.backfill('q')");
+        worker.drain();
+        copy.run("UPDATE doc SET shop = 'x' WHERE id = 1202; INSERT INTO doc (id) VALUES (0)");
+
+        Result result = verify(Mode.REPAIR, worker::drain);
+        assertThat(TestOptions.differences(result.found()))
+                .containsExactly("MISSING 1201", "EXTRA 0", "DIFFERENT 1202 [shop]");
+        assertThat(TestOptions.differences(result.left())).containsExactly("MISSING 1201");
+        assertThat(result.found().sourceRows()).isEqualTo(1500);
+
+        source.run("DELETE FROM item WHERE id = 1201");
+        assertThat(verify(Mode.REPORT, worker::drain).clean()).isTrue();
+    }
+
+    @Test
+    void theViewIsReadInItsTimeZone() throws Exception {
+        source.run("""
+                CREATE TABLE sale (at timestamptz PRIMARY KEY); INSERT INTO sale VALUES ('2026-03-05 02:00+00');
+                DROP VIEW doc; CREATE VIEW doc AS SELECT at, at::date AS day FROM sale;
+                SELECT rowpost.capture_view('q', 'doc', '{at}', time_zone => 'America/New_York'); SELECT rowpost.backfill('q')""");
+        worker.drain();
+        assertThat(copy.text("SELECT day FROM doc")).isEqualTo("2026-03-04");
+        assertThat(verify(Mode.REPORT, worker::drain).clean()).isTrue();
+
+        copy.run("UPDATE doc SET day = '2026-03-05'");
+        assertThat(TestOptions.differences(verify(Mode.REPORT, worker::drain).found()))
+                .containsExactly("DIFFERENT 2026-03-05 02:00:00+00 [day]");
+    }
+
     private Result verify(Mode mode, Runnable meanwhile) throws Exception {
         return new QueueCopy(source.dataSource(), "q", sink, false)
                 .verify("doc", mode, TestOptions.afterEachWalk(Duration.ZERO, task -> meanwhile.run()))

@@ -150,6 +150,28 @@ class DeriveLinksTest {
     }
 
     @Test
+    void everyKnownKindOfFromItemIsAccepted() {
+        library.capture("""
+                WITH one AS (VALUES (1), (2))
+                SELECT f.id, count(*) FROM (TABLE film) f JOIN one ON true, generate_series(1, 2),
+                    XMLTABLE('/a' PASSING '<a/>' COLUMNS n FOR ORDINALITY) GROUP BY f.id""");
+    }
+
+    /** No release has such an entry yet, so the test writes one into the catalog. */
+    @ParameterizedTest
+    @ValueSource(strings = {"8", "9", "11"})
+    void anUnknownKindOfFromItemIsRefused(String kind) {
+        library.run(
+                "CREATE VIEW graph AS SELECT id FROM film, generate_series(1, 1)", "CREATE VIEW doc AS TABLE graph");
+        library.db.superuser().run("""
+                CREATE CAST (text AS pg_node_tree) WITHOUT FUNCTION;
+                UPDATE pg_rewrite SET ev_action = replace(ev_action, ':rtekind 3 ', ':rtekind %s ')::pg_node_tree
+                WHERE ev_class = 'graph'::regclass""".formatted(kind));
+        assertThatThrownBy(() -> library.run("SELECT rowpost.capture_view('q', 'doc', '{id}')"))
+                .hasMessageContaining("view public.graph has a kind of FROM item that Rowpost doesn't know");
+    }
+
+    @Test
     void badCallsAreRefused() {
         library.run(
                 "CREATE VIEW doc AS " + Library.FILM_DOC,

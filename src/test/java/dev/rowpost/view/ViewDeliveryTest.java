@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ViewDeliveryTest {
     @AutoClose
@@ -66,6 +68,20 @@ class ViewDeliveryTest {
                 .containsExactlyInAnyOrder(
                         "the view failed: invalid input syntax for type integer: ...",
                         "the view failed: value ... is out of range for type integer");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"P0001", "22023"})
+    void aFunctionsOwnMessageIsNotStored(String state) {
+        library.run("""
+                CREATE FUNCTION mask(secret text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS $$
+                BEGIN
+                    IF secret <> 'hidden' THEN RAISE 'bad card %%', secret USING ERRCODE = '%s'; END IF;
+                    RETURN '***';
+                END $$""".formatted(state));
+        library.capture("SELECT id, mask(secret) FROM film").eventsOf("UPDATE film SET secret = '4111' WHERE id = 1");
+        assertThat(db.lines("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
+                .containsExactly("the view failed: it raised error " + state);
     }
 
     @Test
@@ -285,15 +301,6 @@ class ViewDeliveryTest {
         assertThat(db.number("SELECT count(*) FROM pg_trigger WHERE tgname LIKE '!rowpost%'"))
                 .isZero();
         db.run("SELECT rowpost.drop_queue('q')");
-    }
-
-    @Test
-    void aWorkerOfTheFirstReleaseWaits() {
-        String firstCallOfItsClaim = "SELECT rowpost._open_segments(1)";
-        db.run(firstCallOfItsClaim);
-        library.capture(Library.FILM_DOC);
-        assertThatThrownBy(() -> db.run(firstCallOfItsClaim))
-                .hasMessageContaining("a view, which needs a newer worker");
     }
 
     @Test

@@ -7,6 +7,8 @@ import dev.rowpost.tools.Session;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ViewMigrationTest {
     @AutoClose
@@ -82,6 +84,58 @@ class ViewMigrationTest {
                 "SELECT rowpost.capture_view('q', 'doc', '{id}')");
         assertRepairedByBackfill();
         library.run("ALTER TYPE age RENAME VALUE 'old' TO 'classic'");
+        assertRepairedByBackfill();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT rowpost.capture_view('q', 'doc', '{id}'); SELECT rowpost.backfill('q')",
+                "SELECT rowpost.uncapture('q', NULL)",
+                "SELECT rowpost.drop_queue('q')"
+            })
+    void theOnlyTableIsDroppedAndBothAreCreatedAgain(String call) {
+        String create = "CREATE TABLE note AS SELECT 1 AS id; CREATE VIEW doc AS TABLE note";
+        library.run("DROP VIEW doc", create, "SELECT rowpost.capture_view('q', 'doc', '{id}')")
+                .run("DROP TABLE note CASCADE", create);
+        assertThat(library.db.problems()).singleElement().asString().contains("was dropped");
+
+        assertThat(library.eventsOf(call)).isEqualTo(call.contains("backfill") ? List.of("r 1") : List.of());
+        assertThat(library.db.problems()).isEmpty();
+    }
+
+    @Test
+    void aViewIsMovedToAnotherTableAndItsOnlyTableIsDropped() {
+        library.run("CREATE TABLE note (id int); DROP VIEW doc; CREATE VIEW doc AS TABLE note")
+                .run("SELECT rowpost.capture_view('q', 'doc', '{id}')")
+                .run("CREATE OR REPLACE VIEW doc AS SELECT id FROM film; DROP TABLE note");
+        library.db.mend("links may miss changes");
+        assertRepairedByBackfill();
+    }
+
+    @Test
+    void aReplacedFunction() {
+        String inner = "CREATE OR REPLACE FUNCTION rate() RETURNS int IMMUTABLE RETURN ";
+        library.run(inner + 2, "CREATE FUNCTION price(int) RETURNS int IMMUTABLE RETURN $1 * rate()")
+                .run("DROP VIEW doc; CREATE VIEW doc AS SELECT id, price(length) FROM film")
+                .run("SELECT rowpost.capture_view('q', 'doc', '{id}')");
+        assertRepairedByBackfill();
+        assertThat(library.run(inner + " 2").db.problems()).isEmpty();
+
+        library.run(inner + 3);
+        assertThat(library.db.problems()).singleElement().asString().contains("function public.rate() was replaced");
+        assertRepairedByBackfill();
+    }
+
+    @Test
+    void aViewThatIsReplacedAndPutBackBetweenTwoChecks() {
+        library.run(
+                "CREATE OR REPLACE VIEW doc AS " + Library.FILM_DOC + " WHERE false",
+                "UPDATE film SET title = 'New' WHERE id = 3",
+                "SELECT rowpost._link_step(capture_id, id, 10) FROM rowpost._link",
+                "SELECT rowpost._build_step(capture_id, 10, 10) FROM rowpost._view",
+                "CREATE OR REPLACE VIEW doc AS " + Library.FILM_DOC);
+        library.db.mend("links may miss changes");
         assertRepairedByBackfill();
     }
 

@@ -1,0 +1,95 @@
+-- The fixes that capture a table or a view again. Each first makes the checks that the call would make. If one fails, the fix is
+-- advice in words, which ends with the call to make afterwards.
+
+CREATE OR REPLACE FUNCTION rowpost._advice(obstacle text, hint text, call text) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT concat_ws(' ', format('Mend this first: %s.', obstacle), nullif(hint, ''), 'Then run ' || rtrim(call, ';'))
+$$;
+
+-- The call that captures a table with the options of c: its own table, one that replaces it, or a child. It sends no column that
+-- is withheld now, except a new one that is part of the table's only key.
+CREATE OR REPLACE FUNCTION rowpost._capture_fix(q rowpost._queue, c rowpost._capture, target regclass) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    present constant text[] := _column_names(target);
+    filter constant text := _current_filter(c);
+    k record;
+    call text;
+    hint text;
+BEGIN
+    SELECT names, is_primary INTO k FROM _unique_keys(target) WHERE flaw IS NULL
+    ORDER BY names @> c.key_names AND names <@ c.key_names DESC, names && c.except_columns, is_primary DESC, index LIMIT 1;
+    call := format('SELECT rowpost.capture(%s);', concat_ws(', ', quote_literal(q.name), quote_literal(target),
+        CASE WHEN c.columns IS NOT NULL THEN 'columns => '
+            || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (c.known_columns) AND name = ANY (present))) END,
+        CASE WHEN c.except_columns IS NOT NULL THEN 'except_columns => '
+            || quote_literal(nullif(_without(present, c.known_columns || _without(k.names, c.except_columns)), '{}')) END,
+        'filter => ' || quote_literal(coalesce(filter, c.filter)),
+        CASE WHEN NOT k.is_primary OR k.names @> c.key AND k.names <@ c.key THEN 'key => ' || quote_literal(k.names) END,
+        CASE WHEN c.send_new_columns THEN 'send_new_columns => true' END,
+        CASE WHEN target <> c.source AND NOT c.always THEN 'always => false' END, 'replace => true'));
+
+    PERFORM _check_table(target);
+    PERFORM _choose_key(target, k.names);
+    -- The call for a table that has taken the captured one's name comes after an uncapture.
+    PERFORM _former_capture(q, target) WHERE target IS DISTINCT FROM _with_first_name(c);
+    RETURN CASE
+        WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
+        WHEN c.filter IS NOT NULL AND (filter IS NULL OR EXISTS (
+                SELECT attname, atttypid FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped AND _mentions(filter, attname)
+                EXCEPT SELECT attname, atttypid FROM pg_attribute WHERE attrelid = target))
+            THEN _advice(format('the filter may not fit the columns of %s', target), 'Check it.', call)
+        ELSE call END;
+EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RETURN _advice(SQLERRM, hint, call);
+END $$;
+
+-- A capture's filter with the current names of its columns, which only its trigger has. NULL if there is no such trigger.
+CREATE OR REPLACE FUNCTION rowpost._current_filter(c rowpost._capture) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    -- This removes "new." outside quotes.
+    RETURN CASE WHEN c.filter IS NOT NULL THEN regexp_replace(_filter_sql(c), E'(''[^'']*''|"[^"]*")|\\mnew\\.', E'\\1', 'g') END;
+EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
+    RETURN NULL;
+END $$;
+
+-- The relation that now has the name under which a table or view was first captured.
+CREATE OR REPLACE FUNCTION rowpost._with_first_name(c rowpost._capture) RETURNS regclass
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT r.oid::regclass FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name
+$$;
+
+-- The call that captures a view again with its key and given links. If the view was dropped, it is for the one with its name.
+CREATE OR REPLACE FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._capture, OUT fix text, OUT runs boolean)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    target constant regclass := coalesce((SELECT oid FROM pg_class WHERE oid = c.source), _with_first_name(c));
+    given record;
+    hint text;
+BEGIN
+    SELECT coalesce(array_agg(base_table) FILTER (WHERE r.oid IS NOT NULL), '{}') AS tables,
+        coalesce(array_agg(query) FILTER (WHERE r.oid IS NOT NULL), '{}') AS queries,
+        jsonb_object_agg(base_table, query) FILTER (WHERE r.oid IS NOT NULL) AS links,
+        min(query) FILTER (WHERE c.observed -> 'view' -> 'given' ->> l.id::text <> _link_names(l)) AS in_doubt
+    INTO given FROM _link l LEFT JOIN pg_class r ON r.oid = base_table WHERE capture_id = c.id AND NOT derived;
+    fix := _capture_view_call(q.name, coalesce(target::text, format('%I.%I', c.schema_name, c.table_name)), c.key_names, given.links, true);
+    runs := false;
+    IF target IS NULL OR (_former_capture(q, target)).id <> c.id THEN
+        fix := 'Create it again, and then run ' || rtrim(fix, ';');
+    ELSIF given.in_doubt IS NOT NULL THEN
+        fix := _advice('a link names a table or a column that has changed', format('Correct %L.', given.in_doubt), fix);
+    ELSE
+        PERFORM _check_view(target, c.key_names);
+        PERFORM _plan_links(q.name, target, c.key_names, given.tables, given.queries, true);
+        runs := true;
+    END IF;
+EXCEPTION
+    WHEN invalid_table_definition THEN -- Its hint has a better call.
+        GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+        fix := rtrim(hint, ';');
+    WHEN syntax_error_or_access_rule_violation OR invalid_parameter_value OR feature_not_supported THEN
+        GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+        fix := _advice(SQLERRM, hint, fix);
+END $$;
