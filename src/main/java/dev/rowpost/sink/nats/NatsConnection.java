@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * A connection, and the inbox in which streams acknowledge its messages.
  *
  * <p>The server answers a message that the user may not publish with one error, which has no code and no message id. Its
- * text may quote the subject, so it is neither read nor shown. Once each message has a reply or is made up for by an
- * error, those with no reply are the forbidden ones.
+ * text may quote the subject, so it is neither read nor shown. When the replies and the errors add up to the number of
+ * messages, those with no reply are the forbidden ones.
  */
 final class NatsConnection implements BrokerConnection {
     /** How often a wait for acknowledgements looks at the count of errors. */
@@ -122,8 +122,8 @@ final class NatsConnection implements BrokerConnection {
                 awaited -= awaitAnswer(window, first) ? 1 : 0;
             }
             if (awaited > 0) {
-                // Any other error ends the connection. Connections keeps the time.
-                client.flush(Duration.ZERO);
+                // Any other error ends the connection.
+                client.flush(client.getOptions().getConnectionTimeout());
                 window.unanswered()
                         .forEach(message -> window.refuse(message, "the user may not publish to its subject"));
             }

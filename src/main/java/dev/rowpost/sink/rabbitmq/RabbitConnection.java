@@ -100,7 +100,7 @@ final class RabbitConnection implements BrokerConnection {
         try {
             channel.exchangeDeclarePassive(exchange);
         } catch (IOException | ShutdownSignalException e) {
-            throw failure(e);
+            throw failure(e, Reply.in(channel.getCloseReason()));
         }
     }
 
@@ -116,8 +116,13 @@ final class RabbitConnection implements BrokerConnection {
             error = e;
             abort();
         }
-        if (!confirms.answer(window) && !blameMessage(window)) {
-            throw failure(error != null ? error : new IOException("the connection was closed"));
+        if (confirms.answer(window)) {
+            return;
+        }
+        // Read once: a reply that came later would be shown without the check for row data.
+        Optional<Reply> reply = Reply.in(channel.getCloseReason());
+        if (reply.isEmpty() || !blameMessage(window, reply.get().code())) {
+            throw failure(error != null ? error : new IOException("the connection was closed"), reply);
         }
     }
 
@@ -125,12 +130,7 @@ final class RabbitConnection implements BrokerConnection {
      * The broker closes the channel on a message that it won't take, and doesn't confirm the ones around it. Its text may
      * quote the routing key, which can be row data. Returns false if the reason is no message's.
      */
-    private boolean blameMessage(Window window) {
-        Optional<Reply> reply = Reply.in(channel.getCloseReason());
-        if (reply.isEmpty()) {
-            return false;
-        }
-        int code = reply.get().code();
+    private static boolean blameMessage(Window window, int code) {
         switch (code) {
             // The exchange is missing, or the node is stopping.
             case AMQP.NOT_FOUND, AMQP.CONNECTION_FORCED -> {
@@ -140,20 +140,20 @@ final class RabbitConnection implements BrokerConnection {
                 window.rejectOne(
                         "RabbitMQ refused the message with PRECONDITION_FAILED, as it does one over its max_message_size; raise that, then requeue it");
             case AMQP.ACCESS_REFUSED -> window.refuseOneName("ACCESS_REFUSED; " + CHECK_PERMISSIONS);
-            // RabbitMQ 4.2 has an internal error when it refuses certain routing keys beyond ASCII.
+            // RabbitMQ 4.2 has an internal error when it refuses a long routing key beyond ASCII.
             default -> window.refuseOneName("AMQP error " + code + "; see its log, and " + CHECK_PERMISSIONS);
         }
         return true;
     }
 
     /** Throws an outage if the broker has said why it stopped. Otherwise the connection was lost. */
-    private IOException failure(Exception error) {
+    private IOException failure(Exception error, Optional<Reply> reply) {
         confirms.blockedBy().ifPresent(why -> {
             throw broker.outage("it blocks publishers (" + why + ")");
         });
-        Reply.in(channel.getCloseReason()).ifPresent(reply -> {
-            throw broker.outage(reply.text());
-        });
+        if (reply.isPresent()) {
+            throw broker.outage(reply.get().text());
+        }
         return new IOException(error);
     }
 

@@ -85,8 +85,7 @@ final class RedisConnection implements BrokerConnection {
                                     socket, endpoint.host(), endpoint.address().getPort(), true);
             client = new Connection(() -> secured);
             client.connect();
-            // Any answer shows that TLS works. An ERR or a DENIED is for the whole connection, as with too many
-            // clients.
+            // Any answer shows that TLS works. An ERR or a DENIED refuses the connection, as at maxclients.
             Optional<ErrorReply> refusal =
                     firstError(pipeline(List.of(ping))).filter(error -> error.is("ERR") || error.is("DENIED"));
             if (refusal.isEmpty()) {

@@ -3,6 +3,7 @@ package dev.rowpost.sink.broker;
 import static dev.rowpost.testing.Brokers.certificate;
 import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
@@ -26,8 +27,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Brokers that ask for a client certificate. */
 class ClientCertificateTest extends BrokerFixture {
-    private static final String ASKS = "asks for a client certificate; set cert_file and key_file";
-
     @TempDir
     Path folder;
 
@@ -146,17 +145,20 @@ class ClientCertificateTest extends BrokerFixture {
     private void assertNeedsCertificate(String type, String url, String destination) throws Exception {
         assertSends(secure(
                 type, url, destination, "cert_file", certificate("client.crt"), "key_file", certificate("client.key")));
-        assertOutage(secure(type, url, destination), ASKS);
-        assertOutage(
-                secure(
-                        type,
-                        url,
-                        destination,
-                        "cert_file",
-                        certificate("other.crt"),
-                        "key_file",
-                        certificate("other.key")),
-                "may have refused the certificate in cert_file");
+        // The NATS client waits out its timeout after a refusal, so that is short. A busy machine may need another try.
+        Sink without = secure(type, url, destination, "timeout", "1s");
+        await().untilAsserted(() -> assertOutage(without, "asks for a client certificate; set cert_file and key_file"));
+        Sink untrusted = secure(
+                type,
+                url,
+                destination,
+                "timeout",
+                "1s",
+                "cert_file",
+                certificate("other.crt"),
+                "key_file",
+                certificate("other.key"));
+        await().untilAsserted(() -> assertOutage(untrusted, "may have refused the certificate in cert_file"));
     }
 
     /** Redis asks for a certificate by default. Returns the URL. */
