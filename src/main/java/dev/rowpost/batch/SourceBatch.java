@@ -11,6 +11,12 @@ import java.util.function.Supplier;
 
 /** A worker's batch, which takes more kinds of answer from the built-in sinks, and tells them about its source. */
 public interface SourceBatch extends Batch {
+    /** Equal for the events of one key. */
+    long keyHash(int index);
+
+    /** The queue's producers. The batches of one claim return equal objects. */
+    ProducerRegistry producers();
+
     /** Answers for the event at this position as if a call with that event alone had thrown this. */
     void fail(int index, Throwable error);
 

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -42,6 +43,7 @@ public final class Claim implements AutoCloseable {
     private List<Lane> lanes = List.of();
     private long transactionId;
     private volatile boolean lost;
+    private volatile boolean anotherRequested;
 
     Claim(Transaction transaction, OpenSegments segments) {
         this.transaction = transaction;
@@ -205,6 +207,22 @@ public final class Claim implements AutoCloseable {
                                 pending.ID.eq(id),
                                 pending.KEY_HASH.eq(event.keyHash()))
                         || sql.fetchExists(parked, parked.ID.eq(id), parked.KEY_HASH.eq(event.keyHash())));
+    }
+
+    /** Runs a query whose first parameter is the queue's name, and returns its first column. */
+    public <T> List<T> call(Class<T> type, String query, Object... further) {
+        Object[] arguments =
+                Stream.concat(Stream.of(queue.name()), Stream.of(further)).toArray();
+        return orLost(() -> transaction.sql().fetch(query, arguments).getValues(0, type));
+    }
+
+    /** Says that the next claim will get further, so that it starts with no pause even if this one marks nothing. */
+    public void requestAnother() {
+        anotherRequested = true;
+    }
+
+    public boolean isAnotherRequested() {
+        return anotherRequested;
     }
 
     public <T> T withConnection(Function<Connection, T> work) {

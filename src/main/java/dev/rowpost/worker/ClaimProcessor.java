@@ -187,7 +187,7 @@ final class ClaimProcessor {
         }
         showOutage(health, context);
         if (marks.size() == 0) {
-            return Result.NOTHING;
+            return claim.isAnotherRequested() ? Result.TRY_AGAIN : Result.NOTHING;
         }
         flow.lostClaims().recordSuccess(lanes);
         report(marks, deadline.elapsed());

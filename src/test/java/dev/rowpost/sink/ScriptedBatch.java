@@ -7,6 +7,7 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.batch.Failure;
+import dev.rowpost.batch.ProducerRegistry;
 import dev.rowpost.batch.SourceBatch;
 import java.sql.Connection;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +38,7 @@ public final class ScriptedBatch implements SourceBatch {
     private final List<SinkUnavailableException> outages = new CopyOnWriteArrayList<>();
     private Set<Long> laterEvents = Set.of();
     private volatile boolean wrapUp;
+    private ScriptedProducers producers = new ScriptedProducers();
     private Runnable confirmation = () -> {};
 
     public ScriptedBatch(List<Event> events) {
@@ -75,7 +78,14 @@ public final class ScriptedBatch implements SourceBatch {
 
     public ScriptedBatch sendTo(Sink sink) throws Exception {
         try {
-            sink.deliver(this);
+            do {
+                producers = new ScriptedProducers();
+                try {
+                    sink.deliver(this);
+                } finally {
+                    producers.endClaim();
+                }
+            } while (producers.anyRegistered());
         } catch (Failure failure) {
             IntStream.range(0, events.size()).forEach(index -> fail(index, failure));
         }
@@ -106,6 +116,16 @@ public final class ScriptedBatch implements SourceBatch {
     @Override
     public List<Event> events() {
         return events;
+    }
+
+    @Override
+    public long keyHash(int index) {
+        return Objects.hash(events.get(index).table(), events.get(index).keyJson());
+    }
+
+    @Override
+    public ProducerRegistry producers() {
+        return producers;
     }
 
     @Override

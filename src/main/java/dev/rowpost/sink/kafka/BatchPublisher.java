@@ -15,236 +15,206 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Future;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import org.apache.kafka.clients.producer.BufferExhaustedException;
-import org.apache.kafka.clients.producer.Producer;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.errors.InvalidTopicException;
-import org.apache.kafka.common.errors.RecordBatchTooLargeException;
-import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
-import org.jspecify.annotations.Nullable;
 
-/** Publishes one batch through one producer, and waits for the acknowledgements. */
+/**
+ * Publishes one batch in one transaction. Consumers see even aborted records by default, so a record is sent only after
+ * the one before it in its key has been acknowledged.
+ */
 final class BatchPublisher {
     /** The time that a broker gets to create a topic on first use. */
     private static final Duration TOPIC_CREATION = Duration.ofSeconds(2);
 
-    private final Producer<byte[], byte[]> producer;
+    private final TransactionalProducer producer;
     private final ClientSettings settings;
     private final Topics topics;
-    private final Duration timeout;
+    private final boolean withTombstones;
+    private final TimeLimit limit;
     private final SourceBatch batch;
+    private final EventBuffer buffer;
+    private final Set<String> foundTopics = new HashSet<>();
     private final Map<String, Failure> refusedTopics = new HashMap<>();
-    private final Map<Integer, Failure> failures = new LinkedHashMap<>();
-    private final List<Integer> delivered = new ArrayList<>();
 
-    private @Nullable SinkUnavailableException outage;
-    private boolean answered;
-    private boolean outOfTime;
-
-    private record Sent(int index, ProducerRecord<byte[], byte[]> record, Future<?> receipt) {}
+    // What the current transaction has done, by position in the batch.
+    private final Map<Integer, RuntimeException> failures = new LinkedHashMap<>();
+    private final List<Integer> sent = new ArrayList<>();
 
     BatchPublisher(
-            Producer<byte[], byte[]> producer,
+            TransactionalProducer producer,
             ClientSettings settings,
             Topics topics,
-            Duration timeout,
+            boolean withTombstones,
+            TimeLimit limit,
             SourceBatch batch) {
         this.producer = producer;
         this.settings = settings;
         this.topics = topics;
-        this.timeout = timeout;
+        this.withTombstones = withTombstones;
+        this.limit = limit;
         this.batch = batch;
+        buffer = new EventBuffer(settings.maxRequestBytes(), "max.request.size in properties");
     }
 
-    /** Returns whether the producer is left with nothing to send. */
-    boolean run(boolean withTombstones) throws IOException, InterruptedException {
-        // A tombstone waits for its delete's acknowledgement: sent together, it could arrive while the delete fails.
-        List<Sent> deletes = new ArrayList<>();
-        for (Sent sent : sendEvents()) {
-            if (!isAcknowledged(sent)) {
-                continue;
+    void run() throws IOException, InterruptedException {
+        try {
+            publish();
+        } catch (KafkaException e) {
+            recover(TransactionErrors.of(e, producer.furtherErrors()));
+            return;
+        } catch (SinkUnavailableException e) {
+            throw e;
+        } catch (IOException | RuntimeException | Error e) {
+            // The worker may go on with parts of the batch, to find an event that causes this.
+            try {
+                producer.abort(limit);
+            } catch (KafkaException notAborted) {
+                e.addSuppressed(notAborted);
             }
-            if (withTombstones && batch.events().get(sent.index()).op() == Op.DELETE) {
-                deletes.add(sent);
-            } else {
-                recordDelivered(sent);
-            }
-        }
-        for (Sent tombstone : sendTombstones(deletes)) {
-            if (isAcknowledged(tombstone)) {
-                recordDelivered(tombstone);
-            }
+            throw e;
         }
         // The successes come last, because they show that the brokers worked while another topic was refused.
         failures.forEach(batch::fail);
-        delivered.forEach(index -> batch.answer(index, Outcome.DELIVERED));
-        if (outage != null) {
-            throw outage;
-        }
-        return !outOfTime;
+        sent.forEach(index -> batch.answer(index, Outcome.DELIVERED));
     }
 
-    private List<Sent> sendEvents() throws IOException, InterruptedException {
-        EventBuffer buffer = new EventBuffer(settings.maxRequestBytes(), "max.request.size in properties");
-        List<Event> events = batch.events();
-        List<Sent> sent = new ArrayList<>(events.size());
-        for (int i = 0; i < events.size() && outage == null && (i == 0 || !batch.shouldWrapUp()); i++) {
-            Event event = events.get(i);
-            try {
-                ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(
-                        topics.of(event), Message.key(event).getBytes(UTF_8), buffer.json(event));
-                Message.headers(event).forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
-                send(i, record, sent);
-            } catch (EventRejectedException e) {
-                answer(i, Outcome.rejected(String.valueOf(e.getMessage())));
+    private void publish() throws IOException, InterruptedException {
+        failures.clear();
+        sent.clear();
+        producer.begin();
+        Set<Long> stoppedKeys = new HashSet<>();
+        for (List<Integer> round : rounds()) {
+            List<ProducerRecord<byte[], byte[]>> tombstones = new ArrayList<>();
+            for (int index : round) {
+                if (index > 0 && batch.shouldWrapUp()) {
+                    stoppedKeys.add(batch.keyHash(index));
+                } else if (!stoppedKeys.contains(batch.keyHash(index)) && !send(index, tombstones)) {
+                    stoppedKeys.add(batch.keyHash(index));
+                }
             }
+            producer.awaitAcknowledgements(limit);
+            for (ProducerRecord<byte[], byte[]> tombstone : tombstones) {
+                producer.send(tombstone, limit);
+            }
+            producer.awaitAcknowledgements(limit);
         }
-        return sent;
+        // So every committed record was appended while its claim was held, even if the source has lost its list of
+        // producers, as in a failover.
+        batch.confirmClaim();
+        producer.commit(limit);
     }
 
-    private List<Sent> sendTombstones(List<Sent> deletes) throws InterruptedException {
-        if (!deletes.isEmpty()) {
-            // After a lost claim, a tombstone could follow a newer row of its key, which compaction would then drop.
-            batch.confirmClaim();
+    /** The positions of each key's first event, then those of each key's second, and so on. */
+    private List<List<Integer>> rounds() {
+        List<List<Integer>> rounds = new ArrayList<>();
+        Map<Long, Integer> counts = new HashMap<>(batch.events().size() * 2);
+        for (int index = 0; index < batch.events().size(); index++) {
+            int round = counts.merge(batch.keyHash(index), 1, Integer::sum) - 1;
+            if (round == rounds.size()) {
+                rounds.add(new ArrayList<>());
+            }
+            rounds.get(round).add(index);
         }
-        List<Sent> sent = new ArrayList<>();
-        for (int i = 0; i < deletes.size() && !outOfTime; i++) {
-            ProducerRecord<byte[], byte[]> delete = deletes.get(i).record();
-            send(
-                    deletes.get(i).index(),
-                    new ProducerRecord<>(delete.topic(), null, delete.key(), null, delete.headers()),
-                    sent);
-        }
-        return sent;
+        return rounds;
     }
 
-    /** Waits, in steps of {@code max.block.ms}, until the producer knows the topic and has room for the record. */
-    private void send(int index, ProducerRecord<byte[], byte[]> record, List<Sent> sent) throws InterruptedException {
+    /** Returns whether the event's record is on its way. A delete adds its tombstone to the list. */
+    private boolean send(int index, List<ProducerRecord<byte[], byte[]>> tombstones)
+            throws IOException, InterruptedException {
+        Event event = batch.events().get(index);
+        ProducerRecord<byte[], byte[]> record;
+        try {
+            record = new ProducerRecord<>(topics.of(event), Message.key(event).getBytes(UTF_8), buffer.json(event));
+        } catch (EventRejectedException e) {
+            failures.put(index, e);
+            return false;
+        }
+        Message.headers(event).forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+        if (!refusedTopics.containsKey(record.topic()) && !foundTopics.contains(record.topic())) {
+            findTopic(record.topic());
+        }
         Failure refusal = refusedTopics.get(record.topic());
         if (refusal != null) {
             failures.put(index, refusal);
-            return;
+            return false;
         }
+        producer.send(record, limit);
+        sent.add(index);
+        if (withTombstones && event.op() == Op.DELETE) {
+            tombstones.add(new ProducerRecord<>(record.topic(), null, record.key(), null, record.headers()));
+        }
+        return true;
+    }
+
+    private void findTopic(String topic) {
         long start = System.nanoTime();
-        while (true) {
-            Future<?> receipt;
-            try {
-                receipt = producer.send(record);
-            } catch (KafkaException e) {
-                fail(index, record.topic(), Objects.requireNonNullElse(e.getCause(), e));
-                return;
-            }
-            Throwable error = receipt.isDone() ? error(receipt) : null;
-            if (error == null) {
-                topics.recordFound(record.topic());
-                sent.add(new Sent(index, record, receipt));
-                return;
-            }
-            if (!(error instanceof org.apache.kafka.common.errors.TimeoutException)) {
-                fail(index, record.topic(), error);
-                return;
-            }
-            if (error.getCause() instanceof UnknownTopicOrPartitionException
-                    && (topics.wasMissing(record.topic()) || System.nanoTime() - start > TOPIC_CREATION.toNanos())) {
-                topics.recordMissing(record.topic());
-                refuse(index, record.topic(), "it has no topic " + record.topic() + "; create it, or change topic");
-                return;
-            }
-            if (System.nanoTime() - start > timeout.toNanos()
-                    || batch.timeLeft().toMillis() <= ClientSettings.BLOCK_MILLIS) {
-                report(settings.outage(
-                        error instanceof BufferExhaustedException
-                                ? "it acknowledges nothing"
-                                : "no broker answers, or the topic " + record.topic() + " doesn't exist"));
-                // Tombstones for what is already acknowledged may still go out, unless this was one.
-                outOfTime |= record.value() == null;
-                return;
-            }
-        }
-    }
-
-    /** After one wait has timed out, the other records are checked without waiting. */
-    private boolean isAcknowledged(Sent sent) throws InterruptedException {
+        Predicate<TimeoutException> isMissing = error -> error.getCause() instanceof UnknownTopicOrPartitionException
+                && (topics.wasMissing(topic) || System.nanoTime() - start > TOPIC_CREATION.toNanos());
         try {
-            if (sent.receipt().isDone()) {
-                sent.receipt().get();
-            } else if (outOfTime) {
-                return false;
-            } else {
-                sent.receipt().get(Math.min(timeout.toNanos(), batch.timeLeft().toNanos()), TimeUnit.NANOSECONDS);
-            }
-            return true;
-        } catch (ExecutionException e) {
-            fail(sent.index(), sent.record().topic(), Objects.requireNonNullElse(e.getCause(), e));
+            limit.await(() -> producer.findTopic(topic), isMissing);
+            topics.recordFound(topic);
+            foundTopics.add(topic);
+        } catch (TopicAuthorizationException | InvalidTopicException e) {
+            refuse(topic, e);
         } catch (TimeoutException e) {
-            outOfTime = true;
-            boolean merelySlow = answered && batch.timeLeft().toMillis() <= 1;
-            if (!merelySlow) {
-                report(settings.outage("a record for " + sent.record().topic() + " wasn't acknowledged in time; "
-                        + "the partition's leader is down, or too few replicas are in sync"));
+            if (!isMissing.test(e)) {
+                throw settings.outage("no broker answers, or the topic " + topic + " doesn't exist");
             }
-        }
-        return false;
-    }
-
-    private void fail(int index, String topic, Throwable error) {
-        if (error instanceof RecordTooLargeException || error instanceof RecordBatchTooLargeException) {
-            answer(
-                    index,
-                    Outcome.rejected("the record is too large for Kafka; raise the topic's max.message.bytes and "
-                            + "max.request.size in properties, then requeue it: " + error.getMessage()));
-        } else if (error instanceof InvalidRecordException) {
-            answer(index, Outcome.rejected("Kafka refused the record: " + error.getMessage()));
-        } else if (error instanceof TopicAuthorizationException || error instanceof InvalidTopicException) {
-            refuse(
-                    index,
-                    topic,
-                    "it refuses writes to the topic " + topic + " ("
-                            + error.getClass().getSimpleName() + ")");
-        } else {
-            report(settings.outage(error));
+            topics.recordMissing(topic);
+            refusedTopics.put(topic, settings.refusal("it has no topic " + topic + "; create it, or change topic"));
         }
     }
 
-    /** Fails this event, and the batch's later ones for its topic. Other topics may work. */
-    private void refuse(int index, String topic, String reason) {
-        failures.put(index, refusedTopics.computeIfAbsent(topic, name -> settings.refusal(reason)));
+    /** Fails the batch's events for this topic. Other topics may work. */
+    private void refuse(String topic, KafkaException error) {
+        String cause = error.getClass().getSimpleName();
+        refusedTopics.put(topic, settings.refusal("it refuses writes to the topic " + topic + " (" + cause + ")"));
     }
 
-    private void recordDelivered(Sent sent) {
-        answered = true;
-        delivered.add(sent.index());
-    }
-
-    private void answer(int index, Outcome outcome) {
-        answered = true;
-        batch.answer(index, outcome);
-    }
-
-    private void report(SinkUnavailableException problem) {
-        if (outage == null) {
-            outage = problem;
+    private void recover(TransactionErrors errors) throws IOException, InterruptedException {
+        Optional<String> rejection = errors.rejection();
+        Optional<TopicAuthorizationException> denial = errors.find(TopicAuthorizationException.class)
+                .filter(error -> !refusedTopics.keySet().containsAll(error.unauthorizedTopics()));
+        if (errors.find(InvalidTimestampException.class).isPresent()) {
+            abort();
+            throw settings.outage(
+                    "it refuses the records' timestamps; check the clocks of this machine and the brokers,"
+                            + " and the topic's message.timestamp.before.max.ms and message.timestamp.after.max.ms");
+        } else if (rejection.isPresent()) {
+            // The worker halves the batch until the event is alone. Only then does the client tell a bad timestamp,
+            // which is no event's fault, from an invalid record.
+            abort();
+            throw new EventRejectedException(rejection.get());
+        } else if (denial.isPresent()) {
+            abort();
+            denial.get().unauthorizedTopics().forEach(topic -> refuse(topic, denial.get()));
+            run();
+        } else if (errors.find(TimeoutException.class).isEmpty()) {
+            throw settings.outage(errors.errors().get(0));
+        } else if (!producer.anyAcknowledged() || !limit.isAtDeadline()) {
+            throw settings.outage("a record or its commit wasn't acknowledged in time; "
+                    + "the partition's leader is down, or too few replicas are in sync");
         }
+        // Otherwise the brokers work, and the batch was too large for its time. The worker's next one is smaller.
     }
 
-    private static @Nullable Throwable error(Future<?> done) throws InterruptedException {
+    private void abort() {
         try {
-            done.get();
-            return null;
-        } catch (ExecutionException e) {
-            return e.getCause();
+            producer.abort(limit);
+        } catch (KafkaException e) {
+            throw settings.outage(e);
         }
     }
 }

@@ -16,6 +16,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigValue;
+import org.apache.kafka.common.errors.TransactionalIdAuthorizationException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /**
@@ -23,7 +24,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
  * records are refused.
  */
 final class ClientSettings {
-    /** A send blocks this long at most, so that the sink can keep to the claim's deadline. */
+    /** A call of the producer blocks this long at most, so that the sink can keep to the claim's deadline. */
     static final long BLOCK_MILLIS = 100;
 
     private static final Map<String, String> DEFAULTS = Map.ofEntries(
@@ -53,7 +54,8 @@ final class ClientSettings {
             "max.in.flight.requests.per.connection", new Guard("[1-5]", "must be 1 to 5 for an idempotent producer"),
             "partitioner.ignore.keys", new Guard("false", "must be false: a key's events must share a partition"),
             "partitioner.class", new Guard("(?!)", "can't be set: a key's events must share a partition"),
-            "transactional.id", new Guard("(?!)", "can't be set: the sink uses no Kafka transactions"),
+            "transactional.id", new Guard("(?!)", "can't be set: use the sink's transactional_id_prefix"),
+            "transaction.two.phase.commit.enable", new Guard("false", "must be false: the sink commits by itself"),
             "bootstrap.servers", new Guard("(?!)", "can't be set: use the sink's bootstrap_servers"),
             "max.block.ms", new Guard("(?!)", "can't be set: use the sink's timeout"));
 
@@ -63,6 +65,7 @@ final class ClientSettings {
     private final String servers;
     private final Map<String, String> values = new HashMap<>(DEFAULTS);
     private final int maxRequestBytes;
+    private final String idPrefix;
 
     /** The loader that the sink was made with. It has the login modules and callback handlers in {@code plugins}. */
     private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
@@ -74,6 +77,11 @@ final class ClientSettings {
             throw options.invalid("bootstrap_servers", "must be host:port, or several with commas between");
         }
         values.put("bootstrap.servers", servers);
+        idPrefix = options.text("transactional_id_prefix").orElse("rowpost-");
+        if (!idPrefix.matches("[\\w.-]{1,200}")) {
+            throw options.invalid(
+                    "transactional_id_prefix", "must be 1 to 200 ASCII letters, digits, dots, underscores and hyphens");
+        }
         Map<String, String> properties = options.texts("properties");
         boolean hasPlugin =
                 properties.keySet().stream().anyMatch(name -> name.matches(".*\\.(class(es)?|providers|reporters)"));
@@ -104,6 +112,14 @@ final class ClientSettings {
 
     int maxRequestBytes() {
         return maxRequestBytes;
+    }
+
+    int batchBytes() {
+        return Integer.parseInt(Objects.requireNonNull(values.get("batch.size")).strip());
+    }
+
+    String transactionalId(String suffix) {
+        return idPrefix + suffix;
     }
 
     /**
@@ -152,7 +168,21 @@ final class ClientSettings {
         return new Failure(Failure.Guess.OUTAGE, "Kafka at " + servers + " can't take the record: " + reason);
     }
 
+    SinkUnavailableException noCoordinator() {
+        return outage("no transaction coordinator answered in time; if the brokers are up and fewer than three, lower"
+                + " transaction.state.log.replication.factor and transaction.state.log.min.isr");
+    }
+
     SinkUnavailableException outage(Throwable error) {
+        // The client wraps the first error of a transaction in plain KafkaExceptions.
+        if (error.getClass() == KafkaException.class && error.getCause() != null) {
+            return outage(error.getCause());
+        }
+        if (error instanceof TransactionalIdAuthorizationException) {
+            return outage("this user may not use transactions; allow it with kafka-acls.sh --add --allow-principal"
+                    + " User:NAME --operation Write --transactional-id " + idPrefix
+                    + " --resource-pattern-type prefixed, or change transactional_id_prefix");
+        }
         return outage(error.getClass().getSimpleName() + ": " + Objects.toString(error.getMessage(), "no details"));
     }
 

@@ -1,27 +1,18 @@
 package dev.rowpost.sink.kafka;
 
 import dev.rowpost.api.Batch;
-import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.batch.MessageSink;
 import dev.rowpost.batch.SourceBatch;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.admin.Admin;
 
-/**
- * Gives each call a producer of its own, and throws that producer away unless every record was acknowledged or refused.
- * One that was kept would go on resending after the claim has ended, and could put a tombstone behind a newer row of
- * its key.
- */
+/** Publishes each batch in a Kafka transaction, through a producer that a later claim can fence. */
 final class KafkaSink implements MessageSink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
 
@@ -29,18 +20,20 @@ final class KafkaSink implements MessageSink {
     private final Topics topics;
     private final boolean tombstones;
     private final Optional<Duration> timeout;
-    private final Deque<Producer<byte[], byte[]>> idle = new ConcurrentLinkedDeque<>();
+    private final ProducerPool producers;
 
     KafkaSink(Options options) {
         settings = new ClientSettings(options);
         topics = new Topics(options);
         tombstones = options.flag("tombstones").orElse(true);
         timeout = options.duration("timeout");
+        producers = new ProducerPool(settings);
     }
 
+    /** A commit takes far longer than an acknowledgement, so a key's events share a batch, and thus a transaction. */
     @Override
     public Kind kind() {
-        return Kind.STREAM;
+        return Kind.LOG;
     }
 
     @Override
@@ -50,7 +43,14 @@ final class KafkaSink implements MessageSink {
 
     @Override
     public void check(List<Table> tables) {
-        TopicCheck.run(settings, topics.of(tables), timeout.orElse(DEFAULT_TIMEOUT));
+        Admin admin = settings.open(Admin::create);
+        try {
+            TopicCheck.run(admin, settings, topics.of(tables), timeout.orElse(DEFAULT_TIMEOUT));
+            // No producer has this id. Fencing it takes the same right and the same coordinator as a transaction does.
+            Fence.run(admin, settings, List.of(settings.transactionalId("check")), timeout.orElse(DEFAULT_TIMEOUT));
+        } finally {
+            admin.close(Duration.ZERO);
+        }
     }
 
     @Override
@@ -64,36 +64,25 @@ final class KafkaSink implements MessageSink {
     }
 
     @Override
-    public void deliver(Batch batch) throws IOException, InterruptedException {
-        Producer<byte[], byte[]> producer = borrow();
-        boolean settled = false;
-        try {
-            settled = new BatchPublisher(
-                            producer, settings, topics, timeout.orElse(DEFAULT_TIMEOUT), (SourceBatch) batch)
-                    .run(tombstones);
-        } finally {
-            if (settled) {
-                idle.push(producer);
-            } else {
-                producer.close(Duration.ZERO);
-            }
+    public void deliver(Batch given) throws IOException, InterruptedException {
+        SourceBatch batch = (SourceBatch) given;
+        TimeLimit limit = new TimeLimit(timeout.orElse(DEFAULT_TIMEOUT), batch);
+        TransactionalProducer producer =
+                producers.forClaim(batch.producers(), limit).orElse(null);
+        if (producer == null) {
+            return;
         }
-    }
-
-    private Producer<byte[], byte[]> borrow() {
-        Producer<byte[], byte[]> producer = idle.poll();
         try {
-            return producer != null ? producer : settings.open(KafkaProducer::new);
-        } catch (ConfigurationException e) {
-            // A key store can vanish after the check, and that isn't an event's fault.
-            throw new SinkUnavailableException(String.valueOf(e.getMessage()));
+            new BatchPublisher(producer, settings, topics, tombstones, limit, batch).run();
+        } finally {
+            if (producer.isInTransaction()) {
+                batch.producers().retire(producer.id());
+            }
         }
     }
 
     @Override
     public void close() {
-        for (Producer<byte[], byte[]> producer = idle.poll(); producer != null; producer = idle.poll()) {
-            producer.close(Duration.ZERO);
-        }
+        producers.close();
     }
 }

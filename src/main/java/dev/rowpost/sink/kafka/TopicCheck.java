@@ -23,9 +23,8 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 final class TopicCheck {
     private TopicCheck() {}
 
-    static void run(ClientSettings settings, List<String> topics, Duration timeout) {
+    static void run(Admin admin, ClientSettings settings, List<String> topics, Duration timeout) {
         int millis = (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
-        Admin admin = settings.open(Admin::create);
         try {
             Node broker = admin.describeCluster(new DescribeClusterOptions().timeoutMs(millis)).nodes().get().stream()
                     .findAny()
@@ -43,8 +42,6 @@ final class TopicCheck {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw settings.outage("the check was interrupted");
-        } finally {
-            admin.close(Duration.ZERO);
         }
     }
 

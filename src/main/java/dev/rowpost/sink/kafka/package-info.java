@@ -1,8 +1,13 @@
 /**
- * The {@code kafka} sink. It publishes one record for each event, and answers only once the brokers have acknowledged
- * it. It creates and changes no topic.
+ * The {@code kafka} sink. It publishes one record for each event, in a transaction for each batch, and answers only once
+ * that has committed. It creates and changes no topic.
  *
- * <p>Read {@code KafkaSink} first, then {@code BatchPublisher}. {@code ClientSettings} checks the user's properties.
+ * <p>A request that timed out, or that a frozen worker has yet to send, could reach a broker after newer events of its
+ * keys. So each producer has a transactional id of its own, which the source lists before its first record. Before a
+ * claim sends anything, it fences the producers whose last claim didn't end cleanly.
+ *
+ * <p>Read {@code KafkaSink} first, then {@code ProducerPool} and {@code BatchPublisher}. {@code ClientSettings} checks the
+ * user's properties.
  */
 @NullMarked
 package dev.rowpost.sink.kafka;

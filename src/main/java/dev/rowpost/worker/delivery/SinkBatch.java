@@ -2,6 +2,7 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.batch.ProducerRegistry;
 import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimedEvent;
@@ -33,9 +34,14 @@ public final class SinkBatch implements SourceBatch {
         this.deadline = deadline;
     }
 
-    /** Equal for the events of one key. */
+    @Override
     public long keyHash(int index) {
         return claimed.get(index).keyHash();
+    }
+
+    @Override
+    public ProducerRegistry producers() {
+        return new ClaimProducers(claim);
     }
 
     public Claim claim() {

@@ -62,19 +62,6 @@ class KafkaSinkTest {
     }
 
     @Test
-    void aWorkerThatHasLostItsClaimSendsNoTombstone() {
-        broker.createTopic(topic, 1, Map.of());
-        Event delete = items.delete(7, "pan");
-        ScriptedBatch batch = ScriptedBatch.of(delete).onConfirm(() -> {
-            throw new IllegalStateException("lost");
-        });
-
-        assertThatThrownBy(() -> batch.sendTo(sink(Map.of()))).hasMessage("lost");
-
-        assertThat(broker.records(topic)).extracting(ConsumerRecord::value).containsExactly(delete.json());
-    }
-
-    @Test
     void aTransformGivesTheTopicKeyAndHeadersOfARecordAndItsTombstone() throws Exception {
         broker.createTopic(table + ".com.acme", 1, Map.of());
         Transform transform = new Transform(new Options(
@@ -124,49 +111,15 @@ class KafkaSinkTest {
                 .containsExactly(tuple("\"order-1\"", event.json()));
     }
 
+    /** The first record fills the buffer, and lingers there for longer than a send may block. */
     @Test
-    void aRecordOverTheTopicsOrTheProducersLimitFailsAlone() throws Exception {
-        broker.createTopic(topic, 1, Map.of("max.message.bytes", "20000"));
-        Sink sink = sink(Map.of());
-        List<Event> events = new ArrayList<>(batch(600).events());
-        events.set(100, items.insert(100, "x".repeat(30_000)));
-        events.set(200, items.delete(200, "x".repeat(300_000)));
-        events.set(300, items.insert(300, "x".repeat(2_000_000)));
+    void aBatchThatOverfillsTheBufferIsSentOnce() throws Exception {
+        broker.createTopic(topic, 2, Map.of());
 
-        ScriptedBatch batch = new ScriptedBatch(events).sendTo(sink);
+        batch(6).sendTo(sink(Map.of("properties", Map.of("buffer.memory", "140000", "linger.ms", "150"))))
+                .assertDelivered();
 
-        assertThat(IntStream.range(0, 600).filter(i -> !batch.kinds().get(i).equals("DELIVERED")))
-                .containsExactly(100, 200, 300);
-        assertThat(batch.kinds()).containsOnly("DELIVERED", "REJECTED");
-        assertThat(batch.message(100)).contains("max.message.bytes");
-        assertThat(batch.message(300)).contains("max.request.size");
-        assertThat(broker.records(topic))
-                .extracting(ConsumerRecord::value)
-                .hasSize(597)
-                .doesNotContainNull();
-        batch(1).sendTo(sink).assertDelivered();
-    }
-
-    /** The first two records share a request, which is over the limit. The last makes the third's request ready too. */
-    @Test
-    void aNewProducersFirstRequestIsSentAgainAfterARefusal() throws Exception {
-        broker.createTopic(topic, 1, Map.of("max.message.bytes", "10000"));
-        // Newer brokers check the first sequence number while a partition is empty.
-        ScriptedBatch.of(items.insert(0, "a")).sendTo(sink(Map.of())).assertDelivered();
-        Sink sink = sink(Map.of("properties", Map.of("batch.size", "20000", "linger.ms", "200")));
-        String text = "x".repeat(8_000);
-
-        ScriptedBatch batch = ScriptedBatch.of(
-                        items.insert(1, text),
-                        items.insert(2, text),
-                        items.insert(3, text),
-                        items.insert(4, text.repeat(3)))
-                .sendTo(sink);
-
-        assertThat(batch.kinds()).containsExactly("DELIVERED", "DELIVERED", "DELIVERED", "REJECTED");
-        assertThat(broker.records(topic))
-                .extracting(ConsumerRecord::key)
-                .containsExactly("{\"id\":0}", "{\"id\":1}", "{\"id\":2}", "{\"id\":3}");
+        assertThat(broker.records(topic)).hasSize(6);
     }
 
     @Test
@@ -253,6 +206,13 @@ class KafkaSinkTest {
 
         assertThat(topics.of(TestEvents.table("public", name, "id bigint").insert(1)))
                 .isEqualTo(expected);
+    }
+
+    @Test
+    void refusesAPrefixThatACommandLineWouldNeedToQuote() {
+        assertThatExceptionOfType(ConfigurationException.class)
+                .isThrownBy(() -> sink(Map.of("transactional_id_prefix", "a b")))
+                .withMessageStartingWith("sink.transactional_id_prefix must be 1 to 200 ASCII letters");
     }
 
     private Sink loggingIn(String password) {

@@ -101,28 +101,33 @@ class CheckerTest {
                 .containsExactly(Breach.CHANGED_ID);
     }
 
-    private TombstoneChecker tombstones(String words) {
-        return new TombstoneChecker(ledger, history(words));
+    private Set<Breach> topic(String words) {
+        return TopicChecker.check(ledger, history(words)).breaches();
     }
 
     @Test
-    void wantsADeletesFirstTombstoneBeforeTheNextRow() {
-        assertThat(tombstones("u:1:11 d:1:11 u:1:11 d:1:11 t:1:0 c:1:5").verdict.breaches())
-                .isEmpty();
-        for (String records : List.of("u:1:11 d:1:11 c:1:5 t:1:0", "u:1:11 d:1:11", "d:1:11 r:1:5 t:1:0")) {
-            assertThat(tombstones(records).verdict.breaches()).containsExactly(Breach.NO_TOMBSTONE);
+    void wantsADeletesTombstoneBeforeTheNextRow() {
+        assertThat(topic("u:1:11 d:1:11 u:1:11 d:1:11 t:1:0 c:1:5")).isEmpty();
+        for (String records : List.of("u:1:11 d:1:11 c:1:5", "u:1:11 d:1:11", "d:1:11 t:1:0 d:1:11", "d:1:11 r:1:5")) {
+            assertThat(topic(records)).as(records).containsExactly(Breach.NO_TOMBSTONE);
         }
     }
 
     @Test
-    void countsALateTombstoneOnlyIfItsDeleteWasSentTwice() {
-        TombstoneChecker duplicate = tombstones("d:1:11 d:1:11 t:1:0 c:1:5 t:1:0");
-        assertThat(duplicate.verdict.breaches()).isEmpty();
-        assertThat(duplicate.late()).isOne();
+    void wantsATombstoneRightAfterADelete() {
+        assertThat(topic("d:1:11 d:1:11 t:1:0 c:1:5 t:1:0")).containsExactly(Breach.STRAY_TOMBSTONE);
+        assertThat(topic("d:1:11 t:1:0 c:1:5 t:1:0")).containsExactly(Breach.STRAY_TOMBSTONE);
+        assertThat(topic("c:3:20 t:3:0")).containsExactly(Breach.STRAY_TOMBSTONE);
+    }
 
-        assertThat(tombstones("d:1:11 d:1:11 t:1:0 t:1:0 c:1:5").late()).isZero();
-        assertThat(tombstones("d:1:11 t:1:0 c:1:5 t:1:0").verdict.breaches()).containsExactly(Breach.STRAY_TOMBSTONE);
-        assertThat(tombstones("c:3:20 t:3:0").verdict.breaches()).containsExactly(Breach.STRAY_TOMBSTONE);
+    @Test
+    void wantsADuplicateToBeFollowedByEachNewerEventOfItsKey() {
+        assertThat(topic("d:1:11 t:1:0 c:1:5 d:1:11 t:1:0 c:1:5")).isEmpty();
+        assertThat(topic("d:1:11 t:1:0 c:1:5 d:1:11 t:1:0")).containsExactly(Breach.LATE_RECORD);
+        assertThat(topic("c:1:10 u:1:11 c:1:10")).containsExactly(Breach.LATE_RECORD);
+        assertThat(topic("c:1:10 u:1:11 c:1:10 d:1:11 t:1:0"))
+                .as("a later change hides it from a look at the topic's end")
+                .containsExactly(Breach.LATE_RECORD);
     }
 
     @Test

@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.kafka.common.IsolationLevel;
 
 /** A backlog to Kafka, beside Debezium and a bare client. The broker's clock times all three. Each run is a fresh process. */
 final class KafkaRates {
@@ -63,7 +64,7 @@ final class KafkaRates {
     private double arrivalRate(String topic, int expected) {
         BitSet ids = new BitSet();
         LongSummaryStatistics times = new LongSummaryStatistics();
-        broker.forEachRecord(topic, record -> {
+        broker.forEachRecord(topic, IsolationLevel.READ_UNCOMMITTED, record -> {
             String event = record.value();
             int at = event.indexOf(Tail.MARK) + Tail.MARK.length();
             ids.set(Integer.parseInt(event, at, event.indexOf(',', at), 10));

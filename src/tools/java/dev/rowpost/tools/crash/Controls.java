@@ -34,6 +34,24 @@ final class Controls {
                 .toList();
     }
 
+    /** Repeats a delete and its tombstone at the end, for a key that has had a row again. */
+    static List<Delivery> lateDelete(List<Delivery> history) {
+        Map<Long, Delivery> deletes = new HashMap<>();
+        List<Delivery> damaged = new ArrayList<>(history);
+        for (Delivery record : history) {
+            if (record.op() == 'd' && !record.replayed()) {
+                deletes.put(record.key(), record);
+            } else if (record.op() == 'c'
+                    && !record.replayed()
+                    && deletes.containsKey(record.key())
+                    && deletes.get(record.key()).number() < record.number()) {
+                damaged.addAll(List.of(deletes.get(record.key()), Delivery.tombstone(record.key())));
+                break;
+            }
+        }
+        return damaged;
+    }
+
     /** Shows the first version that was seen of a key again, after a later one. */
     static List<Delivery> setBack(List<Delivery> history) {
         Map<Long, Delivery> firsts = new HashMap<>();

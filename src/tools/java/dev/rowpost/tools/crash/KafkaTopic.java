@@ -5,6 +5,7 @@ import dev.rowpost.tools.peers.KafkaBroker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.common.IsolationLevel;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -36,10 +37,10 @@ final class KafkaTopic implements AutoCloseable {
         return broker.freeze();
     }
 
-    /** Every record, tombstones too, in order within each partition. */
-    List<Delivery> history(Verdict verdict) {
+    /** Every record that such a consumer reads, tombstones too, in order within each partition. */
+    List<Delivery> history(IsolationLevel isolation, Verdict verdict) {
         List<Delivery> history = new ArrayList<>();
-        broker.forEachRecord(TOPIC, record -> {
+        broker.forEachRecord(TOPIC, isolation, record -> {
             try {
                 long key = JsonMapper.shared()
                         .readTree(record.key())

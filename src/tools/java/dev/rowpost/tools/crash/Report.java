@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.kafka.common.IsolationLevel;
 import tools.jackson.core.JacksonException;
 
 /** Gathers the evidence of a run, has it checked, and prints the findings. */
@@ -54,7 +55,7 @@ final class Report {
         stream("file", items, readFile(), test.replayer.owed("file"));
         List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
         copy(items, source, target);
-        rig.topic.ifPresent(topic -> kafka(items, topic.history(rig.verdict), test.replayer.owed(KafkaTopic.QUEUE)));
+        rig.topic.ifPresent(topic -> kafka(items, topic, test.replayer.owed(KafkaTopic.QUEUE)));
         rig.index.ifPresent(index -> search(items, index, source.lines("SELECT id, id, version, note FROM items")));
         ViewChecker viewChecker = new ViewChecker(orders, items);
         List<ViewChecker.Document> documents = Files.readAllLines(Path.of(rig.file + ".view")).stream()
@@ -84,21 +85,27 @@ final class Report {
         sink("postgres", writes, copy);
     }
 
-    private void kafka(Ledger items, List<Delivery> records, Set<Long> owed) {
-        List<Delivery> events =
-                records.stream().filter(record -> !record.isTombstone()).toList();
-        stream("kafka", items, events, owed);
-        TombstoneChecker tombstones = new TombstoneChecker(items, records);
-        verdict(
-                "  %,d tombstones, %,d duplicates, %,d of those late"
-                        .formatted(records.size() - events.size(), tombstones.verdict.duplicates(), tombstones.late()),
-                tombstones.verdict,
-                "tombstones",
-                records);
+    /** Checks what a consumer with default settings reads, and then what is left without the aborted transactions. */
+    private void kafka(Ledger items, KafkaTopic topic, Set<Long> owed) {
+        List<Delivery> records = topic.history(IsolationLevel.READ_UNCOMMITTED, rig.verdict);
+        topic("kafka", items, records, owed);
+        topic("committed", items, topic.history(IsolationLevel.READ_COMMITTED, rig.verdict), owed);
         control(
                 "a key's tombstones lost",
-                new TombstoneChecker(items, Controls.dropTombstones(records)).verdict,
+                TopicChecker.check(items, Controls.dropTombstones(records)),
                 Breach.NO_TOMBSTONE);
+        control("a late tombstone", TopicChecker.check(items, Controls.lateDelete(records)), Breach.LATE_RECORD);
+    }
+
+    private void topic(String name, Ledger items, List<Delivery> records, Set<Long> owed) {
+        List<Delivery> events =
+                records.stream().filter(record -> !record.isTombstone()).toList();
+        stream(name, items, events, owed);
+        verdict(
+                "  %,d tombstones, and each key's last record".formatted(records.size() - events.size()),
+                TopicChecker.check(items, records),
+                name + "-records",
+                records);
     }
 
     private void search(Ledger items, SearchIndex index, List<String> rows) {

@@ -18,6 +18,7 @@ final class Verdict {
         REPLAY_CHANGED("replayed events were not as first delivered"),
         NO_TOMBSTONE("deletes had no tombstone before their key's next change"),
         STRAY_TOMBSTONE("tombstones had no delete"),
+        LATE_RECORD("times, a key's last record in the topic was not its newest event"),
         WENT_BACK("writes set the copy back"),
         DIFFERS("rows of the copy ended wrong"),
         UNREADABLE("deliveries were no valid event"),

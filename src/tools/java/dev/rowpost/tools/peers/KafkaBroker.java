@@ -14,11 +14,12 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.jspecify.annotations.Nullable;
 
-/** A real Kafka broker, which creates no topic by itself. */
+/** A real Kafka broker, which creates no topic by itself. A user who logs in may use whatever has no ACL. */
 public final class KafkaBroker implements AutoCloseable {
     /** The password of the user {@code rowpost} at {@link #saslAddress()}, by the mechanism PLAIN. */
     public static final String PASSWORD = "broker-password";
@@ -27,6 +28,8 @@ public final class KafkaBroker implements AutoCloseable {
 
     private final int port = Host.freePort();
     private final int saslPort = Host.freePort();
+    private final int portBehindProxy = Host.freePort();
+    private final int proxyPort = Host.freePort();
     private final Host host;
 
     public KafkaBroker(Footprint footprint) {
@@ -40,7 +43,7 @@ public final class KafkaBroker implements AutoCloseable {
             settings("0.0.0.0", "/tmp/data")
                     .forEach((name, value) ->
                             environment.put("KAFKA_" + name.replace('.', '_').toUpperCase(Locale.ROOT), value));
-            host = new Container("apache/kafka:4.4.0", environment, port, saslPort);
+            host = new Container("apache/kafka:4.4.0", environment, port, saslPort, portBehindProxy);
         } else {
             Map<String, String> settings = settings("127.0.0.1", "data");
             change.accept(settings);
@@ -67,9 +70,14 @@ public final class KafkaBroker implements AutoCloseable {
         settings.put("log.dirs", data);
         settings.put(
                 "listeners",
-                "OPEN://" + bind + ":" + port + ",LOGIN://" + bind + ":" + saslPort + ",CONTROLLER://" + controller);
-        settings.put("advertised.listeners", "OPEN://" + address() + ",LOGIN://" + saslAddress());
-        settings.put("listener.security.protocol.map", "OPEN:PLAINTEXT,LOGIN:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+                "OPEN://" + bind + ":" + port + ",LOGIN://" + bind + ":" + saslPort + ",PROXIED://" + bind + ":"
+                        + portBehindProxy + ",CONTROLLER://" + controller);
+        settings.put(
+                "advertised.listeners",
+                "OPEN://" + address() + ",LOGIN://" + saslAddress() + ",PROXIED://127.0.0.1:" + proxyPort);
+        settings.put(
+                "listener.security.protocol.map",
+                "OPEN:PLAINTEXT,LOGIN:SASL_PLAINTEXT,PROXIED:PLAINTEXT,CONTROLLER:PLAINTEXT");
         settings.put("inter.broker.listener.name", "OPEN");
         settings.put("controller.listener.names", "CONTROLLER");
         settings.put("controller.quorum.voters", "1@" + controller);
@@ -77,7 +85,13 @@ public final class KafkaBroker implements AutoCloseable {
         settings.put(
                 "listener.name.login.plain.sasl.jaas.config",
                 "org.apache.kafka.common.security.plain.PlainLoginModule required user_rowpost=\"" + PASSWORD + "\";");
+        settings.put("authorizer.class.name", "org.apache.kafka.metadata.authorizer.StandardAuthorizer");
+        settings.put("super.users", "User:ANONYMOUS");
+        settings.put("allow.everyone.if.no.acl.found", "true");
         settings.put("auto.create.topics.enable", "false");
+        settings.put("transaction.state.log.replication.factor", "1");
+        settings.put("transaction.state.log.min.isr", "1");
+        settings.put("transaction.state.log.num.partitions", "1");
         settings.put("log.cleaner.dedupe.buffer.size", "2097152");
         settings.put("log.segment.delete.delay.ms", "0");
         // A killed broker can't register again until its session has expired.
@@ -92,6 +106,15 @@ public final class KafkaBroker implements AutoCloseable {
 
     public String saslAddress() {
         return "127.0.0.1:" + saslPort;
+    }
+
+    /** A client that connects here is told to use {@link #proxyPort()}, where a test can listen. */
+    public int portBehindProxy() {
+        return portBehindProxy;
+    }
+
+    public int proxyPort() {
+        return proxyPort;
     }
 
     /** Returns once the broker takes requests. */
@@ -140,39 +163,36 @@ public final class KafkaBroker implements AutoCloseable {
         }
     }
 
-    /** All that the topic holds, in order within each partition. */
+    /** What a consumer with default settings reads, aborted records too, in order within each partition. */
     public List<ConsumerRecord<String, String>> records(String topic) {
+        return records(topic, IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    public List<ConsumerRecord<String, String>> records(String topic, IsolationLevel isolation) {
         List<ConsumerRecord<String, String>> records = new ArrayList<>();
-        forEachRecord(topic, records::add);
+        forEachRecord(topic, isolation, records::add);
         return records;
     }
 
-    /** The same, for a topic that is too large to keep in memory. */
-    public void forEachRecord(String topic, Consumer<ConsumerRecord<String, String>> action) {
-        try (KafkaConsumer<String, String> consumer = consumer()) {
-            List<TopicPartition> partitions = partitions(consumer, topic);
-            consumer.assign(partitions);
-            consumer.seekToBeginning(partitions);
-            long left = size(consumer, topic);
-            while (left > 0) {
-                var records = consumer.poll(Duration.ofMillis(100));
-                records.forEach(action);
-                left -= records.count();
+    /** The same, for a topic that is too large to keep in memory. It waits for the end of any open transaction that it must. */
+    public void forEachRecord(String topic, IsolationLevel isolation, Consumer<ConsumerRecord<String, String>> action) {
+        Map<TopicPartition, Long> ends;
+        try (KafkaConsumer<String, String> consumer = consumer(IsolationLevel.READ_UNCOMMITTED)) {
+            ends = consumer.endOffsets(partitions(consumer, topic));
+        }
+        try (KafkaConsumer<String, String> consumer = consumer(isolation)) {
+            consumer.assign(ends.keySet());
+            consumer.seekToBeginning(ends.keySet());
+            // A transaction's end takes an offset too, so the records can't be counted.
+            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                consumer.poll(Duration.ofMillis(20)).forEach(action);
             }
         }
     }
 
     /** How many records the topic has taken. */
     public long size(String topic) {
-        try (KafkaConsumer<String, String> consumer = consumer()) {
-            return size(consumer, topic);
-        }
-    }
-
-    private static long size(KafkaConsumer<?, ?> consumer, String topic) {
-        return consumer.endOffsets(partitions(consumer, topic)).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
+        return records(topic).size();
     }
 
     private static List<TopicPartition> partitions(KafkaConsumer<?, ?> consumer, String topic) {
@@ -181,14 +201,22 @@ public final class KafkaBroker implements AutoCloseable {
                 .toList();
     }
 
-    private KafkaConsumer<String, String> consumer() {
+    private KafkaConsumer<String, String> consumer(IsolationLevel isolation) {
         return new KafkaConsumer<>(
-                Map.of("bootstrap.servers", address(), "fetch.max.wait.ms", "10", "enable.metrics.push", "false"),
+                Map.of(
+                        "bootstrap.servers",
+                        address(),
+                        "fetch.max.wait.ms",
+                        "10",
+                        "enable.metrics.push",
+                        "false",
+                        "isolation.level",
+                        isolation.name().toLowerCase(Locale.ROOT)),
                 new StringDeserializer(),
                 new StringDeserializer());
     }
 
-    private Admin admin() {
+    public Admin admin() {
         return Admin.create(Map.of("bootstrap.servers", address()));
     }
 

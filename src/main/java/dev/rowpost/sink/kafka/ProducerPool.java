@@ -1,0 +1,97 @@
+package dev.rowpost.sink.kafka;
+
+import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.batch.ProducerRegistry;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.apache.kafka.clients.admin.Admin;
+
+/** Gives each claim a producer of its own, once no producer of an earlier claim can write any more. */
+final class ProducerPool implements AutoCloseable {
+    private final ClientSettings settings;
+    private final Deque<TransactionalProducer> idle = new ConcurrentLinkedDeque<>();
+    private final Map<ProducerRegistry, Optional<TransactionalProducer>> byClaim = new ConcurrentHashMap<>();
+
+    ProducerPool(ClientSettings settings) {
+        this.settings = settings;
+    }
+
+    /** Returns none if the claim had to register a new producer, or has left its producer's transaction open. */
+    Optional<TransactionalProducer> forClaim(ProducerRegistry claim, TimeLimit limit) {
+        if (!byClaim.containsKey(claim)) {
+            try {
+                fenceRetired(claim, limit);
+                Optional<TransactionalProducer> producer = lockIdle(claim);
+                if (producer.isEmpty()) {
+                    TransactionalProducer fresh = TransactionalProducer.open(settings, limit);
+                    claim.afterClaim(() -> giveBack(fresh));
+                    claim.register(fresh.id());
+                }
+                byClaim.put(claim, producer);
+                claim.afterClaim(() -> byClaim.remove(claim));
+            } catch (ConfigurationException e) {
+                // A key store can vanish after the check, and that isn't an event's fault.
+                throw new SinkUnavailableException(String.valueOf(e.getMessage()));
+            }
+        }
+        return byClaim.getOrDefault(claim, Optional.empty()).filter(producer -> !producer.isInTransaction());
+    }
+
+    private void fenceRetired(ProducerRegistry claim, TimeLimit limit) {
+        List<UUID> retired = claim.retired();
+        if (retired.isEmpty()) {
+            return;
+        }
+        Admin admin = settings.open(Admin::create);
+        try {
+            List<String> ids = retired.stream()
+                    .map(id -> settings.transactionalId(id.toString()))
+                    .toList();
+            Fence.run(admin, settings, ids, limit.forOneWait());
+        } finally {
+            admin.close(Duration.ZERO);
+        }
+        claim.remove(retired);
+    }
+
+    private Optional<TransactionalProducer> lockIdle(ProducerRegistry claim) {
+        for (TransactionalProducer next = idle.poll(); next != null; next = idle.poll()) {
+            TransactionalProducer producer = next;
+            boolean locked = false;
+            try {
+                locked = claim.lock(producer.id());
+            } finally {
+                if (!locked) {
+                    producer.close();
+                }
+            }
+            if (locked) {
+                claim.afterClaim(() -> giveBack(producer));
+                return Optional.of(producer);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void giveBack(TransactionalProducer producer) {
+        if (producer.isInTransaction()) {
+            producer.close();
+        } else {
+            idle.push(producer);
+        }
+    }
+
+    @Override
+    public void close() {
+        for (TransactionalProducer producer = idle.poll(); producer != null; producer = idle.poll()) {
+            producer.close();
+        }
+    }
+}
