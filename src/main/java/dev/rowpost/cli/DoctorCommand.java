@@ -5,11 +5,14 @@ import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
+import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.worker.Assignment;
+import dev.rowpost.worker.ConnectionLimit;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -60,7 +63,11 @@ final class DoctorCommand extends Subcommand {
     /** Reads all that {@code run} would. */
     private static List<Assignment> assignments(Configuration configuration) {
         configuration.listen();
-        return Assignments.read(configuration, configuration.queueNames());
+        configuration.maxConnections(ConnectionLimit.MAX);
+        OptionalInt perTarget = configuration.targetConnections(ConnectionLimit.MAX);
+        List<Assignment> assignments = Assignments.read(configuration, configuration.queueNames());
+        TargetServer.share(assignments.stream().map(Assignment::sink).toList(), perTarget);
+        return assignments;
     }
 
     private static Problem withFixForSink(Problem problem, List<Assignment> assignments) {

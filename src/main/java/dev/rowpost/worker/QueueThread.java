@@ -2,6 +2,7 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -91,9 +92,9 @@ final class QueueThread implements Runnable {
     }
 
     private boolean step() {
-        stepBegan = flow.clock().instant();
-        try {
-            return queue.step();
+        try (TargetServer.Reservation unused = queue.assignment().reserveConnection()) {
+            stepBegan = flow.clock().instant();
+            return !stop.isSet() && queue.step();
         } finally {
             stepBegan = null;
         }
