@@ -14,10 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
-import tools.jackson.databind.node.NullNode;
 
 /** Reads one table's documents back, for verify. */
 final class IndexReader implements CopyReader {
@@ -90,14 +88,12 @@ final class IndexReader implements CopyReader {
     public List<Optional<List<String>>> compare(List<Row> rows) {
         Optional<RebuiltSource> rebuilt = RebuiltSource.of(cluster, location.name());
         String source = "true" + (rebuilt.isPresent() ? RebuiltSource.WITH_VECTORS : "");
-        UnaryOperator<JsonNode> asKept =
-                document -> rebuilt.map(index -> index.rounded(document)).orElse(document);
         return JsonComparison.compare(
                 rows,
                 documents.get()::json,
                 some -> lookUp(some, source),
                 (row, json, document) -> isFound(document) && !json.isEmpty()
-                        ? Optional.of(differences(json, document, asKept))
+                        ? Optional.of(differences(json, document, rebuilt))
                         : Optional.empty());
     }
 
@@ -114,21 +110,24 @@ final class IndexReader implements CopyReader {
     /**
      * Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search.
      */
-    private List<String> differences(String row, JsonNode document, UnaryOperator<JsonNode> asKept) {
+    private List<String> differences(String row, JsonNode document, Optional<RebuiltSource> rebuilt) {
         if (!document.has("_source")) {
             throw new SinkUnavailableException(
                     "the index " + location.name() + " keeps no _source to compare rows with");
         }
-        JsonNode source = asKept.apply(document.path("_source"));
-        JsonNode sent = Cluster.JSON.readTree(row);
-        JsonNode expected = asKept.apply(sent);
-        return sent.propertyNames().stream()
-                .filter(column -> !valueOf(expected, column).equals(valueOf(source, column)))
+        JsonNode source = document.path("_source");
+        return Cluster.JSON.readTree(row).properties().stream()
+                .filter(column -> source.has(column.getKey())
+                        ? !matches(column, source.get(column.getKey()), rebuilt)
+                        : !column.getValue().isNull())
+                .map(Map.Entry::getKey)
                 .toList();
     }
 
-    private static JsonNode valueOf(JsonNode document, String field) {
-        return document.has(field) ? document.get(field) : NullNode.getInstance();
+    private static boolean matches(
+            Map.Entry<String, JsonNode> column, JsonNode stored, Optional<RebuiltSource> rebuilt) {
+        return rebuilt.map(index -> index.matches(column.getKey(), column.getValue(), stored))
+                .orElseGet(() -> column.getValue().equals(stored));
     }
 
     /** Unlike a search, this sees writes that no refresh has shown yet. */

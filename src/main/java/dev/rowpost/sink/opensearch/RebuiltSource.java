@@ -1,10 +1,10 @@
 package dev.rowpost.sink.opensearch;
 
+import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.node.JsonNodeFactory;
-import tools.jackson.databind.node.ObjectNode;
 
 /**
  * The {@code _source} of an index with vector fields, since Elasticsearch 9.2. It has the vectors only on request, as
@@ -16,10 +16,12 @@ final class RebuiltSource {
 
     private static final String SETTING = "exclude_source_vectors";
     private static final Set<String> VECTORS = Set.of("dense_vector", "sparse_vector", "rank_vectors");
-    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
+
+    /** For cosine similarity, a vector is stored divided by its length, and multiplied again when it is read. */
+    private static final int DENSE_ULPS = 2;
 
     /** A sparse vector's weights are stored without their last 15 bits. */
-    private static final int SPARSE_BITS = -1 << 15;
+    private static final int SPARSE_ULPS = 1 << 15;
 
     private final JsonNode mappings;
 
@@ -38,37 +40,39 @@ final class RebuiltSource {
         return rebuilt ? Optional.of(new RebuiltSource(mappings)) : Optional.empty();
     }
 
-    /** A document with the digits that the index keeps. It gives the same for a document that was sent and one read. */
-    JsonNode rounded(JsonNode document) {
-        return rounded(document, mappings);
+    /** Whether this is what the index returns for a column's value. */
+    boolean matches(String column, JsonNode sent, JsonNode returned) {
+        return matches(mappings.path("properties").path(column), sent, returned);
     }
 
-    private static JsonNode rounded(JsonNode value, JsonNode field) {
-        if (value.isArray()) {
-            return NODES.arrayNode()
-                    .addAll(value.valueStream()
-                            .map(item -> rounded(item, field))
-                            .toList());
+    private static boolean matches(JsonNode field, JsonNode sent, JsonNode returned) {
+        if (sent.isArray() && returned.isArray()) {
+            return sent.size() == returned.size()
+                    && IntStream.range(0, sent.size()).allMatch(i -> matches(field, sent.get(i), returned.get(i)));
         }
-        if (value.isObject()) {
-            ObjectNode members = NODES.objectNode();
-            value.forEachEntry((name, member) -> {
-                JsonNode inner =
-                        isVector(field) ? field : field.path("properties").path(name);
-                if (!(member.isNull() && isVector(inner))) {
-                    members.set(name, rounded(member, inner));
-                }
-            });
-            return members;
+        if (sent.isObject() && returned.isObject()) {
+            return sent.propertyNames().containsAll(returned.propertyNames())
+                    && sent.propertyNames().stream()
+                            .allMatch(name -> matches(
+                                    isVector(field)
+                                            ? field
+                                            : field.path("properties").path(name),
+                                    sent.get(name),
+                                    returned.path(name)));
         }
-        if (value.isNumber() && isVector(field)) {
-            int bits = Float.floatToIntBits(value.decimalValue().floatValue());
-            return NODES.numberNode(
-                    Float.intBitsToFloat(typeOf(field).equals("sparse_vector") ? bits & SPARSE_BITS : bits));
+        if (sent.isNumber() && returned.isNumber()) {
+            return matches(field, sent.decimalValue(), returned.decimalValue(), sent.isIntegralNumber());
         }
-        return value.isFloatingPointNumber()
-                ? NODES.numberNode(value.decimalValue().doubleValue())
-                : value;
+        return sent.equals(returned) || (isVector(field) && sent.isNull() && returned.isMissingNode());
+    }
+
+    private static boolean matches(JsonNode field, BigDecimal sent, BigDecimal returned, boolean whole) {
+        if (!isVector(field)) {
+            return whole ? sent.compareTo(returned) == 0 : sent.doubleValue() == returned.doubleValue();
+        }
+        float number = sent.floatValue();
+        return Math.abs(number - returned.floatValue())
+                <= Math.ulp(number) * (typeOf(field).equals("sparse_vector") ? SPARSE_ULPS : DENSE_ULPS);
     }
 
     private static boolean hasVector(JsonNode field) {

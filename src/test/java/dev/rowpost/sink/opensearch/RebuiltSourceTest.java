@@ -39,6 +39,9 @@ class RebuiltSourceTest {
         answer(SETTINGS);
 
         assertThat(differences(V, J, N)).isEmpty();
+        assertThat(differences("[0.99999994,0.1234567,3e-20]", J, N))
+                .as("a float's last bit")
+                .isEmpty();
         assertThat(differences("[1,0.1234568,3e-20]", J.replace("0.123", "0.124"), "12345678901234577890.1"))
                 .containsExactly("v", "j", "n");
         assertThat(differences(null, J, N)).containsExactly("v");
