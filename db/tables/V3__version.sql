@@ -10,7 +10,7 @@ DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view;
 ALTER TABLE rowpost._view ADD COLUMN time_zone text NOT NULL DEFAULT 'UTC'; -- the view and its links run in it
 ALTER TABLE rowpost._view ADD COLUMN settings jsonb NOT NULL DEFAULT '{}'; -- and under these; see _session_settings
 DROP FUNCTION IF EXISTS rowpost._query_view, rowpost._view_parts, rowpost._claim_changes, rowpost._run_link, rowpost._links_to_install,
-    rowpost._verify_view_join;
+    rowpost._verify_view_join, rowpost._capture_call;
 
 ALTER TABLE rowpost._capture
     ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent

@@ -58,7 +58,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     tables constant text := (
         SELECT string_agg(m::text, ', ') FROM _members(source) m JOIN pg_class r ON r.oid = m
-        WHERE pg_has_role(r.relowner, 'USAGE') AND r.relowner <> _owner());
+        WHERE pg_has_role(r.relowner, 'USAGE') AND r.relowner <> _owner() AND has_schema_privilege(r.relnamespace, 'USAGE'));
     lent constant text := (SELECT string_agg(p, ', ') FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE p = ANY (rights));
 BEGIN
     IF lent IS NOT NULL AND tables IS NOT NULL THEN

@@ -1,9 +1,8 @@
--- Refuses a table or options that can't be captured.
-CREATE OR REPLACE FUNCTION rowpost._check_capture(source regclass, columns text[], except_columns text[], key text[]) RETURNS void
+-- Refuses a relation that can't be captured, whoever asks.
+CREATE OR REPLACE FUNCTION rowpost._check_table(source regclass) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     r pg_class := (SELECT c FROM pg_class c WHERE oid = source);
-    wrong text;
 BEGIN
     IF r.oid IS NULL THEN
         RAISE undefined_table USING MESSAGE = 'capture needs a table', HINT = 'Name it as in ''public.products''.';
@@ -14,12 +13,21 @@ BEGIN
     ELSIF r.relpersistence = 't' OR r.relnamespace IN ('rowpost'::regnamespace, 'pg_catalog'::regnamespace) THEN
         RAISE wrong_object_type USING MESSAGE = format('%s is a temporary, system or Rowpost table', source),
             HINT = 'Capture one of the application''s permanent tables.';
-    END IF;
-    PERFORM _check_may_capture(source, 'capture');
-    IF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
+    ELSIF r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = source) THEN
         RAISE wrong_object_type USING MESSAGE = format('table %s has inheritance children, whose writes its triggers don''t see', source),
             HINT = 'Capture each child by itself, or move to declarative partitions.';
-    ELSIF columns IS NOT NULL AND except_columns IS NOT NULL THEN
+    END IF;
+END $$;
+
+-- Refuses a table, a caller or options.
+CREATE OR REPLACE FUNCTION rowpost._check_capture(source regclass, columns text[], except_columns text[], key text[]) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    wrong text;
+BEGIN
+    PERFORM _check_table(source);
+    PERFORM _check_may_capture(source, 'capture');
+    IF columns IS NOT NULL AND except_columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'give columns or except_columns, not both';
     END IF;
 
