@@ -4,8 +4,7 @@
  *
  * <p>To see how a connection is made, read {@code PostgresUrl}, {@code ConnectionSettings} with its table in
  * {@code Keyword}, {@code HostListDataSource} and {@code ConnectionPool}. Connections to a copy come from a
- * {@code TargetServer}. For SQL on users' tables, read {@code SqlSession},
- * {@code CatalogTable} and {@code TextRows}.
+ * {@code TargetServer}. For SQL on users' tables, read {@code SqlSession}, {@code CatalogTable} and {@code TextRows}.
  */
 @NullMarked
 package dev.rowpost.postgres;

@@ -18,7 +18,9 @@ final class RawReceiver implements AutoCloseable {
         STAYS_OPEN,
         CLOSES,
         /** Answers and closes without reading the request's body. */
-        CLOSES_EARLY
+        CLOSES_EARLY,
+        /** Answers a CONNECT, and then passes bytes to and from the loopback port that it names. */
+        TUNNELS
     }
 
     private final ServerSocket server = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
@@ -77,9 +79,23 @@ final class RawReceiver implements AutoCloseable {
                 }
                 heads.add(head);
                 socket.getOutputStream().write(answer.getBytes(ISO_8859_1));
+                if (manner == Manner.TUNNELS) {
+                    int port = Integer.parseInt(head.get(0).replaceAll(".*:| .*", ""));
+                    Socket target = new Socket(InetAddress.getLoopbackAddress(), port);
+                    new Thread(() -> pass(target, socket)).start();
+                    pass(socket, target);
+                }
             } while (manner == Manner.STAYS_OPEN);
         } catch (IOException ignored) {
             // The client may hang up.
+        }
+    }
+
+    private static void pass(Socket from, Socket to) {
+        try (to) {
+            from.getInputStream().transferTo(to.getOutputStream());
+        } catch (IOException ignored) {
+            // Either side may hang up.
         }
     }
 

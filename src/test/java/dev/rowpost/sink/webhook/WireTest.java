@@ -6,16 +6,21 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Receiver;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.sink.webhook.RawReceiver.Manner;
 import dev.rowpost.testing.TestEvents;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
+import java.net.ServerSocket;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -111,6 +116,47 @@ class WireTest {
         }
     }
 
+    @ParameterizedTest
+    @CsvSource({"http://[::1]:81/a, [::1]:81", "http://[::1]/a, [::1]", "HTTP://hooks.test:/a, hooks.test"})
+    void theHostHeaderFollowsTheUrl(String url, String host) throws Exception {
+        try (RawReceiver proxy = proxy(OK);
+                Sink sink = sink(url)) {
+            twoEvents().sendTo(sink).assertDelivered();
+
+            assertThat(proxy.heads().get(0)).contains("Host: " + host);
+        }
+    }
+
+    @Test
+    void aServerThatIsSilentInTheHandshakeIsAnOutage() throws Exception {
+        try (ServerSocket silent = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
+                Sink sink = sink(Map.of("url", "https://127.0.0.1:" + silent.getLocalPort(), "timeout", "600ms"))) {
+            assertThatExceptionOfType(SinkUnavailableException.class)
+                    .isThrownBy(() -> twoEvents().sendTo(sink))
+                    .withMessageEndingWith("connecting timed out");
+        }
+    }
+
+    @Test
+    void tlsGoesThroughATunnelAlsoForTheSecondTry(@TempDir Path folder) throws Exception {
+        Path pem = folder.resolve("ca.pem");
+        try (Receiver secure = Receiver.startWithTls(pem);
+                RawReceiver proxy = proxy("HTTP/1.1 200 Connection established~~", Manner.TUNNELS);
+                Sink sink = sink(Map.of("url", secure.url(), "ca_file", pem, "concurrency", 1))) {
+            secure.answer(request -> {
+                if (secure.requests().size() == 1) {
+                    throw new IOException();
+                }
+                return Receiver.Reply.OK;
+            });
+
+            twoEvents().sendTo(sink).assertDelivered();
+
+            assertThat(secure.requests()).hasSize(3);
+            assertThat(proxy.heads()).hasSize(3).allMatch(head -> head.get(0).startsWith("CONNECT 127.0.0.1:"));
+        }
+    }
+
     @Test
     void aProxyThatRefusesATunnelIsAnOutage() throws Exception {
         try (RawReceiver proxy = proxy("HTTP/1.1 407 Login~Content-Length: 0~~");
@@ -125,7 +171,11 @@ class WireTest {
     }
 
     private static RawReceiver proxy(String answer) throws Exception {
-        RawReceiver proxy = new RawReceiver(answer, Manner.STAYS_OPEN);
+        return proxy(answer, Manner.STAYS_OPEN);
+    }
+
+    private static RawReceiver proxy(String answer, Manner manner) throws Exception {
+        RawReceiver proxy = new RawReceiver(answer, manner);
         ProxySelector.setDefault(
                 ProxySelector.of(new InetSocketAddress(InetAddress.getLoopbackAddress(), proxy.port())));
         return proxy;
@@ -136,7 +186,11 @@ class WireTest {
     }
 
     private static Sink sink(String url) {
-        return new WebhookSinkProvider().create(new Options("sink", Map.of("url", url, "concurrency", 1)));
+        return sink(Map.of("url", url, "concurrency", 1));
+    }
+
+    private static Sink sink(Map<String, ?> options) {
+        return new WebhookSinkProvider().create(new Options("sink", options));
     }
 
     private static ScriptedBatch twoEvents() {
