@@ -13,6 +13,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(target);
     filter constant text := _current_filter(c);
+    replaces constant boolean := target <> c.source AND target IS NOT DISTINCT FROM _with_first_name(c);
     k record;
     call text;
     hint text;
@@ -28,11 +29,13 @@ BEGIN
         CASE WHEN NOT k.is_primary OR k.names @> c.key AND k.names <@ c.key THEN 'key => ' || quote_literal(k.names) END,
         CASE WHEN c.send_new_columns THEN 'send_new_columns => true' END,
         CASE WHEN target <> c.source AND NOT c.always THEN 'always => false' END, 'replace => true'));
+    IF replaces THEN
+        call := format('SELECT rowpost.uncapture(%L, %L); %s', q.name, c.source, call);
+    END IF;
 
     PERFORM _check_table(target);
     PERFORM _choose_key(target, k.names);
-    -- The call for a table that has taken the captured one's name comes after an uncapture.
-    PERFORM _former_capture(q, target) WHERE target IS DISTINCT FROM _with_first_name(c);
+    PERFORM _former_capture(q, target) WHERE NOT replaces;
     RETURN CASE
         WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
         WHEN c.filter IS NOT NULL AND (filter IS NULL OR EXISTS (
@@ -40,6 +43,19 @@ BEGIN
                 EXCEPT SELECT attname, atttypid FROM pg_attribute WHERE attrelid = target))
             THEN _advice(format('the filter may not fit the columns of %s', target), 'Check it.', call)
         ELSE call END;
+EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RETURN _advice(SQLERRM, hint, call);
+END $$;
+
+-- A call of capture_schema that is to capture this table. With no table, it is returned as it is.
+CREATE OR REPLACE FUNCTION rowpost._capture_schema_fix(q rowpost._queue, target regclass, call text) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    hint text;
+BEGIN
+    PERFORM _check_table(target), _former_capture(q, target) WHERE target IS NOT NULL;
+    RETURN call;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
     RETURN _advice(SQLERRM, hint, call);
@@ -83,6 +99,7 @@ BEGIN
     ELSE
         PERFORM _check_view(target, c.key_names);
         PERFORM _plan_links(q.name, target, c.key_names, given.tables, given.queries, true);
+        PERFORM _check_view_owners(target);
         runs := true;
     END IF;
 EXCEPTION

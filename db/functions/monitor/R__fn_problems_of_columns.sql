@@ -11,7 +11,7 @@ BEGIN
         SELECT 'warning', format(CASE WHEN c.columns IS NULL
                 THEN 'new columns of %s are not sent: %s. The fix sends them, so first add any secret to its except_columns'
                 ELSE 'columns of %s are not sent, because they were left out under another name: %s. The fix sends them' END,
-            _source_name(c), left(string_agg(quote_ident(name), ', '), 1000)), _capture_call(q, c)
+            _source_name(c), left(string_agg(quote_ident(name), ', '), 1000)), _capture_fix(q, c, c.source)
         FROM unnest(withheld) name;
     END IF;
 END $$;

@@ -49,6 +49,30 @@ BEGIN
     END IF;
 END $$;
 
+-- Refuses a view that nobody can read whole, because it reads its tables as an owner who can't.
+CREATE OR REPLACE FUNCTION rowpost._check_view_owners(source regclass) RETURNS void
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    r record;
+BEGIN
+    FOR r IN
+        SELECT v.relation AS view, o.oid::regrole AS owner, t.oid::regclass AS relation, has_any_column_privilege(o.oid, t.oid, 'SELECT') AS may_read,
+            t.relrowsecurity AND NOT (o.rolsuper OR o.rolbypassrls) AND (t.relforcerowsecurity OR NOT pg_has_role(o.oid, t.relowner, 'USAGE')) AS hidden
+        FROM _view_relations(source) v JOIN pg_class own ON own.oid = v.relation JOIN pg_roles o ON o.oid = own.relowner
+        CROSS JOIN regexp_matches(v.tree, ' :rtekind 0 :relid ([0-9]+) ', 'g') matched JOIN pg_class t ON t.oid = matched[1]::oid AND t.oid <> own.oid
+        WHERE NOT EXISTS (SELECT FROM pg_options_to_table(own.reloptions) WHERE CASE option_name WHEN 'security_invoker' THEN option_value::boolean END)
+    LOOP
+        IF NOT r.may_read THEN
+            RAISE insufficient_privilege USING MESSAGE = format('role %s owns view %s, but may not read %s', r.owner, r.view, r.relation),
+                HINT = format('Run GRANT SELECT ON %s TO %s.', r.relation, r.owner);
+        ELSIF r.hidden THEN
+            RAISE insufficient_privilege USING
+                MESSAGE = format('row-level security hides rows of %s from role %s, which owns view %s', r.relation, r.owner, r.view),
+                HINT = 'Give the view an owner to whom it doesn''t apply.';
+        END IF;
+    END LOOP;
+END $$;
+
 -- Refuses a relation beneath a view whose changes triggers can't see.
 CREATE OR REPLACE FUNCTION rowpost._check_base_table(source regclass, base_table regclass) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$

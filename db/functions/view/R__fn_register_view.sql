@@ -18,6 +18,7 @@ BEGIN
         RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', _caller(), source);
     END IF;
     v.definition := _view_definition(source);
+    PERFORM _check_view_owners(source);
     links := _plan_links(queue, source, key, tables, queries, replace);
     PERFORM _check_may_capture(base_table, 'capture_view') FROM unnest(links);
     old := _former_capture(q, source);

@@ -20,10 +20,14 @@ class RandomSchemaTest {
     private static final Journal JOURNAL = new Journal();
 
     static LongStream seeds() {
+        return seeds(4);
+    }
+
+    static LongStream seeds(long usualTrials) {
         long first = Long.getLong("fuzz.seed", 1);
         Long minutes = Long.getLong("fuzz.minutes");
         if (minutes == null) {
-            return LongStream.range(first, first + Long.getLong("fuzz.trials", 4));
+            return LongStream.range(first, first + Long.getLong("fuzz.trials", usualTrials));
         }
         Instant end = Instant.now().plusSeconds(60 * minutes);
         return LongStream.iterate(first, seed -> Instant.now().isBefore(end), seed -> seed + 1);

@@ -8,6 +8,7 @@ import dev.rowpost.testing.Workers;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -25,7 +26,7 @@ class ViewsPageTest {
     @Test
     void theExamplesRunAndGiveTheLinksThatThePageShows() throws IOException {
         String page = Files.readString(Path.of("docs/views.md"));
-        Pattern.compile("(?s)```sql\n(.*?)```").matcher(page).results().forEach(block -> db.run(block.group(1)));
+        examples().forEach(db::run);
         assertThat(db.lines("SELECT query FROM rowpost.links WHERE derived"))
                 .hasSize(4)
                 .allMatch(page::contains);
@@ -34,5 +35,31 @@ class ViewsPageTest {
         MemorySink sink = MemorySink.stream();
         Workers.open(db, "search", sink).drain();
         assertThat(sink.lines()).contains("u 2 Uno", "u 1 Uno English null", "r 2 Two English null");
+    }
+
+    @Test
+    void theLastExampleSwitchesOnAlwaysAndChangesNothingElse() throws IOException {
+        db.run("""
+                ALTER TABLE film RENAME TO "Film";
+                CREATE VIEW "Doc" AS SELECT film_id, name FROM "Film" JOIN language USING (language_id);
+                SELECT rowpost.create_queue('q'), rowpost.capture('q', 'actor', always => false);
+                SELECT rowpost.capture_view('q', '"Doc"', '{film_id}', jsonb_build_object('"Film"', 'SELECT film_id FROM changed'),
+                    always => false, time_zone => 'Asia/Tokyo')""");
+        List<String> links = db.lines("TABLE rowpost.links ORDER BY base_table");
+
+        db.run(examples().get(examples().size() - 1));
+
+        assertThat(db.lines("SELECT source, always, enabled FROM rowpost.captures"))
+                .containsExactlyInAnyOrder("public.Doc|t|t", "public.actor|f|t");
+        assertThat(db.lines("TABLE rowpost.links ORDER BY base_table")).isEqualTo(links);
+        assertThat(db.problems()).isEmpty();
+    }
+
+    private static List<String> examples() throws IOException {
+        return Pattern.compile("(?s)```sql\n(.*?)```")
+                .matcher(Files.readString(Path.of("docs/views.md")))
+                .results()
+                .map(block -> block.group(1))
+                .toList();
     }
 }
