@@ -1,5 +1,5 @@
--- The fixes that capture a table or a view again. Each first makes the checks that the call would make. If one fails, the fix is
--- advice in words, which ends with the call to make afterwards.
+-- The fixes that capture or backfill a table or a view again. Each first makes the checks that the call would make. If one fails,
+-- the fix is advice in words, which ends with the call to make afterwards.
 
 CREATE OR REPLACE FUNCTION rowpost._advice(obstacle text, hint text, call text) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -59,6 +59,20 @@ BEGIN
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
     RETURN _advice(SQLERRM, hint, call);
+END $$;
+
+-- The call that starts a failed backfill again, with its filter.
+CREATE OR REPLACE FUNCTION rowpost._backfill_fix(q rowpost._queue, c rowpost._capture, backfill bigint) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    f constant _backfill_filter := (SELECT s FROM _backfill_filter s WHERE backfill_id = backfill AND NOT _is_view(c));
+    call constant text := format('SELECT rowpost.backfill(%L, %L%s);', q.name, c.source, ', filter => ' || quote_literal(f.filter));
+BEGIN
+    -- Each of these is a name, in quotes if it needs them, and a type.
+    IF EXISTS (SELECT FROM unnest(_without(f.columns, _typed_columns(c.source))) gone WHERE _mentions(f.filter, substring(gone, '^(?:"[^"]*")+|^[^ ]+'))) THEN
+        RETURN _advice('the filter names a column that has changed', 'Correct it.', call);
+    END IF;
+    RETURN call;
 END $$;
 
 -- A capture's filter with the current names of its columns, which only its trigger has. NULL if there is no such trigger.

@@ -53,8 +53,6 @@ BEGIN
     FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id UNION SELECT _drift(stored, c)) reasons HAVING count(*) > 0;
 
     RETURN QUERY
-    SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error),
-        format('SELECT rowpost.backfill(%L, %L%s);', q.name, c.source,
-            (SELECT ', filter => ' || quote_literal(f.filter) FROM _backfill_filter f WHERE f.backfill_id = b.id))
+    SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), _backfill_fix(q, c, b.id)
     FROM (SELECT * FROM _backfill WHERE capture_id = c.id ORDER BY id DESC LIMIT 1) b WHERE b.state = 'failed';
 END $$;

@@ -2,8 +2,10 @@ package dev.rowpost.fuzz;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
+import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -68,6 +70,14 @@ class FixesAfterDdlTest {
         assertThat(db.text(FIX, "was dropped")).contains(advice);
         db.mend("was dropped");
         assertThat(db.problems()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"id, |Mend this first: the filter names a column", "n, sql|SELECT rowpost.backfill("})
+    void aFailedBackfillIsOfferedAgainOnlyIfItsFilterStillFits(String renamed, String fix) {
+        db.run("SELECT rowpost.backfill('q', 't', 'id > 0'); ALTER TABLE t RENAME " + renamed + " TO other");
+        Workers.open(db, "q", MemorySink.stream()).drain();
+        assertThat(db.text(FIX, "failed: a column was renamed")).startsWith(fix);
     }
 
     @Test
