@@ -1,18 +1,20 @@
 package dev.rowpost.transform;
 
+import static dev.rowpost.transform.jq.Value.Null.NULL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
+import dev.rowpost.transform.jq.Arr;
 import dev.rowpost.transform.jq.JsonValues;
+import dev.rowpost.transform.jq.Obj;
 import dev.rowpost.transform.jq.Query;
+import dev.rowpost.transform.jq.Value;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,7 +58,7 @@ public final class Transform {
         EventJson json = EventJson.of(event);
         Input input = new Input(json.parse(), json.size());
         if (queries.containsKey("when")
-                && run("when", input).filter(Transform::isTrue).isEmpty()) {
+                && run("when", input).filter(Value::isTrue).isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new TransformedEvent(
@@ -67,9 +69,9 @@ public final class Transform {
                 Objects.requireNonNullElse(part("headers", input, Transform::headers), Map.of())));
     }
 
-    private record Input(JsonNode json, int bytes) {}
+    private record Input(Value json, int bytes) {}
 
-    private Optional<JsonNode> run(String part, Input input) {
+    private Optional<Value> run(String part, Input input) {
         try {
             return Objects.requireNonNull(queries.get(part)).apply(input.json(), input.bytes());
         } catch (EventRejectedException e) {
@@ -78,11 +80,11 @@ public final class Transform {
     }
 
     /** Null if the transform has no such part. */
-    private <T> @Nullable T part(String part, Input input, Function<JsonNode, T> convert) {
+    private <T> @Nullable T part(String part, Input input, Function<Value, T> convert) {
         if (!queries.containsKey(part)) {
             return null;
         }
-        JsonNode value =
+        Value value =
                 run(part, input).orElseThrow(() -> failure(part, "it gives no value; to skip an event, use when"));
         try {
             return convert.apply(value);
@@ -95,36 +97,33 @@ public final class Transform {
         return new EventRejectedException("transform." + part + " failed: " + reason);
     }
 
-    private static boolean isTrue(JsonNode value) {
-        return value.isBoolean() ? value.booleanValue() : !value.isNull();
-    }
-
-    private static String route(JsonNode value) {
-        String route = value.isNull() || value.isContainerNode() ? "" : JsonValues.text(value);
+    private static String route(Value value) {
+        boolean hasText = !(value == NULL || value instanceof Arr || value instanceof Obj);
+        String route = hasText ? JsonValues.text(value) : "";
         if (route.isEmpty() || route.length() > MAX_ROUTE) {
-            throw new EventRejectedException(
-                    "a route must be a string or a number of 1 to " + MAX_ROUTE + " characters, and this is "
-                            + (value.isValueNode() && !value.isNull()
-                                    ? route.length() + " characters long"
-                                    : value.getNodeType().toString().toLowerCase(Locale.ROOT)));
+            throw new EventRejectedException("a route must be a string or a number of 1 to " + MAX_ROUTE
+                    + " characters, and this is " + (hasText ? route.length() + " characters long" : value.type()));
         }
         return route;
     }
 
-    private static String key(JsonNode value) {
-        if (value.isNull()) {
+    private static String key(Value value) {
+        if (value == NULL) {
             throw new EventRejectedException("it gives null; add a fallback, such as // .key");
         }
         return JsonValues.text(value);
     }
 
-    private static Map<String, String> headers(JsonNode object) {
-        if (!object.isObject() && !object.isNull()) {
+    private static Map<String, String> headers(Value result) {
+        if (result == NULL) {
+            return Map.of();
+        }
+        if (!(result instanceof Obj object)) {
             throw new EventRejectedException("it must give an object, such as {\"x-tenant\": .after.tenant}");
         }
         Map<String, String> headers = new LinkedHashMap<>();
         int size = 0;
-        for (Map.Entry<String, JsonNode> member : object.properties()) {
+        for (Map.Entry<String, Value> member : object.members().entrySet()) {
             String name = member.getKey();
             String value = JsonValues.text(member.getValue());
             size += name.length() + value.length();
@@ -136,7 +135,7 @@ public final class Transform {
             } else if (CONTROL.matcher(value).find()) {
                 throw new EventRejectedException(
                         "header " + name + " has a line break or another control character; encode it with @uri");
-            } else if (!member.getValue().isNull()) {
+            } else if (member.getValue() != NULL) {
                 headers.put(name, value);
             }
         }
