@@ -109,12 +109,15 @@ public final class SqlSession implements AutoCloseable {
 
     /** Does the work in a read-only transaction of its own, with no time limit. */
     public <T> T read(Work<T> work) throws SQLException {
-        return transaction("; SET TRANSACTION READ ONLY", work);
+        return transaction("READ ONLY", work);
     }
 
-    /** Does the work in a transaction of its own, with no time limit, and commits it. */
+    /**
+     * Does the work in a transaction of its own, with no time limit, and commits it. It overrides
+     * {@code default_transaction_read_only}, with which people stop an application's writes for a cut-over.
+     */
     public <T> T write(Work<T> work) throws SQLException {
-        return transaction("", work);
+        return transaction("READ WRITE", work);
     }
 
     /** Reads the catalog with the settings of {@link #read}, inside a transaction that goes on unchanged afterwards. */
@@ -141,8 +144,8 @@ public final class SqlSession implements AutoCloseable {
 
     private <T> T transaction(String mode, Work<T> work) throws SQLException {
         try {
-            run(BEGIN + "; SET LOCAL statement_timeout = 0; SET LOCAL search_path = pg_catalog;"
-                    + " SET LOCAL quote_all_identifiers = off" + mode);
+            run("SET TRANSACTION " + mode + "; " + BEGIN + "; SET LOCAL statement_timeout = 0;"
+                    + " SET LOCAL search_path = pg_catalog; SET LOCAL quote_all_identifiers = off");
             T result = work.run();
             connection.commit();
             return result;
