@@ -20,8 +20,8 @@ public final class BadValues {
         try {
             return Optional.of(work.run());
         } catch (SQLException e) {
-            // A bad tsvector is a syntax error, and a bad geometry an internal one.
-            if (PostgresErrors.state(e).matches("22...|42601|XX000")) {
+            // A domain has checks, a bad tsvector is a syntax error, and a bad geometry an internal one.
+            if (PostgresErrors.state(e).matches("22...|23514|42601|XX000")) {
                 return Optional.empty();
             }
             throw e;

@@ -8,7 +8,8 @@ import java.util.Optional;
 /** A copy that can checksum a range of keys as the source does, so that equal rows need not be transferred. */
 public interface SortedCopy extends CopyReader {
     /**
-     * Checksums these columns in at most {@code limit} rows. Empty if the copy lacks a column or can't parse a bound.
+     * Checksums these columns in at most {@code limit} rows. Empty if the copy lacks a column, can't parse a bound,
+     * or has a type in which equal texts prove nothing.
      */
     Optional<Digest> digest(KeyRange range, List<String> columns, long limit);
 

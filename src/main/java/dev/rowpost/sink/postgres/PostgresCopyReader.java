@@ -27,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,16 +88,25 @@ public final class PostgresCopyReader implements SortedCopy {
             List<List<String>> keys = pastLastKey ? List.of() : opened.copy().keys(position, 0, limit);
             if (!keys.isEmpty()) {
                 position = keys.get(keys.size() - 1);
-                Map<Integer, Pattern> padding = padding(opened.copy().key());
-                return keys.stream()
-                        .map(key -> new Entry(String.join(", ", key), unpadded(key, padding)))
-                        .toList();
+                return entries(opened, keys);
             }
             pastLastKey = true;
             List<String> labels = opened.copy().unmatchable(unmatchable, limit);
             unmatchable += labels.size();
             return labels.stream().map(label -> new Entry(label, null)).toList();
         });
+    }
+
+    private List<Entry> entries(OpenTable opened, List<List<String>> keys) throws SQLException {
+        Map<Integer, Pattern> padding = padding(opened.copy().key());
+        List<List<String>> plain =
+                keys.stream().map(key -> unpadded(key, padding)).toList();
+        List<Boolean> foreign = matchesKeysByText()
+                ? Collections.nCopies(keys.size(), false)
+                : opened.comparison().changedBySourceType(plain);
+        return IntStream.range(0, keys.size())
+                .mapToObj(i -> new Entry(String.join(", ", keys.get(i)), foreign.get(i) ? null : plain.get(i)))
+                .toList();
     }
 
     @Override
@@ -116,6 +126,7 @@ public final class PostgresCopyReader implements SortedCopy {
     public Optional<Digest> digest(KeyRange range, List<String> columns, long limit) {
         return run(Optional.empty(), opened -> {
             List<CatalogColumn> paired = columns.stream()
+                    .filter(opened.comparison()::trustsEqualTexts)
                     .flatMap(name -> Optional.ofNullable(opened.columns().get(name)).stream())
                     .toList();
             return paired.size() < columns.size()
@@ -195,14 +206,19 @@ public final class PostgresCopyReader implements SortedCopy {
                     }
                 }
             }
-            found = session.read(() -> finder.find(session)).map(this::pair).orElse(null);
+            found = session.read(this::find).orElse(null);
             return found == null ? ifAbsent : query.run(found);
         } catch (SQLException e) {
             throw failure.apply(e);
         }
     }
 
-    private OpenTable pair(CatalogTable target) {
+    private Optional<OpenTable> find() throws SQLException {
+        Optional<CatalogTable> target = finder.find(session);
+        return target.isEmpty() ? Optional.empty() : Optional.of(pair(target.get()));
+    }
+
+    private OpenTable pair(CatalogTable target) throws SQLException {
         Map<String, CatalogColumn> columns =
                 new HashMap<>(Binding.of(table, target, null).columns());
         for (Column column : table.columns()) {
@@ -218,6 +234,6 @@ public final class PostgresCopyReader implements SortedCopy {
             }
         }
         KeyedTable copy = new KeyedTable(session, target, new Binding(table, target, columns).key());
-        return new OpenTable(copy, columns, new RowComparison(table, copy, columns));
+        return new OpenTable(copy, columns, new RowComparison(session, table, copy, columns));
     }
 }

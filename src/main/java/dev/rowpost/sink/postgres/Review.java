@@ -113,8 +113,14 @@ final class Review {
         }
     }
 
-    /** A type that is too narrow in any other way refuses the value, so its event fails. */
+    /** The usual types that drop part of a value with no error. Verify finds a loss by the values, for any two types. */
     private static boolean rounds(String from, CatalogColumn to) {
+        if (to.base().matches("name|\"char\"")) {
+            return !from.matches("\"char\"|boolean");
+        }
+        if (to.base().matches("time with(out)? time zone") && from.startsWith("timestamp")) {
+            return true;
+        }
         if (to.base().matches("real|double precision")) {
             return from.matches(
                     to.base().equals("real") ? "double precision|integer|bigint|numeric.*" : "bigint|numeric.*");
