@@ -29,6 +29,14 @@ BEGIN
     RETURN cleared;
 END $$;
 
+-- Waits until no claim is open, and keeps new ones waiting until the transaction ends. The server ends it if verify freezes.
+CREATE OR REPLACE FUNCTION rowpost._verify_stop_delivery(capture integer) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '3s' AS $$
+BEGIN
+    PERFORM set_config('idle_in_transaction_session_timeout', '20s', true);
+    EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', (_capture_to_verify(capture)).queue_id);
+END $$;
+
 -- The capture, if the caller may verify its queue.
 CREATE OR REPLACE FUNCTION rowpost._capture_to_verify(capture integer) RETURNS rowpost._capture
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$

@@ -5,6 +5,7 @@ import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
+import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -14,8 +15,10 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -23,11 +26,17 @@ import tools.jackson.databind.json.JsonMapper;
  * A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. Or a view, which is read with the caller's own rights. See
  * {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}.
  */
-record CaptureSource(SqlSession session, Capture capture, TableHistory history, EventDecoder decoder, boolean byText)
+record CaptureSource(
+        DataSource database,
+        SqlSession session,
+        Capture capture,
+        TableHistory history,
+        EventDecoder decoder,
+        boolean byText)
         implements Source {
     private static final Duration LINK_PAUSE = Duration.ofMillis(20);
     private static final int LINK_TRIES = 25;
-    private static final int CHECKS_IF_VERSION_MAY_REPEAT = 5;
+
     /**
      * A capture as {@code rowpost._verify_start} describes it.
      *
@@ -83,14 +92,27 @@ record CaptureSource(SqlSession session, Capture capture, TableHistory history, 
         return Duration.ZERO;
     }
 
-    /**
-     * An absent row has no version, and a view's row has only a hash of its content. Either can change and change back
-     * between two checks, with both events delivered. Each further check makes that less likely.
-     */
+    /** An absent row has no version, and a view's row has only a hash of its content. */
     @Override
-    public int checksToConfirm(List<State> states) {
-        boolean mayRepeat = history.isView() || states.stream().anyMatch(state -> state.version() == null);
-        return mayRepeat ? CHECKS_IF_VERSION_MAY_REPEAT : Source.super.checksToConfirm(states);
+    public boolean mayRepeat(@Nullable String version) {
+        return version == null || history.isView();
+    }
+
+    @Override
+    public <T> Optional<T> withoutDelivery(SqlSession.Work<T> work) throws SQLException {
+        // The work commits its own reads, so another connection keeps the lock.
+        try (SqlSession holder = SqlSession.open(database)) {
+            try {
+                holder.run("SET TRANSACTION READ WRITE; SELECT rowpost._verify_stop_delivery(" + capture.id() + ")");
+            } catch (SQLException e) {
+                if (PostgresErrors.state(e).matches("55P03|40P01|57014")) {
+                    return Optional.empty();
+                }
+                throw e;
+            }
+            T result = work.run();
+            return holder.rollback() ? Optional.of(result) : Optional.empty();
+        }
     }
 
     @Override

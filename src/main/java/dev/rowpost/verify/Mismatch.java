@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A key whose row differed between source and copy at the last check, and what the checks so far have seen. */
 final class Mismatch {
     private static final int MAX_CHANGES = 3;
+    private static final int CHECKS_TO_CONFIRM = 2;
 
     enum Verdict {
         OPEN,
@@ -47,17 +48,27 @@ final class Mismatch {
         return awaitedEvent;
     }
 
+    @Nullable
+    String version() {
+        return version;
+    }
+
+    /** Whether the last check found no undelivered event, so that the next may confirm the difference. */
+    boolean isNextCheckFinal() {
+        return checksWithoutEvents > 0;
+    }
+
     /**
      * Records a check in which the copy still differed. A check reads the source, then the queue, then the copy. So if
      * one found no event, and the next finds the same version, the copy differed from a row that it had been sent.
      */
-    Verdict differedAgain(Source.State state, Source.@Nullable Undelivered events, Duration lag, int checksToConfirm) {
+    Verdict differedAgain(Source.State state, Source.@Nullable Undelivered events, Duration lag) {
         String now = state.version();
         boolean noEvents = events == null || events.failed();
         boolean same = Objects.equals(now, version);
         boolean hadNoEvents = checksWithoutEvents > 0;
         checksWithoutEvents = noEvents ? (same ? checksWithoutEvents : 0) + 1 : 0;
-        if (checksWithoutEvents >= checksToConfirm && System.nanoTime() - versionSince >= lag.toNanos()) {
+        if (checksWithoutEvents >= CHECKS_TO_CONFIRM && System.nanoTime() - versionSince >= lag.toNanos()) {
             return Verdict.WRONG;
         }
         if (events != null && events.failed() && changes >= MAX_CHANGES) {

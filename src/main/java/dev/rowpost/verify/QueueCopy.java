@@ -137,7 +137,8 @@ public final class QueueCopy {
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
         List<Table> all = store.tables();
         try (CopyReader copy = sink.read(history.current(), all)) {
-            CaptureSource source = new CaptureSource(session, capture, history, decoder, copy.matchesKeysByText());
+            CaptureSource source =
+                    new CaptureSource(database, session, capture, history, decoder, copy.matchesKeysByText());
             Repair repair = new Repair(source, mode == Mode.REPAIR_KEEPING_EXTRA);
             Findings findings =
                     new Comparison(source, copy, options, mode == Mode.REPORT ? differences -> {} : repair).run();

@@ -22,6 +22,13 @@ final class Rechecker {
         void confirmed(List<Difference> differences) throws SQLException, InterruptedException;
     }
 
+    /** What the source, the queue and the copy had for some keys. The copy's answers are for present and absent rows. */
+    private record Check(
+            List<Source.State> states,
+            Map<Integer, Source.Undelivered> events,
+            List<Optional<List<String>>> compared,
+            List<Boolean> present) {}
+
     private static final long MAX_OPEN_BYTES = 32 << 20;
     private static final int BYTES_PER_MISMATCH = 200;
     private static final int KEYS_AT_ONCE = 5000;
@@ -116,18 +123,23 @@ final class Rechecker {
         return chunks;
     }
 
-    /** Returns false if all of them still wait for the same events. */
+    /** Returns false if all of them still wait for the same events, or for a claim to end. */
     private boolean recheck(List<Mismatch> chunk) throws SQLException, InterruptedException {
         List<Mismatch> due = withoutWaiting(chunk);
         if (due.isEmpty()) {
             return false;
         }
-        List<Source.State> states = source.find(keys(due));
-        Map<Integer, Source.Undelivered> events = source.undelivered(keys(due));
-        Iterator<Optional<List<String>>> compared =
-                copy.compare(rows(states, true)).iterator();
-        Iterator<Boolean> present = copy.contains(rows(states, false)).iterator();
-        int checksToConfirm = source.checksToConfirm(states);
+        // While nothing is delivered, a key with no undelivered event can't have changed during the check.
+        Optional<Check> check = due.stream().anyMatch(one -> one.isNextCheckFinal() && source.mayRepeat(one.version()))
+                ? source.withoutDelivery(() -> check(due))
+                : Optional.of(check(due));
+        if (check.isEmpty()) {
+            return false;
+        }
+        List<Source.State> states = check.get().states();
+        Map<Integer, Source.Undelivered> events = check.get().events();
+        Iterator<Optional<List<String>>> compared = check.get().compared().iterator();
+        Iterator<Boolean> present = check.get().present().iterator();
         List<Difference> wrong = new ArrayList<>();
         for (int i = 0; i < due.size(); i++) {
             Mismatch mismatch = due.get(i);
@@ -137,8 +149,7 @@ final class Rechecker {
                 open.remove(mismatch.key());
                 continue;
             }
-            Mismatch.Verdict verdict =
-                    mismatch.differedAgain(states.get(i), events.get(i), source.lag(), checksToConfirm);
+            Mismatch.Verdict verdict = mismatch.differedAgain(states.get(i), events.get(i), source.lag());
             if (verdict == Mismatch.Verdict.WRONG) {
                 Kind kind = version == null ? Kind.EXTRA : columns.isEmpty() ? Kind.MISSING : Kind.DIFFERENT;
                 String label = String.join(", ", mismatch.key());
@@ -154,6 +165,12 @@ final class Rechecker {
         wrong.forEach(findings::add);
         listener.confirmed(wrong);
         return true;
+    }
+
+    private Check check(List<Mismatch> due) throws SQLException {
+        List<Source.State> states = source.find(keys(due));
+        Map<Integer, Source.Undelivered> events = source.undelivered(keys(due));
+        return new Check(states, events, copy.compare(rows(states, true)), copy.contains(rows(states, false)));
     }
 
     private List<Mismatch> withoutWaiting(List<Mismatch> chunk) throws SQLException {

@@ -4,10 +4,12 @@ import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
+import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The rows that a copy should hold. A key is its columns' texts. Each call sees what is committed by then. */
@@ -48,12 +50,14 @@ interface Source {
     /** How long a change may take to reach the copy without showing in {@link #undelivered}. */
     Duration lag();
 
-    /**
-     * How many checks in a row must find a key unchanged, and with no undelivered event, to confirm a difference. Keys that
-     * are checked together get one number, so that none of them waits for the event that repairs another.
-     */
-    default int checksToConfirm(List<State> states) {
-        return 2;
+    /** Whether a key with this version can change and change back between two checks, with both events delivered. */
+    default boolean mayRepeat(@Nullable String version) {
+        return false;
+    }
+
+    /** Does the work while nothing is delivered. Empty if delivery couldn't be stopped for all that time. */
+    default <T> Optional<T> withoutDelivery(SqlSession.Work<T> work) throws SQLException {
+        return Optional.of(work.run());
     }
 
     /** By position, for the keys that have any. */

@@ -27,6 +27,6 @@ class MismatchTest {
 
     private Verdict look(String version, String value) {
         Row row = new TextRow(List.of(new Column("v", "text", "text", List.of())), List.of(value.getBytes(UTF_8)));
-        return mismatch.differedAgain(new Source.State(row, version), null, Duration.ZERO, 2);
+        return mismatch.differedAgain(new Source.State(row, version), null, Duration.ZERO);
     }
 }

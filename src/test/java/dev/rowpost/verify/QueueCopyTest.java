@@ -131,7 +131,7 @@ class QueueCopyTest {
     }
 
     @Test
-    void aRowThatComesAndGoesDuringFourChecksIsNoExtraRow() throws Exception {
+    void aRowThatComesAndGoesDuringEveryCheckIsNoExtraRow() throws Exception {
         copied(ITEMS);
         copy.run("INSERT INTO t VALUES (0)");
         AtomicInteger checks = new AtomicInteger();
@@ -150,14 +150,13 @@ class QueueCopyTest {
             public CopyReader read(Table table, List<Table> all) {
                 CopyReader reader = ((Verifiable) sink).read(table, all);
                 return overriding(CopyReader.class, reader, Map.of("contains", arguments -> {
-                    if (checks.incrementAndGet() <= 4) {
-                        source.run("INSERT INTO t VALUES (0)");
-                        worker.drain();
-                    }
+                    checks.incrementAndGet();
+                    source.run("INSERT INTO t VALUES (0)");
+                    drainUnlessLanesAreLocked();
                     List<Boolean> found = reader.contains(((List<?>) arguments[0])
                             .stream().map(Row.class::cast).toList());
                     source.run("DELETE FROM t WHERE id = 0");
-                    worker.drain();
+                    drainUnlessLanesAreLocked();
                     return found;
                 }));
             }
@@ -168,7 +167,25 @@ class QueueCopyTest {
                 .get(0);
 
         assertThat(differences(result.found())).isEmpty();
-        assertThat(checks).hasValue(5);
+        assertThat(checks).hasValue(2);
+    }
+
+    private void drainUnlessLanesAreLocked() {
+        if (source.number(
+                        "SELECT count(*) FROM pg_locks WHERE relation = 'rowpost._lane_1'::regclass AND mode = 'ExclusiveLock'"
+                                + " AND database = (SELECT oid FROM pg_database WHERE datname = current_database())")
+                == 0) {
+            worker.drain();
+        }
+    }
+
+    @Test
+    void deliveryStopsOnlyUntilTheServerEndsAFrozenCheck() {
+        copied(ITEMS);
+        assertThat(source.session()
+                        .run("BEGIN; SELECT rowpost._verify_stop_delivery(id) FROM rowpost._capture")
+                        .text("SHOW idle_in_transaction_session_timeout"))
+                .isEqualTo("20s");
     }
 
     @Test
