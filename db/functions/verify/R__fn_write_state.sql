@@ -7,8 +7,14 @@ DECLARE
 BEGIN
     version := concat(pg_sequence_last_value('_event_id'), ' ', (SELECT sum(fingerprint) FROM _fingerprints(q.id, NULL)));
     SELECT string_agg(DISTINCT coalesce('process ' || l.pid, 'a prepared transaction'), ', ') INTO writers
-    FROM pg_locks l JOIN pg_class r ON r.oid = l.relation JOIN pg_namespace n ON n.oid = r.relnamespace
-    WHERE l.database = (SELECT oid FROM pg_database WHERE datname = current_database())
-        AND l.mode IN ('RowExclusiveLock', 'AccessExclusiveLock') AND r.relkind IN ('r', 'p') AND r.relpersistence <> 't'
-        AND n.nspname NOT IN ('rowpost', 'pg_catalog');
+    FROM pg_locks l LEFT JOIN pg_class r ON r.oid = l.relation LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
+    WHERE l.database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND CASE
+        -- Whoever creates a table locks its schema.
+        WHEN l.locktype = 'object'
+            THEN l.classid = 'pg_namespace'::regclass AND l.objid IN (SELECT oid FROM pg_namespace WHERE nspname !~ '^(pg_.*|rowpost)$')
+        -- A reader of large objects has this lock too, but no transaction id.
+        WHEN r.oid = 'pg_largeobject'::regclass
+            THEN l.mode = 'RowExclusiveLock' AND l.virtualtransaction IN (SELECT virtualtransaction FROM pg_locks WHERE locktype = 'transactionid')
+        ELSE l.mode IN ('RowExclusiveLock', 'ShareRowExclusiveLock', 'ExclusiveLock', 'AccessExclusiveLock') AND l.locktype = 'relation'
+            AND r.relkind IN ('r', 'p', 'm') AND r.relpersistence <> 't' AND n.nspname NOT IN ('rowpost', 'pg_catalog') END;
 END $$;

@@ -2,11 +2,11 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
+import dev.rowpost.api.Table;
 import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
 import dev.rowpost.move.Cutover;
-import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.QueueCopy;
 import dev.rowpost.verify.VerifyOptions;
@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,7 +39,7 @@ final class CutoverCommand extends Subcommand {
             names = "--leave-behind",
             paramLabel = "NAME",
             description =
-                    "Accept that the target lacks this schema.table, this schema, or large-objects. Repeat it for more.")
+                    "Accept that the target lacks this schema.table, this schema, or large-objects, or accept schema-differences. Repeat it for more.")
     private List<String> leftBehind = new ArrayList<>();
 
     @Option(
@@ -61,8 +62,8 @@ final class CutoverCommand extends Subcommand {
                 throw new ConfigurationException(
                         "cutover takes a queue with a postgres sink, and " + queue + " has another");
             }
-            try (Cutover cutover = new Cutover(context.sourceUrl().dataSource(), queue, copy)) {
-                cutover.requireNames(leftBehind);
+            try (Cutover cutover = new Cutover(context.sourceUrl().dataSource(), queue, copy, leftBehind)) {
+                cutover.requireNames();
                 return cutOver(context, assignment, cutover, new Views(connection), maxWait);
             }
         } finally {
@@ -73,9 +74,10 @@ final class CutoverCommand extends Subcommand {
     private int cutOver(Context context, Assignment assignment, Cutover cutover, Views views, Duration maxWait)
             throws SQLException, InterruptedException {
         DataSource source = context.sourceUrl().dataSource();
-        QueueStore store = QueueStore.open(source, queue);
         CutoverReport report = new CutoverReport(context.terminal(), queue);
         Cutover.WriteState before = awaitEmpty(cutover, views, maxWait, report);
+        List<Table> tables = cutover.tables();
+        cutover.watch(tables);
 
         QueueCopy copy = new QueueCopy(
                 source, queue, assignment.sink(), assignment.settings().quoteBigNumbers());
@@ -84,16 +86,15 @@ final class CutoverCommand extends Subcommand {
                 QueueCopy.Mode.REPORT,
                 new VerifyOptions(Duration.ZERO, EXAMPLES, task -> Progress.start(context.terminal(), task)));
         report.addVerify(results, copy.flaws(results));
-        store.refresh();
-        Cutover.Result result = cutover.run(store.tables(), leftBehind);
+        Cutover.Result result = cutover.run(tables);
 
-        Cutover.WriteState after = cutover.writeState();
-        if (!before.writers().isEmpty() || !after.writers().isEmpty()) {
-            report.add(
-                    "an open transaction has written to the source: "
-                            + (after.writers().isEmpty() ? before : after).writers(),
-                    "End it, and run cutover again.");
-        } else if (!after.equals(before)) {
+        Optional<Cutover.WriteState> after = cutover.lastLook();
+        String writers = after.map(Cutover.WriteState::writers)
+                .filter(some -> !some.isEmpty())
+                .orElse(before.writers());
+        if (!writers.isEmpty()) {
+            report.add("an open transaction has written to the source: " + writers, "End it, and run cutover again.");
+        } else if (!after.equals(Optional.of(before))) {
             report.add("the source changed during the cut-over", "Stop all writes, and run cutover again.");
         }
         return report.print(result, json.wanted());

@@ -4,11 +4,13 @@ import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.move.Cutover;
 import dev.rowpost.move.Loss;
+import dev.rowpost.postgres.Quote;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.Findings;
 import dev.rowpost.verify.QueueCopy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Collects what keeps a cut-over from being safe, prints it, and returns the exit code. */
@@ -60,11 +62,20 @@ final class CutoverReport {
                     .with("rows", rows)
                     .with("sequences_moved", result.sequences())
                     .with("lacking", result.lacking())
+                    .with("notes", result.notes())
                     .with("problems", problems.stream().map(Problem::toJson).toList()));
         } else {
             printText(result);
         }
         return problems.isEmpty() ? Exit.OK : Exit.FOUND;
+    }
+
+    /** The terminal escapes control characters, such as a tab in a function. In a string, the escape means the same. */
+    private static Stream<String> lines(String sql) {
+        List<String> lines = List.of(sql.split("\n", -1));
+        return lines.stream().allMatch(line -> line.equals(Terminal.printable(line)))
+                ? lines.stream()
+                : Stream.of("DO $$ BEGIN EXECUTE " + Quote.literal(sql).replace("$", "\\044") + "; END $$;");
     }
 
     private void printText(Cutover.Result result) {
@@ -76,7 +87,12 @@ final class CutoverReport {
         if (!result.lacking().isEmpty()) {
             terminal.result("");
             terminal.result("The target lacks these. Run them there before the application starts:");
-            result.lacking().stream().flatMap(String::lines).forEach(line -> terminal.result(line.replace('\t', ' ')));
+            result.lacking().stream().flatMap(CutoverReport::lines).forEach(terminal::result);
+        }
+        if (!result.notes().isEmpty()) {
+            terminal.result("");
+            terminal.result("The schemas also differ in these, which have no statement:");
+            result.notes().forEach(note -> terminal.result("  " + note));
         }
         for (Problem problem : problems) {
             terminal.result("");
@@ -87,6 +103,7 @@ final class CutoverReport {
         terminal.result(
                 problems.isEmpty()
                         ? "The copy is exact, and the source didn't change meanwhile."
+                                + (result.lacking().isEmpty() ? "" : " Its schema still needs the statements above.")
                         : "Don't switch to the target yet: " + Terminal.count(problems.size(), "problem") + ".");
     }
 }

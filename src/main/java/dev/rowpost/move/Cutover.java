@@ -5,17 +5,36 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** What the cut-over of one queue does besides waiting and verifying. It has a connection to each database. */
 public final class Cutover implements AutoCloseable {
     /** The name under which large objects can be left behind. */
     static final String LARGE_OBJECTS = "large-objects";
+
+    /** The name under which differences of the two schemas can be accepted. */
+    static final String SCHEMA_DIFFERENCES = "schema-differences";
+
+    private static final int LAST_LOOKS = 3;
+    private static final String MAJOR_VERSION = "SELECT current_setting('server_version_num')::integer / 10000";
+    // A write fires each of its triggers, so the queue shows it.
+    private static final String ALWAYS_CAPTURED = """
+            SELECT tgrelid FROM pg_trigger WHERE starts_with(tgname, '!rowpost_') GROUP BY 1 HAVING bool_and(tgenabled = 'A')""";
+    // Changes if one is disabled, even for a moment.
+    private static final String TRIGGER_VERSIONS =
+            "SELECT sum(hashtextextended(xmin::text, 0)) FROM pg_trigger WHERE starts_with(tgname, '!rowpost_')";
 
     /**
      * The source at one moment. Two are equal only if nothing was written to a captured table or a sequence in between.
@@ -29,24 +48,41 @@ public final class Cutover implements AutoCloseable {
      *
      * @param sequences those of the target that were moved on
      * @param lacking statements that give the target what it lacks
+     * @param notes the other differences of its schema, which have no statement and are no loss
      */
-    public record Result(List<Loss> losses, List<String> sequences, List<String> lacking) {}
+    public record Result(List<Loss> losses, List<String> sequences, List<String> lacking, List<String> notes) {}
 
+    private final DataSource database;
     private final String queue;
     private final DatabaseCopy sink;
     private final SqlSession source;
     private final SqlSession target;
+    private final Predicate<String> leftBehind;
+    private final List<String> givenUp;
+    private final SourceWatch watch;
+    private int version;
+    private @Nullable Schema schemaBefore;
 
-    public Cutover(DataSource database, String queue, DatabaseCopy sink) throws SQLException {
+    public Cutover(DataSource database, String queue, DatabaseCopy sink, List<String> leftBehind) throws SQLException {
+        givenUp = leftBehind;
+        this.leftBehind = name -> leftBehind.stream().anyMatch(given -> covers(given, name));
+        this.database = database;
         this.queue = queue;
         this.sink = sink;
         source = SqlSession.open(database);
+        watch = new SourceWatch(source);
         try {
             target = SqlSession.open(sink.url().dataSource());
         } catch (SQLException e) {
             source.close();
             throw new SinkUnavailableException("the target " + sink.url() + ": " + PostgresErrors.message(e), e);
         }
+    }
+
+    /** The captured tables, after any DDL on them has been recorded. */
+    public List<Table> tables() throws SQLException {
+        source.write(() -> source.rows("SELECT rowpost._refresh(?)", queue));
+        return QueueStore.open(database, queue).tables();
     }
 
     public WriteState writeState() throws SQLException {
@@ -58,39 +94,94 @@ public final class Cutover implements AutoCloseable {
         });
     }
 
-    /** Refuses a name that is neither a relation, a schema nor {@code large-objects}. */
-    public void requireNames(List<String> leftBehind) throws SQLException {
+    /** Refuses a name that is neither a relation, a schema nor one of the two special names. */
+    public void requireNames() throws SQLException {
         List<Databases.Relation> relations = source.read(() -> Stream.concat(
                         new Databases(source, target, Map.of()).relations("rpm").stream(),
                         Databases.extensionData(source).stream().map(Databases.ExtensionData::relation))
                 .toList());
-        for (String name : leftBehind) {
+        for (String name : givenUp) {
             if (!name.equals(LARGE_OBJECTS)
+                    && !name.equals(SCHEMA_DIFFERENCES)
                     && relations.stream()
                             .noneMatch(relation -> covers(name, relation.name().toString()))) {
-                throw new ConfigurationException("--leave-behind takes schema.table, a schema or " + LARGE_OBJECTS
-                        + ", and the source has no " + name);
+                throw new ConfigurationException("--leave-behind takes schema.table, a schema, " + LARGE_OBJECTS
+                        + " or " + SCHEMA_DIFFERENCES + ", and the source has no " + name);
             }
         }
     }
 
-    /** Moves the sequences, and looks for what the target lacks. */
-    public Result run(List<Table> tables, List<String> leftBehind) throws SQLException {
-        Databases databases = new Databases(source, target, sink.copies(tables));
-        return source.read(() -> {
-            Sequences sequences = new Sequences(databases);
-            target.write(() -> {
-                sequences.move();
-                return true;
-            });
-            return target.read(() -> new Result(
-                    new Losses(databases)
-                            .find(queue, tables, name -> leftBehind.stream().anyMatch(given -> covers(given, name))),
-                    sequences.moved(),
-                    Stream.concat(sequences.lacking().stream(), new Definitions(databases).lacking().stream())
-                            .map(sql -> sql + ";")
-                            .toList()));
+    /** Notes the source's schema, and the rows that can change with no event. Call it before anything is compared. */
+    public void watch(List<Table> tables) throws SQLException {
+        int targetVersion = Integer.parseInt(target.read(() -> target.firstText(MAJOR_VERSION)));
+        Databases databases = new Databases(source, target, Map.of());
+        schemaBefore = source.read(() -> {
+            version = Math.min(targetVersion, Integer.parseInt(source.firstText(MAJOR_VERSION)));
+            Schema schema = Schema.read(source, version, Map.of());
+            watch.read(TRIGGER_VERSIONS);
+            Set<Long> shownByQueue = new HashSet<>(databases.withPartitions(tables));
+            shownByQueue.retainAll(Set.copyOf(source.query(ALWAYS_CAPTURED, List.of(), row -> row.getLong(1))));
+            for (Databases.Relation relation : databases.relations("rm")) {
+                if (!shownByQueue.contains(relation.oid())
+                        && !leftBehind.test(relation.name().toString())) {
+                    watch.add(relation);
+                }
+            }
+            return schema;
         });
+    }
+
+    /** Moves the sequences, and looks for what the target lacks. */
+    public Result run(List<Table> tables) throws SQLException {
+        Databases databases = new Databases(source, target, sink.copies(tables));
+        return source.read(() -> target.write(() -> {
+            Sequences sequences = new Sequences(databases);
+            sequences.move();
+            List<Loss> losses = new ArrayList<>(new Losses(databases, watch).find(queue, tables, leftBehind));
+            Map<String, String> names = databases.copyNames(sequences.copies());
+            Schema wanted =
+                    names.isEmpty() && schemaBefore != null ? schemaBefore : Schema.read(source, version, names);
+            Definitions.Result differences =
+                    new Definitions(databases, wanted, Schema.read(target, version, Map.of())).compare(leftBehind);
+            if (!leftBehind.test(SCHEMA_DIFFERENCES)) {
+                losses.addAll(differences.risks());
+            }
+            List<String> lacking = new ArrayList<>(differences.statements());
+            sequences.lacking().forEach((name, sql) -> {
+                if (!leftBehind.test(name.toString())) {
+                    lacking.add(sql);
+                }
+            });
+            return new Result(
+                    losses,
+                    sequences.moved(),
+                    lacking.stream().map(sql -> sql + ";").toList(),
+                    differences.notes());
+        }));
+    }
+
+    /**
+     * Reads again all that {@link #watch} noted, and then the state. That takes time, in which a table that it has passed
+     * may change. So it starts over, twice at most, if any transaction of the server has ended meanwhile.
+     *
+     * @return empty if the schema or such rows have changed
+     */
+    public Optional<WriteState> lastLook() throws SQLException {
+        for (int look = 1; ; look++) {
+            String snapshot = snapshot();
+            if (source.read(() -> watch.hasChanged()
+                    || !Schema.read(source, version, Map.of()).equals(schemaBefore))) {
+                return Optional.empty();
+            }
+            WriteState state = writeState();
+            if (look == LAST_LOOKS || snapshot().equals(snapshot)) {
+                return Optional.of(state);
+            }
+        }
+    }
+
+    private String snapshot() throws SQLException {
+        return source.read(() -> source.firstText("SELECT pg_current_snapshot()"));
     }
 
     private static boolean covers(String given, String name) {

@@ -1,12 +1,17 @@
 package dev.rowpost.move;
 
+import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
+import dev.rowpost.postgres.CatalogTable;
+import dev.rowpost.postgres.Partitions;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The source and the target, each in a transaction with the settings of {@link SqlSession#read}.
@@ -56,6 +61,44 @@ record Databases(SqlSession source, SqlSession target, Map<TableName, TableName>
 
     private static Relation relation(ResultSet row) throws SQLException {
         return new Relation(row.getLong(1), new TableName(row.getString(2), row.getString(3)), row.getString(4));
+    }
+
+    /** The OIDs of these tables of the source, and of their partitions. */
+    Set<Long> withPartitions(List<Table> tables) throws SQLException {
+        return Set.copyOf(source.query(
+                "SELECT coalesce(relid, t)::oid FROM unnest(?::text[]::regclass[]) t LEFT JOIN pg_partition_tree(t) ON true",
+                List.of((Object)
+                        tables.stream().map(table -> Quote.name(table.name())).toArray(String[]::new)),
+                row -> row.getLong(1)));
+    }
+
+    /** The tables, partitions and sequences that have another name in the target, both as PostgreSQL prints them. */
+    Map<String, String> copyNames(Map<TableName, TableName> sequences) throws SQLException {
+        Map<TableName, TableName> pairs = new LinkedHashMap<>(sequences);
+        for (Map.Entry<TableName, TableName> pair : copies.entrySet()) {
+            pairs.put(pair.getKey(), pair.getValue());
+            CatalogTable original = CatalogTable.find(source, pair.getKey()).orElseThrow();
+            if (!original.partitionKey().isEmpty()) {
+                pairs.putAll(Partitions.names(
+                        source,
+                        original,
+                        target,
+                        CatalogTable.find(target, pair.getValue()).orElseThrow()));
+            }
+        }
+        Map<String, String> names = new LinkedHashMap<>();
+        for (Map.Entry<TableName, TableName> pair : pairs.entrySet()) {
+            if (!pair.getKey().equals(pair.getValue())) {
+                names.put(printed(pair.getKey()), printed(pair.getValue()));
+            }
+        }
+        return names;
+    }
+
+    String printed(TableName name) throws SQLException {
+        return source.rows("SELECT format('%I.%I', ?::name, ?::name)", name.schema(), name.table())
+                .get(0)
+                .get(0);
     }
 
     boolean targetHas(TableName name) throws SQLException {

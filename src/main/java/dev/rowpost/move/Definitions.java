@@ -1,170 +1,232 @@
 package dev.rowpost.move;
 
-import dev.rowpost.api.TableName;
-import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.Partitions;
-import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.move.Fact.Risk;
+import dev.rowpost.move.Fact.Step;
 import java.sql.SQLException;
-import java.util.Comparator;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** Lists the types, defaults, constraints, indexes, partitions and triggers of the captured tables that the target lacks. */
+/** Compares the two schemas fact by fact. Each difference becomes a statement, a note or a risk. */
 final class Definitions {
     /**
-     * One thing that a table has. The target has it too if a thing of that step has its name or its meaning.
+     * The differences.
      *
-     * @param step the order in which the statements must run
+     * @param statements for the target, in an order in which they run
+     * @param risks those that keep the target from taking the source's place
+     * @param notes the others that no statement mends
      */
-    private record Definition(int step, String name, String meaning, String sql) {}
-
-    private static final int TYPES = 0;
-    private static final int PARTITIONS = 2;
-    private static final String OF_TABLE = """
-            WITH given (source, copy) AS (SELECT ?::int8::oid, ?::text),
-            columns AS (SELECT a.* FROM given JOIN pg_attribute a ON attrelid = source WHERE attnum > 0 AND NOT attisdropped)
-            SELECT 1, attname::text || ' ' || format_type(atttypid, atttypmod), '',
-                format('ALTER TABLE %s ALTER %I TYPE %s USING %2$I::%3$s', copy, attname, format_type(atttypid, atttypmod))
-            FROM given, columns WHERE attinhcount = 0
-            UNION ALL
-            SELECT 3, attname, '', CASE WHEN attgenerated = ''
-                THEN format('ALTER TABLE %s ALTER %I SET DEFAULT %s', copy, attname, pg_get_expr(adbin, adrelid))
-                ELSE format('ALTER TABLE %s DROP %I, ADD %2$I %s GENERATED ALWAYS AS (%s) %s', copy, attname, format_type(atttypid, atttypmod),
-                    pg_get_expr(adbin, adrelid), CASE attgenerated WHEN 's' THEN 'STORED' ELSE 'VIRTUAL' END) END
-            FROM given, columns JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum) WHERE attinhcount = 0
-            UNION ALL
-            SELECT 4, attname, '', format(CASE
-                WHEN EXISTS (SELECT FROM pg_constraint WHERE (conrelid, contype, conkey) = (source, 'n', ARRAY[attnum]) AND NOT convalidated)
-                THEN 'ALTER TABLE %s ADD NOT NULL %I NOT VALID' ELSE 'ALTER TABLE %s ALTER %I SET NOT NULL' END, copy, attname)
-            FROM given, columns WHERE attnotnull AND attinhcount = 0
-            UNION ALL
-            SELECT CASE contype WHEN 'f' THEN 7 ELSE 5 END, conname, pg_get_constraintdef(oid),
-                format('ALTER TABLE %s ADD CONSTRAINT %I %s', copy, conname, pg_get_constraintdef(oid))
-            FROM given JOIN pg_constraint ON conrelid = source WHERE contype IN ('c', 'f', 'p', 'u', 'x') AND conparentid = 0 AND conislocal
-            UNION ALL
-            SELECT 6, c.relname, indisunique || method, format('CREATE %sINDEX %I ON %s%s', CASE WHEN indisunique THEN 'UNIQUE ' END, c.relname, copy, method)
-            FROM given JOIN pg_index ON indrelid = source JOIN pg_class c ON c.oid = indexrelid,
-                substring(pg_get_indexdef(indexrelid), '^(?:[^"]|"[^"]*")*?( USING .*)$') method
-            WHERE indisvalid AND NOT c.relispartition AND NOT EXISTS (SELECT FROM pg_constraint WHERE (conrelid, conindid) = (source, indexrelid) AND contype <> 'f')
-            UNION ALL
-            SELECT 8, tgname, '', replace(pg_get_triggerdef(oid), ' ON ' || source::regclass || ' ', ' ON ' || copy || ' ')
-            FROM given JOIN pg_trigger ON tgrelid = source WHERE NOT tgisinternal AND tgparentid = 0 AND NOT starts_with(tgname, '!rowpost_')
-            UNION ALL
-            SELECT 9, tgname, '', format('ALTER TABLE %s ENABLE %sTRIGGER %I', copy, CASE tgenabled WHEN 'A' THEN 'ALWAYS ' WHEN 'R' THEN 'REPLICA ' END, tgname)
-            FROM given JOIN pg_trigger ON tgrelid = source
-            WHERE NOT tgisinternal AND tgparentid = 0 AND NOT starts_with(tgname, '!rowpost_') AND tgenabled <> 'D'""";
-    // The enums, domains and trigger functions that those statements name. Older types come first, since newer ones may
-    // use them.
-    private static final String PREREQUISITES = """
-            WITH RECURSIVE given (source) AS (SELECT ?::int8::oid), used (type) AS (
-                SELECT atttypid FROM given JOIN pg_attribute ON attrelid = source AND attnum > 0
-                UNION
-                SELECT greatest(typelem, typbasetype) FROM used JOIN pg_type t ON t.oid = type)
-            (SELECT 'SELECT to_regtype(?)', format_type(t.oid, NULL), CASE typtype
-                WHEN 'e' THEN format('CREATE TYPE %s AS ENUM (%s)', t.oid::regtype,
-                    (SELECT string_agg(quote_literal(enumlabel), ', ' ORDER BY enumsortorder) FROM pg_enum WHERE enumtypid = t.oid))
-                ELSE concat_ws(' ', 'CREATE DOMAIN', t.oid::regtype, format_type(typbasetype, typtypmod), 'DEFAULT ' || typdefault,
-                    CASE WHEN typnotnull THEN 'NOT NULL' END,
-                    (SELECT string_agg(pg_get_constraintdef(k.oid), ' ') FROM pg_constraint k WHERE contypid = t.oid AND contype = 'c')) END
-            FROM used JOIN pg_type t ON t.oid = type WHERE typtype IN ('e', 'd') ORDER BY t.oid)
-            UNION ALL
-            SELECT 'SELECT to_regprocedure(?)', tgfoid::regprocedure::text, rtrim(pg_get_functiondef(tgfoid), E'\\n')
-            FROM given JOIN pg_trigger ON tgrelid = source WHERE NOT tgisinternal AND NOT starts_with(tgname, '!rowpost_')""";
+    record Result(List<String> statements, List<Loss> risks, List<String> notes) {}
 
     private final Databases databases;
-    private final Set<Definition> lacking = new LinkedHashSet<>();
+    private final Schema source;
+    private final Schema target;
+    private final Plan plan;
 
-    Definitions(Databases databases) {
+    /** The target's facts that no fact of the source has been paired with yet. */
+    private final Map<Fact.Key, Fact> unpaired;
+
+    /** The objects and relations that the statements create, as their facts name them. */
+    private final Set<String> created = new HashSet<>();
+
+    /** The relations whose facts in the target don't count. */
+    private final Set<String> replaced = new HashSet<>();
+
+    /** The objects and relations of which nothing more is said. */
+    private final Set<String> settled = new HashSet<>();
+
+    private final Map<Fact.Id, Step> defined = new HashMap<>();
+
+    Definitions(Databases databases, Schema source, Schema target) throws SQLException {
         this.databases = databases;
+        this.source = source;
+        this.target = target;
+        plan = new Plan(databases.source());
+        unpaired = new LinkedHashMap<>(target.facts());
     }
 
-    /** Statements for the target, in an order in which they run. */
-    List<String> lacking() throws SQLException {
-        for (Map.Entry<TableName, TableName> pair : databases.copies().entrySet()) {
-            CatalogTable original =
-                    CatalogTable.find(databases.source(), pair.getKey()).orElseThrow();
-            CatalogTable copy =
-                    CatalogTable.find(databases.target(), pair.getValue()).orElseThrow();
-            compare(original, copy);
-            for (String sql : Partitions.missing(databases.source(), original, databases.target(), copy)) {
-                lacking.add(new Definition(PARTITIONS, "", "", sql));
-            }
-            comparePartitions(original);
-        }
-        return lacking.stream()
-                .sorted(Comparator.comparingInt(Definition::step))
-                .map(Definition::sql)
-                .toList();
-    }
-
-    /** A partition may have constraints and indexes of its own. */
-    private void comparePartitions(CatalogTable original) throws SQLException {
-        for (List<String> row : databases.source().rows("""
-                SELECT nspname, relname FROM pg_partition_tree(?::int8::oid) JOIN pg_class c ON c.oid = relid
-                JOIN pg_namespace n ON n.oid = relnamespace WHERE level > 0""", original.oid())) {
-            TableName name = new TableName(row.get(0), row.get(1));
-            Optional<CatalogTable> copy = CatalogTable.find(databases.target(), name);
-            if (copy.isPresent()) {
-                compare(CatalogTable.find(databases.source(), name).orElseThrow(), copy.get());
+    /** @param leftBehind whether the user has given up a schema or a table. The target need not have those. */
+    Result compare(Predicate<String> leftBehind) throws SQLException {
+        for (Fact fact : source.facts().values()) {
+            if (fact.definesRelation()) {
+                decideOnRelation(fact, leftBehind);
             }
         }
-    }
-
-    private void compare(CatalogTable original, CatalogTable copy) throws SQLException {
-        List<Definition> present = read(databases.target(), copy, copy);
-        int before = lacking.size();
-        for (Definition wanted : read(databases.source(), original, copy)) {
-            String meaning = withCopies(wanted.meaning());
-            if (present.stream()
-                    .noneMatch(one -> one.step() == wanted.step()
-                            && (one.name().equals(wanted.name())
-                                    || (!meaning.isEmpty() && one.meaning().equals(meaning))))) {
-                lacking.add(new Definition(wanted.step(), "", "", wanted.sql().replace(wanted.meaning(), meaning)));
-            }
-        }
-        if (lacking.size() > before) {
-            for (List<String> needed : databases.source().rows(PREREQUISITES, original.oid())) {
-                if (databases
-                        .target()
-                        .rows(needed.get(0), needed.get(1))
-                        .get(0)
-                        .get(0)
-                        .isEmpty()) {
-                    lacking.add(new Definition(TYPES, "", "", needed.get(2)));
+        unpaired.values().removeIf(fact -> replaced.contains(fact.subject().relation()));
+        for (Fact fact : source.facts().values()) {
+            Fact there = unpaired.remove(fact.key());
+            boolean isGivenUp = fact.subject().relation().isEmpty()
+                    && !target.has(fact.key().object())
+                    && leftBehind.test(fact.subject().place());
+            if (isGivenUp) {
+                settled.add(fact.key().object());
+            } else if (!isSettled(fact)) {
+                if (there == null) {
+                    lacks(fact);
+                } else if (!there.value().equals(fact.value())) {
+                    differs(fact, there);
                 }
             }
         }
+        unpaired.values().forEach(this::hasMore);
+        Privileges.compare(source, target, one -> !leftBehind.test(one.place()) || target.has(one.object()), plan);
+        List<String> statements = new ArrayList<>(plan.statements(defined));
+        if (statements.stream().anyMatch(sql -> sql.matches("(?s)CREATE OR REPLACE (FUNCTION|PROCEDURE) .*"))) {
+            // A function's body may name what comes later.
+            statements.add(0, "SET check_function_bodies = off");
+        }
+        return new Result(statements, plan.risks(), plan.notes());
     }
 
-    /** Points a foreign key at the parent's copy, if the {@code tables} option gives that another name. */
-    private String withCopies(String constraint) throws SQLException {
-        for (Map.Entry<TableName, TableName> pair : databases.copies().entrySet()) {
-            if (!pair.getKey().equals(pair.getValue()) && constraint.startsWith("FOREIGN KEY")) {
-                String parent = " REFERENCES " + printed(pair.getKey()) + "(";
-                if (constraint.contains(parent)) {
-                    return constraint.replace(parent, " REFERENCES " + printed(pair.getValue()) + "(");
-                }
+    private void decideOnRelation(Fact fact, Predicate<String> leftBehind) throws SQLException {
+        String relation = fact.subject().relation();
+        Fact there = target.facts().get(fact.key());
+        if (there == null && !target.definitionsOf(relation).isEmpty()) {
+            // As the copy of a captured view is.
+            plan.addNote("the " + fact.key() + " is another kind of relation in the target");
+            settled.add(relation);
+            replaced.add(relation);
+        } else if (there == null) {
+            (leftBehind.test(fact.subject().place()) ? settled : created).add(relation);
+        } else if (fact.subject().type().equals("table")
+                && !(isSame(fact.key()) && isSame(new Fact.Key(fact.key().object(), "column order")))) {
+            Optional<Rebuild> rebuild = Rebuild.of(databases, fact, there);
+            if (rebuild.isPresent()) {
+                plan.add(fact, Step.REMOVALS, rebuild.get().setAside());
+                plan.add(fact, Step.ROWS, rebuild.get().fill());
+                created.add(relation);
+                replaced.add(relation);
             }
         }
-        return constraint;
     }
 
-    private String printed(TableName name) throws SQLException {
-        return databases
-                .source()
-                .rows("SELECT format('%I.%I', ?::text, ?::text)", name.schema(), name.table())
-                .get(0)
-                .get(0);
+    private boolean isSame(Fact.Key key) {
+        return Optional.ofNullable(source.facts().get(key))
+                .map(Fact::value)
+                .equals(Optional.ofNullable(target.facts().get(key)).map(Fact::value));
     }
 
-    private static List<Definition> read(SqlSession session, CatalogTable table, CatalogTable copy)
-            throws SQLException {
-        return session.query(
-                OF_TABLE,
-                List.of(table.oid(), copy.sql()),
-                row -> new Definition(row.getInt(1), row.getString(2), row.getString(3), row.getString(4)));
+    private boolean isSettled(Fact fact) {
+        return settled.contains(fact.key().object())
+                || settled.contains(fact.subject().relation());
+    }
+
+    private void lacks(Fact fact) throws SQLException {
+        String relation = fact.subject().relation();
+        boolean isInNewObject =
+                created.contains(relation) || created.contains(fact.key().object());
+        if ((fact.step() == Step.NEW_PARTS && isInNewObject) || (fact.isDefinition() && hasUnderAnotherName(fact))) {
+            return;
+        }
+        if (fact.isDefinition()) {
+            (fact.add() == null ? settled : created).add(fact.key().object());
+            if (fact.add() == null && fact.definesRelation()) {
+                settled.add(relation);
+            }
+            if (fact.step() != Step.NEW_PARTS) {
+                defined.put(fact.subject().id(), fact.step());
+            }
+        }
+        report(fact, "the target lacks the " + fact.key(), fact.step(), fact.add(), fact.risk() == Risk.ANY);
+    }
+
+    /** The sink's primary key, for one, has a name of its own. */
+    private boolean hasUnderAnotherName(Fact fact) {
+        Fact.Subject subject = fact.subject();
+        if (!subject.type().matches("table constraint|index") || "".equals(fact.add())) {
+            return false;
+        }
+        for (Fact other : target.definitionsOf(subject.relation())) {
+            if (other.subject().type().equals(subject.type())
+                    && other.value().equals(fact.value())
+                    && !"".equals(other.add())
+                    && !source.facts().containsKey(other.key())
+                    && unpaired.remove(other.key()) != null) {
+                if (subject.renamed()) {
+                    settled.add(fact.key().object());
+                } else if (subject.type().equals("index")) {
+                    plan.add(
+                            fact,
+                            Step.REMOVALS,
+                            "ALTER INDEX %s RENAME TO %s"
+                                    .formatted(other.subject().identity(), subject.name()));
+                } else {
+                    plan.add(
+                            fact,
+                            Step.REMOVALS,
+                            "ALTER TABLE %s RENAME CONSTRAINT %s TO %s"
+                                    .formatted(
+                                            subject.relation(), other.subject().name(), subject.name()));
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void differs(Fact fact, Fact there) throws SQLException {
+        if ("".equals(fact.change()) || Probe.areSame(databases.target(), fact, there)) {
+            return;
+        }
+        if (fact.change() == null && (fact.isDefinition() || fact.risk() != Risk.NONE) && !fact.definesRelation()) {
+            settled.add(fact.key().object());
+        }
+        if (fact.isDefinition() && fact.changeRecreates()) {
+            unpaired.values()
+                    .removeIf(old -> old.key().object().equals(fact.key().object())
+                            || (fact.definesRelation()
+                                    && old.subject()
+                                            .relation()
+                                            .equals(fact.subject().relation())));
+        }
+        report(
+                fact,
+                "the " + fact.key() + " differs in the target",
+                fact.step(),
+                fact.change(),
+                fact.risk() != Risk.NONE);
+    }
+
+    private void hasMore(Fact fact) {
+        List<Fact> original = source.definitionsOf(fact.subject().relation());
+        boolean isPart = !fact.isDefinition()
+                || !(fact.definesRelation() || fact.subject().relation().isEmpty());
+        boolean isOfSharedObject = fact.isDefinition()
+                ? !original.isEmpty()
+                : source.has(fact.key().object());
+        // PostgreSQL names a partition's index after the partition.
+        boolean hasDerivedName = fact.isDefinition()
+                && "".equals(fact.add())
+                && fact.subject().type().equals("index")
+                && original.stream().anyMatch(one -> one.subject().renamed());
+        if ((!isPart || isOfSharedObject) && !hasDerivedName) {
+            report(
+                    fact,
+                    "only the target has the " + fact.key(),
+                    Step.REMOVALS,
+                    fact.remove(),
+                    isPart && fact.risk() == Risk.ANY);
+        }
+    }
+
+    private void report(Fact fact, String problem, Step step, @Nullable String sql, boolean isRisk) {
+        if ("".equals(sql)) {
+            return;
+        }
+        if (sql != null) {
+            plan.add(fact, step, sql);
+        }
+        if (isRisk) {
+            plan.addRisk(problem, sql);
+        } else if (sql == null) {
+            plan.addNote(problem);
+        }
     }
 }

@@ -5,12 +5,10 @@ import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
-import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -23,11 +21,13 @@ final class Losses {
     private static final String NO_ROWS = "0 0";
 
     private final Databases databases;
+    private final SourceWatch watch;
     private final SqlSession source;
     private final SqlSession target;
     private final List<Loss> losses = new ArrayList<>();
 
-    Losses(Databases databases) {
+    Losses(Databases databases, SourceWatch watch) {
+        this.watch = watch;
         this.databases = databases;
         source = databases.source();
         target = databases.target();
@@ -38,14 +38,9 @@ final class Losses {
                 "SELECT source FROM rowpost.captures WHERE queue = ? AND filter IS NOT NULL",
                 List.of(queue),
                 row -> row.getString(1));
-        Set<Long> carried = new HashSet<>();
+        Set<Long> carried = databases.withPartitions(captured);
         for (Table table : captured) {
             CatalogTable original = CatalogTable.find(source, table.name()).orElseThrow();
-            carried.add(original.oid());
-            carried.addAll(source.query(
-                    "SELECT relid::oid FROM pg_partition_tree(?::int8::oid)",
-                    List.of(original.oid()),
-                    row -> row.getLong(1)));
             checkCapture(queue, table, original, filtered.contains(table.name().toString()));
         }
         for (Databases.Relation relation : databases.relations("rm")) {
@@ -113,7 +108,7 @@ final class Losses {
     private void checkExtensionData(Databases.ExtensionData data) throws SQLException {
         Databases.Relation relation = data.relation();
         String columns = relation.kind().equals("S") ? "t.last_value" : columns(relation);
-        Optional<String> rows = digest(source, columns, data.rowsSql());
+        Optional<String> rows = watch.read(DIGEST.formatted(columns, data.rowsSql()));
         if (rows.equals(Optional.of(NO_ROWS))) {
             return;
         }
@@ -166,7 +161,7 @@ final class Losses {
                 (SELECT oid, page, md5(lo_get(oid, page * 1048576, 1048576)) AS hash
                 FROM (SELECT oid, lo_open(oid, 262144) AS file FROM pg_largeobject_metadata OFFSET 0) opened,
                     LATERAL (SELECT lo_lseek64(file, 0, 2) + lo_close(file) AS bytes OFFSET 0) measured, generate_series(0, bytes / 1048576) page)""";
-        Optional<String> objects = digest(source, "t.*", pages);
+        Optional<String> objects = watch.read(DIGEST.formatted("t.*", pages));
         if (!objects.equals(Optional.of(NO_ROWS))
                 && (objects.isEmpty() || !objects.equals(digest(target, "t.*", pages)))) {
             losses.add(new Loss(
@@ -185,16 +180,8 @@ final class Losses {
                         .toList());
     }
 
-    /** Empty if the rows can't be read: they aren't there, aren't populated, or are closed to this role. */
     private static Optional<String> digest(SqlSession session, String columns, String relation) throws SQLException {
-        try {
-            return session.peek(() -> Optional.of(session.firstText(DIGEST.formatted(columns, relation))));
-        } catch (SQLException e) {
-            if (PostgresErrors.state(e).matches("42...|3F000|55000")) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return SourceWatch.value(session, DIGEST.formatted(columns, relation));
     }
 
     private void add(TableName name, String problem, String fix) {

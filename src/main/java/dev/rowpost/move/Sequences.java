@@ -1,7 +1,6 @@
 package dev.rowpost.move;
 
 import dev.rowpost.api.TableName;
-import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
@@ -29,13 +28,14 @@ final class Sequences {
             SELECT n.nspname, c.relname, a.attname, d.deptype FROM pg_depend d JOIN pg_class c ON c.oid = d.refobjid
             JOIN pg_namespace n ON n.oid = c.relnamespace JOIN pg_attribute a ON (a.attrelid, a.attnum) = (c.oid, d.refobjsubid)
             WHERE d.classid = 'pg_class'::regclass AND d.refclassid = d.classid AND d.objid = ?::int8::oid AND d.deptype IN ('a', 'i')""";
-    private static final String OPTIONS = """
-            SELECT format('INCREMENT %s MINVALUE %s MAXVALUE %s %sCYCLE', seqincrement, seqmin, seqmax, CASE WHEN NOT seqcycle THEN 'NO ' END)
-            FROM pg_sequence WHERE seqrelid = ?::int8::oid""";
+    private static final String OWNED = """
+            SELECT nspname, relname FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+            WHERE c.oid = pg_get_serial_sequence(?, ?)::regclass""";
 
     private final Databases databases;
     private final List<String> moved = new ArrayList<>();
-    private final List<String> lacking = new ArrayList<>();
+    private final Map<TableName, TableName> copies = new LinkedHashMap<>();
+    private final Map<TableName, String> lacking = new LinkedHashMap<>();
 
     Sequences(Databases databases) {
         this.databases = databases;
@@ -55,13 +55,19 @@ final class Sequences {
         for (Databases.Relation sequence : databases.relations("S")) {
             Position wanted = position(databases.source(), sequence.sql());
             Optional<Owner> owner = ownerOf(sequence);
-            String copy = copyOf(sequence, owner);
-            if (copy.isEmpty()) {
-                planCreation(sequence, wanted, owner);
-            } else if (wanted.next()
-                                    .compareTo(
-                                            position(databases.target(), copy).next())
-                            * Long.signum(wanted.increment())
+            Optional<TableName> found = copyOf(sequence, owner);
+            if (found.isEmpty()) {
+                TableName name = newName(sequence, owner);
+                copies.put(sequence.name(), name);
+                lacking.put(
+                        sequence.name(),
+                        "SELECT setval(%s, %s, %s)"
+                                .formatted(Quote.literal(databases.printed(name)), wanted.last(), wanted.called()));
+                continue;
+            }
+            copies.put(sequence.name(), found.get());
+            String copy = databases.printed(found.get());
+            if (wanted.next().compareTo(position(databases.target(), copy).next()) * Long.signum(wanted.increment())
                     > 0) {
                 databases.target().rows("SELECT setval(?::regclass, ?, ?)", copy, wanted.last(), wanted.called());
                 moved.add(copy);
@@ -73,8 +79,13 @@ final class Sequences {
         return moved;
     }
 
-    /** The statements that create the sequences which the target lacks, each at the source's position. */
-    List<String> lacking() {
+    /** For each sequence, the name that it has in the target or will get there. */
+    Map<TableName, TableName> copies() {
+        return copies;
+    }
+
+    /** For each sequence that the target lacks, the statement that moves it once it is created. */
+    Map<TableName, String> lacking() {
         return lacking;
     }
 
@@ -88,62 +99,35 @@ final class Sequences {
     }
 
     /** The sequence of the copy's column, which may have another name, or else the one with the same name. */
-    private String copyOf(Databases.Relation sequence, Optional<Owner> owner) throws SQLException {
+    private Optional<TableName> copyOf(Databases.Relation sequence, Optional<Owner> owner) throws SQLException {
         if (owner.isPresent()) {
             TableName table = copyOf(owner.get().table());
             String column = owner.get().column();
             if (CatalogTable.find(databases.target(), table)
                     .flatMap(found -> found.column(column))
                     .isPresent()) {
-                String owned = databases
-                        .target()
-                        .rows("SELECT pg_get_serial_sequence(?, ?)", Quote.name(table), column)
-                        .get(0)
-                        .get(0);
+                List<List<String>> owned = databases.target().rows(OWNED, Quote.name(table), column);
                 if (!owned.isEmpty()) {
-                    return owned;
+                    return Optional.of(
+                            new TableName(owned.get(0).get(0), owned.get(0).get(1)));
                 }
             }
         }
-        return databases.targetHas(sequence.name()) ? sequence.sql() : "";
+        return databases.targetHas(sequence.name()) ? Optional.of(sequence.name()) : Optional.empty();
     }
 
     private TableName copyOf(TableName table) {
         return databases.copies().getOrDefault(table, table);
     }
 
-    private void planCreation(Databases.Relation sequence, Position position, Optional<Owner> owner)
-            throws SQLException {
-        String options = databases.source().rows(OPTIONS, sequence.oid()).get(0).get(0) + " START " + position.next();
-        String create = "CREATE SEQUENCE " + sequence.sql() + " " + options;
-        if (owner.isEmpty()) {
-            lacking.add(create);
-            return;
-        }
-        TableName copy = copyOf(owner.get().table());
-        if (!databases.targetHas(copy)) {
-            return;
-        }
-        String column = Quote.name(owner.get().column());
-        if (owner.get().isIdentity()) {
-            lacking.add("ALTER TABLE %1$s ALTER %2$s SET NOT NULL, ALTER %2$s ADD GENERATED %3$s AS IDENTITY (%4$s)"
-                    .formatted(
-                            Quote.name(copy),
-                            column,
-                            isGeneratedAlways(owner.get()) ? "ALWAYS" : "BY DEFAULT",
-                            options));
-        } else if (copy.schema().equals(sequence.name().schema())) {
-            lacking.add(create + " OWNED BY " + Quote.name(copy) + "." + column);
-        } else {
-            // Only a table of its own schema can own a sequence.
-            lacking.add(create);
-        }
-    }
-
-    private boolean isGeneratedAlways(Owner owner) throws SQLException {
-        CatalogTable table =
-                CatalogTable.find(databases.source(), owner.table()).orElseThrow();
-        return table.column(owner.column()).orElseThrow().fill() == CatalogColumn.Fill.IDENTITY;
+    /** An identity column's sequence must be in its table's schema. */
+    private TableName newName(Databases.Relation sequence, Optional<Owner> owner) {
+        return owner.filter(
+                        column -> column.isIdentity() && !copyOf(column.table()).equals(column.table()))
+                .map(column -> new TableName(
+                        copyOf(column.table()).schema(),
+                        copyOf(column.table()).table() + "_" + column.column() + "_seq"))
+                .orElse(sequence.name());
     }
 
     private static Position position(SqlSession session, String sequence) throws SQLException {

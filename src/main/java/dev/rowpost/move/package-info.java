@@ -2,8 +2,13 @@
  * The two commands that end the move of a database.
  *
  * <p>{@code Cutover} compares what no queue carries: {@code Losses} finds the data that the target lacks,
- * {@code Sequences} moves its sequences on, and {@code Definitions} lists the DDL that it lacks. They work on the
- * catalogs of both databases. {@code Uninstall} removes Rowpost from the source. {@code OwnObjects} tells both commands
+ * {@code Sequences} moves its sequences on, and {@code SourceWatch} shows whether such data changed meanwhile.
+ *
+ * <p>A {@code Schema} is a set of {@code Fact}s and {@code Privilege}s. {@code CatalogRows} finds the objects in every
+ * system catalog, so a kind that Rowpost doesn't know is still compared. {@code facts.sql} gives the usual kinds their
+ * statements. {@code Definitions} compares two schemas, and {@code Plan} orders the statements.
+ *
+ * <p>{@code Uninstall} removes Rowpost from the source. {@code OwnObjects} tells both commands
  * what in schema {@code rowpost} is Rowpost's, so a new table, view or public function must be named there.
  */
 @NullMarked

@@ -3,7 +3,9 @@ package dev.rowpost.postgres;
 import dev.rowpost.api.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Compares the partitions of a table in two databases, by their bounds. */
 public final class Partitions {
@@ -17,6 +19,7 @@ public final class Partitions {
     private final SqlSession source;
     private final SqlSession target;
     private final List<String> statements = new ArrayList<>();
+    private final Map<TableName, TableName> names = new LinkedHashMap<>();
 
     private Partitions(SqlSession source, SqlSession target) {
         this.source = source;
@@ -31,6 +34,16 @@ public final class Partitions {
                 new Partition(original.oid(), original.name(), "", original.partitionKey()),
                 new Partition(copy.oid(), copy.name(), "", copy.partitionKey()));
         return partitions.statements;
+    }
+
+    /** For each partition, at any level, the name that it has in the copy or would get there. */
+    public static Map<TableName, TableName> names(
+            SqlSession source, CatalogTable original, SqlSession target, CatalogTable copy) throws SQLException {
+        Partitions partitions = new Partitions(source, target);
+        partitions.compare(
+                new Partition(original.oid(), original.name(), "", original.partitionKey()),
+                new Partition(copy.oid(), copy.name(), "", original.partitionKey()));
+        return partitions.names;
     }
 
     private void compare(Partition original, Partition copy) throws SQLException {
@@ -53,6 +66,7 @@ public final class Partitions {
                                 child.bound(),
                                 child.key().isEmpty() ? "" : " PARTITION BY " + child.key()));
             }
+            names.put(child.name(), there.name());
             compare(child, there);
         }
     }

@@ -10,6 +10,9 @@ import java.util.Map;
 
 /** A copy in another PostgreSQL database, whose schema can be compared with the source's. */
 public interface DatabaseCopy {
+    /** The comment of a table whose column types Rowpost may change. Types that a person chose are left alone. */
+    String CREATED_BY_ROWPOST = "A copy made by Rowpost.";
+
     /**
      * Something in the target that keeps a copy from being exact. It holds no row data.
      *

@@ -1,5 +1,7 @@
 package dev.rowpost.sink.postgres;
 
+import static dev.rowpost.sink.DatabaseCopy.CREATED_BY_ROWPOST;
+
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
@@ -17,9 +19,6 @@ import java.util.Set;
 
 /** Plans the DDL that makes a copy follow its source. It never drops a table or a column. */
 final class SchemaPlanner {
-    /** Marks a table whose column types Rowpost may change. Types that a person chose are left alone. */
-    private static final String CREATED_BY_ROWPOST = "A copy made by Rowpost.";
-
     private final SqlSession session;
     private final Map<String, Boolean> usable = new HashMap<>();
 
