@@ -180,6 +180,9 @@ final class ClaimProcessor {
         // Mark and commit
         claim.mark(marks, context);
         claim.commit();
+        if (claim.isAnotherRequested() && marks.size() == 0) {
+            return Result.TRY_AGAIN;
+        }
 
         recordJoint(joint, parts, marks.processed());
         if (health.outage() == null && !joint) {
@@ -187,7 +190,7 @@ final class ClaimProcessor {
         }
         showOutage(health, context);
         if (marks.size() == 0) {
-            return claim.isAnotherRequested() ? Result.TRY_AGAIN : Result.NOTHING;
+            return Result.NOTHING;
         }
         flow.lostClaims().recordSuccess(lanes);
         report(marks, deadline.elapsed());
