@@ -3,7 +3,7 @@
 UPDATE rowpost._installation SET version = 3, oldest_worker = 3;
 
 -- Functions of earlier versions that were removed, or now have other parameters or results. A new installation has none of them.
-DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._unsealed_segments;
+DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments;
 DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql;
 DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view;
 
@@ -43,3 +43,6 @@ CREATE UNLOGGED TABLE rowpost._active_producer (
     id            uuid PRIMARY KEY REFERENCES rowpost._producer ON DELETE CASCADE,
     registered_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- The live events that were in a slow request when the replay began. The replay waits for their answers, and then has them too.
+ALTER TABLE rowpost._replay ADD COLUMN open_requests bigint[];

@@ -19,7 +19,7 @@ BEGIN
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_begin_joint_claim,_release_held,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
-            _unpark_answered,_backfill_step,_segments_to_claim,_replay_step,_note_abandoned,_is_portable,_from_utf8,
+            _unpark_answered,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
             _backfilling_queues,_unbuilt_queues,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,

@@ -25,9 +25,11 @@ BEGIN
         )
         SELECT ARRAY(TABLE pending UNION ALL TABLE parked)
         $sql$, q.id) INTO hashes USING last_events;
+    -- A key with a newer event in a slow request ends at that one.
     EXECUTE _copy_for_replay_sql(q, format($sql$
         FROM _history_%1$s h WHERE id IN (SELECT unnest($1)) AND outcome = 'p'
             AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.key_hash = h.key_hash AND p.id > h.id AND status = 'retrying' AND p.last_error IS NULL)
         $sql$, q.id)) USING last_events;
     GET DIAGNOSTICS copied = ROW_COUNT;
     INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;

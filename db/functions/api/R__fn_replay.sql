@@ -63,6 +63,7 @@ DECLARE
     copying text;
     copied bigint;
     meanwhile bigint;
+    open_requests bigint[];
 BEGIN
     PERFORM _require_read_committed('a replay', 'to see what another replay has queued');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
@@ -76,8 +77,13 @@ BEGIN
         EXECUTE copying USING since, until, source, ids;
         GET DIAGNOSTICS meanwhile = ROW_COUNT;
         copied := copied + meanwhile;
+        -- A retrying event with no error is in a slow request.
+        EXECUTE format($sql$
+            SELECT array_agg(id) FROM _parked_%1$s p WHERE status = 'retrying' AND last_error IS NULL
+                AND key_hash IN (SELECT key_hash FROM _parked_%1$s WHERE status = 'waiting')
+            $sql$, q.id) INTO open_requests;
     END IF;
-    INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
+    INSERT INTO _replay (queue_id, open_requests) SELECT q.id, open_requests WHERE copied > 0;
     RETURN copied;
 END $$;
 

@@ -17,6 +17,8 @@ BEGIN
     END IF;
     IF NOT pg_try_advisory_xact_lock('_replay_step'::regproc::oid::bigint << 31 | q.id) THEN
         RETURN false;
+    ELSIF NOT _add_answered_requests(q) THEN
+        RETURN false;
     END IF;
     SELECT max(fed_at) INTO last_step FROM _replay WHERE queue_id = q.id;
     EXECUTE format($sql$
@@ -47,6 +49,27 @@ BEGIN
     $sql$, q.id);
     GET DIAGNOSTICS ended = ROW_COUNT;
     RETURN ended > 0;
+END $$;
+
+-- Adds the events of a replay's open requests to it, once they are delivered. Returns false while one is still open.
+CREATE OR REPLACE FUNCTION rowpost._add_answered_requests(q rowpost._queue) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    ids constant bigint[] := ARRAY(SELECT unnest(open_requests) FROM _replay WHERE queue_id = q.id);
+    is_open boolean;
+BEGIN
+    IF ids = '{}' THEN
+        RETURN true;
+    END IF;
+    EXECUTE format($sql$
+        SELECT EXISTS (SELECT FROM _parked_%1$s WHERE id = ANY ($1) AND status = 'retrying' AND last_error IS NULL)
+            OR EXISTS (SELECT FROM generate_series(0, %2$s - 1) l JOIN _pending_%1$s ON lane = l AND id = ANY ($1))
+        $sql$, q.id, q.lanes) INTO is_open USING ids;
+    IF NOT is_open THEN
+        EXECUTE _copy_for_replay_sql(q, format('FROM _history_%s WHERE id = ANY ($1) AND outcome = ''p''', q.id)) USING ids;
+        UPDATE _replay SET open_requests = NULL WHERE queue_id = q.id AND open_requests <@ ids;
+    END IF;
+    RETURN NOT is_open;
 END $$;
 
 -- For rowpost replay: how many replayed events are still pending, and how many are parked after a failure or behind one.

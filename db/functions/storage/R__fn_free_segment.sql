@@ -15,7 +15,7 @@ BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
         WHERE NOT is_current AND (bytes > 0 AND NOT is_sealed OR _dump_sessions() = 0 AND (
-            is_sealed OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _segments_to_claim(q.id) = '{}'))
+            is_sealed OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}'))
         ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.

@@ -23,7 +23,7 @@ BEGIN
 END $$;
 
 -- For workers: the tables that can contain a queue's pending events. The array is empty if no segment is sealed.
-CREATE OR REPLACE FUNCTION rowpost._segments_to_claim(queue_id integer) RETURNS text[]
+CREATE OR REPLACE FUNCTION rowpost._unsealed_segments(queue_id integer) RETURNS text[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan
 SET quote_all_identifiers = off AS $$
 DECLARE

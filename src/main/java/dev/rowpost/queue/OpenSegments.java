@@ -55,7 +55,7 @@ record OpenSegments(QueueTables queue, List<String> names) {
 
     /** The names as a statement finds them, to compare with {@link #names()}. */
     static Field<String[]> current(QueueTables queue) {
-        return Sql.call("_segments_to_claim", CLOB.array(), inline(queue.id()));
+        return Sql.call("_unsealed_segments", CLOB.array(), inline(queue.id()));
     }
 
     /** The pending events of all open segments. */

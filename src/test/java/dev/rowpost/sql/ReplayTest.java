@@ -4,15 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.testing.EventSchema;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
+import dev.rowpost.worker.SteppedWorker;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -49,6 +56,39 @@ class ReplayTest {
         assertThat(db.number(ALL))
                 .as("each once, though history has two of them twice")
                 .isEqualTo(3);
+    }
+
+    @Test
+    void anEventWhoseRequestIsOpenAtTheCallIsReplayedToo() {
+        CompletableFuture<Optional<Outcome>> slow = new CompletableFuture<>();
+        List<String> received = new ArrayList<>();
+        SteppedWorker worker = Workers.open(db, "q", new Sink() {
+            @Override
+            public Kind kind() {
+                return Kind.STREAM;
+            }
+
+            @Override
+            public void deliver(Batch batch) {
+                String value = batch.events().get(0).after().get("v");
+                received.add(value);
+                if (value.equals("new")) {
+                    ((SourceBatch) batch).answerLater(0, () -> slow, Duration.ofHours(1));
+                } else {
+                    batch.answer(0, Outcome.DELIVERED);
+                }
+            }
+        });
+        db.run("INSERT INTO t VALUES (1, 'old'); UPDATE t SET v = 'new'");
+        worker.pass();
+        assertThat(db.text("SELECT retrying FROM rowpost.queues")).isEqualTo("1");
+
+        db.run(ALL);
+        worker.pass();
+        slow.complete(Optional.of(Outcome.DELIVERED));
+        worker.drain();
+
+        assertThat(received).containsExactly("old", "new", "old", "new");
     }
 
     @Test
