@@ -64,7 +64,7 @@ class SearchCopyTest {
         worker.drain();
         source.run("""
                 ALTER TABLE t DISABLE TRIGGER USER; DELETE FROM t WHERE v = 1; UPDATE t SET v = 0 WHERE v = 2;
-                ALTER TABLE t ENABLE TRIGGER USER""");
+                ALTER TABLE t ENABLE TRIGGER USER; SELECT rowpost.capture('q', 't')""");
         Result result = verify(Mode.REPAIR);
         assertThat(result.found().differences()).isEqualTo(2);
         assertThat(result.left().copyRows()).isEqualTo(2);
