@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import javassist.ClassPool;
 import javassist.CtClass;
 import javassist.CtNewMethod;
@@ -25,6 +27,11 @@ import org.junit.jupiter.api.Timeout;
  * must find in the released jar, so that it can't pass by reading nothing.
  */
 class PublicSurfaceIT {
+    /** The default of {@code always}. CHANGELOG.md has the upgrade step. */
+    private static final Predicate<String> CHANGED_DEFAULT = Pattern.compile(
+                    "function capture\\(.*\\) defaults argument 7 to false")
+            .asMatchPredicate();
+
     @AutoClose
     private final Scratch scratch = new Scratch();
 
@@ -57,10 +64,9 @@ class PublicSurfaceIT {
     }
 
     @Test
-    void sqlIsKeptByAnUpgradeAndByANewInstallation() throws IOException {
-        SqlSurface surface = new SqlSurface(released);
+    void sqlIsKeptByAnUpgradeAndByANewInstallation() {
         TestDatabase database = install(released);
-        Set<String> before = surface.read(database);
+        Set<String> before = SqlSurface.read(database);
         current.succeed("migrate", "--url", database.url());
 
         assertThat(before)
@@ -68,22 +74,25 @@ class PublicSurfaceIT {
                         "function requeue(queue text, ids bigint[]) returns bigint",
                         "function create_queue(queue text) defaults argument 2 to 16",
                         "view events has column 3: status text",
-                        "worker may call _was_abandoned(locker xid)",
-                        "worker may UPDATE _lane_1.crashes integer");
-        assertThat(lost(before, surface.read(database))).as("after an upgrade").isEmpty();
-        assertThat(lost(before, surface.read(install(current))))
+                        "operator may call requeue(queue text)",
+                        "operator may UPDATE events.status text");
+        assertThat(lost(before, SqlSurface.read(database)))
+                .as("after an upgrade")
+                .isNotEmpty()
+                .allMatch(CHANGED_DEFAULT);
+        assertThat(lost(before, SqlSurface.read(install(current))))
                 .as("in a new installation")
-                .isEmpty();
+                .isNotEmpty()
+                .allMatch(CHANGED_DEFAULT);
     }
 
     @Test
-    void theSqlCheckPassesAdditionsButNoOtherChange() throws IOException {
-        SqlSurface surface = new SqlSurface(released);
+    void theSqlCheckPassesAdditionsButNoOtherChange() {
         TestDatabase database = install(released);
         String create = "CREATE FUNCTION rowpost.%s LANGUAGE sql AS 'SELECT NULL::int';";
         String replace = "DROP FUNCTION rowpost.f;" + create;
         database.run(create.formatted("f(a int, b int = 1) RETURNS int"));
-        Set<String> before = surface.read(database);
+        Set<String> before = SqlSurface.read(database);
 
         Map<String, Boolean> isCompatible = Map.of(
                 replace.formatted("f(a int, b int = 1, c int = 2) RETURNS int"),
@@ -103,12 +112,13 @@ class PublicSurfaceIT {
                 "ALTER VIEW rowpost.queues RENAME held TO blocked",
                 false,
                 "ALTER FUNCTION rowpost._was_abandoned RENAME TO _was_aborted",
-                false,
-                "ALTER TABLE rowpost._lane_1 DROP crashes",
+                true,
+                "REVOKE UPDATE ON rowpost.events FROM "
+                        + database.text("SELECT role FROM rowpost._grant WHERE access = 'operator'"),
                 false);
         isCompatible.forEach((change, compatible) -> {
             database.run("BEGIN").run(change);
-            assertThat(lost(before, surface.read(database)).isEmpty())
+            assertThat(lost(before, SqlSurface.read(database)).isEmpty())
                     .as(change)
                     .isEqualTo(compatible);
             database.run("ROLLBACK");

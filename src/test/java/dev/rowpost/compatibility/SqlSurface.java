@@ -1,13 +1,8 @@
 package dev.rowpost.compatibility;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import dev.rowpost.testing.TestDatabase;
-import java.io.IOException;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 
 /**
  * Reads from the catalog what callers of schema {@code rowpost} rely on, as one line for each fact. A compatible change,
@@ -25,7 +20,7 @@ final class SqlSurface {
                     SELECT array_agg(type ORDER BY n) AS types,
                         string_agg(concat_ws(' ', p.proargnames[n], type::regtype), ', ' ORDER BY n) AS arguments
                     FROM unnest(p.proargtypes) WITH ORDINALITY t (type, n) WHERE n <= given) a
-                WHERE p.pronamespace = 'rowpost'::regnamespace AND (p.proname !~ '^_' OR p.proname = ANY (?))
+                WHERE p.pronamespace = 'rowpost'::regnamespace AND p.proname !~ '^_'
             )
             SELECT format('function %s returns %s', call, pg_get_function_result(oid)) FROM calls WHERE candidates = 1
             UNION ALL
@@ -40,29 +35,19 @@ final class SqlSurface {
             WITH columns AS (
                 SELECT c.oid, relname, attnum, attname, format_type(atttypid, atttypmod) AS type
                 FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
-                WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'p', 'v')
+                WHERE relnamespace = 'rowpost'::regnamespace AND relkind = 'v' AND relname !~ '^_'
             )
             SELECT format('view %s has column %s: %s %s', relname, attnum, attname, type)
-            FROM columns WHERE relname !~ '^(_|flyway)'
+            FROM columns
             UNION ALL
             SELECT format('%s may %s %s.%s %s', access, privilege, relname, attname, type)
             FROM columns, rowpost._grant, unnest('{SELECT,INSERT,UPDATE}'::text[]) privilege
             WHERE has_column_privilege(role, oid, attnum, privilege)""";
 
-    private final String[] privateNames;
+    private SqlSurface() {}
 
-    /** Private functions count too if the released jar's classes name them, because its workers go on calling them. */
-    SqlSurface(RowpostJar released) throws IOException {
-        Pattern name = Pattern.compile("(?<![a-z])_[a-z][a-z0-9_]*");
-        privateNames = JavaApi.entries(released.path(), "dev/rowpost/.*\\.class").values().stream()
-                .flatMap(bytes -> name.matcher(new String(bytes, ISO_8859_1)).results())
-                .map(MatchResult::group)
-                .distinct()
-                .toArray(String[]::new);
-    }
-
-    Set<String> read(TestDatabase database) {
-        Set<String> facts = new TreeSet<>(database.lines(CALLS, (Object) privateNames));
+    static Set<String> read(TestDatabase database) {
+        Set<String> facts = new TreeSet<>(database.lines(CALLS));
         facts.addAll(database.lines(COLUMNS));
         return facts;
     }

@@ -1,6 +1,6 @@
 /**
  * Checks this build against the last release, whose jar is built from git history. {@code PublicSurfaceIT} compares
- * what the two jars offer to users, and {@code RollingUpgradeIT} upgrades a database while the released worker runs.
+ * what the two jars offer to users, and {@code UpgradeIT} upgrades a database that the released jar has filled.
  * Both use Rowpost only through its jars and SQL.
  */
 @NullMarked

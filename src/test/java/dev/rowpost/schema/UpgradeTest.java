@@ -156,33 +156,19 @@ class UpgradeTest {
     }
 
     /** A function that a migration forgets to drop would stay, and could make a call of its successor ambiguous. */
-    @Test
-    void anUpgradeLeavesTheFunctionsOfANewInstallation() throws IOException {
+    @ParameterizedTest
+    @MethodSource("versions")
+    void anUpgradeLeavesTheFunctionsOfANewInstallation(int version) throws IOException {
         String functions = """
         SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid) FROM pg_proc
         WHERE pronamespace = 'rowpost'::regnamespace AND proname !~ '_[0-9]+$'""";
-        restore(1);
+        restore(version);
 
         Migrator.migrate(db.dataSource());
 
         assertThat(db.lines(functions))
                 .containsExactlyInAnyOrderElementsOf(
                         db.closeLater(TestDatabase.migrated()).lines(functions));
-    }
-
-    /** A claim keeps such locks for as long as its sink takes, and busy workers' claims overlap without a gap. */
-    @Test
-    void anUpgradeWaitsForNoTransactionThatReadsTablesOrDeliversEvents() throws IOException {
-        restore(1);
-        Session claim = db.session().run("BEGIN");
-        db.lines("""
-                SELECT format('LOCK rowpost.%I IN %s MODE', tablename,
-                    CASE WHEN tablename ~ '^_(lane|pending|parked|history)_' THEN 'ROW EXCLUSIVE' ELSE 'ROW SHARE' END)
-                FROM pg_tables WHERE schemaname = 'rowpost'""").forEach(claim::run);
-
-        Migrator.Result result = new Migrator(db.dataSource(), Release.CURRENT, Duration.ZERO).upgrade();
-
-        assertThat(result.after()).isEqualTo(SchemaVersion.CURRENT);
     }
 
     @Test

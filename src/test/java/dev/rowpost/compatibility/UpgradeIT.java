@@ -32,14 +32,13 @@ import tools.jackson.databind.json.JsonMapper;
 /**
  * The released jar fills a database with every kind of stored state, and this build upgrades it under writes.
  *
- * <p>Three stream queues and three copy queues get the same state. The {@code _both} queues are delivered throughout:
- * by a released worker, which a new one joins after the upgrade. The other queues have no worker until then, so their
- * state is still there for the released jar ({@code _old}) or this build ({@code _new}) to pick up. Every worker has
- * only the {@code worker} access level, granted before the upgrade.
+ * <p>Two stream queues and two copy queues get the same state. A released worker delivers the {@code _busy} queues, and
+ * is left running during the upgrade. The other queues have no worker until then, so their state is still there for this
+ * build to pick up. Every worker has only the {@code worker} access level, granted before the upgrade.
  */
-class RollingUpgradeIT {
-    private static final List<String> STREAMS = List.of("stream_old", "stream_new", "stream_both");
-    private static final List<String> COPIES = List.of("copy_old", "copy_new", "copy_both");
+class UpgradeIT {
+    private static final List<String> STREAMS = List.of("stream_idle", "stream_busy");
+    private static final List<String> COPIES = List.of("copy_idle", "copy_busy");
     private static final List<String> QUEUES =
             Stream.concat(STREAMS.stream(), COPIES.stream()).toList();
     private static final int SHARED_KEYS = 20;
@@ -60,11 +59,11 @@ class RollingUpgradeIT {
     private final String emitterRole = TestServer.get().createRole("emitter");
     private final List<Run> workers = new ArrayList<>();
 
-    RollingUpgradeIT() throws IOException {}
+    UpgradeIT() throws IOException {}
 
     @Test
     @Timeout(600)
-    void everythingArrivesInOrderWhileOldAndNewWorkersShareTheUpgradedSchema() throws IOException {
+    void theOldWorkerStopsAndTheNewOneDeliversEverythingInOrder() throws IOException {
         RowpostJar released = RowpostJar.released(scratch);
         RowpostJar current = RowpostJar.current(scratch);
         released.succeed("migrate", "--url", source.url());
@@ -76,13 +75,15 @@ class RollingUpgradeIT {
         requireEveryKindOfState();
 
         Writers writers = scratch.closeLater(new Writers(source, SHARED_KEYS));
-        startWorker(released, "old", List.of("stream_both", "copy_both"));
+        startWorker(released, "old", List.of("stream_busy", "copy_busy"));
         awaitDeliveriesBy("old");
         upgrade(current);
-        startWorker(current, "new", List.of("stream_both", "copy_both", "stream_new", "copy_new", "paused"));
-        startWorker(released, "restarted", List.of("stream_old", "copy_old"));
+        assertTheOldWorkerStopsAndMarksNothing();
+        startWorker(
+                current,
+                "new",
+                Stream.concat(QUEUES.stream(), Stream.of("paused")).toList());
         awaitDeliveriesBy("new");
-        awaitDeliveriesBy("old");
         until(
                 "the stored backfills are done",
                 () -> count("backfills WHERE state = 'running' AND queue <> 'paused'") == 0);
@@ -209,7 +210,7 @@ class RollingUpgradeIT {
                 .isPositive());
         assertThat(count("_backfill WHERE state = 'running' AND rows_sent > 0 AND NOT walked"))
                 .isEqualTo(QUEUES.size());
-        assertThat(count("_queue WHERE rowpost._open_segments(id) <> '{}'")).isPositive();
+        assertThat(count("_queue WHERE rowpost._unsealed_segments(id) <> '{}'")).isPositive();
         assertThat(count("_suspicion")).isPositive();
     }
 
@@ -222,7 +223,7 @@ class RollingUpgradeIT {
                 "backfills", "* FROM rowpost.backfills WHERE",
                 "captures", "* FROM rowpost.captures WHERE",
                 "queues", "queue, paused, lanes, retrying, held, failed, keep_processed FROM rowpost.queues WHERE");
-        String rows = "SELECT to_jsonb(v) AS shown FROM (SELECT %s queue NOT LIKE '%%both') v";
+        String rows = "SELECT to_jsonb(v) AS shown FROM (SELECT %s queue NOT LIKE '%%busy') v";
         views.forEach((name, view) -> source.run("CREATE TABLE " + name + "_before AS " + rows.formatted(view)));
         long writes = source.number("SELECT count(*) FROM ledger");
 
@@ -240,6 +241,18 @@ class RollingUpgradeIT {
         source.run("UPDATE items SET version = version + 1 WHERE id <= 0");
         source.superuser()
                 .run("SET session_replication_role = replica; INSERT INTO \"Stock\" VALUES ('south', 2, 7, 'x')");
+    }
+
+    private void assertTheOldWorkerStopsAndMarksNothing() {
+        String marked = "events WHERE status <> 'pending'";
+        long before = count(marked);
+        Run old = workers.remove(0);
+
+        assertThat(old.awaitExit()).isEqualTo(2);
+        assertThat(old.output()).contains("no longer serves this release", "upgrade Rowpost");
+        assertThat(count(marked)).isEqualTo(before);
+        assertThat(count("events WHERE status = 'pending' AND queue = 'stream_busy'"))
+                .isPositive();
     }
 
     private void assertStreamIsCompleteAndInOrder(String queue) {
@@ -323,16 +336,16 @@ class RollingUpgradeIT {
                 emitter.run("SELECT rowpost.emit(?, 'step', 'key', jsonb_build_object('when', ?))", queue, when));
     }
 
-    /** Waits until this worker has delivered further events of both shared queues. */
+    /** Waits until this worker has delivered further events of both busy queues. */
     private void awaitDeliveriesBy(String worker) {
-        LongSupplier requests = () -> webhook.accepted("stream_both").stream()
+        LongSupplier requests = () -> webhook.accepted("stream_busy").stream()
                 .filter(request -> request.worker().equals(worker))
                 .count();
         long requestsBefore = requests.getAsLong();
-        long writesBefore = copy.writesBy(worker, "copy_both");
+        long writesBefore = copy.writesBy(worker, "copy_busy");
         until(
                 "the " + worker + " worker delivers to both sinks",
-                () -> requests.getAsLong() > requestsBefore && copy.writesBy(worker, "copy_both") > writesBefore);
+                () -> requests.getAsLong() > requestsBefore && copy.writesBy(worker, "copy_busy") > writesBefore);
     }
 
     private long count(String rows) {
