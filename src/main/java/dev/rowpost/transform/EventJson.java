@@ -1,9 +1,9 @@
 package dev.rowpost.transform;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.transform.jq.JsonValues;
-import dev.rowpost.transform.jq.Value;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,7 +27,7 @@ final class EventJson extends ByteArrayOutputStream {
         return json;
     }
 
-    Value parse() {
+    JsonNode parse() {
         return JsonValues.read(buf, count);
     }
 

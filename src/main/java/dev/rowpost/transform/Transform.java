@@ -1,20 +1,18 @@
 package dev.rowpost.transform;
 
-import static dev.rowpost.transform.jq.Value.Null.NULL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
-import dev.rowpost.transform.jq.Arr;
 import dev.rowpost.transform.jq.JsonValues;
-import dev.rowpost.transform.jq.Obj;
 import dev.rowpost.transform.jq.Query;
-import dev.rowpost.transform.jq.Value;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -58,7 +56,7 @@ public final class Transform {
         EventJson json = EventJson.of(event);
         Input input = new Input(json.parse(), json.size());
         if (queries.containsKey("when")
-                && run("when", input).filter(Value::isTrue).isEmpty()) {
+                && run("when", input).filter(Transform::isTrue).isEmpty()) {
             return Optional.empty();
         }
         return Optional.of(new TransformedEvent(
@@ -69,9 +67,9 @@ public final class Transform {
                 Objects.requireNonNullElse(part("headers", input, Transform::headers), Map.of())));
     }
 
-    private record Input(Value json, int bytes) {}
+    private record Input(JsonNode json, int bytes) {}
 
-    private Optional<Value> run(String part, Input input) {
+    private Optional<JsonNode> run(String part, Input input) {
         try {
             return Objects.requireNonNull(queries.get(part)).apply(input.json(), input.bytes());
         } catch (EventRejectedException e) {
@@ -80,11 +78,11 @@ public final class Transform {
     }
 
     /** Null if the transform has no such part. */
-    private <T> @Nullable T part(String part, Input input, Function<Value, T> convert) {
+    private <T> @Nullable T part(String part, Input input, Function<JsonNode, T> convert) {
         if (!queries.containsKey(part)) {
             return null;
         }
-        Value value =
+        JsonNode value =
                 run(part, input).orElseThrow(() -> failure(part, "it gives no value; to skip an event, use when"));
         try {
             return convert.apply(value);
@@ -97,33 +95,36 @@ public final class Transform {
         return new EventRejectedException("transform." + part + " failed: " + reason);
     }
 
-    private static String route(Value value) {
-        boolean hasText = !(value == NULL || value instanceof Arr || value instanceof Obj);
-        String route = hasText ? JsonValues.text(value) : "";
+    private static boolean isTrue(JsonNode value) {
+        return value.isBoolean() ? value.booleanValue() : !value.isNull();
+    }
+
+    private static String route(JsonNode value) {
+        String route = value.isNull() || value.isContainerNode() ? "" : JsonValues.text(value);
         if (route.isEmpty() || route.length() > MAX_ROUTE) {
-            throw new EventRejectedException("a route must be a string or a number of 1 to " + MAX_ROUTE
-                    + " characters, and this is " + (hasText ? route.length() + " characters long" : value.type()));
+            throw new EventRejectedException(
+                    "a route must be a string or a number of 1 to " + MAX_ROUTE + " characters, and this is "
+                            + (value.isValueNode() && !value.isNull()
+                                    ? route.length() + " characters long"
+                                    : value.getNodeType().toString().toLowerCase(Locale.ROOT)));
         }
         return route;
     }
 
-    private static String key(Value value) {
-        if (value == NULL) {
+    private static String key(JsonNode value) {
+        if (value.isNull()) {
             throw new EventRejectedException("it gives null; add a fallback, such as // .key");
         }
         return JsonValues.text(value);
     }
 
-    private static Map<String, String> headers(Value result) {
-        if (result == NULL) {
-            return Map.of();
-        }
-        if (!(result instanceof Obj object)) {
+    private static Map<String, String> headers(JsonNode object) {
+        if (!object.isObject() && !object.isNull()) {
             throw new EventRejectedException("it must give an object, such as {\"x-tenant\": .after.tenant}");
         }
         Map<String, String> headers = new LinkedHashMap<>();
         int size = 0;
-        for (Map.Entry<String, Value> member : object.members().entrySet()) {
+        for (Map.Entry<String, JsonNode> member : object.properties()) {
             String name = member.getKey();
             String value = JsonValues.text(member.getValue());
             size += name.length() + value.length();
@@ -135,7 +136,7 @@ public final class Transform {
             } else if (CONTROL.matcher(value).find()) {
                 throw new EventRejectedException(
                         "header " + name + " has a line break or another control character; encode it with @uri");
-            } else if (member.getValue() != NULL) {
+            } else if (!member.getValue().isNull()) {
                 headers.put(name, value);
             }
         }

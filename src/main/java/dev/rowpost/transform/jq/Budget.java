@@ -1,8 +1,10 @@
 package dev.rowpost.transform.jq;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.management.ThreadMXBean;
 import dev.rowpost.api.EventRejectedException;
 import java.lang.management.ManagementFactory;
+import java.util.IdentityHashMap;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -11,22 +13,23 @@ import org.jspecify.annotations.Nullable;
  * doesn't catch. Time is the thread's processor time, so a busy machine fails no event.
  */
 final class Budget implements AutoCloseable {
-    /** Most expressions end before this many steps, and so never pay for a measurement. */
-    private static final int UNMEASURED_STEPS = 64;
+    /** Most expressions end before they have made this many values, and so never pay for a measurement. */
+    private static final int UNMEASURED_VALUES = 64;
 
-    private static final int STEPS_BETWEEN_MEASUREMENTS = 8;
+    private static final int VALUES_BETWEEN_MEASUREMENTS = 8;
     private static final long MEMORY = 64 << 20;
     private static final int MEMORY_PER_INPUT_BYTE = 200;
     private static final long NANOS = 1_000_000_000;
     private static final int NANOS_PER_INPUT_BYTE = 1000;
+    private static final int LEAST_SIZE_TO_REMEMBER = 200;
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final ThreadLocal<@Nullable Budget> CURRENT = new ThreadLocal<>();
 
     private final long inputBytes;
-    private long steps;
+    private @Nullable IdentityHashMap<JsonNode, Long> sizes;
+    private long values;
     private long allocatedBefore;
-    private long processorBefore;
-    private long clockBefore;
+    private long nanosBefore;
 
     private Budget(long inputBytes) {
         this.inputBytes = inputBytes;
@@ -43,29 +46,39 @@ final class Budget implements AutoCloseable {
         return Objects.requireNonNull(CURRENT.get());
     }
 
-    /**
-     * Refuses a value of about this many characters. Values share their parts, so one that takes little memory can take
-     * for ever to print or compare. An event is read before any budget starts, and has a limit of its own.
-     */
-    static void requireSize(long size) {
-        if (size > JsonValues.MAX_RESULT) {
-            Budget budget = CURRENT.get();
-            if (budget != null && size > JsonValues.MAX_RESULT + budget.inputBytes) {
-                throw new EventRejectedException(
-                        "it makes a value over the limit of " + JsonValues.MAX_RESULT + " characters");
-            }
+    /** Counts a value that some part of the expression has made. */
+    void charge(JsonNode value) {
+        IdentityHashMap<JsonNode, Long> known = sizes;
+        if (value.isTextual()) {
+            requireSize(value.textValue().length());
+        } else if (known != null) {
+            size(value, known);
+        }
+        step();
+    }
+
+    /** Counts one round of a function's own loop. */
+    void step() {
+        if (++values == UNMEASURED_VALUES) {
+            sizes = new IdentityHashMap<>();
+            allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
+            nanosBefore = THREADS.getCurrentThreadCpuTime();
+        } else if (values > UNMEASURED_VALUES && values % VALUES_BETWEEN_MEASUREMENTS == 0) {
+            measure();
         }
     }
 
-    /** Counts a call, an operator or one round of a loop. The work between two steps is linear in a value's size. */
-    void step() {
-        if (++steps == UNMEASURED_STEPS) {
-            allocatedBefore = THREADS.getCurrentThreadAllocatedBytes();
-            processorBefore = THREADS.getCurrentThreadCpuTime();
-            clockBefore = System.nanoTime();
-        } else if (steps > UNMEASURED_STEPS && steps % STEPS_BETWEEN_MEASUREMENTS == 0) {
-            measure();
+    /** Refuses a value of about this many characters. */
+    void requireSize(double size) {
+        if (size > JsonValues.MAX_RESULT + inputBytes) {
+            throw new EventRejectedException(
+                    "it makes a value over the limit of " + JsonValues.MAX_RESULT + " characters");
         }
+    }
+
+    /** Refuses to fill an array up to this index, which would take a single step. */
+    void requireIndex(JsonNode index) {
+        requireSize(index.isNumber() ? index.doubleValue() * "null,".length() : 0);
     }
 
     long maxNanos() {
@@ -83,11 +96,29 @@ final class Budget implements AutoCloseable {
             throw new EventRejectedException(
                     "it allocates more than the limit of " + (memory >> 20) + " MB; does it loop?");
         }
-        // The clock is much cheaper to read than the processor time, and never shows less.
-        if (System.nanoTime() - clockBefore > maxNanos()
-                && THREADS.getCurrentThreadCpuTime() - processorBefore > maxNanos()) {
+        if (THREADS.getCurrentThreadCpuTime() - nanosBefore > maxNanos()) {
             throw outOfTime();
         }
+    }
+
+    /** Values share their parts, so one that takes little memory can take for ever to print or compare. */
+    private long size(JsonNode value, IdentityHashMap<JsonNode, Long> known) {
+        if (!value.isContainerNode()) {
+            return value.isTextual() ? value.textValue().length() + 1 : 1;
+        }
+        Long remembered = known.get(value);
+        if (remembered != null) {
+            return remembered;
+        }
+        long size = 1;
+        for (JsonNode part : value) {
+            size += size(part, known);
+            requireSize((double) size);
+        }
+        if (size >= LEAST_SIZE_TO_REMEMBER) {
+            known.put(value, size);
+        }
+        return size;
     }
 
     @Override

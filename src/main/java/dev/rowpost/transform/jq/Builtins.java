@@ -1,168 +1,206 @@
 package dev.rowpost.transform.jq;
 
-import dev.rowpost.transform.jq.Value.Bool;
-import dev.rowpost.transform.jq.Value.Str;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.BinaryOperator;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/**
- * The functions that an expression can call: those in this table, and the {@link Definitions}.
- * None reads a file or the environment. A name that starts with an underscore is only for those definitions.
- */
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.TextNode;
+import dev.rowpost.api.EventRejectedException;
+import java.util.List;
+import java.util.regex.Pattern;
+import net.thisptr.jackson.jq.BuiltinFunctionLoader;
+import net.thisptr.jackson.jq.Expression;
+import net.thisptr.jackson.jq.Function;
+import net.thisptr.jackson.jq.Scope;
+import net.thisptr.jackson.jq.Version;
+import net.thisptr.jackson.jq.Versions;
+import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.JsonQueryFunction;
+import net.thisptr.jackson.jq.internal.javacc.ExpressionParser;
+
+/** The functions that an expression can call. None of them reads a file or the environment. */
 final class Builtins {
-    static final Map<String, Function<List<Expr>, Expr>> TABLE = new HashMap<>();
-    private static final Scope DEFINED;
+    static final Version VERSION = Versions.JQ_1_7;
+    static final Scope SCOPE = Scope.newEmptyScope();
+
+    private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
+
+    private interface OfInput {
+        JsonNode apply(JsonNode input) throws JsonQueryException;
+    }
+
+    private interface OfArgument {
+        JsonNode apply(JsonNode input, JsonNode argument) throws JsonQueryException;
+    }
+
+    private interface ArgumentCheck {
+        void run(Scope scope, List<Expression> arguments, JsonNode input) throws JsonQueryException;
+    }
 
     static {
-        addControl();
-        addPaths();
-        addCollections();
-        addText();
-        Maths.FUNCTIONS.forEach(
-                (name, function) -> ofInput(name, in -> Num.of(function.applyAsDouble(Maths.number(in)))));
+        BuiltinFunctionLoader.getInstance().listFunctions(VERSION, SCOPE).forEach((name, function) -> {
+            if (!name.startsWith("debug_scope") && !name.startsWith("env")) {
+                add(name, function);
+            }
+        });
+        Function inexact = SCOPE.getFunction("tonumber", 0);
         add(
-                "pow/2",
-                a -> Construction.binary(
-                        a.get(0), a.get(1), (x, y) -> Num.of(Maths.pow(Maths.number(x), Maths.number(y)))));
+                "tonumber/0",
+                (scope, arguments, in, path, output, version) -> inexact.apply(
+                        scope,
+                        arguments,
+                        in.isTextual() && JSON_NUMBER.matcher(in.textValue()).matches() ? fromJson(in) : in,
+                        path,
+                        output,
+                        version));
+        addOfInput("fromjson/0", Builtins::fromJson);
+        addOfInput("tojson/0", in -> TextNode.valueOf(JsonValues.write(in)));
+        addOfInput("fromdateiso8601/0", Dates::parse);
+        addOfInput("implode/0", Builtins::implode);
+        addOfInput("explode/0", Builtins::explode);
+        addOfArgument("contains/1", Searches::contains);
+        addOfArgument("indices/1", Searches::indices);
+        addOfArgument("split/1", Searches::split);
+        define("index", "indices(part) | .[0]", "part");
+        define("rindex", "indices(part) | .[-1]", "part");
+        addOfInput("gmtime/0", Dates::gmtime);
+        addOfInput("mktime/0", Dates::mktime);
         add(
-                "atan2/2",
-                a -> Construction.binary(
-                        a.get(0), a.get(1), (y, x) -> Num.of(Math.atan2(Maths.number(y), Maths.number(x)))));
-        Maths.TESTS.forEach((name, test) ->
-                ofInput(name, in -> Bool.of(in instanceof Num number && test.test(number.value()))));
-        ofInput("infinite", in -> Num.of(Double.POSITIVE_INFINITY));
-        ofInput("nan", in -> Num.of(Double.NaN));
-        ofInput("now", in -> Dates.now());
-        ofInput("fromdateiso8601", Dates::parse);
-        ofInput("gmtime", Dates::gmtime);
-        ofInput("mktime", Dates::mktime);
-        add("strftime/1", a -> Strftime.compile(a.get(0)));
-        DEFINED = new Parser(
-                        Definitions.SOURCE,
-                        (name, arguments) -> fromTable(name, arguments).orElseThrow())
-                .definitions(Scope.EMPTY);
+                "strftime/1",
+                (scope, arguments, in, path, output, version) ->
+                        arguments.get(0).apply(scope, in, format -> output.emit(Dates.strftime(in, format), null)));
+        define("todate", "strftime(\"%Y-%m-%dT%H:%M:%SZ\")");
+        define("fromdate", "fromdateiso8601");
+        define("paths", "path(..) | select(length > 0)");
+        define("paths", "paths as $path | select(getpath($path) | f) | $path", "f");
+        define(
+                "walk",
+                "def visit: if type == \"object\" then map_values(visit) elif type == \"array\" then map(visit) else . end | f; visit",
+                "f");
+        define("abs", "if . < 0 then -. else . end");
+        define("trim", "sub(\"^\\\\s+\"; \"\") | sub(\"\\\\s+$\"; \"\")");
+        define("isempty", "first((g | false), true)", "g");
+        add(
+                "repeat/1",
+                (scope, arguments, in, path, output, version) -> Loops.repeat(scope, arguments.get(0), in, output));
+        add(
+                "while/2",
+                (scope, arguments, in, path, output, version) -> Loops.conditional(true, scope, arguments, in, output));
+        add(
+                "until/2",
+                (scope, arguments, in, path, output, version) ->
+                        Loops.conditional(false, scope, arguments, in, output));
+        define("IN", "any(s == .; .)", "s");
+        define("IN", "any(source == s; .)", "source", "s");
+        define("INDEX", "reduce rows as $row ({}; .[$row | f | tostring] = $row)", "rows", "f");
+        define("INDEX", "INDEX(.[]; f)", "f");
+
+        Function getPath = SCOPE.getFunction("getpath", 1);
+        add(
+                "getpath/1",
+                (scope, arguments, in, path, output, version) ->
+                        getPath.apply(scope, List.of(ArrayIndex.inPath(arguments.get(0))), in, path, output, version));
+        checkFirst("_match_impl", 3, Regexes::trySearch);
+        add(
+                "_sub_impl/3",
+                (scope, arguments, in, path, output, version) -> Regexes.substitute(scope, arguments, in, output));
+        // The library's, on which splits is built, calls itself for each piece.
+        define("_nwise", "size as $size | range(0; length; $size) as $at | .[$at:$at + $size]", "size");
+        checkFirst(
+                "setpath",
+                2,
+                (scope, arguments, in) ->
+                        arguments.get(0).apply(scope, in, path -> path.forEach(Budget.current()::requireIndex)));
+        checkFirst(
+                "join",
+                1,
+                (scope, arguments, in) -> arguments
+                        .get(0)
+                        .apply(
+                                scope,
+                                in,
+                                separator -> Budget.current()
+                                        .requireSize((double) separator.asText().length() * in.size())));
     }
 
     private Builtins() {}
 
-    static Expr call(String name, List<Expr> arguments) {
-        Regexes.checkLiterals(name, arguments);
-        Optional<Expr> call = name.startsWith("_")
-                ? Optional.empty()
-                : DEFINED.call(name, arguments).or(() -> fromTable(name, arguments));
-        return call.orElseThrow(() -> new IllegalArgumentException(
-                "calls " + name + "/" + arguments.size() + ", which is not a function here"));
+    private static void add(String name, Function function) {
+        TreeGuard.guard(function);
+        SCOPE.addFunction(name, function);
     }
 
-    private static void addControl() {
-        add("empty/0", a -> Control.comma(List.of()));
-        ofInput("error", in -> {
-            throw JqError.raised(in);
+    private static void addOfInput(String name, OfInput function) {
+        add(name, (scope, arguments, in, path, output, version) -> output.emit(function.apply(in), null));
+    }
+
+    private static void addOfArgument(String name, OfArgument function) {
+        add(
+                name,
+                (scope, arguments, in, path, output, version) ->
+                        arguments.get(0).apply(scope, in, argument -> output.emit(function.apply(in, argument), null)));
+    }
+
+    private static void define(String name, String body, String... parameters) {
+        try {
+            Expression parsed = ExpressionParser.compile(body, VERSION);
+            add(
+                    name + "/" + parameters.length,
+                    new JsonQueryFunction(
+                            name,
+                            List.of(parameters),
+                            new net.thisptr.jackson.jq.internal.IsolatedScopeQuery(parsed),
+                            SCOPE));
+        } catch (JsonQueryException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** For a function that could pass the budget within one call. */
+    private static void checkFirst(String name, int arity, ArgumentCheck check) {
+        Function function = SCOPE.getFunction(name, arity);
+        add(name + "/" + arity, (scope, arguments, in, path, output, version) -> {
+            check.run(scope, arguments, in);
+            function.apply(scope, arguments, in, path, output, version);
         });
-        ofInput("not", in -> Bool.of(!in.isTrue()));
-        ofInput("type", in -> new Str(in.type()));
-        add("select/1", a -> Control.choose(a.get(0), Expr.IDENTITY, Control.comma(List.of())));
-        add("first/1", a -> Loops.first(a.get(0)));
-        add("range/2", a -> Loops.range(a.get(0), a.get(1)));
-        add("repeat/1", a -> Loops.repeat(a.get(0)));
-        add("recurse/1", a -> Loops.recurse(a.get(0)));
-        add("while/2", a -> Loops.conditional(true, a.get(0), a.get(1)));
-        add("until/2", a -> Loops.conditional(false, a.get(0), a.get(1)));
     }
 
-    private static void addPaths() {
-        add("recurse/0", a -> (env, in, path, out) -> Access.descend(in, path, out));
-        add(
-                "path/1",
-                a -> (env, in, path, out) -> Path.forEach(a.get(0), env, in, keys -> out.accept(new Arr(keys), path)));
-        add("getpath/1", a -> Access.getPath(a.get(0)));
-        add("setpath/2", a -> ofArguments(a, Assignments::setPath));
-        add("pick/1", a -> Assignments.pick(a.get(0)));
-        ofArgument("delpaths", Deletion::delete);
+    /** The library's cuts each code point to 16 bits, and {@code ascii_downcase} is built on it. */
+    private static JsonNode implode(JsonNode in) throws JsonQueryException {
+        StringBuilder text = new StringBuilder();
+        for (JsonNode code : in.isArray() ? in : List.of(TextNode.valueOf(""))) {
+            if (!code.isNumber() || !Character.isValidCodePoint(code.intValue())) {
+                throw new JsonQueryException("%s is not an array of code points", in);
+            }
+            text.appendCodePoint(code.intValue());
+        }
+        return TextNode.valueOf(text.toString());
     }
 
-    private static void addCollections() {
-        ofInput("length", Aggregates::length);
-        ofInput("keys", in -> Indexing.keys(in, true));
-        ofInput("keys_unsorted", in -> Indexing.keys(in, false));
-        ofInput("to_entries", Aggregates::entries);
-        ofInput("add", in -> Arithmetic.sum(Indexing.parts(in)));
-        ofInput("sort", Aggregates::sort);
-        ofInput("min", in -> Aggregates.extreme(in, in, true));
-        ofInput("max", in -> Aggregates.extreme(in, in, false));
-        byKeys("sort_by", Aggregates::sort);
-        byKeys("group_by", Aggregates::group);
-        byKeys("min_by", (in, keys) -> Aggregates.extreme(in, keys, true));
-        byKeys("max_by", (in, keys) -> Aggregates.extreme(in, keys, false));
-        ofInput("flatten", in -> Aggregates.flatten(in, Num.of(Double.POSITIVE_INFINITY)));
-        ofArgument("flatten", Aggregates::flatten);
-        ofArgument("has", Indexing::has);
-        ofArgument("contains", Searches::contains);
-        ofArgument("indices", Searches::indices);
+    /** The result takes some twenty times the memory of the text, so it is charged as it grows. */
+    private static JsonNode explode(JsonNode in) throws JsonQueryException {
+        if (!in.isTextual()) {
+            throw new JsonQueryException("%s cannot be exploded, as it is not a string", in);
+        }
+        Budget budget = Budget.current();
+        ArrayNode codes = JsonNodeFactory.instance.arrayNode();
+        in.textValue().codePoints().forEach(code -> {
+            budget.step();
+            codes.add(code);
+        });
+        return codes;
     }
 
-    private static void addText() {
-        ofInput("tostring", Strings::toText);
-        ofInput("tojson", Strings::toJson);
-        ofInput("fromjson", Strings::fromJson);
-        ofInput("tonumber", Strings::toNumber);
-        ofInput("utf8bytelength", Strings::byteLength);
-        ofInput("explode", Strings::explode);
-        ofInput("implode", Strings::implode);
-        ofInput("ascii_downcase", in -> Strings.changeCase(in, 'A', 'a'));
-        ofInput("ascii_upcase", in -> Strings.changeCase(in, 'a', 'A'));
-        ofInput("trim", Strings::trim);
-        ofArgument("startswith", (in, part) -> Strings.hasAffix(in, part, true));
-        ofArgument("endswith", (in, part) -> Strings.hasAffix(in, part, false));
-        ofArgument("ltrimstr", (in, part) -> Strings.withoutAffix(in, part, true));
-        ofArgument("rtrimstr", (in, part) -> Strings.withoutAffix(in, part, false));
-        ofArgument("join", Strings::join);
-        ofArgument("split", Searches::split);
-        add("test/2", a -> ofArguments(a, Matches::test));
-        add("_matches/2", a -> ofArguments(a, Matches::describe));
-        ofArgument("_between", Matches::between);
-        add("sub/3", a -> Matches.substitute(a.get(0), a.get(1), a.get(2)));
-    }
-
-    private static Optional<Expr> fromTable(String name, List<Expr> arguments) {
-        return Optional.ofNullable(TABLE.get(name + "/" + arguments.size())).map(function -> function.apply(arguments));
-    }
-
-    private static void add(String nameAndArity, Function<List<Expr>, Expr> function) {
-        TABLE.put(nameAndArity, function);
-    }
-
-    private static void ofInput(String name, UnaryOperator<Value> function) {
-        add(name + "/0", a -> Construction.unary(function));
-    }
-
-    private static void ofArgument(String name, BinaryOperator<Value> function) {
-        add(name + "/1", a -> Construction.binary(Expr.IDENTITY, a.get(0), function));
-    }
-
-    /** The function gets the input, and for each of its parts an array of the argument's results. */
-    private static void byKeys(String name, BinaryOperator<Value> function) {
-        add(
-                name + "/1",
-                a -> Construction.binary(
-                        Expr.IDENTITY,
-                        Construction.array(
-                                Control.pipe(Access.iterate(Expr.IDENTITY, false), Construction.array(a.get(0)))),
-                        function));
-    }
-
-    private interface OfTwoArguments {
-        Value apply(Value in, Value first, Value second);
-    }
-
-    private static Expr ofArguments(List<Expr> arguments, OfTwoArguments function) {
-        return (env, in, path, out) -> Construction.binary(
-                        arguments.get(0), arguments.get(1), (first, second) -> function.apply(in, first, second))
-                .run(env, in, path, out);
+    private static JsonNode fromJson(JsonNode in) throws JsonQueryException {
+        if (!in.isTextual()) {
+            throw new JsonQueryException("%s only strings can be parsed", in);
+        }
+        byte[] json = in.textValue().getBytes(UTF_8);
+        try {
+            return JsonValues.read(json, json.length);
+        } catch (EventRejectedException e) {
+            throw new JsonQueryException("failed to parse %s as json", in);
+        }
     }
 }

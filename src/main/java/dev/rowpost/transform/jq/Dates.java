@@ -1,30 +1,58 @@
 package dev.rowpost.transform.jq;
 
-import dev.rowpost.transform.jq.Value.Str;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.time.DateTimeException;
-import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
 
-/** jq's date functions, in UTC. */
+/** jq's date functions, in UTC and in English. */
 final class Dates {
+    private static final Pattern CONVERSION = Pattern.compile("%(.?)", Pattern.DOTALL);
+    private static final Map<String, DateTimeFormatter> FORMATS = Stream.of(
+                    "Y=uuuu",
+                    "y=uu",
+                    "m=MM",
+                    "d=dd",
+                    "e=ppd",
+                    "j=DDD",
+                    "H=HH",
+                    "I=hh",
+                    "M=mm",
+                    "S=ss",
+                    "p=a",
+                    "a=EEE",
+                    "A=EEEE",
+                    "b=MMM",
+                    "B=MMMM",
+                    "F=uuuu-MM-dd",
+                    "T=HH:mm:ss",
+                    "R=HH:mm",
+                    "D=MM/dd/uu",
+                    "z='+0000'",
+                    "Z='UTC'",
+                    "%='%'")
+            .collect(Collectors.toUnmodifiableMap(
+                    pair -> pair.substring(0, 1), pair -> DateTimeFormatter.ofPattern(pair.substring(2), Locale.US)));
+
     private Dates() {}
 
-    static Value now() {
-        Instant now = Instant.now();
-        return Num.of(now.getEpochSecond() + Math.floor(now.getNano() / 1e3) / 1e6);
-    }
-
     /** Unlike jq, it also reads what events have: a fraction, which it drops, a time with no zone, and a date. */
-    static Value parse(Value in) {
-        if (!(in instanceof Str string)) {
-            throw JqError.of("strptime/1 requires string inputs and arguments")
-                    .explained("fromdate needs a string, and got " + in.type());
-        }
-        String text = string.text();
+    static JsonNode parse(JsonNode in) throws JsonQueryException {
+        String text = in.asText();
         try {
             LocalDateTime time;
             if (!text.contains("T")) {
@@ -35,64 +63,66 @@ final class Dates {
             } else {
                 time = LocalDateTime.parse(text);
             }
-            return seconds(time);
+            return JsonNodeUtils.asNumericNode(time.toEpochSecond(ZoneOffset.UTC));
         } catch (DateTimeException e) {
-            throw JqError.of("date \"%s\" does not match format \"%Y-%m-%dT%H:%M:%SZ\"", in)
-                    .explained("fromdate got a string that is not an ISO 8601 date");
+            throw new JsonQueryException("%s is not an ISO 8601 date", in);
         }
     }
 
-    static Value gmtime(Value in) {
-        if (!(in instanceof Num seconds)) {
-            throw JqError.of("gmtime() requires numeric inputs");
+    static JsonNode gmtime(JsonNode seconds) throws JsonQueryException {
+        if (!seconds.isNumber()) {
+            throw new JsonQueryException("gmtime needs a number, not %s", seconds);
         }
-        LocalDateTime time = timeOf(seconds, "gmtime");
-        return Arr.of(
-                Num.of(time.getYear()),
-                Num.of(time.getMonthValue() - 1),
-                Num.of(time.getDayOfMonth()),
-                Num.of(time.getHour()),
-                Num.of(time.getMinute()),
-                Num.of(time.getSecond() + (seconds.value() - Math.floor(seconds.value()))),
-                Num.of(time.getDayOfWeek().getValue() % 7),
-                Num.of(time.getDayOfYear() - 1));
+        LocalDateTime time = timeOf(seconds);
+        return JsonNodeFactory.instance
+                .arrayNode()
+                .add(time.getYear())
+                .add(time.getMonthValue() - 1)
+                .add(time.getDayOfMonth())
+                .add(time.getHour())
+                .add(time.getMinute())
+                .add(JsonNodeUtils.asNumericNode(
+                        time.getSecond() + (seconds.doubleValue() - Math.floor(seconds.doubleValue()))))
+                .add(time.getDayOfWeek().getValue() % 7)
+                .add(time.getDayOfYear() - 1);
     }
 
-    static Value mktime(Value in) {
-        if (!(in instanceof Arr)) {
-            throw JqError.of("mktime requires array inputs");
+    static JsonNode mktime(JsonNode parts) throws JsonQueryException {
+        return JsonNodeUtils.asNumericNode(timeOf(parts).toEpochSecond(ZoneOffset.UTC));
+    }
+
+    static JsonNode strftime(JsonNode in, JsonNode format) throws JsonQueryException {
+        LocalDateTime time = timeOf(in);
+        StringBuilder text = new StringBuilder();
+        Matcher conversion = CONVERSION.matcher(format.asText());
+        while (conversion.find()) {
+            DateTimeFormatter formatter = FORMATS.get(conversion.group(1));
+            if (formatter == null) {
+                throw new JsonQueryException("strftime has no conversion " + conversion.group());
+            }
+            conversion.appendReplacement(text, formatter.format(time));
         }
-        return seconds(timeOf(in, "mktime"));
+        return TextNode.valueOf(conversion.appendTail(text).toString());
     }
 
     /** Takes seconds since 1970, or the array of {@code gmtime}, whose parts may be out of range as in C. */
-    static LocalDateTime timeOf(Value in, String function) {
+    private static LocalDateTime timeOf(JsonNode in) throws JsonQueryException {
         try {
-            if (in instanceof Num seconds) {
-                long whole = Double.isNaN(seconds.value()) ? Long.MIN_VALUE : (long) seconds.value();
-                return LocalDateTime.ofEpochSecond(whole, 0, ZoneOffset.UTC);
-            } else if (in instanceof Arr array
-                    && array.size() >= 6
-                    && array.items().stream().limit(8).allMatch(Num.class::isInstance)) {
-                int[] parts = array.items().stream()
-                        .limit(6)
-                        .mapToInt(part -> (int) Maths.number(part))
-                        .toArray();
-                return LocalDateTime.of(parts[0], 1, 1, 0, 0)
-                        .plusMonths(parts[1])
-                        .plusDays(parts[2] - 1L)
-                        .plusHours(parts[3])
-                        .plusMinutes(parts[4])
-                        .plusSeconds(parts[5]);
+            if (in.isNumber()) {
+                return LocalDateTime.ofEpochSecond((long) Math.floor(in.doubleValue()), 0, ZoneOffset.UTC);
+            } else if (in.isArray()
+                    && IntStream.range(0, 6).allMatch(i -> in.path(i).isNumber())) {
+                return LocalDateTime.of(in.get(0).intValue(), 1, 1, 0, 0)
+                        .plusMonths(in.get(1).intValue())
+                        .plusDays(in.get(2).intValue() - 1L)
+                        .plusHours(in.get(3).intValue())
+                        .plusMinutes(in.get(4).intValue())
+                        .plusSeconds(in.get(5).intValue());
             }
         } catch (DateTimeException e) {
-            throw JqError.of("error converting number of seconds since epoch to datetime");
+            throw new JsonQueryException("%s is out of the range of dates", in);
         }
-        throw JqError.of(function + " requires parsed datetime inputs")
-                .explained(in.type() + " is neither seconds since 1970 nor the result of gmtime; put fromdate first");
-    }
-
-    private static Num seconds(LocalDateTime time) {
-        return Num.of((double) time.toEpochSecond(ZoneOffset.UTC));
+        throw new JsonQueryException(
+                "%s is neither seconds since 1970 nor the result of gmtime; put fromdate first", in);
     }
 }

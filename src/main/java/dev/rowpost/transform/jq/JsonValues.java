@@ -1,34 +1,33 @@
 package dev.rowpost.transform.jq;
 
-import static dev.rowpost.transform.jq.Value.Null.NULL;
-
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rowpost.api.EventRejectedException;
-import dev.rowpost.transform.jq.Value.Bool;
-import dev.rowpost.transform.jq.Value.Str;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.io.IOException;
 import java.util.Map;
-import java.util.Optional;
-import tools.jackson.core.JacksonException;
-import tools.jackson.core.JsonParser;
-import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.exc.StreamConstraintsException;
-import tools.jackson.core.json.JsonFactory;
+import java.util.Objects;
+import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
+import org.jspecify.annotations.Nullable;
 
-/** Reads JSON so that a number keeps every digit, and writes it as {@code jq -c} does. */
+/** Reads and writes JSON so that a number keeps every digit. */
 public final class JsonValues {
     /** The longest text that {@link #write} makes, in characters. */
     static final int MAX_RESULT = 16 << 20;
 
     private static final int MAX_DEPTH = 500;
+    private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
     private static final JsonFactory JSON = JsonFactory.builder()
-            .disable(JsonFactory.Feature.INTERN_PROPERTY_NAMES)
+            .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
             .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
-            .disable(JsonFactory.Feature.CHARSET_DETECTION)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxNestingDepth(MAX_DEPTH)
                     .maxNumberLength(Integer.MAX_VALUE)
@@ -40,82 +39,84 @@ public final class JsonValues {
     private JsonValues() {}
 
     /** Reads the start of an array of UTF-8. Anything but one JSON value rejects the event. */
-    public static Value read(byte[] json, int length) {
-        return tryRead(json, length).orElseThrow(() -> new EventRejectedException("the text isn't JSON"));
-    }
-
-    static Optional<Value> tryRead(byte[] json, int length) {
-        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), json, 0, length)) {
-            JsonToken first = parser.nextToken();
-            return first == null
-                    ? Optional.empty()
-                    : Optional.of(read(parser, first)).filter(value -> parser.nextToken() == null);
+    public static JsonNode read(byte[] json, int length) {
+        try (JsonParser parser = JSON.createParser(json, 0, length)) {
+            JsonNode value = read(parser, parser.nextToken());
+            if (parser.nextToken() != null) {
+                throw new JsonParseException(parser, "text after the value");
+            }
+            return value;
         } catch (StreamConstraintsException e) {
             throw tooDeep();
-        } catch (JacksonException e) {
-            return Optional.empty();
+        } catch (IOException e) {
+            throw new EventRejectedException("the text isn't JSON");
         }
     }
 
-    private static Value read(JsonParser parser, JsonToken token) {
-        return switch (token) {
+    private static JsonNode read(JsonParser parser, @Nullable JsonToken token) throws IOException {
+        return switch (Objects.requireNonNullElse(token, JsonToken.NOT_AVAILABLE)) {
             case START_OBJECT -> {
-                Map<String, Value> members = new LinkedHashMap<>();
-                for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                    members.put(Unicode.withoutLoneSurrogates(name), read(parser, parser.nextToken()));
+                ObjectNode object = NODES.objectNode();
+                for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+                    object.set(name, read(parser, parser.nextToken()));
                 }
-                yield new Obj(members);
+                yield object;
             }
             case START_ARRAY -> {
-                List<Value> items = new ArrayList<>();
+                ArrayNode array = NODES.arrayNode();
                 for (JsonToken next = parser.nextToken(); next != JsonToken.END_ARRAY; next = parser.nextToken()) {
-                    items.add(read(parser, next));
+                    array.add(read(parser, next));
                 }
-                yield new Arr(items);
+                yield array;
             }
-            case VALUE_STRING -> new Str(Unicode.withoutLoneSurrogates(parser.getString()));
-            case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Num.ofJson(parser.getString());
-            case VALUE_TRUE, VALUE_FALSE -> Bool.of(token == JsonToken.VALUE_TRUE);
-            default -> NULL;
+            case VALUE_STRING -> NODES.textNode(parser.getText());
+            case VALUE_NUMBER_INT ->
+                isLong(parser) ? JsonNodeUtils.asNumericNode(parser.getLongValue()) : new ExactNumber(parser.getText());
+            case VALUE_NUMBER_FLOAT -> new ExactNumber(parser.getText());
+            case VALUE_TRUE, VALUE_FALSE -> NODES.booleanNode(token == JsonToken.VALUE_TRUE);
+            case VALUE_NULL -> NODES.nullNode();
+            default -> throw new JsonParseException(parser, "no value");
         };
     }
 
+    private static boolean isLong(JsonParser parser) throws IOException {
+        return parser.getTextLength() <= 20 && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+    }
+
     /** The value as JSON on one line. One past the limits rejects the event. */
-    public static String write(Value value) {
-        StringBuilder out = new StringBuilder(value instanceof Arr || value instanceof Obj ? 256 : 16);
+    public static String write(JsonNode value) {
+        StringBuilder out = new StringBuilder(256);
         write(value, out, 0);
         return out.toString();
     }
 
     /** A string as it is, and any other value as JSON, like jq's {@code tostring}. */
-    public static String text(Value value) {
-        return value instanceof Str string ? string.text() : write(value);
+    public static String text(JsonNode value) {
+        return value.isTextual() ? value.textValue() : write(value);
     }
 
-    private static void write(Value value, StringBuilder out, int depth) {
+    private static void write(JsonNode value, StringBuilder out, int depth) {
         if (depth > MAX_DEPTH) {
             throw tooDeep();
-        } else if (value instanceof Obj object) {
+        } else if (value.isObject()) {
             String separator = "";
             out.append('{');
-            for (Map.Entry<String, Value> member : object.members().entrySet()) {
+            for (Map.Entry<String, JsonNode> member : value.properties()) {
                 quote(member.getKey(), out.append(separator));
                 write(member.getValue(), out.append(':'), depth + 1);
                 separator = ",";
             }
             out.append('}');
-        } else if (value instanceof Arr array) {
+        } else if (value.isArray()) {
             out.append('[');
-            for (int i = 0; i < array.size(); i++) {
-                write(array.get(i), out.append(i == 0 ? "" : ","), depth + 1);
+            for (int i = 0; i < value.size(); i++) {
+                write(value.get(i), out.append(i == 0 ? "" : ","), depth + 1);
             }
             out.append(']');
-        } else if (value instanceof Str string) {
-            quote(string.text(), out);
-        } else if (value instanceof Num number) {
-            out.append(number.text());
+        } else if (value.isTextual()) {
+            quote(value.textValue(), out);
         } else {
-            out.append(value == NULL ? "null" : String.valueOf(value.isTrue()));
+            out.append(value.isDouble() ? JsonNodeUtils.toString(value) : value.asText());
         }
         if (out.length() > MAX_RESULT) {
             throw new EventRejectedException("its result is over the limit of " + MAX_RESULT + " characters");
@@ -123,18 +124,8 @@ public final class JsonValues {
     }
 
     private static void quote(String text, StringBuilder out) {
+        JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
         out.append('"');
-        int done = 0;
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c < ' ' || c == '"' || c == '\\' || c == 0x7F) {
-                int named = "\"\\\b\f\n\r\t".indexOf(c);
-                out.append(text, done, i).append('\\');
-                out.append(named < 0 ? "u" + HexFormat.of().toHexDigits(c) : "\"\\bfnrt".substring(named, named + 1));
-                done = i + 1;
-            }
-        }
-        out.append(done == 0 ? text : text.substring(done)).append('"');
     }
 
     private static EventRejectedException tooDeep() {

@@ -1,18 +1,32 @@
 package dev.rowpost.transform.jq;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.EventRejectedException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import net.thisptr.jackson.jq.JsonQuery;
+import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.javacc.ParseException;
+import net.thisptr.jackson.jq.internal.javacc.Token;
+import net.thisptr.jackson.jq.internal.tree.FunctionCall;
+import net.thisptr.jackson.jq.internal.tree.FunctionDefinition;
+import net.thisptr.jackson.jq.internal.tree.ImportStatement;
+import org.jspecify.annotations.Nullable;
 
 /** One jq expression. It is thread-safe. */
 public final class Query {
     private static final int MAX_LENGTH = 20_000;
+    private static final Pattern PLACE = Pattern.compile("line \\d+, column \\d+");
 
-    private final Expr compiled;
+    private final JsonQuery parsed;
 
-    private Query(Expr compiled) {
-        this.compiled = compiled;
+    private Query(JsonQuery parsed) {
+        this.parsed = parsed;
     }
 
     /**
@@ -26,7 +40,11 @@ public final class Query {
             throw new IllegalArgumentException("has more than " + MAX_LENGTH + " characters");
         }
         try {
-            return new Query(new Parser(text, Builtins::call).program());
+            JsonQuery parsed = JsonQuery.compile(text, Builtins.VERSION);
+            checkCalls(TreeGuard.guard(parsed));
+            return new Query(parsed);
+        } catch (JsonQueryException e) {
+            throw new IllegalArgumentException("has a jq syntax error" + placeOf(e.getCause()));
         } catch (StackOverflowError e) {
             throw new IllegalArgumentException("is nested too deeply");
         }
@@ -38,11 +56,11 @@ public final class Query {
      * @param inputBytes the size of the input as JSON, which raises the limits
      * @throws EventRejectedException for an error, a second result, or a limit
      */
-    public Optional<Value> apply(Value input, long inputBytes) {
-        List<Value> results = new ArrayList<>(1);
+    public Optional<JsonNode> apply(JsonNode input, long inputBytes) {
+        List<JsonNode> results = new ArrayList<>(1);
         Budget budget = Budget.start(inputBytes);
         try (budget) {
-            compiled.forEach(new Env.Empty(), input, result -> {
+            parsed.apply(Builtins.SCOPE, input, result -> {
                 if (!results.isEmpty()) {
                     throw new EventRejectedException("it gives more than one value; collect them with [ ]");
                 }
@@ -50,18 +68,57 @@ public final class Query {
             });
         } catch (EventRejectedException e) {
             throw e;
-        } catch (JqError e) {
-            throw new EventRejectedException(e.getMessage());
-        } catch (Unsupported e) {
-            throw new EventRejectedException("it " + e.getMessage());
+        } catch (JsonQueryException e) {
+            throw new EventRejectedException(String.valueOf(e.getOriginalMessage()));
         } catch (StackOverflowError e) {
             throw new EventRejectedException("it recurses deeper than the thread's stack allows; does it loop?");
         } catch (OutOfMemoryError e) {
             throw new EventRejectedException("it needs more memory than the worker has");
         } catch (RuntimeException e) {
-            // A fault in the interpreter or the regex library fails this event, and not the queue.
+            // Such as a bad regular expression, or text that isn't base64.
             throw new EventRejectedException(e.toString());
         }
         return results.isEmpty() ? Optional.empty() : Optional.of(results.get(0));
+    }
+
+    private static String placeOf(@Nullable Throwable error) {
+        if (error instanceof ParseException parse && parse.currentToken != null) {
+            Token next = parse.currentToken.next;
+            return next.image.isEmpty() ? " at its end" : " at line " + next.beginLine + ", column " + next.beginColumn;
+        }
+        return PLACE.matcher(String.valueOf(error))
+                .results()
+                .findFirst()
+                .map(place -> " at " + place.group())
+                .orElse("");
+    }
+
+    /** The library would report an unknown function only once an event reaches it. */
+    private static void checkCalls(Set<Object> nodes) {
+        Set<String> defined = new HashSet<>();
+        for (Object node : nodes) {
+            if (node instanceof ImportStatement) {
+                throw new IllegalArgumentException("imports a module, but a transform can't read files");
+            } else if (node instanceof FunctionDefinition) {
+                defined.add(
+                        TreeGuard.read(node, "fname") + "/" + arguments(node).size());
+                arguments(node)
+                        .forEach(parameter -> defined.add(parameter.toString().replace("$", "") + "/0"));
+            }
+        }
+        for (Object node : nodes) {
+            if (node instanceof FunctionCall) {
+                String name = String.valueOf(TreeGuard.read(node, "name"));
+                int arity = arguments(node).size();
+                if (!defined.contains(name + "/" + arity) && Builtins.SCOPE.getFunction(name, arity) == null) {
+                    throw new IllegalArgumentException(
+                            "calls " + name + "/" + arity + ", which is not a function here");
+                }
+            }
+        }
+    }
+
+    private static List<?> arguments(Object node) {
+        return (List<?>) Objects.requireNonNull(TreeGuard.read(node, "args"));
     }
 }

@@ -1,102 +1,109 @@
 package dev.rowpost.transform.jq;
 
-import dev.rowpost.transform.jq.Value.Bool;
-import dev.rowpost.transform.jq.Value.Str;
-import java.util.ArrayList;
-import java.util.List;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.Map;
+import net.thisptr.jackson.jq.exception.JsonQueryException;
 
-/** Searches in strings and arrays. Some take quadratic time, so each comparison is a step of the {@link Budget}. */
+/**
+ * Searches in strings and arrays. The library's take quadratic time in one call, which the {@link Budget} can't stop,
+ * and take two large ids as equal.
+ */
 final class Searches {
     private Searches() {}
 
-    static Value contains(Value whole, Value part) {
-        // jq takes true and false as two types here.
-        if (whole.getClass() != part.getClass() || (whole instanceof Bool && whole != part)) {
-            throw JqError.of("%v and %v cannot have their containment checked", whole, part);
+    static JsonNode contains(JsonNode whole, JsonNode part) throws JsonQueryException {
+        if (whole.getNodeType() != part.getNodeType()) {
+            throw new JsonQueryException("%s and %s cannot have their containment checked", whole, part);
         }
-        return Bool.of(has(whole, part, Budget.current()));
+        return BooleanNode.valueOf(has(whole, part, Budget.current()));
     }
 
     /** Each place where the part starts. An array's part is a run of elements, or one element. */
-    static Value indices(Value whole, Value part) {
-        if (whole instanceof Arr array) {
-            return positions(array, part instanceof Arr run ? run : Arr.of(part));
-        } else if (whole instanceof Str string && part instanceof Str wanted) {
-            Budget budget = Budget.current();
-            String text = string.text();
-            List<Value> places = new ArrayList<>();
-            int counted = 0;
-            int codePoints = 0;
-            for (int at = find(text, wanted.text(), 0, budget);
-                    at >= 0;
-                    at = find(text, wanted.text(), at + 1, budget)) {
-                codePoints += text.codePointCount(counted, at);
-                counted = at;
-                places.add(Num.of(codePoints));
-            }
-            return new Arr(places);
-        }
-        return Indexing.get(whole, part);
-    }
-
-    static Arr positions(Arr whole, Arr run) {
+    static JsonNode indices(JsonNode whole, JsonNode part) throws JsonQueryException {
         Budget budget = Budget.current();
-        List<Value> places = new ArrayList<>();
-        for (int at = 0; run.size() > 0 && at + run.size() <= whole.size(); at++) {
-            int matched = 0;
-            while (matched < run.size() && isEqual(whole.get(at + matched), run.get(matched), budget)) {
-                matched++;
+        ArrayNode places = JsonNodeFactory.instance.arrayNode();
+        if (whole.isNull()) {
+            return whole;
+        } else if (whole.isTextual() && part.isTextual()) {
+            String text = whole.textValue();
+            String wanted = part.textValue();
+            for (int at = find(text, wanted, 0, budget); at >= 0; at = find(text, wanted, at + 1, budget)) {
+                places.add(at);
             }
-            if (matched == run.size()) {
-                places.add(Num.of(at));
+        } else if (whole.isArray()) {
+            JsonNode run = part.isArray() ? part : places.arrayNode().add(part);
+            for (int at = 0; !run.isEmpty() && at + run.size() <= whole.size(); at++) {
+                int matched = 0;
+                while (matched < run.size() && isEqual(whole.get(at + matched), run.get(matched), budget)) {
+                    matched++;
+                }
+                if (matched == run.size()) {
+                    places.add(at);
+                }
             }
+        } else {
+            throw new JsonQueryException("%s cannot be searched for %s", whole, part);
         }
-        return new Arr(places);
+        return places;
     }
 
     /** An empty separator splits the text into its characters. */
-    static Value split(Value whole, Value separator) {
-        if (!(whole instanceof Str string && separator instanceof Str wanted)) {
-            throw JqError.of("split input and separator must be strings");
+    static JsonNode split(JsonNode whole, JsonNode separator) throws JsonQueryException {
+        if (!whole.isTextual() || !separator.isTextual()) {
+            throw new JsonQueryException("split input and separator must be strings");
         }
         Budget budget = Budget.current();
-        String text = string.text();
-        String between = wanted.text();
-        List<Value> pieces = new ArrayList<>();
+        String text = whole.textValue();
+        String between = separator.textValue();
+        ArrayNode pieces = JsonNodeFactory.instance.arrayNode();
         if (between.isEmpty() || text.isEmpty()) {
             text.codePoints().forEach(code -> {
                 budget.step();
-                pieces.add(new Str(Character.toString(code)));
+                pieces.add(Character.toString(code));
             });
-            return new Arr(pieces);
+            return pieces;
         }
         int start = 0;
         for (int end = find(text, between, 0, budget); end >= 0; end = find(text, between, start, budget)) {
-            pieces.add(new Str(text.substring(start, end)));
+            pieces.add(text.substring(start, end));
             start = end + between.length();
         }
-        pieces.add(new Str(text.substring(start)));
-        return new Arr(pieces);
+        return pieces.add(text.substring(start));
     }
 
-    private static boolean has(Value whole, Value part, Budget budget) {
+    private static boolean has(JsonNode whole, JsonNode part, Budget budget) {
         budget.step();
-        if (whole instanceof Str text && part instanceof Str wanted) {
-            return wanted.text().isEmpty() || find(text.text(), wanted.text(), 0, budget) >= 0;
-        } else if (whole instanceof Arr array && part instanceof Arr wanted) {
-            return wanted.items().stream()
-                    .allMatch(item -> array.items().stream().anyMatch(own -> has(own, item, budget)));
-        } else if (whole instanceof Obj object && part instanceof Obj wanted) {
-            return wanted.members().keySet().stream()
-                    .allMatch(name ->
-                            object.members().containsKey(name) && has(object.get(name), wanted.get(name), budget));
+        if (whole.isTextual() && part.isTextual()) {
+            return part.textValue().isEmpty() || find(whole.textValue(), part.textValue(), 0, budget) >= 0;
+        } else if (whole.isArray() && part.isArray()) {
+            for (JsonNode wanted : part) {
+                int at = 0;
+                while (at < whole.size() && !has(whole.get(at), wanted, budget)) {
+                    at++;
+                }
+                if (at == whole.size()) {
+                    return false;
+                }
+            }
+            return true;
+        } else if (whole.isObject() && part.isObject()) {
+            for (Map.Entry<String, JsonNode> wanted : part.properties()) {
+                JsonNode member = whole.get(wanted.getKey());
+                if (member == null || !has(member, wanted.getValue(), budget)) {
+                    return false;
+                }
+            }
+            return true;
         }
-        return Order.isEqual(whole, part);
+        return Operators.EXACT.compare(whole, part) == 0;
     }
 
-    private static boolean isEqual(Value left, Value right, Budget budget) {
+    private static boolean isEqual(JsonNode left, JsonNode right, Budget budget) {
         budget.step();
-        return Order.isEqual(left, right);
+        return Operators.EXACT.compare(left, right) == 0;
     }
 
     /** Like {@link String#indexOf(String, int)}, but an empty part is found nowhere. */

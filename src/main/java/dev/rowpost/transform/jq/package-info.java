@@ -1,18 +1,11 @@
 /**
- * An interpreter of jq that gives the text of jq 1.7.1, within limits and without losing digits. What it can't do as jq
- * does, it refuses at the start. {@code GeneratedQueryTest} holds it to that, and a new function needs a place in that
- * test's grammar.
+ * Runs jq expressions with the library jackson-jq, within limits and without losing digits.
  *
- * <p>Read in this order:
- *
- * <ol>
- *   <li>{@code Value} is a JSON value, and {@code JsonValues} reads and writes one. {@code Num} keeps a number's text.
- *   <li>{@code Query} is one expression. {@code Parser} and {@code TermParser} compile it to an {@code Expr}.
- *   <li>{@code Control}, {@code Access}, {@code Construction}, {@code Assignments} and {@code Loops} make each kind of
- *       {@code Expr}. An {@code Env} holds its variables, and a {@code Path} its place in the input.
- *   <li>{@code Builtins} lists the functions that are written in Java, and {@code Definitions} has those written in jq.
- *   <li>Every loop and call counts towards the run's {@code Budget}.
- * </ol>
+ * <p>{@code Query} is one expression. The library has no limits of its own, so {@code TreeGuard} wraps every node of a
+ * parsed expression to charge its results to a {@code Budget}, and {@code ArrayIndex} charges one search that no
+ * node shows. {@code Builtins}, {@code Dates}, {@code Loops},
+ * {@code Searches}, {@code Regexes} and {@code Operators} add what the library lacks.
+ * {@code JsonValues} reads and writes JSON, and keeps each number's text.
  */
 @NullMarked
 package dev.rowpost.transform.jq;
