@@ -16,7 +16,9 @@ BEGIN
     ELSIF c.active AND c.observed -> 'view' -> 'outdated' = 'true' THEN
         RETURN QUERY VALUES ('error', format('view %s or a table beneath it was altered, so its links may miss changes', name), (_capture_view_fix(q, c)).fix);
     ELSIF c.active AND NOT _capture_is_whole(c.id) THEN
-        RETURN QUERY VALUES ('error', format('a trigger on a table beneath %s is disabled or missing, so changes are lost', name), (_capture_view_fix(q, c)).fix);
+        RETURN QUERY VALUES ('error',
+            format('a trigger on a table beneath %s is disabled or missing, or was enabled without ALWAYS, so changes are lost', name),
+            (_capture_view_fix(q, c)).fix);
     END IF;
 
     RETURN QUERY
@@ -36,7 +38,8 @@ BEGIN
         SELECT 'view ' || name, last_error FROM _view WHERE capture_id = c.id
         UNION ALL
         SELECT format('the link from %s to view %s', base_table, name), last_error FROM _link WHERE capture_id = c.id
-    ) errors (what, cause) WHERE cause IS NOT NULL AND (_view_counts(q.id)).pending > 0;
+    ) errors (what, cause) WHERE cause IS NOT NULL
+        AND ((_view_counts(q.id)).pending > 0 OR EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running' AND NOT walked));
 
     RETURN QUERY
     SELECT 'warning', format(p.problem, l.base_table, name), coalesce(p.fix, (_capture_view_fix(q, c)).fix)

@@ -106,7 +106,7 @@ class ViewSettingsTest {
         assertThat(library.eventsOf("SELECT rowpost.backfill('q')", "DROP TEXT SEARCH CONFIGURATION mine"))
                 .isEmpty();
         assertThat(db.text("SELECT state, rows_failed FROM rowpost.backfills")).isEqualTo("running|0");
-        db.run(CAPTURE.formatted(", time_zone => 'UTC', replace => true"));
+        db.mend("no longer valid");
         assertThat(library.eventsOf("UPDATE sale SET id = 2")).contains("u 2");
     }
 
