@@ -46,7 +46,8 @@ public final class PostgresCopyReader implements SortedCopy {
         T run(OpenTable found) throws SQLException;
     }
 
-    private record OpenTable(KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
+    private record OpenTable(
+            CatalogTable target, KeyedTable copy, Map<String, CatalogColumn> columns, RowComparison comparison) {}
 
     private static final String UNDEFINED_COLUMN = "42703";
 
@@ -55,6 +56,10 @@ public final class PostgresCopyReader implements SortedCopy {
     private final Finder finder;
     private final Function<SQLException, RuntimeException> failure;
     private @Nullable OpenTable found;
+
+    /** The last that was found. While the copy stays the same, its comparison keeps what it has learned of the types. */
+    private @Nullable OpenTable paired;
+
     private @Nullable List<String> position;
     private boolean pastLastKey;
     private long unmatchable;
@@ -234,6 +239,11 @@ public final class PostgresCopyReader implements SortedCopy {
             }
         }
         KeyedTable copy = new KeyedTable(session, target, new Binding(table, target, columns).key());
-        return new OpenTable(copy, columns, new RowComparison(session, table, copy, columns));
+        if (paired == null
+                || !paired.columns().equals(columns)
+                || !paired.target().equals(target)) {
+            paired = new OpenTable(target, copy, columns, new RowComparison(session, table, copy, columns));
+        }
+        return paired;
     }
 }
