@@ -57,6 +57,18 @@ class CutoverRaceTest {
     }
 
     @Test
+    void soIsAWriteThatFiresNoTrigger() {
+        shop.db.run("SELECT rowpost.capture('q', 'products', always => false, replace => true)");
+        Session lock = target.session().run("BEGIN; LOCK late");
+        Cli cutover = shop.start("cutover", "q");
+        awaitLock(target);
+        shop.db.superuser().run("SET session_replication_role = replica; INSERT INTO products VALUES (1)");
+        lock.run("COMMIT");
+
+        assertThat(cutover.exited(Exit.FOUND).out()).contains("the source changed");
+    }
+
+    @Test
     void aWriteToWhatIsLeftBehindOrTemporaryIsNone() {
         cutOverDuring(
                         "late",
