@@ -83,6 +83,7 @@
       <version>${flyway.version}</version>
       <optional>true</optional>
     </dependency>
+    <!-- For HttpCore, and for a check of host names with an underscore. -->
     <dependency>
       <groupId>org.apache.httpcomponents.client5</groupId>
       <artifactId>httpclient5</artifactId>
@@ -571,14 +572,13 @@
                   <pattern>org.reactivestreams</pattern>
                   <shadedPattern>dev.rowpost.shaded.reactivestreams</shadedPattern>
                 </relocation>
-                <!-- At level DEBUG it logs whole requests, so its loggers must not be beneath dev.rowpost. -->
                 <relocation>
                   <pattern>org.apache.hc</pattern>
-                  <shadedPattern>rowpost.shaded.hc</shadedPattern>
+                  <shadedPattern>dev.rowpost.shaded.hc</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>org.publicsuffix</pattern>
-                  <shadedPattern>rowpost.shaded.publicsuffix</shadedPattern>
+                  <shadedPattern>dev.rowpost.shaded.publicsuffix</shadedPattern>
                 </relocation>
               </relocations>
               <filters>

@@ -15,7 +15,6 @@ import java.security.cert.X509Certificate;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import javax.net.ssl.KeyManager;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManager;
@@ -25,15 +24,6 @@ import javax.net.ssl.X509ExtendedTrustManager;
 /** Reads the option {@code ca_file}. Without it, a sink trusts the JVM's authorities. */
 public final class Tls {
     private Tls() {}
-
-    public static SSLContext context(Options options) {
-        return context(options, UnaryOperator.identity());
-    }
-
-    /** Also takes a wrapper for the check of the server's certificate. */
-    public static SSLContext context(Options options, UnaryOperator<X509ExtendedTrustManager> wrap) {
-        return context(wrap.apply(trustManager(options)));
-    }
 
     /** With no key manager, it has no client certificate. */
     public static SSLContext context(TrustManager trust, KeyManager... keys) {

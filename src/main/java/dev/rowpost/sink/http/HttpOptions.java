@@ -93,7 +93,11 @@ public final class HttpOptions {
     }
 
     int defaultPort() {
-        return url.getScheme().equalsIgnoreCase("https") ? 443 : 80;
+        return isSecure() ? 443 : 80;
+    }
+
+    boolean isSecure() {
+        return url.getScheme().equalsIgnoreCase("https");
     }
 
     Map<String, String> headers() {
@@ -127,9 +131,9 @@ public final class HttpOptions {
     }
 
     private SSLContext readTrust() {
-        if (!url.getScheme().equalsIgnoreCase("https")) {
+        if (!isSecure()) {
             throw options.invalid("ca_file", "needs a url that starts with https://");
         }
-        return Tls.context(options);
+        return Tls.context(Tls.trustManager(options));
     }
 }

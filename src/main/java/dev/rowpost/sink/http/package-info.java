@@ -3,7 +3,10 @@
  * and the size of every response, and keeps paths, queries and credentials out of messages.
  *
  * <p>Read {@code HttpOptions} first, then {@code HttpEndpoint}, {@code Exchange} and {@code HttpReply}.
- * {@code Connections} sets up Apache HttpClient, with {@code Addresses} and {@code LenientExecutor}.
+ * {@code Connector} opens a {@code Connection}, and {@code IdleConnections} keeps it.
+ *
+ * <p>It is built from Apache HttpCore, which has no logger. Apache HttpClient's own client and pool would print
+ * hosts, headers and bodies in an application whose log is at level DEBUG.
  */
 @NullMarked
 package dev.rowpost.sink.http;

@@ -1,0 +1,65 @@
+package dev.rowpost.sink.http;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.rowpost.api.Options;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+class ConnectionTest {
+    @AutoClose
+    private final ServerSocket listener = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
+
+    ConnectionTest() throws IOException {}
+
+    @Test
+    void anIdleConnectionIsKeptUntilTheServerWritesToIt() throws Exception {
+        HttpOptions options = options("http://127.0.0.1");
+        Server server = Server.of(options, options.host());
+        Connection connection = new Connector(options).connect(server, 5000, socket -> {});
+        IdleConnections idle = new IdleConnections();
+        try (Socket peer = listener.accept()) {
+            await().until(() -> connection.isIdleFor(Duration.ofMillis(500)));
+            idle.add(connection);
+            assertThat(idle.take(server)).contains(connection);
+
+            peer.getOutputStream().write("HTTP/1.1 408 Request Timeout\r\n\r\n".getBytes(ISO_8859_1));
+            await().until(() -> connection.socket().getInputStream().available() > 0);
+            idle.add(connection);
+
+            assertThat(idle.take(server)).isEmpty();
+            assertThat(connection.socket().isClosed()).isTrue();
+        }
+    }
+
+    @Test
+    void aHostWithNoDotIsNamedInTheTlsHandshake() throws Exception {
+        HttpEndpoint endpoint = new HttpEndpoint(options("https://localhost"), Duration.ofSeconds(30));
+        var reply = endpoint.send(
+                endpoint.request(options("https://localhost").url(), "text/plain")
+                        .build(),
+                Duration.ofSeconds(30),
+                1);
+
+        try (Socket peer = listener.accept()) {
+            byte[] header = peer.getInputStream().readNBytes(5);
+            byte[] hello = peer.getInputStream().readNBytes((header[3] & 0xFF) << 8 | (header[4] & 0xFF));
+
+            assertThat(new String(hello, ISO_8859_1)).contains("localhost");
+        }
+        assertThat(reply).failsWithin(Duration.ofSeconds(30));
+    }
+
+    private HttpOptions options(String url) {
+        return new HttpOptions(new Options("sink", Map.of("url", url + ":" + listener.getLocalPort())), Set.of());
+    }
+}
