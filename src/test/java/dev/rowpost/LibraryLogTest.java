@@ -1,0 +1,70 @@
+package dev.rowpost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.postgres.PostgresUrl;
+import dev.rowpost.sink.Receiver;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Child;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs a worker in another JVM, whose root logger prints every level. */
+class LibraryLogTest {
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated();
+
+    @Test
+    void noRowIsLogged(@TempDir Path folder) throws Exception {
+        db.run("""
+                CREATE TABLE items (name text PRIMARY KEY);
+                CREATE TABLE copy (name text PRIMARY KEY CHECK (name NOT LIKE '%refused'));
+                INSERT INTO items VALUES ('hush old');
+                SELECT rowpost.create_queue('q'), rowpost.capture('q', 'items');
+                SELECT rowpost.create_queue('hooks'), rowpost.capture('hooks', 'items');
+                SELECT rowpost.backfill('q'), rowpost.backfill('hooks');
+                INSERT INTO items VALUES ('hush new'), ('hush refused')""");
+        Path log = folder.resolve("log");
+        List<String> command = List.of(
+                Child.JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace",
+                "-cp",
+                System.getProperty("java.class.path"),
+                LibraryLogTest.class.getName(),
+                db.url());
+
+        try (Child child = new Child(command, log)) {
+            child.succeed();
+        }
+
+        assertThat(db.lines("TABLE copy")).containsExactlyInAnyOrder("hush old", "hush new");
+        assertThat(Files.readAllLines(log))
+                .filteredOn(line -> line.contains("hush"))
+                .isEmpty();
+    }
+
+    public static void main(String[] url) throws Exception {
+        try (Receiver receiver = refusingOne();
+                Rowpost worker = Rowpost.builder(
+                                PostgresUrl.parse("url", url[0]).dataSource())
+                        .sink("q", "postgres", Map.of("url", url[0], "tables", Map.of("public.items", "public.copy")))
+                        .sink("hooks", "webhook", Map.of("url", receiver.url()))
+                        .start()) {
+            worker.awaitIdle(Duration.ZERO);
+        }
+    }
+
+    private static Receiver refusingOne() throws Exception {
+        Receiver receiver = Receiver.start();
+        receiver.answer(request ->
+                request.body().contains("refused") ? Receiver.Reply.of(400, request.body()) : Receiver.Reply.OK);
+        return receiver;
+    }
+}
