@@ -4,9 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.sink.Receiver;
+import dev.rowpost.testing.FullLog;
 import dev.rowpost.testing.TestDatabase;
-import dev.rowpost.tools.Child;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -30,24 +29,10 @@ class LibraryLogTest {
                 SELECT rowpost.create_queue('hooks'), rowpost.capture('hooks', 'items');
                 SELECT rowpost.backfill('q'), rowpost.backfill('hooks');
                 INSERT INTO items VALUES ('hush new'), ('hush refused')""");
-        Path log = folder.resolve("log");
-        List<String> command = List.of(
-                Child.JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace",
-                "-cp",
-                System.getProperty("java.class.path"),
-                LibraryLogTest.class.getName(),
-                db.url());
-
-        try (Child child = new Child(command, log)) {
-            child.succeed();
-        }
+        List<String> log = FullLog.of(LibraryLogTest.class, db.url(), folder);
 
         assertThat(db.lines("TABLE copy")).containsExactlyInAnyOrder("hush old", "hush new");
-        assertThat(Files.readAllLines(log))
-                .filteredOn(line -> line.contains("hush"))
-                .isEmpty();
+        assertThat(log).filteredOn(line -> line.contains("hush")).isEmpty();
     }
 
     public static void main(String[] url) throws Exception {

@@ -7,12 +7,11 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.sink.webhook.RawReceiver.Manner;
+import dev.rowpost.testing.FullLog;
 import dev.rowpost.testing.TestEvents;
-import dev.rowpost.tools.Child;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -21,28 +20,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
-/** An application sets the log's levels. A logger's level is fixed at its first use, so this takes another JVM. */
+/** An application sets the log's levels. */
 class DebugLogTest {
     /** The body is longer than its header says, so its rest comes before the next answer. */
     private static final String ANSWER = "HTTP/1.1 200 OK~Set-Cookie: hush~Content-Length: 4~~hush hush~";
 
     @Test
     void noPartOfARequestOrAnAnswerIsLogged(@TempDir Path folder) throws Exception {
-        Path log = folder.resolve("log");
-        List<String> command = List.of(
-                Child.JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace",
-                "-cp",
-                System.getProperty("java.class.path"),
-                DebugLogTest.class.getName(),
-                folder.resolve("ca.pem").toString());
+        List<String> log =
+                FullLog.of(DebugLogTest.class, folder.resolve("ca.pem").toString(), folder);
 
-        try (Child child = new Child(command, log)) {
-            child.succeed();
-        }
-
-        assertThat(Files.readString(log))
+        assertThat(String.join("\n", log))
                 .contains("all were sent")
                 .doesNotContain("hush", "Authorization", "webhook-signature");
     }

@@ -1,0 +1,29 @@
+package dev.rowpost.testing;
+
+import dev.rowpost.tools.Child;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/** The log of an application whose root logger prints every level. A logger's level is fixed, so this takes another JVM. */
+public final class FullLog {
+    private FullLog() {}
+
+    /** Runs the class's main method, which must succeed. */
+    public static List<String> of(Class<?> main, String argument, Path folder) throws IOException {
+        Path log = folder.resolve("log");
+        List<String> command = List.of(
+                Child.JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=trace",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName(),
+                argument);
+        try (Child child = new Child(command, log)) {
+            child.succeed();
+        }
+        return Files.readAllLines(log);
+    }
+}
