@@ -60,7 +60,6 @@ CREATE TABLE rowpost._capture (
     key text[],
     always boolean NOT NULL,
     known_columns text[] NOT NULL,
-    narrowed boolean NOT NULL DEFAULT false,
     key_names text[] NOT NULL,
     key_kinds text[] NOT NULL,
     key_lost boolean NOT NULL DEFAULT false,
@@ -293,6 +292,8 @@ CREATE TABLE rowpost._replay (
     queue_id integer NOT NULL,
     started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
     fed_at timestamp with time zone NOT NULL DEFAULT '-infinity'::timestamp with time zone,
+    open_requests bigint[],
+    cancelled boolean NOT NULL DEFAULT false,
     PRIMARY KEY (id),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
 );
@@ -316,6 +317,13 @@ CREATE TABLE rowpost._shape (
     PRIMARY KEY (id)
 );
 CREATE INDEX _shape_capture_id_id_idx ON rowpost._shape USING btree (capture_id, id);
+
+CREATE TABLE rowpost._since_crash (
+    only_row boolean NOT NULL DEFAULT true,
+    id uuid NOT NULL DEFAULT gen_random_uuid(),
+    CHECK (only_row),
+    PRIMARY KEY (only_row)
+);
 
 CREATE TABLE rowpost._sink (
     queue_id integer NOT NULL,
@@ -341,7 +349,7 @@ CREATE INDEX _stale_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (cap
 CREATE INDEX _stale_digest_idx ON rowpost._stale USING btree (digest) WHERE (digest IS NOT NULL);
 
 CREATE TABLE rowpost._suspicion (
-    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    id bigint NOT NULL,
     capture_id integer NOT NULL,
     reason text NOT NULL,
     noted_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
@@ -449,7 +457,8 @@ CREATE VIEW rowpost.links (
     source text,
     base_table text,
     query text,
-    derived boolean
+    derived boolean,
+    time_zone text
 );
 
 -- What is wrong now, and the statement or command that fixes it. It shows no row data.
@@ -499,7 +508,7 @@ CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFA
 CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[]) RETURNS TABLE(source text, captured boolean, reason text);
 
 -- Keeps a queue's destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.
-CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false) RETURNS TABLE(base_table text, query text, derived boolean);
+CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false, time_zone text DEFAULT NULL::text, always boolean DEFAULT NULL::boolean) RETURNS TABLE(base_table text, query text, derived boolean);
 
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
 CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void;

@@ -1,35 +1,50 @@
--- Workers of earlier versions can't use version 3. One that is still running delivers nothing, because each of its claims calls a
--- function that is dropped below.
+-- Workers of earlier versions can't use version 3. _fingerprints stops the claims of one that is still running.
 UPDATE rowpost._installation SET version = 3, oldest_worker = 3;
 
 -- Functions of earlier versions that were removed, or now have other parameters or results. A new installation has none of them.
-DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments;
-DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql;
-DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view;
-
-ALTER TABLE rowpost._view ADD COLUMN time_zone text NOT NULL DEFAULT 'UTC'; -- the view and its links run in it
-ALTER TABLE rowpost._view ADD COLUMN settings jsonb NOT NULL DEFAULT '{}'; -- and under these; see _session_settings
-DROP FUNCTION IF EXISTS rowpost._query_view, rowpost._view_parts, rowpost._claim_changes, rowpost._run_link, rowpost._links_to_install,
-    rowpost._verify_view_join, rowpost._capture_call;
+DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._fingerprints;
+DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql, rowpost._capture_call;
+DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view, rowpost._query_view, rowpost._view_parts, rowpost._claim_changes,
+    rowpost._run_link, rowpost._links_to_install, rowpost._verify_view_join;
 
 ALTER TABLE rowpost._capture
+    DROP COLUMN narrowed,
     ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
     ADD COLUMN unlisted_columns text[]; -- with columns: those that it left out, following renames
 UPDATE rowpost._capture SET unlisted_columns = ARRAY(SELECT jsonb_object_keys(observed -> 'columns') EXCEPT SELECT unnest(known_columns))
 WHERE columns IS NOT NULL;
 
+ALTER TABLE rowpost._view
+    ADD COLUMN time_zone text NOT NULL DEFAULT 'UTC', -- the view and its links run in it
+    ADD COLUMN settings jsonb NOT NULL DEFAULT '{}';  -- and under these; see _session_settings
+
+ALTER TABLE rowpost._replay
+    ADD COLUMN open_requests bigint[], -- live events that were in a slow request at its start; it waits for them, and then has them too
+    ADD COLUMN cancelled boolean NOT NULL DEFAULT false; -- what is left only brings keys back to their newest events
+
 -- R__fn_lastval.sql explains these. Every role may read the first, and no access level the second.
 CREATE SEQUENCE rowpost._lastval MINVALUE -9223372036854775808 CYCLE;
-CREATE SEQUENCE rowpost._unreadable_lastval MINVALUE -9223372036854775808 MAXVALUE -9223372036854775807 CYCLE;
+CREATE SEQUENCE rowpost._no_lastval MINVALUE -9223372036854775808 MAXVALUE -9223372036854775807 CYCLE;
 DO $$
 BEGIN
     IF current_setting('server_version_num')::integer >= 150000 THEN
-        EXECUTE 'ALTER SEQUENCE rowpost._lastval SET UNLOGGED; ALTER SEQUENCE rowpost._unreadable_lastval SET UNLOGGED';
+        EXECUTE 'ALTER SEQUENCE rowpost._lastval SET UNLOGGED; ALTER SEQUENCE rowpost._no_lastval SET UNLOGGED';
     END IF;
 END $$;
 
+-- The application's TRUNCATE may write here, so ids now come from _next_event_id. The old ones make room.
+ALTER TABLE rowpost._suspicion ALTER id DROP IDENTITY;
+UPDATE rowpost._suspicion SET id = -id;
+
 -- The sequences on which capture has granted SELECT to the owner of schema rowpost. uninstall revokes it.
 CREATE TABLE rowpost._lent_sequence (sequence regclass PRIMARY KEY);
+
+-- A crash or a failover empties this table, as it does the application's unlogged ones. A worker then adds a row with a new id.
+CREATE UNLOGGED TABLE rowpost._since_crash (
+    only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    id       uuid NOT NULL DEFAULT gen_random_uuid()
+);
+INSERT INTO rowpost._since_crash DEFAULT VALUES;
 
 -- The Kafka producers that may have written for a queue, until they are fenced. R__fn_producers.sql has the rules.
 CREATE TABLE rowpost._producer (
@@ -43,6 +58,3 @@ CREATE UNLOGGED TABLE rowpost._active_producer (
     id            uuid PRIMARY KEY REFERENCES rowpost._producer ON DELETE CASCADE,
     registered_at timestamptz NOT NULL DEFAULT now()
 );
-
--- The live events that were in a slow request when the replay began. The replay waits for their answers, and then has them too.
-ALTER TABLE rowpost._replay ADD COLUMN open_requests bigint[];

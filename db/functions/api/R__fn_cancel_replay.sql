@@ -13,7 +13,7 @@ BEGIN
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
     PERFORM _lock_lanes_of(q.id, NULL);
-    last_events := _last_replayed_events(q, (SELECT min(started_at) FROM _replay WHERE queue_id = q.id));
+    last_events := _last_replayed_events(q);
 
     -- A retrying event with no error is in a slow request. It holds its key until the answer comes.
     EXECUTE format($sql$
@@ -33,6 +33,7 @@ BEGIN
         $sql$, q.id)) USING last_events;
     GET DIAGNOSTICS copied = ROW_COUNT;
     INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
+    UPDATE _replay SET cancelled = true WHERE queue_id = q.id;
     PERFORM _release(q.id, hashes, cardinality(hashes));
     RETURN cardinality(hashes);
 END $$;
@@ -40,14 +41,14 @@ END $$;
 COMMENT ON FUNCTION rowpost.cancel_replay IS
     'Ends a queue''s replay, and returns how many events it won''t send. A key that has had part of it gets its newest event again.';
 
--- The ids to send so that each key which the replay has set back, or may have, ends at its newest delivered event. began is NULL if
--- all that is left of the replay is parked after a failure.
-CREATE OR REPLACE FUNCTION rowpost._last_replayed_events(q rowpost._queue, began timestamptz) RETURNS bigint[]
+-- The ids to send so that each key which the replay has set back, or may have, ends at its newest delivered event.
+CREATE OR REPLACE FUNCTION rowpost._last_replayed_events(q rowpost._queue) RETURNS bigint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET work_mem = '64MB' AS $$
 DECLARE
     ids bigint[];
 BEGIN
     -- An event that is no longer waiting may have been sent by a worker that crashed. History may have lost the start of an old replay.
+    -- What an earlier cancel has left is needed.
     EXECUTE format($sql$
         WITH unsent AS (
             SELECT key_hash, max(id) AS newest, bool_or(status <> 'waiting') OR $2 AS may_be_sent FROM (
@@ -62,7 +63,8 @@ BEGIN
         )
         SELECT ARRAY(
             SELECT id FROM unsent FULL JOIN delivered USING (key_hash), LATERAL (VALUES (unsent.newest), (delivered.newest)) newest (id)
-            WHERE (may_be_sent OR was_replayed AND last < delivered.newest) AND id >= coalesce(delivered.newest, id))
-        $sql$, q.id) INTO ids USING began, began < now() - q.keep_processed;
+            WHERE (may_be_sent OR was_replayed AND last < id) AND id >= coalesce(delivered.newest, id))
+        $sql$, q.id) INTO ids USING (SELECT min(started_at) FROM _replay WHERE queue_id = q.id),
+        EXISTS (SELECT FROM _replay WHERE queue_id = q.id AND (cancelled OR started_at < now() - q.keep_processed));
     RETURN ids;
 END $$;

@@ -41,6 +41,16 @@ BEGIN
     RETURN (SELECT c FROM _capture c WHERE id = capture);
 END $$;
 
+-- Locks the table against DDL. It fails if a column has another name by now, since an excluded one may have taken a captured one's.
+CREATE OR REPLACE FUNCTION rowpost._lock_unchanged(c rowpost._capture) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source));
+    IF NOT _has_names(c.source, _column_numbers(c)) THEN
+        RAISE undefined_column USING MESSAGE = 'the table was altered';
+    END IF;
+END $$;
+
 -- Locks all lanes until the commit. Returns whether the chunk is still the next one.
 CREATE OR REPLACE FUNCTION rowpost._load_begin(queue text, backfill bigint, after text[]) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -76,6 +86,7 @@ BEGIN
     SELECT * INTO STRICT b FROM _backfill_at(backfill, after);
     c := _capture_to_load(b.capture_id);
     BEGIN
+        PERFORM _lock_unchanged(c);
         -- concat calls the type's output function, and never a user's cast. A NOT NULL that is NOT VALID leaves room for NULL.
         texts := ARRAY(
             SELECT format('CASE WHEN num_nulls(new.%1$I) = 0 THEN concat(new.%1$I) END', name)
@@ -119,6 +130,7 @@ BEGIN
     EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1) OR EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1)',
         c.queue_id) INTO excluded USING c.id;
     IF excluded OR present <> '{}' THEN
+        PERFORM _lock_unchanged(c);
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;
     PERFORM _advance_backfill(b, c, last, loaded);

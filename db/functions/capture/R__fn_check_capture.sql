@@ -31,7 +31,11 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = 'give columns or except_columns, not both';
     END IF;
 
-    PERFORM _check_columns('table', source, columns || except_columns || key);
+    -- A list may go on naming a column that was dropped after the table's capture.
+    PERFORM _check_columns('table', source, key || ARRAY(
+        SELECT given FROM unnest(columns || except_columns) given WHERE NOT EXISTS (
+            SELECT FROM _capture c WHERE c.source = _check_capture.source AND c.active
+                AND given = ANY (c.columns || c.except_columns) AND NOT c.observed -> 'columns' ? given)));
     SELECT name INTO wrong FROM unnest(_choose_key(source, key)) name WHERE name = ANY (except_columns);
     IF FOUND THEN
         RAISE invalid_parameter_value USING MESSAGE = format('column %I is part of the key of %s, and can''t be left out', wrong, source),
@@ -108,8 +112,7 @@ BEGIN
     ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key_names), c.always, c.send_new_columns)
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(_choose_key(source, key)),
             coalesce(always, c.always), _sends_new_columns(c, except_columns, send_new_columns, replace)) THEN
-        RETURN replace IS TRUE AND _withheld_columns(c) <> '{}'
-            OR c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+        RETURN c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
             OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m) OR m <> source AND EXISTS (
                 -- Version 1 created a partition's trigger without the WHEN that makes TRUNCATE fast.
                 SELECT FROM pg_trigger WHERE tgrelid = m AND tgname = '!rowpost_' || c.id || '_truncate' AND tgqual IS NULL));

@@ -30,7 +30,6 @@ DECLARE
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
     reborn boolean; -- a nested statement may have given OLD's key to a row again
-    prior bigint;  -- what lastval() was
     ignored text;
 BEGIN
     IF {operation} = 'UPDATE' THEN
@@ -54,9 +53,7 @@ BEGIN
         usual := {names_are_current} AND NOT {key_may_be_reused};
         ignored := {record_rewrite};
     ELSE
-        prior := _read_lastval();
         PERFORM _capture_truncate({capture_id}, TG_RELID);
-        PERFORM _restore_lastval(prior);
         RETURN NULL;
     END IF;
 

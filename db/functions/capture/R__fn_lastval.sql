@@ -1,38 +1,48 @@
--- lastval() returns the session's own copy of the sequence that it gave to nextval last. So drawing an event's id changes it. Code that
--- runs in the application's session calls _read_lastval before it uses a sequence, and gives the result to _restore_lastval after.
+-- lastval() returns the session's own copy of the sequence that it gave to nextval last. So drawing an event's id changes it, and
+-- code that runs in the application's session draws ids only with _next_event_id.
+--
+-- The sequence _lastval stands in for the application's. Where there is no value to put there, _no_lastval takes its place, which
+-- the application may not read. Its value says why: -9223372036854775808 if lastval() was not defined, and one more if the schema's
+-- owner may not read the application's sequence.
+--
 -- These functions run with their caller's search_path, because setting one would cost more than they do.
 
--- NULL if lastval() is not defined. If the schema's owner may not read it, a value of the sequence _unreadable_lastval.
-CREATE OR REPLACE FUNCTION rowpost._read_lastval() RETURNS bigint
-LANGUAGE plpgsql AS $$
-BEGIN
-    RETURN lastval();
-EXCEPTION
-    WHEN object_not_in_prerequisite_state THEN
-        RETURN NULL;
-    WHEN insufficient_privilege THEN
-        RETURN nextval('rowpost._unreadable_lastval');
-END $$;
-
--- Makes lastval() return what _read_lastval did, or else fail. The result means nothing.
-CREATE OR REPLACE FUNCTION rowpost._restore_lastval(prior bigint) RETURNS bigint
+-- Draws an event's id, and leaves lastval() as it was.
+CREATE OR REPLACE FUNCTION rowpost._next_event_id() RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
-    ignored bigint;
+    undefined constant bigint := -9223372036854775808;
+    unreadable constant bigint := -9223372036854775807;
+    prior bigint;
+    id bigint;
 BEGIN
-    IF prior > -9223372036854775807 THEN
-        ignored := nextval('rowpost._lastval');
-        ignored := setval('rowpost._lastval', prior);
-        ignored := setval('rowpost._lastval', 1, false); -- This hides the value from other sessions, and leaves this one's copy.
-    ELSIF prior IS NULL AND current_setting('rowpost.has_currval', true) IS DISTINCT FROM 'on' THEN
-        DISCARD SEQUENCES;
-    ELSE
-        ignored := nextval('rowpost._unreadable_lastval');
-        IF has_sequence_privilege(_caller(), 'rowpost._unreadable_lastval', 'SELECT, USAGE') THEN
-            PERFORM _undefine_lastval();
-        END IF;
+    BEGIN
+        prior := lastval();
+    EXCEPTION
+        WHEN object_not_in_prerequisite_state THEN
+            prior := undefined;
+        WHEN insufficient_privilege THEN
+            prior := unreadable;
+    END;
+
+    -- Each of these is one expression, so that a cancelled statement can't end between its calls.
+    IF prior > unreadable THEN
+        -- The second setval hides the value from other sessions, and leaves this one's copy.
+        RETURN (ARRAY[nextval('rowpost._event_id'),
+            nextval('rowpost._lastval'), setval('rowpost._lastval', prior), setval('rowpost._lastval', 1, false)])[1];
     END IF;
-    RETURN NULL;
+    id := (ARRAY[nextval('rowpost._event_id'), nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', prior)])[1];
+
+    IF prior = undefined AND current_setting('rowpost.has_currval', true) IS DISTINCT FROM 'on' THEN
+        BEGIN
+            DISCARD SEQUENCES;
+        EXCEPTION WHEN insufficient_privilege THEN
+            NULL; -- It is forbidden in a security-restricted operation, such as a logical subscriber's write.
+        END;
+    ELSIF has_sequence_privilege(_caller(), 'rowpost._no_lastval', 'SELECT, USAGE') THEN
+        PERFORM _undefine_lastval();
+    END IF;
+    RETURN id;
 END $$;
 
 -- For a caller who may read any sequence, such as a superuser. lastval() is not defined once its sequence is gone. This is far
@@ -47,17 +57,6 @@ BEGIN
     EXCEPTION WHEN OTHERS THEN
         NULL; -- An event trigger that refuses the DDL must not fail the write either.
     END;
-END $$;
-
--- Draws an event's id, and leaves lastval() as it was.
-CREATE OR REPLACE FUNCTION rowpost._next_event_id() RETURNS bigint
-LANGUAGE plpgsql AS $$
-DECLARE
-    prior bigint := _read_lastval();
-    id constant bigint := nextval('rowpost._event_id');
-BEGIN
-    prior := _restore_lastval(prior);
-    RETURN id;
 END $$;
 
 -- The sequences that a writer of these tables is likely to use, and that the schema's owner may not read: those in the tables'

@@ -38,16 +38,15 @@ BEGIN
     c.key_names := _choose_key(source, key);
     c.key_kinds := _key_kinds(source, c.key_names);
     c.key_lost := false;
-    c.narrowed := false;
-    IF existing.id IS NOT NULL AND replace IS NOT TRUE THEN
-        -- A repeated call says nothing about the columns that have come since the first.
+    IF (_sorted(existing.columns), _sorted(existing.except_columns)) IS NOT DISTINCT FROM (c.columns, c.except_columns) THEN
+        -- The same list says nothing about the columns that have come since it was first given.
         c.known_columns := existing.known_columns;
         c.unlisted_columns := existing.unlisted_columns;
     ELSE
         c.known_columns := _column_names(source);
-        c.known_columns := _sent_columns(c, c.known_columns);
-        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(_column_names(source), c.known_columns) END;
+        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || c.key_names) END;
     END IF;
+    c.known_columns := _sent_columns(c, _column_names(source));
     c.observed := _observe(c);
 
     IF old.id IS NULL THEN
@@ -105,9 +104,9 @@ DECLARE
     c _capture;
 BEGIN
     lent := _record_lent_schema(source, lent);
-    UPDATE _capture s SET granted = _sorted(s.granted || lent), observed = _observe(s)
-    WHERE s.queue_id = q.id AND s.source = _finish_capture.source RETURNING * INTO STRICT c;
+    SELECT * INTO STRICT c FROM _capture s WHERE s.queue_id = q.id AND s.source = _finish_capture.source;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
+    UPDATE _capture s SET granted = _sorted(s.granted || lent), observed = _observe(s) WHERE s.id = c.id RETURNING * INTO c;
     PERFORM _filter_sql(c);
     PERFORM _record_shape(c);
 END $$;

@@ -43,7 +43,7 @@ END $$;
 
 -- A statement that queues an event for each image that a query returns. id_sql may use the query's other columns.
 CREATE OR REPLACE FUNCTION rowpost._enqueue_sql(
-    c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL, id_sql text DEFAULT 'nextval(''rowpost._event_id'')')
+    c rowpost._capture, op "char", images text, backfill_id bigint DEFAULT NULL, id_sql text DEFAULT '_next_event_id()')
 RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN

@@ -1,4 +1,5 @@
--- Which of a table's columns are captured. A column that an option leaves out stays out under any name.
+-- Which of a table's columns are captured. A column that an option leaves out stays out under any name. A new column that
+-- takes a key column's name is sent.
 
 -- _pick_sql generates SQL with the same result. c has the columns' current names.
 CREATE OR REPLACE FUNCTION rowpost._sent_columns(c rowpost._capture, present text[]) RETURNS text[]
@@ -6,8 +7,9 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN ARRAY(
         SELECT name FROM unnest(present) name WHERE CASE
-            WHEN c.columns IS NOT NULL THEN name = ANY (c.columns || c.key_names) AND name <> ALL (coalesce(c.unlisted_columns, '{}'))
-            WHEN c.except_columns IS NOT NULL THEN name <> ALL (c.except_columns) AND (c.send_new_columns OR name = ANY (c.known_columns))
+            WHEN c.columns IS NOT NULL THEN name = ANY (c.key_names) OR name = ANY (c.columns) AND name <> ALL (c.unlisted_columns)
+            WHEN c.except_columns IS NOT NULL
+                THEN name <> ALL (c.except_columns) AND (c.send_new_columns OR name = ANY (c.known_columns || c.key_names))
             ELSE true END);
 END $$;
 
@@ -16,7 +18,7 @@ CREATE OR REPLACE FUNCTION rowpost._pick_sql(c rowpost._capture) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN CASE
-        WHEN c.columns IS NOT NULL THEN format(' & %L::text[]', _without(c.columns || c.key_names, c.unlisted_columns))
+        WHEN c.columns IS NOT NULL THEN format(' & %L::text[]', _without(c.columns, c.unlisted_columns) || c.key_names)
         WHEN c.except_columns IS NULL THEN ''
         WHEN c.send_new_columns THEN format(' - %L::text[]', c.except_columns)
         ELSE format(' & %L::text[]', c.known_columns) END;
@@ -38,8 +40,14 @@ CREATE OR REPLACE FUNCTION rowpost._same_names_sql(c rowpost._capture) RETURNS t
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN CASE WHEN c.columns IS NULL AND c.except_columns IS NULL THEN '' ELSE format(' AND _has_names(%L::regclass, %L)',
-        c.source::oid, (SELECT jsonb_object_agg(key, value -> 'attnum') FROM jsonb_each(c.observed -> 'columns'))) END;
+        c.source::oid, _column_numbers(c)) END;
 END $$;
+
+-- The number of each column by its name, when the table was last observed.
+CREATE OR REPLACE FUNCTION rowpost._column_numbers(c rowpost._capture) RETURNS jsonb
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT jsonb_object_agg(key, value -> 'attnum') FROM jsonb_each(c.observed -> 'columns')
+$$;
 
 -- Whether the columns with these numbers have these names. It is declared IMMUTABLE so that it runs once for each plan, and not for
 -- each row. That is safe with a constant of type regclass, because DDL on that table makes PostgreSQL plan the expression again.

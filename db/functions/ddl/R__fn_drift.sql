@@ -15,6 +15,9 @@ BEGIN
     IF today -> 'view' -> 'outdated' = 'true' AND before -> 'view' -> 'outdated' = 'false' THEN
         RETURN NEXT 'the view or a table beneath it was altered';
     END IF;
+    IF before ->> 'since_crash' IS NOT NULL AND before -> 'since_crash' <> today -> 'since_crash' THEN
+        RETURN NEXT 'a crash or a failover emptied an unlogged table';
+    END IF;
     IF before = today THEN
         RETURN;
     ELSIF before -> 'epoch' <> today -> 'epoch' AND NOT same_tables THEN
@@ -85,6 +88,7 @@ $$;
 
 -- Marks a capture's copy as needing repair.
 CREATE OR REPLACE FUNCTION rowpost._suspect(capture_id integer, reason text) RETURNS void
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    INSERT INTO _suspicion (capture_id, reason) VALUES (capture_id, reason)
-$$;
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    INSERT INTO _suspicion (id, capture_id, reason) VALUES (_next_event_id(), capture_id, reason);
+END $$;

@@ -1,9 +1,13 @@
 -- For workers, when they have found a batch: a number for each of these captures that changes with any DDL on its table.
-CREATE OR REPLACE FUNCTION rowpost._fingerprints(queue_id integer, captures integer[])
+-- Every claim calls this before it delivers, so it also refuses a worker that was built for an earlier schema version.
+CREATE OR REPLACE FUNCTION rowpost._fingerprints(queue_id integer, captures integer[], worker_version integer DEFAULT NULL)
 RETURNS TABLE (capture_id integer, fingerprint bigint)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
+    IF (worker_version >= (SELECT oldest_worker FROM _installation)) IS NOT TRUE THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'schema rowpost has been upgraded, and no longer serves this release';
+    END IF;
     RETURN QUERY
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text

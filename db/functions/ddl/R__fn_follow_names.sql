@@ -25,11 +25,16 @@ END $$;
 -- a column for another because it has the other's name.
 CREATE OR REPLACE FUNCTION rowpost._same_columns(c rowpost._capture, names text[], present text[], restored boolean) RETURNS text[]
 LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    seen constant jsonb := c.observed -> 'columns';
 BEGIN
-    IF restored THEN
+    -- A restore numbers the columns by position. That fails if it has fewer than were seen, or has put inherited ones first.
+    IF restored AND (_column_name(c.source, (SELECT count(*) FROM jsonb_object_keys(seen))::integer) IS NULL
+        OR EXISTS (SELECT FROM pg_inherits JOIN pg_class r ON r.oid = inhrelid WHERE inhrelid = c.source AND NOT relispartition)) THEN
         names := _names_now(c, names, present, restored);
     ELSE
-        names := ARRAY(SELECT _column_name(c.source, (c.observed -> 'columns' -> name ->> 'attnum')::integer) FROM unnest(names) name);
+        names := ARRAY(
+            SELECT _column_name(c.source, (seen -> name ->> CASE WHEN restored THEN 'place' ELSE 'attnum' END)::integer) FROM unnest(names) name);
     END IF;
     RETURN ARRAY(SELECT name FROM unnest(names) name WHERE name = ANY (present));
 END $$;

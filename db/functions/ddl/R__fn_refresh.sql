@@ -37,5 +37,8 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 DECLARE
     q _queue := _queue_for(queue, '{worker,operator,admin}');
 BEGIN
+    IF NOT current_setting('transaction_read_only')::boolean THEN
+        INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
+    END IF;
     PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active ORDER BY id;
 END $$;

@@ -12,6 +12,7 @@ CREATE OR REPLACE FUNCTION rowpost._capture_fix(q rowpost._queue, c rowpost._cap
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(target);
+    dropped constant text[] := CASE WHEN target = c.source THEN _without(c.except_columns, present) END;
     filter constant text := _current_filter(c);
     replaces constant boolean := target <> c.source AND target IS NOT DISTINCT FROM _with_first_name(c);
     k record;
@@ -24,7 +25,7 @@ BEGIN
         CASE WHEN c.columns IS NOT NULL THEN 'columns => '
             || quote_literal(ARRAY(SELECT name FROM unnest(c.columns) name WHERE name = ANY (c.known_columns) AND name = ANY (present))) END,
         CASE WHEN c.except_columns IS NOT NULL THEN 'except_columns => '
-            || quote_literal(nullif(_without(present, c.known_columns || _without(k.names, c.except_columns)), '{}')) END,
+            || quote_literal(nullif(dropped || _without(present, c.known_columns || _without(k.names, c.except_columns)), '{}')) END,
         'filter => ' || quote_literal(coalesce(filter, c.filter)),
         CASE WHEN NOT k.is_primary OR k.names @> c.key AND k.names <@ c.key THEN 'key => ' || quote_literal(k.names) END,
         CASE WHEN c.send_new_columns THEN 'send_new_columns => true' END,

@@ -23,7 +23,7 @@ BEGIN
     SELECT p.severity, format(p.problem, name, p.detail), coalesce(p.fix, _capture_fix(q, c, c.source)) FROM (VALUES
         (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, or was enabled without ALWAYS, so changes are lost',
             NULL, NULL),
-        (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique and NOT NULL, so delivery to a copy waits', c.key_names::text, NULL),
+        (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique, NOT NULL and captured, so delivery to a copy waits', c.key_names::text, NULL),
         (NOT c.key_lost AND EXISTS (
                 SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
             'warning', 'the key of %s has a new type whose equal values may differ in text, and their events are not kept in order', NULL, NULL),

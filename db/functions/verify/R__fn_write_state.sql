@@ -5,7 +5,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 DECLARE
     q _queue := _queue_for(queue, '{operator,admin,worker}');
 BEGIN
-    version := concat(pg_sequence_last_value('_event_id'), ' ', (SELECT sum(fingerprint) FROM _fingerprints(q.id, NULL)));
+    version := concat(pg_sequence_last_value('_event_id'), ' ', (SELECT sum(fingerprint) FROM _installation i, _fingerprints(q.id, NULL, i.version)));
     SELECT string_agg(DISTINCT coalesce('process ' || l.pid, 'a prepared transaction'), ', ') INTO writers
     FROM pg_locks l LEFT JOIN pg_class r ON r.oid = l.relation LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
     WHERE l.database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND CASE

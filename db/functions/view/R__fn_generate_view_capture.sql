@@ -33,12 +33,9 @@ BEGIN
 DECLARE
     image _image;
     was _image;
-    prior bigint; -- what lastval() was
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
-        prior := _read_lastval();
-        PERFORM _capture_truncate_for_view(%s, TG_RELID);
-        PERFORM _restore_lastval(prior);%s
+        PERFORM _capture_truncate_for_view(%s, TG_RELID);%s
     END IF;
     RETURN NULL;
 END$body$, c.id, branches), ARRAY(SELECT base_table FROM _link WHERE capture_id = c.id));
@@ -82,7 +79,7 @@ BEGIN
         WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation)))
     LOOP
         EXECUTE format($sql$
-            INSERT INTO _change SELECT nextval('rowpost._event_id'), clock_timestamp(), $1, image
+            INSERT INTO _change SELECT _next_event_id(), clock_timestamp(), $1, image
             FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))

@@ -4,6 +4,7 @@ import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.event.shape.Shape;
+import dev.rowpost.schema.SchemaVersion;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,7 +48,7 @@ public record Catalog(
     }
 
     private static Map<Integer, Long> fingerprints(DSLContext sql, QueueTables queue) {
-        return sql.resultQuery("SELECT * FROM rowpost._fingerprints(?, NULL)", queue.id())
+        return sql.resultQuery("SELECT * FROM rowpost._fingerprints(?, NULL, ?)", queue.id(), SchemaVersion.CURRENT)
                 .fetchMap(row -> row.get(0, Integer.class), row -> row.get(1, Long.class));
     }
 

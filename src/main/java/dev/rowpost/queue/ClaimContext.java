@@ -11,6 +11,7 @@ import static org.jooq.impl.SQLDataType.SMALLINT;
 
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
+import dev.rowpost.schema.SchemaVersion;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -48,8 +49,8 @@ public record ClaimContext(
                 exists(selectOne().from(parked).where(parked.LANE.eq(any(Sql.parameter("lanes", SMALLINT.array()))))),
                 segments.currentIfNeeded(),
                 field(
-                        "ARRAY(SELECT unnest(ARRAY[capture_id, fingerprint]) FROM rowpost._fingerprints({0}, {1}))",
-                        inline(queue.id()), captures));
+                        "ARRAY(SELECT unnest(ARRAY[capture_id, fingerprint]) FROM rowpost._fingerprints({0}, {1}, {2}))",
+                        inline(queue.id()), captures, inline(SchemaVersion.CURRENT)));
     }
 
     /** Takes a row that starts with the {@link #columns}. */

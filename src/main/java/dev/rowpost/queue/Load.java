@@ -2,6 +2,7 @@ package dev.rowpost.queue;
 
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.schema.SchemaVersion;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,8 +117,9 @@ public final class Load implements AutoCloseable {
 
     /** Whether the transaction is alive, and the table is as this catalog has it. */
     public boolean matches(Catalog catalog) {
-        return ask("fingerprint = %s FROM rowpost._fingerprints(%s, '{%s}')"
-                .formatted(catalog.fingerprints().get(plan.capture()), queue.id(), plan.capture()));
+        return ask("fingerprint = %s FROM rowpost._fingerprints(%s, '{%s}', %s)"
+                .formatted(
+                        catalog.fingerprints().get(plan.capture()), queue.id(), plan.capture(), SchemaVersion.CURRENT));
     }
 
     /** Saves the position and commits, in one request because it locks rows. Returns how many rows went past the queue. */

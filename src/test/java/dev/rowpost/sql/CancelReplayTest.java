@@ -9,6 +9,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -84,6 +85,32 @@ class CancelReplayTest {
 
         worker.drain();
         assertThat(sink.lines()).containsExactly("c 1 a", "u 1 b", "u 1 c", "u 1 c");
+    }
+
+    @Test
+    void aKeyGetsItsNewestEventIfOnlyTheOriginalsHaveExpired() {
+        deliver("INSERT INTO t VALUES (1, 'a'); UPDATE t SET v = 'b'; UPDATE t SET v = 'c'");
+        db.run(SINCE + "); SELECT rowpost._replay_step('partner', 1)");
+        db.run("""
+                TRUNCATE rowpost._history_1;
+                WITH sent AS (DELETE FROM rowpost._pending_1 RETURNING *) INSERT INTO rowpost._history_1 SELECT *, 'p', 1, now() FROM sent""");
+
+        assertThat(db.number(CANCEL)).isEqualTo(1);
+
+        worker.drain();
+        assertThat(sink.lines()).containsExactly("c 1 a", "u 1 b", "u 1 c", "u 1 c");
+    }
+
+    /** A worker that crashed may have sent the pending event. */
+    @Test
+    void aSecondCallKeepsWhatTheFirstHasKept() {
+        deliver("INSERT INTO t VALUES (1, 'a'); UPDATE t SET v = 'b'");
+        db.run(SINCE + "); SELECT rowpost._replay_step('partner', 1)");
+
+        assertThat(List.of(db.number(CANCEL), db.number(CANCEL))).containsExactly(1L, 0L);
+
+        worker.drain();
+        assertThat(sink.lines()).containsExactly("c 1 a", "u 1 b", "u 1 b");
     }
 
     @Test

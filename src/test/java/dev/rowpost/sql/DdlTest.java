@@ -2,8 +2,12 @@ package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.schema.Migrator;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Database;
+import dev.rowpost.tools.Scratch;
+import dev.rowpost.tools.Server;
 import dev.rowpost.tools.Session;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -164,5 +168,26 @@ class DdlTest {
         scene.db.mend("has a new type");
         scene.db.session().run("SET standard_conforming_strings = off").run("UPDATE t SET id = 1.5");
         assertThat(scene.db.number(hashes)).isEqualTo(1);
+    }
+
+    @Test
+    void aCrashThatEmptiesAnUnloggedTableIsAProblem() {
+        try (Scratch scratch = new Scratch()) {
+            Server server = new Server(scratch, Server.embedded(), "fsync=off");
+            Database db = server.postgres();
+            Migrator.migrate(db.dataSource());
+            db.run("""
+                    CREATE UNLOGGED TABLE cache (id int PRIMARY KEY); CREATE TABLE kept (id int PRIMARY KEY);
+                    SELECT rowpost.create_queue('q'), rowpost.capture('q', 'cache'), rowpost.capture('q', 'kept')""");
+            String problems = "SELECT coalesce(string_agg(problem, ', '), '') FROM rowpost.problems";
+            assertThat(db.text(problems)).isEmpty();
+
+            server.crash();
+            server.restart();
+
+            String expected = "the copy of public.cache needs repair: a crash or a failover emptied an unlogged table";
+            assertThat(db.text(problems)).isEqualTo(expected);
+            assertThat(db.run("SELECT rowpost._refresh('q')").text(problems)).isEqualTo(expected);
+        }
     }
 }

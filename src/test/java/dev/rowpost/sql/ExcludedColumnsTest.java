@@ -1,6 +1,7 @@
 package dev.rowpost.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The value {@code hush} stands for a secret, which must enter no event whatever becomes of its column. */
 class ExcludedColumnsTest {
@@ -71,7 +73,12 @@ class ExcludedColumnsTest {
 
     @Test
     void aNewColumnIsSentOnlyAfterTheCallThatProblemsGives() {
-        scene.run(EXCEPT, "ALTER TABLE t ADD n int", EXCEPT, "INSERT INTO t VALUES (1, 'a', 'hush', 5)");
+        scene.run(
+                EXCEPT,
+                "ALTER TABLE t ADD n int",
+                EXCEPT,
+                EXCEPT.replace(")", ", replace => true)"),
+                "INSERT INTO t VALUES (1, 'a', 'hush', 5)");
         assertThat(scene.copied()).containsExactly("1 a");
         assertThat(db.problems()).singleElement().asString().contains("new columns of public.t are not sent: n.");
 
@@ -88,6 +95,59 @@ class ExcludedColumnsTest {
         db.mend("disabled or missing");
 
         assertThat(scene.run("INSERT INTO t VALUES (2, 'b')").copied()).containsExactly("1 a", "2 b");
+    }
+
+    @Test
+    void theListOutlivesItsColumns() {
+        scene.run(EXCEPT, "ALTER TABLE t DROP ssn", EXCEPT, "ALTER TABLE t DISABLE TRIGGER USER");
+        db.mend("disabled or missing");
+        scene.run("ALTER TABLE t ADD ssn text DEFAULT 'hush', ADD ssn_new text DEFAULT 'hush'");
+
+        assertThat(scene.run("INSERT INTO t VALUES (1, 'a')").copied()).containsExactly("1 a");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"except_columns => '{ssn}'", "columns => '{v}'"})
+    void aColumnThatReplacesTheKeyIsSent(String option) {
+        scene.run(
+                "CREATE TABLE k (id int PRIMARY KEY, v text, ssn text, id_big bigint)",
+                "SELECT rowpost.capture('q', 'k', " + option + ")");
+        for (String next : List.of("id_big", "id_bigger")) {
+            scene.run(
+                    "ALTER TABLE k ADD IF NOT EXISTS %s bigint; SELECT rowpost._refresh('q')".formatted(next),
+                    "ALTER TABLE k DROP id; ALTER TABLE k RENAME %s TO id; ALTER TABLE k ADD PRIMARY KEY (id)"
+                            .formatted(next),
+                    "INSERT INTO k (id) VALUES (1); SELECT rowpost._refresh('q'); DELETE FROM k");
+        }
+
+        assertThat(db.lines("SELECT key FROM rowpost.events")).hasSize(4).containsOnly("{\"id\": \"1\"}");
+    }
+
+    /** A restore gives the table another OID, and numbers its columns without the dropped ones. */
+    @ParameterizedTest
+    @ValueSource(strings = {"except_columns => '{ssn}'", "columns => '{v}'"})
+    void aSecretThatIsRenamedJustAfterARestoreIsNotSent(String option) {
+        scene.run(
+                "SELECT rowpost.capture('q', 't', " + option + ")",
+                "CREATE TABLE restored (LIKE t INCLUDING ALL); UPDATE rowpost._capture SET source = 'restored'; DROP TABLE t",
+                "CREATE TRIGGER \"!rowpost_1\" AFTER INSERT ON restored FOR EACH ROW EXECUTE FUNCTION rowpost._capture_1()",
+                "INSERT INTO restored VALUES (1, 'a')",
+                "ALTER TABLE restored RENAME v TO w; ALTER TABLE restored RENAME ssn TO v",
+                "INSERT INTO restored VALUES (2, 'b'); SELECT rowpost._refresh('q'); INSERT INTO restored VALUES (3, 'c')");
+
+        assertThat(db.lines("SELECT after FROM rowpost.events ORDER BY id"))
+                .hasSize(3)
+                .startsWith("{\"v\": \"a\", \"id\": \"1\"}")
+                .noneMatch(row -> row.contains("hush"));
+    }
+
+    @Test
+    void aFirstLoadReadsNoColumnThatHasJustTakenAnothersName() {
+        scene.run(EXCEPT, "SELECT rowpost.backfill('q')", "ALTER TABLE t DROP v; ALTER TABLE t RENAME ssn TO v");
+
+        assertThatThrownBy(() ->
+                        db.run("SELECT * FROM rowpost._load_rows(1, NULL, NULL, '{id,v}', '{}') AS (id text, v text)"))
+                .hasMessageContaining("the table was altered");
     }
 
     @Test

@@ -29,6 +29,6 @@ class FingerprintTest {
     private String fingerprint(String turnedOff) {
         return db.session()
                 .run("SET enable_bitmapscan = off; SET " + turnedOff + " = off")
-                .text("SELECT fingerprint FROM rowpost._fingerprints(1, NULL)");
+                .text("SELECT fingerprint FROM rowpost._installation, rowpost._fingerprints(1, NULL, version)");
     }
 }

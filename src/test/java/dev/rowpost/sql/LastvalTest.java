@@ -57,6 +57,26 @@ class LastvalTest {
         assertThat(db.problems()).isEmpty();
     }
 
+    /** A logical subscriber writes in such an operation too. */
+    @Test
+    void aWriteInASecurityRestrictedOperationIsCaptured() {
+        db.session(role).run("""
+                CREATE FUNCTION app.tag() RETURNS text LANGUAGE sql AS 'INSERT INTO app.tags VALUES (gen_random_uuid()) RETURNING name';
+                CREATE MATERIALIZED VIEW app.tagged AS SELECT app.tag() FROM generate_series(1, 3)""");
+
+        assertThat(db.number("SELECT pending FROM rowpost.queues")).isEqualTo(3);
+    }
+
+    @Test
+    void aTruncateThatFailsHalfwayLeavesIt() {
+        application.run("INSERT INTO app.tags VALUES ('a'), ('b'), ('c'); INSERT INTO app.orders DEFAULT VALUES");
+        db.run("ALTER TABLE rowpost._pending_1 ADD CHECK (op <> 'd')");
+
+        assertThatThrownBy(() -> application.run("TRUNCATE app.tags")).hasMessageContaining("check constraint");
+
+        assertThat(application.number("SELECT lastval()")).isEqualTo(500);
+    }
+
     @ParameterizedTest
     @ValueSource(longs = {Long.MAX_VALUE, 0, -1, Long.MIN_VALUE + 2})
     void eachSessionKeepsItsOwnValueAndShowsItToNoOther(long value) {

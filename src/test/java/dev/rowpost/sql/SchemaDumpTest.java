@@ -67,6 +67,7 @@ class SchemaDumpTest {
             SELECT setting FROM unnest(proconfig) setting
             WHERE setting ~ '^(TimeZone|DateStyle|IntervalStyle|extra_float_digits|bytea_output|lc_monetary)=' ORDER BY 1)
         FROM pg_proc WHERE pronamespace = 'rowpost'::regnamespace AND proconfig::text ~ 'TimeZone|bytea_output'
+            AND proname <> '_time_zone_name' -- It prints no row.
         """)).hasSize(1);
     }
 
