@@ -22,6 +22,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
@@ -63,6 +64,9 @@ class UpgradeTest {
             assertViewsGoOn();
             assertReplayGoesOn();
             assertSchemaGoesOn();
+        }
+        if (version >= 3) {
+            assertSafeDefaultsGoOn();
         }
         assertThat(db.number("SELECT sum(pending + retrying + held) FROM rowpost.queues"))
                 .isZero();
@@ -153,6 +157,41 @@ class UpgradeTest {
         assertThat(db.text(backfill)).isEqualTo("done|4");
         db.run("CREATE TABLE shop.later (id int PRIMARY KEY)");
         assertThat(problemsOf("schema")).containsExactly("the table shop.later is neither captured nor excepted");
+    }
+
+    private void assertSafeDefaultsGoOn() {
+        db.run("""
+                ALTER TABLE visit ADD note text; INSERT INTO visit (id, name, note) VALUES (7, 'late', 'new');
+                ALTER TABLE guest RENAME name TO title; ALTER TABLE guest RENAME passport TO name; INSERT INTO guest VALUES (2, 'Dr')""");
+        MemorySink sink = MemorySink.stream();
+        Workers.open(db, "defaults", sink).drain();
+
+        assertThat(sink.lines())
+                .containsExactlyInAnyOrder(
+                        "u 1 third", "c 2", "c 7 late 2027-01-02 03:00:00+00 new", "u 7 late 2027-01-01");
+        assertThat(db.lines("SELECT rowpost._retired_producers('defaults')")).hasSize(1);
+    }
+
+    @Test
+    void theChangelogsStatementsSwitchOldCapturesToAlways() throws IOException {
+        restore(2);
+        Migrator.migrate(db.dataSource());
+        db.run("ALTER TABLE products DROP cost");
+        String options =
+                "SELECT to_jsonb(c) - 'always' FROM rowpost.captures c UNION ALL SELECT to_jsonb(l) FROM rowpost.links l ORDER BY 1";
+        List<String> before = db.lines(options);
+        assertThat(db.number("SELECT count(*) FROM rowpost.captures WHERE NOT always"))
+                .isEqualTo(4);
+
+        Pattern.compile("(?s)```sql\n(.*?)```")
+                .matcher(Files.readString(Path.of("CHANGELOG.md")))
+                .results()
+                .forEach(block -> db.run(block.group(1)));
+
+        assertThat(db.lines("SELECT DISTINCT always, enabled FROM rowpost.captures"))
+                .containsExactly("t|t");
+        assertThat(db.lines(options)).isEqualTo(before);
+        db.run("SELECT rowpost.capture('replay', 'orders')");
     }
 
     /** A function that a migration forgets to drop would stay, and could make a call of its successor ambiguous. */
