@@ -13,6 +13,7 @@ public final class KafkaSinkProvider implements SinkProvider {
 
     @Override
     public Sink create(Options options) {
+        ClientVersion.check(options);
         return new KafkaSink(options);
     }
 }

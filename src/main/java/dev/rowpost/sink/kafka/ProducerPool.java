@@ -18,6 +18,7 @@ final class ProducerPool implements AutoCloseable {
     private final ClientSettings settings;
     private final Deque<TransactionalProducer> idle = new ConcurrentLinkedDeque<>();
     private final Map<ProducerRegistry, Optional<TransactionalProducer>> byClaim = new ConcurrentHashMap<>();
+    private volatile boolean closed;
 
     ProducerPool(ClientSettings settings) {
         this.settings = settings;
@@ -86,10 +87,15 @@ final class ProducerPool implements AutoCloseable {
         } else {
             idle.push(producer);
         }
+        if (closed) {
+            close();
+        }
     }
 
+    /** A producer that is in use closes when its claim ends. */
     @Override
     public void close() {
+        closed = true;
         for (TransactionalProducer producer = idle.poll(); producer != null; producer = idle.poll()) {
             producer.close();
         }

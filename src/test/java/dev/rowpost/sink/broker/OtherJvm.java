@@ -50,7 +50,9 @@ final class OtherJvm {
             Map<?, ?> options = JsonMapper.shared().readValue(json, Map.class);
             try (Sink sink = Sinks.create(new Options("sink", options), OtherJvm.class.getClassLoader())) {
                 sink.check(tables);
-                ((AdvisingSink) sink).advise(tables);
+                if (sink instanceof AdvisingSink advising) {
+                    advising.advise(tables);
+                }
                 ScriptedBatch.of(items.insert(1, "a")).sendTo(sink).assertDelivered();
             }
         }

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
@@ -82,8 +83,11 @@ class KafkaRefusalTest {
         scene.withTopic(Map.of());
         db.run("INSERT INTO items VALUES (1), (2)");
         AtomicBoolean first = new AtomicBoolean(true);
+        AtomicInteger registered = new AtomicInteger();
         SteppedWorker worker = scene.worker(KafkaScene.watched(scene.sink(Map.of()), method -> {
-            if (method.equals("shouldWrapUp") && first.getAndSet(false)) {
+            if (method.equals("register")) {
+                registered.incrementAndGet();
+            } else if (method.equals("shouldWrapUp") && first.getAndSet(false)) {
                 throw new IllegalStateException("between two records");
             }
             return null;
@@ -92,6 +96,7 @@ class KafkaRefusalTest {
         assertThat(worker.pass()).isEqualTo(2);
 
         assertThat(first).isFalse();
+        assertThat(registered).hasValue(1);
         assertThat(scene.committed()).containsExactly("c1", "c2");
     }
 

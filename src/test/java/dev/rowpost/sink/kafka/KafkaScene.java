@@ -60,6 +60,10 @@ final class KafkaScene implements AutoCloseable {
     private static <T> T watched(Class<T> type, T target, Step step) {
         return type.cast(Proxy.newProxyInstance(
                 type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    // The sink knows a claim by its registry, so two proxies are equal if their targets are.
+                    if (method.getName().equals("equals")) {
+                        return arguments[0].equals(target);
+                    }
                     Object given = step.before(method.getName());
                     try {
                         Object result = given != null ? given : method.invoke(target, arguments);

@@ -21,8 +21,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -213,6 +215,30 @@ class KafkaSinkTest {
         assertThatExceptionOfType(ConfigurationException.class)
                 .isThrownBy(() -> sink(Map.of("transactional_id_prefix", "a b")))
                 .withMessageStartingWith("sink.transactional_id_prefix must be 1 to 200 ASCII letters");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4.1.2, true", "4.2.0, false", "4.10.0, false", "5.0.0, false", "7.9.2-ccs, true", "8.2.0-ce, false"})
+    void knowsWhichClientsAreTooOld(String version, boolean tooOld) {
+        assertThat(ClientVersion.isTooOld(version)).isEqualTo(tooOld);
+    }
+
+    /** A worker closes its sinks without waiting for the claims if it is interrupted, or if they are overdue. */
+    @Test
+    void aProducerThatIsInUseWhenTheSinkClosesEndsWithItsClaim() throws Exception {
+        broker.createTopic(topic, 1, Map.of());
+        Sink sink = sink(Map.of("properties", Map.of("client.id", table)));
+        Supplier<Stream<String>> threads =
+                () -> Thread.getAllStackTraces().keySet().stream().map(Thread::getName);
+
+        batch(1).onConfirm(() -> {
+                    sink.close();
+                    assertThat(threads.get()).anyMatch(name -> name.endsWith(table));
+                })
+                .sendTo(sink)
+                .assertDelivered();
+
+        assertThat(threads.get()).noneMatch(name -> name.endsWith(table));
     }
 
     private Sink loggingIn(String password) {
