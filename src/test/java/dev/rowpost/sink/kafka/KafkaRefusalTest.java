@@ -100,13 +100,12 @@ class KafkaRefusalTest {
         assertThat(scene.committed()).containsExactly("c1", "c2");
     }
 
-    /** The broker's clock is ahead of each record by the time that it lingers. */
     @Test
     void refusedTimestampsAreAnOutage() {
-        scene.withTopic(Map.of("message.timestamp.before.max.ms", "0"));
+        scene.withTopic(Map.of("message.timestamp.before.max.ms", "3600000"));
         db.run("INSERT INTO items SELECT generate_series(1, 5)");
 
-        scene.worker(scene.sink(Map.of("properties", Map.of("linger.ms", "20"))))
+        scene.worker(scene.sink(Map.of("properties", Map.of("interceptor.classes", WrongClock.class.getName()))))
                 .drain();
 
         assertThat(scene.statuses()).containsExactly("pending|0|5");
