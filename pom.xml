@@ -83,7 +83,6 @@
       <version>${flyway.version}</version>
       <optional>true</optional>
     </dependency>
-    <!-- For HttpCore, and for a check of host names with an underscore. -->
     <dependency>
       <groupId>org.apache.httpcomponents.client5</groupId>
       <artifactId>httpclient5</artifactId>
@@ -536,6 +535,31 @@
               </transformers>
             </configuration>
           </execution>
+          <!-- The library's copy of HttpClient. SilentLoggers says why it must not log. -->
+          <execution>
+            <id>silent-http-client</id>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/silent-http-client.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>org.apache.httpcomponents.client5:*</include>
+                </includes>
+                <excludes>
+                  <exclude>dev.rowpost:*</exclude>
+                </excludes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>org.slf4j.LoggerFactory</pattern>
+                  <shadedPattern>dev.rowpost.sink.http.SilentLoggers</shadedPattern>
+                </relocation>
+              </relocations>
+            </configuration>
+          </execution>
           <!-- Spring Boot runs any Flyway and configures any jOOQ or HttpClient that it finds, and picks their versions. The
                jOOQ that Boot 4 picks needs Java 21. So the library has its own copies, which no application can see. -->
           <execution>
@@ -551,10 +575,12 @@
                   <include>org.jooq:jooq</include>
                   <include>io.r2dbc:r2dbc-spi</include>
                   <include>org.reactivestreams:reactive-streams</include>
-                  <include>org.apache.httpcomponents.client5:*</include>
                   <include>org.apache.httpcomponents.core5:*</include>
                 </includes>
               </artifactSet>
+              <extraJars>
+                <extraJar>${project.build.directory}/silent-http-client.jar</extraJar>
+              </extraJars>
               <relocations>
                 <relocation>
                   <pattern>org.flywaydb</pattern>

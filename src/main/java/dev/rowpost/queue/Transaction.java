@@ -14,6 +14,7 @@ import org.jooq.DSLContext;
 import org.jooq.ExecuteListener;
 import org.jooq.Record;
 import org.jooq.SQLDialect;
+import org.jooq.conf.Settings;
 import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 import org.jooq.impl.DefaultConfiguration;
@@ -155,6 +156,7 @@ final class Transaction implements AutoCloseable {
             sql = DSL.using(new DefaultConfiguration()
                     .set(connection)
                     .set(SQLDialect.POSTGRES)
+                    .set(new Settings().withExecuteLogging(false))
                     .set(PLAN_ANEW));
         }
         return sql;

@@ -2,20 +2,24 @@ package dev.rowpost.sink.http;
 
 import java.io.IOException;
 import java.net.ConnectException;
-import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.net.URI;
 import java.net.UnknownHostException;
 import java.time.Duration;
-import java.util.concurrent.CancellationException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.apache.hc.core5.util.Timeout;
 import org.jspecify.annotations.Nullable;
 
 /** One request and its response. It runs on a thread of its own, and at its time limit its connection is closed. */
@@ -46,6 +50,7 @@ final class Exchange {
         }
     }
 
+    private static final String ATTRIBUTE = Exchange.class.getName();
     private static final byte[] NO_BODY = {};
 
     /** For how long a request whose status decides waits for the body. */
@@ -58,51 +63,59 @@ final class Exchange {
     });
 
     private final CompletableFuture<HttpReply> result = new CompletableFuture<>();
-    private final ClassicHttpRequest request;
+    private final HttpUriRequestBase request;
     private final String peer;
     private final int maxBodyBytes;
     private final boolean statusDecides;
     private volatile boolean connected;
+    private volatile boolean finished;
+    private volatile @Nullable SSLException tlsFailure;
 
     /** The result from the moment that the status has decided, should the body not come. */
     private volatile @Nullable HttpReply withoutBody;
 
-    /** What is cut when the result is complete. */
-    private @Nullable Socket socket;
-
-    /** Gets a connection, and gives the listener each new socket before it waits on that. */
-    @FunctionalInterface
-    interface Opener {
-        Connection open(Consumer<Socket> listener) throws IOException;
-    }
-
-    Exchange(ClassicHttpRequest request, String peer, int maxBodyBytes, boolean statusDecides) {
-        this.request = request;
+    Exchange(ClassicHttpRequest original, String peer, int maxBodyBytes, boolean statusDecides) {
+        // Only this type of request can be cancelled.
+        request = new HttpUriRequestBase(original.getMethod(), URI.create("/"));
+        request.setScheme(original.getScheme());
+        request.setAuthority(original.getAuthority());
+        request.setPath(original.getPath());
+        request.setHeaders(original.getHeaders());
+        request.setEntity(original.getEntity());
         this.peer = peer;
         this.maxBodyBytes = maxBodyBytes;
         this.statusDecides = statusDecides;
     }
 
-    /**
-     * A request that has had {@code connectMillis} and no connection is {@link Unreachable}, and not timed out.
-     *
-     * @param keep takes the connection afterwards, if another request may follow on it
-     */
-    CompletableFuture<HttpReply> start(Opener opener, Consumer<Connection> keep, Duration limit, int connectMillis) {
-        THREADS.execute(() -> {
-            try {
-                result.complete(exchange(opener.open(this::watch), keep));
-            } catch (IOException | RuntimeException | Error e) {
-                result.completeExceptionally(e);
-            }
-        });
+    static Exchange of(HttpContext context) {
+        return (Exchange) context.getAttribute(ATTRIBUTE);
+    }
+
+    /** The client calls this when it has a connection to the server, just before it sends the request. */
+    void recordConnected() {
+        connected = true;
+        tlsFailure = null;
+    }
+
+    /** The client reports only the last address's error, and that address may just have no server. */
+    void recordTlsFailure(SSLException error) {
+        tlsFailure = error;
+    }
+
+    /** A request that has had {@code connectMillis} and no connection is {@link Unreachable}, and not timed out. */
+    CompletableFuture<HttpReply> start(Connections connections, Duration limit, int connectMillis) {
+        THREADS.execute(() -> run(connections, limit));
         return result.orTimeout(limit.toNanos(), TimeUnit.NANOSECONDS)
-                .whenComplete((reply, error) -> cut())
+                .whenComplete((reply, error) -> {
+                    if (!finished) {
+                        THREADS.execute(request::cancel);
+                    }
+                })
                 .exceptionallyCompose(wrapped -> {
+                    Throwable error = Objects.requireNonNullElse(tlsFailure, HttpEndpoint.cause(wrapped));
                     if (withoutBody != null) {
                         return CompletableFuture.completedFuture(withoutBody);
                     }
-                    Throwable error = HttpEndpoint.cause(wrapped);
                     boolean unreachable = error instanceof TimeoutException
                             ? !connected && limit.toMillis() >= connectMillis
                             : error instanceof SSLException || (error instanceof IOException && !connected);
@@ -110,53 +123,42 @@ final class Exchange {
                 });
     }
 
-    private HttpReply exchange(Connection connection, Consumer<Connection> keep) throws IOException {
-        watch(connection.socket());
-        connected = true;
-        ClassicHttpResponse response = connection.send(request, 0);
-        byte[] body = NO_BODY;
-        if (response.getEntity() != null) {
-            if (statusDecides) {
-                withoutBody = new HttpReply(peer, response, NO_BODY);
-                result.completeOnTimeout(withoutBody, BODY_WAIT_MILLIS, TimeUnit.MILLISECONDS);
-            }
-            // Closing the stream would read all that is left.
-            body = response.getEntity().getContent().readNBytes(maxBodyBytes);
+    private void run(Connections connections, Duration limit) {
+        try {
+            HttpReply reply = exchange(connections, limit);
+            finished = true;
+            result.complete(reply);
+        } catch (IOException | RuntimeException | Error e) {
+            result.completeExceptionally(e);
         }
-        if (body.length < maxBodyBytes && stopWatching()) {
-            if (connection.isReusable()) {
-                keep.accept(connection);
-            } else {
-                connection.close();
-            }
+    }
+
+    private HttpReply exchange(Connections connections, Duration limit) throws IOException {
+        HttpClientContext context = HttpClientContext.create();
+        context.setAttribute(ATTRIBUTE, this);
+        context.setRequestConfig(RequestConfig.custom()
+                .setAuthenticationEnabled(false)
+                .setProtocolUpgradeEnabled(false)
+                // Frees the thread if a cancellation is missed.
+                .setResponseTimeout(Timeout.of(limit.plusSeconds(5)))
+                .build());
+        ClassicHttpResponse response = connections.open(request, context);
+        if (!connected) {
+            throw new Unreachable("the proxy answered HTTP " + response.getCode());
+        }
+        HttpReply head = new HttpReply(peer, response, NO_BODY);
+        if (response.getEntity() == null) {
+            return head;
+        }
+        if (statusDecides) {
+            withoutBody = head;
+            result.completeOnTimeout(head, BODY_WAIT_MILLIS, TimeUnit.MILLISECONDS);
+        }
+        // Reading to the end returns the connection to the pool. Closing the stream would read all that is left.
+        byte[] body = response.getEntity().getContent().readNBytes(maxBodyBytes);
+        if (body.length == maxBodyBytes) {
+            request.cancel();
         }
         return new HttpReply(peer, response, body);
-    }
-
-    private synchronized void watch(Socket next) {
-        socket = next;
-        if (result.isDone()) {
-            cut();
-            throw new CancellationException();
-        }
-    }
-
-    /** Returns false if the socket has been cut. */
-    private synchronized boolean stopWatching() {
-        boolean open = socket != null;
-        socket = null;
-        return open;
-    }
-
-    private synchronized void cut() {
-        try (Socket open = socket) {
-            socket = null;
-            if (open != null) {
-                // Drops what is unsent, so that a request doesn't arrive long after its time limit.
-                open.setSoLinger(true, 0);
-            }
-        } catch (IOException e) {
-            // It was closed already.
-        }
     }
 }

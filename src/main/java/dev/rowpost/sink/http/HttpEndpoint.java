@@ -3,14 +3,14 @@ package dev.rowpost.sink.http;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.sink.http.Exchange.Unreachable;
 import java.io.IOException;
-import java.net.Socket;
+import java.net.Proxy;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
@@ -21,10 +21,11 @@ public final class HttpEndpoint {
     private static final int MAX_CONNECT_MILLIS = 5000;
     private static final int STATUS_BODY_BYTES = 64 * 1024;
 
-    private final IdleConnections idle = new IdleConnections();
+    private final Addresses addresses = new Addresses();
     private final HttpOptions options;
     private final int connectMillis;
-    private final Connector connector;
+    private final Connections kept;
+    private final Connections fresh;
     private final String origin;
 
     /** Takes the time allowed for a request. Connecting gets less, so that a silent host is seen to be an outage. */
@@ -36,7 +37,8 @@ public final class HttpEndpoint {
     public HttpEndpoint(HttpOptions options, Duration timeout, UnaryOperator<String> show) {
         this.options = options;
         connectMillis = (int) Math.min(MAX_CONNECT_MILLIS, timeout.toMillis() / 2 + 1);
-        connector = new Connector(options);
+        kept = new Connections(options, addresses, connectMillis, true);
+        fresh = new Connections(options, addresses, connectMillis, false);
         origin = show.apply(options.url().getScheme() + "://" + options.url().getRawAuthority());
     }
 
@@ -62,8 +64,7 @@ public final class HttpEndpoint {
      * fails with a {@link java.util.concurrent.TimeoutException}.
      */
     public CompletableFuture<HttpReply> send(ClassicHttpRequest request, Duration limit, int maxBodyBytes) {
-        return new Exchange(request, origin, maxBodyBytes, false)
-                .start(listener -> reuse(request, listener), idle::add, limit, connectMillis);
+        return new Exchange(request, origin, maxBodyBytes, false).start(kept, limit, connectMillis);
     }
 
     /**
@@ -75,36 +76,23 @@ public final class HttpEndpoint {
     public CompletableFuture<HttpReply> sendForStatus(ClassicHttpRequest request, Duration limit) {
         long start = System.nanoTime();
         return new Exchange(request, origin, STATUS_BODY_BYTES, true)
-                .start(listener -> reuse(request, listener), idle::add, limit, connectMillis)
+                .start(kept, limit, connectMillis)
                 .exceptionallyCompose(error -> cause(error) instanceof IOException
                                 && unreachable(error).isEmpty()
                         ? new Exchange(request, origin, STATUS_BODY_BYTES, true)
-                                .start(
-                                        listener -> connector.connect(serverOf(request), connectMillis, listener),
-                                        Connection::close,
-                                        limit.minusNanos(System.nanoTime() - start),
-                                        connectMillis)
+                                .start(fresh, limit.minusNanos(System.nanoTime() - start), connectMillis)
                         : CompletableFuture.failedFuture(error));
-    }
-
-    private Connection reuse(ClassicHttpRequest request, Consumer<Socket> listener) throws IOException {
-        Server server = serverOf(request);
-        Optional<Connection> kept = idle.take(server);
-        return kept.isPresent() ? kept.get() : connector.connect(server, connectMillis, listener);
-    }
-
-    private Server serverOf(ClassicHttpRequest request) {
-        return Server.of(options, request.getAuthority().getHostName());
     }
 
     /** Opens a connection and closes it, sending nothing. Behind a proxy that would prove nothing, and isn't tried. */
     public void requireReachable() {
-        Server server = Server.of(options, options.host());
-        if (server.proxy().isPresent()) {
+        ProxySelector proxies = ProxySelector.getDefault();
+        if (proxies != null
+                && proxies.select(options.url()).stream().anyMatch(proxy -> proxy.type() == Proxy.Type.HTTP)) {
             return;
         }
         try {
-            connector.probe(server, MAX_CONNECT_MILLIS);
+            addresses.probe(options.host(), options.port(), MAX_CONNECT_MILLIS);
         } catch (IOException e) {
             throw outage(new Unreachable(e));
         }
@@ -124,9 +112,10 @@ public final class HttpEndpoint {
         return error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
     }
 
-    /** A connection that is in use closes when its request ends. */
+    /** Closes all connections, also those in use. */
     public void close() {
-        idle.close();
+        kept.close();
+        fresh.close();
     }
 
     @Override

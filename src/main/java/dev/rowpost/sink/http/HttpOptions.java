@@ -93,11 +93,7 @@ public final class HttpOptions {
     }
 
     int defaultPort() {
-        return isSecure() ? 443 : 80;
-    }
-
-    boolean isSecure() {
-        return url.getScheme().equalsIgnoreCase("https");
+        return url.getScheme().equalsIgnoreCase("https") ? 443 : 80;
     }
 
     Map<String, String> headers() {
@@ -131,7 +127,7 @@ public final class HttpOptions {
     }
 
     private SSLContext readTrust() {
-        if (!isSecure()) {
+        if (!url.getScheme().equalsIgnoreCase("https")) {
             throw options.invalid("ca_file", "needs a url that starts with https://");
         }
         return Tls.context(Tls.trustManager(options));

@@ -1,39 +1,27 @@
 package dev.rowpost.sink.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIOException;
 
-import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetAddress;
-import java.util.ArrayList;
-import java.util.List;
+import java.net.ServerSocket;
 import org.junit.jupiter.api.Test;
 
 class AddressesTest {
-    private final Addresses addresses = new Addresses();
-
     @Test
     void anAddressThatFailedIsTriedLastUntilItAnswers() throws Exception {
-        assertThat(triedUntil(2)).containsExactly(1, 2);
-        assertThat(triedUntil(3)).containsExactly(2, 3);
-        assertThat(triedUntil(1)).containsExactly(3, 1);
-        assertThat(triedUntil(1)).containsExactly(1);
-    }
+        InetAddress first = InetAddress.getLoopbackAddress();
+        InetAddress second = InetAddress.getByAddress(new byte[] {127, 0, 0, 2});
+        Addresses addresses = new Addresses();
+        ServerSocket closed = new ServerSocket(0, 1, first);
+        try (ServerSocket open = new ServerSocket(0, 1, first)) {
+            closed.close();
 
-    /** Of three addresses, only this one answers. */
-    private List<Integer> triedUntil(int alive) throws IOException {
-        List<Integer> tried = new ArrayList<>();
-        addresses.tryEach(new InetAddress[] {address(1), address(2), address(3)}, address -> {
-            tried.add((int) address.getAddress()[3]);
-            if (!address.equals(address(alive))) {
-                throw new ConnectException();
-            }
-            return address;
-        });
-        return tried;
-    }
+            assertThatIOException().isThrownBy(() -> addresses.probe("127.0.0.1", closed.getLocalPort(), 5000));
+            assertThat(addresses.order(first, second)).containsExactly(second, first);
 
-    private static InetAddress address(int number) throws IOException {
-        return InetAddress.getByAddress(new byte[] {127, 0, 0, (byte) number});
+            addresses.probe("127.0.0.1", open.getLocalPort(), 5000);
+            assertThat(addresses.order(first, second)).containsExactly(first, second);
+        }
     }
 }

@@ -21,14 +21,13 @@ import org.junit.jupiter.api.io.TempDir;
 import org.slf4j.LoggerFactory;
 
 /** An application sets the log's levels. */
-class DebugLogTest {
+class DebugLogIT {
     /** The body is longer than its header says, so its rest comes before the next answer. */
     private static final String ANSWER = "HTTP/1.1 200 OK~Set-Cookie: hush~Content-Length: 4~~hush hush~";
 
     @Test
     void noPartOfARequestOrAnAnswerIsLogged(@TempDir Path folder) throws Exception {
-        List<String> log =
-                FullLog.of(DebugLogTest.class, folder.resolve("ca.pem").toString(), folder);
+        List<String> log = FullLog.of(DebugLogIT.class, folder.resolve("ca.pem").toString(), folder);
 
         assertThat(String.join("\n", log))
                 .contains("all were sent")
@@ -46,7 +45,7 @@ class DebugLogTest {
             // A host name may hold a route.
             send("http://hush.hooks.test", Map.of());
         }
-        LoggerFactory.getLogger(DebugLogTest.class).trace("all were sent");
+        LoggerFactory.getLogger(DebugLogIT.class).trace("all were sent");
     }
 
     private static void send(String url, Map<String, String> more) throws Exception {

@@ -2,7 +2,6 @@ package dev.rowpost.sink.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Options;
 import java.io.IOException;
@@ -15,31 +14,11 @@ import java.util.Set;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
-class ConnectionTest {
+class ServerNameTest {
     @AutoClose
     private final ServerSocket listener = new ServerSocket(0, 5, InetAddress.getLoopbackAddress());
 
-    ConnectionTest() throws IOException {}
-
-    @Test
-    void anIdleConnectionIsKeptUntilTheServerWritesToIt() throws Exception {
-        HttpOptions options = options("http://127.0.0.1");
-        Server server = Server.of(options, options.host());
-        Connection connection = new Connector(options).connect(server, 5000, socket -> {});
-        IdleConnections idle = new IdleConnections();
-        try (Socket peer = listener.accept()) {
-            await().until(() -> connection.isIdleFor(Duration.ofMillis(500)));
-            idle.add(connection);
-            assertThat(idle.take(server)).contains(connection);
-
-            peer.getOutputStream().write("HTTP/1.1 408 Request Timeout\r\n\r\n".getBytes(ISO_8859_1));
-            await().until(() -> connection.socket().getInputStream().available() > 0);
-            idle.add(connection);
-
-            assertThat(idle.take(server)).isEmpty();
-            assertThat(connection.socket().isClosed()).isTrue();
-        }
-    }
+    ServerNameTest() throws IOException {}
 
     @Test
     void aHostWithNoDotIsNamedInTheTlsHandshake() throws Exception {

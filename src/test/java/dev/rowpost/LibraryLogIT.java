@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs a worker in another JVM, whose root logger prints every level. */
-class LibraryLogTest {
+class LibraryLogIT {
     @AutoClose
     private final TestDatabase db = TestDatabase.migrated();
 
@@ -29,7 +29,7 @@ class LibraryLogTest {
                 SELECT rowpost.create_queue('hooks'), rowpost.capture('hooks', 'items');
                 SELECT rowpost.backfill('q'), rowpost.backfill('hooks');
                 INSERT INTO items VALUES ('hush new'), ('hush refused')""");
-        List<String> log = FullLog.of(LibraryLogTest.class, db.url(), folder);
+        List<String> log = FullLog.of(LibraryLogIT.class, db.url(), folder);
 
         assertThat(db.lines("TABLE copy")).containsExactlyInAnyOrder("hush old", "hush new");
         assertThat(log).filteredOn(line -> line.contains("hush")).isEmpty();
