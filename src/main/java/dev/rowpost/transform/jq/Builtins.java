@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.rowpost.api.EventRejectedException;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import net.thisptr.jackson.jq.BuiltinFunctionLoader;
 import net.thisptr.jackson.jq.Expression;
@@ -23,6 +24,9 @@ import net.thisptr.jackson.jq.internal.javacc.ExpressionParser;
 final class Builtins {
     static final Version VERSION = Versions.JQ_1_7;
     static final Scope SCOPE = Scope.newEmptyScope();
+
+    /** What an expression may call, such as {@code range/2}. */
+    static final Set<String> NAMES;
 
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
 
@@ -56,12 +60,40 @@ final class Builtins {
                         version));
         addOfInput("fromjson/0", Builtins::fromJson);
         addOfInput("tojson/0", in -> TextNode.valueOf(JsonValues.write(in)));
+        addOfInput("tostring/0", in -> TextNode.valueOf(JsonValues.text(in)));
+        for (String format : List.of("@html", "@uri", "@base64")) {
+            Function ofText = SCOPE.getFunction(format, 0);
+            add(
+                    format + "/0",
+                    (scope, arguments, in, path, output, version) -> ofText.apply(
+                            scope, arguments, TextNode.valueOf(JsonValues.text(in)), path, output, version));
+        }
         addOfInput("fromdateiso8601/0", Dates::parse);
+        SCOPE.addFunction("_has", 1, SCOPE.getFunction("has", 1));
+        define(
+                "has",
+                "key as $key | if type == \"array\" and ($key | type) == \"number\" then -1 < $key and $key < length and length > 0 else _has($key) end",
+                "key");
+        addOfInput("round/0", Builtins::round);
+        for (String name : List.of("pow", "atan2")) {
+            SCOPE.addFunction("_" + name, 2, SCOPE.getFunction(name, 2));
+            define(name, "y as $y | x as $x | _" + name + "($x; $y)", "x", "y");
+        }
+        // The library fails to delete a slice of null.
+        SCOPE.addFunction("_delpaths", 1, SCOPE.getFunction("delpaths", 1));
+        define("delpaths", """
+                . as $in | all | if type == "array" then map(select((.[-1] | type) != "object" or (. as $path | $in | getpath($path)) != null)) else . end
+                | . as $kept | $in | _delpaths($kept)""", "all");
         addOfInput("implode/0", Builtins::implode);
         addOfInput("explode/0", Builtins::explode);
         addOfArgument("contains/1", Searches::contains);
         addOfArgument("indices/1", Searches::indices);
         addOfArgument("split/1", Searches::split);
+        addOfArgument("_group/1", Sorting::group);
+        define("group_by", "_group(map([f]))", "f");
+        define("sort_by", "[group_by(f)[][]]", "f");
+        define("min_by", "group_by(f)[0][0]", "f");
+        define("max_by", "group_by(f)[-1][-1]", "f");
         define("index", "indices(part) | .[0]", "part");
         define("rindex", "indices(part) | .[-1]", "part");
         addOfInput("gmtime/0", Dates::gmtime);
@@ -82,8 +114,20 @@ final class Builtins {
         define("trim", "sub(\"^\\\\s+\"; \"\") | sub(\"\\\\s+$\"; \"\")");
         define("isempty", "first((g | false), true)", "g");
         add(
-                "repeat/1",
-                (scope, arguments, in, path, output, version) -> Loops.repeat(scope, arguments.get(0), in, output));
+                "limit/2",
+                (scope, arguments, in, path, output, version) -> arguments
+                        .get(0)
+                        .apply(scope, in, count -> {
+                            if (!count.isNumber()) {
+                                throw new JsonQueryException("limit needs a number, not %s", count);
+                            }
+                            Loops.limit(count.doubleValue(), scope, arguments.get(1), in, path, output);
+                        }));
+        define("first", "limit(1; g)", "g");
+        define("any", "isempty(g | condition | select(.)) | not", "g", "condition");
+        define("all", "isempty(g | condition | select(not))", "g", "condition");
+        define("recurse", "def r: ., (f | r); r", "f");
+        define("recurse", "..");
         add(
                 "while/2",
                 (scope, arguments, in, path, output, version) -> Loops.conditional(true, scope, arguments, in, output));
@@ -101,7 +145,17 @@ final class Builtins {
                 "getpath/1",
                 (scope, arguments, in, path, output, version) ->
                         getPath.apply(scope, List.of(ArrayIndex.inPath(arguments.get(0))), in, path, output, version));
-        checkFirst("_match_impl", 3, Regexes::trySearch);
+        Function match = SCOPE.getFunction("_match_impl", 3);
+        add("_match_impl/3", (scope, arguments, in, path, output, version) -> {
+            Regexes.trySearch(scope, arguments, in);
+            match.apply(
+                    scope,
+                    arguments,
+                    in,
+                    path,
+                    (found, none) -> output.emit(Regexes.correctMatches(in, found), null),
+                    version);
+        });
         add(
                 "_sub_impl/3",
                 (scope, arguments, in, path, output, version) -> Regexes.substitute(scope, arguments, in, output));
@@ -122,6 +176,7 @@ final class Builtins {
                                 in,
                                 separator -> Budget.current()
                                         .requireSize((double) separator.asText().length() * in.size())));
+        NAMES = Set.copyOf(SCOPE.getLocalFunctions().keySet());
     }
 
     private Builtins() {}
@@ -166,14 +221,26 @@ final class Builtins {
         });
     }
 
+    /** The library's stops at 64 bits. */
+    private static JsonNode round(JsonNode in) throws JsonQueryException {
+        if (!in.isNumber()) {
+            throw new JsonQueryException("%s cannot be rounded, as it is not a number", in);
+        }
+        double size = Math.abs(in.doubleValue());
+        return ExactNumber.of(
+                Math.copySign(size < ExactNumber.MAX_EXACT ? (double) Math.round(size) : size, in.doubleValue()));
+    }
+
     /** The library's cuts each code point to 16 bits, and {@code ascii_downcase} is built on it. */
     private static JsonNode implode(JsonNode in) throws JsonQueryException {
         StringBuilder text = new StringBuilder();
         for (JsonNode code : in.isArray() ? in : List.of(TextNode.valueOf(""))) {
-            if (!code.isNumber() || !Character.isValidCodePoint(code.intValue())) {
+            if (!code.isNumber() || Double.isNaN(code.doubleValue())) {
                 throw new JsonQueryException("%s is not an array of code points", in);
             }
-            text.appendCodePoint(code.intValue());
+            int point = code.intValue();
+            boolean valid = Character.isValidCodePoint(point) && Character.getType(point) != Character.SURROGATE;
+            text.appendCodePoint(valid ? point : 0xFFFD);
         }
         return TextNode.valueOf(text.toString());
     }

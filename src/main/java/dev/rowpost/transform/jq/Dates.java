@@ -81,13 +81,15 @@ final class Dates {
                 .add(time.getDayOfMonth())
                 .add(time.getHour())
                 .add(time.getMinute())
-                .add(JsonNodeUtils.asNumericNode(
-                        time.getSecond() + (seconds.doubleValue() - Math.floor(seconds.doubleValue()))))
+                .add(ExactNumber.of(time.getSecond() + (seconds.doubleValue() - Math.floor(seconds.doubleValue()))))
                 .add(time.getDayOfWeek().getValue() % 7)
                 .add(time.getDayOfYear() - 1);
     }
 
     static JsonNode mktime(JsonNode parts) throws JsonQueryException {
+        if (!parts.isArray()) {
+            throw new JsonQueryException("mktime needs the result of gmtime, not %s", parts);
+        }
         return JsonNodeUtils.asNumericNode(timeOf(parts).toEpochSecond(ZoneOffset.UTC));
     }
 
@@ -109,7 +111,7 @@ final class Dates {
     private static LocalDateTime timeOf(JsonNode in) throws JsonQueryException {
         try {
             if (in.isNumber()) {
-                return LocalDateTime.ofEpochSecond((long) Math.floor(in.doubleValue()), 0, ZoneOffset.UTC);
+                return LocalDateTime.ofEpochSecond((long) in.doubleValue(), 0, ZoneOffset.UTC);
             } else if (in.isArray()
                     && IntStream.range(0, 6).allMatch(i -> in.path(i).isNumber())) {
                 return LocalDateTime.of(in.get(0).intValue(), 1, 1, 0, 0)

@@ -6,13 +6,13 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.rowpost.api.EventRejectedException;
 import java.io.IOException;
+import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
 import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
@@ -80,7 +80,9 @@ public final class JsonValues {
     }
 
     private static boolean isLong(JsonParser parser) throws IOException {
-        return parser.getTextLength() <= 20 && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
+        return parser.getTextLength() <= 20
+                && !(parser.getTextLength() == 2 && parser.getText().equals("-0"))
+                && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
     }
 
     /** The value as JSON on one line. One past the limits rejects the event. */
@@ -116,7 +118,7 @@ public final class JsonValues {
         } else if (value.isTextual()) {
             quote(value.textValue(), out);
         } else {
-            out.append(value.isDouble() ? JsonNodeUtils.toString(value) : value.asText());
+            out.append(value.asText());
         }
         if (out.length() > MAX_RESULT) {
             throw new EventRejectedException("its result is over the limit of " + MAX_RESULT + " characters");
@@ -124,8 +126,19 @@ public final class JsonValues {
     }
 
     private static void quote(String text, StringBuilder out) {
-        JsonStringEncoder.getInstance().quoteAsString(text, out.append('"'));
         out.append('"');
+        int start = 0;
+        for (int i = 0; i < text.length(); i++) {
+            char one = text.charAt(i);
+            if (one < ' ' || one == '"' || one == '\\' || one == 0x7F) {
+                // Jackson would write hexadecimal digits in upper case, and leave 0x7F as it is.
+                int letter = "\"\\\b\f\n\r\t".indexOf(one);
+                out.append(text, start, i).append('\\');
+                out.append(letter < 0 ? "u" + HexFormat.of().toHexDigits(one) : "\"\\bfnrt".charAt(letter));
+                start = i + 1;
+            }
+        }
+        out.append(text, start, text.length()).append('"');
     }
 
     private static EventRejectedException tooDeep() {

@@ -10,6 +10,8 @@ import net.thisptr.jackson.jq.PathOutput;
 import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
+import net.thisptr.jackson.jq.path.Path;
+import org.jspecify.annotations.Nullable;
 
 /** jq's loops. The library defines them by recursion, and so runs out of stack within a hundred rounds. */
 final class Loops {
@@ -18,13 +20,44 @@ final class Loops {
         List<JsonNode> run(JsonNode value) throws JsonQueryException;
     }
 
+    /** Ends the {@code limit} that has this counter. jq's {@code try} doesn't catch it. */
+    private static final class Enough extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        private final long[] counter;
+
+        Enough(long[] counter) {
+            super(null, null, false, false);
+            this.counter = counter;
+        }
+    }
+
     private Loops() {}
 
-    static void repeat(Scope scope, Expression next, JsonNode in, PathOutput output) throws JsonQueryException {
-        loop(in, value -> {
-            output.emit(value, null);
-            return results(scope, next, value);
-        });
+    /** The library's {@code limit} and {@code first} stop at the wrong level when one is within another. */
+    static void limit(double count, Scope scope, Expression values, JsonNode in, @Nullable Path path, PathOutput output)
+            throws JsonQueryException {
+        if (count == 0) {
+            return;
+        }
+        long[] given = {0};
+        try {
+            values.apply(
+                    scope,
+                    in,
+                    path,
+                    (value, itsPath) -> {
+                        output.emit(value, itsPath);
+                        if (count > 0 && ++given[0] >= count) {
+                            throw new Enough(given);
+                        }
+                    },
+                    false);
+        } catch (Enough e) {
+            if (e.counter != given) {
+                throw e;
+            }
+        }
     }
 
     /** {@code while} gives each value for which the condition holds, and {@code until} the first. */

@@ -3,7 +3,7 @@ package dev.rowpost.transform.jq;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.BooleanNode;
-import com.fasterxml.jackson.databind.node.DoubleNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntPredicate;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
@@ -41,9 +41,14 @@ final class Operators {
         public JsonNode apply(ObjectMapper mapper, JsonNode left, JsonNode right) throws JsonQueryException {
             if (left.isNumber() && right.isNumber()) {
                 double result = onDoubles.applyAsDouble(left.doubleValue(), right.doubleValue());
-                if (Math.abs(result) > 0x1p63 - 0x1p12) {
-                    return DoubleNode.valueOf(result);
+                boolean needsLong = left.isIntegralNumber()
+                        && right.isIntegralNumber()
+                        && (isLarge(left.doubleValue()) || isLarge(right.doubleValue()) || isLarge(result));
+                if (!needsLong || Math.abs(result) > 0x1p63 - 0x1p12) {
+                    return ExactNumber.of(result);
                 }
+            } else if (image.equals("-") && left.isArray() && right.isArray()) {
+                return Sorting.difference(left, right);
             } else if (image.equals("*") && (left.isTextual() || right.isTextual())) {
                 Budget.current().requireSize(factor(left) * factor(right));
             }
@@ -58,13 +63,40 @@ final class Operators {
     private record Division(String image, BinaryOperator usual) implements BinaryOperator {
         @Override
         public JsonNode apply(ObjectMapper mapper, JsonNode left, JsonNode right) throws JsonQueryException {
+            if (left.isNumber() && right.isNumber() && right.doubleValue() != 0) {
+                return ExactNumber.of(left.doubleValue() / right.doubleValue());
+            }
             return left.isTextual() && right.isTextual()
                     ? Searches.split(left, right)
                     : usual.apply(mapper, left, right);
         }
     }
 
+    private record Remainder(String image, BinaryOperator usual) implements BinaryOperator {
+        @Override
+        public JsonNode apply(ObjectMapper mapper, JsonNode left, JsonNode right) throws JsonQueryException {
+            // jq's result for these depends on the processor.
+            if (left.isNumber() && right.isNumber() && !(left.canConvertToLong() && right.canConvertToLong())) {
+                throw new JsonQueryException("%s and %s cannot be divided (remainder) within 64 bits", left, right);
+            }
+            return usual.apply(mapper, left, right);
+        }
+    }
+
     private Operators() {}
+
+    static JsonNode negate(JsonNode value) throws JsonQueryException {
+        if (!value.isNumber()) {
+            throw new JsonQueryException("%s cannot be negated", value);
+        }
+        return value.isLong() && value.longValue() != Long.MIN_VALUE
+                ? LongNode.valueOf(-value.longValue())
+                : ExactNumber.of(-value.doubleValue());
+    }
+
+    private static boolean isLarge(double value) {
+        return Math.abs(value) >= ExactNumber.MAX_EXACT;
+    }
 
     static BinaryOperator replace(BinaryOperator operator) {
         String image = operator.image();
@@ -79,6 +111,7 @@ final class Operators {
             case "-" -> new Arithmetic(image, operator, (left, right) -> left - right);
             case "*" -> new Arithmetic(image, operator, (left, right) -> left * right);
             case "/" -> new Division(image, operator);
+            case "%" -> new Remainder(image, operator);
             default -> operator;
         };
     }

@@ -3,19 +3,13 @@ package dev.rowpost.transform.jq;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.EventRejectedException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.regex.Pattern;
 import net.thisptr.jackson.jq.JsonQuery;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.javacc.ParseException;
 import net.thisptr.jackson.jq.internal.javacc.Token;
-import net.thisptr.jackson.jq.internal.tree.FunctionCall;
-import net.thisptr.jackson.jq.internal.tree.FunctionDefinition;
-import net.thisptr.jackson.jq.internal.tree.ImportStatement;
 import org.jspecify.annotations.Nullable;
 
 /** One jq expression. It is thread-safe. */
@@ -41,7 +35,11 @@ public final class Query {
         }
         try {
             JsonQuery parsed = JsonQuery.compile(text, Builtins.VERSION);
-            checkCalls(TreeGuard.guard(parsed));
+            JsonQuery marked = JsonQuery.compile(Precedence.markParentheses(text), Builtins.VERSION);
+            Precedence.check(marked);
+            Names.check(marked);
+            RegexSyntax.check(parsed);
+            TreeGuard.guard(parsed);
             return new Query(parsed);
         } catch (JsonQueryException e) {
             throw new IllegalArgumentException("has a jq syntax error" + placeOf(e.getCause()));
@@ -91,34 +89,5 @@ public final class Query {
                 .findFirst()
                 .map(place -> " at " + place.group())
                 .orElse("");
-    }
-
-    /** The library would report an unknown function only once an event reaches it. */
-    private static void checkCalls(Set<Object> nodes) {
-        Set<String> defined = new HashSet<>();
-        for (Object node : nodes) {
-            if (node instanceof ImportStatement) {
-                throw new IllegalArgumentException("imports a module, but a transform can't read files");
-            } else if (node instanceof FunctionDefinition) {
-                defined.add(
-                        TreeGuard.read(node, "fname") + "/" + arguments(node).size());
-                arguments(node)
-                        .forEach(parameter -> defined.add(parameter.toString().replace("$", "") + "/0"));
-            }
-        }
-        for (Object node : nodes) {
-            if (node instanceof FunctionCall) {
-                String name = String.valueOf(TreeGuard.read(node, "name"));
-                int arity = arguments(node).size();
-                if (!defined.contains(name + "/" + arity) && Builtins.SCOPE.getFunction(name, arity) == null) {
-                    throw new IllegalArgumentException(
-                            "calls " + name + "/" + arity + ", which is not a function here");
-                }
-            }
-        }
-    }
-
-    private static List<?> arguments(Object node) {
-        return (List<?>) Objects.requireNonNull(TreeGuard.read(node, "args"));
     }
 }

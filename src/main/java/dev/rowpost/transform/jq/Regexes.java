@@ -32,6 +32,28 @@ final class Regexes {
                 .apply(scope, in, source -> arguments.get(1).apply(scope, in, flags -> search(text, source, flags)));
     }
 
+    /** The library decodes a match in the system's charset, and orders the members of an empty capture differently. */
+    static JsonNode correctMatches(JsonNode in, JsonNode matches) {
+        int[] codePoints =
+                matches.isEmpty() ? new int[0] : in.asText().codePoints().toArray();
+        for (JsonNode match : matches) {
+            ((ObjectNode) match)
+                    .put(
+                            "string",
+                            new String(
+                                    codePoints,
+                                    match.get("offset").intValue(),
+                                    match.get("length").intValue()));
+            for (JsonNode capture : match.get("captures")) {
+                if (capture instanceof ObjectNode members
+                        && members.get("length").intValue() == 0) {
+                    List.of("length", "name").forEach(name -> members.set(name, members.remove(name)));
+                }
+            }
+        }
+        return matches;
+    }
+
     /** Takes the expression, the replacement and the flags. */
     static void substitute(Scope scope, List<Expression> arguments, JsonNode in, PathOutput output)
             throws JsonQueryException {

@@ -30,8 +30,12 @@ final class Searches {
         } else if (whole.isTextual() && part.isTextual()) {
             String text = whole.textValue();
             String wanted = part.textValue();
+            int last = 0;
+            int codePoints = 0;
             for (int at = find(text, wanted, 0, budget); at >= 0; at = find(text, wanted, at + 1, budget)) {
-                places.add(at);
+                codePoints += text.codePointCount(last, at);
+                last = at;
+                places.add(codePoints);
             }
         } else if (whole.isArray()) {
             JsonNode run = part.isArray() ? part : places.arrayNode().add(part);

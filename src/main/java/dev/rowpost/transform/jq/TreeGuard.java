@@ -1,30 +1,28 @@
 package dev.rowpost.transform.jq;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.DoubleNode;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.PathOutput;
 import net.thisptr.jackson.jq.Scope;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
 import net.thisptr.jackson.jq.internal.misc.Pair;
 import net.thisptr.jackson.jq.internal.operators.BinaryOperator;
-import net.thisptr.jackson.jq.internal.tree.fieldaccess.BracketFieldAccess;
+import net.thisptr.jackson.jq.internal.tree.FieldConstruction;
 import net.thisptr.jackson.jq.internal.tree.literal.StringLiteral;
 import net.thisptr.jackson.jq.path.ArrayIndexPath;
 import net.thisptr.jackson.jq.path.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rewrites a parsed expression so that each node charges its results to the {@link Budget}. The library has no hook for
- * that, and no way to visit its tree, so this goes through the nodes' fields by reflection.
+ * Rewrites a parsed expression so that each node charges its results to the {@link Budget}, and gives each number that it
+ * computes jq's text. The library has no hook for either.
  */
 final class TreeGuard {
-    private static final String LIBRARY = Expression.class.getPackageName();
-
     private final IdentityHashMap<Object, Object> done = new IdentityHashMap<>();
 
     private record Guarded(Expression inner) implements Expression {
@@ -36,12 +34,14 @@ final class TreeGuard {
                     scope,
                     in,
                     path,
-                    (value, itsPath) -> {
+                    (given, itsPath) -> {
+                        // After "as {$x}", the library leaves $x as Java's null if the object has no such member.
+                        JsonNode value = JsonNodeUtils.nullToNullNode(given);
                         budget.charge(value);
                         if (itsPath instanceof ArrayIndexPath element) {
                             budget.requireIndex(element.index);
                         }
-                        output.emit(value, itsPath);
+                        output.emit(value instanceof DoubleNode ? ExactNumber.of(value.doubleValue()) : value, itsPath);
                     },
                     requirePath);
         }
@@ -54,22 +54,9 @@ final class TreeGuard {
 
     private TreeGuard() {}
 
-    /** Changes a query or a function in place, and returns the nodes that it has. */
-    static Set<Object> guard(Object root) {
-        TreeGuard guard = new TreeGuard();
-        guard.rewrite(root);
-        return guard.done.keySet();
-    }
-
-    /** A node's field, for which the library has no getter. */
-    static @Nullable Object read(Object node, String name) {
-        try {
-            Field field = node.getClass().getDeclaredField(name);
-            field.setAccessible(true);
-            return field.get(node);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError("this version of jackson-jq isn't the one that Rowpost was built with", e);
-        }
+    /** Changes a query or a function in place. */
+    static void guard(Object root) {
+        new TreeGuard().rewrite(root);
     }
 
     private @Nullable Object rewrite(@Nullable Object node) {
@@ -79,34 +66,26 @@ final class TreeGuard {
             return Pair.of(rewrite(pair._1), rewrite(pair._2));
         } else if (node instanceof BinaryOperator operator) {
             return Operators.replace(operator);
-        } else if (node == null
-                || node instanceof Scope
-                || node instanceof StringLiteral
-                || !node.getClass().getName().startsWith(LIBRARY)) {
+        } else if (node == null || node instanceof StringLiteral || !Tree.isNode(node)) {
             return node;
         }
-        if (done.putIfAbsent(node, node instanceof Expression expression ? new Guarded(expression) : node) == null) {
+        if (done.putIfAbsent(node, node) == null) {
             rewriteFields(node);
+            if (node instanceof Expression expression) {
+                done.put(node, new Guarded(Corrections.of(expression)));
+            } else if (node instanceof FieldConstruction member) {
+                done.put(node, Corrections.of(member));
+            }
         }
         return done.get(node);
     }
 
     private void rewriteFields(Object node) {
-        for (Class<?> type = node.getClass(); type.getName().startsWith(LIBRARY); type = type.getSuperclass()) {
-            for (Field field : type.getDeclaredFields()) {
-                if (!Modifier.isStatic(field.getModifiers())) {
-                    try {
-                        field.setAccessible(true);
-                        Object value = rewrite(field.get(node));
-                        boolean isIndex = node instanceof BracketFieldAccess
-                                && field.getName().equals("startExpr");
-                        field.set(
-                                node,
-                                isIndex && value instanceof Expression index ? ArrayIndex.inBrackets(index) : value);
-                    } catch (IllegalAccessException e) {
-                        throw new LinkageError("can't limit a jq expression", e);
-                    }
-                }
+        for (Field field : Tree.fields(node)) {
+            try {
+                field.set(node, Corrections.ofField(node, field.getName(), rewrite(field.get(node))));
+            } catch (IllegalAccessException e) {
+                throw new LinkageError("can't limit a jq expression", e);
             }
         }
     }

@@ -18,6 +18,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class QueryTest {
@@ -25,7 +26,7 @@ class QueryTest {
             {"op":"u","key":{"id":7},"before":{"id":7,"price":10,"returned":null},"ts_ms":1798191000121,"context":{"actor":"ann"},
              "after":{"id":7,"price":12.50,"name":"Lamp \\"é\\" & 😀/x","tags":["a","b","c","a"],"returned":"2026-12-25T09:30:00.120000Z"}}""";
 
-    private static String run(String expression, String input) {
+    static String run(String expression, String input) {
         byte[] json = input.getBytes(UTF_8);
         return JsonValues.write(Query.parse(expression)
                 .apply(JsonValues.read(json, json.length), json.length)
@@ -58,6 +59,86 @@ class QueryTest {
             }
         }
         assertThat(differences).isEmpty();
+    }
+
+    /** These hold on a machine with no jq too. */
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
+            "\\(.price * 100 | round)" => "1999"
+            "\\(.ms / 1000 | floor)" => "1798191000"
+            [.price | floor] | join("") => "19"
+            [.ms / 1000, 2e23 * 1, 1e15 * 1, 1e16 * 1, 0.0001 * 1, 0.00001 * 1, 0 * -1, nan, -infinite] | @text => "[1798191000.121,2e+23,1000000000000000,1e+16,0.0001,1e-05,-0,null,-1.7976931348623157e+308]"
+            [.ms / 1000] | [@csv, @sh, @uri, "\\(.)"] => ["1798191000.121","1798191000.121","%5B1798191000.121%5D","[1798191000.121]"]
+            map_values(select(. != null)) => {"price":19.99,"ms":1798191000121}
+            {} | [(.a = .b) // 3, .a = (.b // 3)] => [{"a":null},{"a":3}]
+            [true or (true and false), (true or true) and false, false and true or true] => [true,false,true]
+            def abs: 1; def g: def r: 2; r; def h: def r: 3; r; [abs, g, h] => [1,2,3]
+            [try .price | floor] => [19]
+            "(a) def f(" | [., test("\\\\(a[)]")] => ["(a) def f(",true]
+            [first((1, 2) | first(., 3))] => [1]
+            . as {$absent} | [$absent] => [null]
+            del(.none[1:], .price, .ms) => {"none":null}
+            [[null] | recurse] => [[null],null]
+            [] | has(-0.5) => false
+            "é😀" | match(".+").string => "é😀"
+            [(1, 2) + (10, 20)] => [11,12,21,22]
+            """)
+    void itGivesJqsText(String expression, String expected) {
+        assertThat(run(expression, "{\"price\":19.99,\"ms\":1798191000121,\"none\":null}"))
+                .isEqualTo(expected);
+    }
+
+    /** What the manual lists as different from jq 1.6. */
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
+            9007199254740993 | [. + 2, . - 2, . * 3, . % 10, -., . / 1] => [9007199254740995,9007199254740991,27021597764222979,3,-9007199254740993,9007199254740992]
+            [9223372036854775807 + 1, try (1e19 % 10) catch "error"] => [9223372036854776000,"error"]
+            "😀,aaa" | [index(","), indices("aa")] => [1,[2,3]]
+            [1, null, null, 2] | map_values(values) => [1,2]
+            [limit(0; 1), first(("1", "2") | tonumber?)] => [1]
+            "aab" | gsub("^a"; "") => "ab"
+            now > 1700000000 => true
+            """)
+    void theListedDifferencesHold(String expression, String expected) {
+        assertThat(run(expression, "null")).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
+            .a = .b // 3 => // beside =
+            {b: (.a // .b |= 3)} => // beside |=
+            "\\(.a or .b and .c)" => and after or
+            2 + 3 as $x | $x => an operator before as
+            1, 2 as $x | $x => an operator before as
+            try tonumber // 0 => an operator after try
+            1, try .a | .b => an operator before try
+            1 + def f: 2; f | 3 => an operator before def
+            8 / -2 / 2 => a minus sign
+            def f: 1; def g: f; def f: 2; [g, f] => defines f/0 twice
+            def g: length; def length: 7; g => defines length/0 and also calls
+            def f: g; def g: 1; f => calls g/0
+            def f($a): a; f(1) => calls a/0
+            limit(3; repeat(. * 2)) => write while(true; f)
+            {$nothing} => $nothing is not defined
+            $__loc__ => $__loc__
+            @base32 "\\(.)" => @base32
+            test("a\\\\Kb") => \\K
+            test("a++") => possessive
+            scan("[\\\\w-.]+") => put a hyphen last
+            """)
+    void whatCannotGiveJqsResultIsRefusedByName(String expression, String construct) {
+        assertThatThrownBy(() -> Query.parse(expression))
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(construct);
+    }
+
+    @Test
+    void sortingTellsLargeIdsApart() {
+        assertThat(run(
+                        "[sort, unique, min, max, (group_by(.) | length), . - [9007199254740992]]",
+                        "[9007199254740993,9007199254740992]"))
+                .isEqualTo(
+                        "[[9007199254740992,9007199254740993],[9007199254740992,9007199254740993],9007199254740992,9007199254740993,2,[9007199254740993]]");
     }
 
     @Test
@@ -97,7 +178,7 @@ class QueryTest {
                                 "[\"2026-12-25T09:30:00.920000Z\",\"2026-12-25T09:30:00.120000\",\"2026-12-25T11:30:00+02:00\",\"2026-12-25\"]"))
                 .isEqualTo(
                         "[\"2026-12-25T09:30:00Z\",\"2026-12-25T09:30:00Z\",\"2026-12-25T09:30:00Z\",\"2026-12-25T00:00:00Z\"]");
-        assertThat(run("[(\" a b \" | trim), (-2 | abs), (1 | [limit(3; repeat(. * 2))])]", "0"))
+        assertThat(run("[(\" a b \" | trim), (-2 | abs), (1 | [limit(3; while(true; . * 2))])]", "0"))
                 .isEqualTo("[\"a b\",2,[1,2,4]]");
     }
 
@@ -107,7 +188,7 @@ class QueryTest {
                 "def f: f; f",
                 "def f: try f catch f; f",
                 "until(false; .)",
-                "last(repeat(1))",
+                "last(while(true; 1))",
                 "last(range(1e18))",
                 "[range(1e9)]",
                 "[range(1e9) | \"x\" * 1000000]",
