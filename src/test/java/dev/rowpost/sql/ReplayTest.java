@@ -252,6 +252,7 @@ class ReplayTest {
         drain(MemorySink.stream());
         assertThat(db.text("SELECT state, last_error FROM rowpost.backfills")).startsWith("failed|a column was");
         assertThat(db.lines("SELECT fix FROM rowpost.problems"))
-                .contains("SELECT rowpost.backfill('q', 'public.t', filter => 'v = ''1''');");
+                .contains("Mend this first: the filter names a column that has changed. Correct it."
+                        + " Then run SELECT rowpost.backfill('q', 'public.t', filter => 'v = ''1''')");
     }
 }
