@@ -69,21 +69,21 @@ final class Builtins {
                             scope, arguments, TextNode.valueOf(JsonValues.text(in)), path, output, version));
         }
         addOfInput("fromdateiso8601/0", Dates::parse);
-        SCOPE.addFunction("_has", 1, SCOPE.getFunction("has", 1));
-        define(
-                "has",
-                "key as $key | if type == \"array\" and ($key | type) == \"number\" then -1 < $key and $key < length and length > 0 else _has($key) end",
-                "key");
+        addOfArgument("has/1", Searches::hasKey);
         addOfInput("round/0", Builtins::round);
         for (String name : List.of("pow", "atan2")) {
             SCOPE.addFunction("_" + name, 2, SCOPE.getFunction(name, 2));
             define(name, "y as $y | x as $x | _" + name + "($x; $y)", "x", "y");
         }
-        // The library fails to delete a slice of null.
-        SCOPE.addFunction("_delpaths", 1, SCOPE.getFunction("delpaths", 1));
-        define("delpaths", """
-                . as $in | all | if type == "array" then map(select((.[-1] | type) != "object" or (. as $path | $in | getpath($path)) != null)) else . end
-                | . as $kept | $in | _delpaths($kept)""", "all");
+        Function delete = SCOPE.getFunction("delpaths", 1);
+        add(
+                "delpaths/1",
+                (scope, arguments, in, path, output, version) -> delete.apply(
+                        scope, List.of(Corrections.withoutSlicesOfNull(arguments.get(0))), in, path, output, version));
+        add(
+                "map_values/1",
+                (scope, arguments, in, path, output, version) ->
+                        output.emit(Loops.mapValues(scope, arguments.get(0), in), null));
         addOfInput("implode/0", Builtins::implode);
         addOfInput("explode/0", Builtins::explode);
         addOfArgument("contains/1", Searches::contains);

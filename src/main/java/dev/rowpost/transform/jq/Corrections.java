@@ -11,9 +11,9 @@ import java.util.List;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.misc.PathUtils;
-import net.thisptr.jackson.jq.internal.tree.FieldConstruction;
 import net.thisptr.jackson.jq.internal.tree.FormattingFilter;
 import net.thisptr.jackson.jq.internal.tree.NegativeExpression;
+import net.thisptr.jackson.jq.internal.tree.ObjectConstruction;
 import net.thisptr.jackson.jq.internal.tree.StringInterpolation;
 import net.thisptr.jackson.jq.internal.tree.VariableKeyFieldConstruction;
 import net.thisptr.jackson.jq.internal.tree.binaryop.assignment.UpdateAssignment;
@@ -36,16 +36,27 @@ final class Corrections {
         return value;
     }
 
-    /** For {@code {id}}, the library would give null where {@code .id} is an error. */
-    static FieldConstruction of(FieldConstruction member) {
-        if (member instanceof VariableKeyFieldConstruction || read(member, "value") != null) {
-            return member;
-        }
-        return (scope, in, consumer) -> member.evaluate(scope, in, (name, value) -> {
-            if (!in.isObject() && !in.isNull()) {
-                throw new JsonQueryException("Cannot index %s with a string", in.getNodeType());
+    /** For the argument of {@code delpaths}. The library fails to delete a slice of null. */
+    static Expression withoutSlicesOfNull(Expression paths) {
+        return (scope, in, path, output, requirePath) -> paths.apply(scope, in, all -> {
+            ArrayNode kept = JsonNodeFactory.instance.arrayNode();
+            for (JsonNode steps : all) {
+                if (steps.path(steps.size() - 1).isObject()) {
+                    PathUtils.toPath(steps)
+                            .get(
+                                    in,
+                                    null,
+                                    (slice, none) -> {
+                                        if (!slice.isNull()) {
+                                            kept.add(steps);
+                                        }
+                                    },
+                                    false);
+                } else {
+                    kept.add(steps);
+                }
             }
-            consumer.accept(name, value);
+            output.emit(all.isArray() ? kept : all, null);
         });
     }
 
@@ -56,8 +67,21 @@ final class Corrections {
             Expression operand = (Expression) child(node, "value");
             return (scope, in, path, output, requirePath) ->
                     operand.apply(scope, in, value -> output.emit(Operators.negate(value), null));
+        } else if (node instanceof ObjectConstruction
+                && Tree.children(node).stream().anyMatch(Corrections::isShorthand)) {
+            // For {id}, the library would give null where .id is an error.
+            return (scope, in, path, output, requirePath) -> {
+                if (!in.isObject() && !in.isNull()) {
+                    throw new JsonQueryException("Cannot index %s with a string", in.getNodeType());
+                }
+                node.apply(scope, in, path, output, requirePath);
+            };
         }
         return node;
+    }
+
+    private static boolean isShorthand(Object member) {
+        return !(member instanceof VariableKeyFieldConstruction) && read(member, "value") == null;
     }
 
     /** Where the right side of {@code |=} gives no value, jq deletes the path and the library fails. */

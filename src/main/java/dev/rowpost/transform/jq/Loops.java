@@ -1,10 +1,14 @@
 package dev.rowpost.transform.jq;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.PathOutput;
 import net.thisptr.jackson.jq.Scope;
@@ -58,6 +62,24 @@ final class Loops {
                 throw e;
             }
         }
+    }
+
+    /** The library's copies the whole object for each member. */
+    static JsonNode mapValues(Scope scope, Expression change, JsonNode in) throws JsonQueryException {
+        if (!in.isContainerNode()) {
+            throw new JsonQueryException("Cannot iterate over %s", in);
+        } else if (in.isArray()) {
+            ArrayNode array = JsonNodeFactory.instance.arrayNode();
+            for (JsonNode element : in) {
+                limit(1, scope, change, element, null, (value, none) -> array.add(value));
+            }
+            return array;
+        }
+        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        for (Map.Entry<String, JsonNode> member : in.properties()) {
+            limit(1, scope, change, member.getValue(), null, (value, none) -> object.set(member.getKey(), value));
+        }
+        return object;
     }
 
     /** {@code while} gives each value for which the condition holds, and {@code until} the first. */

@@ -17,7 +17,7 @@ import net.thisptr.jackson.jq.internal.tree.binaryop.BinaryOperatorExpression;
 
 /** Refuses operators that the library's parser groups differently from jq's, unless they have parentheses. */
 final class Precedence {
-    private static final Pattern OPENING = Pattern.compile("(\\bdef\\s+\\w+\\s*)?\\(");
+    private static final Pattern OPENING = Pattern.compile("((?<![.$\\w])def\\s+\\w+\\s*)?\\(");
     private static final String MARK = "__parentheses__";
     private static final Set<String> ASSIGNMENTS = Set.of("=", "|=", "+=", "-=", "*=", "/=", "%=", "//=");
     private static final Set<String> PRODUCTS = Set.of("*", "/", "%");

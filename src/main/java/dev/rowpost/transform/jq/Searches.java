@@ -21,6 +21,17 @@ final class Searches {
         return BooleanNode.valueOf(has(whole, part, Budget.current()));
     }
 
+    static JsonNode hasKey(JsonNode whole, JsonNode key) throws JsonQueryException {
+        if (whole.isObject() && key.isTextual()) {
+            return BooleanNode.valueOf(whole.has(key.textValue()));
+        } else if (whole.isArray() && key.isNumber()) {
+            return BooleanNode.valueOf(!Double.isNaN(key.doubleValue()) && whole.has((int) key.doubleValue()));
+        } else if (whole.isNull()) {
+            return BooleanNode.FALSE;
+        }
+        throw new JsonQueryException("Cannot check whether %s has a %s key", whole.getNodeType(), key.getNodeType());
+    }
+
     /** Each place where the part starts. An array's part is a run of elements, or one element. */
     static JsonNode indices(JsonNode whole, JsonNode part) throws JsonQueryException {
         Budget budget = Budget.current();

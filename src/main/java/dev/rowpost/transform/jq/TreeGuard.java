@@ -12,7 +12,6 @@ import net.thisptr.jackson.jq.exception.JsonQueryException;
 import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
 import net.thisptr.jackson.jq.internal.misc.Pair;
 import net.thisptr.jackson.jq.internal.operators.BinaryOperator;
-import net.thisptr.jackson.jq.internal.tree.FieldConstruction;
 import net.thisptr.jackson.jq.internal.tree.literal.StringLiteral;
 import net.thisptr.jackson.jq.path.ArrayIndexPath;
 import net.thisptr.jackson.jq.path.Path;
@@ -73,8 +72,6 @@ final class TreeGuard {
             rewriteFields(node);
             if (node instanceof Expression expression) {
                 done.put(node, new Guarded(Corrections.of(expression)));
-            } else if (node instanceof FieldConstruction member) {
-                done.put(node, Corrections.of(member));
             }
         }
         return done.get(node);

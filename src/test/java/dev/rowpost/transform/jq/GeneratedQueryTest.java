@@ -90,7 +90,7 @@ class GeneratedQueryTest {
             } catch (IllegalArgumentException e) {
                 assertThat(e)
                         .as(one.toString())
-                        .hasMessageMatching(".*(needs parentheses|twice|regular expression|syntax error).*");
+                        .hasMessageMatching(".*(needs parentheses|twice|also calls|regular expression|syntax error).*");
             } catch (EventRejectedException e) {
                 if (!String.valueOf(e.getMessage()).matches(".*(limit of|stack allows).*")) {
                     results.put(one, "(fails despite try: " + e.getMessage() + ")");

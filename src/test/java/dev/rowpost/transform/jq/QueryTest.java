@@ -74,6 +74,7 @@ class QueryTest {
             [true or (true and false), (true or true) and false, false and true or true] => [true,false,true]
             def abs: 1; def g: def r: 2; r; def h: def r: 3; r; [abs, g, h] => [1,2,3]
             [try .price | floor] => [19]
+            .def or ((true or true) and false) => false
             "(a) def f(" | [., test("\\\\(a[)]")] => ["(a) def f(",true]
             [first((1, 2) | first(., 3))] => [1]
             . as {$absent} | [$absent] => [null]
@@ -130,6 +131,15 @@ class QueryTest {
         assertThatThrownBy(() -> Query.parse(expression))
                 .isInstanceOf(IllegalArgumentException.class)
                 .hasMessageContaining(construct);
+    }
+
+    @Test
+    void aRowWithTheMostColumnsStaysWithinTheLimits() {
+        String row = IntStream.range(0, 1600)
+                .mapToObj(i -> "\"c" + i + "\":" + (i % 2 == 0 ? "null" : i))
+                .collect(Collectors.joining(",", "{", "}"));
+
+        assertThat(run("[map_values(values), walk(values)] | map(length)", row)).isEqualTo("[800,800]");
     }
 
     @Test
