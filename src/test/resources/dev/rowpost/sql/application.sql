@@ -1,11 +1,12 @@
 -- The application of TransparencyTest.
 CREATE TABLE orders (id serial PRIMARY KEY, total numeric DEFAULT 0, placed timestamptz DEFAULT '2027-01-01 12:00Z', secret text);
-CREATE TABLE lines (id bigserial PRIMARY KEY, order_id int REFERENCES orders ON DELETE CASCADE, amount float8 DEFAULT 0.1);
+-- Values are computed in the columns' order, so order_id gets lastval() before the row's own id is drawn.
+CREATE TABLE lines (order_id int REFERENCES orders ON DELETE CASCADE, id bigserial PRIMARY KEY, amount float8 DEFAULT 0.1);
 CREATE TABLE tags (name text PRIMARY KEY, uses int DEFAULT 1);
 CREATE TABLE visits (id serial, day int, PRIMARY KEY (id, day)) PARTITION BY RANGE (day);
 CREATE TABLE visits_early PARTITION OF visits FOR VALUES FROM (0) TO (10);
 CREATE TABLE visits_late PARTITION OF visits DEFAULT;
-CREATE TABLE notes (id serial PRIMARY KEY, order_id int, body text);
+CREATE TABLE notes (order_id int, id serial PRIMARY KEY, body text);
 CREATE VIEW order_doc AS SELECT id, total, (SELECT count(*) FROM notes WHERE order_id = o.id) AS notes FROM orders o;
 CREATE SEQUENCE ticket START 9000 CACHE 5;
 
@@ -29,7 +30,7 @@ END $$;
 CREATE TRIGGER audit AFTER DELETE ON lines FOR EACH ROW EXECUTE FUNCTION audit();
 
 INSERT INTO orders (total) SELECT n FROM generate_series(1, 40) n;
-INSERT INTO lines (order_id) SELECT id FROM orders;
+INSERT INTO lines (order_id) SELECT id FROM orders WHERE id <= 30;
 INSERT INTO tags SELECT 'tag ' || n FROM generate_series(1, 10) n;
 INSERT INTO visits (day) SELECT generate_series(1, 20);
 GRANT ALL ON ALL TABLES IN SCHEMA public TO PUBLIC;
