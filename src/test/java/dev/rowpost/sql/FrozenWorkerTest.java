@@ -35,13 +35,12 @@ class FrozenWorkerTest {
     private final DataSource freezing = freezeAfterEachStatement(DataSource.class, scene.db.dataSource());
 
     @Test
-    void theApplicationIsBlockedByAChunkThatIsNotCommitted() throws Exception {
-        scene.run("SELECT rowpost.backfill('q')");
+    void theApplicationIsBlockedByARepairThatIsNotCommitted() throws Exception {
         try (Connection connection = freezing.getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute("BEGIN");
             assertThat(blocked).isEmpty();
-            statement.execute("SELECT rowpost._backfill_step('q', 10)");
+            statement.execute("SELECT rowpost._repair_send(1, '[[\"1\"]]')");
         }
 
         assertThat(blocked).containsExactly("55P03");

@@ -3,10 +3,10 @@ package dev.rowpost.view;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
+import dev.rowpost.tools.peers.Installed;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -79,7 +79,9 @@ class ViewSettingsTest {
     @Test
     void theCallersLocaleFormatsMoneyAndALinkStillReadsIt() {
         Session german = db.session();
-        assumeTrue(catchThrowable(() -> german.run("SET lc_monetary = 'de_DE.utf8'")) == null, "no German locale");
+        if (catchThrowable(() -> german.run("SET lc_monetary = 'de_DE.utf8'")) != null) {
+            throw Installed.missing("the server has no German locale");
+        }
         german.run("""
                 SET lc_time = 'de_DE.utf8'; SET lc_numeric = 'de_DE.utf8';
                 ALTER TABLE sale ADD price money;
