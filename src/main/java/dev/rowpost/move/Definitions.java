@@ -43,6 +43,7 @@ final class Definitions {
     private final Set<String> settled = new HashSet<>();
 
     private final Map<Fact.Id, Step> defined = new HashMap<>();
+    private boolean hasCasts;
 
     Definitions(Databases databases, Schema source, Schema target) throws SQLException {
         this.databases = databases;
@@ -82,6 +83,9 @@ final class Definitions {
             // A function's body may name what comes later.
             statements.add(0, "SET check_function_bodies = off");
         }
+        if (hasCasts) {
+            statements.add(0, Casts.SETTING);
+        }
         return new Result(statements, plan.risks(), plan.notes());
     }
 
@@ -101,6 +105,7 @@ final class Definitions {
             if (rebuild.isPresent()) {
                 plan.add(fact, Step.REMOVALS, rebuild.get().setAside());
                 plan.add(fact, Step.ROWS, rebuild.get().fill());
+                hasCasts = true;
                 created.add(relation);
                 replaced.add(relation);
             }
@@ -186,12 +191,12 @@ final class Definitions {
                                             .relation()
                                             .equals(fact.subject().relation())));
         }
-        report(
-                fact,
-                "the " + fact.key() + " differs in the target",
-                fact.step(),
-                fact.change(),
-                fact.risk() != Risk.NONE);
+        String change = fact.change();
+        if (change != null && fact.isDefinition() && fact.subject().type().equals("table column")) {
+            change = Casts.inChange(fact, change, there.value());
+            hasCasts = true;
+        }
+        report(fact, "the " + fact.key() + " differs in the target", fact.step(), change, fact.risk() != Risk.NONE);
     }
 
     private void hasMore(Fact fact) {

@@ -2,7 +2,10 @@ package dev.rowpost.move;
 
 import dev.rowpost.postgres.Quote;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -25,9 +28,8 @@ record Rebuild(String setAside, String fill) {
     private static final String COLUMNS = """
             SELECT attname FROM pg_attribute WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped ORDER BY attname""";
     private static final String COPIED = """
-            SELECT string_agg(quote_ident(attname), ', ' ORDER BY attnum),
-                string_agg(format('%I::%s', attname, format_type(atttypid, -1)), ', ' ORDER BY attnum)
-            FROM pg_attribute WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped AND attgenerated = ''""";
+            SELECT attname, quote_ident(attname), format_type(atttypid, -1) FROM pg_attribute
+            WHERE attrelid = ?::int8::oid AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum""";
 
     /** Empty if that would lose something that only the target's table has. */
     static Optional<Rebuild> of(Databases databases, Fact original, Fact copy) throws SQLException {
@@ -46,10 +48,19 @@ record Rebuild(String setAside, String fill) {
                         to)
                 .get(0)
                 .get(0);
-        List<String> columns = databases.source().rows(COPIED, from).get(0);
+        Map<String, String> copyTypes = new HashMap<>();
+        databases.target().rows(COPIED, to).forEach(column -> copyTypes.put(column.get(0), column.get(2)));
+        List<String> names = new ArrayList<>();
+        List<String> values = new ArrayList<>();
+        for (List<String> column : databases.source().rows(COPIED, from)) {
+            String type = column.get(2);
+            String copyType = copyTypes.getOrDefault(column.get(0), type);
+            names.add(column.get(1));
+            values.add(copyType.equals(type) ? column.get(1) : Casts.of(column.get(1), copyType, type));
+        }
         // In one statement, so that the rows stay if the INSERT fails.
         String block = "BEGIN INSERT INTO %s (%s) SELECT %s FROM %s; DROP TABLE %4$s; END"
-                .formatted(table, columns.get(0), columns.get(1), old);
+                .formatted(table, String.join(", ", names), String.join(", ", values), old);
         return Optional.of(new Rebuild("ALTER TABLE " + table + " RENAME TO " + oldName, "DO " + Quote.literal(block)));
     }
 }

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 class CutoverSchemaTest {
@@ -102,6 +104,28 @@ class CutoverSchemaTest {
         assertThat(shop.run("verify", "q").exited(Exit.FOUND).out())
                 .contains("id=2  in name, at, price", "ALTER \"name\" TYPE text");
         assertThat(shop.run("cutover", "q").exited(Exit.FOUND).out()).contains("differs in 1 row");
+    }
+
+    /** With "id" last, the table is rebuilt. */
+    @ParameterizedTest
+    @ValueSource(strings = {"id bigint PRIMARY KEY, %s", "%s, id bigint PRIMARY KEY"})
+    void theStatementsThatChangeAColumnsTypeKeepItsValues(String layout) {
+        shop.configure("queues: {q: {sink: {type: postgres, url: '" + target.url() + "'}}}");
+        target.run("CREATE TABLE products (" + layout.formatted("""
+                name char(9), local timestamptz, instant timestamp, share real, shares real[], exact float8, big float8,
+                "Flag::x" boolean, host inet, whole numeric(9,2)""") + ")");
+        shop.db.run("""
+                ALTER TABLE products ADD local timestamp, ADD instant timestamptz, ADD share float8, ADD shares float8[], ADD exact numeric,
+                    ADD big bigint, ADD "Flag::x" text, ADD host text, ADD whole int;
+                INSERT INTO products VALUES
+                    (1, 'ab', '2026-01-01 10:00', '2026-01-01 10:00+00', 0.1, '{0.1}', 0.30000000000000004, 1e15, 't', '10.0.0.1', 7);
+                INSERT INTO products VALUES (2)""");
+        shop.run("run", "--until-idle").succeeded();
+        target.run("SET TimeZone = 'America/New_York'");
+
+        runStatements();
+
+        assertNothingDiffers();
     }
 
     private void copy(String options, String... names) {
