@@ -17,7 +17,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import javax.sql.DataSource;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -88,15 +87,7 @@ final class CutoverCommand extends Subcommand {
         report.addVerify(results, copy.flaws(results));
         Cutover.Result result = cutover.run(tables);
 
-        Optional<Cutover.WriteState> after = cutover.lastLook();
-        String writers = after.map(Cutover.WriteState::writers)
-                .filter(some -> !some.isEmpty())
-                .orElse(before.writers());
-        if (!writers.isEmpty()) {
-            report.add("an open transaction has written to the source: " + writers, "End it, and run cutover again.");
-        } else if (!after.equals(Optional.of(before))) {
-            report.add("the source changed during the cut-over", "Stop all writes, and run cutover again.");
-        }
+        cutover.lastLook(before).ifPresent(change -> report.add(change.problem(), change.advice()));
         return report.print(result, json.wanted());
     }
 

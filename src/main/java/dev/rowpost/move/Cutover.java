@@ -27,7 +27,7 @@ public final class Cutover implements AutoCloseable {
     /** The name under which differences of the two schemas can be accepted. */
     static final String SCHEMA_DIFFERENCES = "schema-differences";
 
-    private static final int LAST_LOOKS = 3;
+    private static final int LOOKS_WITHOUT_LOCKS = 2;
     private static final String MAJOR_VERSION = "SELECT current_setting('server_version_num')::integer / 10000";
     // A write fires each of its triggers, so the queue shows it.
     private static final String ALWAYS_CAPTURED = """
@@ -42,6 +42,9 @@ public final class Cutover implements AutoCloseable {
      * @param writers the open transactions that have written, or an empty text
      */
     public record WriteState(String version, String writers) {}
+
+    /** Why the source may have changed during the cut-over, and what to do. */
+    public record Change(String problem, String advice) {}
 
     /**
      * The outcome.
@@ -86,12 +89,14 @@ public final class Cutover implements AutoCloseable {
     }
 
     public WriteState writeState() throws SQLException {
-        return source.read(() -> {
-            List<String> state =
-                    source.rows("SELECT * FROM rowpost._write_state(?)", queue).get(0);
-            return new WriteState(
-                    state.get(0) + new Sequences(new Databases(source, target, Map.of())).positions(), state.get(1));
-        });
+        return source.read(this::readWriteState);
+    }
+
+    private WriteState readWriteState() throws SQLException {
+        Sequences sequences = new Sequences(new Databases(source, target, Map.of()));
+        List<String> state =
+                source.rows("SELECT * FROM rowpost._write_state(?)", queue).get(0);
+        return new WriteState(state.get(0) + sequences.positions(), state.get(1));
     }
 
     /** Refuses a name that is neither a relation, a schema nor one of the two special names. */
@@ -162,22 +167,49 @@ public final class Cutover implements AutoCloseable {
 
     /**
      * Reads again all that {@link #watch} noted, and then the state. That takes time, in which a table that it has passed
-     * may change. So it starts over, twice at most, if any transaction of the server has ended meanwhile.
+     * may change. So it starts over if any transaction of the server has ended meanwhile. Some servers never stop
+     * committing, so the final look locks the tables: a writer then waits, and shows in the state.
      *
-     * @return empty if the schema or such rows have changed
+     * @param before the state before anything was compared
+     * @return empty if the source hasn't changed
      */
-    public Optional<WriteState> lastLook() throws SQLException {
-        for (int look = 1; ; look++) {
+    public Optional<Change> lastLook(WriteState before) throws SQLException {
+        for (int look = 0; look < LOOKS_WITHOUT_LOCKS; look++) {
             String snapshot = snapshot();
-            if (source.read(() -> watch.hasChanged()
-                    || !Schema.read(source, version, Map.of()).equals(schemaBefore))) {
-                return Optional.empty();
-            }
-            WriteState state = writeState();
-            if (look == LAST_LOOKS || snapshot().equals(snapshot)) {
-                return Optional.of(state);
+            Optional<Change> change = source.read(() -> look(before));
+            if (change.isPresent() || snapshot().equals(snapshot)) {
+                return change;
             }
         }
+        try {
+            return source.read(() -> {
+                watch.lockTables();
+                return look(before);
+            });
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).matches("42501|55P03|40P01")) {
+                throw e;
+            }
+            return Optional.of(new Change(
+                    "the server keeps committing, and cutover can't lock the tables whose writes cause no event: "
+                            + PostgresErrors.message(e),
+                    "Stop all writes, and run cutover again as a role that may write to these tables."));
+        }
+    }
+
+    private Optional<Change> look(WriteState before) throws SQLException {
+        boolean changed =
+                watch.hasChanged() || !Schema.read(source, version, Map.of()).equals(schemaBefore);
+        WriteState after = changed ? before : readWriteState();
+        String writers = after.writers().isEmpty() ? before.writers() : after.writers();
+        if (!writers.isEmpty()) {
+            return Optional.of(new Change(
+                    "an open transaction has written to the source: " + writers, "End it, and run cutover again."));
+        }
+        return changed || !after.equals(before)
+                ? Optional.of(
+                        new Change("the source changed during the cut-over", "Stop all writes, and run cutover again."))
+                : Optional.empty();
     }
 
     private String snapshot() throws SQLException {

@@ -3,7 +3,9 @@ package dev.rowpost.move;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -15,6 +17,7 @@ final class SourceWatch {
 
     private final SqlSession source;
     private final Map<String, Optional<String>> answers = new LinkedHashMap<>();
+    private final List<String> tables = new ArrayList<>();
 
     SourceWatch(SqlSession source) {
         this.source = source;
@@ -22,6 +25,17 @@ final class SourceWatch {
 
     void add(Databases.Relation table) throws SQLException {
         read(VERSIONS.formatted(table.sql()));
+        if (table.kind().equals("r")) {
+            tables.add("ONLY " + table.sql());
+        }
+    }
+
+    /** Makes writers of the tables wait until this transaction ends. Readers don't wait. */
+    void lockTables() throws SQLException {
+        if (!tables.isEmpty()) {
+            source.run("SET LOCAL lock_timeout = '5s'; SET LOCAL idle_in_transaction_session_timeout = '20s'; LOCK "
+                    + String.join(", ", tables) + " IN SHARE MODE; SET LOCAL lock_timeout TO DEFAULT");
+        }
     }
 
     /** Runs a query as {@link #value} does, and remembers its answer. */

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.tools.Session;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +26,8 @@ class CutoverRaceTest {
 
     @AutoClose
     private final TestDatabase target = TestDatabase.empty();
+
+    private Session comparison;
 
     @BeforeEach
     void makeAnExactCopy() {
@@ -94,6 +97,43 @@ class CutoverRaceTest {
     }
 
     @Test
+    void soIsAWriteDuringTheFinalLookOnAServerThatKeepsCommitting() {
+        Cli cutover = startOnABusyServer();
+        Session stop = stopAtTheEndOfLook(3);
+        Session writer = shop.db.session();
+        CompletableFuture<?> write = CompletableFuture.runAsync(() -> writer.run("INSERT INTO early VALUES (2)"));
+        await().until(() -> write.isDone() || lockWaits(shop.db) > 1);
+        stop.run("COMMIT");
+
+        assertThat(cutover.exited(Exit.FOUND).out()).contains("an open transaction");
+        write.join();
+    }
+
+    @Test
+    void suchAServerIsNoProblemByItself() {
+        Cli cutover = startOnABusyServer();
+        stopAtTheEndOfLook(3).run("COMMIT");
+
+        cutover.succeeded();
+    }
+
+    @Test
+    void butThereATableThatTheRoleMayNotLockIs() {
+        List.of(shop.db, target)
+                .forEach(side -> side.run("REVOKE UPDATE, DELETE, TRUNCATE ON early FROM CURRENT_USER"));
+        shop.db.superuser().run("""
+                DO $$ BEGIN
+                    IF current_setting('server_version_num')::int >= 170000 THEN
+                        EXECUTE format('REVOKE MAINTAIN ON early FROM %s', (SELECT relowner::regrole FROM pg_class WHERE oid = 'early'::regclass));
+                    END IF;
+                END $$""");
+        Cli cutover = startOnABusyServer("--leave-behind", "schema-differences");
+        stopAtTheEndOfLook(2).run("COMMIT");
+
+        assertThat(cutover.exited(Exit.FOUND).out()).contains("can't lock", "permission denied for table early");
+    }
+
+    @Test
     void aSourceThatIsReadOnlyByDefaultIsVerifiedCutOverAndUninstalled() {
         shop.insert(1, 3).run("run", "--until-idle").succeeded();
         // A new column makes verify record the table's shape.
@@ -118,9 +158,38 @@ class CutoverRaceTest {
         return cutover;
     }
 
+    /** Starts a cut-over, which waits for {@link #stopAtTheEndOfLook} once it has compared the tables. */
+    private Cli startOnABusyServer(String... options) {
+        comparison = target.session().run("BEGIN; LOCK late");
+        Cli cutover = shop.start(
+                Stream.concat(Stream.of("cutover", "q"), Stream.of(options)).toArray(String[]::new));
+        awaitLock(target);
+        return cutover;
+    }
+
+    /** Commits a transaction during each look, and returns the one that stops the given look after it has read all tables. */
+    private Session stopAtTheEndOfLook(int number) {
+        Session stop = comparison;
+        for (int look = 1; look <= number; look++) {
+            long waiting = lockWaits(shop.db);
+            Session next = shop.db.session().run("SET lock_timeout = '30s'");
+            CompletableFuture<?> locked = CompletableFuture.runAsync(
+                    () -> next.run("BEGIN; SELECT pg_current_xact_id(); LOCK rowpost._queue"));
+            await().until(() -> locked.isDone() || lockWaits(shop.db) > waiting);
+            stop.run("COMMIT");
+            locked.join();
+            stop = next;
+            awaitLock(shop.db);
+        }
+        return stop;
+    }
+
     private static void awaitLock(TestDatabase database) {
-        await().until(() -> database.number(
-                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
-                > 0);
+        await().until(() -> lockWaits(database) > 0);
+    }
+
+    private static long lockWaits(TestDatabase database) {
+        return database.number(
+                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'");
     }
 }
