@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.rowpost.api.EventRejectedException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import net.thisptr.jackson.jq.BuiltinFunctionLoader;
@@ -29,6 +30,9 @@ final class Builtins {
     static final Set<String> NAMES;
 
     private static final Pattern JSON_NUMBER = Pattern.compile("-?(0|[1-9]\\d*)(\\.\\d+)?([eE][+-]?\\d+)?");
+
+    /** Java reads "30d", "4f" and "0x1p3" as numbers. */
+    private static final Pattern JAVA_NUMBER = Pattern.compile("(?i)x|[df]\\s*$");
 
     private interface OfInput {
         JsonNode apply(JsonNode input) throws JsonQueryException;
@@ -58,6 +62,11 @@ final class Builtins {
                         path,
                         output,
                         version));
+        checkFirst("tonumber", 0, (scope, arguments, in) -> {
+            if (in.isTextual() && JAVA_NUMBER.matcher(in.textValue()).find()) {
+                throw new JsonQueryException("%s cannot be parsed as a number", in);
+            }
+        });
         addOfInput("fromjson/0", Builtins::fromJson);
         addOfInput("tojson/0", in -> TextNode.valueOf(JsonValues.write(in)));
         addOfInput("tostring/0", in -> TextNode.valueOf(JsonValues.text(in)));
@@ -92,6 +101,7 @@ final class Builtins {
         addOfArgument("_group/1", Sorting::group);
         define("group_by", "_group(map([f]))", "f");
         define("sort_by", "[group_by(f)[][]]", "f");
+        define("keys", "keys_unsorted | sort");
         define("min_by", "group_by(f)[0][0]", "f");
         define("max_by", "group_by(f)[-1][-1]", "f");
         define("index", "indices(part) | .[0]", "part");
@@ -182,7 +192,7 @@ final class Builtins {
     private Builtins() {}
 
     private static void add(String name, Function function) {
-        TreeGuard.guard(function);
+        TreeGuard.guard(function, Map.of());
         SCOPE.addFunction(name, function);
     }
 

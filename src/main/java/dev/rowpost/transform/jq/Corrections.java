@@ -10,12 +10,14 @@ import java.util.ArrayList;
 import java.util.List;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
+import net.thisptr.jackson.jq.internal.misc.JsonNodeUtils;
 import net.thisptr.jackson.jq.internal.misc.PathUtils;
 import net.thisptr.jackson.jq.internal.tree.FormattingFilter;
 import net.thisptr.jackson.jq.internal.tree.NegativeExpression;
 import net.thisptr.jackson.jq.internal.tree.ObjectConstruction;
 import net.thisptr.jackson.jq.internal.tree.StringInterpolation;
 import net.thisptr.jackson.jq.internal.tree.VariableKeyFieldConstruction;
+import net.thisptr.jackson.jq.internal.tree.binaryop.AlternativeOperatorExpression;
 import net.thisptr.jackson.jq.internal.tree.binaryop.assignment.UpdateAssignment;
 import net.thisptr.jackson.jq.internal.tree.fieldaccess.BracketFieldAccess;
 import net.thisptr.jackson.jq.internal.tree.literal.ValueLiteral;
@@ -63,6 +65,8 @@ final class Corrections {
     static Expression of(Expression node) {
         if (node instanceof UpdateAssignment) {
             return update((Expression) child(node, "lhs"), (Expression) child(node, "rhs"));
+        } else if (node instanceof AlternativeOperatorExpression) {
+            return alternative((Expression) child(node, "lhs"), (Expression) child(node, "rhs"));
         } else if (node instanceof NegativeExpression) {
             Expression operand = (Expression) child(node, "value");
             return (scope, in, path, output, requirePath) ->
@@ -82,6 +86,27 @@ final class Corrections {
 
     private static boolean isShorthand(Object member) {
         return !(member instanceof VariableKeyFieldConstruction) && read(member, "value") == null;
+    }
+
+    /** In {@code (a)? // b | c}, the library would go on with b after an error in c. */
+    private static Expression alternative(Expression left, Expression right) {
+        return (scope, in, path, output, requirePath) -> {
+            boolean[] found = {false};
+            left.apply(
+                    scope,
+                    in,
+                    path,
+                    (value, itsPath) -> {
+                        if (JsonNodeUtils.asBoolean(value)) {
+                            found[0] = true;
+                            output.emit(value, itsPath);
+                        }
+                    },
+                    requirePath);
+            if (!found[0]) {
+                right.apply(scope, in, path, output, requirePath);
+            }
+        };
     }
 
     /** Where the right side of {@code |=} gives no value, jq deletes the path and the library fails. */

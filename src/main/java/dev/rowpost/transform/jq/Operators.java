@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.BooleanNode;
 import com.fasterxml.jackson.databind.node.LongNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.Arrays;
 import java.util.function.DoubleBinaryOperator;
 import java.util.function.IntPredicate;
 import net.thisptr.jackson.jq.exception.JsonQueryException;
@@ -14,6 +16,23 @@ import net.thisptr.jackson.jq.internal.operators.BinaryOperator;
 final class Operators {
     static final JsonNodeComparator EXACT = new JsonNodeComparator() {
         private static final long serialVersionUID = 1L;
+
+        @Override
+        public int compare(JsonNode left, JsonNode right) {
+            return left instanceof TextNode && right instanceof TextNode
+                    ? Sorting.byCodePoints(left.textValue(), right.textValue())
+                    : super.compare(left, right);
+        }
+
+        @Override
+        protected int compareObjectNode(JsonNode left, JsonNode right) {
+            String[] names = Sorting.names(left);
+            int order = Arrays.compare(names, Sorting.names(right), Sorting::byCodePoints);
+            for (int i = 0; order == 0 && i < names.length; i++) {
+                order = compare(left.get(names[i]), right.get(names[i]));
+            }
+            return order;
+        }
 
         @Override
         protected int compareNumberNode(JsonNode left, JsonNode right) {

@@ -15,12 +15,12 @@ import net.thisptr.jackson.jq.internal.tree.TryCatch;
 import net.thisptr.jackson.jq.internal.tree.Tuple;
 import net.thisptr.jackson.jq.internal.tree.binaryop.BinaryOperatorExpression;
 
-/** Refuses operators that the library's parser groups differently from jq's, unless they have parentheses. */
+/** Refuses operators without parentheses that the library groups differently from jq, and {@link Regrouping} leaves. */
 final class Precedence {
     private static final Pattern OPENING = Pattern.compile("((?<![.$\\w])def\\s+\\w+\\s*)?\\(");
     private static final String MARK = "__parentheses__";
     private static final Set<String> ASSIGNMENTS = Set.of("=", "|=", "+=", "-=", "*=", "/=", "%=", "//=");
-    private static final Set<String> PRODUCTS = Set.of("*", "/", "%");
+    static final Set<String> PRODUCTS = Set.of("*", "/", "%");
 
     private Precedence() {}
 
@@ -69,13 +69,11 @@ final class Precedence {
                         && (operator(left).equals("//") || operator(right).equals("//")),
                 "// beside " + operator,
                 ".a " + operator + " (.b // c), or (.a " + operator + " .b) // c");
-        refuseIf(
-                operator.equals("and") && operator(left).equals("or"),
-                "and after or",
-                "a or (b and c), or (a or b) and c");
+        // jq reads a / -b * c as a / -(b * c), which its writer hardly means.
         refuseIf(
                 PRODUCTS.contains(operator)
                         && PRODUCTS.contains(operator(left))
+                        && (!operator(left).equals("*") || operator.equals("%"))
                         && child(left, "rhs") instanceof NegativeExpression,
                 "a minus sign in the middle of a product",
                 "a / (-b) * c");
@@ -88,7 +86,7 @@ final class Precedence {
     }
 
     /** Empty for a node that isn't an operator between operands. */
-    private static String operator(Object node) {
+    static String operator(Object node) {
         if (node instanceof Tuple) {
             return ",";
         }

@@ -39,7 +39,7 @@ public final class Query {
             Precedence.check(marked);
             Names.check(marked);
             RegexSyntax.check(parsed);
-            TreeGuard.guard(parsed);
+            TreeGuard.guard(parsed, Regrouping.replacements(parsed, marked));
             return new Query(parsed);
         } catch (JsonQueryException e) {
             throw new IllegalArgumentException("has a jq syntax error" + placeOf(e.getCause()));

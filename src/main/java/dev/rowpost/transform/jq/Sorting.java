@@ -26,6 +26,23 @@ final class Sorting {
         return JsonNodeFactory.instance.arrayNode().addAll(groups.values());
     }
 
+    /** Java's order puts an emoji before the characters from U+E000 to U+FFFF. */
+    static int byCodePoints(String left, String right) {
+        for (int i = 0; i < Math.min(left.length(), right.length()); i++) {
+            if (left.charAt(i) != right.charAt(i)) {
+                return Integer.compare(left.codePointAt(i), right.codePointAt(i));
+            }
+        }
+        return Integer.compare(left.length(), right.length());
+    }
+
+    static String[] names(JsonNode object) {
+        return object.properties().stream()
+                .map(Map.Entry::getKey)
+                .sorted(Sorting::byCodePoints)
+                .toArray(String[]::new);
+    }
+
     static JsonNode difference(JsonNode left, JsonNode right) {
         Set<JsonNode> unwanted = new TreeSet<>(Operators.EXACT);
         right.forEach(unwanted::add);

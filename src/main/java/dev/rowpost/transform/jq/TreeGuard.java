@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.DoubleNode;
 import java.lang.reflect.Field;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import net.thisptr.jackson.jq.Expression;
 import net.thisptr.jackson.jq.PathOutput;
 import net.thisptr.jackson.jq.Scope;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class TreeGuard {
     private final IdentityHashMap<Object, Object> done = new IdentityHashMap<>();
+    private final Map<Object, Object> replacements;
 
     private record Guarded(Expression inner) implements Expression {
         @Override
@@ -51,11 +53,13 @@ final class TreeGuard {
         }
     }
 
-    private TreeGuard() {}
+    private TreeGuard(Map<Object, Object> replacements) {
+        this.replacements = replacements;
+    }
 
     /** Changes a query or a function in place. */
-    static void guard(Object root) {
-        new TreeGuard().rewrite(root);
+    static void guard(Object root, Map<Object, Object> replacements) {
+        new TreeGuard(replacements).rewrite(root);
     }
 
     private @Nullable Object rewrite(@Nullable Object node) {
@@ -67,6 +71,8 @@ final class TreeGuard {
             return Operators.replace(operator);
         } else if (node == null || node instanceof StringLiteral || !Tree.isNode(node)) {
             return node;
+        } else if (replacements.containsKey(node)) {
+            return rewrite(replacements.get(node));
         }
         if (done.putIfAbsent(node, node) == null) {
             rewriteFields(node);

@@ -30,9 +30,6 @@ class GeneratedQueryTest {
     /** In jq, arithmetic rounds such an integer. */
     private static final Pattern LARGE_INTEGER = Pattern.compile("(?<![.\\d])\\d{16,19}(?![.\\d])");
 
-    /** Here -a % b is (-a) % b, and so never -0. */
-    private static final Pattern NEGATIVE_ZERO = Pattern.compile("-0(?![.\\d])");
-
     @Test
     void randomExpressionsGiveJqsText(@TempDir Path folder) throws Exception {
         RealJq jq = new RealJq(folder);
@@ -52,7 +49,7 @@ class GeneratedQueryTest {
                     equal++;
                     withoutError += expected.contains("{\"error\":") ? 0 : 1;
                 } else if (!expected.equals(RealJq.CRASHED)
-                        && !rounded(tried, expected).equals(rounded(tried, one.getValue()))) {
+                        && !rounded(expected).equals(rounded(one.getValue()))) {
                     differences.add("seed %d: %s%n  input %s%n  here  %s%n  jq    %s%n"
                             .formatted(seed, tried.expression(), tried.input(), one.getValue(), expected));
                 }
@@ -65,6 +62,18 @@ class GeneratedQueryTest {
         // About a tenth of the grammar's expressions are there to be refused.
         assertThat(equal).as("accepted and equal").isGreaterThan(generated * 87 / 100);
         assertThat(withoutError).isGreaterThan(generated * 2 / 3);
+    }
+
+    @Test
+    void everydayExpressionsAreAcceptedAndGiveJqsText(@TempDir Path folder) throws Exception {
+        String event = Files.readString(Generator.GRAMMAR.resolveSibling("everyday.json"))
+                .strip();
+        List<Case> cases = Files.readAllLines(Generator.GRAMMAR.resolveSibling("everyday.txt")).stream()
+                .map(line -> new Case("[" + line + "]", event))
+                .toList();
+
+        assertThat(cases.stream().map(one -> QueryTest.run(one.expression(), event)))
+                .containsExactlyElementsOf(new RealJq(folder).run(cases));
     }
 
     @Test
@@ -100,12 +109,9 @@ class GeneratedQueryTest {
         return results;
     }
 
-    private static String rounded(Case tried, String result) {
+    private static String rounded(String result) {
         return LARGE_INTEGER
-                .matcher(
-                        tried.expression().contains("%")
-                                ? NEGATIVE_ZERO.matcher(result).replaceAll("0")
-                                : result)
+                .matcher(result)
                 .replaceAll(digits ->
                         ExactNumber.of(Double.parseDouble(digits.group())).asText());
     }

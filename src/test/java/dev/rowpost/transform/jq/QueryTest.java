@@ -72,6 +72,11 @@ class QueryTest {
             map_values(select(. != null)) => {"price":19.99,"ms":1798191000121}
             {} | [(.a = .b) // 3, .a = (.b // 3)] => [{"a":null},{"a":3}]
             [true or (true and false), (true or true) and false, false and true or true] => [true,false,true]
+            [true or true and false, true or false and true and false, false or true and false or true] => [true,true,true]
+            [-3 % 3, (-3) % 3, -(1 + 2) * 2, 2 * -1 * 3, .price * -1 / 100, 8 / (-2) / 2] => [-0,0,-6,-6,-0.1999,-2]
+            ["😀", "（"] | sort => ["（","😀"]
+            ["30d", "4F", "0x1p3", "1e2"] | map(try tonumber catch "bad" | . == "bad") => [true,true,true,false]
+            [("abc")? // "0" | tonumber] => []
             def abs: 1; def g: def r: 2; r; def h: def r: 3; r; [abs, g, h] => [1,2,3]
             [try .price | floor] => [19]
             .def or ((true or true) and false) => false
@@ -108,7 +113,6 @@ class QueryTest {
     @CsvSource(delimiterString = " => ", quoteCharacter = '`', textBlock = """
             .a = .b // 3 => // beside =
             {b: (.a // .b |= 3)} => // beside |=
-            "\\(.a or .b and .c)" => and after or
             2 + 3 as $x | $x => an operator before as
             1, 2 as $x | $x => an operator before as
             try tonumber // 0 => an operator after try
