@@ -115,7 +115,10 @@ final class Corrections {
         return (scope, in, itsPath, output, requirePath) -> {
             JsonNode[] result = {in};
             ArrayNode toDelete = JsonNodeFactory.instance.arrayNode();
-            paths.apply(scope, in, steps -> {
+            // All paths come first, so that a try on the left side can't hide an error of the right side.
+            List<JsonNode> all = new ArrayList<>();
+            paths.apply(scope, in, steps -> all.add(steps));
+            for (JsonNode steps : all) {
                 Path path = PathUtils.toPath(steps);
                 List<JsonNode> first = new ArrayList<>(1);
                 path.get(
@@ -128,7 +131,7 @@ final class Corrections {
                 } else {
                     result[0] = path.mutate(result[0], old -> first.get(0));
                 }
-            });
+            }
             if (toDelete.isEmpty()) {
                 output.emit(result[0], null);
             } else {

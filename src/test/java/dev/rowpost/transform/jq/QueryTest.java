@@ -103,6 +103,7 @@ class QueryTest {
             [1, null, null, 2] | map_values(values) => [1,2]
             [limit(0; 1), first(("1", "2") | tonumber?)] => [1]
             "aab" | gsub("^a"; "") => "ab"
+            {a: "x"} | try ((.a)? |= tonumber) catch "error" => "error"
             now > 1700000000 => true
             """)
     void theListedDifferencesHold(String expression, String expected) {
