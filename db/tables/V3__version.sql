@@ -6,6 +6,7 @@ DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost.
 DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql, rowpost._capture_call;
 DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view, rowpost._query_view, rowpost._view_parts, rowpost._claim_changes,
     rowpost._run_link, rowpost._links_to_install, rowpost._verify_view_join;
+DROP FUNCTION IF EXISTS rowpost._verify_view_rows, rowpost._verify_view_look_up, rowpost._verify_view_find;
 
 ALTER TABLE rowpost._capture
     DROP COLUMN narrowed,
