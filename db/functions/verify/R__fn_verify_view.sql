@@ -1,6 +1,6 @@
 -- For verify and repair of a view: the counterparts of the _verify functions for tables. They read the view with the caller's
 -- rights. A view's row has no xmin, so its version is a hash of its content. A key for which the view raises an error
--- is given as a row with no other values, so that it counts as missing or different.
+-- is given as a row that is not readable and has no other values. It counts as missing or different.
 
 -- The texts of keys that are given as JSON arrays, in order.
 CREATE OR REPLACE FUNCTION rowpost._verify_view_keys(keys jsonb) RETURNS text[]
@@ -35,11 +35,12 @@ EXCEPTION WHEN OTHERS THEN
     FROM _verify_view_look_up(capture, _view_keys(capture, after, last, most), true) f;
 END $$;
 
-CREATE OR REPLACE FUNCTION rowpost._verify_view_rows(capture integer, after text[], last text[]) RETURNS TABLE (version text, image bytea)
+CREATE OR REPLACE FUNCTION rowpost._verify_view_rows(capture integer, after text[], last text[])
+RETURNS TABLE (version text, image bytea, readable boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN QUERY
-    SELECT md5(t.image), t.image FROM _view_parts(capture, after => after, last => last) p,
+    SELECT md5(t.image), t.image, true FROM _view_parts(capture, after => after, last => last) p,
         _query_view(format('SELECT %s FROM %s ORDER BY %s', _send_sql(p.image), p.whole_rows, p.key_list)) AS t (image bytea);
 EXCEPTION WHEN OTHERS THEN
     IF NOT _is_row_error(capture, SQLSTATE) THEN
@@ -49,13 +50,14 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 -- Returns each key's row, in order. For a key with no row, version is NULL and the image has only the key.
-CREATE OR REPLACE FUNCTION rowpost._verify_view_look_up(capture integer, keys text[], by_text boolean) RETURNS TABLE (version text, image bytea)
+CREATE OR REPLACE FUNCTION rowpost._verify_view_look_up(capture integer, keys text[], by_text boolean)
+RETURNS TABLE (version text, image bytea, readable boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on AS $$
 DECLARE
     p constant record := _view_parts(capture);
 BEGIN
     RETURN QUERY EXECUTE format($sql$
-        SELECT CASE WHEN present OR NOT readable THEN md5(image) END, image
+        SELECT CASE WHEN present OR NOT readable THEN md5(image) END, image, readable
         FROM _find_documents($1, $2, true, $3) JOIN unnest($2) WITH ORDINALITY k (key_text, n) USING (n),
             _image_of($4, CASE cardinality($4) WHEN 1 THEN ARRAY[key_text] ELSE key_text::text[] END) key, LATERAL (SELECT %s) sent (image)
         ORDER BY n
@@ -63,7 +65,8 @@ BEGIN
         USING capture, keys, by_text, p.key_names, p.column_names;
 END $$;
 
-CREATE OR REPLACE FUNCTION rowpost._verify_view_find(capture integer, keys jsonb, by_text boolean) RETURNS TABLE (version text, image bytea)
+CREATE OR REPLACE FUNCTION rowpost._verify_view_find(capture integer, keys jsonb, by_text boolean)
+RETURNS TABLE (version text, image bytea, readable boolean)
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT * FROM _verify_view_look_up(capture, _verify_view_keys(keys), by_text)
 $$;

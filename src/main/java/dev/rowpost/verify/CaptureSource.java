@@ -181,8 +181,10 @@ record CaptureSource(
             throw new IllegalStateException(
                     "a row of " + table().name() + " has a character that Unicode lacks; correct it");
         }
-        State state =
-                new State(version == null ? decoder.key(history, image, 0) : decoder.row(history, image, 0), version);
+        State state = new State(
+                version == null ? decoder.key(history, image, 0) : decoder.row(history, image, 0),
+                version,
+                !history.isView() || row.getBoolean("readable"));
         if (version != null && history.sawUnknownColumn()) {
             throw new IllegalStateException(
                     "the columns of " + table().name() + " changed meanwhile; run verify again");

@@ -96,7 +96,7 @@ final class Comparison {
         List<Optional<List<String>>> answers =
                 copy.compare(states.stream().map(Source.State::row).toList());
         for (int i = 0; i < states.size(); i++) {
-            if (!answers.get(i).map(List::isEmpty).orElse(false)) {
+            if (!states.get(i).matches(answers.get(i))) {
                 rechecker.add(states.get(i));
             }
         }

@@ -145,7 +145,7 @@ final class Rechecker {
             Mismatch mismatch = due.get(i);
             String version = states.get(i).version();
             Optional<List<String>> columns = version == null ? Optional.empty() : compared.next();
-            if (version == null ? !present.next() : columns.equals(Optional.of(List.<String>of()))) {
+            if (version == null ? !present.next() : states.get(i).matches(columns)) {
                 open.remove(mismatch.key());
                 continue;
             }

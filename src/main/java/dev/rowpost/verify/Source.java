@@ -19,8 +19,18 @@ interface Source {
      *
      * @param row the whole row, or only its key if there is none
      * @param version changes with each write of the row; null if there is none
+     * @param readable false if a view raises an error for the key. No row of a copy equals such a row.
      */
-    record State(Row row, @Nullable String version) {}
+    record State(Row row, @Nullable String version, boolean readable) {
+        State(Row row, @Nullable String version) {
+            this(row, version, true);
+        }
+
+        /** @param differing the columns in which the copy's row differs, or empty if the copy has none */
+        boolean matches(Optional<List<String>> differing) {
+            return readable && differing.filter(List::isEmpty).isPresent();
+        }
+    }
 
     /**
      * A key's undelivered events.

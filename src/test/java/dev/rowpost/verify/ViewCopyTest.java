@@ -89,6 +89,19 @@ class ViewCopyTest {
         assertThat(verify(Mode.REPORT, worker::drain).clean()).isTrue();
     }
 
+    @ParameterizedTest
+    @CsvSource({"'id FROM item WHERE 1 / (id - 1201) < 9'", "'id, 1 / (id - 1201) AS share FROM item'"})
+    void aKeyForWhichTheViewRaisesAnErrorEqualsNoRowOfTheCopy(String query) throws Exception {
+        source.run("DROP VIEW doc; CREATE VIEW doc AS SELECT " + query)
+                .run("SELECT rowpost.capture_view('q', 'doc', '{id}'); SELECT rowpost.backfill('q')");
+        worker.drain();
+        copy.run("INSERT INTO doc (id) VALUES (1201)");
+
+        Result result = verify(Mode.REPORT, worker::drain);
+        assertThat(TestOptions.differences(result.found())).containsExactly("DIFFERENT 1201");
+        assertThat(result.clean()).isFalse();
+    }
+
     @Test
     void theViewIsReadInItsTimeZone() throws Exception {
         source.run("""
