@@ -8628,7 +8628,7 @@ END $$;
 -- Name: _verify_view_find(integer, jsonb, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._verify_view_find(capture integer, keys jsonb, by_text boolean) RETURNS TABLE(version text, image bytea)
+CREATE FUNCTION rowpost._verify_view_find(capture integer, keys jsonb, by_text boolean) RETURNS TABLE(version text, image bytea, readable boolean)
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
@@ -8654,7 +8654,7 @@ $$;
 -- Name: _verify_view_look_up(integer, text[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._verify_view_look_up(capture integer, keys text[], by_text boolean) RETURNS TABLE(version text, image bytea)
+CREATE FUNCTION rowpost._verify_view_look_up(capture integer, keys text[], by_text boolean) RETURNS TABLE(version text, image bytea, readable boolean)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET array_nulls TO 'on'
@@ -8663,7 +8663,7 @@ DECLARE
     p constant record := _view_parts(capture);
 BEGIN
     RETURN QUERY EXECUTE format($sql$
-        SELECT CASE WHEN present OR NOT readable THEN md5(image) END, image
+        SELECT CASE WHEN present OR NOT readable THEN md5(image) END, image, readable
         FROM _find_documents($1, $2, true, $3) JOIN unnest($2) WITH ORDINALITY k (key_text, n) USING (n),
             _image_of($4, CASE cardinality($4) WHEN 1 THEN ARRAY[key_text] ELSE key_text::text[] END) key, LATERAL (SELECT %s) sent (image)
         ORDER BY n
@@ -8703,13 +8703,13 @@ $$;
 -- Name: _verify_view_rows(integer, text[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._verify_view_rows(capture integer, after text[], last text[]) RETURNS TABLE(version text, image bytea)
+CREATE FUNCTION rowpost._verify_view_rows(capture integer, after text[], last text[]) RETURNS TABLE(version text, image bytea, readable boolean)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
     RETURN QUERY
-    SELECT md5(t.image), t.image FROM _view_parts(capture, after => after, last => last) p,
+    SELECT md5(t.image), t.image, true FROM _view_parts(capture, after => after, last => last) p,
         _query_view(format('SELECT %s FROM %s ORDER BY %s', _send_sql(p.image), p.whole_rows, p.key_list)) AS t (image bytea);
 EXCEPTION WHEN OTHERS THEN
     IF NOT _is_row_error(capture, SQLSTATE) THEN
@@ -13900,11 +13900,11 @@ ALTER TABLE ONLY rowpost._history_6 ATTACH PARTITION rowpost._history_6_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T11:30:39.573928+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T11:30:39.382304+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T11:30:40.369615+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T11:30:38.1451+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T11:30:39.387206+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T11:58:13.95732+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T11:58:13.787761+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T11:58:14.661038+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T11:58:12.67745+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T11:58:13.792265+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -13925,46 +13925,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.351359+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.354703+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.355468+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.365602+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T11:30:39.076367+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T12:30:39.175359+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:30:39.07652+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.088201+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.122668+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.123096+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.123131+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.123153+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.123173+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.825087+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.825117+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.825122+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.825126+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:38.825129+00:00", "processed_at": "2027-01-02T11:30:38.992896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.226137+00:00", "processed_at": "2027-01-02T11:30:39.305809+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:30:39.076581+00:00", "processed_at": "2027-01-02T11:30:39.314759+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:30:39.076556+00:00", "processed_at": "2027-01-02T11:30:39.212061+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "c198a628-02f5-42ff-8c1a-52ef8d8e52b5", "shop": "south"}, "txid": 754, "after": {"sku": "c198a628-02f5-42ff-8c1a-52ef8d8e52b5", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.366215+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.589108+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.600686+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T11:30:39.585205+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T11:30:39.599249+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:30:39.697648+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:40.050511+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:30:39.697997+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:30:39.698331+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:30:39.697961+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.697648+00:00", "processed_at": "2027-01-02T11:30:40.01368+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.698331+00:00", "processed_at": "2027-01-02T11:30:40.01368+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:39.697961+00:00", "processed_at": "2027-01-02T11:30:40.014075+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:40.382734+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:40.382758+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T11:30:40.162692+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T12:30:40.334924+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:30:40.472167+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:40.471413+00:00", "processed_at": "2027-01-02T11:30:40.559021+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:40.472089+00:00", "processed_at": "2027-01-02T11:30:40.559021+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:30:40.472167+00:00", "processed_at": "2027-01-02T11:30:40.559021+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.757114+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.760422+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.761208+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.77104+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T11:58:13.518712+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T12:58:13.604245+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:13.518884+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.527511+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655202+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655609+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655652+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.65568+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655705+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343382+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343421+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343428+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343433+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343437+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.648022+00:00", "processed_at": "2027-01-02T11:58:13.72426+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:13.518956+00:00", "processed_at": "2027-01-02T11:58:13.729995+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:13.518923+00:00", "processed_at": "2027-01-02T11:58:13.637273+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "3e1a231c-c906-4799-99f7-2d41605c744b", "shop": "south"}, "txid": 754, "after": {"sku": "3e1a231c-c906-4799-99f7-2d41605c744b", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.77169+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.97322+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.979516+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T11:58:13.969535+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T11:58:13.978163+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.088317+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.383246+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:14.08877+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.089314+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.088703+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.088317+00:00", "processed_at": "2027-01-02T11:58:14.354293+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.089314+00:00", "processed_at": "2027-01-02T11:58:14.354293+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.088703+00:00", "processed_at": "2027-01-02T11:58:14.354758+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.676494+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.676524+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T11:58:14.49877+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T12:58:14.62495+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.796324+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.795439+00:00", "processed_at": "2027-01-02T11:58:14.869323+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.796237+00:00", "processed_at": "2027-01-02T11:58:14.869323+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.796324+00:00", "processed_at": "2027-01-02T11:58:14.869323+00:00", "next_attempt_at": null}');
 
 
 --
@@ -13981,12 +13981,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.37761"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.365587"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.145766"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.691868"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.356845"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.151674"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.266295"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.255283"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.057373"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.655627"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.36004"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.147727"}');
 
 
 --
@@ -14056,8 +14056,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '01b1f949-fbe8-46f6-9061-49d08f38b68f');
-INSERT INTO public.stock_all VALUES ('south', 'c198a628-02f5-42ff-8c1a-52ef8d8e52b5');
+INSERT INTO public.stock_all VALUES ('north', '6c6916b6-3666-4778-9a6f-5168b5409bb1');
+INSERT INTO public.stock_all VALUES ('south', '3e1a231c-c906-4799-99f7-2d41605c744b');
 
 
 --
@@ -14070,18 +14070,18 @@ INSERT INTO public.stock_all VALUES ('south', 'c198a628-02f5-42ff-8c1a-52ef8d8e5
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 11:30:40.583831+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 11:58:14.885597+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 11:30:38.1451+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 11:30:39.382304+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 11:30:39.387206+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 11:30:39.573928+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 11:30:40.369615+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 11:58:12.67745+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 11:58:13.787761+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 11:58:13.792265+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 11:58:13.95732+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 11:58:14.661038+00');
 
 
 --
@@ -14131,8 +14131,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (37, '2027-01-02 11:30:39.608082+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (38, '2027-01-02 11:30:39.608175+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (37, '2027-01-02 11:58:13.984444+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (38, '2027-01-02 11:58:13.98453+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -14153,19 +14153,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 11:30:38.122668+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 11:30:38.123096+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 11:30:38.123131+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 11:30:38.123153+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 11:30:38.123173+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 11:30:38.825087+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 11:30:38.825117+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 11:30:38.825122+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 11:30:38.825126+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 11:30:38.825129+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:30:38.992896+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 11:30:39.076556+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 11:30:39.212061+00');
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 11:30:39.226137+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:39.305809+00');
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 11:30:39.076581+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 11:30:39.314759+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 11:58:12.655202+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 11:58:12.655609+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 11:58:12.655652+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 11:58:12.65568+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 11:58:12.655705+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 11:58:13.343382+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 11:58:13.343421+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 11:58:13.343428+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 11:58:13.343433+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 11:58:13.343437+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 11:58:13.518923+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 11:58:13.637273+00');
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 11:58:13.648022+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.72426+00');
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 11:58:13.518956+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 11:58:13.729995+00');
 
 
 --
@@ -14274,9 +14274,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 11:30:39.697648+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:40.01368+00');
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 11:30:39.698331+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:40.01368+00');
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 11:30:39.697961+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-02 11:30:40.014075+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 11:58:14.088317+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.354293+00');
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 11:58:14.089314+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.354293+00');
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 11:58:14.088703+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-02 11:58:14.354758+00');
 
 
 --
@@ -14349,9 +14349,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 11:30:40.471413+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:40.559021+00');
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 11:30:40.472089+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:40.559021+00');
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 11:30:40.472167+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:30:40.559021+00');
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 11:58:14.795439+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.869323+00');
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 11:58:14.796237+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.869323+00');
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 11:58:14.796324+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.869323+00');
 
 
 --
@@ -14479,9 +14479,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 11:30:39.076367+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 12:30:39.175359+00', false);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 11:30:39.07652+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 11:30:39.088201+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 11:58:13.518712+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 12:58:13.604245+00', false);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 11:58:13.518884+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 11:58:13.527511+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -14500,23 +14500,23 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 11:30:39.697997+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 11:30:39.698331+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 11:30:39.697961+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 11:58:14.08877+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 11:58:14.089314+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 11:58:14.088703+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 11:30:40.162692+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 12:30:40.334924+00', true);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 11:58:14.49877+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 12:58:14.62495+00', true);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 11:30:40.472167+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 11:58:14.796324+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
@@ -14535,10 +14535,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 11:30:39.351359+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 11:30:39.354703+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 11:30:39.355468+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 11:30:39.365602+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 11:58:13.757114+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 11:58:13.760422+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 11:58:13.761208+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 11:58:13.77104+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -14563,7 +14563,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, -7827191645070592106, 754, '2027-01-02 11:30:39.366215+00', 3, 72, 0, 'c', '"sku"=>"c198a628-02f5-42ff-8c1a-52ef8d8e52b5", "shop"=>"south"', '"sku"=>"c198a628-02f5-42ff-8c1a-52ef8d8e52b5", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 2574006718086958185, 754, '2027-01-02 11:58:13.77169+00', 3, 72, 1, 'c', '"sku"=>"3e1a231c-c906-4799-99f7-2d41605c744b", "shop"=>"south"', '"sku"=>"3e1a231c-c906-4799-99f7-2d41605c744b", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -14588,8 +14588,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, -7827191645070592106, 754, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 11:30:39.589108+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 11:30:39.600686+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 11:58:13.97322+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 11:58:13.979516+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -14614,8 +14614,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 11:30:39.697648+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 11:30:40.050511+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 11:58:14.088317+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 11:58:14.383246+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
 
 
 --
@@ -14640,8 +14640,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 11:30:40.382734+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 11:30:40.382758+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 11:58:14.676494+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 11:58:14.676524+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -14691,80 +14691,80 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '3abdd55a-c9a4-4c07-9e27-86fb205ff8f8', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '73e38f0c-3c54-4cc9-be6c-45d8048eeb58', 2, '00:00:00', true, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'dfd5084d-1f87-41dc-9fcc-b262cb2cf70c', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'bb7eca75-2e21-47ab-881e-0fe517854c29', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '19ccd11a-5ba4-4859-95c2-4ce3a8a3454a', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '036c7722-d53e-43ff-8f2c-dba116c99526', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '63b78ec1-b54b-4991-9dfa-472a771bb4e4', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '0d30d231-24f4-4dfd-a34f-ff426150a12a', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'ddf2e1bd-61dd-4b10-ba1d-c7ce677704e4', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'fde171bc-8b6b-43df-8d75-7b67f3d37413', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '39571f70-9ea6-432c-96c7-0dd9297e8abb', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'bb9b77a4-91dd-4774-bbbd-82d68abb7d4b', 2, '100 years', false, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 11:30:40.045338+00', '2027-01-02 11:30:40.047585+00', NULL, false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 11:30:40.590604+00', '2027-01-02 11:30:40.592875+00', NULL, true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 11:58:14.378039+00', '2027-01-02 11:58:14.380539+00', NULL, false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 11:58:14.891885+00', '2027-01-02 11:58:14.894536+00', NULL, true);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 11:30:37.968375+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 11:30:37.971155+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 11:30:37.973373+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 11:30:37.974927+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 11:30:37.976116+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 11:30:37.97731+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 11:30:37.978497+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 11:30:37.979628+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 11:30:37.980813+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 11:30:38.014015+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 11:30:38.016535+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 11:30:38.018727+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 11:30:38.020206+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 11:30:38.021563+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 11:30:38.022757+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 11:30:38.024062+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 11:30:38.025292+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 11:30:38.026546+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 11:30:39.449482+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 11:30:39.452601+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 11:30:39.457472+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 11:30:39.459505+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 11:30:39.461094+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 11:30:39.462543+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 11:30:39.464064+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 11:30:39.465401+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 11:30:39.466682+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 11:30:39.636145+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 11:30:39.638605+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 11:30:39.640435+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 11:30:39.641938+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 11:30:39.643115+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 11:30:39.644278+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 11:30:39.6454+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 11:30:39.646609+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 11:30:39.648568+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 11:30:40.085114+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 11:30:40.088425+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 11:30:40.091329+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 11:30:40.093895+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 11:30:40.095402+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 11:30:40.097179+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 11:30:40.098614+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 11:30:40.099798+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 11:30:40.10098+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 11:30:40.411274+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 11:30:40.413792+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 11:30:40.415624+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 11:30:40.416901+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 11:30:40.418028+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 11:30:40.419079+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 11:30:40.420238+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 11:30:40.421438+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 11:30:40.422506+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 11:58:12.476298+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 11:58:12.479916+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 11:58:12.482982+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 11:58:12.484958+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 11:58:12.486795+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 11:58:12.488405+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 11:58:12.49009+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 11:58:12.491685+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 11:58:12.49327+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 11:58:12.533171+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 11:58:12.536536+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 11:58:12.539635+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 11:58:12.541719+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 11:58:12.543457+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 11:58:12.545098+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 11:58:12.546854+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 11:58:12.548551+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 11:58:12.550347+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 11:58:13.828833+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 11:58:13.832904+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 11:58:13.836122+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 11:58:13.838201+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 11:58:13.840057+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 11:58:13.842074+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 11:58:13.843974+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 11:58:13.845849+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 11:58:13.847605+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 11:58:14.014581+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 11:58:14.01855+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 11:58:14.02189+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 11:58:14.023966+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 11:58:14.025993+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 11:58:14.027814+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 11:58:14.029609+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 11:58:14.03142+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 11:58:14.033432+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 11:58:14.416443+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 11:58:14.42046+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 11:58:14.424045+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 11:58:14.426208+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 11:58:14.428056+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 11:58:14.429919+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 11:58:14.431846+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 11:58:14.43384+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 11:58:14.435624+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 11:58:14.71546+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 11:58:14.71951+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 11:58:14.723022+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 11:58:14.7253+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 11:58:14.727267+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 11:58:14.729211+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 11:58:14.731101+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 11:58:14.732994+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 11:58:14.735058+00');
 
 
 --
@@ -14786,7 +14786,7 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1]
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '041968ba-6277-4a78-9451-8c024e8cbac0');
+INSERT INTO rowpost._since_crash VALUES (true, '28758a9b-ebe3-4d77-a189-bb018a7771f3');
 
 
 --
@@ -14803,16 +14803,16 @@ INSERT INTO rowpost._sink VALUES (6, false);
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 11:30:39.604446+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 11:30:39.604446+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 11:30:39.605026+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 11:58:13.98207+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 11:58:13.98207+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 11:58:13.982589+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 11:30:38.128156+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 11:58:12.661041+00');
 
 
 --
@@ -14838,136 +14838,136 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 11:30:39.585205+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 11:30:39.599249+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 11:58:13.969535+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 11:58:13.978163+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 11:30:36.91933', 51, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 11:30:36.91933', 30, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '3', 'version', 'SQL', 'tables/V3__version.sql', 1590944132, 'postgres', '2027-01-02 11:30:36.91933', 21, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 11:30:36.91933', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 353146389, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 79486870, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 11:30:36.91933', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1651561805, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -1668606340, 'postgres', '2027-01-02 11:30:36.91933', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-02 11:30:36.91933', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1377389667, 'postgres', '2027-01-02 11:30:36.91933', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 1768909778, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 11:30:36.91933', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 507423743, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -342706234, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 1281217933, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 1283135360, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 1871357704, 'postgres', '2027-01-02 11:30:36.91933', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 11:30:36.91933', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1197221466, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1688767270, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -1919667343, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', 1129452792, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', -1090937828, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1964356164, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 562276765, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -965052066, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 444010149, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 279516732, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 597044277, 'postgres', '2027-01-02 11:30:36.91933', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 11:30:36.91933', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-02 11:30:36.91933', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 11:30:36.91933', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 11:30:36.91933', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 11:58:11.483123', 52, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 11:58:11.483123', 39, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '3', 'version', 'SQL', 'tables/V3__version.sql', 48143528, 'postgres', '2027-01-02 11:58:11.483123', 18, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 353146389, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 79486870, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-02 11:58:11.483123', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1651561805, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -1668606340, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1377389667, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 1768909778, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 507423743, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -342706234, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 1281217933, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 1283135360, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 1871357704, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1197221466, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1688767270, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -1919667343, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', 1129452792, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', -1090937828, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1964356164, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 562276765, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -965052066, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 444010149, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 279516732, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2050276804, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
 
 
 --
