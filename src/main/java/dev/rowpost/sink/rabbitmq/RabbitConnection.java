@@ -71,6 +71,7 @@ final class RabbitConnection implements BrokerConnection {
             connection = factory.newConnection(null, () -> List.of(address), "rowpost");
             channel = connection.createChannel();
             channel.confirmSelect();
+            awaitReader();
         } catch (TimeoutException e) {
             abort();
             throw new IOException("it didn't answer the login in time");
@@ -99,9 +100,18 @@ final class RabbitConnection implements BrokerConnection {
     void requireExchange(String exchange) throws IOException {
         try {
             channel.exchangeDeclarePassive(exchange);
-        } catch (IOException | ShutdownSignalException e) {
+            awaitReader();
+        } catch (IOException | TimeoutException | ShutdownSignalException e) {
             throw failure(e, Reply.in(channel.getCloseReason()));
         }
+    }
+
+    /**
+     * The client's reader thread takes the channel's lock just after it hands over a reply. A publish that is stuck keeps that
+     * lock, and the reader would then miss the notice that the broker blocks publishers. A call on another channel waits for it.
+     */
+    private void awaitReader() throws IOException, TimeoutException {
+        connection.createChannel().close();
     }
 
     void publish(String exchange, Window window, Function<Event, AMQP.BasicProperties> properties)
