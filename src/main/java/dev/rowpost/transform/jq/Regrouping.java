@@ -30,7 +30,7 @@ final class Regrouping {
         // In the marked tree, an operand in parentheses is a pipe.
         Set<Object> markedOperands = Collections.newSetFromMap(new IdentityHashMap<>());
         markedNodes.forEach(node -> markedOperands.addAll(Tree.children(node)));
-        Map<Object, Object> replacements = new IdentityHashMap<>();
+        IdentityHashMap<Object, Object> replacements = new IdentityHashMap<>();
         for (int i = 0; i < nodes.size(); i++) {
             Object node = nodes.get(i);
             if (markedOperands.contains(markedNodes.get(i))) {
