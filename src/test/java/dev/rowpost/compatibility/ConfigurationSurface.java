@@ -37,6 +37,9 @@ final class ConfigurationSurface {
                 "kafka", "bootstrap_servers: '" + httpAddress + "'",
                 "opensearch", "url: 'http://" + httpAddress + "'",
                 "postgres", "url: '" + databaseUrl + "'",
+                "nats", "url: 'nats://" + httpAddress + "'",
+                "rabbitmq", "url: 'amqp://" + httpAddress + "', exchange: x",
+                "redis", "url: 'redis://" + httpAddress + "', stream: s",
                 "webhook", "url: 'http://" + httpAddress + "'");
         for (String type : accepted(jar, databaseUrl, sink.formatted("unknown"), "queues.q.sink.type")) {
             facts.add("sink " + type);
