@@ -2,7 +2,7 @@
 UPDATE rowpost._installation SET version = 3, oldest_worker = 3;
 
 -- Functions of earlier versions that were removed, or now have other parameters or results. A new installation has none of them.
-DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._fingerprints;
+DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._fingerprints, rowpost._insert_sql;
 DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql, rowpost._capture_call;
 DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view, rowpost._query_view, rowpost._view_parts, rowpost._claim_changes,
     rowpost._run_link, rowpost._links_to_install, rowpost._verify_view_join;

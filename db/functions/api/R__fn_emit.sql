@@ -11,12 +11,12 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     %s
     RETURN event_id;
-END$body$, _insert_sql(q, NULL, 'event_id', 4)));
+END$body$, _insert_sql(q, NULL, 4)));
 END $$;
 
 -- Generates _queue_id(name), with the queues' ids as a constant. If emit read them from _queue, a SERIALIZABLE transaction

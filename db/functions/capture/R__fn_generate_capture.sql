@@ -26,6 +26,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -84,7 +85,6 @@ BEGIN
     RETURN NULL;
 END$body$;
     q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
-    next_id constant text := '_next_event_id()';
     rewritten constant text := quote_literal('rowpost.rewritten_' || c.id);
     born constant text := quote_literal('rowpost.born_' || c.id);
     last_born constant text := format('nullif(current_setting(%s, true), '''')::bigint', born);
@@ -107,8 +107,8 @@ END IF;$code$, born, last_born);
         'keep_captured_columns', _pick_sql(c),
         'drop_other_columns', coalesce(E'\n        image := image' || nullif(_pick_sql(c), '') || ';', ''),
         'hash_of_key', _hash_sql(c, 'image'),
-        'insert_event', _insert_sql(q, c.id, next_id, 8),
-        'insert_event_in_loop', _insert_sql(q, c.id, next_id, 12),
+        'insert_event', _insert_sql(q, c.id, 8),
+        'insert_event_in_loop', _insert_sql(q, c.id, 12),
         'record_rewrite', format('CASE WHEN age(OLD.xmin) <= 0 THEN set_config(%s, ''on'', true) END', rewritten),
         'row_may_have_changed', format('(NEW.xmax <> ''0'' AND current_setting(%s, true) IS NOT DISTINCT FROM ''on'')', rewritten),
         'record_new_key', replace(record_new_key, E'\n', E'\n' || repeat(' ', 12)),

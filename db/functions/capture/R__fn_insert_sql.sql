@@ -1,16 +1,16 @@
 -- Generates the PL/pgSQL that inserts one pending event into the queue's current segment. A sequence holds that segment's
 -- number. Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock.
--- The code needs the variables slot, hash, op, key, image and was.
-CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, event_id_sql text, indent integer) RETURNS text
+-- The code needs the variables event_id, slot, hash, op, key, image and was.
+CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-    VALUES ({id}, hash, txid_current(), clock_timestamp(), {capture_id},
+    VALUES (event_id, hash, txid_current(), clock_timestamp(), {capture_id},
         pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % {lanes}), op, key, image, was);',
-        jsonb_build_object('id', event_id_sql, 'capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
+        jsonb_build_object('capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
     RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    was := _with_context(was);\nEND IF;\n'
-        || format(E'slot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
+        || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
         || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
             E'\nELSIF ' ORDER BY s.slot)
         || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))

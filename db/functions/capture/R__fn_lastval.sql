@@ -7,40 +7,40 @@
 --
 -- These functions run with their caller's search_path, because setting one would cost more than they do.
 
--- Draws an event's id, and leaves lastval() as it was.
+-- Draws an event's id, and leaves lastval() as it was. The trigger calls it for each row, so the two usual cases come first.
 CREATE OR REPLACE FUNCTION rowpost._next_event_id() RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
-    undefined constant bigint := -9223372036854775808;
-    unreadable constant bigint := -9223372036854775807;
-    prior bigint;
+    prior bigint; -- NULL if lastval() is not defined
     id bigint;
 BEGIN
     BEGIN
         prior := lastval();
     EXCEPTION
         WHEN object_not_in_prerequisite_state THEN
-            prior := undefined;
+            NULL;
         WHEN insufficient_privilege THEN
-            prior := unreadable;
+            prior := -9223372036854775807;
     END;
 
-    -- Each of these is one expression, so that a cancelled statement can't end between its calls.
-    IF prior > unreadable THEN
-        -- The second setval hides the value from other sessions, and leaves this one's copy.
+    IF prior > -9223372036854775807 THEN
+        -- One expression, so that a cancelled statement can't end between the calls. The second setval hides the value from other
+        -- sessions, and leaves this one's copy.
         RETURN (ARRAY[nextval('rowpost._event_id'),
             nextval('rowpost._lastval'), setval('rowpost._lastval', prior), setval('rowpost._lastval', 1, false)])[1];
     END IF;
-    id := (ARRAY[nextval('rowpost._event_id'), nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', prior)])[1];
-
-    IF prior = undefined AND current_setting('rowpost.has_currval', true) IS DISTINCT FROM 'on' THEN
+    id := nextval('rowpost._event_id');
+    IF prior IS DISTINCT FROM -9223372036854775807 AND current_setting('rowpost.has_currval', true) IS DISTINCT FROM 'on' THEN
         BEGIN
             DISCARD SEQUENCES;
-        EXCEPTION WHEN insufficient_privilege THEN
-            NULL; -- It is forbidden in a security-restricted operation, such as a logical subscriber's write.
+        EXCEPTION WHEN insufficient_privilege THEN -- in a security-restricted operation, such as a logical subscriber's write
+            PERFORM nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', -9223372036854775808);
         END;
-    ELSIF has_sequence_privilege(_caller(), 'rowpost._no_lastval', 'SELECT, USAGE') THEN
-        PERFORM _undefine_lastval();
+    ELSE
+        prior := (ARRAY[nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', -9223372036854775807)])[1];
+        IF has_sequence_privilege(_caller(), 'rowpost._no_lastval', 'SELECT, USAGE') THEN
+            PERFORM _undefine_lastval();
+        END IF;
     END IF;
     RETURN id;
 END $$;

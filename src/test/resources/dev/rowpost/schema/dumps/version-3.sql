@@ -918,6 +918,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -965,22 +966,23 @@ BEGIN
             IF current_setting('rowpost.context', true) <> '' THEN
                 was := _with_context(was);
             END IF;
+            event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_1');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
             ELSE
                 INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
@@ -998,22 +1000,23 @@ BEGIN
         IF current_setting('rowpost.context', true) <> '' THEN
             was := _with_context(was);
         END IF;
+        event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_1');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
         ELSE
             INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '1',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
         END IF;
         IF op = 'c' THEN
@@ -1048,6 +1051,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -1095,22 +1099,23 @@ BEGIN
             IF current_setting('rowpost.context', true) <> '' THEN
                 was := _with_context(was);
             END IF;
+            event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_2');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSE
                 INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
@@ -1127,22 +1132,23 @@ BEGIN
         IF current_setting('rowpost.context', true) <> '' THEN
             was := _with_context(was);
         END IF;
+        event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_2');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSE
             INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '3',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         END IF;
         IF op = 'c' THEN
@@ -1256,6 +1262,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -1303,22 +1310,23 @@ BEGIN
             IF current_setting('rowpost.context', true) <> '' THEN
                 was := _with_context(was);
             END IF;
+            event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_4');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSE
                 INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
@@ -1335,22 +1343,23 @@ BEGIN
         IF current_setting('rowpost.context', true) <> '' THEN
             was := _with_context(was);
         END IF;
+        event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_4');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSE
             INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '5',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         END IF;
         IF op = 'c' THEN
@@ -1385,6 +1394,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -1432,22 +1442,23 @@ BEGIN
             IF current_setting('rowpost.context', true) <> '' THEN
                 was := _with_context(was);
             END IF;
+            event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_5');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSE
                 INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
@@ -1464,22 +1475,23 @@ BEGIN
         IF current_setting('rowpost.context', true) <> '' THEN
             was := _with_context(was);
         END IF;
+        event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_5');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSE
             INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '6',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         END IF;
         IF op = 'c' THEN
@@ -1514,6 +1526,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -1561,22 +1574,23 @@ BEGIN
             IF current_setting('rowpost.context', true) <> '' THEN
                 was := _with_context(was);
             END IF;
+            event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_6');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSE
                 INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
@@ -1594,22 +1608,23 @@ BEGIN
         IF current_setting('rowpost.context', true) <> '' THEN
             was := _with_context(was);
         END IF;
+        event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_6');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSE
             INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '7',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         END IF;
         IF op = 'c' THEN
@@ -1644,6 +1659,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -1691,22 +1707,23 @@ BEGIN
             IF current_setting('rowpost.context', true) <> '' THEN
                 was := _with_context(was);
             END IF;
+            event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_6');
             IF slot = 1 THEN
                 INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 2 THEN
                 INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSIF slot = 3 THEN
                 INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             ELSE
                 INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-                VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
@@ -1724,22 +1741,23 @@ BEGIN
         IF current_setting('rowpost.context', true) <> '' THEN
             was := _with_context(was);
         END IF;
+        event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_6');
         IF slot = 1 THEN
             INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 2 THEN
             INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSIF slot = 3 THEN
             INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         ELSE
             INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-            VALUES (_next_event_id(), hash, txid_current(), clock_timestamp(), '8',
+            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
         END IF;
         IF op = 'c' THEN
@@ -3084,12 +3102,13 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
         was := _with_context(was);
     END IF;
+    event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_1');
     IF slot = 1 THEN
         INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
@@ -3126,12 +3145,13 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
         was := _with_context(was);
     END IF;
+    event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_2');
     IF slot = 1 THEN
         INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
@@ -3168,12 +3188,13 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
         was := _with_context(was);
     END IF;
+    event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_3');
     IF slot = 1 THEN
         INSERT INTO rowpost._pending_3_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
@@ -3210,12 +3231,13 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
         was := _with_context(was);
     END IF;
+    event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_4');
     IF slot = 1 THEN
         INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
@@ -3252,12 +3274,13 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
         was := _with_context(was);
     END IF;
+    event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_5');
     IF slot = 1 THEN
         INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
@@ -3294,12 +3317,13 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
         was := _with_context(was);
     END IF;
+    event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_6');
     IF slot = 1 THEN
         INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
@@ -3993,6 +4017,7 @@ DECLARE
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
     hash bigint;
+    event_id bigint;
     slot bigint;
     usual boolean; -- the change makes at most one event, from OLD and NEW alone
     outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
@@ -4051,7 +4076,6 @@ BEGIN
     RETURN NULL;
 END$body$;
     q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
-    next_id constant text := '_next_event_id()';
     rewritten constant text := quote_literal('rowpost.rewritten_' || c.id);
     born constant text := quote_literal('rowpost.born_' || c.id);
     last_born constant text := format('nullif(current_setting(%s, true), '''')::bigint', born);
@@ -4074,8 +4098,8 @@ END IF;$code$, born, last_born);
         'keep_captured_columns', _pick_sql(c),
         'drop_other_columns', coalesce(E'\n        image := image' || nullif(_pick_sql(c), '') || ';', ''),
         'hash_of_key', _hash_sql(c, 'image'),
-        'insert_event', _insert_sql(q, c.id, next_id, 8),
-        'insert_event_in_loop', _insert_sql(q, c.id, next_id, 12),
+        'insert_event', _insert_sql(q, c.id, 8),
+        'insert_event_in_loop', _insert_sql(q, c.id, 12),
         'record_rewrite', format('CASE WHEN age(OLD.xmin) <= 0 THEN set_config(%s, ''on'', true) END', rewritten),
         'row_may_have_changed', format('(NEW.xmax <> ''0'' AND current_setting(%s, true) IS NOT DISTINCT FROM ''on'')', rewritten),
         'record_new_key', replace(record_new_key, E'\n', E'\n' || repeat(' ', 12)),
@@ -4109,12 +4133,12 @@ DECLARE
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
-    event_id bigint := _next_event_id();
+    event_id bigint;
     slot bigint;
 BEGIN
     %s
     RETURN event_id;
-END$body$, _insert_sql(q, NULL, 'event_id', 4)));
+END$body$, _insert_sql(q, NULL, 4)));
 END $_$;
 
 
@@ -4339,21 +4363,21 @@ END $$;
 
 
 --
--- Name: _insert_sql(rowpost._queue, integer, text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _insert_sql(rowpost._queue, integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, event_id_sql text, indent integer) RETURNS text
+CREATE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent integer) RETURNS text
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
     columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
-    VALUES ({id}, hash, txid_current(), clock_timestamp(), {capture_id},
+    VALUES (event_id, hash, txid_current(), clock_timestamp(), {capture_id},
         pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % {lanes}), op, key, image, was);',
-        jsonb_build_object('id', event_id_sql, 'capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
+        jsonb_build_object('capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
     RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    was := _with_context(was);\nEND IF;\n'
-        || format(E'slot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
+        || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
         || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
             E'\nELSIF ' ORDER BY s.slot)
         || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))
@@ -5369,36 +5393,36 @@ CREATE FUNCTION rowpost._next_event_id() RETURNS bigint
     LANGUAGE plpgsql
     AS $$
 DECLARE
-    undefined constant bigint := -9223372036854775808;
-    unreadable constant bigint := -9223372036854775807;
-    prior bigint;
+    prior bigint; -- NULL if lastval() is not defined
     id bigint;
 BEGIN
     BEGIN
         prior := lastval();
     EXCEPTION
         WHEN object_not_in_prerequisite_state THEN
-            prior := undefined;
+            NULL;
         WHEN insufficient_privilege THEN
-            prior := unreadable;
+            prior := -9223372036854775807;
     END;
 
-    -- Each of these is one expression, so that a cancelled statement can't end between its calls.
-    IF prior > unreadable THEN
-        -- The second setval hides the value from other sessions, and leaves this one's copy.
+    IF prior > -9223372036854775807 THEN
+        -- One expression, so that a cancelled statement can't end between the calls. The second setval hides the value from other
+        -- sessions, and leaves this one's copy.
         RETURN (ARRAY[nextval('rowpost._event_id'),
             nextval('rowpost._lastval'), setval('rowpost._lastval', prior), setval('rowpost._lastval', 1, false)])[1];
     END IF;
-    id := (ARRAY[nextval('rowpost._event_id'), nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', prior)])[1];
-
-    IF prior = undefined AND current_setting('rowpost.has_currval', true) IS DISTINCT FROM 'on' THEN
+    id := nextval('rowpost._event_id');
+    IF prior IS DISTINCT FROM -9223372036854775807 AND current_setting('rowpost.has_currval', true) IS DISTINCT FROM 'on' THEN
         BEGIN
             DISCARD SEQUENCES;
-        EXCEPTION WHEN insufficient_privilege THEN
-            NULL; -- It is forbidden in a security-restricted operation, such as a logical subscriber's write.
+        EXCEPTION WHEN insufficient_privilege THEN -- in a security-restricted operation, such as a logical subscriber's write
+            PERFORM nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', -9223372036854775808);
         END;
-    ELSIF has_sequence_privilege(_caller(), 'rowpost._no_lastval', 'SELECT, USAGE') THEN
-        PERFORM _undefine_lastval();
+    ELSE
+        prior := (ARRAY[nextval('rowpost._no_lastval'), setval('rowpost._no_lastval', -9223372036854775807)])[1];
+        IF has_sequence_privilege(_caller(), 'rowpost._no_lastval', 'SELECT, USAGE') THEN
+            PERFORM _undefine_lastval();
+        END IF;
     END IF;
     RETURN id;
 END $$;
@@ -13900,11 +13924,11 @@ ALTER TABLE ONLY rowpost._history_6 ATTACH PARTITION rowpost._history_6_6 FOR VA
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T11:58:13.95732+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T11:58:13.787761+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T11:58:14.661038+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T11:58:12.67745+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T11:58:13.792265+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T12:11:33.991269+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T12:11:33.840079+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T12:11:34.653092+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T12:11:32.729734+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T12:11:33.84528+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -13925,46 +13949,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.757114+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.760422+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.761208+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.77104+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T11:58:13.518712+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T12:58:13.604245+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:13.518884+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.527511+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655202+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655609+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655652+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.65568+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:12.655705+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343382+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343421+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343428+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343433+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.343437+00:00", "processed_at": "2027-01-02T11:58:13.463039+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.648022+00:00", "processed_at": "2027-01-02T11:58:13.72426+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:13.518956+00:00", "processed_at": "2027-01-02T11:58:13.729995+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:13.518923+00:00", "processed_at": "2027-01-02T11:58:13.637273+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "3e1a231c-c906-4799-99f7-2d41605c744b", "shop": "south"}, "txid": 754, "after": {"sku": "3e1a231c-c906-4799-99f7-2d41605c744b", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.77169+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.97322+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:13.979516+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T11:58:13.969535+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T11:58:13.978163+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.088317+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.383246+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T11:58:14.08877+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.089314+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.088703+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.088317+00:00", "processed_at": "2027-01-02T11:58:14.354293+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.089314+00:00", "processed_at": "2027-01-02T11:58:14.354293+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.088703+00:00", "processed_at": "2027-01-02T11:58:14.354758+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.676494+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.676524+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T11:58:14.49877+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T12:58:14.62495+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T11:58:14.796324+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.795439+00:00", "processed_at": "2027-01-02T11:58:14.869323+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.796237+00:00", "processed_at": "2027-01-02T11:58:14.869323+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T11:58:14.796324+00:00", "processed_at": "2027-01-02T11:58:14.869323+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.810422+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.813817+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.814545+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.823718+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T12:11:33.567785+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T13:11:33.656512+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:33.567938+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.574585+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.708579+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.708971+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.709008+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.709034+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.709057+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.38791+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387947+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387953+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387957+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387965+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.700176+00:00", "processed_at": "2027-01-02T12:11:33.778617+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:33.568003+00:00", "processed_at": "2027-01-02T12:11:33.785642+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:33.567974+00:00", "processed_at": "2027-01-02T12:11:33.692006+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop": "south"}, "txid": 754, "after": {"sku": "d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.824325+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.006765+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.012942+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T12:11:34.002909+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T12:11:34.011569+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.10494+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.407128+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:34.10542+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.10584+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.105368+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.10494+00:00", "processed_at": "2027-01-02T12:11:34.379405+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.10584+00:00", "processed_at": "2027-01-02T12:11:34.379405+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.105368+00:00", "processed_at": "2027-01-02T12:11:34.379871+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.668222+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.668255+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T12:11:34.497+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T13:11:34.618961+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.765548+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.764557+00:00", "processed_at": "2027-01-02T12:11:34.836618+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.765446+00:00", "processed_at": "2027-01-02T12:11:34.836618+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.765548+00:00", "processed_at": "2027-01-02T12:11:34.836618+00:00", "next_attempt_at": null}');
 
 
 --
@@ -13981,12 +14005,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.266295"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.255283"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.057373"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.655627"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.36004"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.147727"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.181976"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.17186"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.993102"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.600289"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.337556"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.148242"}');
 
 
 --
@@ -14056,8 +14080,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '6c6916b6-3666-4778-9a6f-5168b5409bb1');
-INSERT INTO public.stock_all VALUES ('south', '3e1a231c-c906-4799-99f7-2d41605c744b');
+INSERT INTO public.stock_all VALUES ('north', 'aeabf172-b46f-4238-aba5-88c2f3d447a9');
+INSERT INTO public.stock_all VALUES ('south', 'd7fe9288-6196-46bb-8313-99cfa56ffdb2');
 
 
 --
@@ -14070,18 +14094,18 @@ INSERT INTO public.stock_all VALUES ('south', '3e1a231c-c906-4799-99f7-2d41605c7
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 11:58:14.885597+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 12:11:34.853778+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 11:58:12.67745+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 11:58:13.787761+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 11:58:13.792265+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 11:58:13.95732+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 11:58:14.661038+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 12:11:32.729734+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 12:11:33.840079+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 12:11:33.84528+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 12:11:33.991269+00');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 12:11:34.653092+00');
 
 
 --
@@ -14131,8 +14155,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (37, '2027-01-02 11:58:13.984444+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (38, '2027-01-02 11:58:13.98453+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (37, '2027-01-02 12:11:34.017939+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (38, '2027-01-02 12:11:34.018035+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -14153,19 +14177,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 11:58:12.655202+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 11:58:12.655609+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 11:58:12.655652+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 11:58:12.65568+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 11:58:12.655705+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 11:58:13.343382+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 11:58:13.343421+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 11:58:13.343428+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 11:58:13.343433+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 11:58:13.343437+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.463039+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 11:58:13.518923+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 11:58:13.637273+00');
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 11:58:13.648022+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:13.72426+00');
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 11:58:13.518956+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 11:58:13.729995+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 12:11:32.708579+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 12:11:32.708971+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 12:11:32.709008+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 12:11:32.709034+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 12:11:32.709057+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 12:11:33.38791+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 12:11:33.387947+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 12:11:33.387953+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 12:11:33.387957+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 12:11:33.387965+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 12:11:33.567974+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 12:11:33.692006+00');
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 12:11:33.700176+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.778617+00');
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 12:11:33.568003+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 12:11:33.785642+00');
 
 
 --
@@ -14274,9 +14298,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 11:58:14.088317+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.354293+00');
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 11:58:14.089314+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.354293+00');
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 11:58:14.088703+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-02 11:58:14.354758+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 12:11:34.10494+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.379405+00');
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 12:11:34.10584+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.379405+00');
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 12:11:34.105368+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-02 12:11:34.379871+00');
 
 
 --
@@ -14349,9 +14373,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 11:58:14.795439+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.869323+00');
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 11:58:14.796237+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.869323+00');
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 11:58:14.796324+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 11:58:14.869323+00');
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 12:11:34.764557+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.836618+00');
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 12:11:34.765446+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.836618+00');
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 12:11:34.765548+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.836618+00');
 
 
 --
@@ -14479,9 +14503,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 11:58:13.518712+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 12:58:13.604245+00', false);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 11:58:13.518884+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 11:58:13.527511+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 12:11:33.567785+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 13:11:33.656512+00', false);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 12:11:33.567938+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 12:11:33.574585+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
 
 
 --
@@ -14500,23 +14524,23 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 11:58:14.08877+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 11:58:14.089314+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 11:58:14.088703+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 12:11:34.10542+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 12:11:34.10584+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 12:11:34.105368+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 11:58:14.49877+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 12:58:14.62495+00', true);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 12:11:34.497+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 13:11:34.618961+00', true);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 11:58:14.796324+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 12:11:34.765548+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false);
 
 
 --
@@ -14535,10 +14559,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 11:58:13.757114+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 11:58:13.760422+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 11:58:13.761208+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 11:58:13.77104+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 12:11:33.810422+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 12:11:33.813817+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 12:11:33.814545+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 12:11:33.823718+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -14563,7 +14587,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, 2574006718086958185, 754, '2027-01-02 11:58:13.77169+00', 3, 72, 1, 'c', '"sku"=>"3e1a231c-c906-4799-99f7-2d41605c744b", "shop"=>"south"', '"sku"=>"3e1a231c-c906-4799-99f7-2d41605c744b", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 1060056387731516977, 754, '2027-01-02 12:11:33.824325+00', 3, 72, 1, 'c', '"sku"=>"d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop"=>"south"', '"sku"=>"d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -14588,8 +14612,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, 2574006718086958185, 754, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 11:58:13.97322+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 11:58:13.979516+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 12:11:34.006765+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 12:11:34.012942+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -14614,8 +14638,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 11:58:14.088317+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 11:58:14.383246+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 12:11:34.10494+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 12:11:34.407128+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
 
 
 --
@@ -14640,8 +14664,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 11:58:14.676494+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 11:58:14.676524+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 12:11:34.668222+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 12:11:34.668255+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -14691,80 +14715,80 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '63b78ec1-b54b-4991-9dfa-472a771bb4e4', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '0d30d231-24f4-4dfd-a34f-ff426150a12a', 2, '00:00:00', true, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'ddf2e1bd-61dd-4b10-ba1d-c7ce677704e4', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'fde171bc-8b6b-43df-8d75-7b67f3d37413', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '39571f70-9ea6-432c-96c7-0dd9297e8abb', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'bb9b77a4-91dd-4774-bbbd-82d68abb7d4b', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '859624ac-3b7e-40fa-8d79-a9dc45e607f7', 4, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '412f9c9e-9559-464a-b6fe-4b5bfb4e4f19', 2, '00:00:00', true, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '1ffa54d9-2117-4e72-afae-fc9ed8831e37', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '5b55fa04-32e9-41dd-b0c5-56e93696d31f', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'fb01934e-7790-4aad-84e5-45c762854024', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '81c5c9d0-aac2-4adf-bcff-f7b4c1dba5dd', 2, '100 years', false, 1, NULL, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 11:58:14.378039+00', '2027-01-02 11:58:14.380539+00', NULL, false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 11:58:14.891885+00', '2027-01-02 11:58:14.894536+00', NULL, true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 12:11:34.402509+00', '2027-01-02 12:11:34.404833+00', NULL, false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 12:11:34.860599+00', '2027-01-02 12:11:34.863102+00', NULL, true);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 11:58:12.476298+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 11:58:12.479916+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 11:58:12.482982+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 11:58:12.484958+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 11:58:12.486795+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 11:58:12.488405+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 11:58:12.49009+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 11:58:12.491685+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 11:58:12.49327+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 11:58:12.533171+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 11:58:12.536536+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 11:58:12.539635+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 11:58:12.541719+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 11:58:12.543457+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 11:58:12.545098+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 11:58:12.546854+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 11:58:12.548551+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 11:58:12.550347+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 11:58:13.828833+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 11:58:13.832904+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 11:58:13.836122+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 11:58:13.838201+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 11:58:13.840057+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 11:58:13.842074+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 11:58:13.843974+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 11:58:13.845849+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 11:58:13.847605+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 11:58:14.014581+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 11:58:14.01855+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 11:58:14.02189+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 11:58:14.023966+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 11:58:14.025993+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 11:58:14.027814+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 11:58:14.029609+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 11:58:14.03142+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 11:58:14.033432+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 11:58:14.416443+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 11:58:14.42046+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 11:58:14.424045+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 11:58:14.426208+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 11:58:14.428056+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 11:58:14.429919+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 11:58:14.431846+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 11:58:14.43384+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 11:58:14.435624+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 11:58:14.71546+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 11:58:14.71951+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 11:58:14.723022+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 11:58:14.7253+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 11:58:14.727267+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 11:58:14.729211+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 11:58:14.731101+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 11:58:14.732994+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 11:58:14.735058+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 12:11:32.547108+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 12:11:32.54965+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 12:11:32.551506+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 12:11:32.552833+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 12:11:32.554047+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 12:11:32.555073+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 12:11:32.556423+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 12:11:32.557478+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 12:11:32.558484+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 12:11:32.593744+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 12:11:32.59576+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 12:11:32.597827+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 12:11:32.599074+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 12:11:32.600167+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 12:11:32.601218+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 12:11:32.602324+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 12:11:32.603498+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 12:11:32.604622+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 12:11:33.875997+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 12:11:33.878623+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 12:11:33.880672+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 12:11:33.882122+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 12:11:33.883384+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 12:11:33.884602+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 12:11:33.885898+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 12:11:33.887104+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 12:11:33.888264+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 12:11:34.039326+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 12:11:34.042001+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 12:11:34.044004+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 12:11:34.045381+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 12:11:34.046607+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 12:11:34.047748+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 12:11:34.048857+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 12:11:34.050033+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 12:11:34.051178+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 12:11:34.425496+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 12:11:34.427574+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 12:11:34.429302+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 12:11:34.430525+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 12:11:34.43151+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 12:11:34.432473+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 12:11:34.433687+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 12:11:34.434597+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 12:11:34.43551+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 12:11:34.694026+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 12:11:34.696343+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 12:11:34.698052+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 12:11:34.699274+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 12:11:34.700397+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 12:11:34.701473+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 12:11:34.702427+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 12:11:34.703578+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 12:11:34.704585+00');
 
 
 --
@@ -14786,7 +14810,7 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1]
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '28758a9b-ebe3-4d77-a189-bb018a7771f3');
+INSERT INTO rowpost._since_crash VALUES (true, 'e6893017-b558-4a48-817a-3afbfe952ef7');
 
 
 --
@@ -14803,16 +14827,16 @@ INSERT INTO rowpost._sink VALUES (6, false);
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 11:58:13.98207+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 11:58:13.98207+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 11:58:13.982589+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 12:11:34.015477+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 12:11:34.015477+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 12:11:34.016027+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 11:58:12.661041+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 12:11:32.713865+00');
 
 
 --
@@ -14838,136 +14862,136 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 11:58:13.969535+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 11:58:13.978163+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 12:11:34.002909+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 12:11:34.011569+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 11:58:11.483123', 52, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 11:58:11.483123', 39, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '3', 'version', 'SQL', 'tables/V3__version.sql', 48143528, 'postgres', '2027-01-02 11:58:11.483123', 18, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 353146389, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 79486870, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-02 11:58:11.483123', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1651561805, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -1668606340, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1377389667, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 1768909778, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 507423743, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -342706234, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 1281217933, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1656219639, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 1283135360, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 1871357704, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1197221466, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1688767270, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -1919667343, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', 1129452792, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', -1090937828, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1964356164, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 562276765, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -965052066, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 444010149, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 279516732, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2050276804, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 11:58:11.483123', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-02 11:58:11.483123', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-02 11:58:11.483123', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 11:58:11.483123', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 11:58:11.483123', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 12:11:31.548138', 42, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 12:11:31.548138', 28, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '3', 'version', 'SQL', 'tables/V3__version.sql', -1464313666, 'postgres', '2027-01-02 12:11:31.548138', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 353146389, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 79486870, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1651561805, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -1668606340, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-02 12:11:31.548138', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1377389667, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 1768909778, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', -547404464, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -342706234, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 680308382, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 195165095, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 634857574, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 1871357704, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1197221466, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1688767270, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -1919667343, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', 1129452792, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', -1090937828, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1964356164, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 562276765, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -965052066, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 444010149, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 279516732, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2050276804, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-02 12:11:31.548138', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
 
 
 --
@@ -15086,7 +15110,7 @@ SELECT pg_catalog.setval('rowpost._moved_6', 1, false);
 -- Name: _no_lastval; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._no_lastval', -9223372036854775808, true);
+SELECT pg_catalog.setval('rowpost._no_lastval', -9223372036854775808, false);
 
 
 --
@@ -17283,10 +17307,10 @@ REVOKE ALL ON FUNCTION rowpost._image_sql(c rowpost._capture) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _insert_sql(q rowpost._queue, capture_id integer, event_id_sql text, indent integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _insert_sql(q rowpost._queue, capture_id integer, indent integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, event_id_sql text, indent integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent integer) FROM PUBLIC;
 
 
 --
