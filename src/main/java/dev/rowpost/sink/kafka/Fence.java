@@ -6,21 +6,29 @@ import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.FenceProducersOptions;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.TimeoutException;
 
-/** Aborts producers' open transactions, and makes the brokers refuse whatever those producers send from then on. */
+/** Aborts a producer's open transaction, and makes the brokers refuse whatever that producer sends from then on. */
 final class Fence {
     /** The client also sends its timeout as that of a transaction, which brokers limit. */
     private static final long MAX_MILLIS = 60_000;
 
-    private Fence() {}
+    private final KafkaFuture<Void> done;
+    private final ClientSettings settings;
 
-    static void run(Admin admin, ClientSettings settings, List<String> transactionalIds, Duration timeout) {
+    /** Starts to fence one producer. For several ids in one call, the client pauses up to a second between two of them. */
+    Fence(Admin admin, ClientSettings settings, String transactionalId, Duration timeout) {
         int millis = (int) Math.min(timeout.toMillis(), MAX_MILLIS);
+        this.settings = settings;
+        done = admin.fenceProducers(List.of(transactionalId), new FenceProducersOptions().timeoutMs(millis))
+                .all();
+    }
+
+    /** Returns once the producer is fenced. */
+    void await() {
         try {
-            admin.fenceProducers(transactionalIds, new FenceProducersOptions().timeoutMs(millis))
-                    .all()
-                    .get();
+            done.get();
         } catch (ExecutionException e) {
             throw e.getCause() instanceof TimeoutException
                     ? settings.noCoordinator()

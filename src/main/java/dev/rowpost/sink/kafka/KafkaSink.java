@@ -47,7 +47,7 @@ final class KafkaSink implements MessageSink {
         try {
             TopicCheck.run(admin, settings, topics.of(tables), timeout.orElse(DEFAULT_TIMEOUT));
             // No producer has this id. Fencing it takes the same right and the same coordinator as a transaction does.
-            Fence.run(admin, settings, List.of(settings.transactionalId("check")), timeout.orElse(DEFAULT_TIMEOUT));
+            new Fence(admin, settings, settings.transactionalId("check"), timeout.orElse(DEFAULT_TIMEOUT)).await();
         } finally {
             admin.close(Duration.ZERO);
         }

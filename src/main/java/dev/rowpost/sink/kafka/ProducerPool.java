@@ -4,6 +4,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.batch.ProducerRegistry;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
@@ -51,15 +52,20 @@ final class ProducerPool implements AutoCloseable {
             return;
         }
         Admin admin = settings.open(Admin::create);
+        List<UUID> fenced = new ArrayList<>();
         try {
-            List<String> ids = retired.stream()
-                    .map(id -> settings.transactionalId(id.toString()))
+            List<Fence> fences = retired.stream()
+                    .map(id -> new Fence(admin, settings, settings.transactionalId(id.toString()), limit.forOneWait()))
                     .toList();
-            Fence.run(admin, settings, ids, limit.forOneWait());
+            for (int i = 0; i < fences.size(); i++) {
+                fences.get(i).await();
+                fenced.add(retired.get(i));
+            }
         } finally {
             admin.close(Duration.ZERO);
+            // Also after a timeout, so that the next claim has fewer left.
+            claim.remove(fenced);
         }
-        claim.remove(retired);
     }
 
     private Optional<TransactionalProducer> lockIdle(ProducerRegistry claim) {

@@ -58,6 +58,18 @@ class KafkaFenceTest {
         assertThat(scene.committed()).containsExactly("c1", "d1", "t1", "c1");
     }
 
+    /** Each crash of the source retires the producers of all threads of all workers. */
+    @Test
+    void manyRetiredProducersAreFenced() {
+        db.run("INSERT INTO rowpost._producer SELECT gen_random_uuid(), 1 FROM generate_series(1, 60)");
+        db.run(INSERT);
+
+        catchUp(scene.worker(scene.sink(Map.of())));
+
+        assertThat(scene.committed()).containsExactly("c1");
+        assertThat(db.number("SELECT count(*) FROM rowpost._producer")).isOne();
+    }
+
     /** The calls come before the sink fences others, before it locks its producer, before the delete, and before the commit. */
     @ParameterizedTest
     @CsvSource({
