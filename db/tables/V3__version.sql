@@ -59,3 +59,31 @@ CREATE UNLOGGED TABLE rowpost._active_producer (
     id            uuid PRIMARY KEY REFERENCES rowpost._producer ON DELETE CASCADE,
     registered_at timestamptz NOT NULL DEFAULT now()
 );
+
+-- The kind of sink that the last worker to start had. It picks the fix that problems shows.
+ALTER TABLE rowpost._queue ADD COLUMN sink_is_copy boolean;
+UPDATE rowpost._queue SET sink_is_copy = s.is_copy FROM rowpost._sink s WHERE s.queue_id = id;
+
+ALTER TABLE rowpost._backfill
+    ADD COLUMN rows_read bigint NOT NULL DEFAULT 0, -- with those that a filter left out
+    ADD COLUMN filter text,             -- as the user wrote it
+    ADD COLUMN filter_condition text,   -- as PostgreSQL prints it, once it is checked
+    ADD COLUMN filter_columns text[];   -- see _typed_columns
+UPDATE rowpost._backfill SET rows_read = coalesce((SELECT p.rows_read FROM rowpost._backfill_progress p WHERE p.backfill_id = id), rows_sent),
+    (filter, filter_condition, filter_columns) = (SELECT f.filter, f.condition, f.columns FROM rowpost._backfill_filter f WHERE f.backfill_id = id);
+DROP TABLE rowpost._sink, rowpost._backfill_filter, rowpost._backfill_progress CASCADE;
+
+-- An event's context is the text of the setting rowpost.context, and counts toward its size. Version 2 kept it in "was".
+DROP FUNCTION IF EXISTS rowpost._with_context, rowpost._is_portable, rowpost._newest_events;
+DO $$
+DECLARE
+    events regclass;
+BEGIN
+    FOR events IN SELECT oid FROM pg_class WHERE relnamespace = 'rowpost'::regnamespace AND relname ~ '^_(pending|parked|history)(_[0-9]+)?$' LOOP
+        EXECUTE format('ALTER TABLE %s ADD COLUMN context text', events);
+        EXECUTE format($sql$
+            UPDATE %s SET context = was OPERATOR(rowpost.->) '', was = CASE WHEN op = 'u' THEN was OPERATOR(rowpost.-) '{""}'::text[] END
+            WHERE was OPERATOR(rowpost.?&) '{""}'
+            $sql$, events);
+    END LOOP;
+END $$;

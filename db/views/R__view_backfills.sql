@@ -4,14 +4,12 @@ WITH failures AS MATERIALIZED (
         rowpost._backfill_failures(c.queue_id) f
 )
 SELECT b.id, q.name AS queue, coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) COLLATE "default" AS source,
-    b.state, b.rows_sent, CASE WHEN f.filter IS NULL THEN b.rows_estimated END AS rows_estimated, b.last_error, b.started_at, f.filter,
+    b.state, b.rows_sent, CASE WHEN b.filter IS NULL THEN b.rows_estimated END AS rows_estimated, b.last_error, b.started_at, b.filter,
     coalesce(failures.failed, 0) AS rows_failed,
-    CASE WHEN b.walked THEN 1 WHEN b.rows_estimated > 0 THEN least(0.99, greatest(p.rows_read, b.rows_sent)::float8 / b.rows_estimated) END AS share_done
+    CASE WHEN b.walked THEN 1 WHEN b.rows_estimated > 0 THEN least(0.99, greatest(b.rows_read, b.rows_sent)::float8 / b.rows_estimated) END AS share_done
 FROM rowpost._backfill b
 JOIN rowpost._capture c ON c.id = b.capture_id
 JOIN rowpost._queue q ON q.id = c.queue_id
-LEFT JOIN rowpost._backfill_filter f ON f.backfill_id = b.id
-LEFT JOIN rowpost._backfill_progress p ON p.backfill_id = b.id
 LEFT JOIN failures ON failures.backfill_id = b.id
 LEFT JOIN pg_class r ON r.oid = c.source
 LEFT JOIN pg_namespace n ON n.oid = r.relnamespace

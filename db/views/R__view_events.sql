@@ -5,11 +5,11 @@ SELECT e.id, e.queue, e.status, e.op::text AS op,
     CASE e.op WHEN 'm' THEN e.image OPERATOR(rowpost.->) 'type'
         ELSE coalesce(n.nspname || '.' || r.relname, c.schema_name || '.' || c.table_name) END COLLATE "default" AS source,
     CASE e.op WHEN 'm' THEN to_jsonb(e.key OPERATOR(rowpost.->) 'key') ELSE rowpost._jsonb(e.key) END AS key,
-    CASE WHEN c.observed ? 'view' THEN NULL WHEN e.op = 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was) - ''
+    CASE WHEN c.observed ? 'view' THEN NULL WHEN e.op = 'u' THEN rowpost._jsonb(e.image OPERATOR(rowpost.||) e.was)
         WHEN e.op = 'd' THEN rowpost._jsonb(e.image) END AS before,
     CASE e.op WHEN 'm' THEN (e.image OPERATOR(rowpost.->) 'payload')::jsonb WHEN 'd' THEN NULL ELSE rowpost._jsonb(e.image) END AS after,
     e.txid, e.captured_at, coalesce(e.attempts, 0) AS attempts, e.last_error, e.next_attempt_at, e.processed_at,
-    rowpost._context_json(e.was OPERATOR(rowpost.->) '') AS context, coalesce(e.backfill_id < 0, false) AS replayed
+    rowpost._context_json(e.context) AS context, coalesce(e.backfill_id < 0, false) AS replayed
 FROM rowpost._all_events e
 LEFT JOIN rowpost._capture c ON c.id = e.capture_id
 LEFT JOIN pg_class r ON r.oid = c.source

@@ -36,8 +36,7 @@ BEGIN
         -- A running backfill of all rows is reused, unless it began before the copy came to need repair.
         UPDATE _backfill b SET state = 'cancelled', last_error = 'a new backfill took its place'
         WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id);
-        SELECT id INTO started FROM _backfill
-        WHERE capture_id = c.id AND state = 'running' AND id NOT IN (SELECT backfill_id FROM _backfill_filter);
+        SELECT id INTO started FROM _backfill b WHERE capture_id = c.id AND state = 'running' AND b.filter IS NULL;
     END IF;
     IF started IS NULL THEN
         INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, (

@@ -11,7 +11,7 @@ BEGIN
         ), history AS (
             INSERT INTO _history_%1$s
             SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts,
-                last_error, 'd', $3, clock_timestamp()
+                last_error, 'd', $3, clock_timestamp(), context
             FROM moved WHERE $4
         )
         SELECT ARRAY(SELECT key_hash FROM moved)

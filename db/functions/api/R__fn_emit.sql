@@ -10,6 +10,7 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;

@@ -47,8 +47,8 @@ CREATE OR REPLACE FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows t
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     -- History has an event twice if it was replayed before.
     SELECT format($sql$
-        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, status, awaits_row)
-        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, -1, 'waiting', false %s
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, backfill_id, status, awaits_row)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, -1, 'waiting', false %s
         ON CONFLICT DO NOTHING
     $sql$, q.id, rows)
 $$;

@@ -18,12 +18,11 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqsc
 DECLARE
     in_chunk bigint := sent;
 BEGIN
-    IF c.filter IS NOT NULL OR EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id) THEN
+    IF c.filter IS NOT NULL OR b.filter IS NOT NULL THEN
         EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO in_chunk;
     END IF;
-    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
-    INSERT INTO _backfill_progress AS p VALUES (b.id, b.rows_sent + in_chunk) -- Version 1 counted only the rows that it sent.
-    ON CONFLICT (backfill_id) DO UPDATE SET rows_read = p.rows_read + in_chunk;
+    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent, rows_read = rows_read + in_chunk
+    WHERE id = b.id;
 END $$;
 
 -- Queues the next chunk.

@@ -31,17 +31,16 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = format('the filter of %s uses %s', source, coalesce(flaw, 'other columns')),
             HINT = 'A filter may use the row''s columns, constants, and immutable functions that are built in or an extension''s.';
     END IF;
-    INSERT INTO _backfill_filter VALUES (backfill_id, filter, condition, _typed_columns(source));
+    UPDATE _backfill SET filter = _add_backfill_filter.filter, filter_condition = condition, filter_columns = _typed_columns(source)
+    WHERE id = backfill_id;
 END $$;
 
 -- The condition that a backfill's rows meet: the capture's filter and its own. Call it with the table locked.
 CREATE OR REPLACE FUNCTION rowpost._backfill_filter_sql(b rowpost._backfill, c rowpost._capture) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-DECLARE
-    own constant _backfill_filter := (SELECT f FROM _backfill_filter f WHERE backfill_id = b.id);
 BEGIN
-    IF NOT own.columns <@ _typed_columns(c.source) THEN
+    IF NOT b.filter_columns <@ _typed_columns(c.source) THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'a column was renamed, dropped or retyped after the filter was checked';
     END IF;
-    RETURN concat(_filter_sql(c), ' AND (' || own.condition || ')');
+    RETURN concat(_filter_sql(c), ' AND (' || b.filter_condition || ')');
 END $$;

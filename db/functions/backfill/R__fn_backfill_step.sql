@@ -43,8 +43,7 @@ BEGIN
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
-                DELETE FROM _suspicion WHERE FOUND AND NOT for_copy AND capture_id = b.capture_id AND noted_at < b.started_at
-                    AND NOT EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id);
+                DELETE FROM _suspicion WHERE FOUND AND NOT for_copy AND capture_id = b.capture_id AND noted_at < b.started_at AND b.filter IS NULL;
                 moved := true;
             END IF;
         EXCEPTION
@@ -75,10 +74,8 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     WITH restarted AS (
-        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0
+        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0, rows_read = 0
         WHERE capture_id = of_capture AND state = 'running' RETURNING id
-    ), progress AS (
-        DELETE FROM _backfill_progress WHERE backfill_id IN (TABLE restarted)
     )
     DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
 $$;

@@ -25,6 +25,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;

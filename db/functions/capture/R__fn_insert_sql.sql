@@ -1,15 +1,16 @@
 -- Generates the PL/pgSQL that inserts one pending event into the queue's current segment. A sequence holds that segment's
 -- number. Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock.
--- The code needs the variables event_id, slot, hash, op, key, image and was.
+-- The code needs the variables event_id, slot, hash, op, key, image, was and context.
 CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
     VALUES (event_id, hash, txid_current(), clock_timestamp(), {capture_id},
-        pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % {lanes}), op, key, image, was);',
+        pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+        abs(hash % {lanes}), op, key, image, was, context);',
         jsonb_build_object('capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
-    RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    was := _with_context(was);\nEND IF;\n'
+    RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    context := _context();\nEND IF;\n'
         || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
         || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
             E'\nELSIF ' ORDER BY s.slot)

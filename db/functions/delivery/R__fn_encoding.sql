@@ -1,9 +1,9 @@
 -- Workers read and write UTF-8. These functions convert for a database that has another encoding.
 
-CREATE OR REPLACE FUNCTION rowpost._is_portable(image rowpost._image) RETURNS boolean
+CREATE OR REPLACE FUNCTION rowpost._is_portable(image rowpost._image, context text DEFAULT NULL) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN convert_to(format('%s', image), 'UTF8') IS NOT NULL;
+    RETURN convert_to(concat(image, context), 'UTF8') IS NOT NULL;
 EXCEPTION WHEN untranslatable_character OR character_not_in_repertoire THEN
     RETURN false;
 END $$;

@@ -20,7 +20,10 @@ BEGIN
                 DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY (ARRAY(SELECT id FROM head WHERE successor IS NOT NULL))
                 RETURNING *
             )
-            INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
+            INSERT INTO _parked_%1$s
+            SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts, last_error,
+                'covered', NULL, false, context
+            FROM moved
             $sql$, q.id) USING one, sizes[1];
     END LOOP;
     -- suspect_rows is the most events that the crashed claim can have read.

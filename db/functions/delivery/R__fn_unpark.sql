@@ -11,7 +11,7 @@ BEGIN
             ), pending AS (
                 INSERT INTO %s
                 SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id,
-                    CASE WHEN $2 THEN 0 ELSE attempts END, CASE WHEN NOT $2 THEN last_error END
+                    CASE WHEN $2 THEN 0 ELSE attempts END, CASE WHEN NOT $2 THEN last_error END, context
                 FROM moved ORDER BY id
             )
             SELECT ARRAY(SELECT key_hash FROM moved)

@@ -66,11 +66,11 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._backfill_fix(q rowpost._queue, c rowpost._capture, backfill bigint) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    f constant _backfill_filter := (SELECT s FROM _backfill_filter s WHERE backfill_id = backfill AND NOT _is_view(c));
+    f constant _backfill := (SELECT s FROM _backfill s WHERE id = backfill AND NOT _is_view(c));
     call constant text := format('SELECT rowpost.backfill(%L, %L%s);', q.name, c.source, ', filter => ' || quote_literal(f.filter));
 BEGIN
     -- Each of these is a name, in quotes if it needs them, and a type.
-    IF EXISTS (SELECT FROM unnest(_without(f.columns, _typed_columns(c.source))) gone WHERE _mentions(f.filter, substring(gone, '^(?:"[^"]*")+|^[^ ]+'))) THEN
+    IF EXISTS (SELECT FROM unnest(_without(f.filter_columns, _typed_columns(c.source))) gone WHERE _mentions(f.filter, substring(gone, '^(?:"[^"]*")+|^[^ ]+'))) THEN
         RETURN _advice('the filter names a column that has changed', 'Correct it.', call);
     END IF;
     RETURN call;

@@ -46,7 +46,7 @@ BEGIN
 
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
-        format(CASE (SELECT is_copy FROM _sink WHERE queue_id = q.id)
+        format(CASE q.sink_is_copy
             WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
             ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
             _shell_word(q.name), _shell_word(c.source::text))

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.event.json.JsonOutput;
 import dev.rowpost.event.json.JsonString;
-import dev.rowpost.event.json.ScalarType;
 import dev.rowpost.event.json.Timestamps;
 
 /** The parts of an event's JSON around its rows or its payload, for one queue. */
@@ -71,10 +70,9 @@ final class Envelope {
         if (raw.replayed()) {
             out.write(REPLAYED);
         }
-        int context = EventContext.cell(raw);
-        if (context != EventContext.NONE) {
+        if (EventContext.isSet(raw)) {
             out.write(CONTEXT);
-            Image.writeValue(out, ScalarType.JSON, raw.buffer(), context);
+            EventContext.write(out, raw);
         }
         out.write('}');
     }

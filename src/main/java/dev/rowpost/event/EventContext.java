@@ -10,10 +10,8 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
 
-/** Reads an event's context, which is stored with the old values under the empty name. */
+/** Reads an event's context. */
 final class EventContext {
-    static final int NONE = -1;
-
     private static final JsonFactory JSON = new JsonFactory();
 
     /** No id may be all zeros. Only a version after 00 may have further fields. */
@@ -22,20 +20,16 @@ final class EventContext {
 
     private EventContext() {}
 
-    /** The cell with the context's text, or {@link #NONE}. An image sorts its names by length, so this one is first. */
-    static int cell(RawEvent raw) {
-        if (raw.wasOffset() < 0 || Image.pairs(raw.buffer(), raw.wasOffset()) == 0) {
-            return NONE;
-        }
-        int name = Image.firstCell(raw.wasOffset());
-        return Image.length(raw.buffer(), name) == 0 ? Image.next(raw.buffer(), name) : NONE;
+    static boolean isSet(RawEvent raw) {
+        return Image.length(raw.buffer(), raw.contextOffset()) >= 0;
+    }
+
+    static void write(JsonOutput out, RawEvent raw) {
+        Image.writeValue(out, ScalarType.JSON, raw.buffer(), raw.contextOffset());
     }
 
     static @Nullable String json(RawEvent raw) {
-        int cell = cell(raw);
-        return cell == NONE
-                ? null
-                : JsonOutput.toText(false, out -> Image.writeValue(out, ScalarType.JSON, raw.buffer(), cell));
+        return isSet(raw) ? JsonOutput.toText(false, out -> write(out, raw)) : null;
     }
 
     static @Nullable String traceparent(RawEvent raw) {

@@ -82,7 +82,8 @@ final class EventReader {
         // COPY is planned each time, and short names and plain values make that quicker.
         PendingTable event = PENDING.as("e");
         Condition fits = event.SIZE.le(val("event bytes").coerce(INTEGER));
-        Condition convertible = utf8 ? noCondition() : condition(Sql.call("_is_portable", BOOLEAN, event.WAS));
+        Condition convertible =
+                utf8 ? noCondition() : condition(Sql.call("_is_portable", BOOLEAN, event.WAS, event.CONTEXT));
         UnaryOperator<Field<?>> asUtf8 = image -> utf8 ? image : Sql.call("_send_utf8", BLOB, image);
         return select(
                         event.ID,
@@ -99,7 +100,10 @@ final class EventReader {
                         utf8 ? event.LAST_ERROR : function("convert_to", BLOB, event.LAST_ERROR, inline("UTF8")),
                         when(fits, asUtf8.apply(event.KEY)),
                         when(fits.and(convertible), asUtf8.apply(event.IMAGE)),
-                        when(fits, asUtf8.apply(event.WAS)))
+                        when(fits, asUtf8.apply(event.WAS)),
+                        utf8
+                                ? event.CONTEXT
+                                : when(convertible, function("convert_to", BLOB, event.CONTEXT, inline("UTF8"))))
                 .from(table("{0} e", Sql.segment(segment)))
                 .where(Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array()))))
                 .forUpdate()

@@ -44,7 +44,9 @@ final class EventRows {
         int key = skip(row);
         int image = skip(row);
         int was = skip(row);
-        RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was, replayed);
+        int context = row.position();
+        skip(row);
+        RawEvent raw = image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was, context, replayed);
         return new ClaimedEvent(id, hash, lane, segment, ctid, size, captureId, attempts, lastError, raw);
     }
 

@@ -143,7 +143,19 @@ public final class TestEvents {
         if (was != null) {
             buffer.writeBytes(image(was));
         }
-        return new RawEvent(seq, op, TX_ID, CAPTURED_AT_MICROS, buffer.toByteArray(), 0, imageOffset, wasOffset, false);
+        int contextOffset = buffer.size();
+        buffer.writeBytes(new byte[] {-1, -1, -1, -1});
+        return new RawEvent(
+                seq,
+                op,
+                TX_ID,
+                CAPTURED_AT_MICROS,
+                buffer.toByteArray(),
+                0,
+                imageOffset,
+                wasOffset,
+                contextOffset,
+                false);
     }
 
     /** What {@code hstore_send} makes of these pairs. */
