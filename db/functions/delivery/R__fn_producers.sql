@@ -1,4 +1,4 @@
--- A queue's list of the producers that may write to its destination: see dev.rowpost.batch.ProducerRegistry. A claim locks the row
+-- A queue's list of the producers that may write to its destination: see sink/kafka/ProducerRegistry.java. A claim locks the row
 -- of its producer in _active_producer before it sends anything. A producer is retired, for good, once that row:
 --   * is gone, because its worker gave up on it, or because a crash of the server emptied the unlogged table;
 --   * was locked by a claim that ended without a commit;
@@ -22,7 +22,7 @@ BEGIN
     INSERT INTO _producer SELECT producer, id FROM _queue_for(queue, '{worker}');
     INSERT INTO _active_producer (id) VALUES (producer);
     PERFORM FROM _active_producer WHERE id = producer FOR UPDATE;
-    -- Nobody could fence a producer whose row a crash has undone, so this claim's commit waits for the disk.
+    -- Nobody could fence a producer whose row a crash has undone, so this commit waits for the disk.
     SET LOCAL synchronous_commit TO DEFAULT;
     PERFORM set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off';
 END $$;

@@ -26,10 +26,10 @@ class ArchitectureTest {
         "postgres, postgres api",
         "schema, schema postgres api",
         "queue, queue schema postgres event api",
-        "batch, batch api",
         "transform, transform api",
-        "worker, worker transform batch queue postgres event api",
-        "sink, sink transform batch postgres event api"
+        "worker, worker sink.handler transform queue postgres event api",
+        "sink, sink transform postgres event api",
+        "sink.handler, sink.handler api"
     })
     void dependenciesPointOneWay(String name, String allowed) {
         String[] packages = Stream.of(allowed.split(" ", -1))

@@ -2,11 +2,18 @@ package dev.rowpost.api;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Events for one call of {@link Sink#deliver}, and the place for its answers. Any thread may use it during the call. */
 public interface Batch {
     /** At least one event, by rising {@link Event#seq()}. */
     List<Event> events();
+
+    /** Equal for the events of one key. */
+    long keyHash(int index);
 
     /** Answers for the event at this position. One that gets no answer stays pending and spends no attempt. */
     void answer(int index, Outcome outcome);
@@ -17,6 +24,24 @@ public interface Batch {
             answer(i, outcome);
         }
     }
+
+    /** Answers that the event at this position didn't go through, and why. */
+    void fail(int index, Failure failure);
+
+    /** Answers with {@link Failure#of(Throwable)}. The worker logs the stack trace of an unexpected exception. */
+    void fail(int index, Throwable error);
+
+    /**
+     * Starts a request for the event at this position. The worker waits for it after the call returns. If it takes much
+     * longer than others, the claim ends without it, and only this event's key waits.
+     *
+     * @param request is called at once, and must not block. Its result completes within the limit: with an outcome, with
+     *     none to leave the event pending, or with an exception as for {@link #fail(int, Throwable)}
+     */
+    void answerLater(int index, Supplier<CompletableFuture<Optional<Outcome>>> request, Duration limit);
+
+    /** Parks the event at this position for a while, unsent and with no attempt spent, so that other keys can pass it. */
+    void putOff(int index, Duration delay);
 
     /** The time until the deadline, by which the call must have returned. It is at least a millisecond. */
     Duration timeLeft();
@@ -33,4 +58,26 @@ public interface Batch {
      * @throws RuntimeException if it doesn't: undo the writes, and let the exception through
      */
     void confirmClaim();
+
+    /**
+     * Asks the source whether {@code seq} is a later event of the key at this position, and isn't marked yet. A sink
+     * that finds such a version in its destination knows that an attempt before a crash got further than this one.
+     */
+    boolean isFollowedBy(int index, long seq);
+
+    /**
+     * Runs a small query in the claim's transaction, under the worker's planner settings.
+     *
+     * @throws RuntimeException if the query throws an {@code SQLException}, which ends the claim: let it through
+     */
+    <T> T askSource(SourceQuery<T> query);
+
+    /**
+     * As {@link #askSource}, for an application's statements. They get the database's usual settings, and their writes
+     * commit durably with the claim's marks.
+     */
+    <T> T lendSource(SourceQuery<T> work);
+
+    /** Runs the action on the claim's thread, once the claim has ended in any way. It must not throw. */
+    void afterClaim(Consumer<Ending> action);
 }

@@ -3,16 +3,21 @@ package dev.rowpost.api;
 import org.jspecify.annotations.Nullable;
 
 /** The event can never go through as it is. It becomes {@code failed} at once, and stops only its key. */
-public class EventRejectedException extends RuntimeException {
+public class EventRejectedException extends FailureException {
     private static final long serialVersionUID = 1L;
 
     /** Takes the text for {@code last_error}. */
     public EventRejectedException(String message) {
-        super(message);
+        this(message, null);
     }
 
     /** Takes the text for {@code last_error}, and the cause. */
     public EventRejectedException(String message, @Nullable Throwable cause) {
-        super(message, cause);
+        super(Failure.of(Outcome.rejected(message)), cause);
+    }
+
+    /** Takes a failure with a cause and advice of its own. Its kind becomes {@code REJECTED}. */
+    public EventRejectedException(Failure failure) {
+        super(failure.withKind(Failure.Kind.REJECTED));
     }
 }

@@ -2,6 +2,8 @@ package dev.rowpost.api;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
 
 /**
  * A destination. Several threads call one sink at once, never with the same key. Order, retries, holding and the
@@ -16,6 +18,16 @@ public interface Sink extends AutoCloseable {
         STREAM,
         /** Takes every event, and a batch whole or not at all, so a batch may have many events of a key. */
         LOG
+    }
+
+    /** Something that a sink holds for one of the worker's threads, which also closes it. */
+    @FunctionalInterface
+    interface Reservation extends AutoCloseable {
+        /** Holds nothing. */
+        Reservation NONE = () -> {};
+
+        @Override
+        void close();
     }
 
     /** The kind, which never changes. */
@@ -42,6 +54,76 @@ public interface Sink extends AutoCloseable {
     /** The time that the user has allowed for one request, which the claim must outlast, or zero. */
     default Duration timeout() {
         return Duration.ZERO;
+    }
+
+    /** The most events in one claim, whatever {@code batch_size} says. */
+    default int maxBatchSize() {
+        return Integer.MAX_VALUE;
+    }
+
+    /** Whether the destination's name has <code>{route}</code>. The queue must then have a route, and otherwise must not. */
+    default boolean isRouted() {
+        return false;
+    }
+
+    /**
+     * Where a stream sink would send the event, such as a URL or a topic, for {@code rowpost preview}. It has no secret.
+     *
+     * @throws EventRejectedException if this sink can't send the event
+     */
+    default Optional<String> destination(Event event) {
+        return Optional.empty();
+    }
+
+    /**
+     * Tells {@code doctor} which of the destination's settings could lose an event. It is called after {@link #check}
+     * has passed, and changes nothing.
+     *
+     * @throws SinkUnavailableException if the destination can't be asked
+     */
+    default List<Advice> advise(List<Table> tables) {
+        return List.of();
+    }
+
+    /** How a copy sink takes a backfill's rows in bulk. With none, they come as events. */
+    default Optional<Chunk.Loader> chunkLoader() {
+        return Optional.empty();
+    }
+
+    /**
+     * Opens the copy of one table for {@code rowpost verify}, changing nothing. {@link #check} is not called first, so
+     * that a broken copy can be read. A destination that the sink would create by itself reads as empty until then.
+     *
+     * @param all every table of the queue, as {@code check} would get them
+     * @return empty if this sink can't read its destination
+     * @throws SinkUnavailableException here or from the reader, if the destination can't be read now
+     * @throws ConfigurationException if the sink's options can't work for these tables
+     */
+    default Optional<CopyReader> readCopy(Table table, List<Table> all) {
+        return Optional.empty();
+    }
+
+    /**
+     * Lets the sinks of one server share their connections. It is called before {@link #check}, for each sink in turn.
+     *
+     * @param sinks all of the worker's sinks, in the order of these calls
+     * @param limit {@code target_connections}, if it is set
+     */
+    default void shareConnections(List<Sink> sinks, OptionalInt limit) {}
+
+    /** Waits until this thread is sure to get a connection, so that no claim or chunk spends its time on that wait. */
+    default Reservation reserveConnection() {
+        return Reservation.NONE;
+    }
+
+    /**
+     * Prepares for a claim, on the thread that will make it, before anything is locked. It is for what must be committed
+     * in the source before the first send. The worker closes the result once the claim has ended.
+     *
+     * @throws SinkUnavailableException if the destination can't take anything now
+     */
+    default Reservation beforeClaim(SourceDatabase source) {
+        return Reservation.NONE;
     }
 
     @Override

@@ -7,10 +7,8 @@ import org.jspecify.annotations.Nullable;
  * The destination can't take anything now. Events wait and spend no attempts. The message is shown in
  * {@code rowpost.problems}, so it must hold no row data and no secret.
  */
-public class SinkUnavailableException extends RuntimeException {
+public class SinkUnavailableException extends FailureException {
     private static final long serialVersionUID = 1L;
-
-    private final Duration retryAfter;
 
     /** Takes the cause in words. */
     public SinkUnavailableException(String message) {
@@ -24,12 +22,16 @@ public class SinkUnavailableException extends RuntimeException {
 
     /** Also takes how long the destination asked to be left alone. */
     public SinkUnavailableException(String message, @Nullable Throwable cause, Duration retryAfter) {
-        super(message, cause);
-        this.retryAfter = retryAfter;
+        super(Failure.of(Failure.Kind.OUTAGE, String.valueOf(message)).withRetryAfter(retryAfter), cause);
+    }
+
+    /** Takes a failure with advice or a fix. Its kind becomes {@code OUTAGE}. */
+    public SinkUnavailableException(Failure failure) {
+        super(failure.withKind(Failure.Kind.OUTAGE));
     }
 
     /** The least time until the next try, or zero. */
     public Duration retryAfter() {
-        return retryAfter;
+        return failure().retryAfter();
     }
 }

@@ -5,9 +5,9 @@ import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
-import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.ConnectionLimit;
+import dev.rowpost.worker.Sinks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -66,7 +66,7 @@ final class DoctorCommand extends Subcommand {
         configuration.maxConnections(ConnectionLimit.MAX);
         OptionalInt perTarget = configuration.targetConnections(ConnectionLimit.MAX);
         List<Assignment> assignments = Assignments.read(configuration, configuration.queueNames());
-        TargetServer.share(assignments.stream().map(Assignment::sink).toList(), perTarget);
+        Sinks.shareConnections(assignments, perTarget);
         return assignments;
     }
 

@@ -3,7 +3,6 @@ package dev.rowpost.cli;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
-import dev.rowpost.batch.MessageSink;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.queue.NewestEvent;
 import dev.rowpost.queue.QueueStore;
@@ -12,6 +11,7 @@ import dev.rowpost.worker.Assignment;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -114,10 +114,11 @@ final class PreviewCommand extends Subcommand {
             if (sent == null) {
                 return new Preview(newest.seq(), "skipped", details, Map.of(), null);
             }
-            if (!(assignment.sink() instanceof MessageSink sink)) {
+            Optional<String> destination = assignment.sink().destination(sent);
+            if (destination.isEmpty()) {
                 return new Preview(newest.seq(), "sent", details, Map.of(), sent.json());
             }
-            details.put("to", sink.destination(sent));
+            details.put("to", destination.get());
             details.put("key", Message.key(sent));
             return new Preview(newest.seq(), "sent", details, Message.headers(sent), sent.json());
         } catch (EventRejectedException e) {

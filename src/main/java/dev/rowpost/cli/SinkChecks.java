@@ -1,8 +1,8 @@
 package dev.rowpost.cli;
 
+import dev.rowpost.api.Advice;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.AdvisingSink;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
@@ -105,8 +105,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         }
         try {
             assignment.sink().check(tables);
-            List<AdvisingSink.Advice> advice =
-                    assignment.sink() instanceof AdvisingSink sink ? sink.advise(tables) : List.of();
+            List<Advice> advice = assignment.sink().advise(tables);
             return new Result(
                     true,
                     Stream.concat(

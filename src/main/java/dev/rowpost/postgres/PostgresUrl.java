@@ -129,7 +129,7 @@ public final class PostgresUrl {
     }
 
     /** The same for all URLs that name the same hosts and ports. */
-    Set<Host> server() {
+    public Set<Host> server() {
         return hosts.stream()
                 .map(host -> new Host(host.name().toLowerCase(Locale.ROOT), host.address(), host.port()))
                 .collect(Collectors.toSet());

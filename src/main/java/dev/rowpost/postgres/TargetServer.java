@@ -1,14 +1,11 @@
 package dev.rowpost.postgres;
 
+import dev.rowpost.api.Sink.Reservation;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -22,13 +19,6 @@ import org.jspecify.annotations.Nullable;
  * <p>A worker's thread reserves before it takes anything else that is shared, so waits can't form a cycle.
  */
 public final class TargetServer {
-    /** A thread's right to one connection. */
-    @FunctionalInterface
-    public interface Reservation extends AutoCloseable {
-        @Override
-        void close();
-    }
-
     /** Work with a borrowed connection, which it leaves closed or with no open transaction. */
     @FunctionalInterface
     public interface Work {
@@ -57,20 +47,10 @@ public final class TargetServer {
         reservations = new Semaphore(limit.orElse(1), true);
     }
 
-    /** Has those sinks that are {@link TargetClient}s of one server share its connections. */
-    public static void share(Collection<?> sinks, OptionalInt limit) {
-        Map<Set<PostgresUrl.Host>, TargetServer> servers = new HashMap<>();
-        for (Object sink : sinks) {
-            if (sink instanceof TargetClient client) {
-                client.connectThrough(servers.computeIfAbsent(client.url().server(), hosts -> new TargetServer(limit)));
-            }
-        }
-    }
-
     /** Waits for as long as it takes. A thread that has a reservation goes on with that one. */
     public Reservation reserve() {
         if (askedAt.get() != null) {
-            return () -> {};
+            return Reservation.NONE;
         }
         long now = System.nanoTime();
         reservations.acquireUninterruptibly();

@@ -12,20 +12,17 @@ import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.INTEGER;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
+import dev.rowpost.api.Ending;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -43,7 +40,6 @@ public final class Claim implements AutoCloseable {
     private List<Lane> lanes = List.of();
     private long transactionId;
     private volatile boolean lost;
-    private volatile boolean anotherRequested;
 
     Claim(Transaction transaction, OpenSegments segments) {
         this.transaction = transaction;
@@ -184,17 +180,6 @@ public final class Claim implements AutoCloseable {
         orLost(() -> transaction.prepared().fetch(RenderedQuery.plain("SELECT"), Map.of(), row -> true));
     }
 
-    /** A clone has the same names and ids, but its server started at another microsecond. */
-    public boolean isSameDatabase(Connection other) throws SQLException {
-        String identity = "SELECT pg_catalog.concat(extract(epoch FROM pg_catalog.pg_postmaster_start_time()), ' ',"
-                + " pg_catalog.current_database())";
-        try (Statement statement = other.createStatement();
-                ResultSet theirs = statement.executeQuery(identity)) {
-            return theirs.next()
-                    && theirs.getString(1).equals(orLost(() -> transaction.sql().fetchValue(identity)));
-        }
-    }
-
     /** Whether an event with this id follows the given one in its key, and is not marked yet. */
     public boolean isFollowedBy(ClaimedEvent event, long id) {
         PendingTable pending = queue.pending();
@@ -207,22 +192,6 @@ public final class Claim implements AutoCloseable {
                                 pending.ID.eq(id),
                                 pending.KEY_HASH.eq(event.keyHash()))
                         || sql.fetchExists(parked, parked.ID.eq(id), parked.KEY_HASH.eq(event.keyHash())));
-    }
-
-    /** Runs a query whose first parameter is the queue's name, and returns its first column. */
-    public <T> List<T> call(Class<T> type, String query, Object... further) {
-        Object[] arguments =
-                Stream.concat(Stream.of(queue.name()), Stream.of(further)).toArray();
-        return orLost(() -> transaction.sql().fetch(query, arguments).getValues(0, type));
-    }
-
-    /** Says that the next claim will get further, so that it starts with no pause even if this one marks nothing. */
-    public void requestAnother() {
-        anotherRequested = true;
-    }
-
-    public boolean isAnotherRequested() {
-        return anotherRequested;
     }
 
     public <T> T withConnection(Function<Connection, T> work) {

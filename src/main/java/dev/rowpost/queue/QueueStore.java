@@ -5,6 +5,8 @@ import static org.jooq.impl.DSL.select;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.SourceDatabase;
+import dev.rowpost.api.SourceQuery;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
@@ -28,7 +30,7 @@ import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 
 /** One queue in the source database. It is thread-safe, and each call is a short transaction of its own. */
-public final class QueueStore {
+public final class QueueStore implements SourceDatabase {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
@@ -102,6 +104,22 @@ public final class QueueStore {
         } catch (SQLException e) {
             throw Transaction.failure(e);
         }
+    }
+
+    @Override
+    public String queue() {
+        return queue.name();
+    }
+
+    @Override
+    public <T> T transact(SourceQuery<T> query) {
+        return Transaction.run(source, limit, stepSettings, transaction -> {
+            try {
+                return query.ask(transaction.connection());
+            } catch (SQLException e) {
+                throw Transaction.failure(e);
+            }
+        });
     }
 
     /** The source database's name. */

@@ -1,5 +1,6 @@
 package dev.rowpost.queue;
 
+import dev.rowpost.api.Ending;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,5 +1,6 @@
 package dev.rowpost.sink;
 
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import java.util.List;

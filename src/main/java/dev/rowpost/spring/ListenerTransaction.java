@@ -1,9 +1,9 @@
 package dev.rowpost.spring;
 
+import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Handler;
-import dev.rowpost.queue.Ending;
-import dev.rowpost.worker.handler.EndingHandler;
+import dev.rowpost.sink.handler.EndingHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;

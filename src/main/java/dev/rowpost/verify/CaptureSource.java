@@ -24,7 +24,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /**
  * A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. Or a view, which is read with the caller's own rights. See
- * {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}.
+ * {@link dev.rowpost.api.CopyReader#matchesKeysByText} for {@code byText}.
  */
 record CaptureSource(
         DataSource database,

@@ -1,11 +1,11 @@
 package dev.rowpost.verify;
 
 import dev.rowpost.api.Column;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.postgres.BadValues;
 import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.SqlSession;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package dev.rowpost.verify;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
@@ -8,9 +9,7 @@ import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.DatabaseCopy;
-import dev.rowpost.sink.Verifiable;
 import dev.rowpost.verify.CaptureSource.Capture;
 import dev.rowpost.verify.Difference.Kind;
 import java.sql.SQLException;
@@ -46,19 +45,17 @@ public final class QueueCopy {
 
     private final DataSource database;
     private final String queue;
-    private final Verifiable sink;
+    private final Sink sink;
     private final EventDecoder decoder;
 
     /** {@code quoteBigNumbers} is the queue's setting, which changes how documents are written. */
     public QueueCopy(DataSource database, String queue, Sink sink, boolean quoteBigNumbers) {
-        if (!(sink instanceof Verifiable verifiable)) {
-            throw new ConfigurationException(
-                    "the sink of queue " + queue + " keeps no copy to compare; verify takes"
-                            + " a postgres or an opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
+        if (sink.kind() != Sink.Kind.COPY) {
+            throw noCopy(queue);
         }
         this.database = database;
         this.queue = queue;
-        this.sink = verifiable;
+        this.sink = sink;
         decoder = new EventDecoder(queue, "", quoteBigNumbers, true);
     }
 
@@ -116,6 +113,12 @@ public final class QueueCopy {
         }
     }
 
+    private static ConfigurationException noCopy(String queue) {
+        return new ConfigurationException(
+                "the sink of queue " + queue + " keeps no copy to compare; verify takes"
+                        + " a postgres or an opensearch sink or a redis cache, and `rowpost backfill` sends every row again to any");
+    }
+
     private List<Capture> start(SqlSession session, @Nullable String table) throws SQLException {
         // The name is read under the role's own search path.
         String oid = session.queryAndCommit(
@@ -136,7 +139,7 @@ public final class QueueCopy {
         Map<Integer, TableHistory> histories = store.histories();
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
         List<Table> all = store.tables();
-        try (CopyReader copy = sink.read(history.current(), all)) {
+        try (CopyReader copy = sink.readCopy(history.current(), all).orElseThrow(() -> noCopy(queue))) {
             CaptureSource source =
                     new CaptureSource(database, session, capture, history, decoder, copy.matchesKeysByText());
             Repair repair = new Repair(source, mode == Mode.REPAIR_KEEPING_EXTRA);

@@ -1,7 +1,7 @@
 package dev.rowpost.verify;
 
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Row;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.verify.Difference.Kind;
 import java.nio.ByteBuffer;
 import java.sql.SQLException;

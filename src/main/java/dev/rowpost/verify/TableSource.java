@@ -34,7 +34,7 @@ final class TableSource implements Source {
     private final String values;
     private final String isTheKey;
 
-    /** See {@link dev.rowpost.sink.CopyReader#matchesKeysByText} for {@code byText}. */
+    /** See {@link dev.rowpost.api.CopyReader#matchesKeysByText} for {@code byText}. */
     TableSource(SqlSession session, CatalogTable catalog, Table table, Duration lag, boolean byText)
             throws SQLException {
         this.table = table;

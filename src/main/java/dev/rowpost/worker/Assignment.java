@@ -2,13 +2,9 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.MessageSink;
-import dev.rowpost.postgres.TargetClient;
-import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
-import dev.rowpost.worker.handler.TransactionalSink;
 import java.time.Duration;
 
 /** A queue, with how and where a worker delivers it. */
@@ -23,7 +19,7 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
                     place + " is for stream sinks, and this sink keeps a copy that must equal its source;"
                             + " to change what a copy has, define a view and call rowpost.capture_view");
         }
-        boolean routed = sink instanceof MessageSink messages && messages.isRouted();
+        boolean routed = sink.isRouted();
         if (routed != settings.transform().filter(Transform::hasRoute).isPresent()) {
             throw new ConfigurationException(
                     place
@@ -44,14 +40,9 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
 
     /** Under a rate limit a claim has at most a tenth of a second's events, so that they arrive evenly. */
     int maxEventsPerClaim() {
-        int limit = sink instanceof TransactionalSink ? TransactionalSink.MAX_BATCH : Integer.MAX_VALUE;
-        long byRate = settings.rateLimit().map(rate -> Math.max(1, rate / 10)).orElse(Long.MAX_VALUE);
-        return (int) Math.min(Math.min(settings.batchSize(), limit), byRate);
-    }
 
-    /** Waits until the sink is sure to get a connection, so that no claim spends its time on that wait. */
-    TargetServer.Reservation reserveConnection() {
-        return sink instanceof TargetClient client ? client.server().reserve() : () -> {};
+        long byRate = settings.rateLimit().map(rate -> Math.max(1, rate / 10)).orElse(Long.MAX_VALUE);
+        return (int) Math.min(Math.min(settings.batchSize(), sink.maxBatchSize()), byRate);
     }
 
     public boolean isCopy() {

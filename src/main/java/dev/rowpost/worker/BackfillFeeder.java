@@ -1,6 +1,5 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.batch.ChunkSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.QueueStore;
@@ -30,10 +29,12 @@ final class BackfillFeeder {
         clock = shared.clock();
         forCopy = assignment.isCopy();
         // A rate limit counts events.
-        loader = assignment.sink() instanceof ChunkSink sink
-                        && assignment.settings().rateLimit().isEmpty()
-                ? new ChunkLoader(assignment, sink, shared)
-                : null;
+        loader = assignment
+                .sink()
+                .chunkLoader()
+                .filter(sink -> assignment.settings().rateLimit().isEmpty())
+                .map(sink -> new ChunkLoader(assignment, sink, shared))
+                .orElse(null);
     }
 
     /** Returns whether the backfill advanced. */

@@ -1,7 +1,6 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.batch.Chunk;
-import dev.rowpost.batch.ChunkSink;
+import dev.rowpost.api.Chunk;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
@@ -38,7 +37,7 @@ final class ChunkLoader {
     }
 
     private final Assignment assignment;
-    private final ChunkSink sink;
+    private final Chunk.Loader sink;
     private final EventDecoder decoder;
     private final WorkerResources shared;
     private final ReentrantLock loading = new ReentrantLock();
@@ -47,7 +46,7 @@ final class ChunkLoader {
     private int queuedChunks;
     private int chunksToQueue;
 
-    ChunkLoader(Assignment assignment, ChunkSink sink, WorkerResources shared) {
+    ChunkLoader(Assignment assignment, Chunk.Loader sink, WorkerResources shared) {
         decoder = new EventDecoder(assignment.queue(), "", assignment.settings().quoteBigNumbers(), true);
         this.assignment = assignment;
         this.sink = sink;

@@ -1,5 +1,7 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Claim;
@@ -73,13 +75,18 @@ final class ClaimProcessor {
     }
 
     Result run(Purpose purpose) {
-        try (MemoryBudget.Reservation memory = shared.memory().newReservation()) {
+        try (Sink.Reservation unused = assignment.sink().beforeClaim(store);
+                MemoryBudget.Reservation memory = shared.memory().newReservation()) {
             Result result = run(purpose, memory);
             while (result == Result.NEEDS_MEMORY && !shared.stop().isSet()) {
                 memory.await();
                 result = run(purpose, memory);
             }
             return result;
+        } catch (SinkUnavailableException e) {
+            flow.breaker().record(new SinkHealth(e, false));
+            flow.breaker().cause().ifPresent(store::noteOutage);
+            return Result.NOTHING;
         }
     }
 
@@ -180,9 +187,6 @@ final class ClaimProcessor {
         // Mark and commit
         claim.mark(marks, context);
         claim.commit();
-        if (claim.isAnotherRequested() && marks.size() == 0) {
-            return Result.TRY_AGAIN;
-        }
 
         recordJoint(joint, parts, marks.processed());
         if (health.outage() == null && !joint) {

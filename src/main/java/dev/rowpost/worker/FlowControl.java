@@ -1,6 +1,5 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.delivery.LateAnswers;
 import dev.rowpost.worker.flow.Breaker;
@@ -42,7 +41,7 @@ record FlowControl(
                 new Breaker(assignment.queue(), clock),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
-                new RowWaits(clock, assignment.sink() instanceof DatabaseSink),
+                new RowWaits(clock, assignment.sink().chunkLoader().isPresent()),
                 new JointClaims(clock, memory),
                 new Evidence(clock),
                 new RouteHealths(clock),

@@ -1,9 +1,9 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.Chunk;
 import dev.rowpost.event.CopyLines;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;

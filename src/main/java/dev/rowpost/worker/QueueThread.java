@@ -1,8 +1,8 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
 import dev.rowpost.postgres.PostgresErrors;
-import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
@@ -92,7 +92,7 @@ final class QueueThread implements Runnable {
     }
 
     private boolean step() {
-        try (TargetServer.Reservation unused = queue.assignment().reserveConnection()) {
+        try (Sink.Reservation unused = queue.assignment().sink().reserveConnection()) {
             stepBegan = flow.clock().instant();
             return !stop.isSet() && queue.step();
         } finally {

@@ -2,7 +2,6 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueState;
@@ -202,7 +201,7 @@ final class QueueWorker {
     }
 
     private int promoteRetries(QueueStore store, QueueState state, boolean probe) {
-        if (assignment.sink() instanceof DatabaseSink && flow.rowWaits().takeEarlyRetry()) {
+        if (assignment.sink().chunkLoader().isPresent() && flow.rowWaits().takeEarlyRetry()) {
             flow.jointClaims().request();
         }
         boolean awaitingRows = !state.pending() && flow.rowWaits().takeEarlyRetry();

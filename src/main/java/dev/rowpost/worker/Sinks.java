@@ -5,9 +5,11 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkProvider;
 import dev.rowpost.api.TransactionalHandler;
-import dev.rowpost.worker.handler.HandlerSink;
-import dev.rowpost.worker.handler.TransactionalSink;
+import dev.rowpost.sink.handler.HandlerSink;
+import dev.rowpost.sink.handler.TransactionalSink;
+import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 
@@ -43,6 +45,12 @@ public final class Sinks {
             throw e;
         }
         return sink;
+    }
+
+    /** Has the sinks of one server share its connections, of which they open at most {@code limit}. */
+    public static void shareConnections(List<Assignment> assignments, OptionalInt limit) {
+        List<Sink> sinks = assignments.stream().map(Assignment::sink).toList();
+        sinks.forEach(sink -> sink.shareConnections(sinks, limit));
     }
 
     public static Sink of(Handler handler) {

@@ -2,7 +2,6 @@ package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.queue.SourceConnections;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.MemoryBudget;
@@ -52,7 +51,7 @@ public final class Worker implements AutoCloseable {
                         "queue " + assignment.queue() + " is given twice; a queue has one sink");
             }
         }
-        TargetServer.share(assignments.stream().map(Assignment::sink).toList(), limit.perTarget());
+        Sinks.shareConnections(assignments, limit.perTarget());
     }
 
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */

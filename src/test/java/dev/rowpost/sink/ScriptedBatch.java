@@ -2,14 +2,16 @@ package dev.rowpost.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.ProducerRegistry;
-import dev.rowpost.batch.SourceBatch;
-import java.sql.Connection;
+import dev.rowpost.api.SourceQuery;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,24 +23,26 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Hands events to a sink without a worker, and keeps its answers. With no evidence at hand, a failure's guess decides. */
-public final class ScriptedBatch implements SourceBatch {
+public final class ScriptedBatch implements Batch {
     /** In {@link #kinds()}, for an event that stays pending. */
     public static final String UNANSWERED = "UNANSWERED";
 
     private final List<Event> events;
     private final Map<Integer, Outcome> answers = new ConcurrentHashMap<>();
+    private final Map<Integer, Failure> failures = new ConcurrentHashMap<>();
     private long deadline = System.nanoTime() + Duration.ofMinutes(1).toNanos();
     private @Nullable Duration fixedTimeLeft;
     private final List<CompletableFuture<?>> requests = new ArrayList<>();
     private final List<SinkUnavailableException> outages = new CopyOnWriteArrayList<>();
     private Set<Long> laterEvents = Set.of();
     private volatile boolean wrapUp;
-    private ScriptedProducers producers = new ScriptedProducers();
+
     private Runnable confirmation = () -> {};
 
     public ScriptedBatch(List<Event> events) {
@@ -77,17 +81,12 @@ public final class ScriptedBatch implements SourceBatch {
     }
 
     public ScriptedBatch sendTo(Sink sink) throws Exception {
-        try {
-            do {
-                producers = new ScriptedProducers();
-                try {
-                    sink.deliver(this);
-                } finally {
-                    producers.endClaim();
-                }
-            } while (producers.anyRegistered());
-        } catch (Failure failure) {
-            IntStream.range(0, events.size()).forEach(index -> fail(index, failure));
+        try (Sink.Reservation unused = sink.beforeClaim(new EmptySource())) {
+            sink.deliver(this);
+        } catch (EventRejectedException | SinkUnavailableException e) {
+            throw e;
+        } catch (FailureException e) {
+            IntStream.range(0, events.size()).forEach(index -> fail(index, e));
         }
         requests.forEach(CompletableFuture::join);
         Optional<SinkUnavailableException> outage =
@@ -109,6 +108,10 @@ public final class ScriptedBatch implements SourceBatch {
                 .toList();
     }
 
+    public Failure failure(int index) {
+        return failures.get(index);
+    }
+
     public String message(int index) {
         return answers.get(index).message();
     }
@@ -124,11 +127,6 @@ public final class ScriptedBatch implements SourceBatch {
     }
 
     @Override
-    public ProducerRegistry producers() {
-        return producers;
-    }
-
-    @Override
     public void answer(int index, Outcome outcome) {
         answers.put(index, outcome);
     }
@@ -137,12 +135,21 @@ public final class ScriptedBatch implements SourceBatch {
     public void fail(int index, Throwable error) {
         if (error instanceof SinkUnavailableException outage) {
             outages.add(outage);
-        } else if (error instanceof Failure failure && failure.guess() == Failure.Guess.OUTAGE) {
-            outages.add(new SinkUnavailableException(failure.summary(), null, failure.retryAfter()));
-        } else if (error instanceof Failure failure && failure.guess() == Failure.Guess.RETRY) {
-            answer(index, Outcome.retry(failure.message()));
+        } else if (error instanceof FailureException known) {
+            fail(index, known.failure());
         } else {
             answer(index, Outcome.rejected(error.getMessage()));
+        }
+    }
+
+    @Override
+    public void fail(int index, Failure failure) {
+        failures.put(index, failure);
+        switch (failure.kind()) {
+            case OUTAGE, PROBABLY_OUTAGE -> outages.add(new SinkUnavailableException(failure));
+            case RETRY -> answer(index, Outcome.retry(failure.message()));
+            case AWAITS_ROW -> answer(index, Outcome.awaitsRow(failure.message()));
+            case REJECTED, PROBABLY_REJECTED -> answer(index, Outcome.rejected(failure.message()));
         }
     }
 
@@ -185,12 +192,17 @@ public final class ScriptedBatch implements SourceBatch {
 
     @Override
     public <T> T askSource(SourceQuery<T> query) {
+        return new EmptySource().transact(query);
+    }
+
+    @Override
+    public <T> T lendSource(SourceQuery<T> work) {
         throw new UnsupportedOperationException("a scripted batch has no source");
     }
 
     @Override
-    public boolean isSource(Connection connection) {
-        return false;
+    public void afterClaim(Consumer<Ending> action) {
+        throw new UnsupportedOperationException("a scripted batch has no claim");
     }
 
     @Override

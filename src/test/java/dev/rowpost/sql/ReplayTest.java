@@ -8,7 +8,6 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.testing.EventSchema;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
@@ -73,7 +72,7 @@ class ReplayTest {
                 String value = batch.events().get(0).after().get("v");
                 received.add(value);
                 if (value.equals("new")) {
-                    ((SourceBatch) batch).answerLater(0, () -> slow, Duration.ofHours(1));
+                    (batch).answerLater(0, () -> slow, Duration.ofHours(1));
                 } else {
                     batch.answer(0, Outcome.DELIVERED);
                 }

@@ -8,7 +8,6 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.MessageSink;
 import dev.rowpost.sink.NameTemplate;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.sink.Receiver.Reply;
@@ -123,12 +122,11 @@ class TransformTest {
 
     @Test
     void aRouteInAHostIsOneLabelBeforeAFixedDomain() {
-        MessageSink sink =
-                (MessageSink) Workers.sink(Map.of("type", "webhook", "url", "https://s-{route}.example.com/secret"));
+        Sink sink = Workers.sink(Map.of("type", "webhook", "url", "https://s-{route}.example.com/secret"));
         Function<String, Event> routed = route -> new TransformedEvent(
                 TestEvents.table("public", "t", "id bigint").insert(1), null, route, null, Map.of());
 
-        assertThat(sink.destination(routed.apply("north-1"))).isEqualTo("https://s-north-1.example.com/…");
+        assertThat(sink.destination(routed.apply("north-1"))).hasValue("https://s-north-1.example.com/…");
         for (String route : List.of("a.b", "a/", "a@b", "a:1", "a#", "a\n", "é", "a-", "a".repeat(62))) {
             assertThatThrownBy(() -> sink.destination(routed.apply(route)))
                     .hasMessageContaining("isn't a host's label");

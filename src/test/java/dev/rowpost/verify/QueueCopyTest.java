@@ -6,12 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.schema.Migrator;
-import dev.rowpost.sink.CopyReader;
-import dev.rowpost.sink.Verifiable;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.testing.Workers;
@@ -23,6 +22,7 @@ import dev.rowpost.worker.SteppedWorker;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -135,7 +135,7 @@ class QueueCopyTest {
         copied(ITEMS);
         copy.run("INSERT INTO t VALUES (0)");
         AtomicInteger checks = new AtomicInteger();
-        class Racing implements Sink, Verifiable {
+        class Racing implements Sink {
             @Override
             public Sink.Kind kind() {
                 return Sink.Kind.COPY;
@@ -147,9 +147,9 @@ class QueueCopyTest {
             }
 
             @Override
-            public CopyReader read(Table table, List<Table> all) {
-                CopyReader reader = ((Verifiable) sink).read(table, all);
-                return overriding(CopyReader.class, reader, Map.of("contains", arguments -> {
+            public Optional<CopyReader> readCopy(Table table, List<Table> all) {
+                CopyReader reader = sink.readCopy(table, all).orElseThrow();
+                return Optional.of(overriding(CopyReader.class, reader, Map.of("contains", arguments -> {
                     checks.incrementAndGet();
                     source.run("INSERT INTO t VALUES (0)");
                     drainUnlessLanesAreLocked();
@@ -158,7 +158,7 @@ class QueueCopyTest {
                     source.run("DELETE FROM t WHERE id = 0");
                     drainUnlessLanesAreLocked();
                     return found;
-                }));
+                })));
             }
         }
 

@@ -5,10 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
@@ -250,11 +249,11 @@ class BlameTest {
 
             @Override
             public void deliver(Batch batch) {
-                SourceBatch source = (SourceBatch) batch;
+                Batch source = batch;
                 source.answerLater(
                         0,
                         () -> {
-                            source.fail(1, new Failure(Failure.Guess.OUTAGE, "HTTP 503"));
+                            source.fail(1, Failure.of(Failure.Kind.PROBABLY_OUTAGE, "HTTP 503"));
                             return CompletableFuture.completedFuture(Optional.of(Outcome.DELIVERED));
                         },
                         Duration.ofMinutes(1));

@@ -5,8 +5,7 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.batch.AdvisingSink;
-import dev.rowpost.batch.SourceBatch;
+import dev.rowpost.api.Sink;
 import dev.rowpost.sink.EventBuffer;
 import java.io.IOException;
 import java.time.Duration;
@@ -15,7 +14,7 @@ import java.util.List;
 import java.util.concurrent.TimeoutException;
 
 /** Sends a batch to a broker, a window at a time. A subclass names each message and speaks the broker's protocol. */
-public abstract class BrokerSink<C extends BrokerConnection> implements AdvisingSink {
+public abstract class BrokerSink<C extends BrokerConnection> implements Sink {
     private static final int WINDOW_MESSAGES = 2000;
     private static final int WINDOW_BYTES = 4 << 20;
 
@@ -42,7 +41,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
      *
      * @throws EventRejectedException if the event can't become a message
      */
-    public abstract String destination(Event event);
+    public abstract String nameOf(Event event);
 
     /** Whether a destination's name comes from the row, and so must stay out of the log. */
     protected abstract boolean namesAreRowData();
@@ -72,7 +71,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
         for (int i = 0; i < events.size(); i++) {
             Outgoing message;
             try {
-                message = new Outgoing(i, events.get(i), destination(events.get(i)), body(events.get(i), buffer));
+                message = new Outgoing(i, events.get(i), nameOf(events.get(i)), body(events.get(i), buffer));
             } catch (EventRejectedException e) {
                 batch.answer(i, Outcome.rejected(String.valueOf(e.getMessage())));
                 continue;
@@ -82,7 +81,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
                             || bytes >= WINDOW_BYTES
                             || isLarge(message)
                             || isLarge(waiting.get(0)))) {
-                if (!sendAll(waiting, (SourceBatch) batch) || batch.shouldWrapUp()) {
+                if (!sendAll(waiting, batch) || batch.shouldWrapUp()) {
                     return;
                 }
                 waiting = new ArrayList<>();
@@ -91,11 +90,11 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
             waiting.add(message);
             bytes += message.body().length;
         }
-        sendAll(waiting, (SourceBatch) batch);
+        sendAll(waiting, batch);
     }
 
     /** Returns whether there is time for more. */
-    private boolean sendAll(List<Outgoing> messages, SourceBatch batch) throws InterruptedException {
+    private boolean sendAll(List<Outgoing> messages, Batch batch) throws InterruptedException {
         List<Outgoing> left = messages;
         while (!left.isEmpty()) {
             Window window = new Window(left, batch, broker.toString(), namesAreRowData());
@@ -113,7 +112,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Advising
         return true;
     }
 
-    private boolean sendApart(List<List<Outgoing>> groups, SourceBatch batch) throws InterruptedException {
+    private boolean sendApart(List<List<Outgoing>> groups, Batch batch) throws InterruptedException {
         for (List<Outgoing> group : groups) {
             if (!sendAll(group, batch) || batch.shouldWrapUp()) {
                 return false;

@@ -3,13 +3,13 @@ package dev.rowpost.sink.broker;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.MessageSink;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.NameTemplate;
 import java.util.List;
+import java.util.Optional;
 
 /** A broker's stream sink, which sends every event to a place that a template names. */
-public abstract class BrokerStreamSink<C extends BrokerConnection> extends BrokerSink<C> implements MessageSink {
+public abstract class BrokerStreamSink<C extends BrokerConnection> extends BrokerSink<C> {
     private final NameTemplate names;
 
     protected BrokerStreamSink(
@@ -47,7 +47,12 @@ public abstract class BrokerStreamSink<C extends BrokerConnection> extends Broke
     }
 
     @Override
-    public final String destination(Event event) {
+    public final Optional<String> destination(Event event) {
+        return Optional.of(nameOf(event));
+    }
+
+    @Override
+    public final String nameOf(Event event) {
         Message.headers(event).forEach(this::checkHeader);
         return names.of(event);
     }

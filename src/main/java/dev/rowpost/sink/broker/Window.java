@@ -1,10 +1,8 @@
 package dev.rowpost.sink.broker;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.SourceBatch;
-import java.time.Duration;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,7 +15,7 @@ import java.util.stream.Collectors;
 /** The messages that are in flight together on one connection, and the broker's answers. One thread uses it. */
 public final class Window {
     private final List<Outgoing> messages;
-    private final SourceBatch batch;
+    private final Batch batch;
     private final String broker;
     private final boolean namesAreRowData;
     private final BitSet answered = new BitSet();
@@ -25,7 +23,7 @@ public final class Window {
     private final Map<Integer, Failure> refusals = new HashMap<>();
     private List<List<Outgoing>> parts = List.of();
 
-    Window(List<Outgoing> messages, SourceBatch batch, String broker, boolean namesAreRowData) {
+    Window(List<Outgoing> messages, Batch batch, String broker, boolean namesAreRowData) {
         this.messages = messages;
         this.batch = batch;
         this.broker = broker;
@@ -60,11 +58,12 @@ public final class Window {
     /** The broker didn't take the message. That is an outage unless it takes a later one. The reason has no row data. */
     public void refuse(Outgoing message, String reason) {
         answered.set(message.index());
-        String summary = broker + " can't take the message (" + reason + ")";
-        String details = summary + ": " + message.name();
+        String problem = broker + " can't take the message (" + reason + ")";
+        String details = problem + ": " + message.name();
         refusals.put(
                 message.index(),
-                new Failure(Failure.Guess.OUTAGE, details, namesAreRowData ? summary : details, Duration.ZERO));
+                Failure.of(Failure.Kind.PROBABLY_OUTAGE, namesAreRowData ? problem : details)
+                        .withMessage(details));
     }
 
     /** The broker refuses one of the unanswered messages' names. If they have several, each name is sent again alone. */

@@ -2,7 +2,7 @@ package dev.rowpost.sink.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rowpost.batch.Failure;
+import dev.rowpost.api.Failure;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -31,11 +31,11 @@ public final class HttpReply {
     }
 
     /** What a status that is no success usually means. */
-    public static Failure.Guess guess(int status) {
+    public static Failure.Kind kindOf(int status) {
         if (status / 100 == 3 || OUTAGES.contains(status)) {
-            return Failure.Guess.OUTAGE;
+            return Failure.Kind.PROBABLY_OUTAGE;
         }
-        return status / 100 == 4 && status != REQUEST_TIMEOUT ? Failure.Guess.REJECTED : Failure.Guess.RETRY;
+        return status / 100 == 4 && status != REQUEST_TIMEOUT ? Failure.Kind.PROBABLY_REJECTED : Failure.Kind.RETRY;
     }
 
     public int status() {
@@ -57,16 +57,27 @@ public final class HttpReply {
         return "HTTP " + status() + (start.isEmpty() ? "" : ": " + start);
     }
 
-    /** This reply as a failure. Its summary leaves out the body, which may echo a row or a secret. */
+    /** This reply as a failure. Only its message has the body, which may echo a row or a secret. */
     public Failure failure() {
-        String advice = switch (status()) {
-            case 400 -> "; check the sink's url and secret";
-            case 401, 403 -> "; check the sink's credentials and what they permit";
-            case 404, 405, 410, 501 -> "; check the sink's url";
-            default -> status() / 100 == 3 ? "; redirects aren't followed, so give the final url" : "";
+        return Failure.of(kindOf(status()), "HTTP " + status())
+                .withMessage(excerpt())
+                .withAdvice(advice())
+                .withRetryAfter(retryAfter(Instant.now()));
+    }
+
+    private String advice() {
+        if (status() / 100 == 3) {
+            return "Redirects aren't followed, so give the sink the final url";
+        }
+        return switch (status()) {
+            case 400 -> "Read the receiver's answer, and check the sink's url and secret";
+            case 401, 403 -> "Check the sink's credentials and what they permit";
+            case 404, 405, 410, 501 -> "Check the sink's url, and the route if it has one";
+            default ->
+                kindOf(status()) == Failure.Kind.PROBABLY_REJECTED
+                        ? "Read the receiver's answer, and change the receiver or the transform"
+                        : "Look in the receiver's log";
         };
-        return new Failure(
-                guess(status()), excerpt(), peer + " answered HTTP " + status() + advice, retryAfter(Instant.now()));
     }
 
     private Duration retryAfter(Instant now) {

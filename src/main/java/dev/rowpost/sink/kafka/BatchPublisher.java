@@ -2,13 +2,13 @@ package dev.rowpost.sink.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.Message;
 import java.io.IOException;
@@ -43,13 +43,13 @@ final class BatchPublisher {
     private final Topics topics;
     private final boolean withTombstones;
     private final TimeLimit limit;
-    private final SourceBatch batch;
+    private final Batch batch;
     private final EventBuffer buffer;
     private final Set<String> foundTopics = new HashSet<>();
     private final Map<String, Failure> refusedTopics = new HashMap<>();
 
     // What the current transaction has done, by position in the batch.
-    private final Map<Integer, RuntimeException> failures = new LinkedHashMap<>();
+    private final Map<Integer, Failure> failures = new LinkedHashMap<>();
     private final List<Integer> sent = new ArrayList<>();
 
     BatchPublisher(
@@ -58,7 +58,7 @@ final class BatchPublisher {
             Topics topics,
             boolean withTombstones,
             TimeLimit limit,
-            SourceBatch batch) {
+            Batch batch) {
         this.producer = producer;
         this.settings = settings;
         this.topics = topics;
@@ -138,7 +138,7 @@ final class BatchPublisher {
         try {
             record = new ProducerRecord<>(topics.of(event), Message.key(event).getBytes(UTF_8), buffer.json(event));
         } catch (EventRejectedException e) {
-            failures.put(index, e);
+            failures.put(index, e.failure());
             return false;
         }
         Message.headers(event).forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));

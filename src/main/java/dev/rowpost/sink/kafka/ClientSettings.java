@@ -3,9 +3,9 @@ package dev.rowpost.sink.kafka;
 import static java.util.Map.entry;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -165,7 +165,7 @@ final class ClientSettings {
 
     /** For one topic, so it is an outage only if no other topic works. */
     Failure refusal(String reason) {
-        return new Failure(Failure.Guess.OUTAGE, "Kafka at " + servers + " can't take the record: " + reason);
+        return Failure.of(Failure.Kind.PROBABLY_OUTAGE, "Kafka at " + servers + " can't take the record: " + reason);
     }
 
     SinkUnavailableException noCoordinator() {

@@ -3,9 +3,9 @@ package dev.rowpost.sink.kafka;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
+import dev.rowpost.api.Sink;
+import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.MessageSink;
-import dev.rowpost.batch.SourceBatch;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -13,7 +13,7 @@ import java.util.Optional;
 import org.apache.kafka.clients.admin.Admin;
 
 /** Publishes each batch in a Kafka transaction, through a producer that a later claim can fence. */
-final class KafkaSink implements MessageSink {
+final class KafkaSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
 
     private final ClientSettings settings;
@@ -59,16 +59,19 @@ final class KafkaSink implements MessageSink {
     }
 
     @Override
-    public String destination(Event event) {
-        return topics.of(event);
+    public Optional<String> destination(Event event) {
+        return Optional.of(topics.of(event));
     }
 
     @Override
-    public void deliver(Batch given) throws IOException, InterruptedException {
-        SourceBatch batch = (SourceBatch) given;
-        TimeLimit limit = new TimeLimit(timeout.orElse(DEFAULT_TIMEOUT), batch);
-        TransactionalProducer producer =
-                producers.forClaim(batch.producers(), limit).orElse(null);
+    public Reservation beforeClaim(SourceDatabase source) {
+        return producers.reserve(source, timeout.orElse(DEFAULT_TIMEOUT));
+    }
+
+    @Override
+    public void deliver(Batch batch) throws IOException, InterruptedException {
+        TimeLimit limit = new TimeLimit(timeout.orElse(DEFAULT_TIMEOUT), batch::timeLeft);
+        TransactionalProducer producer = producers.lock(batch, limit).orElse(null);
         if (producer == null) {
             return;
         }
@@ -76,7 +79,7 @@ final class KafkaSink implements MessageSink {
             new BatchPublisher(producer, settings, topics, tombstones, limit, batch).run();
         } finally {
             if (producer.isInTransaction()) {
-                batch.producers().retire(producer.id());
+                batch.askSource(new ProducerRegistry(batch.events().get(0).queue()).retire(producer.id()));
             }
         }
     }

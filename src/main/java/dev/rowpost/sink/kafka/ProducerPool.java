@@ -1,53 +1,82 @@
 package dev.rowpost.sink.kafka;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.ProducerRegistry;
+import dev.rowpost.api.SourceDatabase;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import org.apache.kafka.clients.admin.Admin;
 
 /** Gives each claim a producer of its own, once no producer of an earlier claim can write any more. */
 final class ProducerPool implements AutoCloseable {
+    /** The producer of one claim. */
+    private static final class Reserved {
+        final TransactionalProducer producer;
+        boolean isLocked;
+
+        Reserved(TransactionalProducer producer) {
+            this.producer = producer;
+        }
+    }
+
     private final ClientSettings settings;
     private final Deque<TransactionalProducer> idle = new ConcurrentLinkedDeque<>();
-    private final Map<ProducerRegistry, Optional<TransactionalProducer>> byClaim = new ConcurrentHashMap<>();
+    private final ThreadLocal<Reserved> reserved = new ThreadLocal<>();
     private volatile boolean closed;
 
     ProducerPool(ClientSettings settings) {
         this.settings = settings;
     }
 
-    /** Returns none if the claim had to register a new producer, or has left its producer's transaction open. */
-    Optional<TransactionalProducer> forClaim(ProducerRegistry claim, TimeLimit limit) {
-        if (!byClaim.containsKey(claim)) {
-            try {
-                fenceRetired(claim, limit);
-                Optional<TransactionalProducer> producer = lockIdle(claim);
-                if (producer.isEmpty()) {
-                    TransactionalProducer fresh = TransactionalProducer.open(settings, limit);
-                    claim.afterClaim(() -> giveBack(fresh));
-                    claim.register(fresh.id());
-                }
-                byClaim.put(claim, producer);
-                claim.afterClaim(() -> byClaim.remove(claim));
-            } catch (ConfigurationException e) {
-                // A key store can vanish after the check, and that isn't an event's fault.
-                throw new SinkUnavailableException(String.valueOf(e.getMessage()));
-            }
-        }
-        return byClaim.getOrDefault(claim, Optional.empty()).filter(producer -> !producer.isInTransaction());
+    /** Sets a registered producer aside for this thread's next claim. */
+    Sink.Reservation reserve(SourceDatabase source, Duration timeout) {
+        TransactionalProducer producer = takeIdle(source).orElseGet(() -> register(source, timeout));
+        reserved.set(new Reserved(producer));
+        return () -> {
+            reserved.remove();
+            giveBack(producer);
+        };
     }
 
-    private void fenceRetired(ProducerRegistry claim, TimeLimit limit) {
-        List<UUID> retired = claim.retired();
+    /** Returns none if the claim's producer has just been retired, or an earlier batch has left its transaction open. */
+    Optional<TransactionalProducer> lock(Batch batch, TimeLimit limit) {
+        Reserved claim = Objects.requireNonNull(reserved.get(), "beforeClaim must be called before deliver");
+        if (!claim.isLocked) {
+            ProducerRegistry registry =
+                    new ProducerRegistry(batch.events().get(0).queue());
+            fenceRetired(batch, registry, limit);
+            claim.isLocked = batch.askSource(registry.lock(claim.producer.id()));
+        }
+        return Optional.of(claim.producer).filter(producer -> claim.isLocked && !producer.isInTransaction());
+    }
+
+    private TransactionalProducer register(SourceDatabase source, Duration timeout) {
+        TransactionalProducer fresh;
+        try {
+            fresh = TransactionalProducer.open(settings, new TimeLimit(timeout, () -> timeout));
+        } catch (ConfigurationException e) {
+            // A key store can vanish after the check.
+            throw new SinkUnavailableException(String.valueOf(e.getMessage()));
+        }
+        try {
+            source.transact(new ProducerRegistry(source.queue()).register(fresh.id()));
+            return fresh;
+        } catch (RuntimeException e) {
+            fresh.close();
+            throw e;
+        }
+    }
+
+    private void fenceRetired(Batch batch, ProducerRegistry registry, TimeLimit limit) {
+        List<UUID> retired = batch.askSource(registry.retired());
         if (retired.isEmpty()) {
             return;
         }
@@ -64,23 +93,23 @@ final class ProducerPool implements AutoCloseable {
         } finally {
             admin.close(Duration.ZERO);
             // Also after a timeout, so that the next claim has fewer left.
-            claim.remove(fenced);
+            batch.askSource(registry.remove(fenced));
         }
     }
 
-    private Optional<TransactionalProducer> lockIdle(ProducerRegistry claim) {
-        for (TransactionalProducer next = idle.poll(); next != null; next = idle.poll()) {
-            TransactionalProducer producer = next;
+    /** Closes those that are retired, so that no claim is spent on finding that out. */
+    private Optional<TransactionalProducer> takeIdle(SourceDatabase source) {
+        for (TransactionalProducer producer = idle.poll(); producer != null; producer = idle.poll()) {
             boolean locked = false;
             try {
-                locked = claim.lock(producer.id());
+                locked = source.transact(new ProducerRegistry(source.queue()).lock(producer.id()));
             } finally {
                 if (!locked) {
                     producer.close();
                 }
             }
             if (locked) {
-                claim.afterClaim(() -> giveBack(producer));
+
                 return Optional.of(producer);
             }
         }

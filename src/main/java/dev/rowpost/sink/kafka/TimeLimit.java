@@ -1,19 +1,19 @@
 package dev.rowpost.sink.kafka;
 
-import dev.rowpost.api.Batch;
 import java.time.Duration;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /** How long to wait for the brokers: for the sink's {@code timeout} each time, and never past the batch's deadline. */
-record TimeLimit(Duration timeout, Batch batch) {
+record TimeLimit(Duration timeout, Supplier<Duration> timeLeft) {
     Duration forOneWait() {
-        Duration left = batch.timeLeft();
+        Duration left = timeLeft.get();
         return left.compareTo(timeout) < 0 ? left : timeout;
     }
 
     boolean isAtDeadline() {
-        return batch.timeLeft().toMillis() <= ClientSettings.BLOCK_MILLIS;
+        return timeLeft.get().toMillis() <= ClientSettings.BLOCK_MILLIS;
     }
 
     /** Repeats a call of the producer, each of which gives up after {@code max.block.ms}. */

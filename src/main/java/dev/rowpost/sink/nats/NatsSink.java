@@ -1,5 +1,6 @@
 package dev.rowpost.sink.nats;
 
+import dev.rowpost.api.Advice;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;

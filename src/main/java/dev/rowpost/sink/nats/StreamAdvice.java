@@ -1,6 +1,6 @@
 package dev.rowpost.sink.nats;
 
-import dev.rowpost.batch.AdvisingSink.Advice;
+import dev.rowpost.api.Advice;
 import io.nats.client.Connection;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamManagement;

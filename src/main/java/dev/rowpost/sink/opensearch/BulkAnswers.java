@@ -1,12 +1,11 @@
 package dev.rowpost.sink.opensearch;
 
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.opensearch.BulkRequest.BulkItem;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +14,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Turns the items of a {@code _bulk} reply into answers. The reply's status is 200 even if items failed. */
-record BulkAnswers(SourceBatch batch, long versionOffset) {
+record BulkAnswers(Batch batch, long versionOffset) {
     /** The default offset, and the step between offsets: more events than an installation will ever number. */
     static final long VERSION_STEP = 1L << 40;
 
@@ -59,14 +58,14 @@ record BulkAnswers(SourceBatch batch, long versionOffset) {
     }
 
     private void fail(BulkItem item, int status, JsonNode error) {
-        Failure.Guess guess = HttpReply.guess(status);
-        if (guess == Failure.Guess.REJECTED) {
+        Failure.Kind guess = HttpReply.kindOf(status);
+        if (guess == Failure.Kind.PROBABLY_REJECTED) {
             batch.answer(
                     item.position(), status == CONFLICT ? conflict(item, error) : Outcome.rejected(describe(error)));
         } else {
             String summary = "the index " + item.index() + " takes no writes: HTTP " + status + ", "
                     + error.path("type").asString("");
-            batch.fail(item.position(), new Failure(guess, describe(error), summary, Duration.ZERO));
+            batch.fail(item.position(), Failure.of(guess, summary).withMessage(describe(error)));
         }
     }
 

@@ -1,10 +1,11 @@
 package dev.rowpost.sink.opensearch;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
@@ -23,11 +24,11 @@ final class BulkSender {
 
     private final Cluster cluster;
     private final Indexes indexes;
-    private final SourceBatch batch;
+    private final Batch batch;
     private final BulkAnswers answers;
     private final RequestTimeouts timeouts;
 
-    BulkSender(Cluster cluster, Indexes indexes, long versionOffset, SourceBatch batch, Duration timeout) {
+    BulkSender(Cluster cluster, Indexes indexes, long versionOffset, Batch batch, Duration timeout) {
         this.cluster = cluster;
         this.indexes = indexes;
         this.batch = batch;
@@ -55,7 +56,8 @@ final class BulkSender {
                 // Only a cluster that answers another request shows that this one was at fault.
                 requireIndexes(request);
             }
-            return failIfAlone(request, new Failure(Failure.Guess.RETRY, String.valueOf(e.getMessage())));
+            return failIfAlone(
+                    request, new FailureException(Failure.of(Failure.Kind.RETRY, String.valueOf(e.getMessage()))));
         }
         Optional<String> setting = exceededSetting(reply);
         if (setting.isPresent()) {
@@ -82,9 +84,7 @@ final class BulkSender {
         if (!reply.isSuccess()) {
             Failure failure = reply.failure();
             // Smaller requests would find an event at fault, but a cluster that asks for a pause must get none.
-            throw failure.retryAfter().isZero()
-                    ? failure
-                    : new SinkUnavailableException(failure.summary(), null, failure.retryAfter());
+            throw failure.retryAfter().isZero() ? new FailureException(failure) : new SinkUnavailableException(failure);
         }
         JsonNode results = Cluster.parse(reply).path("items");
         if (results.size() != request.items().size()) {

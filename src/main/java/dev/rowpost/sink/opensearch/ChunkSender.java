@@ -2,9 +2,9 @@ package dev.rowpost.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.Chunk;
 import dev.rowpost.sink.RowIds;
 import dev.rowpost.sink.http.HttpReply;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.rowpost.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;

@@ -1,9 +1,9 @@
 package dev.rowpost.sink.opensearch;
 
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.JsonComparison;
 import dev.rowpost.sink.opensearch.DocumentLocator.Location;
 import java.util.ArrayDeque;

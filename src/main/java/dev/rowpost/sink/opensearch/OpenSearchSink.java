@@ -1,13 +1,11 @@
 package dev.rowpost.sink.opensearch;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Chunk;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Options;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.Chunk;
-import dev.rowpost.batch.ChunkSink;
-import dev.rowpost.batch.SourceBatch;
-import dev.rowpost.sink.CopyReader;
-import dev.rowpost.sink.Verifiable;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -16,7 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Sends a batch in requests that are small enough for the cluster to accept and to answer in time. */
-final class OpenSearchSink implements ChunkSink, Verifiable {
+final class OpenSearchSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final long MAX_REQUEST_BYTES = 5 << 20;
 
@@ -56,18 +54,23 @@ final class OpenSearchSink implements ChunkSink, Verifiable {
     }
 
     @Override
-    public CopyReader read(Table table, List<Table> all) {
-        return new IndexReader(cluster, table, locator.check(all, timeout), () -> indexes.documentsOf(table, timeout));
+    public Optional<CopyReader> readCopy(Table table, List<Table> all) {
+        return Optional.of(new IndexReader(
+                cluster, table, locator.check(all, timeout), () -> indexes.documentsOf(table, timeout)));
     }
 
     @Override
-    public boolean load(Chunk chunk) throws SQLException, IOException {
+    public Optional<Chunk.Loader> chunkLoader() {
+        return Optional.of(this::load);
+    }
+
+    private boolean load(Chunk chunk) throws SQLException, IOException {
         return new ChunkSender(cluster, indexes, locator, chunk, timeout).send();
     }
 
     @Override
     public void deliver(Batch batch) throws IOException {
-        BulkSender sender = new BulkSender(cluster, indexes, versionOffset, (SourceBatch) batch, timeout);
+        BulkSender sender = new BulkSender(cluster, indexes, versionOffset, batch, timeout);
         int next = 0;
         do {
             BulkRequest request =

@@ -1,7 +1,7 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Column;
-import dev.rowpost.batch.Chunk;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;

@@ -1,8 +1,8 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.TableName;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.nio.charset.StandardCharsets;
@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  * Finds a loop of copies. Where the target captures a copy in turn, the sink's writes have a context that lists the tables
  * which their rows came through. An event that is about to be written to one of those has gone round.
  */
-record CopyPath(SqlSession target, SourceBatch batch) {
+record CopyPath(SqlSession target, Batch batch) {
     private static final String MEMBER = "rowpost_copied_from";
     private static final Pattern MARK = Pattern.compile("\"(table-[0-9a-f]{16})\"");
     /** A context has at most 8 kB. */
@@ -27,9 +27,18 @@ record CopyPath(SqlSession target, SourceBatch batch) {
     private static final String DATABASE =
             "SELECT pg_catalog.concat(extract(epoch FROM pg_catalog.pg_postmaster_start_time()), ' ', pg_catalog.current_database())";
 
+    /** Whether the target is the source database, by whatever address. */
+    boolean targetIsSource() throws SQLException {
+        return target.firstText(DATABASE).equals(source());
+    }
+
+    private String source() {
+        return batch.askSource(connection -> new SqlSession(connection).firstText(DATABASE));
+    }
+
     void extend(List<Change> changes) throws SQLException {
         String here = target.firstText(DATABASE);
-        String there = batch.askSource(connection -> new SqlSession(connection).firstText(DATABASE));
+        String there = source();
         Set<String> path = new LinkedHashSet<>();
         for (List<Change> group : Change.byMapping(changes)) {
             Binding binding = group.get(0).mapping().binding();

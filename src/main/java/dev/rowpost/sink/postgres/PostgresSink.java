@@ -1,29 +1,28 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Chunk;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
-import dev.rowpost.batch.Chunk;
-import dev.rowpost.batch.DatabaseSink;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
-import dev.rowpost.postgres.TargetClient;
 import dev.rowpost.postgres.TargetServer;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.DatabaseCopy;
-import dev.rowpost.sink.Verifiable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
-final class PostgresSink implements DatabaseSink, DatabaseCopy, TargetClient, Verifiable {
+final class PostgresSink implements Sink, DatabaseCopy {
     private static final Duration CHECK_TIME = Duration.ofSeconds(20);
     private static final int MAX_ROWS = 1 << 20;
 
@@ -89,7 +88,12 @@ final class PostgresSink implements DatabaseSink, DatabaseCopy, TargetClient, Ve
     }
 
     @Override
-    public boolean load(Chunk chunk) throws SQLException {
+    public Optional<Chunk.Loader> chunkLoader() {
+        return Optional.of(this::load);
+    }
+
+    /** Inserts all of the rows or none. */
+    private boolean load(Chunk chunk) throws SQLException {
         AtomicBoolean loaded = new AtomicBoolean();
         connections.use(
                 chunk::timeLeft,
@@ -109,9 +113,9 @@ final class PostgresSink implements DatabaseSink, DatabaseCopy, TargetClient, Ve
     }
 
     @Override
-    public CopyReader read(Table table, List<Table> all) {
-        return PostgresCopyReader.open(
-                url, table, session -> bindings.findUnchanged(session, table), e -> TargetErrors.outage(e, url));
+    public Optional<CopyReader> readCopy(Table table, List<Table> all) {
+        return Optional.of(PostgresCopyReader.open(
+                url, table, session -> bindings.findUnchanged(session, table), e -> TargetErrors.outage(e, url)));
     }
 
     @Override
@@ -120,13 +124,18 @@ final class PostgresSink implements DatabaseSink, DatabaseCopy, TargetClient, Ve
     }
 
     @Override
-    public TargetServer server() {
-        return connections.server();
+    public void shareConnections(List<Sink> sinks, OptionalInt limit) {
+        for (Sink sink : sinks) {
+            if (sink instanceof PostgresSink first && first.url.server().equals(url.server())) {
+                connections.moveTo(first.equals(this) ? new TargetServer(limit) : first.connections.server());
+                return;
+            }
+        }
     }
 
     @Override
-    public void connectThrough(TargetServer server) {
-        connections.moveTo(server);
+    public Reservation reserveConnection() {
+        return connections.server().reserve();
     }
 
     @Override

@@ -5,7 +5,6 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
@@ -90,9 +89,8 @@ final class TargetTransaction {
         }
         refuseOwnSource(session);
         refuseMergingKeys();
-        if (batch instanceof SourceBatch claimed
-                && used.values().stream().anyMatch(binding -> binding.target().captured())) {
-            new CopyPath(session, claimed).extend(changes);
+        if (used.values().stream().anyMatch(binding -> binding.target().captured())) {
+            new CopyPath(session, batch).extend(changes);
         }
         List<Long> tables = mappings.stream().map(ColumnMapping::root).toList();
         ForeignKeys keys = needsKeys ? ForeignKeys.read(session, tables, bindings.copies()) : ForeignKeys.NONE;
@@ -107,8 +105,7 @@ final class TargetTransaction {
         for (Binding binding : used.values()) {
             if (binding.target().captured()
                     && binding.target().name().equals(binding.table().name())
-                    && batch instanceof SourceBatch claimed
-                    && claimed.isSource(session.connection())) {
+                    && new CopyPath(session, batch).targetIsSource()) {
                 throw new SinkUnavailableException(
                         "the copy of " + binding.table().name()
                                 + " would be that table itself; point url at another database, or name another table in tables");
@@ -118,9 +115,8 @@ final class TargetTransaction {
 
     private void refuseMergingKeys() {
         for (Binding binding : used.values()) {
-            if (binding.key().stream().anyMatch(column -> !column.collation().isEmpty())
-                    && batch instanceof SourceBatch claimed) {
-                claimed.askSource(connection -> {
+            if (binding.key().stream().anyMatch(column -> !column.collation().isEmpty())) {
+                batch.askSource(connection -> {
                             SqlSession source = new SqlSession(connection);
                             return source.peek(() ->
                                     CatalogTable.find(source, binding.table().name()));
@@ -135,12 +131,10 @@ final class TargetTransaction {
 
     /** Returns whether the target has got enum values or partitions that it lacked. */
     private boolean followAdditions(SqlSession session) throws SQLException {
-        if (!(batch instanceof SourceBatch claimed)) {
-            return false;
-        }
+
         Set<SchemaChange> changes = new LinkedHashSet<>();
         for (Binding binding : used.values()) {
-            changes.addAll(session.read(() -> claimed.askSource(connection -> {
+            changes.addAll(session.read(() -> batch.askSource(connection -> {
                 SqlSession source = new SqlSession(connection);
                 return source.peek(() -> {
                     Optional<CatalogTable> original =

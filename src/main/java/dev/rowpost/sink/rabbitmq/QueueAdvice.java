@@ -2,8 +2,8 @@ package dev.rowpost.sink.rabbitmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.rowpost.api.Advice;
 import dev.rowpost.api.Options;
-import dev.rowpost.batch.AdvisingSink.Advice;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;

@@ -1,8 +1,8 @@
 package dev.rowpost.sink.redis;
 
 import dev.rowpost.api.Column;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Row;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.JsonComparison;
 import dev.rowpost.sink.RowIds;
 import dev.rowpost.sink.broker.Connections;

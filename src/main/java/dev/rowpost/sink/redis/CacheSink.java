@@ -1,25 +1,26 @@
 package dev.rowpost.sink.redis;
 
+import dev.rowpost.api.Advice;
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.EventBuffer;
-import dev.rowpost.sink.Verifiable;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.BrokerSink;
 import dev.rowpost.sink.broker.Window;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Keeps each row's JSON under its key. */
-final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable {
+final class CacheSink extends BrokerSink<RedisConnection> {
     private static final byte[] NO_VALUE = {};
 
     private final CacheKeys keys;
@@ -45,7 +46,7 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
     }
 
     @Override
-    public String destination(Event event) {
+    public String nameOf(Event event) {
         Table table = event.table();
         Row key = event.key();
         if (table == null || key == null) {
@@ -86,10 +87,10 @@ final class CacheSink extends BrokerSink<RedisConnection> implements Verifiable 
     }
 
     @Override
-    public CopyReader read(Table table, List<Table> all) {
+    public Optional<CopyReader> readCopy(Table table, List<Table> all) {
         // A repair would otherwise delete another table's keys.
         check(all);
-        return new CacheReader(connections, keys.of(table), mapper);
+        return Optional.of(new CacheReader(connections, keys.of(table), mapper));
     }
 
     @Override

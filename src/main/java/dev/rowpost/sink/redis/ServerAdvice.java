@@ -1,6 +1,6 @@
 package dev.rowpost.sink.redis;
 
-import dev.rowpost.batch.AdvisingSink.Advice;
+import dev.rowpost.api.Advice;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

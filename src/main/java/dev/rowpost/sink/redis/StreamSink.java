@@ -2,6 +2,7 @@ package dev.rowpost.sink.redis;
 
 import static dev.rowpost.sink.redis.RedisConnection.command;
 
+import dev.rowpost.api.Advice;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.Message;

@@ -3,12 +3,12 @@ package dev.rowpost.sink.webhook;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.Failure;
-import dev.rowpost.batch.MessageSink;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.http.HttpEndpoint;
@@ -32,7 +32,7 @@ import org.apache.hc.core5.http.io.support.ClassicRequestBuilder;
 /**
  * Posts each event by itself. All threads share the {@link Slots}, and a request starts as soon as one is free.
  */
-final class WebhookSink implements MessageSink {
+final class WebhookSink implements Sink {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(15);
     private static final Duration WRAP_UP_CHECK = Duration.ofMillis(100);
 
@@ -86,9 +86,9 @@ final class WebhookSink implements MessageSink {
     }
 
     @Override
-    public String destination(Event event) {
+    public Optional<String> destination(Event event) {
         headers(event);
-        return url.withoutSecrets(event);
+        return Optional.of(url.withoutSecrets(event));
     }
 
     private Map<String, String> headers(Event event) {
@@ -110,7 +110,7 @@ final class WebhookSink implements MessageSink {
 
     @Override
     public void deliver(Batch batch) throws IOException, InterruptedException {
-        new BatchPoster((SourceBatch) batch).run();
+        new BatchPoster(batch).run();
     }
 
     @Override
@@ -119,13 +119,13 @@ final class WebhookSink implements MessageSink {
     }
 
     private final class BatchPoster {
-        private final SourceBatch batch;
+        private final Batch batch;
         private final RequestTimeouts timeouts;
         private final EventBuffer buffer = new EventBuffer(maxBodyBytes, "max_body_bytes");
         private volatile boolean unreachable;
         private boolean first = true;
 
-        BatchPoster(SourceBatch batch) {
+        BatchPoster(Batch batch) {
             this.batch = batch;
             timeouts = new RequestTimeouts(batch, timeout);
         }
@@ -219,7 +219,7 @@ final class WebhookSink implements MessageSink {
 
         private Optional<Outcome> outcomeOf(HttpReply reply) {
             if (!reply.isSuccess()) {
-                throw reply.failure();
+                throw new FailureException(reply.failure());
             }
             return Optional.of(Outcome.DELIVERED);
         }
@@ -228,19 +228,24 @@ final class WebhookSink implements MessageSink {
             Throwable cause = HttpEndpoint.cause(error);
             if (cause instanceof TimeoutException) {
                 timeouts.overrun(limit).ifPresent(problem -> {
-                    throw new Failure(Failure.Guess.RETRY, endpoint + " " + problem);
+                    throw new FailureException(Failure.of(Failure.Kind.RETRY, "no answer in time")
+                            .withMessage(endpoint + " " + problem)
+                            .withAdvice("Find out why the receiver is slow, or raise the sink's timeout"));
                 });
                 return Optional.empty();
             }
             endpoint.unreachable(cause).ifPresent(outage -> {
                 if (url.routesByHost()) {
-                    throw new Failure(Failure.Guess.OUTAGE, String.valueOf(outage.getMessage()));
+                    throw new FailureException(Failure.of(Failure.Kind.PROBABLY_OUTAGE, "no connection")
+                            .withMessage(outage.failure().summary())
+                            .withAdvice("Check that the receiver is up, and its name and certificate"));
                 }
                 unreachable = true;
                 throw outage;
             });
-            String problem = endpoint + " gave no complete answer";
-            throw new Failure(Failure.Guess.RETRY, problem + ": " + cause, problem, Duration.ZERO);
+            throw new FailureException(Failure.of(Failure.Kind.RETRY, "a broken connection")
+                    .withMessage(endpoint + " gave no complete answer: " + cause)
+                    .withAdvice("Look in the receiver's log"));
         }
     }
 }

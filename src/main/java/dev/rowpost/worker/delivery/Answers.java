@@ -1,9 +1,9 @@
 package dev.rowpost.worker.delivery;
 
-import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.Evidence;
@@ -176,7 +176,7 @@ public final class Answers {
             case EVENT ->
                 outcomes.put(
                         event,
-                        failure.guess() == Failure.Guess.REJECTED
+                        failure.kind() == Failure.Kind.PROBABLY_REJECTED
                                 ? Outcome.rejected(failure.message())
                                 : Outcome.retry(failure.message()),
                         failure.retryAfter());
@@ -185,7 +185,7 @@ public final class Answers {
             case SINK -> {
                 if (route != null) {
                     awaitRoute(event, route, failure.message(), failure.retryAfter());
-                } else if (failure.guess() != Failure.Guess.OUTAGE) {
+                } else if (failure.kind() != Failure.Kind.PROBABLY_OUTAGE) {
                     // It is parked only so that an operator can read its message, which the summary may leave out.
                     postpone(event, event.attempts(), failure, Duration.ZERO);
                 }
@@ -228,13 +228,7 @@ public final class Answers {
 
     private Answer observe(ClaimedEvent event, Outcome outcome, long began) {
         if (outcome.kind() == Outcome.Kind.RETRY) {
-            return observe(
-                    event,
-                    new Failure(
-                            Failure.Guess.RETRY,
-                            outcome.message(),
-                            "events of many keys fail; see last_error in rowpost.events",
-                            Duration.ZERO));
+            return observe(event, new FailureException(Failure.of(outcome)));
         }
         if (outcome.kind() == Outcome.Kind.DELIVERED) {
             evidenceFor(event).recordSuccess(event, began);
@@ -243,16 +237,13 @@ public final class Answers {
     }
 
     private Answer observe(ClaimedEvent event, Throwable error) {
-        if (error instanceof SinkUnavailableException thrown) {
-            return new Answer.Unavailable(thrown);
-        }
-        if (error instanceof EventRejectedException) {
-            return new Answer.Certain(Outcome.rejected(Objects.requireNonNullElse(error.getMessage(), "rejected")));
-        }
-        return new Answer.Uncertain(
-                evidenceFor(event)
-                        .recordFailure(event, error instanceof Failure failure ? failure : errors.describe(error)),
-                routeOf(event));
+        Failure failure = error instanceof FailureException known ? known.failure() : errors.describe(error);
+        return switch (failure.kind()) {
+            case OUTAGE -> new Answer.Unavailable(new SinkUnavailableException(failure));
+            case REJECTED -> new Answer.Certain(Outcome.rejected(failure.message()));
+            case AWAITS_ROW -> new Answer.Certain(Outcome.awaitsRow(failure.message()));
+            default -> new Answer.Uncertain(evidenceFor(event).recordFailure(event, failure), routeOf(event));
+        };
     }
 
     private void apply(ClaimedEvent event, Answer answer) {

@@ -1,7 +1,6 @@
 package dev.rowpost.worker.delivery;
 
-import dev.rowpost.batch.Failure;
-import java.time.Duration;
+import dev.rowpost.api.Failure;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -32,11 +31,7 @@ public final class ErrorLog {
                     withoutMessages(error, MAX_CAUSES));
         }
         LOG.debug("Queue {}: the sink threw", queue, error);
-        return new Failure(
-                Failure.Guess.RETRY,
-                error.toString(),
-                "the sink throws " + type + "; see last_error in rowpost.events",
-                Duration.ZERO);
+        return Failure.of(error);
     }
 
     private static Throwable withoutMessages(Throwable error, int causes) {

@@ -1,10 +1,14 @@
 package dev.rowpost.worker.delivery;
 
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Outcome;
-import dev.rowpost.batch.ProducerRegistry;
-import dev.rowpost.batch.SourceBatch;
+import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimLostException;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Deadline;
 import java.sql.Connection;
@@ -14,11 +18,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jooq.exception.DataAccessException;
 
 /** Some of a claim's events, as a sink sees them during one call. */
-public final class SinkBatch implements SourceBatch {
+final class SinkBatch implements Batch {
     private final List<ClaimedEvent> claimed;
     private final List<Event> events;
     private final Answers answers;
@@ -39,15 +44,6 @@ public final class SinkBatch implements SourceBatch {
         return claimed.get(index).keyHash();
     }
 
-    @Override
-    public ProducerRegistry producers() {
-        return new ClaimProducers(claim);
-    }
-
-    public Claim claim() {
-        return claim;
-    }
-
     /** The call has returned. An answer that a sink's thread gives after this is dropped. */
     synchronized void close() {
         closed = true;
@@ -63,6 +59,11 @@ public final class SinkBatch implements SourceBatch {
         if (!closed) {
             answers.add(claimed.get(index), Objects.requireNonNull(outcome));
         }
+    }
+
+    @Override
+    public void fail(int index, Failure failure) {
+        fail(index, new FailureException(failure));
     }
 
     @Override
@@ -116,8 +117,20 @@ public final class SinkBatch implements SourceBatch {
     }
 
     @Override
-    public boolean isSource(Connection connection) throws SQLException {
-        return claim.isSameDatabase(connection);
+    public <T> T lendSource(SourceQuery<T> work) {
+        Connection connection = claim.lendConnection();
+        try {
+            return work.ask(connection);
+        } catch (SQLException e) {
+            throw new ClaimLostException(e);
+        } finally {
+            claim.takeBackConnection();
+        }
+    }
+
+    @Override
+    public void afterClaim(Consumer<Ending> action) {
+        claim.afterEnd(action);
     }
 
     @Override

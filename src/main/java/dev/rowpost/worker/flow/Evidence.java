@@ -1,7 +1,7 @@
 package dev.rowpost.worker.flow;
 
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.batch.Failure;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ErrorText;
 import java.time.Clock;
@@ -152,7 +152,7 @@ public final class Evidence {
             lastConfirmed = clock.instant();
         } else {
             extendRun(event, failure);
-            run.looksLikeOutage |= !blamedBefore && failure.guess() == Failure.Guess.OUTAGE;
+            run.looksLikeOutage |= !blamedBefore && failure.kind() == Failure.Kind.PROBABLY_OUTAGE;
         }
         return new Observation(failure, failures, confirmed ? null : run, blamedBefore);
     }
@@ -172,7 +172,7 @@ public final class Evidence {
             return Blame.SINK;
         }
         if (itsRun.keys.size() < MANY_KEYS
-                && (observation.blamedBefore || observation.failure.guess() != Failure.Guess.OUTAGE)) {
+                && (observation.blamedBefore || observation.failure.kind() != Failure.Kind.PROBABLY_OUTAGE)) {
             return Blame.EVENT;
         }
         return failuresBeforeSuccess >= observation.number ? Blame.PROBABLY_EVENT : Blame.UNKNOWN;
@@ -224,6 +224,6 @@ public final class Evidence {
     }
 
     private static int kindOf(String message) {
-        return Failure.kindOf(ErrorText.clean(message)).hashCode();
+        return ErrorText.clean(message).split(": ", 2)[0].hashCode();
     }
 }

@@ -8,7 +8,6 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.AdvisingSink;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.testing.Brokers;
 import dev.rowpost.testing.TestEvents;
@@ -94,9 +93,8 @@ public abstract class BrokerFixture {
     protected List<String> advice(Sink sink) {
         List<Table> tables = List.of(items.table());
         sink.check(tables);
-        return ((AdvisingSink) sink)
-                .advise(tables).stream()
-                        .map(advice -> advice.severity() + ": " + advice.problem())
-                        .toList();
+        return sink.advise(tables).stream()
+                .map(advice -> advice.severity() + ": " + advice.problem())
+                .toList();
     }
 }

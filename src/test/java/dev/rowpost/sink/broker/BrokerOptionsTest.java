@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.api.ConfigurationException;
-import dev.rowpost.batch.MessageSink;
+import dev.rowpost.api.Sink;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -49,7 +49,7 @@ class BrokerOptionsTest extends BrokerFixture {
             redis    | redis | stream      | a:b       | x\\.a_b-\\w{8}
             """)
     void aRouteStaysOnePartOfAName(String type, String scheme, String option, String route, String expected) {
-        MessageSink sink = (MessageSink) sink(type, scheme + "://127.0.0.1", option, "x.{route}");
-        assertThat(sink.destination(routed(1, route))).matches(expected);
+        Sink sink = sink(type, scheme + "://127.0.0.1", option, "x.{route}");
+        assertThat(sink.destination(routed(1, route)).orElseThrow()).matches(expected);
     }
 }

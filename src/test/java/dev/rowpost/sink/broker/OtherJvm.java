@@ -3,7 +3,6 @@ package dev.rowpost.sink.broker;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
-import dev.rowpost.batch.AdvisingSink;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.tools.Child;
@@ -50,9 +49,7 @@ final class OtherJvm {
             Map<?, ?> options = JsonMapper.shared().readValue(json, Map.class);
             try (Sink sink = Sinks.create(new Options("sink", options), OtherJvm.class.getClassLoader())) {
                 sink.check(tables);
-                if (sink instanceof AdvisingSink advising) {
-                    advising.advise(tables);
-                }
+                sink.advise(tables);
                 ScriptedBatch.of(items.insert(1, "a")).sendTo(sink).assertDelivered();
             }
         }

@@ -5,7 +5,6 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.SourceBatch;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
@@ -247,7 +246,7 @@ abstract class SinkContract {
     private static Batch withDeadline(Batch batch, Duration time) {
         long end = System.nanoTime() + time.toNanos();
         return (Batch) Proxy.newProxyInstance(
-                SourceBatch.class.getClassLoader(), new Class<?>[] {SourceBatch.class}, (proxy, method, arguments) -> {
+                Batch.class.getClassLoader(), new Class<?>[] {Batch.class}, (proxy, method, arguments) -> {
                     try {
                         return switch (method.getName()) {
                             case "timeLeft" -> Duration.ofNanos(Math.max(1_000_000, end - System.nanoTime()));

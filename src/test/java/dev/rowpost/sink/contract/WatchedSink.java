@@ -2,6 +2,7 @@ package dev.rowpost.sink.contract;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import java.time.Duration;
 import java.util.List;
@@ -31,6 +32,11 @@ public record WatchedSink(Sink sink, Steps steps) implements Sink {
     @Override
     public Duration timeout() {
         return sink.timeout();
+    }
+
+    @Override
+    public Reservation beforeClaim(SourceDatabase source) {
+        return sink.beforeClaim(source);
     }
 
     @Override

@@ -1,10 +1,13 @@
 package dev.rowpost.sink.kafka;
 
+import static dev.rowpost.testing.Overrides.overriding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SourceDatabase;
+import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.ClaimLostException;
 import dev.rowpost.schema.Migrator;
 import dev.rowpost.testing.TestDatabase;
@@ -16,6 +19,7 @@ import dev.rowpost.tools.Server;
 import dev.rowpost.worker.SteppedWorker;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -73,8 +77,8 @@ class KafkaFenceTest {
     /** The calls come before the sink fences others, before it locks its producer, before the delete, and before the commit. */
     @ParameterizedTest
     @CsvSource({
-        "retired, false, c1 d1 t1 c1",
-        "lock, false, c1 d1 t1 c1",
+        "_retired_producers, false, c1 d1 t1 c1",
+        "_lock_producer, false, c1 d1 t1 c1",
         "keyHash, false, c1 d1 t1 c1",
         "keyHash, true, c1 d1 t1 c1",
         "confirmClaim, false, c1 d1 t1 d1 t1 c1"
@@ -99,12 +103,24 @@ class KafkaFenceTest {
 
     @Test
     void aWorkerThatFrozeWhileItMadeItsProducerSendsNothingAndFencesNobody() {
-        SteppedWorker worker = scene.worker(freezable(scene.sink(Map.of())));
         SteppedWorker successor = scene.worker(scene.sink(Map.of()));
+        Sink sink = scene.sink(Map.of());
+        AtomicBoolean first = new AtomicBoolean(true);
+        SteppedWorker worker = scene.worker(overriding(Sink.class, sink, Map.of("beforeClaim", arguments -> {
+            SourceDatabase source = (SourceDatabase) arguments[0];
+            return sink.beforeClaim(overriding(SourceDatabase.class, source, Map.of("transact", query -> {
+                if (first.getAndSet(false)) {
+                    db.run(INSERT);
+                    catchUp(successor);
+                }
+                return source.transact((SourceQuery<?>) query[0]);
+            })));
+        })));
         db.run(INSERT).run(DELETE);
 
-        freeze.set(new Freeze("register", () -> takeOver(successor)));
-        assertThatThrownBy(worker::pass).isInstanceOf(ClaimLostException.class);
+        assertThat(worker.pass()).isZero();
+        assertThat(first).isFalse();
+        assertThat(db.lines("TABLE rowpost._producer")).hasSize(2);
         db.run("UPDATE items SET name = 'b'");
 
         assertThat(successor.pass()).isOne();

@@ -1,8 +1,8 @@
 package dev.rowpost.sink.kafka;
 
+import dev.rowpost.api.Batch;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.ProducerRegistry;
-import dev.rowpost.batch.SourceBatch;
+import dev.rowpost.api.SourceQuery;
 import dev.rowpost.sink.contract.WatchedSink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
@@ -10,6 +10,7 @@ import dev.rowpost.tools.peers.KafkaBroker;
 import dev.rowpost.worker.SteppedWorker;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.sql.Connection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +29,7 @@ final class KafkaScene implements AutoCloseable {
     final TestDatabase db = TestDatabase.migrated().run(SCHEMA);
     final String topic = db.name();
 
-    /** Runs before each call that a sink makes to its batch or to the registry, and may give that call's result. */
+    /** Runs before each call that a sink makes to its batch and each of its queries, such as {@code _lock_producer}, and may give that call's result. */
     @FunctionalInterface
     interface Step {
         @Nullable
@@ -53,23 +54,21 @@ final class KafkaScene implements AutoCloseable {
 
     /** The same sink, with a step in each of its batches. */
     static Sink watched(Sink sink, Step step) {
-        return new WatchedSink(
-                sink, (same, batch) -> same.deliver(watched(SourceBatch.class, (SourceBatch) batch, step)));
+        return new WatchedSink(sink, (same, batch) -> same.deliver(watched(Batch.class, batch, step)));
     }
 
     private static <T> T watched(Class<T> type, T target, Step step) {
         return type.cast(Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
-                    // The sink knows a claim by its registry, so two proxies are equal if their targets are.
-                    if (method.getName().equals("equals")) {
-                        return arguments[0].equals(target);
+                Batch.class.getClassLoader(), new Class<?>[] {type}, (proxy, method, arguments) -> {
+                    Object given = step.before(
+                            method.getName().equals("prepareStatement")
+                                    ? ((String) arguments[0]).replaceAll(".*rowpost\\.(\\w+).*", "$1")
+                                    : method.getName());
+                    if (arguments != null && arguments[0] instanceof SourceQuery<?> query) {
+                        arguments[0] = (SourceQuery<?>) source -> query.ask(watched(Connection.class, source, step));
                     }
-                    Object given = step.before(method.getName());
                     try {
-                        Object result = given != null ? given : method.invoke(target, arguments);
-                        return result instanceof ProducerRegistry registry
-                                ? watched(ProducerRegistry.class, registry, step)
-                                : result;
+                        return given != null ? given : method.invoke(target, arguments);
                     } catch (InvocationTargetException e) {
                         throw e.getCause();
                     }

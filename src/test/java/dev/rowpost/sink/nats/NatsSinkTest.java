@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.api.Advice;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.AdvisingSink.Advice;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.sink.broker.BrokerFixture;
 import dev.rowpost.testing.Brokers;

@@ -3,9 +3,8 @@ package dev.rowpost.sink.opensearch;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Sink;
-import dev.rowpost.batch.Chunk;
-import dev.rowpost.batch.ChunkSink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
@@ -14,6 +13,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -35,21 +35,24 @@ class FirstSearchLoadTest {
     private final OpenSearchSink sink = index.sink(Map.of("create_index", true));
 
     /** Runs a step when the first chunk's rows have been read, and none is sent yet. */
-    private ChunkSink afterTheRead(Runnable step) {
+    private Sink afterTheRead(Runnable step) {
         AtomicBoolean first = new AtomicBoolean(true);
-        return spy(ChunkSink.class, (method, arguments) -> {
-            if (method.getName().equals("load") && first.getAndSet(false)) {
-                Object chunk = arguments[0];
-                arguments[0] = spy(Chunk.class, (call, values) -> {
-                    Object result = call.invoke(chunk, values);
-                    if (call.getName().equals("read")) {
-                        step.run();
-                    }
-                    return result;
-                });
-            }
-            return method.invoke(sink, arguments);
-        });
+        Chunk.Loader loader = chunk -> sink.chunkLoader()
+                .orElseThrow()
+                .load(
+                        !first.getAndSet(false)
+                                ? chunk
+                                : spy(Chunk.class, (call, values) -> {
+                                    Object result = call.invoke(chunk, values);
+                                    if (call.getName().equals("read")) {
+                                        step.run();
+                                    }
+                                    return result;
+                                }));
+        return spy(
+                Sink.class,
+                (method, arguments) ->
+                        method.getName().equals("chunkLoader") ? Optional.of(loader) : method.invoke(sink, arguments));
     }
 
     private interface Call {

@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.entry;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.CopyReader;
+import dev.rowpost.api.CopyReader.Entry;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
-import dev.rowpost.sink.CopyReader;
-import dev.rowpost.sink.CopyReader.Entry;
 import dev.rowpost.sink.ScriptedBatch;
 import dev.rowpost.testing.TestEvents;
 import java.util.ArrayList;
@@ -198,7 +198,7 @@ class OpenSearchSinkTest {
         ScriptedBatch.of(ITEMS.insert(1, "a"), TAGS.insert(1, "b")).sendTo(sink).assertDelivered();
 
         assertThat(index.documents()).containsOnlyKeys("public.items:1", "public.tags:1");
-        try (CopyReader tags = sink.read(TAGS.table(), both)) {
+        try (CopyReader tags = sink.readCopy(TAGS.table(), both).orElseThrow()) {
             assertThat(tags.count()).isEqualTo(1);
             assertThat(tags.scan(10)).containsExactly(new Entry("public.tags:1", List.of("1")));
         }
@@ -213,7 +213,7 @@ class OpenSearchSinkTest {
 
         new ScriptedBatch(keys.stream().map(odd::insert).toList()).sendTo(sink).assertDelivered();
 
-        try (CopyReader copy = sink.read(odd.table(), List.of(odd.table()))) {
+        try (CopyReader copy = sink.readCopy(odd.table(), List.of(odd.table())).orElseThrow()) {
             assertThat(copy.scan(100))
                     .extracting(found -> found.key().get(0))
                     .containsExactlyInAnyOrderElementsOf(keys);
@@ -234,7 +234,7 @@ class OpenSearchSinkTest {
         index.node.call("PUT", "/" + index.name + "/_doc/stray", "{}");
         Event absent = ITEMS.insert(-1, "item");
 
-        try (CopyReader copy = sink.read(ITEMS.table(), TABLES)) {
+        try (CopyReader copy = sink.readCopy(ITEMS.table(), TABLES).orElseThrow()) {
             assertThat(copy.compare(List.of(
                             events.get(0).after(), ITEMS.insert(1, "other").after(), absent.after())))
                     .containsExactly(Optional.of(List.of()), Optional.of(List.of("name")), Optional.empty());

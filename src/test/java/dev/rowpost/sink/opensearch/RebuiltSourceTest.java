@@ -2,9 +2,9 @@ package dev.rowpost.sink.opensearch;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
-import dev.rowpost.sink.CopyReader;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.sink.Receiver.Reply;
 import dev.rowpost.testing.TestEvents;
@@ -74,7 +74,8 @@ class RebuiltSourceTest {
     private List<String> differences(String v, String j, String n) {
         Event event = ITEMS.insert(1, v, j, n);
         try (OpenSearchSink sink = new OpenSearchSink(new Options("sink", Map.of("url", cluster.url())));
-                CopyReader reader = sink.read(event.table(), List.of(event.table()))) {
+                CopyReader reader =
+                        sink.readCopy(event.table(), List.of(event.table())).orElseThrow()) {
             return reader.compare(List.of(event.after())).get(0).orElseThrow();
         }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.Rowpost;
+import dev.rowpost.api.Sink;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.testing.Background;
@@ -96,7 +97,7 @@ class TargetConnectionsTest {
             PostgresUrl dead =
                     PostgresUrl.parse("url", "postgresql://127.0.0.1:" + silent.getLocalPort() + "?connect_timeout=2");
             CompletableFuture<String> waiter;
-            try (TargetServer.Reservation unused = server.reserve()) {
+            try (Sink.Reservation unused = server.reserve()) {
                 waiter = Background.inBackground(() -> logIn(server, good));
                 await().until(() -> isWaiting(""));
 

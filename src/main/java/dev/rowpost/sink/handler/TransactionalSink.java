@@ -1,12 +1,9 @@
-package dev.rowpost.worker.handler;
+package dev.rowpost.sink.handler;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Sink;
-import dev.rowpost.queue.Claim;
-import dev.rowpost.queue.ClaimLostException;
-import dev.rowpost.queue.Ending;
-import dev.rowpost.worker.delivery.SinkBatch;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -15,14 +12,24 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /** Runs a handler on the claim's own connection, with a savepoint for each event. */
 public final class TransactionalSink implements Sink {
+    /** One of the sink's own statements has failed, which is no event's fault and ends the claim. */
+    static final class ConnectionLost extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+
+        ConnectionLost(SQLException cause) {
+            super(cause);
+        }
+    }
+
     /** Past 64 subtransactions in one transaction, every snapshot on the server gets slower. */
-    public static final int MAX_BATCH = 50;
+    private static final int MAX_BATCH = 50;
 
     private static final Set<String> ENDS_TRANSACTION = Set.of("commit", "rollback", "abort");
     // A deferred constraint must fail its own event now, and not the whole claim at the commit.
@@ -50,26 +57,32 @@ public final class TransactionalSink implements Sink {
     }
 
     @Override
-    public void deliver(Batch batch) {
-        Claim claim = ((SinkBatch) batch).claim();
-        Connection connection = claim.lendConnection();
-        Connection guarded = guard(connection);
-        try {
-            String finish = CHECK_AND_RELEASE + "; " + restoreContext(connection);
-            new HandlerSink(event -> handle(event, claim, connection, guarded, finish), busyKeys).deliver(batch);
-        } finally {
-            claim.takeBackConnection();
-        }
+    public int maxBatchSize() {
+        return MAX_BATCH;
     }
 
-    private void handle(Event event, Claim claim, Connection connection, Connection guarded, String finish)
+    @Override
+    public void deliver(Batch batch) {
+        batch.lendSource(connection -> {
+            Connection guarded = guard(connection);
+            String finish = CHECK_AND_RELEASE + "; " + restoreContext(connection);
+            try {
+                new HandlerSink(event -> handle(event, batch, connection, guarded, finish), busyKeys).deliver(batch);
+                return true;
+            } catch (ConnectionLost e) {
+                throw (SQLException) Objects.requireNonNull(e.getCause());
+            }
+        });
+    }
+
+    private void handle(Event event, Batch batch, Connection connection, Connection guarded, String finish)
             throws Exception {
         executeOrLose(connection, "SAVEPOINT rowpost_event");
         List<Consumer<Ending>> afterEnd = new ArrayList<>();
         try {
             handler.handle(event, guarded, afterEnd);
             execute(connection, finish);
-            afterEnd.forEach(claim::afterEnd);
+            afterEnd.forEach(batch::afterClaim);
         } catch (Throwable e) {
             onFailure.accept(e);
             try {
@@ -82,13 +95,11 @@ public final class TransactionalSink implements Sink {
     }
 
     /** Returns a statement that gives {@code rowpost.context} its present value again. */
-    private static String restoreContext(Connection connection) {
+    private static String restoreContext(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(STATEMENT_THAT_RESTORES_CONTEXT)) {
             row.next();
             return row.getString(1);
-        } catch (SQLException e) {
-            throw new ClaimLostException(e);
         }
     }
 
@@ -96,7 +107,7 @@ public final class TransactionalSink implements Sink {
         try {
             execute(connection, sql);
         } catch (SQLException e) {
-            throw new ClaimLostException(e);
+            throw new ConnectionLost(e);
         }
     }
 

@@ -1,6 +1,5 @@
-package dev.rowpost.sink;
+package dev.rowpost.api;
 
-import dev.rowpost.api.Row;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

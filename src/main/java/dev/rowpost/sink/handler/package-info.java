@@ -1,5 +1,5 @@
 /** Sinks that call an application's own code, on the thread of the claim. */
 @NullMarked
-package dev.rowpost.worker.handler;
+package dev.rowpost.sink.handler;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,6 @@
-package dev.rowpost.batch;
+package dev.rowpost.api;
 
-import dev.rowpost.api.Row;
-import dev.rowpost.api.Table;
+import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Iterator;
@@ -11,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A range of a table's rows that a backfill sends past the queue. The worker holds all lanes meanwhile. */
 public interface Chunk {
+    /** The table, under today's names. */
     Table table();
 
     /** The texts of the key before the first row, or null at the table's start. */
@@ -42,6 +42,16 @@ public interface Chunk {
 
     /** As {@link Batch#confirmClaim()}. It also throws if DDL has touched the table. */
     void confirmClaim();
+
+    /** Takes chunks for a copy sink. */
+    @FunctionalInterface
+    interface Loader {
+        /**
+         * Adds the chunk's rows to the copy, and changes no row that is there. If it returns false or throws, all rows
+         * go through the queue, which finds the one at fault.
+         */
+        boolean load(Chunk chunk) throws SQLException, IOException;
+    }
 
     /** Takes one row at a time. */
     @FunctionalInterface

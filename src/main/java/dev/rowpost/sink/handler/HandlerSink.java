@@ -1,12 +1,11 @@
-package dev.rowpost.worker.handler;
+package dev.rowpost.sink.handler;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Handler;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.queue.ClaimLostException;
-import dev.rowpost.worker.delivery.SinkBatch;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -36,23 +35,27 @@ public final class HandlerSink implements Sink {
         InterruptTimer timer = new InterruptTimer(batch.timeLeft());
         try {
             for (int i = 0; i < batch.events().size() && (i == 0 || !batch.shouldWrapUp()); i++) {
-                handle((SinkBatch) batch, i);
+                handle(batch, i);
             }
         } finally {
             timer.cancel();
         }
     }
 
-    private void handle(SinkBatch batch, int index) {
+    private void handle(Batch batch, int index) {
         long key = batch.keyHash(index);
         if (!busyKeys.add(key)) {
-            batch.answer(index, Outcome.retry("the handler's last call for this key hasn't returned"));
+            batch.fail(
+                    index,
+                    Failure.of(Failure.Kind.RETRY, "a handler that doesn't return")
+                            .withMessage("the handler's last call for this key hasn't returned")
+                            .withAdvice("Give the handler's own calls a timeout"));
             return;
         }
         try {
             handler.handle(batch.events().get(index));
             batch.answer(index, Outcome.DELIVERED);
-        } catch (SinkUnavailableException | ClaimLostException e) {
+        } catch (SinkUnavailableException | TransactionalSink.ConnectionLost e) {
             throw e;
         } catch (Throwable e) {
             batch.fail(index, e);

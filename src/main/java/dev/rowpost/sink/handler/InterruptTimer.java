@@ -1,4 +1,4 @@
-package dev.rowpost.worker.handler;
+package dev.rowpost.sink.handler;
 
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;

@@ -1,7 +1,7 @@
-package dev.rowpost.worker.handler;
+package dev.rowpost.sink.handler;
 
+import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
-import dev.rowpost.queue.Ending;
 import java.sql.Connection;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,0 +1,45 @@
+package dev.rowpost.sink;
+
+import dev.rowpost.api.SourceDatabase;
+import dev.rowpost.api.SourceQuery;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** The source of a {@link ScriptedBatch}. It lets every Kafka producer send, lists none to fence, and knows no other query. */
+public final class EmptySource implements SourceDatabase {
+    @Override
+    public String queue() {
+        return "q";
+    }
+
+    @Override
+    public <T> T transact(SourceQuery<T> query) {
+        try {
+            return query.ask(proxy(Connection.class, (self, method, arguments) -> statement((String) arguments[0])));
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private static PreparedStatement statement(String sql) {
+        if (!sql.contains("_producer")) {
+            throw new UnsupportedOperationException("a scripted batch has no source");
+        }
+        AtomicBoolean hasRow = new AtomicBoolean(sql.contains("_lock_producer"));
+        ResultSet rows = proxy(
+                ResultSet.class,
+                (self, method, arguments) -> method.getName().equals("next") ? hasRow.getAndSet(false) : null);
+        return proxy(
+                PreparedStatement.class,
+                (self, method, arguments) -> method.getName().equals("executeQuery") ? rows : null);
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(EmptySource.class.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+}
