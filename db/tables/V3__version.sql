@@ -87,3 +87,12 @@ BEGIN
             $sql$, events);
     END LOOP;
 END $$;
+
+-- See _catalog_hashes. It is NULL for a view, and for a table that is still to be observed.
+ALTER TABLE rowpost._capture ADD COLUMN catalog_hash bigint;
+
+-- These are looked up once for each captured table.
+CREATE INDEX ON rowpost._capture (source);
+CREATE INDEX ON rowpost._capture (table_name, schema_name);
+CREATE INDEX ON rowpost._suspicion (capture_id);
+CREATE INDEX ON rowpost._backfill (capture_id, id);

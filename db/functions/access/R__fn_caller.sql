@@ -4,5 +4,7 @@ LANGUAGE sql STABLE
 RETURN CASE current_setting('role') WHEN 'none' THEN session_user ELSE current_setting('role')::name END;
 
 CREATE OR REPLACE FUNCTION rowpost._owner() RETURNS regrole
-LANGUAGE sql STABLE
-RETURN (SELECT nspowner::regrole FROM pg_catalog.pg_namespace WHERE nspname = 'rowpost');
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (SELECT nspowner FROM pg_namespace WHERE nspname = 'rowpost');
+END $$;

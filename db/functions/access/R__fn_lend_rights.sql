@@ -1,13 +1,17 @@
 -- Whether the schema's owner has the privileges that backfill, repair and TRUNCATE need. A repair locks rows, which requires UPDATE.
 CREATE OR REPLACE FUNCTION rowpost._can_read(source regclass) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT has_schema_privilege(_owner()::oid, relnamespace, 'USAGE') AND has_table_privilege(_owner()::oid, oid, 'SELECT')
-        AND has_table_privilege(_owner()::oid, oid, 'UPDATE')
-    FROM pg_class WHERE oid = source
-$$;
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    owner constant oid := _owner();
+BEGIN
+    RETURN (
+        SELECT has_schema_privilege(owner, relnamespace, 'USAGE') AND has_table_privilege(owner, oid, 'SELECT')
+            AND has_table_privilege(owner, oid, 'UPDATE')
+        FROM pg_class WHERE oid = source);
+END $$;
 
 -- Grants those privileges, with the caller's rights. Returns the ones that the schema's owner didn't have before.
-CREATE OR REPLACE FUNCTION rowpost._lend_rights(source regclass) RETURNS text[]
+CREATE OR REPLACE FUNCTION rowpost._lend_table(source regclass) RETURNS text[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     lent constant text[] := ARRAY(SELECT p FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE NOT has_table_privilege(_owner()::oid, source, p));
@@ -21,16 +25,16 @@ BEGIN
         EXECUTE format('GRANT %s ON %s TO %s', array_to_string(lent, ', '),
             (SELECT string_agg(m::text, ', ') FROM _members(source) m), _owner());
     END IF;
-    PERFORM _lend_sequences(source);
     RETURN lent || CASE WHEN lends_schema THEN '{USAGE}'::text[] END;
 END $$;
 
--- Lets the schema's owner read the caller's sequences, which the trigger needs to keep lastval() as it is.
-CREATE OR REPLACE FUNCTION rowpost._lend_sequences(source regclass) RETURNS void
+-- Lets the schema's owner read the caller's sequences, which the trigger needs to keep lastval() as it is. It looks at every
+-- sequence in the database, so call it once for many tables.
+CREATE OR REPLACE FUNCTION rowpost._lend_sequences(tables regclass[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     lent constant regclass[] := ARRAY(
-        SELECT s FROM _unreadable_sequences(ARRAY[source]) s JOIN pg_class ON oid = s
+        SELECT s FROM _unreadable_sequences(tables) s JOIN pg_class ON oid = s
         WHERE pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'USAGE'));
 BEGIN
     IF lent <> '{}' THEN
@@ -39,12 +43,20 @@ BEGIN
     END IF;
 END $$;
 
+-- Both, for a table beneath a view.
+CREATE OR REPLACE FUNCTION rowpost._lend_rights(source regclass) RETURNS text[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    PERFORM _lend_sequences(ARRAY[source]);
+    RETURN _lend_table(source);
+END $$;
+
 CREATE OR REPLACE FUNCTION rowpost._record_lent_sequences(lent regclass[]) RETURNS void
 LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
     INSERT INTO _lent_sequence SELECT unnest(lent) ON CONFLICT DO NOTHING
 $$;
 
--- Takes a result of _lend_rights. If that has USAGE, it records the table's schema for uninstall. Returns the rights on the table.
+-- Takes a result of _lend_table. If that has USAGE, it records the table's schema for uninstall. Returns the rights on the table.
 CREATE OR REPLACE FUNCTION rowpost._record_lent_schema(source regclass, lent text[]) RETURNS text[]
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     INSERT INTO _lent_schema SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace

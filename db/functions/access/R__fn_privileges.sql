@@ -14,7 +14,7 @@ BEGIN
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
-            _lend_sequences,_unreadable_sequences,_record_lent_sequences,
+            _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
             _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_begin_joint_claim,_release_held,

@@ -91,19 +91,21 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     t record;
     done regclass[] := '{}';
+    partitions regclass[] := '{}';
     hint text;
 BEGIN
     PERFORM _lock_tables(ARRAY(SELECT s.source FROM _register_schema(queue, schema, except_tables) s WHERE s.reason IS NULL), false);
     FOR t IN SELECT * FROM _register_schema(queue, schema, except_tables) LOOP
-        CONTINUE WHEN t.source = ANY (done); -- a partition of a table that is captured now
+        CONTINUE WHEN t.source = ANY (partitions); -- of a table that is captured now
         source := t.source::text;
         captured := t.captured;
         reason := t.reason;
         IF reason IS NULL THEN
             BEGIN
-                PERFORM capture(queue, t.source, key => t.key);
+                PERFORM _install_capture(queue, t.source, NULL, NULL, NULL, t.key, NULL, false, NULL);
                 captured := true;
-                done := done || ARRAY(SELECT _members(t.source));
+                done := done || t.source;
+                partitions := partitions || ARRAY(SELECT m FROM _members(t.source) m WHERE m <> t.source);
             EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
                 GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
                 reason := concat_ws('. ', SQLERRM, nullif(hint, ''));
@@ -111,6 +113,7 @@ BEGIN
         END IF;
         RETURN NEXT;
     END LOOP;
+    PERFORM _lend_sequences(done);
 END $$;
 
 COMMENT ON FUNCTION rowpost.capture_schema IS

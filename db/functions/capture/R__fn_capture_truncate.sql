@@ -45,6 +45,7 @@ LANGUAGE sql STABLE
 RETURN pg_catalog.format('(%s %s)', relation::oid, pg_catalog.pg_relation_filenode(relation));
 
 CREATE OR REPLACE FUNCTION rowpost._sees_truncate(c rowpost._capture, member regclass) RETURNS boolean
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND tgname = '!rowpost_' || c.id || '_truncate' AND tgenabled IN ('O', 'A'))
-$$;
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND tgname = '!rowpost_' || c.id || '_truncate' AND tgenabled IN ('O', 'A'));
+END $$;

@@ -98,7 +98,8 @@ END $$;
 -- Whether a call of capture has anything to do.
 CREATE OR REPLACE FUNCTION rowpost._needs_capture(queue text, source regclass, columns text[], except_columns text[], filter text,
     key text[], always boolean, replace boolean, send_new_columns boolean) RETURNS boolean
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
     c _capture := (

@@ -1,7 +1,9 @@
 -- The unique indexes of a table. flaw is the reason why one can't be the key, or NULL.
 CREATE OR REPLACE FUNCTION rowpost._unique_keys(source regclass)
 RETURNS TABLE (index oid, names text[], is_primary boolean, flaw text)
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN QUERY
     SELECT i.indexrelid, array_agg(a.attname::text ORDER BY k.place), i.indisprimary, CASE
         WHEN NOT i.indimmediate THEN 'deferrable'
         WHEN NOT bool_and(a.attnotnull) THEN 'nullable'
@@ -10,8 +12,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     CROSS JOIN unnest(i.indkey::int2[], i.indclass::oid[], i.indcollation::oid[]) WITH ORDINALITY k (attnum, class, coll, place)
     JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum JOIN pg_opclass o ON o.oid = k.class
     WHERE i.indrelid = source AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
-    GROUP BY i.indexrelid, i.indisprimary, i.indimmediate
-$$;
+    GROUP BY i.indexrelid, i.indisprimary, i.indimmediate;
+END $$;
 
 -- What to pass to capture as "key": the columns of a usable unique index, or NULL if the primary key will do or no index will.
 CREATE OR REPLACE FUNCTION rowpost._key_argument(source regclass) RETURNS text[]

@@ -1,8 +1,12 @@
 -- The first part of capture that runs as the schema's owner. It stores the options, generates the trigger function, and returns
 -- what _create_triggers needs.
+--
+-- One transaction may capture thousands of tables, with the plans that it made while _capture and pg_trigger were nearly empty. So
+-- each part turns sequential scans off.
 CREATE OR REPLACE FUNCTION rowpost._register_capture(queue text, source regclass, columns text[], except_columns text[], filter text,
     key text[], always boolean, replace boolean, send_new_columns boolean, OUT new_id integer, OUT fires_always boolean)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 #variable_conflict use_variable
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
@@ -14,10 +18,12 @@ BEGIN
     SELECT nspname, relname INTO c.schema_name, c.table_name
     FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = source;
     old := _former_capture(q, source);
-    -- It may take the place of a dropped view.
-    PERFORM _purge_views(ARRAY[old.id]);
-    PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
-    DELETE FROM _view WHERE capture_id = old.id;
+    IF old.id IS NOT NULL THEN
+        -- It may take the place of a dropped view.
+        PERFORM _purge_views(ARRAY[old.id]);
+        PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
+        DELETE FROM _view WHERE capture_id = old.id;
+    END IF;
 
     IF old.active AND old.source = source THEN
         existing := old;
@@ -85,9 +91,13 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     old _capture;
 BEGIN
-    SELECT s.* INTO old FROM _capture s, pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace
-    WHERE r.oid = relation AND s.queue_id = q.id AND (s.source = relation OR (s.schema_name, s.table_name) = (nspname, relname))
-    ORDER BY s.source = relation DESC;
+    SELECT s.* INTO old FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace, LATERAL (
+        SELECT * FROM _capture WHERE source = relation
+        UNION ALL
+        SELECT * FROM _capture WHERE table_name = relname::text COLLATE "default" AND schema_name = nspname::text COLLATE "default"
+        OFFSET 0
+    ) s
+    WHERE r.oid = relation AND s.queue_id = q.id ORDER BY s.source = relation DESC;
     IF old.active AND old.source <> relation AND EXISTS (SELECT FROM pg_class WHERE oid = old.source) THEN
         RAISE duplicate_object USING
             MESSAGE = format('queue %L captures %s under its former name %s, so their rows would mix', q.name, old.source, relation),
@@ -98,7 +108,8 @@ END $$;
 
 -- The second part. It runs once creating the triggers has locked the table against DDL, so it repeats the checks.
 CREATE OR REPLACE FUNCTION rowpost._finish_capture(queue text, source regclass, lent text[]) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
+SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
     c _capture;
@@ -106,7 +117,11 @@ BEGIN
     lent := _record_lent_schema(source, lent);
     SELECT * INTO STRICT c FROM _capture s WHERE s.queue_id = q.id AND s.source = _finish_capture.source;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
-    UPDATE _capture s SET granted = _sorted(s.granted || lent), observed = _observe(s) WHERE s.id = c.id RETURNING * INTO c;
+    SELECT _observe(c), hash INTO c.observed, c.catalog_hash FROM _catalog_hashes(ARRAY[c.id]);
+    IF _follow(c, c.observed) IS DISTINCT FROM c THEN
+        c.catalog_hash := NULL; -- DDL came after the first part. The next refresh follows it.
+    END IF;
+    UPDATE _capture SET granted = _sorted(granted || lent), observed = c.observed, catalog_hash = c.catalog_hash WHERE id = c.id;
     PERFORM _filter_sql(c);
     PERFORM _record_shape(c);
 END $$;

@@ -39,7 +39,7 @@ BEGIN
                 'name', m::text, 'file', r.relfilenode, 'sees_truncate', _sees_truncate(c, m),
                 'triggers', (
                     SELECT string_agg(t.xmin::text, ' ' ORDER BY t.tgname) FROM pg_trigger t
-                    WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)')))), '{}')
+                    WHERE t.tgrelid = m AND starts_with(t.tgname || '_', '!rowpost_' || c.id || '_')))), '{}')
             FROM _watched_tables(c) m JOIN pg_class r ON r.oid = m));
 END $$;
 
@@ -61,8 +61,17 @@ BEGIN
     RETURN c;
 END $$;
 
+-- The same for a stored capture. It observes a table only if the catalog's hash has changed.
 CREATE OR REPLACE FUNCTION rowpost._followed(c rowpost._capture) RETURNS rowpost._capture
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    today constant bigint := (SELECT hash FROM _catalog_hashes(ARRAY[c.id]));
 BEGIN
+    IF today = c.catalog_hash THEN
+        RETURN c;
+    ELSIF today IS NOT NULL AND NOT current_setting('transaction_read_only')::boolean THEN
+        -- A new hash alone, as after a new unique index, must not make a read-only transaction try to store the capture.
+        c.catalog_hash := today;
+    END IF;
     RETURN _follow(c, _observe(c));
 END $$;

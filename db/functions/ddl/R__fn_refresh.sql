@@ -23,8 +23,8 @@ BEGIN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed)
-        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed)
+    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash)
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);
@@ -40,5 +40,7 @@ BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN
         INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
     END IF;
-    PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active ORDER BY id;
+    PERFORM _refresh_capture(c.id)
+    FROM _capture c LEFT JOIN _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active)) today ON today.capture_id = c.id
+    WHERE c.queue_id = q.id AND c.active AND (today.hash = c.catalog_hash) IS NOT TRUE ORDER BY c.id;
 END $$;

@@ -88,9 +88,10 @@ END $$;
 
 -- The relation that now has the name under which a table or view was first captured.
 CREATE OR REPLACE FUNCTION rowpost._with_first_name(c rowpost._capture) RETURNS regclass
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT r.oid::regclass FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name
-$$;
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (SELECT r.oid FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name);
+END $$;
 
 -- The call that captures a view again with its key and given links. If the view was dropped, it is for the one with its name.
 CREATE OR REPLACE FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._capture, OUT fix text, OUT runs boolean)

@@ -7,8 +7,8 @@ DECLARE
     name constant text := _source_name(c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
     replacement constant regclass := (
-        SELECT oid FROM pg_class WHERE oid = (SELECT _with_first_name(c)) AND relkind IN ('r', 'p')
-            AND oid NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active));
+        SELECT oid FROM pg_class WHERE oid = (SELECT nullif(_with_first_name(c), c.source)) AND relkind IN ('r', 'p')
+            AND NOT _is_captured(q, oid));
 BEGIN
     IF r.oid IS NULL AND _is_view(c) THEN
         RETURN;
@@ -41,7 +41,7 @@ BEGIN
     RETURN QUERY
     SELECT 'warning', format('%s has inheritance children, and the rows of %s are not captured with it', name, child), _capture_fix(q, c, child)
     FROM pg_inherits, CAST(inhrelid AS regclass) child
-    WHERE inhparent = r.oid AND r.relkind = 'r' AND child NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active);
+    WHERE inhparent = r.oid AND r.relkind = 'r' AND NOT _is_captured(q, child);
     RETURN QUERY SELECT * FROM _problems_of_columns(q, c);
 
     RETURN QUERY
@@ -55,4 +55,10 @@ BEGIN
     RETURN QUERY
     SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), _backfill_fix(q, c, b.id)
     FROM (SELECT * FROM _backfill WHERE capture_id = c.id ORDER BY id DESC LIMIT 1) b WHERE b.state = 'failed';
+END $$;
+
+CREATE OR REPLACE FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM _capture WHERE queue_id = q.id AND source = relation AND active);
 END $$;

@@ -8,7 +8,7 @@ BEGIN
             CASE WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
         _capture_schema_fix(q, CASE WHEN keyed THEN u.source END, format('SELECT * FROM rowpost.capture_schema(%L, %L, except_tables => %L);', q.name, s.schema_name,
             ARRAY(SELECT relname::text FROM pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'p', 'f')
-                AND (relname = ANY (s.except_tables) OR relname = u.name AND NOT keyed) ORDER BY 1)))
+                AND relname = ANY ((s.except_tables || CASE WHEN NOT keyed THEN ARRAY[u.name] END)::name[]) ORDER BY 1)))
     FROM _captured_schema s JOIN pg_namespace n ON n.nspname = s.schema_name,
         _uncaptured(q.id, n.oid, s.except_tables) u JOIN pg_class r ON r.oid = u.source,
         LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)

@@ -5,6 +5,7 @@ import dev.rowpost.api.TableName;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.event.shape.Shape;
 import dev.rowpost.schema.SchemaVersion;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,22 +30,31 @@ public record Catalog(
 
     /** Has the database take note of DDL. Returns the known catalog itself if that still holds. */
     static Catalog read(DSLContext sql, QueueTables queue, @Nullable Catalog known) {
+        sql.execute("SELECT rowpost._refresh(?)", queue.name());
+        if (known != null && known.isCurrent(sql, queue)) {
+            return known;
+        }
         while (true) {
             Map<Integer, Long> before = fingerprints(sql, queue);
             sql.execute("SELECT rowpost._refresh(?)", queue.name());
-            if (!before.equals(fingerprints(sql, queue))) {
-                continue;
+            if (before.equals(fingerprints(sql, queue))) {
+                return of(
+                        sql.fetch(
+                                "SELECT capture_id, schema_name, table_name, active, key_lost, first_seq, shape::text"
+                                        + " FROM rowpost._tables(?)",
+                                queue.name()),
+                        before);
             }
-            if (known != null && known.fingerprints.equals(before)) {
-                return known;
-            }
-            return of(
-                    sql.fetch(
-                            "SELECT capture_id, schema_name, table_name, active, key_lost, first_seq, shape::text"
-                                    + " FROM rowpost._tables(?)",
-                            queue.name()),
-                    before);
         }
+    }
+
+    /** Compares the low 64 bits of the fingerprints' sum, so that an idle worker fetches one row for any number of tables. */
+    private boolean isCurrent(DSLContext sql, QueueTables queue) {
+        String query = "SELECT coalesce(sum(fingerprint), 0) FROM rowpost._fingerprints(?, NULL, ?)";
+        return sql.fetchSingle(query, queue.id(), SchemaVersion.CURRENT)
+                        .get(0, BigInteger.class)
+                        .longValue()
+                == fingerprints.values().stream().reduce(0L, Long::sum);
     }
 
     private static Map<Integer, Long> fingerprints(DSLContext sql, QueueTables queue) {
