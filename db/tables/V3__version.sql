@@ -96,3 +96,43 @@ CREATE INDEX ON rowpost._capture (source);
 CREATE INDEX ON rowpost._capture (table_name, schema_name);
 CREATE INDEX ON rowpost._suspicion (capture_id);
 CREATE INDEX ON rowpost._backfill (capture_id, id);
+
+-- The janitor runs no DDL but TRUNCATE: a seal is a row, and parts of _pending_N stand in for locked segments. A queue has a row here
+-- only while claims can leave something out. R__fn_seal_segment.sql and R__fn_parts.sql have the rules.
+CREATE TABLE rowpost._seal (
+    queue_id          integer PRIMARY KEY REFERENCES rowpost._queue ON DELETE CASCADE,
+    sealed_slots      smallint[] NOT NULL DEFAULT '{}',
+    open_parts        bigint[] NOT NULL, -- all others are sealed
+    last_part         bigint,            -- the highest that was opened
+    bytes_before_part bigint             -- the size of _pending_N when the current part began
+);
+DROP FUNCTION IF EXISTS rowpost._divert_event CASCADE; -- with the triggers that were seals
+DROP FUNCTION IF EXISTS rowpost._create_segment, rowpost._dump_sessions;
+ALTER TABLE rowpost._pending ALTER captured_at SET DEFAULT clock_timestamp();
+DO $$
+DECLARE
+    s rowpost._segment;
+    queue integer;
+BEGIN
+    FOR queue IN SELECT id FROM rowpost._queue LOOP
+        EXECUTE format($ddl$
+            ALTER TABLE rowpost._pending_%1$s ADD COLUMN part bigint, ALTER captured_at SET DEFAULT clock_timestamp();
+            ALTER TABLE ONLY rowpost._pending_%1$s DROP CONSTRAINT _pending_%1$s_pkey, ADD PRIMARY KEY (lane, id, captured_at),
+                SET (autovacuum_enabled = off, toast_tuple_target = 8160);
+            CREATE INDEX ON rowpost._pending_%1$s (part, abs(lane), id);
+            ALTER TABLE rowpost._history_%1$s REPLICA IDENTITY FULL
+            $ddl$, queue);
+    END LOOP;
+    -- Segments beyond the third go if no writer can be about to use them. The others stay, as ordinary segments.
+    FOR s IN
+        DELETE FROM rowpost._segment WHERE CASE WHEN kind = 'pending' AND slot > 3 AND turned_at < now() - interval '5 minutes'
+            THEN slot <> pg_sequence_last_value(('rowpost._pointer_' || queue_id)::regclass)
+                AND pg_relation_size(format('rowpost._pending_%s_%s', queue_id, slot)::regclass) = 0 END
+        RETURNING *
+    LOOP
+        EXECUTE format('DROP TABLE rowpost._pending_%s_%s', s.queue_id, s.slot);
+    END LOOP;
+    FOR s IN SELECT * FROM rowpost._segment WHERE kind = 'history' LOOP
+        EXECUTE format('ALTER TABLE rowpost._history_%s_%s REPLICA IDENTITY FULL', s.queue_id, s.slot);
+    END LOOP;
+END $$;

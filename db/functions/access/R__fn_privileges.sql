@@ -28,6 +28,7 @@ BEGIN
             _find_documents,_is_row_error,_may_be_row_error,_send_sql}'),
         ('{admin}', '{_create_link_triggers}'),
         ('{worker}', '{_safe_message}'),
+        ('{worker}', '{_seal}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

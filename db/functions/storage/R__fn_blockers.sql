@@ -23,15 +23,9 @@ BEGIN
     END IF;
 END $$;
 
--- How many sessions pg_dump has in this database.
-CREATE OR REPLACE FUNCTION rowpost._dump_sessions() RETURNS bigint
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'
-$$;
-
--- Each process of a parallel pg_dump locks all of a queue's segments for a moment, with NOWAIT, even those that are newer than the
--- dump. It fails if it meets an exclusive lock. So while one runs, the janitor seals segments and truncates none.
+-- Each process of a parallel pg_dump locks all of a queue's segments for a moment, with NOWAIT. It fails if it meets an exclusive
+-- lock, even one that is only waited for. So while one runs, the janitor seals segments and truncates none.
 CREATE OR REPLACE FUNCTION rowpost._has_parallel_dump() RETURNS boolean
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT _dump_sessions() > 1
+    SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'
 $$;

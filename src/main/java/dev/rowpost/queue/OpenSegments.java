@@ -1,8 +1,12 @@
 package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.PENDING;
+import static dev.rowpost.queue.jooq.Tables.SEAL;
+import static org.jooq.impl.DSL.abs;
+import static org.jooq.impl.DSL.arrayGet;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.name;
 import static org.jooq.impl.DSL.select;
 import static org.jooq.impl.SQLDataType.CLOB;
 
@@ -11,22 +15,33 @@ import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
 import org.jooq.Record;
 import org.jooq.Select;
+import org.jooq.SortOrder;
 import org.jooq.Table;
 
 /**
  * The tables that can have a queue's pending events: all but the segments that the janitor has sealed. Another may open at
  * any moment, so what is read through these counts only if the same statement, or a later one, finds the same set.
  *
- * @param names none if no segment is sealed
+ * @param names none if nothing is sealed. Otherwise the parent table comes first, for its rows that are in no part, and
+ *     again for each open part.
  */
 record OpenSegments(QueueTables queue, List<String> names) {
     /** The columns of {@link #table()}. */
     static final PendingTable EVENT = PENDING.as("event");
+
+    private static final Field<Short> LANE = Sql.column(EVENT.LANE);
+    private static final Field<Long> PART = field(name("part"), Long.class);
+    private static final List<Field<?>> COLUMNS = Stream.of(
+                    EVENT.ID, EVENT.SIZE, EVENT.KEY_HASH, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID)
+            .<Field<?>>map(Sql::column)
+            .toList();
 
     static OpenSegments read(Transaction transaction, QueueTables queue) {
         RenderedQuery query = RenderedQuery.once(() -> select(current(queue)), "open segments", queue.id());
@@ -58,34 +73,43 @@ record OpenSegments(QueueTables queue, List<String> names) {
         return Sql.call("_unsealed_segments", CLOB.array(), inline(queue.id()));
     }
 
-    /** The pending events of all open segments. */
+    /** The pending events of all open segments, for a query that wants a lane's oldest first. */
     Table<?> table() {
-        if (names.isEmpty()) {
-            return queue.pending().as(EVENT);
-        }
-        List<Field<?>> columns = List.of(
-                Sql.column(EVENT.LANE),
-                Sql.column(EVENT.ID),
-                Sql.column(EVENT.SIZE),
-                Sql.column(EVENT.KEY_HASH),
-                Sql.column(EVENT.CAPTURE_ID),
-                Sql.TABLEOID,
-                Sql.CTID);
-        return names.stream()
-                .<Select<Record>>map(name -> select(columns).from(Sql.segment(name)))
-                .reduce(Select::unionAll)
-                .orElseThrow()
-                .asTable(EVENT);
+        return table(SortOrder.ASC);
     }
 
     /** Whether any event meets the condition. Dead rows gather at a lane's old end, so the search starts at the other. */
     Condition hasEvent(Condition condition) {
         return field(select(EVENT.ID)
-                        .from(table())
+                        .from(table(SortOrder.DESC))
                         .where(condition)
                         .orderBy(EVENT.LANE.desc(), EVENT.ID.desc())
                         .limit(inline(1)))
                 .isNotNull();
+    }
+
+    private Table<?> table(SortOrder order) {
+        return IntStream.range(0, names.size())
+                .mapToObj(place -> events(place, order))
+                .reduce(Select::unionAll)
+                .<Table<?>>map(events -> events.asTable(EVENT))
+                .orElse(queue.pending().as(EVENT));
+    }
+
+    /** The statement looks a part's number up itself, so its text stays the same from one part to the next. */
+    private Select<Record> events(int place, SortOrder order) {
+        Table<?> segment = Sql.segment(names.get(place));
+        if (!names.get(place).equals(queue.pending().getName())) {
+            return select(COLUMNS).select(LANE).from(segment);
+        }
+        Field<Long> part = field(select(arrayGet(SEAL.OPEN_PARTS, inline(place)))
+                .from(SEAL)
+                .where(SEAL.QUEUE_ID.eq(inline(queue.id()))));
+        return select(COLUMNS)
+                .select(abs(LANE).as(LANE))
+                .from(segment)
+                .where(place == 0 ? PART.isNull() : PART.eq(part))
+                .orderBy(abs(LANE).sort(order), Sql.column(EVENT.ID).sort(order));
     }
 
     /** Renders a query over these segments once. */

@@ -40,7 +40,10 @@ class DumpRestoreTest {
                         "SELECT rowpost.capture('q', 't', filter => 'v <> ''out''')",
                         "INSERT INTO t VALUES (1, 'bad'), (2, 'a')")
                 .copied();
-        scene.run("INSERT INTO t VALUES (3, 'pending')");
+        scene.run(
+                "INSERT INTO t VALUES (3, 'pending')",
+                "SELECT rowpost._open_part(q, 100, 0), setval('rowpost._pointer_1', 100) FROM rowpost._queue q",
+                "INSERT INTO t VALUES (6, 'in a part')");
         scene.run(
                 "SELECT rowpost._seal_segment(q, 'rowpost._pending_1_2'), setval('rowpost._pointer_1', 2) FROM rowpost._queue q");
 
@@ -56,7 +59,7 @@ class DumpRestoreTest {
         SteppedWorker worker = Workers.open(restored, "q", scene.copy.mended());
         worker.drain();
         worker.tidy();
-        assertThat(scene.copy.rows()).containsExactly("1 bad", "3 pending", "4 a");
+        assertThat(scene.copy.rows()).containsExactly("1 bad", "3 pending", "4 a", "6 in a part");
 
         restored.run("TRUNCATE t");
         worker.drain();

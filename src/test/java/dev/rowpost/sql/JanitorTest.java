@@ -54,18 +54,18 @@ class JanitorTest {
     }
 
     @Test
-    void freshSegmentsStandInForThoseThatADumpHolds() {
-        db.session().run("BEGIN").run("LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE");
-        fillAndDeliver();
-        scene.worker.tidy();
-        long held = db.number(SEGMENT_BYTES);
-        for (int round = 0; round < 3; round++) {
+    void partsStandInForTheSegmentsThatADumpHolds() {
+        Session dump = db.session().run("BEGIN").run("LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE");
+        for (int round = 0; round < 4; round++) {
             fillAndDeliver();
             scene.worker.tidy();
         }
-
-        assertThat(db.number(SEGMENT_BYTES)).isEqualTo(held);
+        assertThat(db.text("SELECT open_parts FROM rowpost._seal")).isEqualTo("{103,104}");
         assertThat(scene.copied()).hasSize(2400);
+
+        dump.run("COMMIT");
+        scene.worker.tidy();
+        assertThat(db.number(SEGMENT_BYTES)).isZero();
     }
 
     @Test
