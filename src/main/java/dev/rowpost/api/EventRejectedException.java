@@ -18,6 +18,11 @@ public class EventRejectedException extends FailureException {
 
     /** Takes a failure with a cause and advice of its own. Its kind becomes {@code REJECTED}. */
     public EventRejectedException(Failure failure) {
-        super(failure.withKind(Failure.Kind.REJECTED));
+        this(failure, null);
+    }
+
+    /** Also takes the exception behind the failure. */
+    public EventRejectedException(Failure failure, @Nullable Throwable cause) {
+        super(failure.withKind(Failure.Kind.REJECTED), cause);
     }
 }

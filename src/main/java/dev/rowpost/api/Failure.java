@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *     causes count as the same failure, and {@code rowpost.problems} groups events by it.
  * @param message the details for {@code last_error}, which the worker shortens and cleans
  * @param advice what a person should do, as a sentence with no full stop, or empty
- * @param fix one SQL statement to run in the target, with no semicolon
+ * @param fix SQL to run in the target in place of following the advice, with no final semicolon
  * @param retryAfter how long the destination asked to be left alone, or zero
  */
 public record Failure(
@@ -110,6 +110,6 @@ public record Failure(
     public String summary() {
         return cause
                 + (advice.isEmpty() ? "" : "; " + Character.toLowerCase(advice.charAt(0)) + advice.substring(1))
-                + (fix == null ? "" : "; run there: " + fix);
+                + (fix == null ? "" : (advice.isEmpty() ? ";" : ", or") + " run there: " + fix);
     }
 }

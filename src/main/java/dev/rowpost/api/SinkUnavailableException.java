@@ -27,7 +27,12 @@ public class SinkUnavailableException extends FailureException {
 
     /** Takes a failure with advice or a fix. Its kind becomes {@code OUTAGE}. */
     public SinkUnavailableException(Failure failure) {
-        super(failure.withKind(Failure.Kind.OUTAGE));
+        this(failure, null);
+    }
+
+    /** Also takes the exception behind the failure. */
+    public SinkUnavailableException(Failure failure, @Nullable Throwable cause) {
+        super(failure.withKind(Failure.Kind.OUTAGE), cause);
     }
 
     /** The least time until the next try, or zero. */

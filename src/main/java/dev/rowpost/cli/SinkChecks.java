@@ -2,6 +2,7 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.Advice;
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Table;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.postgres.PostgresErrors;
@@ -123,7 +124,10 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
             return Result.notReady(new Problem(
                     "error",
                     queue,
-                    "the sink can't take events now: " + e.getMessage(),
+                    "the sink can't take events now: "
+                            + (e instanceof FailureException known
+                                    ? known.failure().summary()
+                                    : e.getMessage()),
                     "Fix the destination, or queues." + queue + ".sink. Events wait meanwhile."));
         }
     }

@@ -35,8 +35,8 @@ public final class EventBuffer extends ByteArrayOutputStream {
     @Override
     public synchronized void write(byte[] source, int offset, int length) {
         if (length > limit - count) {
-            throw new EventRejectedException("the event is too large: its JSON is over " + limit + " bytes; raise "
-                    + option + " and requeue it, or leave the large column out of the capture");
+            throw Failures.tooLarge("the event is too large: its JSON is over " + limit + " bytes; raise " + option
+                    + " and requeue it, or leave the large column out of the capture");
         }
         super.write(source, offset, length);
     }

@@ -3,7 +3,6 @@ package dev.rowpost.sink;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Column;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
 import java.net.URLDecoder;
 import java.util.ArrayList;
@@ -55,7 +54,10 @@ public final class RowIds {
             String value = row.get(column.name());
             value = value == null && fallback != null ? fallback.get(column.name()) : value;
             if (value == null) {
-                throw new EventRejectedException("the event has no value for the key's column " + column.name());
+                throw Failures.rejected(
+                        "no value for the key's column " + column.name(),
+                        "Discard it, and run rowpost verify --repair",
+                        "the event has no value for the key's column " + column.name());
             }
             values.add(value);
         }

@@ -2,6 +2,7 @@ package dev.rowpost.spring;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Handler;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -17,9 +18,11 @@ record Dispatcher(List<ListenerMethod> listeners) implements Handler {
                 .map(listener -> listener.prepare(event))
                 .toList();
         if (calls.isEmpty()) {
-            throw new EventRejectedException("no @RowpostListener of queue " + event.queue() + " takes "
-                    + (event.table() == null ? "type " : "table ") + event.source()
-                    + "; add one, and requeue the event");
+            throw new EventRejectedException(Failure.of(Failure.Kind.REJECTED, "no @RowpostListener that takes it")
+                    .withAdvice("Add one")
+                    .withMessage("no @RowpostListener of queue " + event.queue() + " takes "
+                            + (event.table() == null ? "type " : "table ") + event.source()
+                            + "; add one, and requeue the event"));
         }
         for (Callable<@Nullable Object> call : calls) {
             call.call();

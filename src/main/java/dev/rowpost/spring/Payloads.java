@@ -2,6 +2,7 @@ package dev.rowpost.spring;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Row;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -55,8 +56,11 @@ abstract class Payloads {
     /** Names the field and not the value, which the mapper's own message would quote. */
     static EventRejectedException unreadable(Type type, List<String> path, Exception cause) {
         return new EventRejectedException(
-                (path.isEmpty() ? "the event" : "field " + String.join(".", path)) + " can't be mapped to "
-                        + type.getTypeName() + " (" + cause.getClass().getSimpleName() + ")",
+                Failure.of(Failure.Kind.REJECTED, "a payload that can't be mapped to " + type.getTypeName())
+                        .withAdvice("Change that type, or correct the event")
+                        .withMessage((path.isEmpty() ? "the event" : "field " + String.join(".", path))
+                                + " can't be mapped to " + type.getTypeName() + " ("
+                                + cause.getClass().getSimpleName() + ")"),
                 cause);
     }
 

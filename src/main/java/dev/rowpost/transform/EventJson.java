@@ -3,6 +3,7 @@ package dev.rowpost.transform;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.transform.jq.JsonValues;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -34,8 +35,10 @@ final class EventJson extends ByteArrayOutputStream {
     @Override
     public synchronized void write(byte[] source, int offset, int length) {
         if (length > MAX_BYTES - count) {
-            throw new EventRejectedException("the event's JSON is over " + MAX_BYTES
-                    + " bytes, which is the most that this worker transforms: a sixteenth of its heap (-Xmx)");
+            throw new EventRejectedException(Failure.of(Failure.Kind.REJECTED, "a size limit")
+                    .withAdvice("Raise the limit that its error names")
+                    .withMessage("the event's JSON is over " + MAX_BYTES
+                            + " bytes, which is the most that this worker transforms: a sixteenth of its heap (-Xmx)"));
         }
         super.write(source, offset, length);
     }

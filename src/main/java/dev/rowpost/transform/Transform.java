@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Options;
 import dev.rowpost.transform.jq.JsonValues;
 import dev.rowpost.transform.jq.Query;
@@ -92,7 +93,9 @@ public final class Transform {
     }
 
     private static EventRejectedException failure(String part, @Nullable String reason) {
-        return new EventRejectedException("transform." + part + " failed: " + reason);
+        return new EventRejectedException(Failure.of(Failure.Kind.REJECTED, "an error in transform." + part)
+                .withAdvice("Change the expression, and try it with rowpost preview")
+                .withMessage("transform." + part + " failed: " + reason));
     }
 
     private static boolean isTrue(JsonNode value) {

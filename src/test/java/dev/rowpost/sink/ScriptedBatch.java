@@ -3,7 +3,6 @@ package dev.rowpost.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.api.Batch;
-import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Failure;
@@ -23,12 +22,11 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Hands events to a sink without a worker, and keeps its answers. With no evidence at hand, a failure's guess decides. */
+/** Hands events to a sink without a worker, and keeps its answers. With no evidence at hand, a failure's kind decides. */
 public final class ScriptedBatch implements Batch {
     /** In {@link #kinds()}, for an event that stays pending. */
     public static final String UNANSWERED = "UNANSWERED";
@@ -193,16 +191,6 @@ public final class ScriptedBatch implements Batch {
     @Override
     public <T> T askSource(SourceQuery<T> query) {
         return new EmptySource().transact(query);
-    }
-
-    @Override
-    public <T> T lendSource(SourceQuery<T> work) {
-        throw new UnsupportedOperationException("a scripted batch has no source");
-    }
-
-    @Override
-    public void afterClaim(Consumer<Ending> action) {
-        throw new UnsupportedOperationException("a scripted batch has no claim");
     }
 
     @Override

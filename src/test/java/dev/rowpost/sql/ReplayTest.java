@@ -72,7 +72,7 @@ class ReplayTest {
                 String value = batch.events().get(0).after().get("v");
                 received.add(value);
                 if (value.equals("new")) {
-                    (batch).answerLater(0, () -> slow, Duration.ofHours(1));
+                    batch.answerLater(0, () -> slow, Duration.ofHours(1));
                 } else {
                     batch.answer(0, Outcome.DELIVERED);
                 }

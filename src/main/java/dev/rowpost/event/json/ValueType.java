@@ -1,6 +1,7 @@
 package dev.rowpost.event.json;
 
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 
 /** How the text of a PostgreSQL type becomes JSON. */
 public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
@@ -38,7 +39,9 @@ public sealed interface ValueType permits ScalarType, ArrayType, CompositeType {
             try {
                 write(JsonOutput.dryRun(), text, from, to);
             } catch (EventRejectedException e) {
-                throw new EventRejectedException("The JSON in \"" + name + "\" is " + e.getMessage());
+                throw new EventRejectedException(Failure.of(Failure.Kind.REJECTED, "JSON that is nested too deeply")
+                        .withAdvice("Flatten the row's JSON, or leave that column out of the capture")
+                        .withMessage("The JSON in \"" + name + "\" is " + e.getMessage()));
             }
         }
     }

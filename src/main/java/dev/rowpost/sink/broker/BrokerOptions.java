@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Failures;
 import java.net.InetSocketAddress;
 import java.net.URL;
 import java.net.URLDecoder;
@@ -120,7 +121,11 @@ public final class BrokerOptions {
     }
 
     public SinkUnavailableException outage(String reason) {
-        return new SinkUnavailableException(this + " is unavailable: " + reason);
+        return outage(reason, "");
+    }
+
+    public SinkUnavailableException outage(String reason, String advice) {
+        return Failures.outage(this + " is unavailable: " + reason, advice);
     }
 
     /** Names the broker, with no credentials. */

@@ -4,7 +4,6 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
-import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.sink.EventBuffer;
 import java.io.IOException;
@@ -73,7 +72,7 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Sink {
             try {
                 message = new Outgoing(i, events.get(i), nameOf(events.get(i)), body(events.get(i), buffer));
             } catch (EventRejectedException e) {
-                batch.answer(i, Outcome.rejected(String.valueOf(e.getMessage())));
+                batch.fail(i, e.failure());
                 continue;
             }
             if (!waiting.isEmpty()
@@ -131,13 +130,17 @@ public abstract class BrokerSink<C extends BrokerConnection> implements Sink {
             });
             return true;
         } catch (TimeoutException e) {
-            window.unanswered().forEach(message -> window.refuse(message, "it didn't answer in time"));
+            window.unanswered()
+                    .forEach(message -> window.refuse(
+                            message,
+                            "it didn't answer in time",
+                            "Find out why the broker is slow, or raise the sink's timeout"));
             return false;
         } catch (IOException e) {
             if (!isLarge(first)) {
                 throw broker.outage(Connections.describe(e));
             }
-            window.refuse(first, "it cut the connection on a message over 1 MB; check its size limit");
+            window.refuse(first, "it cut the connection on a message over 1 MB", "Check its size limit");
             return true;
         } finally {
             window.finish();

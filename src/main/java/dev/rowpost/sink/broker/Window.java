@@ -3,6 +3,7 @@ package dev.rowpost.sink.broker;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.sink.Failures;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -49,31 +50,32 @@ public final class Window {
         delivered.set(message.index());
     }
 
-    /** The broker will never take the message as it is. */
-    public void reject(Outgoing message, String reason) {
+    /** The message is over one of the broker's size limits, which the reason names. */
+    public void rejectAsTooLarge(Outgoing message, String reason) {
         answered.set(message.index());
-        batch.answer(message.index(), Outcome.rejected(reason));
+        batch.fail(message.index(), Failures.tooLarge(reason).failure());
     }
 
     /** The broker didn't take the message. That is an outage unless it takes a later one. The reason has no row data. */
-    public void refuse(Outgoing message, String reason) {
+    public void refuse(Outgoing message, String reason, String advice) {
         answered.set(message.index());
-        String problem = broker + " can't take the message (" + reason + ")";
-        String details = problem + ": " + message.name();
+        String cause =
+                "a failed send to " + broker + " (" + reason + ")" + (namesAreRowData ? "" : ": " + message.name());
         refusals.put(
                 message.index(),
-                Failure.of(Failure.Kind.PROBABLY_OUTAGE, namesAreRowData ? problem : details)
-                        .withMessage(details));
+                Failure.of(Failure.Kind.PROBABLY_OUTAGE, cause)
+                        .withMessage(broker + " can't take the message (" + reason + "): " + message.name())
+                        .withAdvice(advice));
     }
 
     /** The broker refuses one of the unanswered messages' names. If they have several, each name is sent again alone. */
-    public void refuseOneName(String reason) {
-        findCulprit(Outgoing::name, message -> refuse(message, reason));
+    public void refuseOneName(String reason, String advice) {
+        findCulprit(Outgoing::name, message -> refuse(message, reason, advice));
     }
 
-    /** The broker will never take one of the unanswered messages. If there are several, each is sent again alone. */
-    public void rejectOne(String reason) {
-        findCulprit(Outgoing::index, message -> reject(message, reason));
+    /** One of the unanswered messages is too large. If there are several, each is sent again alone. */
+    public void rejectOneAsTooLarge(String reason) {
+        findCulprit(Outgoing::index, message -> rejectAsTooLarge(message, reason));
     }
 
     private void findCulprit(Function<Outgoing, Object> part, Consumer<Outgoing> blame) {

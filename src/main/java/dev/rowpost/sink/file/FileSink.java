@@ -3,6 +3,7 @@ package dev.rowpost.sink.file;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
@@ -89,15 +90,21 @@ final class FileSink implements Sink {
 
     private SinkUnavailableException unavailable(IOException e) {
         String reason;
+        String advice = "";
         if (e instanceof NoSuchFileException) {
-            reason = "its folder doesn't exist; create it";
+            reason = "its folder doesn't exist";
+            advice = "Create it";
         } else if (e instanceof AccessDeniedException) {
-            reason = "permission denied; let the worker's user read and write it and its folder";
+            reason = "permission denied";
+            advice = "Let the worker's user read and write it and its folder";
         } else {
             String given = e instanceof FileSystemException system ? system.getReason() : e.getMessage();
             reason = Objects.requireNonNullElse(given, e.getClass().getSimpleName());
         }
-        return new SinkUnavailableException("can't write to " + destination + ": " + reason, e);
+        return new SinkUnavailableException(
+                Failure.of(Failure.Kind.OUTAGE, "can't write to " + destination + ": " + reason)
+                        .withAdvice(advice),
+                e);
     }
 
     @Override

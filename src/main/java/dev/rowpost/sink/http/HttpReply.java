@@ -3,6 +3,7 @@ package dev.rowpost.sink.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.SinkUnavailableException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.format.DateTimeFormatter;
@@ -65,9 +66,17 @@ public final class HttpReply {
                 .withRetryAfter(retryAfter(Instant.now()));
     }
 
+    /** This reply as an outage, for a request that no single event is to blame for. The details have no row data. */
+    public SinkUnavailableException outage(String details) {
+        return new SinkUnavailableException(
+                Failure.of(Failure.Kind.OUTAGE, peer + " answered HTTP " + status() + details)
+                        .withAdvice(advice())
+                        .withRetryAfter(retryAfter(Instant.now())));
+    }
+
     private String advice() {
         if (status() / 100 == 3) {
-            return "Redirects aren't followed, so give the sink the final url";
+            return "Redirects aren't followed, so give the final url";
         }
         return switch (status()) {
             case 400 -> "Read the receiver's answer, and check the sink's url and secret";

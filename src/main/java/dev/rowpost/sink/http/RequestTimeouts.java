@@ -1,6 +1,7 @@
 package dev.rowpost.sink.http;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Failure;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -23,16 +24,27 @@ public final class RequestTimeouts {
     }
 
     /**
-     * The error for a request that timed out at this limit, or empty if it only started too late in the claim. A
+     * The failure of a request that timed out at this limit, or empty if it only started too late in the claim. A
      * request that had nearly the whole claim counts as failed, or its event would block its lane for ever.
      */
-    public Optional<String> overrun(Duration limit) {
-        String problem = "didn't answer within " + limit.toMillis() + "ms";
+    public Optional<Failure> overrun(Duration limit, HttpEndpoint endpoint) {
+        String message = endpoint + " didn't answer within " + limit.toMillis() + "ms";
         if (limit.equals(timeout)) {
-            return Optional.of(problem);
+            return Optional.of(Failure.of(Failure.Kind.RETRY, "no answer within " + timeout.toMillis() + "ms")
+                    .withMessage(message)
+                    .withAdvice("Find out why the receiver is slow, or raise the sink's timeout"));
         }
         return limit.compareTo(nearlyAll) < 0
                 ? Optional.empty()
-                : Optional.of(problem + ", which is all that claim_timeout leaves");
+                : Optional.of(Failure.of(Failure.Kind.RETRY, "no answer within claim_timeout")
+                        .withMessage(message + ", which is all that claim_timeout leaves")
+                        .withAdvice("Find out why the receiver is slow, or raise claim_timeout"));
+    }
+
+    /** For a request that reached the server, and then ended for another reason than a timeout. */
+    public static Failure brokenConnection(String message) {
+        return Failure.of(Failure.Kind.RETRY, "a broken connection")
+                .withMessage(message)
+                .withAdvice("Look in the receiver's log");
     }
 }

@@ -170,33 +170,51 @@ final class BatchPublisher {
             refuse(topic, e);
         } catch (TimeoutException e) {
             if (!isMissing.test(e)) {
-                throw settings.outage("no broker answers, or the topic " + topic + " doesn't exist");
+                throw settings.outage("no broker answers, or " + nameInLog(topic) + " doesn't exist");
             }
             topics.recordMissing(topic);
-            refusedTopics.put(topic, settings.refusal("it has no topic " + topic + "; create it, or change topic"));
+            refusedTopics.put(
+                    topic,
+                    settings.refusal(
+                            "a write to " + nameInLog(topic) + ", which doesn't exist",
+                            "Create it, or change topic",
+                            "it has no topic " + topic + "; create it, or change topic"));
         }
     }
 
     /** Fails the batch's events for this topic. Other topics may work. */
     private void refuse(String topic, KafkaException error) {
-        String cause = error.getClass().getSimpleName();
-        refusedTopics.put(topic, settings.refusal("it refuses writes to the topic " + topic + " (" + cause + ")"));
+        String type = " (" + error.getClass().getSimpleName() + ")";
+        refusedTopics.put(
+                topic,
+                settings.refusal(
+                        "a refused write to " + nameInLog(topic) + type,
+                        error instanceof InvalidTopicException
+                                ? "Change the topic's name"
+                                : "Grant the right to write to it",
+                        "it refuses writes to the topic " + topic + type));
+    }
+
+    /** A route is row data. */
+    private String nameInLog(String topic) {
+        return topics.isRouted() ? "a route's topic" : "the topic " + topic;
     }
 
     private void recover(TransactionErrors errors) throws IOException, InterruptedException {
-        Optional<String> rejection = errors.rejection();
+        Optional<EventRejectedException> rejection = errors.rejection();
         Optional<TopicAuthorizationException> denial = errors.find(TopicAuthorizationException.class)
                 .filter(error -> !refusedTopics.keySet().containsAll(error.unauthorizedTopics()));
         if (errors.find(InvalidTimestampException.class).isPresent()) {
             abort();
             throw settings.outage(
-                    "it refuses the records' timestamps; check the clocks of this machine and the brokers,"
+                    "it refuses the records' timestamps",
+                    "Check the clocks of this machine and the brokers,"
                             + " and the topic's message.timestamp.before.max.ms and message.timestamp.after.max.ms");
         } else if (rejection.isPresent()) {
             // The worker halves the batch until the event is alone. Only then does the client tell a bad timestamp,
             // which is no event's fault, from an invalid record.
             abort();
-            throw new EventRejectedException(rejection.get());
+            throw rejection.get();
         } else if (denial.isPresent()) {
             abort();
             denial.get().unauthorizedTopics().forEach(topic -> refuse(topic, denial.get()));

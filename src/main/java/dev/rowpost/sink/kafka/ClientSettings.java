@@ -6,6 +6,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Failures;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -160,17 +161,25 @@ final class ClientSettings {
     }
 
     SinkUnavailableException outage(String reason) {
-        return new SinkUnavailableException("Kafka at " + servers + " is unavailable: " + reason);
+        return outage(reason, "");
+    }
+
+    SinkUnavailableException outage(String reason, String advice) {
+        return Failures.outage("Kafka at " + servers + " is unavailable: " + reason, advice);
     }
 
     /** For one topic, so it is an outage only if no other topic works. */
-    Failure refusal(String reason) {
-        return Failure.of(Failure.Kind.PROBABLY_OUTAGE, "Kafka at " + servers + " can't take the record: " + reason);
+    Failure refusal(String cause, String advice, String reason) {
+        return Failure.of(Failure.Kind.PROBABLY_OUTAGE, cause)
+                .withAdvice(advice)
+                .withMessage("Kafka at " + servers + " can't take the record: " + reason);
     }
 
     SinkUnavailableException noCoordinator() {
-        return outage("no transaction coordinator answered in time; if the brokers are up and fewer than three, lower"
-                + " transaction.state.log.replication.factor and transaction.state.log.min.isr");
+        return outage(
+                "no transaction coordinator answered in time",
+                "If the brokers are up and fewer than three, lower"
+                        + " transaction.state.log.replication.factor and transaction.state.log.min.isr");
     }
 
     SinkUnavailableException outage(Throwable error) {
@@ -179,9 +188,11 @@ final class ClientSettings {
             return outage(error.getCause());
         }
         if (error instanceof TransactionalIdAuthorizationException) {
-            return outage("this user may not use transactions; allow it with kafka-acls.sh --add --allow-principal"
-                    + " User:NAME --operation Write --transactional-id " + idPrefix
-                    + " --resource-pattern-type prefixed, or change transactional_id_prefix");
+            return outage(
+                    "this user may not use transactions",
+                    "Allow it with kafka-acls.sh --add --allow-principal"
+                            + " User:NAME --operation Write --transactional-id " + idPrefix
+                            + " --resource-pattern-type prefixed, or change transactional_id_prefix");
         }
         return outage(error.getClass().getSimpleName() + ": " + Objects.toString(error.getMessage(), "no details"));
     }

@@ -29,7 +29,10 @@ final class ProducerPool implements AutoCloseable {
 
     private final ClientSettings settings;
     private final Deque<TransactionalProducer> idle = new ConcurrentLinkedDeque<>();
+
+    @SuppressWarnings("ThreadLocalUsage") // One for each sink, and a value lasts for one claim.
     private final ThreadLocal<Reserved> reserved = new ThreadLocal<>();
+
     private volatile boolean closed;
 
     ProducerPool(ClientSettings settings) {
@@ -61,7 +64,7 @@ final class ProducerPool implements AutoCloseable {
     private TransactionalProducer register(SourceDatabase source, Duration timeout) {
         TransactionalProducer fresh;
         try {
-            fresh = TransactionalProducer.open(settings, new TimeLimit(timeout, () -> timeout));
+            fresh = TransactionalProducer.open(settings, TimeLimit.withoutDeadline(timeout));
         } catch (ConfigurationException e) {
             // A key store can vanish after the check.
             throw new SinkUnavailableException(String.valueOf(e.getMessage()));

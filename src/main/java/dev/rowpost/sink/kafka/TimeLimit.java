@@ -7,6 +7,10 @@ import org.apache.kafka.common.errors.TimeoutException;
 
 /** How long to wait for the brokers: for the sink's {@code timeout} each time, and never past the batch's deadline. */
 record TimeLimit(Duration timeout, Supplier<Duration> timeLeft) {
+    static TimeLimit withoutDeadline(Duration timeout) {
+        return new TimeLimit(timeout, () -> Duration.ofMillis(Long.MAX_VALUE));
+    }
+
     Duration forOneWait() {
         Duration left = timeLeft.get();
         return left.compareTo(timeout) < 0 ? left : timeout;

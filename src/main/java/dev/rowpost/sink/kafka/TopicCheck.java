@@ -32,12 +32,13 @@ final class TopicCheck {
             List<String> missing = missing(admin, topics, millis);
             // While any topic exists, its events flow, and only those of a missing one wait.
             if (!missing.isEmpty() && missing.size() == topics.size() && refusesToCreate(admin, broker, millis)) {
-                throw settings.outage("it has no topic " + String.join(", ", missing) + "; create it, or change topic");
+                throw settings.outage("it has no topic " + String.join(", ", missing), "Create it, or change topic");
             }
         } catch (ExecutionException e) {
             throw e.getCause() instanceof TimeoutException
                     ? settings.outage(
-                            "no broker answered within " + millis + "ms; check bootstrap_servers and security.protocol")
+                            "no broker answered within " + millis + "ms",
+                            "Check bootstrap_servers and security.protocol")
                     : settings.outage(Objects.requireNonNullElse(e.getCause(), e));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -1,5 +1,7 @@
 package dev.rowpost.sink.kafka;
 
+import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.sink.Failures;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,15 +25,19 @@ record TransactionErrors(List<Throwable> errors) {
         return errors.stream().filter(type::isInstance).map(type::cast).findFirst();
     }
 
-    /** The message for an event that Kafka refuses, if the errors show that there is one. */
-    Optional<String> rejection() {
+    /** The failure of an event that Kafka refuses, if the errors show that there is one. */
+    Optional<EventRejectedException> rejection() {
         return errors.stream()
                 .filter(error ->
                         error instanceof RecordTooLargeException || error instanceof RecordBatchTooLargeException)
                 .findFirst()
-                .map(error -> "the record is too large for Kafka; raise the topic's max.message.bytes and "
-                        + "max.request.size in properties, then requeue it: " + error.getMessage())
+                .map(error ->
+                        Failures.tooLarge("the record is too large for Kafka; raise the topic's max.message.bytes and "
+                                + "max.request.size in properties, then requeue it: " + error.getMessage()))
                 .or(() -> find(InvalidRecordException.class)
-                        .map(error -> "Kafka refused the record: " + error.getMessage()));
+                        .map(error -> Failures.rejected(
+                                "a record that Kafka finds invalid",
+                                "Read Kafka's reason, and change the topic or the transform",
+                                "Kafka refused the record: " + error.getMessage())));
     }
 }

@@ -109,7 +109,7 @@ final class NatsConnection implements BrokerConnection {
                 Headers headers = headersOf.apply(message.event());
                 // The server counts the headers too, and would cut the connection.
                 if ((long) headers.serializedLength() + message.body().length > client.getMaxPayload()) {
-                    window.reject(
+                    window.rejectAsTooLarge(
                             message,
                             "the message is over the NATS server's max_payload of " + client.getMaxPayload()
                                     + " bytes; raise that, then requeue it");
@@ -125,7 +125,10 @@ final class NatsConnection implements BrokerConnection {
                 // Any other error ends the connection.
                 client.flush(client.getOptions().getConnectionTimeout());
                 window.unanswered()
-                        .forEach(message -> window.refuse(message, "the user may not publish to its subject"));
+                        .forEach(message -> window.refuse(
+                                message,
+                                "the user may not publish to its subject",
+                                "Allow that in the server's permissions"));
             }
         } catch (IllegalStateException | TimeoutException e) {
             throw lost();
@@ -152,7 +155,10 @@ final class NatsConnection implements BrokerConnection {
     /** Returns false for a reply that isn't a stream's, since any subscriber of the subject may send one. */
     private static boolean answer(Window window, Outgoing message, Message reply) {
         if (reply.isStatusMessage()) {
-            window.refuse(message, "no stream takes its subject, or the stream has no leader");
+            window.refuse(
+                    message,
+                    "no stream takes its subject, or the stream has no leader",
+                    "Create a stream for the subject, or check the cluster");
             return true;
         }
         try {
@@ -160,19 +166,22 @@ final class NatsConnection implements BrokerConnection {
             if (new PublishAck(reply).getSeqno() > 0) {
                 window.deliver(message);
             } else {
-                window.refuse(message, "an earlier attempt is still being stored");
+                window.refuse(message, "an earlier attempt is still being stored", "");
             }
         } catch (JetStreamApiException e) {
             if (e.getApiErrorCode() <= 0) {
                 return false;
             }
             if (TOO_LARGE_CODES.contains(e.getApiErrorCode())) {
-                window.reject(
+                window.rejectAsTooLarge(
                         message,
                         "the stream refused the message (" + e.getErrorDescription()
                                 + "); raise its max_msg_size, then requeue it");
             } else {
-                window.refuse(message, "the stream answered " + e.getErrorDescription());
+                window.refuse(
+                        message,
+                        "the stream answered " + e.getErrorDescription(),
+                        "Check the stream's limits and the server's log");
             }
         } catch (IOException e) {
             return false;

@@ -2,9 +2,9 @@ package dev.rowpost.sink.nats;
 
 import dev.rowpost.api.Advice;
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.NameTemplate;
 import dev.rowpost.sink.broker.BrokerOptions;
@@ -39,11 +39,10 @@ final class NatsSink extends BrokerStreamSink<NatsConnection> {
     protected void checkHeader(String name, String value) {
         // Such a header is a command: Nats-Rollup, for one, empties the stream.
         if (name.toLowerCase(Locale.ROOT).startsWith("nats-")) {
-            throw new EventRejectedException("the header " + name + " is reserved for NATS");
+            throw Failures.badHeader("the header " + name + " is reserved for NATS");
         }
         if (!value.chars().allMatch(c -> c == '\t' || (c >= ' ' && c <= '~'))) {
-            throw new EventRejectedException(
-                    "the header " + name + " has a character beyond ASCII; encode it with @uri");
+            throw Failures.badHeader("the header " + name + " has a character beyond ASCII; encode it with @uri");
         }
     }
 

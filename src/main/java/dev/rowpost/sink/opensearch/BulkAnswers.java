@@ -4,6 +4,7 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.opensearch.BulkRequest.BulkItem;
 import java.util.ArrayList;
@@ -58,14 +59,20 @@ record BulkAnswers(Batch batch, long versionOffset) {
     }
 
     private void fail(BulkItem item, int status, JsonNode error) {
-        Failure.Kind guess = HttpReply.kindOf(status);
-        if (guess == Failure.Kind.PROBABLY_REJECTED) {
-            batch.answer(
-                    item.position(), status == CONFLICT ? conflict(item, error) : Outcome.rejected(describe(error)));
+        Failure.Kind kind = HttpReply.kindOf(status);
+        String type = error.path("type").asString("an error");
+        if (status == CONFLICT) {
+            conflict(item, error);
+        } else if (kind == Failure.Kind.PROBABLY_REJECTED) {
+            batch.fail(
+                    item.position(),
+                    Failures.rejected(type, "Correct the source row, or change the index's mapping", describe(error)));
         } else {
-            String summary = "the index " + item.index() + " takes no writes: HTTP " + status + ", "
-                    + error.path("type").asString("");
-            batch.fail(item.position(), Failure.of(guess, summary).withMessage(describe(error)));
+            batch.fail(
+                    item.position(),
+                    Failure.of(kind, "HTTP " + status + ", " + type + ", in the index " + item.index())
+                            .withMessage(describe(error))
+                            .withAdvice("Look at the cluster's health and in its log"));
         }
     }
 
@@ -79,14 +86,18 @@ record BulkAnswers(Batch batch, long versionOffset) {
             return Optional.of(Indexes.closed(index));
         }
         String problem;
+        String advice = "";
         if (type.equals("strict_dynamic_mapping_exception") && column.find()) {
-            problem = "its strict mapping lacks the column " + column.group(1) + "; add that field";
+            problem = "its strict mapping lacks the column " + column.group(1);
+            advice = "Add that field";
         } else if (fieldLimit.find()) {
             problem = "it has reached its limit of " + fieldLimit.group(1)
-                    + " fields, and each key in a JSON column becomes one; raise"
-                    + " index.mapping.total_fields.limit, or use an index that maps that column as flat_object (in Elasticsearch: flattened)";
+                    + " fields, and each key in a JSON column becomes one";
+            advice =
+                    "Raise index.mapping.total_fields.limit, or use an index that maps that column as flat_object (in Elasticsearch: flattened)";
         } else if (type.equals("routing_missing_exception")) {
-            problem = "its mapping requires _routing, which the sink doesn't send; use an index that doesn't";
+            problem = "its mapping requires _routing, which the sink doesn't send";
+            advice = "Use an index that doesn't";
         } else if (type.equals("unavailable_shards_exception")) {
             problem = "HTTP 503, " + type;
         } else if (type.equals("cluster_block_exception")
@@ -96,28 +107,39 @@ record BulkAnswers(Batch batch, long versionOffset) {
         } else {
             return Optional.empty();
         }
-        return Optional.of(new SinkUnavailableException("the index " + index + " takes no writes: " + problem));
+        return Optional.of(Failures.outage("the index " + index + " takes no writes: " + problem, advice));
     }
 
     /**
      * The index holds a higher version. It is ours only if it is that of a later event of this key, which is still
      * queued because a worker died between sending and marking it.
      */
-    private Outcome conflict(BulkItem item, JsonNode error) {
+    private void conflict(BulkItem item, JsonNode error) {
         Matcher found = STORED_VERSION.matcher(error.path("reason").asString(""));
         if (!found.find()) {
-            return Outcome.retry(describe(error));
+            batch.fail(
+                    item.position(),
+                    Failure.of(Failure.Kind.RETRY, "a version conflict")
+                            .withMessage(describe(error))
+                            .withAdvice("See whether something else writes to the index"));
+            return;
         }
         long stored = Long.parseLong(found.group(1));
         if (batch.isFollowedBy(item.position(), stored - versionOffset)) {
-            return Outcome.DELIVERED;
+            batch.answer(item.position(), Outcome.DELIVERED);
+            return;
         }
         String fix = stored < MAX_OFFSET - VERSION_STEP
                 ? "set version_offset: " + (stored / VERSION_STEP + 1) * VERSION_STEP + " on every worker and requeue"
                 : "no version_offset is that high, so load a new index";
         long ours = batch.events().get(item.position()).seq() + versionOffset;
-        return Outcome.rejected("the index " + item.index() + " holds version " + stored + ", above this event's "
-                + ours + ", from an earlier installation, a restore or another writer; " + fix);
+        batch.fail(
+                item.position(),
+                Failures.rejected(
+                        "a higher version in the index " + item.index(),
+                        "Raise version_offset as its error says, or load a new index",
+                        "the index " + item.index() + " holds version " + stored + ", above this event's " + ours
+                                + ", from an earlier installation, a restore or another writer; " + fix));
     }
 
     private static String describe(JsonNode error) {

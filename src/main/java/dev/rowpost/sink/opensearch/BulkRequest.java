@@ -6,9 +6,9 @@ import dev.rowpost.api.Batch;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
-import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.RowIds;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -58,10 +58,12 @@ final class BulkRequest {
                     break;
                 }
                 items.add(new BulkItem(end, index));
-            } catch (EventRejectedException | ConfigurationException e) {
-                // The template may not fit a table that is no longer captured, which no check has seen.
+            } catch (EventRejectedException e) {
                 body.truncate(before);
-                batch.answer(end, Outcome.rejected(String.valueOf(e.getMessage())));
+                batch.fail(end, e.failure());
+            } catch (ConfigurationException e) {
+                body.truncate(before);
+                batch.fail(end, Failures.unfitTemplate(e));
             }
         }
     }
@@ -87,7 +89,7 @@ final class BulkRequest {
         Table table = event.table();
         Row key = event.key();
         if (table == null || key == null) {
-            throw new EventRejectedException("an emitted event has no row for the opensearch sink to keep; "
+            throw Failures.noRow("an emitted event has no row for the opensearch sink to keep; "
                     + "discard it, and emit to a queue with a stream sink");
         }
         ActionPrefix target = targets.computeIfAbsent(table, this::target);
@@ -106,8 +108,11 @@ final class BulkRequest {
         long start = body.size();
         documents.write(row, body);
         if (body.nestsDeeper(start, MAX_LEVELS)) {
-            throw new EventRejectedException("the document is nested more than " + MAX_LEVELS
-                    + " levels deep; flatten the row's JSON, or leave that column out of the capture");
+            throw Failures.rejected(
+                    "JSON that is nested too deeply",
+                    "Flatten the row's JSON, or leave that column out of the capture",
+                    "the document is nested more than " + MAX_LEVELS
+                            + " levels deep; flatten the row's JSON, or leave that column out of the capture");
         }
         body.write('\n');
     }

@@ -1,11 +1,10 @@
 package dev.rowpost.sink.opensearch;
 
 import dev.rowpost.api.Batch;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.FailureException;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
@@ -48,22 +47,23 @@ final class BulkSender {
             reply = cluster.send(
                     "POST", path(limit), "application/x-ndjson", request.body().entity(), limit);
         } catch (IOException e) {
-            if (e.getCause() instanceof TimeoutException
-                    && timeouts.overrun(limit).isEmpty()) {
+            Optional<Failure> failure = e.getCause() instanceof TimeoutException
+                    ? timeouts.overrun(limit, cluster.endpoint())
+                    : Optional.of(RequestTimeouts.brokenConnection(String.valueOf(e.getMessage())));
+            if (failure.isEmpty()) {
                 return false;
             }
             if (!batch.shouldWrapUp()) {
                 // Only a cluster that answers another request shows that this one was at fault.
                 requireIndexes(request);
             }
-            return failIfAlone(
-                    request, new FailureException(Failure.of(Failure.Kind.RETRY, String.valueOf(e.getMessage()))));
+            return failIfAlone(request, failure.get());
         }
         Optional<String> setting = exceededSetting(reply);
         if (setting.isPresent()) {
             String message = "the document of " + request.body().size() + " bytes is too large for the cluster; raise "
                     + setting.get() + " and requeue it, or leave the large column out of the capture";
-            return failIfAlone(request, new EventRejectedException(message));
+            return failIfAlone(request, Failures.tooLarge(message).failure());
         }
         answer(request, reply);
         return true;
@@ -84,7 +84,7 @@ final class BulkSender {
         if (!reply.isSuccess()) {
             Failure failure = reply.failure();
             // Smaller requests would find an event at fault, but a cluster that asks for a pause must get none.
-            throw failure.retryAfter().isZero() ? new FailureException(failure) : new SinkUnavailableException(failure);
+            throw failure.retryAfter().isZero() ? new FailureException(failure) : reply.outage("");
         }
         JsonNode results = Cluster.parse(reply).path("items");
         if (results.size() != request.items().size()) {
@@ -93,10 +93,10 @@ final class BulkSender {
         answers.give(request.items(), results);
     }
 
-    private boolean failIfAlone(BulkRequest request, RuntimeException error) {
+    private boolean failIfAlone(BulkRequest request, Failure failure) {
         boolean alone = request.items().size() == 1;
         if (alone) {
-            batch.fail(request.items().get(0).position(), error);
+            batch.fail(request.items().get(0).position(), failure);
         }
         return alone;
     }

@@ -2,9 +2,9 @@ package dev.rowpost.sink.opensearch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.rowpost.api.Failure;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
 import dev.rowpost.sink.http.HttpReply;
@@ -116,12 +116,9 @@ final class Cluster {
         if (reply.isSuccess()) {
             throw unexpectedReply();
         }
-        Failure outage = reply.failure();
+
         String request = method + " " + path.replaceFirst("\\?.*", "");
-        throw new SinkUnavailableException(
-                outage.summary() + " (" + request + (error.isEmpty() ? "" : ": " + error) + ")",
-                null,
-                outage.retryAfter());
+        throw reply.outage(" (" + request + (error.isEmpty() ? "" : ": " + error) + ")");
     }
 
     /** The reply's JSON, or a missing node if it is something else. */
@@ -133,12 +130,16 @@ final class Cluster {
         }
     }
 
+    HttpEndpoint endpoint() {
+        return endpoint;
+    }
+
     void close() {
         endpoint.close();
     }
 
     SinkUnavailableException unexpectedReply() {
-        return new SinkUnavailableException(
-                endpoint + " doesn't answer as OpenSearch or Elasticsearch does; check the sink's url");
+        return Failures.outage(
+                endpoint + " doesn't answer as OpenSearch or Elasticsearch does", "Check the sink's url");
     }
 }

@@ -3,9 +3,9 @@ package dev.rowpost.sink.opensearch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Column;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Failures;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.BufferUnderflowException;
@@ -79,7 +79,10 @@ final class Documents {
                     document.set(name, form.apply(text));
                 }
             } catch (IllegalArgumentException | BufferUnderflowException | JacksonException e) {
-                throw new EventRejectedException("the value of column " + name + " has no form that its field takes");
+                throw Failures.rejected(
+                        "a value of the column " + name + " that its field can't take",
+                        "Correct the source row, or change the index's mapping",
+                        "the value of column " + name + " has no form that its field takes");
             }
         });
         return Cluster.JSON.writeValueAsString(document);

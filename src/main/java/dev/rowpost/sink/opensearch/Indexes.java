@@ -4,6 +4,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.NameTemplate;
 import java.time.Duration;
 import java.util.Locale;
@@ -115,11 +116,11 @@ final class Indexes {
     }
 
     static SinkUnavailableException missing(String name) {
-        return new SinkUnavailableException(
-                "the index " + name + " doesn't exist; create it with your mappings, or set create_index: true");
+        return Failures.outage(
+                "the index " + name + " doesn't exist", "Create it with your mappings, or set create_index: true");
     }
 
     static SinkUnavailableException closed(String name) {
-        return new SinkUnavailableException("the index " + name + " is closed; open it with POST /" + name + "/_open");
+        return Failures.outage("the index " + name + " is closed", "Open it with POST /" + name + "/_open");
     }
 }

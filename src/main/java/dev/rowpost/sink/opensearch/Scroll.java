@@ -1,6 +1,7 @@
 package dev.rowpost.sink.opensearch;
 
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.Failures;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,7 @@ final class Scroll implements AutoCloseable {
     }
 
     static SinkUnavailableException partial(String index) {
-        return new SinkUnavailableException("some shards of " + index + " didn't answer; see the cluster's health");
+        return Failures.outage("some shards of " + index + " didn't answer", "See the cluster's health");
     }
 
     @Override

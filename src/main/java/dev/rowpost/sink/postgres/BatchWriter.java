@@ -1,6 +1,5 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.Outcome;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TextRows;
@@ -8,6 +7,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -46,7 +46,7 @@ final class BatchWriter {
         } else {
             session.run("SET CONSTRAINTS ALL DEFERRED");
             plain.write(todo);
-            answers.set(todo, Outcome.DELIVERED);
+            answers.set(todo, Optional.empty());
         }
         // Deferred checks and triggers run here, so that nothing slow comes between confirming the claim and the
         // commit.

@@ -1,10 +1,10 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -96,8 +96,9 @@ final class Bindings {
             return changes;
         });
         return session.read(() -> inspect(session, table))
-                .orElseThrow(() -> new SinkUnavailableException("the copy of " + table.name()
-                        + " still doesn't fit after create_tables changed it; see whether something else alters it"));
+                .orElseThrow(() -> Failures.outage(
+                        "the copy of " + table.name() + " still doesn't fit after create_tables changed it",
+                        "See whether something else alters it"));
     }
 
     /** Makes changes that were planned elsewhere, in a transaction of their own, if that is allowed. */
@@ -142,8 +143,7 @@ final class Bindings {
 
     private void requireCreateTables(List<SchemaChange> changes) {
         if (!changes.isEmpty() && !createTables) {
-            throw new SinkUnavailableException(changes.get(0).problem() + "; set create_tables: true, or run there: "
-                    + SchemaChange.script(changes));
+            throw Failures.outage(changes.get(0).problem(), "Set create_tables: true", SchemaChange.script(changes));
         }
     }
 

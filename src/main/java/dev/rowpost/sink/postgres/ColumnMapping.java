@@ -2,12 +2,12 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Column;
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.CatalogColumn;
 import dev.rowpost.postgres.TextRows;
+import dev.rowpost.sink.Failures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -41,7 +41,9 @@ final class ColumnMapping {
         // An event from before the key was widened has the new key in its row. Any other key might merge two rows.
         List<String> keySource = keyFromRow ? names(row(sample)) : given;
         if (!keyNames.containsAll(given) || !keySource.containsAll(keyNames)) {
-            throw new EventRejectedException(
+            throw Failures.rejected(
+                    "a key that the table no longer has",
+                    "Discard it, and run rowpost verify --repair",
                     "this event has the key (%s), and the table now has (%s); discard it, and run verify --repair"
                             .formatted(String.join(", ", given), String.join(", ", keyNames)));
         }

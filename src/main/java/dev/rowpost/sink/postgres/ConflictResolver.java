@@ -1,12 +1,13 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Failure;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -47,7 +48,7 @@ final class ConflictResolver {
 
     void write() throws SQLException {
         write(needs.groups(changes));
-        needs.waiting().forEach((change, outcome) -> answers.set(List.of(change), outcome));
+        needs.waiting().forEach((change, failure) -> answers.set(List.of(change), Optional.of(failure)));
     }
 
     /** Halves the groups until one that can't be written is alone. The first half never needs the second. */
@@ -63,11 +64,11 @@ final class ConflictResolver {
                 .mapToInt(List::size)
                 .sum();
         if (groups.size() == 1 || columns <= MAX_COLUMNS) {
-            Outcome outcome = attempt(together);
-            if (outcome.equals(Outcome.DELIVERED) || groups.size() == 1) {
-                answers.set(together, outcome);
-                if (!outcome.equals(Outcome.DELIVERED)) {
-                    needs.block(together.get(0), outcome);
+            Optional<Failure> failure = attempt(together);
+            if (failure.isEmpty() || groups.size() == 1) {
+                answers.set(together, failure);
+                if (failure.isPresent()) {
+                    needs.block(together.get(0), failure.get());
                 }
                 return;
             }
@@ -76,28 +77,29 @@ final class ConflictResolver {
         write(groups.subList(groups.size() / 2, groups.size()));
     }
 
-    private Outcome attempt(List<Change> together) throws SQLException {
+    private Optional<Failure> attempt(List<Change> together) throws SQLException {
         if (!needs.anyAmong(together)) {
-            return outcomeOf(() -> plain.write(together));
+            return failureOf(() -> plain.write(together));
         }
         List<Change> order = needs.inHandoverOrder(together);
         Map<Exclusion, Set<Change>> inTheWay = needs.inTheWay(order);
         Set<Change> aside =
                 together.stream().filter(needs::isReplacedParent).collect(Collectors.toCollection(LinkedHashSet::new));
         if (aside.isEmpty() && inTheWay.isEmpty()) {
-            return outcomeOf(() -> new JointStatement(session).add(order).run());
+            return failureOf(() -> new JointStatement(session).add(order).run());
         }
         // A spare value changes one row for a moment. Taking a row out also takes out all rows that refer to it.
         if (aside.isEmpty() && writeWithSpareValues(order, inTheWay)) {
-            return Outcome.DELIVERED;
+            return Optional.empty();
         }
         inTheWay.values().forEach(aside::addAll);
         try {
-            return outcomeOf(() -> new RowsSetAside(session).write(aside, order));
+            return failureOf(() -> new RowsSetAside(session).write(aside, order));
         } catch (RowsSetAside.Refusal e) {
-            return inTheWay.isEmpty()
-                    ? Waits.forNewParent(keyWithAction(aside.iterator().next()), e.reason())
-                    : Waits.forSwap(inTheWay.keySet().iterator().next(), e.reason());
+            return Optional.of(
+                    inTheWay.isEmpty()
+                            ? Waits.forNewParent(keyWithAction(aside.iterator().next()), e.reason())
+                            : Waits.forSwap(inTheWay.keySet().iterator().next(), e.reason()));
         }
     }
 
@@ -129,15 +131,15 @@ final class ConflictResolver {
                 .orElseThrow();
     }
 
-    private Outcome outcomeOf(Write write) throws SQLException {
+    private Optional<Failure> failureOf(Write write) throws SQLException {
         try {
             inSavepoint(write);
-            return Outcome.DELIVERED;
+            return Optional.empty();
         } catch (SQLException e) {
             if (!Waits.isConflict(e)) {
                 throw e;
             }
-            return Waits.forError(e, keys, exclusions);
+            return Optional.of(Waits.forError(e, keys, exclusions));
         }
     }
 

@@ -1,10 +1,10 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.Failures;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.LinkedHashSet;
@@ -49,13 +49,12 @@ record CopyPath(SqlSession target, Batch batch) {
                     .flatMap(context -> MARK.matcher(context).results().map(match -> match.group(1)))
                     .collect(Collectors.toSet());
             if (before.contains(mark(here, binding.target().name()))) {
-                throw new SinkUnavailableException(
-                        ("changes of %s came from the target's %s, so copying them back would make a loop;"
-                                        + " end one direction with SELECT rowpost.drop_queue(%s, force => true)")
+                throw Failures.outage(
+                        "changes of %s came from the target's %s, so copying them back would make a loop"
                                 .formatted(
-                                        binding.table().name(),
-                                        binding.target().name(),
-                                        Quote.literal(batch.events().get(0).queue())));
+                                        binding.table().name(), binding.target().name()),
+                        "End one direction with SELECT rowpost.drop_queue(%s, force => true)"
+                                .formatted(Quote.literal(batch.events().get(0).queue())));
             }
             path.addAll(before);
             path.add(mark(there, binding.table().name()));

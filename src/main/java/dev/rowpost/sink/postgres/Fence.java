@@ -1,8 +1,8 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -76,10 +76,9 @@ final class Fence {
             if (!PostgresErrors.state(e).equals("42501")) {
                 throw e;
             }
-            throw new SinkUnavailableException(
-                    "a stale worker holds a lane in the target under another role;"
-                            + " let all workers connect as one role, or grant them pg_signal_backend",
-                    e);
+            throw Failures.outage(
+                    "a stale worker holds a lane in the target under another role",
+                    "Let all workers connect as one role, or grant them pg_signal_backend");
         }
     }
 }

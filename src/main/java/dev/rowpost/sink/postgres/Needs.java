@@ -1,6 +1,6 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Failure;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -26,7 +26,7 @@ final class Needs {
     private final Map<Change, List<Change>> needs = new HashMap<>();
     private final Map<Change, List<Change>> neededBy = new HashMap<>();
     private final Map<Change, List<Handover>> handovers = new HashMap<>();
-    private final Map<Change, Outcome> waiting = new HashMap<>();
+    private final Map<Change, Failure> waiting = new HashMap<>();
     private final Set<Change> replacedParents = new HashSet<>();
 
     void add(Change change, Change needed) {
@@ -54,7 +54,7 @@ final class Needs {
     }
 
     /** Records that a change can't be written now. Those that need it wait too, and name the same cause. */
-    void block(Change change, Outcome cause) {
+    void block(Change change, Failure cause) {
         Deque<Change> todo = new ArrayDeque<>(List.of(change));
         while (!todo.isEmpty()) {
             Change next = todo.pop();
@@ -64,7 +64,7 @@ final class Needs {
         }
     }
 
-    Map<Change, Outcome> waiting() {
+    Map<Change, Failure> waiting() {
         return waiting;
     }
 

@@ -1,6 +1,6 @@
 package dev.rowpost.sink.postgres;
 
-import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Failure;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
@@ -32,7 +32,7 @@ final class NeedsFinder {
     private final Map<Long, List<Change>> tables;
     private final Map<Integer, Change> byIndex = new HashMap<>();
     private final Needs needs = new Needs();
-    private final Map<Change, Outcome> unmet = new LinkedHashMap<>();
+    private final Map<Change, Failure> unmet = new LinkedHashMap<>();
 
     NeedsFinder(SqlSession session, ForeignKeys keys, List<Change> changes) {
         this.session = session;
@@ -268,7 +268,7 @@ final class NeedsFinder {
         }
     }
 
-    private void record(List<ChangeQuery.Pair> pairs, Outcome ifAbsent, BiConsumer<Change, Change> ifInBatch) {
+    private void record(List<ChangeQuery.Pair> pairs, Failure ifAbsent, BiConsumer<Change, Change> ifInBatch) {
         for (ChangeQuery.Pair pair : pairs) {
             if (pair.hasOther()) {
                 ifInBatch.accept(at(pair.index()), at(pair.other()));

@@ -1,41 +1,50 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction's outcomes. They are given to the batch only after the commit. */
 final class PendingOutcomes {
     private final Batch batch;
-    private final @Nullable Outcome[] outcomes;
-    private boolean any;
+    private final BitSet answered = new BitSet();
+    private final @Nullable Failure[] failures;
 
     PendingOutcomes(Batch batch) {
         this.batch = batch;
-        outcomes = new Outcome[batch.events().size()];
+        failures = new Failure[batch.events().size()];
     }
 
-    void set(List<Change> changes, Outcome outcome) {
-        changes.forEach(change -> outcomes[change.index()] = outcome);
-        any |= !changes.isEmpty();
+    /** With no failure, the changes are written. */
+    void set(List<Change> changes, Optional<Failure> failure) {
+        for (Change change : changes) {
+            answered.set(change.index());
+            failures[change.index()] = failure.orElse(null);
+        }
     }
 
     /** An event that was skipped for a later one of its row gets the outcome of that one. */
     void share(Change earlier, Change later) {
-        outcomes[earlier.index()] = outcomes[later.index()];
+        answered.set(earlier.index(), answered.get(later.index()));
+        failures[earlier.index()] = failures[later.index()];
     }
 
     boolean shouldWrapUp() {
-        return any && batch.shouldWrapUp();
+        return !answered.isEmpty() && batch.shouldWrapUp();
     }
 
     void give() {
-        for (int i = 0; i < outcomes.length; i++) {
-            Outcome outcome = outcomes[i];
-            if (outcome != null) {
-                batch.answer(i, outcome);
+        answered.stream().forEach(index -> {
+            Failure failure = failures[index];
+            if (failure == null) {
+                batch.answer(index, Outcome.DELIVERED);
+            } else {
+                batch.fail(index, failure);
             }
-        }
+        });
     }
 }

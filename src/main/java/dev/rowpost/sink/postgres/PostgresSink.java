@@ -3,7 +3,7 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.CopyReader;
-import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
@@ -108,7 +108,11 @@ final class PostgresSink implements Sink, DatabaseCopy {
             throw TargetErrors.outage(error, url);
         }
         if (to == 1) {
-            batch.answer(0, Outcome.retry("the target took too long over this one row; raise claim_timeout"));
+            batch.fail(
+                    0,
+                    Failure.of(Failure.Kind.RETRY, "a write that outlasts claim_timeout")
+                            .withMessage("the target took too long over this one row; raise claim_timeout")
+                            .withAdvice("Find out why the target is slow, or raise claim_timeout"));
         }
     }
 

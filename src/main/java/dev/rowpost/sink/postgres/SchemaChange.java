@@ -1,5 +1,6 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
@@ -35,8 +36,8 @@ record SchemaChange(String problem, String sql, String ifUnconvertible) {
                     ? "a stored value doesn't convert"
                     : PostgresErrors.message(e);
             throw new SinkUnavailableException(
-                    problem + ", and create_tables can't fix that (" + reason + "); run there something like: "
-                            + script(plan),
+                    Failure.of(Failure.Kind.OUTAGE, problem + ", and create_tables can't fix that (" + reason + ")")
+                            .withAdvice("Run there something like: " + script(plan)),
                     e);
         }
     }

@@ -8,6 +8,7 @@ import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -37,8 +38,9 @@ final class TargetChecks {
     static void requireWritableDatabase(SqlSession session) throws SQLException {
         String sql = "SELECT pg_is_in_recovery() OR current_setting('default_transaction_read_only')::boolean";
         if (session.query(sql, List.of(), row -> row.getBoolean(1)).get(0)) {
-            throw new SinkUnavailableException("the target is read-only; point url at the primary,"
-                    + " or turn default_transaction_read_only off for its user");
+            throw Failures.outage(
+                    "the target is read-only",
+                    "Point url at the primary," + " or turn default_transaction_read_only off for its user");
         }
     }
 
@@ -77,13 +79,11 @@ final class TargetChecks {
                         binding.target().oid(),
                         binding.key().stream().mapToInt(CatalogColumn::number).toArray())
                 .isEmpty()) {
-            throw new SinkUnavailableException(
-                    "the target's %s has no index on the source's key (%s); run there: CREATE INDEX ON %s (%s)"
-                            .formatted(
-                                    binding.target().name(),
-                                    String.join(", ", key),
-                                    binding.target().sql(),
-                                    Quote.names("", key)));
+            throw Failures.outage(
+                    "the target's %s has no index on the source's key (%s)"
+                            .formatted(binding.target().name(), String.join(", ", key)),
+                    "",
+                    "CREATE INDEX ON %s (%s)".formatted(binding.target().sql(), Quote.names("", key)));
         }
     }
 
@@ -137,14 +137,14 @@ final class TargetChecks {
                     .map(primary -> drop(binding, primary))
                     .findFirst()
                     .orElse("");
-            throw new SinkUnavailableException(
-                    "the target's %s has no unique index on the source's key (%s); run there: ALTER TABLE %s%s ADD PRIMARY KEY (%s)"
+            throw Failures.outage(
+                    "the target's %s has no unique index on the source's key (%s)"
                             .formatted(
                                     target.name(),
-                                    String.join(", ", binding.table().key()),
-                                    target.sql(),
-                                    drop,
-                                    Quote.names("", binding.keyNames())));
+                                    String.join(", ", binding.table().key())),
+                    "",
+                    "ALTER TABLE %s%s ADD PRIMARY KEY (%s)"
+                            .formatted(target.sql(), drop, Quote.names("", binding.keyNames())));
         }
     }
 
@@ -159,16 +159,19 @@ final class TargetChecks {
     }
 
     static SinkUnavailableException needsDefault(CatalogTable target, String column) {
-        return new SinkUnavailableException(("the target's %s needs a value for %s, which the source doesn't send;"
-                        + " give it a default, or run there: ALTER TABLE %s ALTER %s DROP NOT NULL")
-                .formatted(target.name(), column, target.sql(), Quote.name(column)));
+        return Failures.outage(
+                "the target's %s needs a value for %s, which the source doesn't send".formatted(target.name(), column),
+                "Give it a default",
+                "ALTER TABLE %s ALTER %s DROP NOT NULL".formatted(target.sql(), Quote.name(column)));
     }
 
     private static void requireKeyType(CatalogTable target, Column source, CatalogColumn copy) {
         if (!keepsKeysApart(source, copy)) {
-            throw new SinkUnavailableException(("the target's %s has the key column %s as %s, and the source as %s,"
-                            + " so that two keys could become one; give it the source's type, or text")
-                    .formatted(target.name(), copy.name(), copy.type(), source.sqlType()));
+            throw Failures.outage(
+                    ("the target's %s has the key column %s as %s, and the source as %s,"
+                                    + " so that two keys could become one")
+                            .formatted(target.name(), copy.name(), copy.type(), source.sqlType()),
+                    "Give it the source's type, or text");
         }
     }
 
@@ -200,16 +203,21 @@ final class TargetChecks {
                 row -> new Rights(row.getString(1), row.getBoolean(2), row.getBoolean(3), row.getBoolean(4)))) {
             String lead = "the role " + rights.role() + " can't write every row of the target's " + target.name();
             if (!rights.schema()) {
-                throw new SinkUnavailableException("%s; run there: GRANT USAGE ON SCHEMA %s TO %s"
-                        .formatted(lead, Quote.name(target.name().schema()), rights.role()));
+                throw Failures.outage(
+                        lead,
+                        "",
+                        "GRANT USAGE ON SCHEMA %s TO %s"
+                                .formatted(Quote.name(target.name().schema()), rights.role()));
             }
             if (!rights.table()) {
-                throw new SinkUnavailableException("%s; run there: GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s"
-                        .formatted(lead, target.sql(), rights.role()));
+                throw Failures.outage(
+                        lead,
+                        "",
+                        "GRANT SELECT, INSERT, UPDATE, DELETE ON %s TO %s".formatted(target.sql(), rights.role()));
             }
             if (rights.rowSecurity()) {
-                throw new SinkUnavailableException(
-                        lead + ", which has row-level security; connect as its owner, or as a role with BYPASSRLS");
+                throw Failures.outage(
+                        lead + ", which has row-level security", "Connect as its owner, or as a role with BYPASSRLS");
             }
         }
     }

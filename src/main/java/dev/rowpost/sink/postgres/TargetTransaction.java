@@ -2,12 +2,11 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
-import dev.rowpost.api.Outcome;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -106,9 +105,9 @@ final class TargetTransaction {
             if (binding.target().captured()
                     && binding.target().name().equals(binding.table().name())
                     && new CopyPath(session, batch).targetIsSource()) {
-                throw new SinkUnavailableException(
-                        "the copy of " + binding.table().name()
-                                + " would be that table itself; point url at another database, or name another table in tables");
+                throw Failures.outage(
+                        "the copy of " + binding.table().name() + " would be that table itself",
+                        "Point url at another database, or name another table in tables");
             }
         }
     }
@@ -123,7 +122,7 @@ final class TargetTransaction {
                         })
                         .flatMap(original -> TargetChecks.mergingCollation(original, binding))
                         .ifPresent(change -> {
-                            throw new SinkUnavailableException(change.problem() + "; run there: " + change.sql());
+                            throw Failures.outage(change.problem(), "", change.sql());
                         });
             }
         }
@@ -154,9 +153,9 @@ final class TargetTransaction {
         for (int i = from; i < to; i++) {
             Event event = batch.events().get(i);
             if (event.table() == null) {
-                batch.answer(
+                batch.fail(
                         i,
-                        Outcome.rejected("an emitted event is no row, and the postgres sink keeps only rows;"
+                        Failures.noRow("an emitted event is no row, and the postgres sink keeps only rows;"
                                 + " emit to a queue with a stream sink"));
             } else {
                 changes.add(change(session, i, event, mappings));

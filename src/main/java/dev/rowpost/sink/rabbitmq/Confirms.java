@@ -65,11 +65,14 @@ final class Confirms {
         settled.stream().forEach(i -> {
             Outgoing message = window.messages().get(i);
             if (!returned.isEmpty() && returned.contains(message.event().id())) {
-                window.refuse(message, "no queue is bound to its routing key");
+                window.refuse(message, "no queue is bound to its routing key", "Bind a queue to it");
             } else if (acknowledged.get(i)) {
                 window.deliver(message);
             } else {
-                window.refuse(message, "a queue for its routing key is full or down");
+                window.refuse(
+                        message,
+                        "a queue for its routing key is full or down",
+                        "Check that queue's length limit and its consumers");
             }
         });
         return isComplete();

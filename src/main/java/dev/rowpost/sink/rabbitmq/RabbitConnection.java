@@ -31,8 +31,8 @@ final class RabbitConnection implements BrokerConnection {
     private static final int HEARTBEAT_SECONDS = 20;
 
     private static final int CLOSE_MILLIS = 500;
-    private static final String CHECK_PERMISSIONS =
-            "check that the user may write to the exchange, and that its topic permissions allow the routing key";
+    private static final String PERMISSIONS =
+            "that the user may write to the exchange, and that its topic permissions allow the routing key";
 
     private final BrokerOptions broker;
     private final Confirms confirms = new Confirms();
@@ -147,11 +147,11 @@ final class RabbitConnection implements BrokerConnection {
                 return false;
             }
             case AMQP.PRECONDITION_FAILED ->
-                window.rejectOne(
+                window.rejectOneAsTooLarge(
                         "RabbitMQ refused the message with PRECONDITION_FAILED, as it does one over its max_message_size; raise that, then requeue it");
-            case AMQP.ACCESS_REFUSED -> window.refuseOneName("ACCESS_REFUSED; " + CHECK_PERMISSIONS);
+            case AMQP.ACCESS_REFUSED -> window.refuseOneName("ACCESS_REFUSED", "Check " + PERMISSIONS);
             // RabbitMQ 4.2 has an internal error when it refuses a long routing key beyond ASCII.
-            default -> window.refuseOneName("AMQP error " + code + "; see its log, and " + CHECK_PERMISSIONS);
+            default -> window.refuseOneName("AMQP error " + code, "See its log, and check " + PERMISSIONS);
         }
         return true;
     }

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.AMQP;
 import dev.rowpost.api.Advice;
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.NameTemplate;
 import dev.rowpost.sink.broker.BrokerOptions;
@@ -54,7 +54,7 @@ final class RabbitSink extends BrokerStreamSink<RabbitConnection> {
     @Override
     protected void checkHeader(String name, String value) {
         if (name.equals("CC") || name.equals("BCC")) {
-            throw new EventRejectedException("the header " + name + " is reserved for RabbitMQ's routing");
+            throw Failures.badHeader("the header " + name + " is reserved for RabbitMQ's routing");
         }
     }
 

@@ -4,11 +4,11 @@ import dev.rowpost.api.Advice;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.EventBuffer;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.BrokerSink;
 import dev.rowpost.sink.broker.Window;
@@ -50,14 +50,13 @@ final class CacheSink extends BrokerSink<RedisConnection> {
         Table table = event.table();
         Row key = event.key();
         if (table == null || key == null) {
-            throw new EventRejectedException(
+            throw Failures.noRow(
                     "an emitted event has no row for a cache to keep; discard it, and emit to a queue with a stream sink");
         }
         try {
             return keys.of(table).of(key, event.after() != null ? event.after() : event.before());
         } catch (ConfigurationException e) {
-            // The template may not fit a table that is no longer captured, which no check has seen.
-            throw new EventRejectedException(String.valueOf(e.getMessage()));
+            throw Failures.unfitTemplate(e);
         }
     }
 

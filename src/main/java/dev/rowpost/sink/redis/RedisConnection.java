@@ -212,7 +212,7 @@ final class RedisConnection implements BrokerConnection {
                             + " mode, which the sink doesn't support; give the url of a standalone primary, or of a proxy that follows it");
         }
         if ("slave".equals(info.get("role"))) {
-            throw broker.outage("it is a replica; the url must lead to the primary");
+            throw broker.outage("it is a replica", "The url must lead to the primary");
         }
         return this;
     }

@@ -68,7 +68,10 @@ final class StreamSink extends BrokerStreamSink<RedisConnection> {
             List<Outgoing> added = new ArrayList<>(messages.size());
             for (int i = 0; i < messages.size(); i++) {
                 if (results.get(i) instanceof ErrorReply error) {
-                    window.refuse(messages.get(i), error.toString());
+                    window.refuse(
+                            messages.get(i),
+                            error.toString(),
+                            "Check that the stream's key holds a stream, and Redis's log");
                 } else {
                     added.add(messages.get(i));
                 }
@@ -82,7 +85,8 @@ final class StreamSink extends BrokerStreamSink<RedisConnection> {
                 if (!error.is("NOPERM")) {
                     throw connection.outage(error);
                 }
-                window.refuse(messages.get(i), "the user may not run XADD on its stream");
+                window.refuse(
+                        messages.get(i), "the user may not run XADD on its stream", "Allow that with ACL SETUSER");
             }
         }
         // If an entry was at fault, the others are sent again without it.

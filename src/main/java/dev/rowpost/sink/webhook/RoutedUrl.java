@@ -3,8 +3,8 @@ package dev.rowpost.sink.webhook;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.api.Event;
-import dev.rowpost.api.EventRejectedException;
 import dev.rowpost.api.Options;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.http.HttpOptions;
 import java.net.URI;
@@ -76,12 +76,11 @@ final class RoutedUrl {
         if (inHost
                 && (!LABEL.matcher(route).matches()
                         || host.indexOf('.') - MARK.length() + route.length() > MAX_LABEL)) {
-            throw new EventRejectedException(
-                    "the route isn't a host's label: up to 63 ASCII letters, digits and inner hyphens");
+            throw Failures.badRoute("the route isn't a host's label: up to 63 ASCII letters, digits and inner hyphens");
         }
         // A server reads these as a step in the path, however they are encoded.
         if (route.equals(".") || route.equals("..")) {
-            throw new EventRejectedException("the route is . or .., which a URL can't carry as text");
+            throw Failures.badRoute("the route is . or .., which a URL can't carry as text");
         }
         return URLEncoder.encode(route, UTF_8).replace("+", "%20").replace("*", "%2A");
     }

@@ -10,6 +10,7 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.EventBuffer;
+import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.Message;
 import dev.rowpost.sink.http.HttpEndpoint;
 import dev.rowpost.sink.http.HttpOptions;
@@ -98,11 +99,9 @@ final class WebhookSink implements Sink {
         }
         headers.forEach((name, value) -> {
             if (http.setsHeader(name)) {
-                throw new EventRejectedException(
-                        "transform.headers sets " + name + ", which the sink sets itself; remove it");
+                throw Failures.badHeader("transform.headers sets " + name + ", which the sink sets itself; remove it");
             } else if (!ASCII.matcher(value).matches()) {
-                throw new EventRejectedException(
-                        "header " + name + " has a character beyond ASCII; encode it with @uri");
+                throw Failures.badHeader("header " + name + " has a character beyond ASCII; encode it with @uri");
             }
         });
         return headers;
@@ -227,10 +226,8 @@ final class WebhookSink implements Sink {
         private Optional<Outcome> outcomeOf(Throwable error, Duration limit) {
             Throwable cause = HttpEndpoint.cause(error);
             if (cause instanceof TimeoutException) {
-                timeouts.overrun(limit).ifPresent(problem -> {
-                    throw new FailureException(Failure.of(Failure.Kind.RETRY, "no answer in time")
-                            .withMessage(endpoint + " " + problem)
-                            .withAdvice("Find out why the receiver is slow, or raise the sink's timeout"));
+                timeouts.overrun(limit, endpoint).ifPresent(failure -> {
+                    throw new FailureException(failure);
                 });
                 return Optional.empty();
             }
@@ -243,9 +240,8 @@ final class WebhookSink implements Sink {
                 unreachable = true;
                 throw outage;
             });
-            throw new FailureException(Failure.of(Failure.Kind.RETRY, "a broken connection")
-                    .withMessage(endpoint + " gave no complete answer: " + cause)
-                    .withAdvice("Look in the receiver's log"));
+            throw new FailureException(
+                    RequestTimeouts.brokenConnection(endpoint + " gave no complete answer: " + cause));
         }
     }
 }

@@ -83,10 +83,10 @@ class KafkaRefusalTest {
         scene.withTopic(Map.of());
         db.run("INSERT INTO items VALUES (1), (2)");
         AtomicBoolean first = new AtomicBoolean(true);
-        AtomicInteger registered = new AtomicInteger();
+        AtomicInteger locked = new AtomicInteger();
         SteppedWorker worker = scene.worker(KafkaScene.watched(scene.sink(Map.of()), method -> {
-            if (method.equals("register")) {
-                registered.incrementAndGet();
+            if (method.equals("_lock_producer")) {
+                locked.incrementAndGet();
             } else if (method.equals("shouldWrapUp") && first.getAndSet(false)) {
                 throw new IllegalStateException("between two records");
             }
@@ -96,7 +96,8 @@ class KafkaRefusalTest {
         assertThat(worker.pass()).isEqualTo(2);
 
         assertThat(first).isFalse();
-        assertThat(registered).hasValue(1);
+        assertThat(locked).hasValue(1);
+        assertThat(db.lines("TABLE rowpost._producer")).hasSize(1);
         assertThat(scene.committed()).containsExactly("c1", "c2");
     }
 

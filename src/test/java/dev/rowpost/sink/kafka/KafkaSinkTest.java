@@ -128,6 +128,8 @@ class KafkaSinkTest {
     void aMissingTopicIsAnOutageUntilItIsCreated() throws Exception {
         Sink sink = sink(Map.of());
         ScriptedBatch batch = batch(3);
+        // A new broker takes longer than the short timeout below to start its transaction coordinator.
+        sink.check(List.of());
 
         assertThatExceptionOfType(SinkUnavailableException.class)
                 .isThrownBy(() -> sink.check(List.of(items.table())))
@@ -151,7 +153,9 @@ class KafkaSinkTest {
                 ScriptedBatch.of(other.insert(1), items.insert(1, "a"), other.insert(2), items.insert(2, "b"));
 
         sink.check(List.of(items.table(), other.table()));
-        assertThatThrownBy(() -> batch.sendTo(sink)).hasMessageContaining("it has no topic " + topic + "_other");
+        assertThatThrownBy(() -> batch.sendTo(sink))
+                .hasMessageContaining("the topic " + topic + "_other, which doesn't exist");
+        assertThat(batch.failure(0).message()).contains("it has no topic " + topic + "_other");
 
         assertThat(batch.kinds()).containsExactly(UNANSWERED, "DELIVERED", UNANSWERED, "DELIVERED");
     }

@@ -103,7 +103,7 @@ class WebhookSinkTest {
         ScriptedBatch batch = batch(5);
 
         assertThat(outage(batch, sink(Map.of("concurrency", 1))))
-                .hasMessageContaining(receiver.url() + " answered HTTP " + status)
+                .hasMessageStartingWith("HTTP " + status + "; ")
                 .hasMessageNotContainingAny("hush", "item");
         assertThat(batch.kinds()).containsOnly(UNANSWERED);
         assertThat(receiver.requests()).as("no redirect is followed").hasSize(5);
