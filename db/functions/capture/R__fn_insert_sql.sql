@@ -1,20 +1,23 @@
 -- Generates the PL/pgSQL that inserts one pending event into the queue's current segment. A sequence holds that segment's
--- number. Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock.
+-- number. Each segment has its own INSERT, so the plans are cached and only the one that runs takes a lock. That INSERT reads the
+-- sequence again once it has the lock, so it never writes to a sealed segment. The parent table takes what no segment has taken.
 -- The code needs the variables event_id, slot, hash, op, key, image, was and context.
 CREATE OR REPLACE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent integer) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-    VALUES (event_id, hash, txid_current(), clock_timestamp(), {capture_id},
+    pointer constant text := quote_literal('rowpost._pointer_' || q.id);
+    columns constant text := 'id, key_hash, txid, capture_id, size, lane, op, key, image, was, context';
+    event constant text := _fill('event_id, hash, txid_current(), {capture_id},
         pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-        abs(hash % {lanes}), op, key, image, was, context);',
+        abs(hash % {lanes}), op, key, image, was, context',
         jsonb_build_object('capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
     RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    context := _context();\nEND IF;\n'
-        || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
-        || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
-            E'\nELSIF ' ORDER BY s.slot)
-        || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))
+        || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(%s);\nIF ', pointer)
+        || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s (%3$s)\n    SELECT %4$s\n'
+            '    WHERE pg_sequence_last_value(%5$s) = %1$s;', s.slot, q.id, columns, event, pointer), E'\nELSIF ' ORDER BY s.slot)
+        || format(E'\nELSE\n    FOUND := false;\nEND IF;\nIF NOT FOUND THEN\n    INSERT INTO rowpost._pending_%s (%s, part)\n'
+            '    VALUES (%s, _current_part(%s));\nEND IF;', q.id, columns, event, pointer), E'\n', E'\n' || repeat(' ', indent))
     FROM _segment s WHERE s.queue_id = q.id AND s.kind = 'pending';
 END $$;
 

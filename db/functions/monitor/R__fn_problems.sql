@@ -24,6 +24,7 @@ BEGIN
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
         ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;
+    RETURN QUERY SELECT p.severity, NULL, p.problem, p.fix FROM _problems_of_publications() p;
 END $$;
 
 -- Quotes an argument of a shell command, if it needs quotes.

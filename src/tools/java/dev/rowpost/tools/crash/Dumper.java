@@ -56,9 +56,11 @@ final class Dumper {
         Wait.atMost(Duration.ofMillis(random.nextInt(10_000)), () -> faultsEnded);
     }
 
-    /** A sealed segment has a trigger, with a new oid each time. */
+    /** A segment is truncated between two seals, which gives it a new file. */
     void countSeals(Session source) {
-        seals.addAll(source.lines("SELECT oid FROM pg_trigger WHERE tgname = 'seal'"));
+        seals.addAll(
+                source.lines(
+                        "SELECT pg_relation_filenode(relation) FROM rowpost._queue q, rowpost._segments(q, 'pending') WHERE is_sealed"));
     }
 
     /** Waits until a dump has succeeded and a segment was sealed, which a short run may not have seen yet. */
