@@ -1,17 +1,13 @@
--- Workers of earlier versions can't use version 3. _fingerprints stops the claims of one that is still running.
-UPDATE rowpost._installation SET version = 3, oldest_worker = 3;
+-- In an upgrade this script is part of the step run_scripts, whose transaction is long. So it must not lock a table against the
+-- application's writes, or drop what the old triggers use. V2_1__upgrade_steps.sql has those changes.
 
 -- Functions of earlier versions that were removed, or now have other parameters or results. A new installation has none of them.
-DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._fingerprints, rowpost._insert_sql;
+DROP FUNCTION IF EXISTS rowpost._newer_feature, rowpost._open_segments, rowpost._unbuilt_queues, rowpost._fingerprints, rowpost._insert_sql;
 DROP FUNCTION IF EXISTS rowpost.capture, rowpost._needs_capture, rowpost._register_capture, rowpost._enqueue_sql, rowpost._capture_call;
 DROP FUNCTION IF EXISTS rowpost.capture_view, rowpost._register_view, rowpost._query_view, rowpost._view_parts, rowpost._claim_changes,
     rowpost._run_link, rowpost._links_to_install, rowpost._verify_view_join;
 DROP FUNCTION IF EXISTS rowpost._verify_view_rows, rowpost._verify_view_look_up, rowpost._verify_view_find;
 
-ALTER TABLE rowpost._capture
-    DROP COLUMN narrowed,
-    ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
-    ADD COLUMN unlisted_columns text[]; -- with columns: those that it left out, following renames
 UPDATE rowpost._capture SET unlisted_columns = ARRAY(SELECT jsonb_object_keys(observed -> 'columns') EXCEPT SELECT unnest(known_columns))
 WHERE columns IS NOT NULL;
 
@@ -32,10 +28,6 @@ BEGIN
         EXECUTE 'ALTER SEQUENCE rowpost._lastval SET UNLOGGED; ALTER SEQUENCE rowpost._no_lastval SET UNLOGGED';
     END IF;
 END $$;
-
--- The application's TRUNCATE may write here, so ids now come from _next_event_id. The old ones make room.
-ALTER TABLE rowpost._suspicion ALTER id DROP IDENTITY;
-UPDATE rowpost._suspicion SET id = -id;
 
 -- The sequences on which capture has granted SELECT to the owner of schema rowpost. uninstall revokes it.
 CREATE TABLE rowpost._lent_sequence (sequence regclass PRIMARY KEY);
@@ -60,41 +52,19 @@ CREATE UNLOGGED TABLE rowpost._active_producer (
     registered_at timestamptz NOT NULL DEFAULT now()
 );
 
--- The kind of sink that the last worker to start had. It picks the fix that problems shows.
-ALTER TABLE rowpost._queue ADD COLUMN sink_is_copy boolean;
-UPDATE rowpost._queue SET sink_is_copy = s.is_copy FROM rowpost._sink s WHERE s.queue_id = id;
-
-ALTER TABLE rowpost._backfill
-    ADD COLUMN rows_read bigint NOT NULL DEFAULT 0, -- with those that a filter left out
-    ADD COLUMN filter text,             -- as the user wrote it
-    ADD COLUMN filter_condition text,   -- as PostgreSQL prints it, once it is checked
-    ADD COLUMN filter_columns text[];   -- see _typed_columns
-UPDATE rowpost._backfill SET rows_read = coalesce((SELECT p.rows_read FROM rowpost._backfill_progress p WHERE p.backfill_id = id), rows_sent),
-    (filter, filter_condition, filter_columns) = (SELECT f.filter, f.condition, f.columns FROM rowpost._backfill_filter f WHERE f.backfill_id = id);
-DROP TABLE rowpost._sink, rowpost._backfill_filter, rowpost._backfill_progress CASCADE;
-
--- An event's context is the text of the setting rowpost.context, and counts toward its size. Version 2 kept it in "was".
-DROP FUNCTION IF EXISTS rowpost._with_context, rowpost._is_portable, rowpost._newest_events;
+DROP FUNCTION IF EXISTS rowpost._is_portable, rowpost._newest_events;
 DO $$
 DECLARE
     events regclass;
 BEGIN
-    FOR events IN SELECT oid FROM pg_class WHERE relnamespace = 'rowpost'::regnamespace AND relname ~ '^_(pending|parked|history)(_[0-9]+)?$' LOOP
+    FOR events IN SELECT oid FROM pg_class WHERE relnamespace = 'rowpost'::regnamespace AND relname ~ '^_(parked|history)(_[0-9]+)?$' LOOP
         EXECUTE format('ALTER TABLE %s ADD COLUMN context text', events);
-        EXECUTE format($sql$
-            UPDATE %s SET context = was OPERATOR(rowpost.->) '', was = CASE WHEN op = 'u' THEN was OPERATOR(rowpost.-) '{""}'::text[] END
-            WHERE was OPERATOR(rowpost.?&) '{""}'
-            $sql$, events);
     END LOOP;
 END $$;
-
--- See _catalog_hashes. It is NULL for a view, and for a table that is still to be observed.
-ALTER TABLE rowpost._capture ADD COLUMN catalog_hash bigint;
 
 -- These are looked up once for each captured table.
 CREATE INDEX ON rowpost._capture (source);
 CREATE INDEX ON rowpost._capture (table_name, schema_name);
-CREATE INDEX ON rowpost._suspicion (capture_id);
 CREATE INDEX ON rowpost._backfill (capture_id, id);
 
 -- The janitor runs no DDL but TRUNCATE: a seal is a row, and parts of _pending_N stand in for locked segments. A queue has a row here
@@ -106,17 +76,16 @@ CREATE TABLE rowpost._seal (
     last_part         bigint,            -- the highest that was opened
     bytes_before_part bigint             -- the size of _pending_N when the current part began
 );
-DROP FUNCTION IF EXISTS rowpost._divert_event CASCADE; -- with the triggers that were seals
-DROP FUNCTION IF EXISTS rowpost._create_segment, rowpost._dump_sessions;
+DROP FUNCTION IF EXISTS rowpost._divert_event, rowpost._create_segment, rowpost._dump_sessions;
 ALTER TABLE rowpost._pending ALTER captured_at SET DEFAULT clock_timestamp();
 DO $$
 DECLARE
     s rowpost._segment;
     queue integer;
 BEGIN
+    -- Writers don't use the parent table now: see _extend_queue.
     FOR queue IN SELECT id FROM rowpost._queue LOOP
         EXECUTE format($ddl$
-            ALTER TABLE rowpost._pending_%1$s ADD COLUMN part bigint, ALTER captured_at SET DEFAULT clock_timestamp();
             ALTER TABLE ONLY rowpost._pending_%1$s DROP CONSTRAINT _pending_%1$s_pkey, ADD PRIMARY KEY (lane, id, captured_at),
                 SET (autovacuum_enabled = off, toast_tuple_target = 8160);
             CREATE INDEX ON rowpost._pending_%1$s (part, abs(lane), id);

@@ -6,9 +6,9 @@ final class OwnObjects {
     static final String RELATION = """
             (c.relname IN ('backfills', 'captures', 'events', 'links', 'problems', 'queues', '_all_events', '_event_id',
                     '_lastval', '_no_lastval', 'flyway_schema_history', 'flyway_capture_history')
-                OR c.relname ~ ('^_(active_producer|backfill|backfill_filter|backfill_progress|backfill_skip|capture|captured_schema|change|grant|history'
+                OR c.relname ~ ('^_(active_producer|backfill|backfill_skip|capture|captured_schema|change|grant|history'
                     || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay'
-                    || '|seal|segment|shape|since_crash|sink|stale|suspicion|view|view_failure)(_id_seq)?$')
+                    || '|seal|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')
                         AND c.relname ~ ('^_((lane|moved|parked|pointer)_' || queue || '|(history|pending)_' || queue || '(_\\d{1,3})?)$')))""";

@@ -44,7 +44,7 @@ final class MigrationErrors {
                         message(e) + "; migrate as the database's owner, or have the owner run CREATE"
                                 + " EXTENSION hstore and CREATE SCHEMA rowpost AUTHORIZATION this role");
             case "25006" -> new ConfigurationException("the database is read-only; point the URL at the primary");
-            default -> new IllegalStateException("the migration was rolled back: " + message(e), e);
+            default -> new IllegalStateException("the migration's last transaction was rolled back: " + message(e), e);
         };
     }
 

@@ -19,13 +19,18 @@ import org.slf4j.LoggerFactory;
  */
 public final class Migrator {
     private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
-    private static final Duration RETRY_FOR = Duration.ofMinutes(2);
+    static final Duration RETRY_FOR = Duration.ofMinutes(2);
 
     /** Lets the writers that queued behind one attempt catch up before the next. */
-    private static final Duration MIN_PAUSE = Duration.ofSeconds(1);
+    static final Duration MIN_PAUSE = Duration.ofSeconds(1);
 
     /** The pause is this many times as long as the attempt before it. */
     private static final int PAUSE_FACTOR = 3;
+
+    /** Lets a writer that waited for one step finish, before the next step locks another of its tables. */
+    static final Duration BETWEEN_STEPS = Duration.ofMillis(50);
+
+    private static final Duration BETWEEN_CHECKS = Duration.ofMillis(250);
 
     private final DataSource database;
     private final Release release;
@@ -59,9 +64,35 @@ public final class Migrator {
         return new Migrator(database).upgrade().applied();
     }
 
-    /** Applies Rowpost's own scripts, all or none. */
+    /** Applies Rowpost's own scripts. If it fails or is killed, the next call goes on where it stopped. */
     public Result upgrade() {
-        return withRetries(transaction -> new Upgrade(release, transaction).run(), MigrationErrors::ofUpgrade);
+        Upgrade.Progress progress = advance();
+        int before = progress.before();
+        int applied = progress.applied();
+        long waitingSince = System.nanoTime();
+        while (progress.nextStep() != null) {
+            Upgrade.Progress last = progress;
+            sleep(last.waitsFor() == null ? BETWEEN_STEPS : BETWEEN_CHECKS);
+            progress = advance();
+            applied += progress.applied();
+            if (progress.waitsFor() == null) {
+                waitingSince = System.nanoTime();
+            } else if (System.nanoTime() - waitingSince >= retryFor.toNanos()) {
+                throw new IllegalStateException("the upgrade is unfinished, because it waited " + retryFor.toSeconds()
+                        + " s for " + progress.waitsFor() + "; end them, and migrate again");
+            } else if (last.waitsFor() == null) {
+                LOG.info("Waiting for {}", progress.waitsFor());
+            }
+            if (progress.nextStep() != null && !progress.nextStep().equals(last.nextStep())) {
+                LOG.info("Next step of the upgrade: {}", progress.nextStep());
+            }
+        }
+        return new Result(before, Math.max(before, release.version()), applied);
+    }
+
+    /** Runs the upgrade's next transaction. */
+    Upgrade.Progress advance() {
+        return withRetries(transaction -> new Upgrade(release, transaction).advance(), MigrationErrors::ofUpgrade);
     }
 
     /** Applies the DBA's scripts to an installed schema, and names each one once it has committed. */
@@ -91,24 +122,25 @@ public final class Migrator {
                     throw explain.apply(e);
                 }
                 if (System.nanoTime() - deadline >= 0) {
-                    throw new IllegalStateException("the migration was rolled back, because other transactions kept a"
-                            + " lock that it needs for " + retryFor.toSeconds()
-                            + " s; end the oldest ones in pg_stat_activity, or migrate later");
+                    throw new IllegalStateException(
+                            "the migration's last transaction was rolled back, because other transactions kept a"
+                                    + " lock that it needs for " + retryFor.toSeconds()
+                                    + " s; end the oldest ones in pg_stat_activity, or wait, and migrate again");
                 }
             }
             if (attempt % 10 == 1) {
                 LOG.info("Another transaction holds a lock that the migration needs; trying again");
             }
-            pause(Duration.ofNanos(System.nanoTime() - began));
+            sleep(Duration.ofNanos(Math.max(MIN_PAUSE.toNanos(), PAUSE_FACTOR * (System.nanoTime() - began))));
         }
     }
 
-    private static void pause(Duration attempt) {
+    private static void sleep(Duration time) {
         try {
-            Thread.sleep(Math.max(MIN_PAUSE.toMillis(), PAUSE_FACTOR * attempt.toMillis()));
+            Thread.sleep(time.toMillis());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new IllegalStateException("the migration was interrupted and rolled back", e);
+            throw new IllegalStateException("the migration was interrupted; migrate again", e);
         }
     }
 }

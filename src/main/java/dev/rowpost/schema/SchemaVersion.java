@@ -14,15 +14,19 @@ public final class SchemaVersion {
     /** The type of an event's row, which goes when hstore is dropped. */
     static final String IMAGE_TYPE = "pg_catalog.to_regtype('rowpost._image')";
 
+    /** The next step of an unfinished upgrade, from row {@code i} of {@code _installation}. Versions 1 and 2 lack the column. */
+    static final String UPGRADE_STEP = "pg_catalog.to_jsonb(i) ->> 'upgrade_step'";
+
     private static final String INSTALLED =
-            "SELECT version, oldest_worker, " + IMAGE_TYPE + " IS NULL FROM rowpost._installation";
+            "SELECT version, " + UPGRADE_STEP + " IS NOT NULL, " + IMAGE_TYPE + " IS NULL FROM rowpost._installation i";
 
     private SchemaVersion() {}
 
     /**
      * Returns if this release can use the schema.
      *
-     * @throws ConfigurationException if the schema is missing, damaged, not accessible to this role, too old or too new
+     * @throws ConfigurationException if the schema is missing, damaged, not accessible to this role, of another version or
+     *     half upgraded
      */
     public static void require(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();
@@ -34,7 +38,7 @@ public final class SchemaVersion {
             if (row.getBoolean(3)) {
                 throw hstoreWasDropped();
             }
-            compare(row.getInt(1), row.getInt(2));
+            compare(row.getInt(1), row.getBoolean(2));
         } catch (SQLException e) {
             switch (String.valueOf(e.getSQLState())) {
                 case "42P01", "3F000" ->
@@ -54,14 +58,18 @@ public final class SchemaVersion {
                         + " of all events; run `DROP SCHEMA rowpost CASCADE` in psql and then `rowpost migrate`, and create the queues and captures again");
     }
 
-    private static void compare(int version, int oldestWorker) {
+    private static void compare(int version, boolean upgrading) {
         if (version < CURRENT) {
             throw new ConfigurationException("schema rowpost is at version " + version + " and this release needs "
                     + CURRENT + "; run `rowpost migrate` first");
         }
-        if (oldestWorker > CURRENT) {
+        if (version > CURRENT) {
             throw new ConfigurationException("schema rowpost is at version " + version
                     + ", which no longer serves this release (built for version " + CURRENT + "); upgrade Rowpost");
+        }
+        if (upgrading) {
+            throw new ConfigurationException("the upgrade of schema rowpost to version " + version
+                    + " is unfinished; wait for it, or run `rowpost migrate` to finish it");
         }
     }
 }

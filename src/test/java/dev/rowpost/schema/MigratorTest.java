@@ -36,7 +36,7 @@ class MigratorTest {
 
         requireSchema();
         assertThat(db.lines("TABLE public.flyway_schema_history")).isEqualTo(history);
-        assertThat(db.number("SELECT max(version::int) FROM rowpost.flyway_schema_history"))
+        assertThat(db.number("SELECT max(version::numeric) FROM rowpost.flyway_schema_history"))
                 .isEqualTo(CURRENT)
                 .isEqualTo(db.number("SELECT version FROM rowpost._installation"));
     }
@@ -148,13 +148,14 @@ class MigratorTest {
     }
 
     @Test
-    void anOlderReleaseLeavesANewerSchemaAlone() throws SQLException {
+    void anOlderReleaseLeavesANewerSchemaAlone() {
         NextRelease.migrator(db, Duration.ZERO).upgrade();
         db.run("UPDATE rowpost.flyway_schema_history SET checksum = 1 WHERE version IS NULL");
 
         assertThat(new Migrator(db.dataSource()).upgrade())
                 .isEqualTo(new Migrator.Result(NextRelease.VERSION, NextRelease.VERSION, 0));
-        requireSchema();
+        assertThat(db.lines("SELECT DISTINCT checksum FROM rowpost.flyway_schema_history WHERE version IS NULL"))
+                .containsExactly("1");
     }
 
     @Test
@@ -165,7 +166,7 @@ class MigratorTest {
         db.run("UPDATE rowpost._installation SET version = ?", CURRENT - 1);
         assertThatThrownBy(this::requireSchema).hasMessageContainingAll("this release needs", "rowpost migrate");
 
-        db.run("UPDATE rowpost._installation SET version = ?, oldest_worker = ?", CURRENT + 2, CURRENT + 1);
+        db.run("UPDATE rowpost._installation SET version = ?", CURRENT + 1);
         assertThatThrownBy(this::requireSchema).hasMessageContaining("upgrade Rowpost");
 
         Connection stranger =

@@ -1,22 +1,26 @@
 package dev.rowpost.schema;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.Programs;
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class PrintedScriptTest {
@@ -35,35 +39,63 @@ class PrintedScriptTest {
     @AutoClose
     private final TestDatabase db = TestDatabase.empty();
 
+    private final StoredDatabase stored = new StoredDatabase(db);
+
     @TempDir
     private Path folder;
 
     @ParameterizedTest
     @ValueSource(strings = {"--quiet", "--single-transaction"})
     void psqlInstallsWhatMigrateWould(String option) throws Exception {
-        Path script = Files.writeString(folder.resolve("rowpost.sql"), PrintedScript.from(0));
-        Process psql = new ProcessBuilder(
-                        Programs.require("psql"),
-                        "-X",
-                        "-v",
-                        "ON_ERROR_STOP=1",
-                        option,
-                        "-f",
-                        script.toString(),
-                        db.url())
-                .redirectErrorStream(true)
-                .start();
-        String output = new String(psql.getInputStream().readAllBytes(), UTF_8);
+        psql(PrintedScript.from(0), option);
 
-        assertThat(psql.waitFor()).as(output).isZero();
-        assertThat(output).doesNotContain("WARNING");
         assertThat(db.lines(CATALOG))
                 .isNotEmpty()
                 .isEqualTo(db.closeLater(TestDatabase.migrated()).lines(CATALOG));
     }
 
+    @ParameterizedTest
+    @CsvSource({"1, --single-transaction", "2, --single-transaction", "2, --quiet"})
+    void psqlUpgradesAStoredDatabase(int version, String option) throws Exception {
+        stored.restore(version);
+
+        psql(PrintedScript.from(version), option);
+
+        SchemaVersion.require(db.session().connection());
+        assertThat(stored.differences()).isEmpty();
+        assertThat(stored.impatient().upgrade().before()).isEqualTo(CURRENT);
+    }
+
     @Test
-    void anApplicationsFlywayInstallsAndUpgrades() throws IOException, SQLException {
+    void aScriptFinishesAnUnfinishedUpgrade() throws Exception {
+        stored.restore(1);
+        stored.advanceTo("add_queue_columns");
+        assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("--print --from 2");
+
+        psql(PrintedScript.from(1), "--quiet");
+
+        SchemaVersion.require(db.session().connection());
+        assertThat(stored.differences()).isEmpty();
+    }
+
+    @Test
+    void anUpgradeInsideATransactionGivesUpWhenAWriteWaits() throws IOException {
+        stored.restore(2);
+        Session tool = db.session().run("BEGIN; LOCK rowpost._pending_1");
+        CompletableFuture<Session> write =
+                inBackground(() -> db.session().run("INSERT INTO products VALUES (100, 'waits', 1)"));
+        await().until(() -> db.number(
+                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
+                == 1);
+
+        assertThatThrownBy(() -> tool.run(PrintedScript.from(2))).hasMessageContainingAll("in use", "rowpost migrate");
+
+        write.join();
+        assertThat(db.number("SELECT version FROM rowpost._installation")).isEqualTo(2);
+    }
+
+    @Test
+    void anApplicationsFlywayInstallsAndUpgrades() throws IOException {
         Files.writeString(folder.resolve("V1__rowpost.sql"), PrintedScript.from(0));
         Files.writeString(folder.resolve("V2__upgrade.sql"), PrintedScript.from(CURRENT, NextRelease.RELEASE));
         Files.writeString(folder.resolve("V3__own.sql"), "CREATE TABLE own AS SELECT current_setting('lock_timeout')");
@@ -75,7 +107,7 @@ class PrintedScriptTest {
                 .load()
                 .migrate();
 
-        SchemaVersion.require(db.session().connection());
+        assertThat(db.number("SELECT version FROM rowpost._installation")).isEqualTo(NextRelease.VERSION);
         assertThat(db.text("TABLE public.own")).isEqualTo("0");
         assertThat(db.text("""
                         SELECT column_default FROM information_schema.columns
@@ -100,7 +132,7 @@ class PrintedScriptTest {
 
         NextRelease.migrator(db, Duration.ZERO).upgrade();
 
-        assertThat(db.number("SELECT max(version::int) FROM rowpost.flyway_schema_history"))
+        assertThat(db.number("SELECT max(version::numeric) FROM rowpost.flyway_schema_history"))
                 .isEqualTo(NextRelease.VERSION);
         assertThat(db.lines(CATALOG)).isEqualTo(catalog);
         assertThat(NextRelease.migrator(db, Duration.ZERO).upgrade().applied()).isZero();
@@ -113,5 +145,24 @@ class PrintedScriptTest {
 
         NextRelease.migrator(db, Duration.ZERO).upgrade();
         assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("is at version 999");
+    }
+
+    private void psql(String sql, String option) throws Exception {
+        Path script = Files.writeString(folder.resolve("rowpost.sql"), sql);
+        Process psql = new ProcessBuilder(
+                        Programs.require("psql"),
+                        "-X",
+                        "-v",
+                        "ON_ERROR_STOP=1",
+                        option,
+                        "-f",
+                        script.toString(),
+                        db.url())
+                .redirectErrorStream(true)
+                .start();
+        String output = new String(psql.getInputStream().readAllBytes(), UTF_8);
+
+        assertThat(psql.waitFor()).as(output).isZero();
+        assertThat(output).doesNotContain("WARNING");
     }
 }

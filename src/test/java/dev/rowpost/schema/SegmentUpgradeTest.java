@@ -31,7 +31,7 @@ class SegmentUpgradeTest {
                 SELECT setval('rowpost._pointer_%1$s', 32);
                 UPDATE rowpost._segment SET turned_at = now() - interval '10 min' WHERE slot <> 9""".formatted(id));
 
-        Migrator.migrate(db.dataSource());
+        new StoredDatabase(db).upgrade();
 
         assertThat(db.lines("SELECT slot FROM rowpost._segment WHERE kind = 'pending' AND queue_id = " + id))
                 .containsExactlyInAnyOrder("1", "2", "3", "7", "9", "32");

@@ -1,15 +1,12 @@
 package dev.rowpost.schema;
 
-import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
-import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.tools.Session;
 import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
@@ -17,11 +14,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -35,7 +29,8 @@ class UpgradeTest {
     @AutoClose
     private final TestDatabase db = TestDatabase.empty();
 
-    private final List<Event> received = Collections.synchronizedList(new ArrayList<>());
+    private final StoredDatabase stored = new StoredDatabase(db);
+    private final List<Event> received = new ArrayList<>();
 
     @BeforeAll
     static void writeTheDumpIfAsked() throws IOException {
@@ -52,13 +47,13 @@ class UpgradeTest {
     @ParameterizedTest
     @MethodSource("versions")
     void aDumpIsWholeAfterMigratingAndItsWorkGoesOn(int version) throws IOException {
-        restore(version);
+        stored.restore(version);
 
-        assertThatCode(() -> Migrator.migrate(db.dataSource()))
+        assertThatCode(stored::upgrade)
                 .as("If this version is unreleased and db/ has changed, write its dump anew: see docs/CONTRIBUTING.md")
                 .doesNotThrowAnyException();
 
-        assertThat(differences()).isEmpty();
+        assertThat(stored.differences()).isEmpty();
         assertTablesGoOn();
         if (version >= 2) {
             assertViewsGoOn();
@@ -174,8 +169,8 @@ class UpgradeTest {
 
     @Test
     void theChangelogsStatementsSwitchOldCapturesToAlways() throws IOException {
-        restore(2);
-        Migrator.migrate(db.dataSource());
+        stored.restore(2);
+        stored.upgrade();
         db.run("ALTER TABLE products DROP cost");
         String options =
                 "SELECT to_jsonb(c) - 'always' FROM rowpost.captures c UNION ALL SELECT to_jsonb(l) FROM rowpost.links l ORDER BY 1";
@@ -197,117 +192,34 @@ class UpgradeTest {
     /** A function that a migration forgets to drop would stay, and could make a call of its successor ambiguous. */
     @ParameterizedTest
     @MethodSource("versions")
-    void anUpgradeLeavesTheFunctionsOfANewInstallation(int version) throws IOException {
-        String functions = """
+    void anUpgradeLeavesTheObjectsOfANewInstallation(int version) throws IOException {
+        String objects = """
         SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid) FROM pg_proc
-        WHERE pronamespace = 'rowpost'::regnamespace AND proname !~ '_[0-9]+$'""";
-        restore(version);
+        WHERE pronamespace = 'rowpost'::regnamespace AND proname !~ '_[0-9]+$'
+        UNION
+        SELECT regexp_replace(relname, '_[0-9]+', '', 'g'), attname, concat_ws(' ', atttypid::regtype, attnotnull, atthasdef)
+        FROM pg_class r JOIN pg_attribute ON attrelid = r.oid AND attnum > 0 AND NOT attisdropped
+        WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'p', 'v', 'S')""";
+        stored.restore(version);
 
-        Migrator.migrate(db.dataSource());
+        stored.upgrade();
 
-        assertThat(db.lines(functions))
-                .containsExactlyInAnyOrderElementsOf(
-                        db.closeLater(TestDatabase.migrated()).lines(functions));
+        assertThat(db.lines(objects))
+                .containsExactlyInAnyOrderElementsOf(db.closeLater(TestDatabase.migrated())
+                        .run("SELECT rowpost.create_queue('q')")
+                        .lines(objects));
     }
 
     @Test
     void aDestructiveMigrationIsNoticed() throws IOException {
-        restore(SchemaVersion.CURRENT);
+        stored.restore(SchemaVersion.CURRENT);
         Release careless = new Release(
                 NextRelease.VERSION,
                 List.of(Release.CURRENT.locations().get(0), "classpath:dev/rowpost/schema/destructive"));
 
         new Migrator(db.dataSource(), careless, Duration.ZERO).upgrade();
 
-        assertThat(differences()).anyMatch(row -> row.startsWith("events|") && row.contains("\"held\""));
-    }
-
-    @Test
-    void anAdditiveMigrationAppliesUnderAWorkerAndAWriter() {
-        Migrator.migrate(db.dataSource());
-        db.run("CREATE TABLE t (id int PRIMARY KEY); SELECT rowpost.create_queue('q'), rowpost.capture('q', 't')");
-        worker("q").start();
-        Session writer = db.session();
-        AtomicBoolean writing = new AtomicBoolean(true);
-        CompletableFuture<Integer> written = inBackground(() -> {
-            int rows = 0;
-            while (writing.get()) {
-                writer.run("INSERT INTO t VALUES (?)", ++rows);
-            }
-            return rows;
-        });
-        await().until(() -> !received.isEmpty());
-
-        assertThat(NextRelease.migrator(db, Duration.ofMinutes(1)).upgrade().after())
-                .isEqualTo(NextRelease.VERSION);
-
-        long atUpgrade = db.number("SELECT count(*) FROM t");
-        await().until(() -> written.isDone() || db.number("SELECT count(*) FROM t") > atUpgrade);
-        writing.set(false);
-        int rows = written.join();
-        await().until(() -> db.number("SELECT pending FROM rowpost.queues") == 0);
-        assertThat(received.stream()
-                        .map(event -> Integer.valueOf(event.keyText()))
-                        .distinct()
-                        .sorted()
-                        .toList())
-                .isEqualTo(IntStream.rangeClosed(1, rows).boxed().toList());
-    }
-
-    /** A claim that waits for its lanes must hold no other lock, or the migration could not alter {@code _queue}. */
-    @Test
-    void aMigrationThatLocksTheLanesFirstSucceedsAtOnceBetweenTwoClaims() {
-        Migrator.migrate(db.dataSource());
-        db.run("CREATE TABLE t (id int PRIMARY KEY); SELECT rowpost.create_queue('q'), rowpost.capture('q', 't')");
-        CompletableFuture<Void> sinkAnswers = new CompletableFuture<>();
-        db.closeLater(() -> sinkAnswers.complete(null));
-        SteppedWorker slow = Workers.open(db, "q", Sinks.of(event -> {
-            received.add(event);
-            sinkAnswers.get();
-        }));
-        SteppedWorker next = worker("q");
-        next.pass();
-        db.run("INSERT INTO t VALUES (1)");
-        CompletableFuture<Integer> firstClaim = inBackground(slow::pass);
-        await().until(() -> !received.isEmpty());
-
-        CompletableFuture<Migrator.Result> upgrade = inBackground(NextRelease.migrator(db, Duration.ZERO)::upgrade);
-        await().until(() -> waitingForLanes() == 1);
-        db.run("INSERT INTO t VALUES (2)");
-        CompletableFuture<Integer> secondClaim = inBackground(next::pass);
-        await().until(() -> waitingForLanes() == 2);
-        sinkAnswers.complete(null);
-
-        assertThat(upgrade.join().after()).isEqualTo(NextRelease.VERSION);
-        assertThat(firstClaim.join() + secondClaim.join()).isEqualTo(2);
-        assertThat(received).map(Event::keyText).containsExactly("1", "2");
-    }
-
-    private long waitingForLanes() {
-        return db.number("""
-                SELECT count(*) FROM pg_locks JOIN pg_database d ON d.oid = database
-                WHERE datname = current_database() AND relation = 'rowpost._lane_1'::regclass AND NOT granted""");
-    }
-
-    private void restore(int version) throws IOException {
-        try (Session session = db.session()) {
-            session.run(Files.readString(StoredState.dumpOf(version)));
-        }
-    }
-
-    /** The rows that a view has lost or gained. Later releases may add columns, and ages and sizes change. */
-    private List<String> differences() {
-        db.run("SET TimeZone = 'UTC'");
-        return db.lines("SELECT tablename FROM pg_tables WHERE schemaname = 'expected'").stream()
-                .flatMap(view -> db.lines("""
-                        WITH old AS (SELECT shown - '{oldest_pending_age,bytes}'::text[] AS shown FROM expected.%1$s),
-                        new AS (
-                            SELECT (SELECT jsonb_object_agg(key, value) FROM jsonb_each(to_jsonb(v))
-                                    WHERE key IN (SELECT jsonb_object_keys(shown) FROM old))
-                            FROM rowpost.%1$s v)
-                        SELECT '%1$s', * FROM ((TABLE old EXCEPT ALL TABLE new) UNION ALL (TABLE new EXCEPT ALL TABLE old)) d
-                        """.formatted(view)).stream())
-                .toList();
+        assertThat(stored.differences()).anyMatch(row -> row.startsWith("events|") && row.contains("\"held\""));
     }
 
     private List<String> problemsOf(String queue) {

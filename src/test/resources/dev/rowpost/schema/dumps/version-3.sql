@@ -76,7 +76,8 @@ CREATE TABLE rowpost._queue (
     paused boolean DEFAULT false NOT NULL,
     history_slot smallint DEFAULT 1 NOT NULL,
     outage text,
-    outage_since timestamp with time zone
+    outage_since timestamp with time zone,
+    sink_is_copy boolean
 );
 
 
@@ -141,7 +142,8 @@ BEGIN
         RAISE invalid_parameter_value USING MESSAGE = format('the filter of %s uses %s', source, coalesce(flaw, 'other columns')),
             HINT = 'A filter may use the row''s columns, constants, and immutable functions that are built in or an extension''s.';
     END IF;
-    INSERT INTO _backfill_filter VALUES (backfill_id, filter, condition, _typed_columns(source));
+    UPDATE _backfill SET filter = _add_backfill_filter.filter, filter_condition = condition, filter_columns = _typed_columns(source)
+    WHERE id = backfill_id;
 END $$;
 
 
@@ -168,7 +170,8 @@ CREATE TABLE rowpost._capture (
     granted text[] DEFAULT '{}'::text[] NOT NULL,
     observed jsonb,
     send_new_columns boolean DEFAULT false NOT NULL,
-    unlisted_columns text[]
+    unlisted_columns text[],
+    catalog_hash bigint
 );
 
 
@@ -211,6 +214,10 @@ CREATE TABLE rowpost._backfill (
     rows_estimated bigint,
     last_error text,
     started_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    rows_read bigint DEFAULT 0 NOT NULL,
+    filter text,
+    filter_condition text,
+    filter_columns text[],
     CONSTRAINT _backfill_state_check CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
 );
 
@@ -227,12 +234,11 @@ CREATE FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost._captur
 DECLARE
     in_chunk bigint := sent;
 BEGIN
-    IF c.filter IS NOT NULL OR EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id) THEN
+    IF c.filter IS NOT NULL OR b.filter IS NOT NULL THEN
         EXECUTE format('SELECT count(*) FROM %s WHERE %s', _table_sql(c.source), _range_sql(c, b.position, last_key)) INTO in_chunk;
     END IF;
-    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent WHERE id = b.id;
-    INSERT INTO _backfill_progress AS p VALUES (b.id, b.rows_sent + in_chunk) -- Version 1 counted only the rows that it sent.
-    ON CONFLICT (backfill_id) DO UPDATE SET rows_read = p.rows_read + in_chunk;
+    UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent, rows_read = rows_read + in_chunk
+    WHERE id = b.id;
 END $$;
 
 
@@ -434,13 +440,11 @@ CREATE FUNCTION rowpost._backfill_filter_sql(b rowpost._backfill, c rowpost._cap
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-DECLARE
-    own constant _backfill_filter := (SELECT f FROM _backfill_filter f WHERE backfill_id = b.id);
 BEGIN
-    IF NOT own.columns <@ _typed_columns(c.source) THEN
+    IF NOT b.filter_columns <@ _typed_columns(c.source) THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'a column was renamed, dropped or retyped after the filter was checked';
     END IF;
-    RETURN concat(_filter_sql(c), ' AND (' || own.condition || ')');
+    RETURN concat(_filter_sql(c), ' AND (' || b.filter_condition || ')');
 END $$;
 
 
@@ -453,11 +457,11 @@ CREATE FUNCTION rowpost._backfill_fix(q rowpost._queue, c rowpost._capture, back
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
-    f constant _backfill_filter := (SELECT s FROM _backfill_filter s WHERE backfill_id = backfill AND NOT _is_view(c));
+    f constant _backfill := (SELECT s FROM _backfill s WHERE id = backfill AND NOT _is_view(c));
     call constant text := format('SELECT rowpost.backfill(%L, %L%s);', q.name, c.source, ', filter => ' || quote_literal(f.filter));
 BEGIN
     -- Each of these is a name, in quotes if it needs them, and a type.
-    IF EXISTS (SELECT FROM unnest(_without(f.columns, _typed_columns(c.source))) gone WHERE _mentions(f.filter, substring(gone, '^(?:"[^"]*")+|^[^ ]+'))) THEN
+    IF EXISTS (SELECT FROM unnest(_without(f.filter_columns, _typed_columns(c.source))) gone WHERE _mentions(f.filter, substring(gone, '^(?:"[^"]*")+|^[^ ]+'))) THEN
         RETURN _advice('the filter names a column that has changed', 'Correct it.', call);
     END IF;
     RETURN call;
@@ -609,8 +613,7 @@ BEGIN
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
-                DELETE FROM _suspicion WHERE FOUND AND NOT for_copy AND capture_id = b.capture_id AND noted_at < b.started_at
-                    AND NOT EXISTS (SELECT FROM _backfill_filter WHERE backfill_id = b.id);
+                DELETE FROM _suspicion WHERE FOUND AND NOT for_copy AND capture_id = b.capture_id AND noted_at < b.started_at AND b.filter IS NULL;
                 moved := true;
             END IF;
         EXCEPTION
@@ -721,6 +724,22 @@ BEGIN
     EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED)', q.id) INTO ids USING ids;
     PERFORM _unpark(q.id, ids, false);
     RETURN parts;
+END $_$;
+
+
+--
+-- Name: _begin_seals(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._begin_seals(q rowpost._queue) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    IF NOT EXISTS (SELECT FROM _seal WHERE queue_id = q.id) THEN
+        EXECUTE format('INSERT INTO _seal (queue_id, open_parts)
+            VALUES (%1$s, ARRAY(SELECT DISTINCT part FROM ONLY _pending_%1$s WHERE part IS NOT NULL))', q.id);
+    END IF;
 END $_$;
 
 
@@ -863,13 +882,17 @@ CREATE FUNCTION rowpost._caller() RETURNS name
 --
 
 CREATE FUNCTION rowpost._can_read(source regclass) RETURNS boolean
-    LANGUAGE sql STABLE
+    LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT has_schema_privilege(_owner()::oid, relnamespace, 'USAGE') AND has_table_privilege(_owner()::oid, oid, 'SELECT')
-        AND has_table_privilege(_owner()::oid, oid, 'UPDATE')
-    FROM pg_class WHERE oid = source
-$$;
+DECLARE
+    owner constant oid := _owner();
+BEGIN
+    RETURN (
+        SELECT has_schema_privilege(owner, relnamespace, 'USAGE') AND has_table_privilege(owner, oid, 'SELECT')
+            AND has_table_privilege(owner, oid, 'UPDATE')
+        FROM pg_class WHERE oid = source);
+END $$;
 
 
 --
@@ -917,6 +940,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -929,21 +953,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17255'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17255'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17255'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17255'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -960,30 +984,34 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17255", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17255", "name": "public.products", "epoch": "17255 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17309", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17309", "name": "public.products", "epoch": "17309 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
-                was := _with_context(was);
+                context := _context();
             END IF;
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_1');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 4), op, key, image, was, context);
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 4), op, key, image, was, context);
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 4), op, key, image, was, context);
             ELSE
-                INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 4), op, key, image, was, context);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_1', greatest(nullif(current_setting('rowpost.born_1', true), '')::bigint,
@@ -998,26 +1026,30 @@ BEGIN
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 1);
         IF current_setting('rowpost.context', true) <> '' THEN
-            was := _with_context(was);
+            context := _context();
         END IF;
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_1');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 4), op, key, image, was, context);
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 4), op, key, image, was, context);
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 4), op, key, image, was, context);
         ELSE
-            INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 4), op, key, image, was, context);
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_1', greatest(nullif(current_setting('rowpost.born_1', true), '')::bigint,
@@ -1050,6 +1082,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -1093,30 +1126,34 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17262", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17262", "name": "public.Stock", "epoch": "17262 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17316", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17316", "name": "public.Stock", "epoch": "17316 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
-                was := _with_context(was);
+                context := _context();
             END IF;
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_2');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSE
-                INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_3', greatest(nullif(current_setting('rowpost.born_3', true), '')::bigint,
@@ -1130,26 +1167,30 @@ BEGIN
         key := image & '{shop,sku}'::text[];
         hash := hashtextextended(coalesce(image -> 'sku'::text, ''), hashtextextended(coalesce(image -> 'shop'::text, ''), 3));
         IF current_setting('rowpost.context', true) <> '' THEN
-            was := _with_context(was);
+            context := _context();
         END IF;
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_2');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSE
-            INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_3', greatest(nullif(current_setting('rowpost.born_3', true), '')::bigint,
@@ -1195,8 +1236,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17489, '{"id": 1}');
-            was := _with_former_names(was, 17489, '{"id": 1}');
+            image := _with_former_names(image, 17552, '{"id": 1}');
+            was := _with_former_names(was, 17552, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1213,8 +1254,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17496, '{"id": 1}');
-            was := _with_former_names(was, 17496, '{"id": 1}');
+            image := _with_former_names(image, 17559, '{"id": 1}');
+            was := _with_former_names(was, 17559, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1231,8 +1272,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17508, '{"about": 1}');
-            was := _with_former_names(was, 17508, '{"about": 1}');
+            image := _with_former_names(image, 17571, '{"about": 1}');
+            was := _with_former_names(was, 17571, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1261,6 +1302,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -1304,30 +1346,34 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17608", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17608", "name": "public.orders", "epoch": "17608 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17676", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17676", "name": "public.orders", "epoch": "17676 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
-                was := _with_context(was);
+                context := _context();
             END IF;
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_4');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSE
-                INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_5', greatest(nullif(current_setting('rowpost.born_5', true), '')::bigint,
@@ -1341,26 +1387,30 @@ BEGIN
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 5);
         IF current_setting('rowpost.context', true) <> '' THEN
-            was := _with_context(was);
+            context := _context();
         END IF;
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_4');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSE
-            INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_5', greatest(nullif(current_setting('rowpost.born_5', true), '')::bigint,
@@ -1393,6 +1443,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -1436,30 +1487,34 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17706", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17706", "name": "shop.item", "epoch": "17706 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17779", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17779", "name": "shop.item", "epoch": "17779 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
-                was := _with_context(was);
+                context := _context();
             END IF;
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_5');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSE
-                INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_6', greatest(nullif(current_setting('rowpost.born_6', true), '')::bigint,
@@ -1473,26 +1528,30 @@ BEGIN
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 6);
         IF current_setting('rowpost.context', true) <> '' THEN
-            was := _with_context(was);
+            context := _context();
         END IF;
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_5');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSE
-            INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_6', greatest(nullif(current_setting('rowpost.born_6', true), '')::bigint,
@@ -1525,6 +1584,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -1537,21 +1597,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17836'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17836'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17836'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17836'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -1568,30 +1628,34 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "17836", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "17836", "name": "public.guest", "epoch": "17836 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "17914", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "17914", "name": "public.guest", "epoch": "17914 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
-                was := _with_context(was);
+                context := _context();
             END IF;
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_6');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSE
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_7', greatest(nullif(current_setting('rowpost.born_7', true), '')::bigint,
@@ -1606,26 +1670,30 @@ BEGIN
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 7);
         IF current_setting('rowpost.context', true) <> '' THEN
-            was := _with_context(was);
+            context := _context();
         END IF;
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_6');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSE
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_7', greatest(nullif(current_setting('rowpost.born_7', true), '')::bigint,
@@ -1658,6 +1726,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -1670,21 +1739,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17828'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17828'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17828'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17828'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -1701,30 +1770,34 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "17828", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17828", "name": "public.visit", "epoch": "17828 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "17906", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17906", "name": "public.visit", "epoch": "17906 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
-                was := _with_context(was);
+                context := _context();
             END IF;
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_6');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             ELSE
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+                INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
                 VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                    pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 2), op, key, image, was, context);
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_8', greatest(nullif(current_setting('rowpost.born_8', true), '')::bigint,
@@ -1739,26 +1812,30 @@ BEGIN
         key := image & '{id}'::text[];
         hash := hashtextextended(coalesce(image -> 'id'::text, ''), 8);
         IF current_setting('rowpost.context', true) <> '' THEN
-            was := _with_context(was);
+            context := _context();
         END IF;
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_6');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         ELSE
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+            INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
             VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
-                pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 2), op, key, image, was, context);
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_8', greatest(nullif(current_setting('rowpost.born_8', true), '')::bigint,
@@ -1804,8 +1881,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17828, '{"id": 1}');
-            was := _with_former_names(was, 17828, '{"id": 1}');
+            image := _with_former_names(image, 17906, '{"id": 1}');
+            was := _with_former_names(was, 17906, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -2107,6 +2184,63 @@ EXCEPTION
     WHEN syntax_error_or_access_rule_violation OR invalid_parameter_value OR feature_not_supported THEN
         GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
         fix := _advice(SQLERRM, hint, fix);
+END $$;
+
+
+--
+-- Name: _catalog_hashes(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._catalog_hashes(captures integer[]) RETURNS TABLE(capture_id integer, hash bigint)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    epoch constant text := concat_ws(' ', '_capture'::regclass::oid, current_setting('server_version_num')::integer / 10000);
+    since_crash uuid;
+BEGIN
+    IF NOT pg_is_in_recovery() THEN
+        since_crash := (SELECT id FROM _since_crash);
+    END IF;
+    RETURN QUERY
+    WITH tables AS MATERIALIZED (
+        SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash), 0) AS hash
+        FROM unnest(captures) c (id),
+            LATERAL (
+                SELECT oid, relkind, relowner FROM pg_class
+                WHERE oid = (SELECT source FROM _capture WHERE id = c.id) AND relkind IN ('r', 'p') OFFSET 0
+            ) r,
+            LATERAL (
+                SELECT sum(hash_record_extended((attnum, attname, atttypid, attcollation, attnotnull, xmin), 0)),
+                    array_agg(atttypid) FILTER (WHERE atttypid >= 16384)
+                FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped
+            ) columns (hash, user_types),
+            LATERAL (
+                SELECT sum(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate), 0))
+                FROM pg_index WHERE indrelid = r.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+            ) keys (hash),
+            LATERAL (
+                SELECT sum((
+                    SELECT hash_record_extended((oid, relnamespace::regnamespace::text, relname, relfilenode,
+                        CASE relpersistence WHEN 'u' THEN concat('unlogged ', since_crash) END, (
+                            SELECT sum(hash_record_extended((tgname, tgenabled, t.xmin), 0)) FROM pg_trigger t
+                            WHERE tgrelid = m AND starts_with(tgname || '_', '!rowpost_' || c.id || '_'))), 0)
+                    FROM pg_class WHERE oid = m))
+                FROM unnest(CASE r.relkind WHEN 'p' THEN ARRAY(SELECT _members(r.oid)::oid) ELSE ARRAY[r.oid] END) m
+            ) members (hash)
+    ), types AS (
+        -- Many tables may use one type, which is read only once.
+        SELECT jsonb_object_agg(type, hash_record_extended((_describe_type(type), (
+            SELECT sum(hash_record_extended((e.oid, enumlabel), 0))
+            FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type)), 0)) AS hashes
+        FROM (SELECT DISTINCT unnest(user_types) FROM tables) used (type)
+    )
+    SELECT t.id, CASE WHEN user_types IS NULL THEN t.hash
+        ELSE hash_record_extended((t.hash, (SELECT sum(((TABLE types) -> type::text)::numeric) FROM unnest(user_types) type)), 0) END
+    FROM tables t;
 END $$;
 
 
@@ -2614,11 +2748,12 @@ CREATE FUNCTION rowpost._column_name(relation regclass, number integer) RETURNS 
 --
 
 CREATE FUNCTION rowpost._column_names(source regclass) RETURNS text[]
-    LANGUAGE sql STABLE
+    LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped ORDER BY attnum)
-$$;
+BEGIN
+    RETURN ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
+END $$;
 
 
 --
@@ -2682,6 +2817,15 @@ $$;
 
 
 --
+-- Name: _context(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._context() RETURNS text
+    LANGUAGE sql STABLE
+    RETURN CASE WHEN (octet_length(current_setting('rowpost.context'::text, true)) > 8192) THEN '{"truncated": true}'::text ELSE NULLIF(current_setting('rowpost.context'::text, true), ''::text) END;
+
+
+--
 -- Name: _context_json(text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -2706,8 +2850,8 @@ CREATE FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows text) RETURN
     AS $_$
     -- History has an event twice if it was replayed before.
     SELECT format($sql$
-        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, status, awaits_row)
-        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, -1, 'waiting', false %s
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, backfill_id, status, awaits_row)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, -1, 'waiting', false %s
         ON CONFLICT DO NOTHING
     $sql$, q.id, rows)
 $_$;
@@ -2759,32 +2903,6 @@ END $$;
 
 
 --
--- Name: _create_segment(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._create_segment(queue_id integer, slot integer) RETURNS void
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-DECLARE
-    command text;
-BEGIN
-    -- With a high toast_tuple_target, writers don't compress rows that fit in a page.
-    EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
-        WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', queue_id, slot);
-    INSERT INTO _segment (queue_id, kind, slot) VALUES (queue_id, 'pending', slot);
-    -- A role with privileges on the parent, such as a worker or a backup role, needs them on the segment too.
-    FOR command IN
-        SELECT format('GRANT %s ON _pending_%s_%s TO %s', a.privilege_type, queue_id, slot,
-            coalesce(nullif(a.grantee, 0)::regrole::text, 'PUBLIC'))
-        FROM pg_class, aclexplode(relacl) a WHERE oid = ('_pending_' || queue_id)::regclass AND a.grantee <> relowner
-    LOOP
-        EXECUTE command;
-    END LOOP;
-END $_$;
-
-
---
 -- Name: _create_storage(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -2794,24 +2912,35 @@ CREATE FUNCTION rowpost._create_storage(q rowpost._queue) RETURNS void
     AS $_$
 BEGIN
     EXECUTE format($ddl$
-        CREATE TABLE rowpost._pending_%1$s (LIKE _pending, PRIMARY KEY (lane, id)) WITH (vacuum_truncate = off);
+        -- On a logical subscriber, the capture triggers write here too, with ids of their own. captured_at keeps those rows apart.
+        CREATE TABLE rowpost._pending_%1$s (LIKE _pending INCLUDING DEFAULTS, part bigint, PRIMARY KEY (lane, id, captured_at))
+            WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160);
+        -- A query that asks for abs(lane) can use no other index, whatever the statistics say.
+        CREATE INDEX ON _pending_%1$s (part, abs(lane), id);
         CREATE TABLE rowpost._parked_%1$s (LIKE _parked, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
         CREATE INDEX ON _parked_%1$s (lane, key_hash);
         CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE status = 'retrying';
         CREATE TABLE rowpost._history_%1$s (LIKE _history) PARTITION BY LIST (slot);
+        -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
+        ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
         CREATE TABLE rowpost._lane_%1$s (LIKE _lane INCLUDING DEFAULTS, PRIMARY KEY (lane));
         INSERT INTO _lane_%1$s (lane) SELECT generate_series(0, %2$s - 1);
-        -- The current segment's number, and the time of the last delivery. They are sequences because every snapshot sees a
-        -- sequence's newest value, and setting it leaves no dead row.
+        -- The number of the current segment or part, and the time of the last delivery. They are sequences because every snapshot
+        -- sees a sequence's newest value, and setting it leaves no dead row.
         CREATE SEQUENCE rowpost._pointer_%1$s;
         CREATE SEQUENCE rowpost._moved_%1$s;
         SELECT setval('_pointer_%1$s', 1);
         $ddl$, q.id, q.lanes);
-    PERFORM _create_segment(q.id, slot) FROM generate_series(1, 3) slot;
+    FOR slot IN 1..3 LOOP
+        EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
+            WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', q.id, slot);
+        INSERT INTO _segment (queue_id, kind, slot) VALUES (q.id, 'pending', slot);
+    END LOOP;
     FOR slot IN 1..6 LOOP
         EXECUTE format('CREATE TABLE rowpost._history_%1$s_%2$s PARTITION OF _history_%1$s FOR VALUES IN (%2$s)
-            WITH (autovacuum_enabled = off, toast_tuple_target = 8160)', q.id, slot);
+            WITH (autovacuum_enabled = off, toast_tuple_target = 8160);
+            ALTER TABLE _history_%1$s_%2$s REPLICA IDENTITY FULL', q.id, slot);
         INSERT INTO _segment (queue_id, kind, slot) VALUES (q.id, 'history', slot);
     END LOOP;
 END $_$;
@@ -2898,18 +3027,41 @@ END $$;
 
 
 --
+-- Name: _current_part(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._current_part(pointer regclass) RETURNS bigint
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    part constant bigint := pg_sequence_last_value(pointer);
+BEGIN
+    RETURN CASE WHEN part >= _first_part() AND pg_try_advisory_xact_lock_shared(pointer::integer, hashint8(part))
+        THEN CASE pg_sequence_last_value(pointer) WHEN part THEN part END END;
+END $$;
+
+
+--
 -- Name: _current_segment(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._current_segment(queue_id integer) RETURNS regclass
-    LANGUAGE sql
+    LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT coalesce(
-        (SELECT t FROM to_regclass(format('_pending_%s_%s', queue_id, pg_sequence_last_value(('_pointer_' || queue_id)::regclass))) t
-            WHERE NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = 'seal')),
-        ('_pending_' || queue_id)::regclass)
-$$;
+DECLARE
+    pointer constant regclass := '_pointer_' || queue_id;
+    slot constant bigint := pg_sequence_last_value(pointer);
+    segment constant regclass := to_regclass(format('_pending_%s_%s', queue_id, slot));
+BEGIN
+    IF segment IS NOT NULL THEN
+        EXECUTE format('LOCK TABLE %s IN ROW EXCLUSIVE MODE', segment);
+        IF pg_sequence_last_value(pointer) = slot THEN
+            RETURN segment;
+        END IF;
+    END IF;
+    RETURN '_pending_' || queue_id;
+END $$;
 
 
 --
@@ -2957,20 +3109,6 @@ BEGIN
     END IF;
     RETURN jsonb_build_object('name', CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE 'other' END);
 END $$;
-
-
---
--- Name: _divert_event(); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._divert_event() RETURNS trigger
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-BEGIN
-    EXECUTE format('INSERT INTO %I SELECT ($1).*', TG_ARGV[0]) USING NEW;
-    RETURN NULL;
-END $_$;
 
 
 --
@@ -3077,18 +3215,6 @@ END $_$;
 
 
 --
--- Name: _dump_sessions(); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._dump_sessions() RETURNS bigint
-    LANGUAGE sql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-    SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'
-$$;
-
-
---
 -- Name: _emit_1(text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3101,31 +3227,36 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
-        was := _with_context(was);
+        context := _context();
     END IF;
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_1');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 4), op, key, image, was, context);
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 4), op, key, image, was, context);
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 4), op, key, image, was, context);
     ELSE
-        INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 4), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 4), op, key, image, was, context);
     END IF;
     RETURN event_id;
 END$$;
@@ -3144,31 +3275,36 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
-        was := _with_context(was);
+        context := _context();
     END IF;
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_2');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSE
-        INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     END IF;
     RETURN event_id;
 END$$;
@@ -3187,31 +3323,36 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
-        was := _with_context(was);
+        context := _context();
     END IF;
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_3');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_3_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_3_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_3_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_3_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_3_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_3_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSE
-        INSERT INTO rowpost._pending_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     END IF;
     RETURN event_id;
 END$$;
@@ -3230,31 +3371,36 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
-        was := _with_context(was);
+        context := _context();
     END IF;
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_4');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSE
-        INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     END IF;
     RETURN event_id;
 END$$;
@@ -3273,31 +3419,36 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
-        was := _with_context(was);
+        context := _context();
     END IF;
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_5');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSE
-        INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     END IF;
     RETURN event_id;
 END$$;
@@ -3316,31 +3467,36 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
 BEGIN
     IF current_setting('rowpost.context', true) <> '' THEN
-        was := _with_context(was);
+        context := _context();
     END IF;
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_6');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     ELSE
-        INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+        INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
         VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
-            pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % 2), op, key, image, was);
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 2), op, key, image, was, context);
     END IF;
     RETURN event_id;
 END$$;
@@ -3433,11 +3589,11 @@ CREATE FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text,
     AS $_$
 BEGIN
     RETURN format($sql$
-        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id)
-        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(pg_column_size(was), 0),
-            abs(hash %% %s), %L, image & %L::text[], image, was, %L
+        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, context, backfill_id)
+        SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(octet_length(context), 0),
+            abs(hash %% %s), %L, image & %L::text[], image, context, %L
         FROM (SELECT *, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
-            _with_context(NULL) was
+            _context() context
         $sql$, _current_segment(c.queue_id), id_sql, c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
         backfill_id, _hash_sql(c, 'image'), images);
 END $_$;
@@ -3717,21 +3873,29 @@ CREATE FUNCTION rowpost._fingerprints(queue_id integer, captures integer[], work
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
     AS $$
 BEGIN
-    IF (worker_version >= (SELECT oldest_worker FROM _installation)) IS NOT TRUE THEN
+    IF worker_version IS DISTINCT FROM (SELECT version FROM _installation) THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'schema rowpost has been upgraded, and no longer serves this release';
+    ELSIF captures IS NULL THEN
+        captures := ARRAY(SELECT s.id FROM _capture s WHERE s.queue_id = _fingerprints.queue_id);
     END IF;
     RETURN QUERY
     SELECT c.id, hashtextextended(concat(c.xmin,
         (SELECT t.xmin || '.' || t.typnamespace::regnamespace::text
             FROM pg_class r JOIN (SELECT oid, typnamespace, xmin::text FROM pg_type) t ON t.oid = r.reltype WHERE r.oid = c.source),
-        -- Only a type that isn't built in can change, or hold one that does. The order must not depend on the plan.
-        (SELECT CASE WHEN max(atttypid) < 16384 THEN array_agg(a.xmin::text ORDER BY attnum)
-                ELSE ARRAY(SELECT version::text FROM _type_versions(c.source) version ORDER BY 1) END
+        -- Only a composite type can change, or one that may hold it. The order must not depend on the plan.
+        (SELECT CASE
+                WHEN bool_or(atttypid >= 16384 AND (SELECT greatest(typrelid, typelem, typbasetype) >= 16384 FROM pg_type WHERE oid = atttypid))
+                THEN ARRAY(SELECT version::text FROM _type_versions(c.source) version ORDER BY 1)
+                ELSE array_agg(a.xmin::text ORDER BY attnum) END
             FROM pg_attribute a WHERE attrelid = c.source AND attnum > 0),
         (SELECT sum(i.indexrelid::bigint) FROM pg_index i WHERE i.indrelid = c.source)), 0)
-    FROM _capture c WHERE c.queue_id = _fingerprints.queue_id AND (captures IS NULL OR c.id = ANY (captures));
+    -- OFFSET 0 makes it look up a claim's captures by id, and not read all of the queue's.
+    FROM (SELECT s.id, s.queue_id, s.source, s.xmin FROM _capture s WHERE s.id = ANY (captures) OFFSET 0) c
+    WHERE c.queue_id = _fingerprints.queue_id;
 END $$;
 
 
@@ -3742,6 +3906,9 @@ END $$;
 CREATE FUNCTION rowpost._finish_capture(queue text, source regclass, lent text[]) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
     AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
@@ -3750,7 +3917,11 @@ BEGIN
     lent := _record_lent_schema(source, lent);
     SELECT * INTO STRICT c FROM _capture s WHERE s.queue_id = q.id AND s.source = _finish_capture.source;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
-    UPDATE _capture s SET granted = _sorted(s.granted || lent), observed = _observe(s) WHERE s.id = c.id RETURNING * INTO c;
+    SELECT _observe(c), hash INTO c.observed, c.catalog_hash FROM _catalog_hashes(ARRAY[c.id]);
+    IF _follow(c, c.observed) IS DISTINCT FROM c THEN
+        c.catalog_hash := NULL; -- DDL came after the first part. The next refresh follows it.
+    END IF;
+    UPDATE _capture SET granted = _sorted(granted || lent), observed = c.observed, catalog_hash = c.catalog_hash WHERE id = c.id;
     PERFORM _filter_sql(c);
     PERFORM _record_shape(c);
 END $$;
@@ -3780,6 +3951,15 @@ BEGIN
             USING HINT = 'A document is built again only when one of its rows changes. If the function reads tables, name them in links.';
     END LOOP;
 END $$;
+
+
+--
+-- Name: _first_part(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._first_part() RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    RETURN 100;
 
 
 --
@@ -3840,7 +4020,15 @@ CREATE FUNCTION rowpost._followed(c rowpost._capture) RETURNS rowpost._capture
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
+DECLARE
+    today constant bigint := (SELECT hash FROM _catalog_hashes(ARRAY[c.id]));
 BEGIN
+    IF today = c.catalog_hash THEN
+        RETURN c;
+    ELSIF today IS NOT NULL AND NOT current_setting('transaction_read_only')::boolean THEN
+        -- A new hash alone, as after a new unique index, must not make a read-only transaction try to store the capture.
+        c.catalog_hash := today;
+    END IF;
     RETURN _follow(c, _observe(c));
 END $$;
 
@@ -3856,9 +4044,13 @@ CREATE FUNCTION rowpost._former_capture(q rowpost._queue, relation regclass) RET
 DECLARE
     old _capture;
 BEGIN
-    SELECT s.* INTO old FROM _capture s, pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace
-    WHERE r.oid = relation AND s.queue_id = q.id AND (s.source = relation OR (s.schema_name, s.table_name) = (nspname, relname))
-    ORDER BY s.source = relation DESC;
+    SELECT s.* INTO old FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace, LATERAL (
+        SELECT * FROM _capture WHERE source = relation
+        UNION ALL
+        SELECT * FROM _capture WHERE table_name = relname::text COLLATE "default" AND schema_name = nspname::text COLLATE "default"
+        OFFSET 0
+    ) s
+    WHERE r.oid = relation AND s.queue_id = q.id ORDER BY s.source = relation DESC;
     IF old.active AND old.source <> relation AND EXISTS (SELECT FROM pg_class WHERE oid = old.source) THEN
         RAISE duplicate_object USING
             MESSAGE = format('queue %L captures %s under its former name %s, so their rows would mix', q.name, old.source, relation),
@@ -3876,7 +4068,7 @@ CREATE FUNCTION rowpost._free_segment(q rowpost._queue) RETURNS boolean
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET lock_timeout TO '1500ms'
-    AS $_$
+    AS $$
 DECLARE
     old record;
     locked boolean;
@@ -3886,48 +4078,38 @@ DECLARE
 BEGIN
     FOR old IN
         SELECT * FROM _segments(q, 'pending')
-        WHERE NOT is_current AND (bytes > 0 AND NOT is_sealed OR _dump_sessions() = 0 AND (
-            is_sealed OR slot > 3 AND turned_at < now() - interval '5 minutes' AND _unsealed_segments(q.id) = '{}'))
-        ORDER BY bytes DESC
+        WHERE NOT is_current AND (is_sealed OR bytes > CASE WHEN slot IS NULL THEN 200000 ELSE 0 END) ORDER BY bytes DESC
     LOOP
         -- Dead rows slow claims down, so a larger segment needs a longer wait for the open claims to end.
         wait_ms := least(2000 + old.bytes / 50000, 20000);
         PERFORM set_config('lock_timeout', (wait_ms * 3 / 4)::text, true);
         SELECT count(*) > 0 OR seal_only, count(*) FILTER (WHERE mode <> 'AccessShareLock') > 0 INTO locked, locked_by_writer
         FROM _blockers(ARRAY[old.relation], wait_ms);
-        CONTINUE WHEN locked_by_writer OR locked AND (old.is_sealed OR old.bytes < 200000);
-        CONTINUE WHEN _has_events(old.relation);
-        IF locked THEN
+        CONTINUE WHEN locked_by_writer OR locked AND (old.is_sealed OR old.slot IS NULL OR old.bytes < 200000);
+        IF _has_events(old.relation) THEN
+            -- Only a pointer that was set by hand can leave an event where claims don't read.
+            UPDATE _seal SET sealed_slots = array_remove(sealed_slots, old.slot) WHERE queue_id = q.id AND old.is_sealed;
+            DELETE FROM _seal WHERE queue_id = q.id AND old.slot IS NULL AND open_parts = '{}';
+            CONTINUE;
+        ELSIF locked THEN
             RETURN _seal_segment(q, old.relation);
-        ELSIF old.bytes = 0 THEN
-            PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE NOWAIT;
         END IF;
         -- This waits for the claims that are open, and new ones wait behind it.
-        EXECUTE format('LOCK TABLE %s', old.relation);
+        EXECUTE format('LOCK TABLE ONLY %s', old.relation);
         IF _has_events(old.relation) THEN
             RETURN false;
-        ELSIF old.is_sealed THEN
-            EXECUTE format('TRUNCATE %1$s; DROP TRIGGER seal ON %1$s', old.relation);
-        ELSIF old.bytes > 0 THEN
-            EXECUTE format('TRUNCATE %s', old.relation);
-            RETURN true;
-        ELSE
-            -- No writer is about to insert here: this segment has not been current for minutes.
-            DELETE FROM _segment WHERE queue_id = q.id AND kind = 'pending' AND slot = old.slot;
-            PERFORM _generate_writers(q);
-            EXECUTE format('DROP TABLE %s', old.relation);
         END IF;
-        -- A dump may have connected during the wait for the lock. The error undoes the drop.
-        PERFORM pg_stat_clear_snapshot();
-        IF _dump_sessions() > 0 THEN
-            RAISE lock_not_available;
-        END IF;
+        EXECUTE format('TRUNCATE ONLY %s', old.relation);
+        UPDATE _seal SET sealed_slots = array_remove(sealed_slots, old.slot) WHERE queue_id = q.id AND old.is_sealed;
         RETURN true;
     END LOOP;
-    RETURN false;
+    -- Claims read all tables again, once there is nothing to leave out.
+    DELETE FROM _seal WHERE queue_id = q.id AND sealed_slots = '{}' AND open_parts = '{}'
+        AND (SELECT bytes FROM _segments(q, 'pending') WHERE slot IS NULL) <= 200000;
+    RETURN FOUND;
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
-END $_$;
+END $$;
 
 
 --
@@ -3965,13 +4147,13 @@ CREATE FUNCTION rowpost._generate_all_events() RETURNS void
 DECLARE
     branches constant text := $sql$
         SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s,
-            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id
+            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id, context
         FROM _pending%3$s
         UNION ALL
-        SELECT %1$s, %2$L, CASE WHEN status IN ('covered', 'waiting') THEN 'pending' ELSE status END, %4$s, next_attempt_at, NULL, backfill_id
+        SELECT %1$s, %2$L, CASE WHEN status IN ('covered', 'waiting') THEN 'pending' ELSE status END, %4$s, next_attempt_at, NULL, backfill_id, context
         FROM _parked%3$s
         UNION ALL
-        SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL, NULL FROM (
+        SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL, NULL, NULL FROM (
             -- A document that a view couldn't build has a key and no image.
             SELECT f.id, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char" AS op,
                 capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
@@ -3979,13 +4161,13 @@ DECLARE
             FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
         ) unbuilt
         UNION ALL
-        SELECT %1$s, %2$L, 'processed', %4$s, NULL, processed_at, backfill_id FROM _history%3$s WHERE outcome = 'p'
+        SELECT %1$s, %2$L, 'processed', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'p'
         UNION ALL
-        SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at, backfill_id FROM _history%3$s WHERE outcome = 's'
+        SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 's'
         UNION ALL
-        SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at, backfill_id FROM _history%3$s WHERE outcome = 'd'
+        SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'd'
         UNION ALL
-        SELECT %1$s, %2$L, 'skipped', %4$s, NULL, processed_at, backfill_id FROM _history%3$s WHERE outcome = 'k'
+        SELECT %1$s, %2$L, 'skipped', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'k'
         $sql$;
 BEGIN
     -- While there is no queue, the view gets its columns from the empty template tables.
@@ -4016,6 +4198,7 @@ DECLARE
     key _image;
     image _image;  -- the new row, or the deleted one
     was _image;    -- an update's old values, where they differ
+    context text;
     hash bigint;
     event_id bigint;
     slot bigint;
@@ -4089,7 +4272,8 @@ END IF;$code$, born, last_born);
     body constant text := _fill(template, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
-            to_jsonb(c) || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels')),
+            to_jsonb(c) - 'catalog_hash'
+                || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels')),
         -- With a filter, the trigger's argument makes an update that enters it an INSERT, and one that leaves it a DELETE.
         'operation', CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END,
         'key_columns', format('%L::text[]', c.key_names),
@@ -4132,6 +4316,7 @@ DECLARE
     key _image := _image_of('{key}', ARRAY[key_text]);
     image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
     was _image;
+    context text;
     hash bigint := hashtextextended(key_text COLLATE "C", 0);
     event_id bigint;
     slot bigint;
@@ -4282,7 +4467,7 @@ CREATE FUNCTION rowpost._has_parallel_dump() RETURNS boolean
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT _dump_sessions() > 1
+    SELECT count(*) > 1 FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'pg_dump'
 $$;
 
 
@@ -4371,18 +4556,49 @@ CREATE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
-    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was)
+    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
     VALUES (event_id, hash, txid_current(), clock_timestamp(), {capture_id},
-        pg_column_size(image) + coalesce(pg_column_size(was), 0), abs(hash % {lanes}), op, key, image, was);',
+        pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+        abs(hash % {lanes}), op, key, image, was, context);',
         jsonb_build_object('capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
-    RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    was := _with_context(was);\nEND IF;\n'
+    RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    context := _context();\nEND IF;\n'
         || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
         || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
             E'\nELSIF ' ORDER BY s.slot)
         || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))
     FROM _segment s WHERE s.queue_id = q.id AND s.kind = 'pending';
 END $_$;
+
+
+--
+-- Name: _install_capture(text, regclass, text[], text[], text, text[], boolean, boolean, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._install_capture(queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean, send_new_columns boolean) RETURNS boolean
+    LANGUAGE plpgsql
+    SET lock_timeout TO '2s'
+    AS $$
+DECLARE
+    alias constant text := pg_catalog.concat('r', pg_catalog.md5(pg_catalog.gen_random_uuid()::text));
+    condition text;
+    capture_id integer;
+BEGIN
+    IF NOT rowpost._needs_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns) THEN
+        RETURN false;
+    ELSIF filter IS NOT NULL THEN
+        condition := rowpost._filter_condition(source, filter, alias);
+    END IF;
+    SELECT * INTO capture_id, always
+    FROM rowpost._register_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns);
+    PERFORM rowpost._create_triggers(capture_id, source, condition, alias, always);
+    PERFORM rowpost._finish_capture(queue, source, rowpost._lend_table(source));
+    RETURN true;
+EXCEPTION WHEN lock_not_available THEN
+    RAISE lock_not_available USING
+        MESSAGE = pg_catalog.format('a long transaction is using table %s or queue %L, so capture gave up', source, queue),
+        HINT = 'Try again when it has ended; pg_stat_activity shows it.';
+END $$;
 
 
 --
@@ -4461,15 +4677,50 @@ $$;
 
 
 --
--- Name: _is_portable(rowpost._image); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _is_captured(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._is_portable(image rowpost._image) RETURNS boolean
+CREATE FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass) RETURNS boolean
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    RETURN convert_to(format('%s', image), 'UTF8') IS NOT NULL;
+    RETURN EXISTS (SELECT FROM _capture WHERE queue_id = q.id AND source = relation AND active);
+END $$;
+
+
+--
+-- Name: _seal; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._seal (
+    queue_id integer NOT NULL,
+    sealed_slots smallint[] DEFAULT '{}'::smallint[] NOT NULL,
+    open_parts bigint[] NOT NULL,
+    last_part bigint,
+    bytes_before_part bigint
+);
+
+
+--
+-- Name: _is_open(rowpost._seal, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_open(seal rowpost._seal, number bigint) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    RETURN CASE WHEN (number >= rowpost._first_part()) THEN (number = ANY (COALESCE((seal).open_parts, '{}'::bigint[]))) ELSE ((number = ANY ((seal).sealed_slots)) IS NOT TRUE) END;
+
+
+--
+-- Name: _is_portable(rowpost._image, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_portable(image rowpost._image, context text DEFAULT NULL::text) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN convert_to(concat(image, context), 'UTF8') IS NOT NULL;
 EXCEPTION WHEN untranslatable_character OR character_not_in_repertoire THEN
     RETURN false;
 END $$;
@@ -4787,6 +5038,40 @@ CREATE FUNCTION rowpost._lend_rights(source regclass) RETURNS text[]
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
+BEGIN
+    PERFORM _lend_sequences(ARRAY[source]);
+    RETURN _lend_table(source);
+END $$;
+
+
+--
+-- Name: _lend_sequences(regclass[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lend_sequences(tables regclass[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    lent constant regclass[] := ARRAY(
+        SELECT s FROM _unreadable_sequences(tables) s JOIN pg_class ON oid = s
+        WHERE pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'USAGE'));
+BEGIN
+    IF lent <> '{}' THEN
+        EXECUTE format('GRANT SELECT ON SEQUENCE %s TO %s', array_to_string(lent, ', '), _owner());
+        PERFORM _record_lent_sequences(lent);
+    END IF;
+END $$;
+
+
+--
+-- Name: _lend_table(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lend_table(source regclass) RETURNS text[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
 DECLARE
     lent constant text[] := ARRAY(SELECT p FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE NOT has_table_privilege(_owner()::oid, source, p));
     home constant regnamespace := (SELECT relnamespace FROM pg_class WHERE oid = source);
@@ -4799,28 +5084,7 @@ BEGIN
         EXECUTE format('GRANT %s ON %s TO %s', array_to_string(lent, ', '),
             (SELECT string_agg(m::text, ', ') FROM _members(source) m), _owner());
     END IF;
-    PERFORM _lend_sequences(source);
     RETURN lent || CASE WHEN lends_schema THEN '{USAGE}'::text[] END;
-END $$;
-
-
---
--- Name: _lend_sequences(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._lend_sequences(source regclass) RETURNS void
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-DECLARE
-    lent constant regclass[] := ARRAY(
-        SELECT s FROM _unreadable_sequences(ARRAY[source]) s JOIN pg_class ON oid = s
-        WHERE pg_has_role(relowner, 'USAGE') AND has_schema_privilege(relnamespace, 'USAGE'));
-BEGIN
-    IF lent <> '{}' THEN
-        EXECUTE format('GRANT SELECT ON SEQUENCE %s TO %s', array_to_string(lent, ', '), _owner());
-        PERFORM _record_lent_sequences(lent);
-    END IF;
 END $$;
 
 
@@ -5281,16 +5545,20 @@ $$;
 --
 
 CREATE FUNCTION rowpost._members(source regclass) RETURNS SETOF regclass
-    LANGUAGE sql STABLE ROWS 5
+    LANGUAGE plpgsql STABLE ROWS 5
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
     AS $$
+BEGIN
+    RETURN QUERY
     WITH RECURSIVE tree (member) AS (
         SELECT oid FROM pg_class WHERE oid = source
         UNION ALL
         SELECT r.oid FROM tree JOIN pg_inherits i ON i.inhparent = member JOIN pg_class r ON r.oid = i.inhrelid AND r.relispartition
     )
-    SELECT member::regclass FROM tree
-$$;
+    SELECT member::regclass FROM tree;
+END $$;
 
 
 --
@@ -5336,6 +5604,9 @@ END $$;
 CREATE FUNCTION rowpost._needs_capture(queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean, send_new_columns boolean) RETURNS boolean
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
     AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
@@ -5366,7 +5637,7 @@ END $$;
 -- Name: _newest_events(text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._newest_events(queue text, most integer) RETURNS TABLE(id bigint, capture_id integer, op text, txid bigint, micros bigint, key bytea, image bytea, was bytea)
+CREATE FUNCTION rowpost._newest_events(queue text, most integer) RETURNS TABLE(id bigint, capture_id integer, op text, txid bigint, micros bigint, key bytea, image bytea, was bytea, context bytea)
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -5374,13 +5645,14 @@ CREATE FUNCTION rowpost._newest_events(queue text, most integer) RETURNS TABLE(i
 BEGIN
     RETURN QUERY EXECUTE format($sql$
         SELECT id, capture_id, op::text, txid, (extract(epoch FROM captured_at) * 1000000)::bigint, _send_utf8(key),
-            CASE WHEN size <= 16 << 20 AND _is_portable(was) THEN _send_utf8(image) END, CASE WHEN size <= 16 << 20 THEN _send_utf8(was) END
+            CASE WHEN size <= 16 << 20 AND _is_portable(was, context) THEN _send_utf8(image) END, CASE WHEN size <= 16 << 20 THEN _send_utf8(was) END,
+            CASE WHEN _is_portable(NULL, context) THEN convert_to(context, 'UTF8') END
         FROM (
             SELECT * FROM (
                 SELECT %2$s FROM _pending_%1$s UNION ALL SELECT %2$s FROM _parked_%1$s UNION ALL SELECT %2$s FROM _history_%1$s
             ) every WHERE coalesce(backfill_id, 0) >= 0 ORDER BY id DESC LIMIT $1
         ) newest ORDER BY id
-    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, backfill_id')
+    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, context, backfill_id')
         USING most;
 END $_$;
 
@@ -5450,7 +5722,10 @@ BEGIN
                 DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY (ARRAY(SELECT id FROM head WHERE successor IS NOT NULL))
                 RETURNING *
             )
-            INSERT INTO _parked_%1$s SELECT *, 'covered', NULL, false FROM moved
+            INSERT INTO _parked_%1$s
+            SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts, last_error,
+                'covered', NULL, false, context
+            FROM moved
             $sql$, q.id) USING one, sizes[1];
     END LOOP;
     -- suspect_rows is the most events that the crashed claim can have read.
@@ -5488,11 +5763,9 @@ CREATE FUNCTION rowpost._note_sink(queue text, is_copy boolean) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    INSERT INTO _sink (queue_id, is_copy)
-    SELECT id, is_copy FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}'))
-        AND NOT EXISTS (SELECT FROM _sink s WHERE queue_id = id AND s.is_copy = _note_sink.is_copy)
-    FOR NO KEY UPDATE SKIP LOCKED
-    ON CONFLICT (queue_id) DO UPDATE SET is_copy = excluded.is_copy;
+    UPDATE _queue SET sink_is_copy = is_copy WHERE id = (
+        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}')) AND sink_is_copy IS DISTINCT FROM is_copy
+        FOR NO KEY UPDATE SKIP LOCKED);
 END $$;
 
 
@@ -5522,7 +5795,7 @@ CREATE FUNCTION rowpost._observe(c rowpost._capture) RETURNS jsonb
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET plan_cache_mode TO 'force_generic_plan'
     SET jit TO 'off'
-    AS $_$
+    AS $$
 DECLARE
     today jsonb := _observe_columns(c);
 BEGIN
@@ -5538,9 +5811,9 @@ BEGIN
                 'name', m::text, 'file', r.relfilenode, 'sees_truncate', _sees_truncate(c, m),
                 'triggers', (
                     SELECT string_agg(t.xmin::text, ' ' ORDER BY t.tgname) FROM pg_trigger t
-                    WHERE t.tgrelid = m AND t.tgname ~ ('^!rowpost_' || c.id || '(_|$)')))), '{}')
+                    WHERE t.tgrelid = m AND starts_with(t.tgname || '_', '!rowpost_' || c.id || '_')))), '{}')
             FROM _watched_tables(c) m JOIN pg_class r ON r.oid = m));
-END $_$;
+END $$;
 
 
 --
@@ -5611,6 +5884,21 @@ BEGIN
     INTO today FROM _view_tables(c.source) t FULL JOIN (SELECT * FROM _link WHERE capture_id = c.id) l USING (base_table);
     RETURN today || jsonb_build_object('outdated', coalesce(before -> 'outdated' = 'true' OR before -> 'names' <> today -> 'names'
         OR c.observed -> 'epoch' = epoch AND before -> 'query' <> today -> 'query', false));
+END $$;
+
+
+--
+-- Name: _open_part(rowpost._queue, bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._open_part(q rowpost._queue, part bigint, parent_bytes bigint) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _begin_seals(q);
+    UPDATE _seal SET open_parts = array_remove(open_parts, part) || part, last_part = greatest(last_part, part), bytes_before_part = parent_bytes
+    WHERE queue_id = q.id;
 END $$;
 
 
@@ -5700,8 +5988,12 @@ END $_$;
 --
 
 CREATE FUNCTION rowpost._owner() RETURNS regrole
-    LANGUAGE sql STABLE
-    RETURN (SELECT (pg_namespace.nspowner)::regrole AS nspowner FROM pg_namespace WHERE (pg_namespace.nspname = 'rowpost'::name));
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT nspowner FROM pg_namespace WHERE nspname = 'rowpost');
+END $$;
 
 
 --
@@ -5845,7 +6137,7 @@ BEGIN
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
-            _lend_sequences,_unreadable_sequences,_record_lent_sequences,
+            _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
             _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_begin_joint_claim,_release_held,
@@ -5859,6 +6151,7 @@ BEGIN
             _find_documents,_is_row_error,_may_be_row_error,_send_sql}'),
         ('{admin}', '{_create_link_triggers}'),
         ('{worker}', '{_safe_message}'),
+        ('{worker}', '{_seal}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
@@ -5934,8 +6227,8 @@ DECLARE
     name constant text := _source_name(c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
     replacement constant regclass := (
-        SELECT oid FROM pg_class WHERE oid = (SELECT _with_first_name(c)) AND relkind IN ('r', 'p')
-            AND oid NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active));
+        SELECT oid FROM pg_class WHERE oid = (SELECT nullif(_with_first_name(c), c.source)) AND relkind IN ('r', 'p')
+            AND NOT _is_captured(q, oid));
 BEGIN
     IF r.oid IS NULL AND _is_view(c) THEN
         RETURN;
@@ -5968,12 +6261,12 @@ BEGIN
     RETURN QUERY
     SELECT 'warning', format('%s has inheritance children, and the rows of %s are not captured with it', name, child), _capture_fix(q, c, child)
     FROM pg_inherits, CAST(inhrelid AS regclass) child
-    WHERE inhparent = r.oid AND r.relkind = 'r' AND child NOT IN (SELECT source FROM _capture WHERE queue_id = q.id AND active);
+    WHERE inhparent = r.oid AND r.relkind = 'r' AND NOT _is_captured(q, child);
     RETURN QUERY SELECT * FROM _problems_of_columns(q, c);
 
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
-        format(CASE (SELECT is_copy FROM _sink WHERE queue_id = q.id)
+        format(CASE q.sink_is_copy
             WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
             ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
             _shell_word(q.name), _shell_word(c.source::text))
@@ -6056,6 +6349,37 @@ BEGIN
         END LOOP;
     END LOOP;
 END $_$;
+
+
+--
+-- Name: _problems_of_publications(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._problems_of_publications() RETURNS TABLE(severity text, problem text, fix text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    p record;
+BEGIN
+    FOR p IN
+        SELECT pubname, string_agg(format('ALTER TABLE rowpost.%I REPLICA IDENTITY FULL;', relname), ' ' ORDER BY relname) FILTER (
+            -- The templates stay empty.
+            WHERE (pubupdate OR pubdelete) AND relname NOT IN ('_pending', '_parked', '_history', '_lane')
+                AND relreplident <> 'f' AND pg_get_replica_identity_index(c.oid) IS NULL) AS identities
+        FROM pg_publication, pg_get_publication_tables(pubname::text) published JOIN pg_class c ON c.oid = published.relid
+        WHERE relnamespace = 'rowpost'::regnamespace GROUP BY pubname ORDER BY pubname
+    LOOP
+        IF p.identities IS NOT NULL THEN
+            RETURN QUERY VALUES ('error', format('publication %I has tables of Rowpost''s with no replica identity, so updates and deletes '
+                'fail there', p.pubname), p.identities);
+        END IF;
+        RETURN QUERY VALUES ('warning', format('publication %I has Rowpost''s tables, so a subscriber gets every event, and stops if it lacks '
+                'one of those tables', p.pubname),
+            'Publish only your own tables or schemas. Or keep schema rowpost the same on each subscriber, after create_queue and migrate too, '
+                'and disable Rowpost''s triggers there.');
+    END LOOP;
+END $$;
 
 
 --
@@ -6148,7 +6472,7 @@ BEGIN
             CASE WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
         _capture_schema_fix(q, CASE WHEN keyed THEN u.source END, format('SELECT * FROM rowpost.capture_schema(%L, %L, except_tables => %L);', q.name, s.schema_name,
             ARRAY(SELECT relname::text FROM pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'p', 'f')
-                AND (relname = ANY (s.except_tables) OR relname = u.name AND NOT keyed) ORDER BY 1)))
+                AND relname = ANY ((s.except_tables || CASE WHEN NOT keyed THEN ARRAY[u.name] END)::name[]) ORDER BY 1)))
     FROM _captured_schema s JOIN pg_namespace n ON n.nspname = s.schema_name,
         _uncaptured(q.id, n.oid, s.except_tables) u JOIN pg_class r ON r.oid = u.source,
         LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)
@@ -6454,6 +6778,10 @@ BEGIN
             MESSAGE = format('permission denied for queue %L: role %I lacks %s access', queue, _caller(), levels[1]),
             HINT = format('The owner of schema rowpost can run SELECT rowpost.grant_access(%L, %L, %L).',
                 _caller(), levels[1], queue);
+    ELSIF (SELECT upgrade_step FROM _installation) IS NOT NULL THEN
+        -- An upgrade converts stored events table by table, so none may move meanwhile.
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the upgrade of schema rowpost is unfinished',
+            HINT = 'Wait for it, or run rowpost migrate to finish it.';
     END IF;
     RETURN q;
 END $$;
@@ -6679,7 +7007,9 @@ BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN
         INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
     END IF;
-    PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active ORDER BY id;
+    PERFORM _refresh_capture(c.id)
+    FROM _capture c LEFT JOIN _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active)) today ON today.capture_id = c.id
+    WHERE c.queue_id = q.id AND c.active AND (today.hash = c.catalog_hash) IS NOT TRUE ORDER BY c.id;
 END $$;
 
 
@@ -6712,8 +7042,8 @@ BEGIN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed)
-        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed)
+    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash)
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);
@@ -6729,6 +7059,9 @@ CREATE FUNCTION rowpost._register_capture(queue text, source regclass, columns t
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET client_min_messages TO 'warning'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
     AS $$
 #variable_conflict use_variable
 DECLARE
@@ -6741,10 +7074,12 @@ BEGIN
     SELECT nspname, relname INTO c.schema_name, c.table_name
     FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = source;
     old := _former_capture(q, source);
-    -- It may take the place of a dropped view.
-    PERFORM _purge_views(ARRAY[old.id]);
-    PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
-    DELETE FROM _view WHERE capture_id = old.id;
+    IF old.id IS NOT NULL THEN
+        -- It may take the place of a dropped view.
+        PERFORM _purge_views(ARRAY[old.id]);
+        PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
+        DELETE FROM _view WHERE capture_id = old.id;
+    END IF;
 
     IF old.active AND old.source = source THEN
         existing := old;
@@ -6818,7 +7153,7 @@ BEGIN
     INSERT INTO _producer SELECT producer, id FROM _queue_for(queue, '{worker}');
     INSERT INTO _active_producer (id) VALUES (producer);
     PERFORM FROM _active_producer WHERE id = producer FOR UPDATE;
-    -- Nobody could fence a producer whose row a crash has undone, so this claim's commit waits for the disk.
+    -- Nobody could fence a producer whose row a crash has undone, so this commit waits for the disk.
     SET LOCAL synchronous_commit TO DEFAULT;
     PERFORM set_config('synchronous_commit', 'local', true) WHERE current_setting('synchronous_commit') = 'off';
 END $$;
@@ -7372,10 +7707,8 @@ CREATE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
     WITH restarted AS (
-        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0
+        UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0, rows_read = 0
         WHERE capture_id = of_capture AND state = 'running' RETURNING id
-    ), progress AS (
-        DELETE FROM _backfill_progress WHERE backfill_id IN (TABLE restarted)
     )
     DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
 $$;
@@ -7424,44 +7757,55 @@ CREATE FUNCTION rowpost._rotate_segments(q rowpost._queue) RETURNS boolean
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
+    pointer constant regclass := '_pointer_' || q.id;
+    number constant bigint := pg_sequence_last_value(pointer);
+    seal constant _seal := (SELECT s FROM _seal s WHERE queue_id = q.id);
     present record;
     locked oid[];
     read oid[];
+    is_due boolean;
     next_slot integer;
 BEGIN
     SELECT * INTO present FROM _segments(q, 'pending') WHERE is_current;
-    -- A restore can leave the pointer at a sealed segment.
-    IF present.bytes = 0 AND NOT present.is_sealed THEN
+    -- A restore can leave the pointer at something that isn't open.
+    IF present.is_sealed THEN
+        UPDATE _seal SET sealed_slots = array_remove(sealed_slots, present.slot) WHERE queue_id = q.id;
+        RETURN true;
+    ELSIF NOT _is_open(seal, number) THEN
+        PERFORM _open_part(q, number, 0);
+        RETURN true;
+    ELSIF present.slot IS NOT NULL AND present.bytes = 0 THEN
         RETURN false;
     END IF;
-    SELECT coalesce(array_agg(b.relation), '{}'), array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock') INTO locked, read
+
+    SELECT coalesce(array_agg(b.relation), '{}'), coalesce(array_agg(b.relation) FILTER (WHERE b.mode = 'AccessShareLock'), '{}') INTO locked, read
     FROM _blockers(ARRAY(SELECT relation FROM _segments(q, 'pending')), 86400000) b; -- Workers lock every segment, so ignore them.
-    -- A small segment is replaced too, after an hour.
-    IF present.bytes < 2000000 AND present.turned_at > now() - interval '1 hour' AND NOT present.is_sealed
-        AND NOT (present.bytes > 200000 AND present.relation = ANY (coalesce(read, '{}'))) THEN
+    -- A small segment is replaced too, after an hour. The parent table can shrink, by purge.
+    is_due := CASE WHEN present.slot IS NULL THEN abs(present.bytes - coalesce(seal.bytes_before_part, 0)) >= 2000000
+        ELSE present.bytes >= 2000000 OR present.turned_at <= now() - interval '1 hour'
+            OR present.bytes > 200000 AND present.relation = ANY (read) END;
+    IF NOT is_due AND present.slot IS NOT NULL THEN
         RETURN false;
     END IF;
 
     next_slot := (SELECT min(slot) FROM _segments(q, 'pending') WHERE bytes = 0 AND NOT is_sealed AND relation <> ALL (locked));
     IF next_slot IS NOT NULL THEN
-        PERFORM setval('_pointer_' || q.id, next_slot);
-        UPDATE _segment SET turned_at = clock_timestamp()
-        WHERE queue_id = q.id AND kind = 'pending' AND slot IN (next_slot, present.slot);
+        PERFORM setval(pointer, next_slot);
+        UPDATE _segment SET turned_at = clock_timestamp() WHERE queue_id = q.id AND kind = 'pending' AND slot IN (next_slot, present.slot);
         RETURN true;
     END IF;
 
-    -- No segment is empty and unlocked. Full ones will drain, so a new one is created only if fewer than two are unlocked. During
-    -- a dump a sealed one is never emptied, so it doesn't count once the current one has 64 MB.
-    next_slot := (SELECT min(n) FROM generate_series(1, 32) n WHERE n NOT IN (SELECT slot FROM _segments(q, 'pending')));
-    IF next_slot IS NULL OR 2 <= (
-        SELECT count(*) FROM _segments(q, 'pending')
-        WHERE relation <> ALL (locked) AND NOT (is_sealed AND present.bytes > 64e6 AND _dump_sessions() > 0)) THEN
+    -- No segment is empty and unlocked. A new part is no use if two segments can take turns once they have drained, if the old
+    -- parts haven't drained, or if only a long write has locked the current table and would go on in the part.
+    IF NOT is_due OR cardinality(seal.open_parts) >= 4 OR present.relation = ANY (locked) AND present.relation <> ALL (read)
+        OR 2 <= (SELECT count(slot) FROM _segments(q, 'pending') WHERE NOT is_sealed AND relation <> ALL (locked)) THEN
         RETURN false;
     END IF;
-    PERFORM _lock_installation();
-    PERFORM FROM _queue WHERE id = q.id FOR NO KEY UPDATE;
-    PERFORM _create_segment(q.id, next_slot);
-    PERFORM _generate_writers(q);
+    IF seal.last_part = ANY (seal.open_parts) THEN
+        PERFORM setval(pointer, seal.last_part);
+        UPDATE _segment SET turned_at = clock_timestamp() WHERE queue_id = q.id AND kind = 'pending' AND slot = present.slot;
+    END IF;
+    PERFORM _open_part(q, coalesce(seal.last_part + 1, _first_part()), bytes) FROM _segments(q, 'pending') WHERE slot IS NULL;
     RETURN true;
 END $$;
 
@@ -7568,23 +7912,54 @@ END $$;
 
 
 --
+-- Name: _seal_part(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._seal_part(q rowpost._queue) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    pointer constant regclass := '_pointer_' || q.id;
+    present constant bigint := pg_sequence_last_value(pointer);
+    old bigint;
+    any_event boolean;
+BEGIN
+    -- While writers use a part, the last one is kept open to be their next.
+    FOR old IN
+        SELECT part FROM _seal, unnest(open_parts) part
+        WHERE queue_id = q.id AND part IS DISTINCT FROM present AND (part = last_part AND present >= _first_part()) IS NOT TRUE
+    LOOP
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, hashint8(old));
+        EXECUTE format('SELECT true FROM ONLY _pending_%s WHERE part = $1 ORDER BY abs(lane) DESC, id DESC LIMIT 1', q.id) INTO any_event USING old;
+        CONTINUE WHEN any_event;
+        UPDATE _seal SET open_parts = array_remove(open_parts, old) WHERE queue_id = q.id;
+        RETURN true;
+    END LOOP;
+    RETURN false;
+END $_$;
+
+
+--
 -- Name: _seal_segment(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._seal_segment(q rowpost._queue, segment regclass) RETURNS boolean
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
+    AS $$
 BEGIN
     -- This waits for transactions that have written to the segment, but not for readers.
-    EXECUTE format('LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE', segment);
+    EXECUTE format('LOCK TABLE %s IN SHARE MODE', segment);
     IF _has_events(segment) THEN
         RETURN false;
     END IF;
-    EXECUTE format('CREATE TRIGGER seal BEFORE INSERT ON %1$s FOR EACH ROW EXECUTE FUNCTION _divert_event(%2$L);
-        ALTER TABLE %1$s ENABLE ALWAYS TRIGGER seal', segment, '_pending_' || q.id);
+    PERFORM _begin_seals(q);
+    UPDATE _seal SET sealed_slots = sealed_slots || (SELECT slot FROM _segments(q, 'pending') WHERE relation = segment) WHERE queue_id = q.id;
     RETURN true;
-END $_$;
+END $$;
 
 
 --
@@ -7592,11 +7967,12 @@ END $_$;
 --
 
 CREATE FUNCTION rowpost._sees_truncate(c rowpost._capture, member regclass) RETURNS boolean
-    LANGUAGE sql STABLE
+    LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND tgname = '!rowpost_' || c.id || '_truncate' AND tgenabled IN ('O', 'A'))
-$$;
+BEGIN
+    RETURN EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND tgname = '!rowpost_' || c.id || '_truncate' AND tgenabled IN ('O', 'A'));
+END $$;
 
 
 --
@@ -7607,11 +7983,14 @@ CREATE FUNCTION rowpost._segments(q rowpost._queue, of_kind text) RETURNS TABLE(
     LANGUAGE sql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
+    WITH own AS (SELECT slot, turned_at FROM _segment WHERE queue_id = q.id AND kind = of_kind)
     SELECT s.slot, t, pg_relation_size(t) + coalesce(pg_relation_size(nullif(r.reltoastrelid, 0)), 0),
-        s.slot = CASE of_kind WHEN 'history' THEN q.history_slot ELSE pg_sequence_last_value(('_pointer_' || q.id)::regclass) END,
-        EXISTS (SELECT FROM pg_trigger WHERE tgrelid = t AND tgname = 'seal'), s.turned_at
-    FROM _segment s CROSS JOIN to_regclass(format('_%s_%s_%s', s.kind, s.queue_id, s.slot)) t JOIN pg_class r ON r.oid = t
-    WHERE s.queue_id = q.id AND s.kind = of_kind
+        s.slot IS NOT DISTINCT FROM (
+            SELECT slot FROM own
+            WHERE slot = CASE of_kind WHEN 'history' THEN q.history_slot ELSE (SELECT pg_sequence_last_value(('_pointer_' || q.id)::regclass)) END),
+        of_kind = 'pending' AND EXISTS (SELECT FROM _seal WHERE queue_id = q.id AND s.slot = ANY (sealed_slots)), s.turned_at
+    FROM (TABLE own UNION ALL SELECT NULL, NULL WHERE of_kind = 'pending') s
+    CROSS JOIN to_regclass(concat_ws('_', '', of_kind, q.id, s.slot)) t JOIN pg_class r ON r.oid = t
 $$;
 
 
@@ -7681,7 +8060,7 @@ CREATE FUNCTION rowpost._sent_columns(c rowpost._capture, present text[]) RETURN
 BEGIN
     RETURN ARRAY(
         SELECT name FROM unnest(present) name WHERE CASE
-            WHEN c.columns IS NOT NULL THEN name = ANY (c.key_names) OR name = ANY (c.columns) AND name <> ALL (c.unlisted_columns)
+            WHEN c.columns IS NOT NULL THEN name = ANY (c.key_names) OR name = ANY (c.columns) AND name <> ALL (coalesce(c.unlisted_columns, '{}'))
             WHEN c.except_columns IS NOT NULL
                 THEN name <> ALL (c.except_columns) AND (c.send_new_columns OR name = ANY (c.known_columns || c.key_names))
             ELSE true END);
@@ -7733,13 +8112,14 @@ $$;
 --
 
 CREATE FUNCTION rowpost._source_name(c rowpost._capture) RETURNS text
-    LANGUAGE sql STABLE
+    LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT coalesce(
+BEGIN
+    RETURN coalesce(
         (SELECT nspname || '.' || relname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = c.source),
-        c.schema_name || '.' || c.table_name)
-$$;
+        c.schema_name || '.' || c.table_name);
+END $$;
 
 
 --
@@ -7761,8 +8141,7 @@ BEGIN
         -- A running backfill of all rows is reused, unless it began before the copy came to need repair.
         UPDATE _backfill b SET state = 'cancelled', last_error = 'a new backfill took its place'
         WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id);
-        SELECT id INTO started FROM _backfill
-        WHERE capture_id = c.id AND state = 'running' AND id NOT IN (SELECT backfill_id FROM _backfill_filter);
+        SELECT id INTO started FROM _backfill b WHERE capture_id = c.id AND state = 'running' AND b.filter IS NULL;
     END IF;
     IF started IS NULL THEN
         INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, (
@@ -7880,7 +8259,7 @@ BEGIN
     END IF;
     q := _queue_for(queue, '{worker}');
     -- A call takes at most one exclusive lock, so it can't be part of a deadlock.
-    RETURN _rotate_segments(q) OR _free_segment(q) OR _expire_history(q);
+    RETURN _rotate_segments(q) OR _seal_part(q) OR _free_segment(q) OR _expire_history(q);
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
 END $$;
@@ -8179,9 +8558,12 @@ END $_$;
 --
 
 CREATE FUNCTION rowpost._unique_keys(source regclass) RETURNS TABLE(index oid, names text[], is_primary boolean, flaw text)
-    LANGUAGE sql STABLE
+    LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
     AS $$
+BEGIN
+    RETURN QUERY
     SELECT i.indexrelid, array_agg(a.attname::text ORDER BY k.place), i.indisprimary, CASE
         WHEN NOT i.indimmediate THEN 'deferrable'
         WHEN NOT bool_and(a.attnotnull) THEN 'nullable'
@@ -8190,8 +8572,8 @@ CREATE FUNCTION rowpost._unique_keys(source regclass) RETURNS TABLE(index oid, n
     CROSS JOIN unnest(i.indkey::int2[], i.indclass::oid[], i.indcollation::oid[]) WITH ORDINALITY k (attnum, class, coll, place)
     JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum JOIN pg_opclass o ON o.oid = k.class
     WHERE i.indrelid = source AND i.indisunique AND i.indisvalid AND i.indpred IS NULL AND i.indexprs IS NULL
-    GROUP BY i.indexrelid, i.indisprimary, i.indimmediate
-$$;
+    GROUP BY i.indexrelid, i.indisprimary, i.indimmediate;
+END $$;
 
 
 --
@@ -8212,7 +8594,7 @@ BEGIN
             ), pending AS (
                 INSERT INTO %s
                 SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id,
-                    CASE WHEN $2 THEN 0 ELSE attempts END, CASE WHEN NOT $2 THEN last_error END
+                    CASE WHEN $2 THEN 0 ELSE attempts END, CASE WHEN NOT $2 THEN last_error END, context
                 FROM moved ORDER BY id
             )
             SELECT ARRAY(SELECT key_hash FROM moved)
@@ -8287,20 +8669,21 @@ END $$;
 --
 
 CREATE FUNCTION rowpost._unsealed_segments(queue_id integer) RETURNS text[]
-    LANGUAGE plpgsql STABLE
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET plan_cache_mode TO 'force_generic_plan'
-    SET quote_all_identifiers TO 'off'
     AS $$
 DECLARE
-    fallback constant text := '_pending_' || queue_id;
-    parent constant oid := fallback::regclass;
+    parent constant text := '_pending_' || queue_id;
+    seal constant _seal := (SELECT s FROM _seal s WHERE s.queue_id = _unsealed_segments.queue_id);
 BEGIN
-    RETURN coalesce((
-        SELECT fallback || array_agg(segment::regclass::text ORDER BY segment) FILTER (WHERE seal IS NULL) FROM (
-            SELECT inhrelid, (SELECT oid FROM pg_trigger WHERE tgrelid = inhrelid AND tgname = 'seal' AND tgenabled = 'A')
-            FROM pg_inherits WHERE inhparent = parent
-        ) segments (segment, seal) HAVING count(seal) > 0), '{}');
+    IF seal IS NULL THEN
+        RETURN '{}';
+    ELSIF NOT _is_open(seal, pg_sequence_last_value(('_pointer_' || queue_id)::regclass)) THEN
+        RETURN '{}';
+    END IF;
+    RETURN array_fill(parent, ARRAY[cardinality(seal.open_parts) + 1]) || ARRAY(
+        SELECT parent || '_' || slot FROM _segment s
+        WHERE s.queue_id = seal.queue_id AND kind = 'pending' AND slot <> ALL (seal.sealed_slots) ORDER BY slot);
 END $$;
 
 
@@ -9236,33 +9619,16 @@ END $$;
 
 
 --
--- Name: _with_context(rowpost._image); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._with_context(was rowpost._image) RETURNS rowpost._image
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-DECLARE
-    context constant text := current_setting('rowpost.context', true);
-BEGIN
-    IF context <> '' THEN
-        RETURN coalesce(was, '') || _image_of('{""}', ARRAY[CASE WHEN octet_length(context) > 8192 THEN '{"truncated": true}' ELSE context END]);
-    END IF;
-    RETURN was;
-END $$;
-
-
---
 -- Name: _with_first_name(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._with_first_name(c rowpost._capture) RETURNS regclass
-    LANGUAGE sql STABLE
+    LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
-    SELECT r.oid::regclass FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name
-$$;
+BEGIN
+    RETURN (SELECT r.oid FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name);
+END $$;
 
 
 --
@@ -9489,24 +9855,10 @@ CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFA
     LANGUAGE plpgsql
     SET lock_timeout TO '2s'
     AS $$
-DECLARE
-    alias constant text := pg_catalog.concat('r', pg_catalog.md5(pg_catalog.gen_random_uuid()::text));
-    condition text;
-    capture_id integer;
 BEGIN
-    IF NOT rowpost._needs_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns) THEN
-        RETURN;
-    ELSIF filter IS NOT NULL THEN
-        condition := rowpost._filter_condition(source, filter, alias);
+    IF rowpost._install_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns) THEN
+        PERFORM rowpost._lend_sequences(ARRAY[source]);
     END IF;
-    SELECT * INTO capture_id, always
-    FROM rowpost._register_capture(queue, source, columns, except_columns, filter, key, always, replace, send_new_columns);
-    PERFORM rowpost._create_triggers(capture_id, source, condition, alias, always);
-    PERFORM rowpost._finish_capture(queue, source, rowpost._lend_rights(source));
-EXCEPTION WHEN lock_not_available THEN
-    RAISE lock_not_available USING
-        MESSAGE = pg_catalog.format('a long transaction is using table %s or queue %L, so capture gave up', source, queue),
-        HINT = 'Try again when it has ended; pg_stat_activity shows it.';
 END $$;
 
 
@@ -9528,19 +9880,21 @@ CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables te
 DECLARE
     t record;
     done regclass[] := '{}';
+    partitions regclass[] := '{}';
     hint text;
 BEGIN
     PERFORM _lock_tables(ARRAY(SELECT s.source FROM _register_schema(queue, schema, except_tables) s WHERE s.reason IS NULL), false);
     FOR t IN SELECT * FROM _register_schema(queue, schema, except_tables) LOOP
-        CONTINUE WHEN t.source = ANY (done); -- a partition of a table that is captured now
+        CONTINUE WHEN t.source = ANY (partitions); -- of a table that is captured now
         source := t.source::text;
         captured := t.captured;
         reason := t.reason;
         IF reason IS NULL THEN
             BEGIN
-                PERFORM capture(queue, t.source, key => t.key);
+                PERFORM _install_capture(queue, t.source, NULL, NULL, NULL, t.key, NULL, false, NULL);
                 captured := true;
-                done := done || ARRAY(SELECT _members(t.source));
+                done := done || t.source;
+                partitions := partitions || ARRAY(SELECT m FROM _members(t.source) m WHERE m <> t.source);
             EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
                 GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
                 reason := concat_ws('. ', SQLERRM, nullif(hint, ''));
@@ -9548,6 +9902,7 @@ BEGIN
         END IF;
         RETURN NEXT;
     END LOOP;
+    PERFORM _lend_sequences(done);
 END $$;
 
 
@@ -9660,7 +10015,7 @@ BEGIN
         ), history AS (
             INSERT INTO _history_%1$s
             SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts,
-                last_error, 'd', $3, clock_timestamp()
+                last_error, 'd', $3, clock_timestamp(), context
             FROM moved WHERE $4
         )
         SELECT ARRAY(SELECT key_hash FROM moved)
@@ -10321,9 +10676,12 @@ CREATE TABLE rowpost._history_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -10347,9 +10705,12 @@ CREATE TABLE rowpost._history_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -10373,9 +10734,12 @@ CREATE TABLE rowpost._history_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -10399,9 +10763,12 @@ CREATE TABLE rowpost._history_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -10425,9 +10792,12 @@ CREATE TABLE rowpost._history_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -10451,9 +10821,12 @@ CREATE TABLE rowpost._history_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -10477,7 +10850,8 @@ CREATE TABLE rowpost._parked_1 (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL
+    awaits_row boolean NOT NULL,
+    context text
 );
 
 
@@ -10502,7 +10876,8 @@ CREATE TABLE rowpost._parked_2 (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL
+    awaits_row boolean NOT NULL,
+    context text
 );
 
 
@@ -10527,7 +10902,8 @@ CREATE TABLE rowpost._parked_3 (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL
+    awaits_row boolean NOT NULL,
+    context text
 );
 
 
@@ -10552,7 +10928,8 @@ CREATE TABLE rowpost._parked_4 (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL
+    awaits_row boolean NOT NULL,
+    context text
 );
 
 
@@ -10577,7 +10954,8 @@ CREATE TABLE rowpost._parked_5 (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL
+    awaits_row boolean NOT NULL,
+    context text
 );
 
 
@@ -10602,7 +10980,8 @@ CREATE TABLE rowpost._parked_6 (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL
+    awaits_row boolean NOT NULL,
+    context text
 );
 
 
@@ -10614,7 +10993,7 @@ CREATE TABLE rowpost._pending_1 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -10624,9 +11003,11 @@ CREATE TABLE rowpost._pending_1 (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text,
+    part bigint
 )
-WITH (vacuum_truncate=off);
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
@@ -10637,7 +11018,7 @@ CREATE TABLE rowpost._pending_2 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -10647,9 +11028,11 @@ CREATE TABLE rowpost._pending_2 (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text,
+    part bigint
 )
-WITH (vacuum_truncate=off);
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
@@ -10660,7 +11043,7 @@ CREATE TABLE rowpost._pending_3 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -10670,9 +11053,11 @@ CREATE TABLE rowpost._pending_3 (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text,
+    part bigint
 )
-WITH (vacuum_truncate=off);
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
@@ -10683,7 +11068,7 @@ CREATE TABLE rowpost._pending_4 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -10693,9 +11078,11 @@ CREATE TABLE rowpost._pending_4 (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text,
+    part bigint
 )
-WITH (vacuum_truncate=off);
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
@@ -10706,7 +11093,7 @@ CREATE TABLE rowpost._pending_5 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -10716,9 +11103,11 @@ CREATE TABLE rowpost._pending_5 (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text,
+    part bigint
 )
-WITH (vacuum_truncate=off);
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
@@ -10729,7 +11118,7 @@ CREATE TABLE rowpost._pending_6 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -10739,9 +11128,11 @@ CREATE TABLE rowpost._pending_6 (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text,
+    part bigint
 )
-WITH (vacuum_truncate=off);
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
@@ -10781,7 +11172,8 @@ CREATE VIEW rowpost._all_events AS
     _pending_1.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _pending_1.backfill_id
+    _pending_1.backfill_id,
+    _pending_1.context
    FROM rowpost._pending_1
 UNION ALL
  SELECT 1 AS queue_id,
@@ -10802,7 +11194,8 @@ UNION ALL
     _parked_1.last_error,
     _parked_1.next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _parked_1.backfill_id
+    _parked_1.backfill_id,
+    _parked_1.context
    FROM rowpost._parked_1
 UNION ALL
  SELECT 1 AS queue_id,
@@ -10820,7 +11213,8 @@ UNION ALL
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    NULL::bigint AS backfill_id
+    NULL::bigint AS backfill_id,
+    NULL::text AS context
    FROM ( SELECT f.id,
             (
                 CASE
@@ -10854,7 +11248,8 @@ UNION ALL
     _history_1.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
-    _history_1.backfill_id
+    _history_1.backfill_id,
+    _history_1.context
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'p'::"char")
 UNION ALL
@@ -10873,7 +11268,8 @@ UNION ALL
     _history_1.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
-    _history_1.backfill_id
+    _history_1.backfill_id,
+    _history_1.context
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 's'::"char")
 UNION ALL
@@ -10892,7 +11288,8 @@ UNION ALL
     _history_1.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
-    _history_1.backfill_id
+    _history_1.backfill_id,
+    _history_1.context
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'd'::"char")
 UNION ALL
@@ -10911,7 +11308,8 @@ UNION ALL
     _history_1.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
-    _history_1.backfill_id
+    _history_1.backfill_id,
+    _history_1.context
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'k'::"char")
 UNION ALL
@@ -10930,7 +11328,8 @@ UNION ALL
     _pending_2.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _pending_2.backfill_id
+    _pending_2.backfill_id,
+    _pending_2.context
    FROM rowpost._pending_2
 UNION ALL
  SELECT 2 AS queue_id,
@@ -10951,7 +11350,8 @@ UNION ALL
     _parked_2.last_error,
     _parked_2.next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _parked_2.backfill_id
+    _parked_2.backfill_id,
+    _parked_2.context
    FROM rowpost._parked_2
 UNION ALL
  SELECT 2 AS queue_id,
@@ -10969,7 +11369,8 @@ UNION ALL
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    NULL::bigint AS backfill_id
+    NULL::bigint AS backfill_id,
+    NULL::text AS context
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11003,7 +11404,8 @@ UNION ALL
     _history_2.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
-    _history_2.backfill_id
+    _history_2.backfill_id,
+    _history_2.context
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'p'::"char")
 UNION ALL
@@ -11022,7 +11424,8 @@ UNION ALL
     _history_2.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
-    _history_2.backfill_id
+    _history_2.backfill_id,
+    _history_2.context
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 's'::"char")
 UNION ALL
@@ -11041,7 +11444,8 @@ UNION ALL
     _history_2.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
-    _history_2.backfill_id
+    _history_2.backfill_id,
+    _history_2.context
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'd'::"char")
 UNION ALL
@@ -11060,7 +11464,8 @@ UNION ALL
     _history_2.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
-    _history_2.backfill_id
+    _history_2.backfill_id,
+    _history_2.context
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'k'::"char")
 UNION ALL
@@ -11079,7 +11484,8 @@ UNION ALL
     _pending_3.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _pending_3.backfill_id
+    _pending_3.backfill_id,
+    _pending_3.context
    FROM rowpost._pending_3
 UNION ALL
  SELECT 3 AS queue_id,
@@ -11100,7 +11506,8 @@ UNION ALL
     _parked_3.last_error,
     _parked_3.next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _parked_3.backfill_id
+    _parked_3.backfill_id,
+    _parked_3.context
    FROM rowpost._parked_3
 UNION ALL
  SELECT 3 AS queue_id,
@@ -11118,7 +11525,8 @@ UNION ALL
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    NULL::bigint AS backfill_id
+    NULL::bigint AS backfill_id,
+    NULL::text AS context
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11152,7 +11560,8 @@ UNION ALL
     _history_3.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
-    _history_3.backfill_id
+    _history_3.backfill_id,
+    _history_3.context
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'p'::"char")
 UNION ALL
@@ -11171,7 +11580,8 @@ UNION ALL
     _history_3.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
-    _history_3.backfill_id
+    _history_3.backfill_id,
+    _history_3.context
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 's'::"char")
 UNION ALL
@@ -11190,7 +11600,8 @@ UNION ALL
     _history_3.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
-    _history_3.backfill_id
+    _history_3.backfill_id,
+    _history_3.context
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'd'::"char")
 UNION ALL
@@ -11209,7 +11620,8 @@ UNION ALL
     _history_3.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
-    _history_3.backfill_id
+    _history_3.backfill_id,
+    _history_3.context
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'k'::"char")
 UNION ALL
@@ -11228,7 +11640,8 @@ UNION ALL
     _pending_4.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _pending_4.backfill_id
+    _pending_4.backfill_id,
+    _pending_4.context
    FROM rowpost._pending_4
 UNION ALL
  SELECT 4 AS queue_id,
@@ -11249,7 +11662,8 @@ UNION ALL
     _parked_4.last_error,
     _parked_4.next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _parked_4.backfill_id
+    _parked_4.backfill_id,
+    _parked_4.context
    FROM rowpost._parked_4
 UNION ALL
  SELECT 4 AS queue_id,
@@ -11267,7 +11681,8 @@ UNION ALL
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    NULL::bigint AS backfill_id
+    NULL::bigint AS backfill_id,
+    NULL::text AS context
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11301,7 +11716,8 @@ UNION ALL
     _history_4.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
-    _history_4.backfill_id
+    _history_4.backfill_id,
+    _history_4.context
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'p'::"char")
 UNION ALL
@@ -11320,7 +11736,8 @@ UNION ALL
     _history_4.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
-    _history_4.backfill_id
+    _history_4.backfill_id,
+    _history_4.context
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 's'::"char")
 UNION ALL
@@ -11339,7 +11756,8 @@ UNION ALL
     _history_4.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
-    _history_4.backfill_id
+    _history_4.backfill_id,
+    _history_4.context
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'd'::"char")
 UNION ALL
@@ -11358,7 +11776,8 @@ UNION ALL
     _history_4.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
-    _history_4.backfill_id
+    _history_4.backfill_id,
+    _history_4.context
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'k'::"char")
 UNION ALL
@@ -11377,7 +11796,8 @@ UNION ALL
     _pending_5.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _pending_5.backfill_id
+    _pending_5.backfill_id,
+    _pending_5.context
    FROM rowpost._pending_5
 UNION ALL
  SELECT 5 AS queue_id,
@@ -11398,7 +11818,8 @@ UNION ALL
     _parked_5.last_error,
     _parked_5.next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _parked_5.backfill_id
+    _parked_5.backfill_id,
+    _parked_5.context
    FROM rowpost._parked_5
 UNION ALL
  SELECT 5 AS queue_id,
@@ -11416,7 +11837,8 @@ UNION ALL
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    NULL::bigint AS backfill_id
+    NULL::bigint AS backfill_id,
+    NULL::text AS context
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11450,7 +11872,8 @@ UNION ALL
     _history_5.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
-    _history_5.backfill_id
+    _history_5.backfill_id,
+    _history_5.context
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'p'::"char")
 UNION ALL
@@ -11469,7 +11892,8 @@ UNION ALL
     _history_5.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
-    _history_5.backfill_id
+    _history_5.backfill_id,
+    _history_5.context
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 's'::"char")
 UNION ALL
@@ -11488,7 +11912,8 @@ UNION ALL
     _history_5.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
-    _history_5.backfill_id
+    _history_5.backfill_id,
+    _history_5.context
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'd'::"char")
 UNION ALL
@@ -11507,7 +11932,8 @@ UNION ALL
     _history_5.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
-    _history_5.backfill_id
+    _history_5.backfill_id,
+    _history_5.context
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'k'::"char")
 UNION ALL
@@ -11526,7 +11952,8 @@ UNION ALL
     _pending_6.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _pending_6.backfill_id
+    _pending_6.backfill_id,
+    _pending_6.context
    FROM rowpost._pending_6
 UNION ALL
  SELECT 6 AS queue_id,
@@ -11547,7 +11974,8 @@ UNION ALL
     _parked_6.last_error,
     _parked_6.next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    _parked_6.backfill_id
+    _parked_6.backfill_id,
+    _parked_6.context
    FROM rowpost._parked_6
 UNION ALL
  SELECT 6 AS queue_id,
@@ -11565,7 +11993,8 @@ UNION ALL
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
-    NULL::bigint AS backfill_id
+    NULL::bigint AS backfill_id,
+    NULL::text AS context
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11599,7 +12028,8 @@ UNION ALL
     _history_6.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
-    _history_6.backfill_id
+    _history_6.backfill_id,
+    _history_6.context
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'p'::"char")
 UNION ALL
@@ -11618,7 +12048,8 @@ UNION ALL
     _history_6.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
-    _history_6.backfill_id
+    _history_6.backfill_id,
+    _history_6.context
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 's'::"char")
 UNION ALL
@@ -11637,7 +12068,8 @@ UNION ALL
     _history_6.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
-    _history_6.backfill_id
+    _history_6.backfill_id,
+    _history_6.context
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'd'::"char")
 UNION ALL
@@ -11656,21 +12088,10 @@ UNION ALL
     _history_6.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
-    _history_6.backfill_id
+    _history_6.backfill_id,
+    _history_6.context
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'k'::"char");
-
-
---
--- Name: _backfill_filter; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._backfill_filter (
-    backfill_id bigint NOT NULL,
-    filter text NOT NULL,
-    condition text NOT NULL,
-    columns text[] NOT NULL
-);
 
 
 --
@@ -11684,16 +12105,6 @@ ALTER TABLE rowpost._backfill ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MINVALUE
     NO MAXVALUE
     CACHE 1
-);
-
-
---
--- Name: _backfill_progress; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._backfill_progress (
-    backfill_id bigint NOT NULL,
-    rows_read bigint NOT NULL
 );
 
 
@@ -11808,7 +12219,8 @@ CREATE TABLE rowpost._history (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 );
 
 
@@ -11833,9 +12245,12 @@ CREATE TABLE rowpost._history_1_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_1_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -11859,9 +12274,12 @@ CREATE TABLE rowpost._history_1_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_1_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -11885,9 +12303,12 @@ CREATE TABLE rowpost._history_1_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_1_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -11911,9 +12332,12 @@ CREATE TABLE rowpost._history_1_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_1_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -11937,9 +12361,12 @@ CREATE TABLE rowpost._history_1_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_1_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -11963,9 +12390,12 @@ CREATE TABLE rowpost._history_1_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_1_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -11989,9 +12419,12 @@ CREATE TABLE rowpost._history_2_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_2_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -12015,9 +12448,12 @@ CREATE TABLE rowpost._history_2_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_2_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -12041,9 +12477,12 @@ CREATE TABLE rowpost._history_2_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_2_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -12067,9 +12506,12 @@ CREATE TABLE rowpost._history_2_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_2_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -12093,9 +12535,12 @@ CREATE TABLE rowpost._history_2_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_2_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -12119,9 +12564,12 @@ CREATE TABLE rowpost._history_2_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_2_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -12145,9 +12593,12 @@ CREATE TABLE rowpost._history_3_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_3_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -12171,9 +12622,12 @@ CREATE TABLE rowpost._history_3_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_3_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -12197,9 +12651,12 @@ CREATE TABLE rowpost._history_3_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_3_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -12223,9 +12680,12 @@ CREATE TABLE rowpost._history_3_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_3_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -12249,9 +12709,12 @@ CREATE TABLE rowpost._history_3_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_3_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -12275,9 +12738,12 @@ CREATE TABLE rowpost._history_3_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_3_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -12301,9 +12767,12 @@ CREATE TABLE rowpost._history_4_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_4_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -12327,9 +12796,12 @@ CREATE TABLE rowpost._history_4_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_4_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -12353,9 +12825,12 @@ CREATE TABLE rowpost._history_4_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_4_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -12379,9 +12854,12 @@ CREATE TABLE rowpost._history_4_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_4_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -12405,9 +12883,12 @@ CREATE TABLE rowpost._history_4_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_4_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -12431,9 +12912,12 @@ CREATE TABLE rowpost._history_4_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_4_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -12457,9 +12941,12 @@ CREATE TABLE rowpost._history_5_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_5_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -12483,9 +12970,12 @@ CREATE TABLE rowpost._history_5_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_5_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -12509,9 +12999,12 @@ CREATE TABLE rowpost._history_5_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_5_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -12535,9 +13028,12 @@ CREATE TABLE rowpost._history_5_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_5_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -12561,9 +13057,12 @@ CREATE TABLE rowpost._history_5_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_5_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -12587,9 +13086,12 @@ CREATE TABLE rowpost._history_5_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_5_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -12613,9 +13115,12 @@ CREATE TABLE rowpost._history_6_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_6_1 REPLICA IDENTITY FULL;
 
 
 --
@@ -12639,9 +13144,12 @@ CREATE TABLE rowpost._history_6_2 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_6_2 REPLICA IDENTITY FULL;
 
 
 --
@@ -12665,9 +13173,12 @@ CREATE TABLE rowpost._history_6_3 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_6_3 REPLICA IDENTITY FULL;
 
 
 --
@@ -12691,9 +13202,12 @@ CREATE TABLE rowpost._history_6_4 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_6_4 REPLICA IDENTITY FULL;
 
 
 --
@@ -12717,9 +13231,12 @@ CREATE TABLE rowpost._history_6_5 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_6_5 REPLICA IDENTITY FULL;
 
 
 --
@@ -12743,9 +13260,12 @@ CREATE TABLE rowpost._history_6_6 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_6_6 REPLICA IDENTITY FULL;
 
 
 --
@@ -12756,6 +13276,7 @@ CREATE TABLE rowpost._installation (
     only_row boolean DEFAULT true NOT NULL,
     version integer NOT NULL,
     oldest_worker integer NOT NULL,
+    upgrade_step text,
     CONSTRAINT _installation_only_row_check CHECK (only_row)
 );
 
@@ -12995,7 +13516,8 @@ CREATE TABLE rowpost._parked (
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean DEFAULT false NOT NULL
+    awaits_row boolean DEFAULT false NOT NULL,
+    context text
 );
 
 
@@ -13007,7 +13529,7 @@ CREATE TABLE rowpost._pending (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -13017,7 +13539,8 @@ CREATE TABLE rowpost._pending (
     was rowpost._image,
     backfill_id bigint,
     attempts integer,
-    last_error text
+    last_error text,
+    context text
 );
 
 
@@ -13376,16 +13899,6 @@ CREATE UNLOGGED TABLE rowpost._since_crash (
 
 
 --
--- Name: _sink; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._sink (
-    queue_id integer NOT NULL,
-    is_copy boolean NOT NULL
-);
-
-
---
 -- Name: _suspicion; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -13417,12 +13930,12 @@ CREATE TABLE rowpost._view (
 
 CREATE VIEW rowpost.backfills WITH (security_barrier='true') AS
  WITH failures AS MATERIALIZED (
-         SELECT f_1.backfill_id,
-            f_1.failed
+         SELECT f.backfill_id,
+            f.failed
            FROM ( SELECT DISTINCT c_2.queue_id
                    FROM (rowpost._capture c_2
                      JOIN rowpost._backfill b_1 ON ((b_1.capture_id = c_2.id)))) c_1,
-            LATERAL rowpost._backfill_failures(c_1.queue_id) f_1(backfill_id, failed)
+            LATERAL rowpost._backfill_failures(c_1.queue_id) f(backfill_id, failed)
         )
  SELECT b.id,
     q.name AS queue,
@@ -13430,23 +13943,21 @@ CREATE VIEW rowpost.backfills WITH (security_barrier='true') AS
     b.state,
     b.rows_sent,
         CASE
-            WHEN (f.filter IS NULL) THEN b.rows_estimated
+            WHEN (b.filter IS NULL) THEN b.rows_estimated
             ELSE NULL::bigint
         END AS rows_estimated,
     b.last_error,
     b.started_at,
-    f.filter,
+    b.filter,
     COALESCE(failures.failed, (0)::bigint) AS rows_failed,
         CASE
             WHEN b.walked THEN (1)::double precision
-            WHEN (b.rows_estimated > 0) THEN LEAST((0.99)::double precision, ((GREATEST(p.rows_read, b.rows_sent))::double precision / (b.rows_estimated)::double precision))
+            WHEN (b.rows_estimated > 0) THEN LEAST((0.99)::double precision, ((GREATEST(b.rows_read, b.rows_sent))::double precision / (b.rows_estimated)::double precision))
             ELSE NULL::double precision
         END AS share_done
-   FROM (((((((rowpost._backfill b
+   FROM (((((rowpost._backfill b
      JOIN rowpost._capture c ON ((c.id = b.capture_id)))
      JOIN rowpost._queue q ON ((q.id = c.queue_id)))
-     LEFT JOIN rowpost._backfill_filter f ON ((f.backfill_id = b.id)))
-     LEFT JOIN rowpost._backfill_progress p ON ((p.backfill_id = b.id)))
      LEFT JOIN failures ON ((failures.backfill_id = b.id)))
      LEFT JOIN pg_class r ON ((r.oid = (c.source)::oid)))
      LEFT JOIN pg_namespace n ON ((n.oid = r.relnamespace)))
@@ -13508,7 +14019,7 @@ CREATE VIEW rowpost.events WITH (security_barrier='true') AS
         END AS key,
         CASE
             WHEN (c.observed ? 'view'::text) THEN NULL::jsonb
-            WHEN (e.op = 'u'::"char") THEN (rowpost._jsonb(((e.image)::public.hstore OPERATOR(rowpost.||) (e.was)::public.hstore)) - ''::text)
+            WHEN (e.op = 'u'::"char") THEN rowpost._jsonb(((e.image)::public.hstore OPERATOR(rowpost.||) (e.was)::public.hstore))
             WHEN (e.op = 'd'::"char") THEN rowpost._jsonb((e.image)::public.hstore)
             ELSE NULL::jsonb
         END AS before,
@@ -13523,7 +14034,7 @@ CREATE VIEW rowpost.events WITH (security_barrier='true') AS
     e.last_error,
     e.next_attempt_at,
     e.processed_at,
-    rowpost._context_json(((e.was)::public.hstore OPERATOR(rowpost.->) ''::text)) AS context,
+    rowpost._context_json(e.context) AS context,
     COALESCE((e.backfill_id < 0), false) AS replayed
    FROM (((rowpost._all_events e
      LEFT JOIN rowpost._capture c ON ((c.id = e.capture_id)))
@@ -13921,14 +14432,140 @@ ALTER TABLE ONLY rowpost._history_6 ATTACH PARTITION rowpost._history_6_6 FOR VA
 
 
 --
+-- Name: _pending_1_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_1_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_1_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_1_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_1_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_1_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_2_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_2_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_2_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_2_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_2_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_2_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_3_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_3_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_3_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_3_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_3_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_3_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_4_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_4_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_4_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_4_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_4_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_4_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_5_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_5_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_5_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_5_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_5_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_5_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_6_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_6_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_6_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_6_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_6_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T12:11:33.991269+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T12:11:33.840079+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T12:11:34.653092+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T12:11:32.729734+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T12:11:33.84528+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T13:49:24.238424+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:49:23.823503+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T13:49:26.0794+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T13:49:23.025759+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:49:23.834337+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -13949,46 +14586,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.810422+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.813817+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.814545+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.823718+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T12:11:33.567785+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T13:11:33.656512+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:33.567938+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.574585+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.708579+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.708971+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.709008+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.709034+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:32.709057+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.38791+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387947+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387953+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387957+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.387965+00:00", "processed_at": "2027-01-02T12:11:33.513911+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.700176+00:00", "processed_at": "2027-01-02T12:11:33.778617+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:33.568003+00:00", "processed_at": "2027-01-02T12:11:33.785642+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:33.567974+00:00", "processed_at": "2027-01-02T12:11:33.692006+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop": "south"}, "txid": 754, "after": {"sku": "d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:33.824325+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.006765+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.012942+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T12:11:34.002909+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T12:11:34.011569+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.10494+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.407128+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T12:11:34.10542+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.10584+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.105368+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.10494+00:00", "processed_at": "2027-01-02T12:11:34.379405+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.10584+00:00", "processed_at": "2027-01-02T12:11:34.379405+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.105368+00:00", "processed_at": "2027-01-02T12:11:34.379871+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.668222+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.668255+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T12:11:34.497+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T13:11:34.618961+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T12:11:34.765548+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.764557+00:00", "processed_at": "2027-01-02T12:11:34.836618+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.765446+00:00", "processed_at": "2027-01-02T12:11:34.836618+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T12:11:34.765548+00:00", "processed_at": "2027-01-02T12:11:34.836618+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.771885+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.778677+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.779457+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.800903+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T13:49:23.348527+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:49:23.482646+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:23.348643+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.361308+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:22.999995+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000354+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000385+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000407+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000426+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147813+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147841+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147846+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.14785+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147852+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.574214+00:00", "processed_at": "2027-01-02T13:49:23.708961+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:23.348698+00:00", "processed_at": "2027-01-02T13:49:23.724583+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:23.348673+00:00", "processed_at": "2027-01-02T13:49:23.551304+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop": "south"}, "txid": 754, "after": {"sku": "844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.804131+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.265133+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.280692+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T13:49:24.262195+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T13:49:24.279728+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:24.596453+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:25.430683+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:24.596819+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:24.597105+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:24.596766+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.596453+00:00", "processed_at": "2027-01-02T13:49:25.35868+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.597105+00:00", "processed_at": "2027-01-02T13:49:25.35868+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.596766+00:00", "processed_at": "2027-01-02T13:49:25.359073+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.142346+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.142381+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T13:49:25.711887+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:49:25.954948+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:26.472522+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.471446+00:00", "processed_at": "2027-01-02T13:49:26.673672+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.472449+00:00", "processed_at": "2027-01-02T13:49:26.673672+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.472522+00:00", "processed_at": "2027-01-02T13:49:26.673672+00:00", "next_attempt_at": null}');
 
 
 --
@@ -14005,12 +14642,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 221184, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.181976"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.17186"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 172032, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.993102"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.600289"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.337556"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 212992, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.148242"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 229376, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.247358"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:03.220318"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.767106"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.625784"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.901814"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.332091"}');
 
 
 --
@@ -14080,8 +14717,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'aeabf172-b46f-4238-aba5-88c2f3d447a9');
-INSERT INTO public.stock_all VALUES ('south', 'd7fe9288-6196-46bb-8313-99cfa56ffdb2');
+INSERT INTO public.stock_all VALUES ('north', '7a419a96-7e9a-4ca2-a6ad-bb54913a603f');
+INSERT INTO public.stock_all VALUES ('south', '844e486a-f3bf-4c9f-a288-d1383dc641c7');
 
 
 --
@@ -14094,33 +14731,18 @@ INSERT INTO public.stock_all VALUES ('south', 'd7fe9288-6196-46bb-8313-99cfa56ff
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 12:11:34.853778+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 13:49:26.706771+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 12:11:32.729734+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 12:11:33.840079+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 12:11:33.84528+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 12:11:33.991269+00');
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 12:11:34.653092+00');
-
-
---
--- Data for Name: _backfill_filter; Type: TABLE DATA; Schema: rowpost; Owner: -
---
-
-INSERT INTO rowpost._backfill_filter VALUES (5, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
-
-
---
--- Data for Name: _backfill_progress; Type: TABLE DATA; Schema: rowpost; Owner: -
---
-
-INSERT INTO rowpost._backfill_progress VALUES (1, 5);
-INSERT INTO rowpost._backfill_progress VALUES (5, 4);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 13:49:23.025759+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 13:49:23.823503+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 13:49:23.834337+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 13:49:24.238424+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 13:49:26.0794+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -14133,15 +14755,15 @@ INSERT INTO rowpost._backfill_progress VALUES (5, 4);
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17255", "name": "public.products", "epoch": "17255 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17255": {"file": "17255", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17608", "name": "public.orders", "epoch": "17608 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17608": {"file": "17608", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17262", "name": "public.Stock", "epoch": "17262 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17262": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17267": {"file": "17267", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17274", "name": "public.retired", "epoch": "17274 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17274": {"file": "17274", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17513", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "1b7c1de411ad8579c896aefe26fae1a4", "tables": {"1": {"oid": "17489", "name": "public.author", "epoch": "17489 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17496", "name": "public.book", "epoch": "17496 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17508", "name": "public.note", "epoch": "17508 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17516": "756"}, "functions": {}}, "functions": {}}, "epoch": "17513 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17489": {"file": "17489", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17496": {"file": "17496", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17508": {"file": "17508", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17706", "name": "shop.item", "epoch": "17706 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17706": {"file": "17706", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17836", "name": "public.guest", "epoch": "17836 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}, "members": {"17836": {"file": "17836", "name": "public.guest", "triggers": "778 778", "sees_truncate": true}}}', false, '{passport}');
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "17828", "name": "public.visit", "epoch": "17828 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}, "members": {"17828": {"file": "17828", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', true, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "17844", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "0a62f7b90127079f0458487592591a70", "tables": {"4": {"oid": "17828", "name": "public.visit", "epoch": "17828 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"17847": "777"}, "functions": {}}, "functions": {}}, "epoch": "17844 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}}, "members": {"17828": {"file": "17828", "name": "public.visit", "triggers": "783 783", "sees_truncate": true}}}', false, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17309", "name": "public.products", "epoch": "17309 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17309": {"file": "17309", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 4212371940838711666);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17676", "name": "public.orders", "epoch": "17676 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17676": {"file": "17676", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, -46392472765192498);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17316", "name": "public.Stock", "epoch": "17316 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17316": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17321": {"file": "17321", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 8110336451343772053);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17328", "name": "public.retired", "epoch": "17328 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17328": {"file": "17328", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, -6966682759904837331);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17576", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "1c1e1e10e31847093d81e336220fbc8a", "tables": {"1": {"oid": "17552", "name": "public.author", "epoch": "17552 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17559", "name": "public.book", "epoch": "17559 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17571", "name": "public.note", "epoch": "17571 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17579": "756"}, "functions": {}}, "functions": {}}, "epoch": "17576 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17552": {"file": "17552", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17559": {"file": "17559", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17571": {"file": "17571", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17779", "name": "shop.item", "epoch": "17779 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17779": {"file": "17779", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, 5492162680025262644);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17914", "name": "public.guest", "epoch": "17914 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}, "members": {"17914": {"file": "17914", "name": "public.guest", "triggers": "778 778", "sees_truncate": true}}}', false, '{passport}', -8007734862156233475);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "17906", "name": "public.visit", "epoch": "17906 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}, "members": {"17906": {"file": "17906", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', true, NULL, 1765226164036467856);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "17922", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "ea02fc1ebe9d3e1d27c1ba4ffca73f53", "tables": {"4": {"oid": "17906", "name": "public.visit", "epoch": "17906 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"17925": "777"}, "functions": {}}, "functions": {}}, "epoch": "17922 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}}, "members": {"17906": {"file": "17906", "name": "public.visit", "triggers": "783 783", "sees_truncate": true}}}', false, NULL, NULL);
 
 
 --
@@ -14155,8 +14777,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (37, '2027-01-02 12:11:34.017939+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (38, '2027-01-02 12:11:34.018035+00', 2, '"id"=>"10"', '"id"=>"2"');
+INSERT INTO rowpost._change VALUES (37, '2027-01-02 13:49:24.288404+00', 1, '"id"=>"2"', NULL);
+INSERT INTO rowpost._change VALUES (38, '2027-01-02 13:49:24.288476+00', 2, '"id"=>"10"', '"id"=>"2"');
 
 
 --
@@ -14177,19 +14799,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 12:11:32.708579+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 12:11:32.708971+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 12:11:32.709008+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 12:11:32.709034+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 12:11:32.709057+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 12:11:33.38791+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 12:11:33.387947+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 12:11:33.387953+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 12:11:33.387957+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 12:11:33.387965+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.513911+00');
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 12:11:33.567974+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 12:11:33.692006+00');
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 12:11:33.700176+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:33.778617+00');
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 12:11:33.568003+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 12:11:33.785642+00');
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 13:49:22.999995+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 13:49:23.000354+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 13:49:23.000385+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 13:49:23.000407+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 13:49:23.000426+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 13:49:23.147813+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 13:49:23.147841+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 13:49:23.147846+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 13:49:23.14785+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 13:49:23.147852+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 13:49:23.348673+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 13:49:23.551304+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 13:49:23.574214+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.708961+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 13:49:23.348698+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 13:49:23.724583+00', NULL);
 
 
 --
@@ -14298,9 +14920,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 12:11:34.10494+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.379405+00');
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 12:11:34.10584+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.379405+00');
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 12:11:34.105368+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', NULL, NULL, NULL, 'k', 1, '2027-01-02 12:11:34.379871+00');
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:49:24.596453+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:25.35868+00', '{"actor": "ann"}');
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:49:24.597105+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:25.35868+00', '{"actor": "ann"}');
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:49:24.596766+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 13:49:25.359073+00', '{"actor": "ann"}');
 
 
 --
@@ -14373,9 +14995,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 12:11:34.764557+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.836618+00');
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 12:11:34.765446+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.836618+00');
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 12:11:34.765548+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 12:11:34.836618+00');
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 13:49:26.471446+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:26.673672+00', NULL);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 13:49:26.472449+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:26.673672+00', NULL);
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:49:26.472522+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:26.673672+00', NULL);
 
 
 --
@@ -14412,7 +15034,7 @@ INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-
 -- Data for Name: _installation; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._installation VALUES (true, 3, 3);
+INSERT INTO rowpost._installation VALUES (true, 3, 3, NULL);
 
 
 --
@@ -14503,9 +15125,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 12:11:33.567785+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 13:11:33.656512+00', false);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 12:11:33.567938+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 12:11:33.574585+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 13:49:23.348527+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 14:49:23.482646+00', false, NULL);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 13:49:23.348643+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false, NULL);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 13:49:23.361308+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false, NULL);
 
 
 --
@@ -14524,23 +15146,23 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 12:11:34.10542+00', 5, 69, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', '""=>"{\"actor\": \"ann\"}"', NULL, 1, 'never', 'failed', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 12:11:34.10584+00', 5, 82, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '""=>"{\"actor\": \"ann\"}", "name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 12:11:34.105368+00', 5, 68, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 13:49:24.596819+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, false, '{"actor": "ann"}');
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:49:24.597105+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:49:24.596766+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 12:11:34.497+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 13:11:34.618961+00', true);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 13:49:25.711887+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 14:49:25.954948+00', true, NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 12:11:34.765548+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:49:26.472522+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false, NULL);
 
 
 --
@@ -14559,10 +15181,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 12:11:33.810422+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 12:11:33.813817+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 12:11:33.814545+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 12:11:33.823718+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 13:49:23.771885+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 13:49:23.778677+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 13:49:23.779457+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 13:49:23.800903+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -14587,7 +15209,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, 1060056387731516977, 754, '2027-01-02 12:11:33.824325+00', 3, 72, 1, 'c', '"sku"=>"d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop"=>"south"', '"sku"=>"d7fe9288-6196-46bb-8313-99cfa56ffdb2", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, -6151804432819197406, 754, '2027-01-02 13:49:23.804131+00', 3, 72, 0, 'c', '"sku"=>"844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop"=>"south"', '"sku"=>"844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop"=>"south"', NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -14612,8 +15234,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, 1060056387731516977, 754, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 12:11:34.006765+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 12:11:34.012942+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 13:49:24.265133+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 13:49:24.280692+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL, NULL, NULL);
 
 
 --
@@ -14638,8 +15260,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 12:11:34.10494+00', 5, 66, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', '""=>"{\"actor\": \"ann\"}"', -1, NULL, NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 12:11:34.407128+00', 5, 77, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '""=>"plain text", "name"=>"paid"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:49:24.596453+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, -1, NULL, NULL, '{"actor": "ann"}', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 13:49:25.430683+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, NULL, NULL, 'plain text', NULL);
 
 
 --
@@ -14664,8 +15286,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 12:11:34.668222+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 12:11:34.668255+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 13:49:26.142346+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 13:49:26.142381+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
 
 
 --
@@ -14715,128 +15337,125 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '859624ac-3b7e-40fa-8d79-a9dc45e607f7', 4, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '412f9c9e-9559-464a-b6fe-4b5bfb4e4f19', 2, '00:00:00', true, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '1ffa54d9-2117-4e72-afae-fc9ed8831e37', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '5b55fa04-32e9-41dd-b0c5-56e93696d31f', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'fb01934e-7790-4aad-84e5-45c762854024', 2, '100 years', false, 1, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '81c5c9d0-aac2-4adf-bcff-f7b4c1dba5dd', 2, '100 years', false, 1, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'e947f590-9028-47d4-809c-36bb91964537', 2, '00:00:00', true, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b176a67c-19fc-46b5-adf2-d78db33b2764', 4, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'edc34eed-3c24-41d2-8864-6a350464669e', 2, '100 years', false, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '2b0fff42-ee13-4e7d-918d-ba02cdc3f1d8', 2, '100 years', false, 1, NULL, NULL, false);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '4a8821fa-2182-4f0c-8270-d205f8865159', 2, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '00129bc1-6b64-4a33-bf0a-6d24e610fc02', 2, '100 years', false, 1, NULL, NULL, false);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 12:11:34.402509+00', '2027-01-02 12:11:34.404833+00', NULL, false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 12:11:34.860599+00', '2027-01-02 12:11:34.863102+00', NULL, true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 13:49:25.415688+00', '2027-01-02 13:49:25.426203+00', NULL, false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 13:49:26.716891+00', '2027-01-02 13:49:26.731011+00', NULL, true);
+
+
+--
+-- Data for Name: _seal; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 12:11:32.547108+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 12:11:32.54965+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 12:11:32.551506+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 12:11:32.552833+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 12:11:32.554047+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 12:11:32.555073+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 12:11:32.556423+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 12:11:32.557478+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 12:11:32.558484+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 12:11:32.593744+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 12:11:32.59576+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 12:11:32.597827+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 12:11:32.599074+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 12:11:32.600167+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 12:11:32.601218+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 12:11:32.602324+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 12:11:32.603498+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 12:11:32.604622+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 12:11:33.875997+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 12:11:33.878623+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 12:11:33.880672+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 12:11:33.882122+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 12:11:33.883384+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 12:11:33.884602+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 12:11:33.885898+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 12:11:33.887104+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 12:11:33.888264+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 12:11:34.039326+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 12:11:34.042001+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 12:11:34.044004+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 12:11:34.045381+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 12:11:34.046607+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 12:11:34.047748+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 12:11:34.048857+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 12:11:34.050033+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 12:11:34.051178+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 12:11:34.425496+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 12:11:34.427574+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 12:11:34.429302+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 12:11:34.430525+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 12:11:34.43151+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 12:11:34.432473+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 12:11:34.433687+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 12:11:34.434597+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 12:11:34.43551+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 12:11:34.694026+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 12:11:34.696343+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 12:11:34.698052+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 12:11:34.699274+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 12:11:34.700397+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 12:11:34.701473+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 12:11:34.702427+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 12:11:34.703578+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 12:11:34.704585+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 13:49:22.618725+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 13:49:22.620753+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 13:49:22.624148+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 13:49:22.625955+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 13:49:22.627466+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 13:49:22.633419+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 13:49:22.637502+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 13:49:22.639259+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 13:49:22.641537+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 13:49:22.749889+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 13:49:22.76117+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 13:49:22.777959+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 13:49:22.78215+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 13:49:22.788305+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 13:49:22.793062+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 13:49:22.79428+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 13:49:22.795497+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 13:49:22.797298+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 13:49:23.951795+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 13:49:23.969029+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 13:49:23.977348+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 13:49:23.981475+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 13:49:23.982802+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 13:49:23.997403+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 13:49:24.001364+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 13:49:24.008411+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 13:49:24.017422+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 13:49:24.401454+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 13:49:24.409368+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 13:49:24.421348+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 13:49:24.433815+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 13:49:24.439093+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 13:49:24.448091+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 13:49:24.457403+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 13:49:24.469441+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 13:49:24.476948+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 13:49:25.513519+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 13:49:25.525366+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 13:49:25.53741+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 13:49:25.545683+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 13:49:25.548445+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 13:49:25.561648+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 13:49:25.577543+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 13:49:25.581732+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 13:49:25.593203+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 13:49:26.233597+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 13:49:26.241381+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 13:49:26.245358+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 13:49:26.252735+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 13:49:26.257405+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 13:49:26.265474+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 13:49:26.273518+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 13:49:26.281439+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 13:49:26.286456+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17255", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17274", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17262", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17513", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17608", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17706", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "17836", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "17828", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "17844", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17309", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17328", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17316", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17576", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17676", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17779", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "17914", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "17906", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "17922", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'e6893017-b558-4a48-817a-3afbfe952ef7');
-
-
---
--- Data for Name: _sink; Type: TABLE DATA; Schema: rowpost; Owner: -
---
-
-INSERT INTO rowpost._sink VALUES (1, true);
-INSERT INTO rowpost._sink VALUES (4, false);
-INSERT INTO rowpost._sink VALUES (5, true);
-INSERT INTO rowpost._sink VALUES (6, false);
+INSERT INTO rowpost._since_crash VALUES (true, 'cb315b64-69ce-4b02-9f62-acfe01054034');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 12:11:34.015477+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 12:11:34.015477+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 12:11:34.016027+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 13:49:24.286629+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 13:49:24.286629+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 13:49:24.287074+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 12:11:32.713865+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 13:49:23.009467+00');
 
 
 --
@@ -14862,136 +15481,141 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 12:11:34.002909+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 12:11:34.011569+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 13:49:24.262195+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 13:49:24.279728+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 12:11:31.548138', 42, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 12:11:31.548138', 28, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '3', 'version', 'SQL', 'tables/V3__version.sql', -1464313666, 'postgres', '2027-01-02 12:11:31.548138', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', -2132268398, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', 353146389, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', -1706634229, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 79486870, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', 976701082, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -1051748489, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -1651561805, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -1668606340, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -583508996, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', 1111961533, 'postgres', '2027-01-02 12:11:31.548138', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 1377389667, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 1768909778, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1738603931, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', -741789168, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', -547404464, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', 1783265393, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', -342706234, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -380891308, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 2102489862, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', 680308382, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 195165095, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', 936324913, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 634857574, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', 1871357704, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -965932384, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 936181737, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 369489442, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -351879587, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1197221466, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', -1543374678, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1688767270, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', -1919667343, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', 1129452792, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', -1090937828, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', -1668583575, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1964356164, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 562276765, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -965052066, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 1021297528, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', 444010149, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 77994624, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', 855034784, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 279516732, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -1145096671, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -1625523823, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2050276804, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', -856194308, 'postgres', '2027-01-02 12:11:31.548138', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'view events', 'SQL', 'views/R__view_events.sql', -1542804607, 'postgres', '2027-01-02 12:11:31.548138', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 12:11:31.548138', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 12:11:31.548138', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 12:11:31.548138', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 13:49:21.079232', 187, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 13:49:21.079232', 169, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 831197610, 'postgres', '2027-01-02 13:49:21.079232', 63, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 195203124, 'postgres', '2027-01-02 13:49:21.079232', 79, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1983569540, 'postgres', '2027-01-02 13:49:21.079232', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 13:49:21.079232', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -56498705, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1322913680, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 13:49:21.079232', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 556627994, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 13:49:21.079232', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 13:49:21.079232', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 51454541, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 13:49:21.079232', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 13:49:21.079232', 16, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1990463543, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 634857574, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -168296665, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 427042191, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 13:49:21.079232', 10, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 13:49:21.079232', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 138406191, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 13:49:21.079232', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -2019631291, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 1965283381, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -94089109, 'postgres', '2027-01-02 13:49:21.079232', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1506227622, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -27775976, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -140548631, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2050276804, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 13:49:21.079232', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1204203271, 'postgres', '2027-01-02 13:49:21.079232', 19, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
 
 
 --
@@ -15257,27 +15881,11 @@ ALTER TABLE ONLY rowpost._active_producer
 
 
 --
--- Name: _backfill_filter _backfill_filter_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
---
-
-ALTER TABLE ONLY rowpost._backfill_filter
-    ADD CONSTRAINT _backfill_filter_pkey PRIMARY KEY (backfill_id);
-
-
---
 -- Name: _backfill _backfill_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
 ALTER TABLE ONLY rowpost._backfill
     ADD CONSTRAINT _backfill_pkey PRIMARY KEY (id);
-
-
---
--- Name: _backfill_progress _backfill_progress_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
---
-
-ALTER TABLE ONLY rowpost._backfill_progress
-    ADD CONSTRAINT _backfill_progress_pkey PRIMARY KEY (backfill_id);
 
 
 --
@@ -15493,7 +16101,7 @@ ALTER TABLE ONLY rowpost._pending_1_3
 --
 
 ALTER TABLE ONLY rowpost._pending_1
-    ADD CONSTRAINT _pending_1_pkey PRIMARY KEY (lane, id);
+    ADD CONSTRAINT _pending_1_pkey PRIMARY KEY (lane, id, captured_at);
 
 
 --
@@ -15525,7 +16133,7 @@ ALTER TABLE ONLY rowpost._pending_2_3
 --
 
 ALTER TABLE ONLY rowpost._pending_2
-    ADD CONSTRAINT _pending_2_pkey PRIMARY KEY (lane, id);
+    ADD CONSTRAINT _pending_2_pkey PRIMARY KEY (lane, id, captured_at);
 
 
 --
@@ -15557,7 +16165,7 @@ ALTER TABLE ONLY rowpost._pending_3_3
 --
 
 ALTER TABLE ONLY rowpost._pending_3
-    ADD CONSTRAINT _pending_3_pkey PRIMARY KEY (lane, id);
+    ADD CONSTRAINT _pending_3_pkey PRIMARY KEY (lane, id, captured_at);
 
 
 --
@@ -15589,7 +16197,7 @@ ALTER TABLE ONLY rowpost._pending_4_3
 --
 
 ALTER TABLE ONLY rowpost._pending_4
-    ADD CONSTRAINT _pending_4_pkey PRIMARY KEY (lane, id);
+    ADD CONSTRAINT _pending_4_pkey PRIMARY KEY (lane, id, captured_at);
 
 
 --
@@ -15621,7 +16229,7 @@ ALTER TABLE ONLY rowpost._pending_5_3
 --
 
 ALTER TABLE ONLY rowpost._pending_5
-    ADD CONSTRAINT _pending_5_pkey PRIMARY KEY (lane, id);
+    ADD CONSTRAINT _pending_5_pkey PRIMARY KEY (lane, id, captured_at);
 
 
 --
@@ -15653,7 +16261,7 @@ ALTER TABLE ONLY rowpost._pending_6_3
 --
 
 ALTER TABLE ONLY rowpost._pending_6
-    ADD CONSTRAINT _pending_6_pkey PRIMARY KEY (lane, id);
+    ADD CONSTRAINT _pending_6_pkey PRIMARY KEY (lane, id, captured_at);
 
 
 --
@@ -15689,6 +16297,14 @@ ALTER TABLE ONLY rowpost._replay
 
 
 --
+-- Name: _seal _seal_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._seal
+    ADD CONSTRAINT _seal_pkey PRIMARY KEY (queue_id);
+
+
+--
 -- Name: _segment _segment_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -15710,14 +16326,6 @@ ALTER TABLE ONLY rowpost._shape
 
 ALTER TABLE ONLY rowpost._since_crash
     ADD CONSTRAINT _since_crash_pkey PRIMARY KEY (only_row);
-
-
---
--- Name: _sink _sink_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
---
-
-ALTER TABLE ONLY rowpost._sink
-    ADD CONSTRAINT _sink_pkey PRIMARY KEY (queue_id);
 
 
 --
@@ -15774,6 +16382,27 @@ ALTER TABLE ONLY shop.item
 
 ALTER TABLE ONLY shop.scratch
     ADD CONSTRAINT scratch_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _backfill_capture_id_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _backfill_capture_id_id_idx ON rowpost._backfill USING btree (capture_id, id);
+
+
+--
+-- Name: _capture_source_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _capture_source_idx ON rowpost._capture USING btree (source);
+
+
+--
+-- Name: _capture_table_name_schema_name_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _capture_table_name_schema_name_idx ON rowpost._capture USING btree (table_name, schema_name);
 
 
 --
@@ -15903,6 +16532,48 @@ CREATE INDEX _parked_6_next_attempt_at_idx ON rowpost._parked_6 USING btree (nex
 
 
 --
+-- Name: _pending_1_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_1_part_abs_id_idx ON rowpost._pending_1 USING btree (part, abs(lane), id);
+
+
+--
+-- Name: _pending_2_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_2_part_abs_id_idx ON rowpost._pending_2 USING btree (part, abs(lane), id);
+
+
+--
+-- Name: _pending_3_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_3_part_abs_id_idx ON rowpost._pending_3 USING btree (part, abs(lane), id);
+
+
+--
+-- Name: _pending_4_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_4_part_abs_id_idx ON rowpost._pending_4 USING btree (part, abs(lane), id);
+
+
+--
+-- Name: _pending_5_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_5_part_abs_id_idx ON rowpost._pending_5 USING btree (part, abs(lane), id);
+
+
+--
+-- Name: _pending_6_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_6_part_abs_id_idx ON rowpost._pending_6 USING btree (part, abs(lane), id);
+
+
+--
 -- Name: _producer_queue_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -15928,6 +16599,13 @@ CREATE INDEX _stale_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (cap
 --
 
 CREATE INDEX _stale_digest_idx ON rowpost._stale USING btree (digest) WHERE (digest IS NOT NULL);
+
+
+--
+-- Name: _suspicion_capture_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _suspicion_capture_id_idx ON rowpost._suspicion USING btree (capture_id);
 
 
 --
@@ -16180,15 +16858,6 @@ CREATE TRIGGER change INSTEAD OF INSERT OR DELETE OR UPDATE ON rowpost.events FO
 
 
 --
--- Name: _pending_1_3 seal; Type: TRIGGER; Schema: rowpost; Owner: -
---
-
-CREATE TRIGGER seal BEFORE INSERT ON rowpost._pending_1_3 FOR EACH ROW EXECUTE FUNCTION rowpost._divert_event('_pending_1');
-
-ALTER TABLE rowpost._pending_1_3 ENABLE ALWAYS TRIGGER seal;
-
-
---
 -- Name: item !rowpost_6; Type: TRIGGER; Schema: shop; Owner: -
 --
 
@@ -16228,22 +16897,6 @@ ALTER TABLE ONLY rowpost._active_producer
 
 ALTER TABLE ONLY rowpost._backfill
     ADD CONSTRAINT _backfill_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
-
-
---
--- Name: _backfill_filter _backfill_filter_backfill_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
---
-
-ALTER TABLE ONLY rowpost._backfill_filter
-    ADD CONSTRAINT _backfill_filter_backfill_id_fkey FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE;
-
-
---
--- Name: _backfill_progress _backfill_progress_backfill_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
---
-
-ALTER TABLE ONLY rowpost._backfill_progress
-    ADD CONSTRAINT _backfill_progress_backfill_id_fkey FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE;
 
 
 --
@@ -16303,6 +16956,14 @@ ALTER TABLE ONLY rowpost._replay
 
 
 --
+-- Name: _seal _seal_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._seal
+    ADD CONSTRAINT _seal_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _segment _segment_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -16316,14 +16977,6 @@ ALTER TABLE ONLY rowpost._segment
 
 ALTER TABLE ONLY rowpost._shape
     ADD CONSTRAINT _shape_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
-
-
---
--- Name: _sink _sink_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
---
-
-ALTER TABLE ONLY rowpost._sink
-    ADD CONSTRAINT _sink_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
 
 
 --
@@ -16510,6 +17163,13 @@ REVOKE ALL ON FUNCTION rowpost._begin_grant(role text, access text, queue text) 
 --
 
 REVOKE ALL ON FUNCTION rowpost._begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _begin_seals(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._begin_seals(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -16703,6 +17363,13 @@ REVOKE ALL ON FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._ca
 
 
 --
+-- Name: FUNCTION _catalog_hashes(captures integer[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._catalog_hashes(captures integer[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _change_event(); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -16864,6 +17531,13 @@ REVOKE ALL ON FUNCTION rowpost._conjuncts(condition jsonb) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _context(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._context() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _context_json(context text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -16889,13 +17563,6 @@ REVOKE ALL ON FUNCTION rowpost._count_replay(queue text, since timestamp with ti
 --
 
 REVOKE ALL ON FUNCTION rowpost._create_link_triggers(capture integer, link integer, base_table regclass, always boolean) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _create_segment(queue_id integer, slot integer); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._create_segment(queue_id integer, slot integer) FROM PUBLIC;
 
 
 --
@@ -16927,6 +17594,13 @@ REVOKE ALL ON FUNCTION rowpost._current_filter(c rowpost._capture) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _current_part(pointer regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._current_part(pointer regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _current_segment(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -16948,13 +17622,6 @@ REVOKE ALL ON FUNCTION rowpost._describe_type(type oid) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _divert_event(); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._divert_event() FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _drift(stored rowpost._capture, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -16966,13 +17633,6 @@ REVOKE ALL ON FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._captur
 --
 
 REVOKE ALL ON FUNCTION rowpost._drop_queue(queue text, force boolean) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _dump_sessions(); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._dump_sessions() FROM PUBLIC;
 
 
 --
@@ -17146,6 +17806,13 @@ REVOKE ALL ON FUNCTION rowpost._finish_view(queue text, capture integer, lent js
 
 
 --
+-- Name: FUNCTION _first_part(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._first_part() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _follow(c rowpost._capture, today jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -17314,6 +17981,13 @@ REVOKE ALL ON FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer,
 
 
 --
+-- Name: FUNCTION _install_capture(queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean, send_new_columns boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._install_capture(queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean, send_new_columns boolean) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _install_view(queue text, capture integer, needs_triggers boolean, removed rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -17335,10 +18009,24 @@ REVOKE ALL ON FUNCTION rowpost._is_building(b rowpost._backfill) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _is_portable(image rowpost._image); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _is_captured(q rowpost._queue, relation regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._is_portable(image rowpost._image) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_open(seal rowpost._seal, number bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_open(seal rowpost._seal, number bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_portable(image rowpost._image, context text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_portable(image rowpost._image, context text) FROM PUBLIC;
 
 
 --
@@ -17468,10 +18156,17 @@ REVOKE ALL ON FUNCTION rowpost._lend_rights(source regclass) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _lend_sequences(source regclass); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _lend_sequences(tables regclass[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._lend_sequences(source regclass) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._lend_sequences(tables regclass[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _lend_table(source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lend_table(source regclass) FROM PUBLIC;
 
 
 --
@@ -17713,6 +18408,13 @@ REVOKE ALL ON FUNCTION rowpost._observe_view(c rowpost._capture, epoch jsonb) FR
 
 
 --
+-- Name: FUNCTION _open_part(q rowpost._queue, part bigint, parent_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._open_part(q rowpost._queue, part bigint, parent_bytes bigint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _order_sql(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -17809,6 +18511,13 @@ REVOKE ALL ON FUNCTION rowpost._problems_of_columns(q rowpost._queue, c rowpost.
 --
 
 REVOKE ALL ON FUNCTION rowpost._problems_of_events(q rowpost._queue) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _problems_of_publications(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._problems_of_publications() FROM PUBLIC;
 
 
 --
@@ -18161,6 +18870,13 @@ REVOKE ALL ON FUNCTION rowpost._same_columns(c rowpost._capture, names text[], p
 --
 
 REVOKE ALL ON FUNCTION rowpost._same_names_sql(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _seal_part(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._seal_part(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -18721,13 +19437,6 @@ REVOKE ALL ON FUNCTION rowpost._was_attached(partition oid) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._watched_tables(c rowpost._capture) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _with_context(was rowpost._image); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._with_context(was rowpost._image) FROM PUBLIC;
 
 
 --
