@@ -25,7 +25,7 @@ BEGIN
         _key_sql(c), _order_sql(c), _table_sql(c.source), _range_sql(c, after, NULL), _filter_sql(c)) USING size - 1;
 END $$;
 
--- The count, size and hash of a range, over some captured columns. dev.rowpost.postgres.KeyedTable computes the same for a copy.
+-- The digest of a range, over some captured columns.
 CREATE OR REPLACE FUNCTION rowpost._verify_digest(capture integer, after text[], last text[], columns text[], most bigint)
 RETURNS TABLE (total bigint, bytes bigint, hashes numeric)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET jit = off
@@ -39,12 +39,9 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
             HINT = 'Run verify again.';
     END IF;
-    RETURN QUERY EXECUTE format($sql$
-        SELECT count(*), coalesce(sum(octet_length(line)), 0),
-            coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
-        FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s AND %s LIMIT %s) lines
-        $sql$, (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
-        _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most);
+    RETURN QUERY EXECUTE _verify_digest_sql(format('SELECT ROW(%s)::text FROM %s WHERE %s AND %s LIMIT %s',
+        (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
+        _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most));
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_rows(capture integer, after text[], last text[]) RETURNS TABLE (version xid, image bytea)

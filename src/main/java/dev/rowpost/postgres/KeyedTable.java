@@ -55,12 +55,8 @@ public final class KeyedTable {
     /** Reads at most {@code limit} rows, since a range from a database with another sort order can have any number. */
     public Digest digest(KeyRange range, List<CatalogColumn> columns, long limit) throws SQLException {
         String values = columns.stream().map(column -> column.of(TABLE)).collect(Collectors.joining(", "));
-        String sql = """
-                SELECT count(*), coalesce(sum(octet_length(line)), 0),
-                    coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
-                FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s LIMIT %s) lines""";
-        return queryByIndex(sql.formatted(values, from, within(range), limit), Digest::read)
-                .get(0);
+        String lines = "SELECT ROW(%s)::text FROM %s WHERE %s LIMIT %s".formatted(values, from, within(range), limit);
+        return queryByIndex(Digest.query(lines), Digest::read).get(0);
     }
 
     /** Selects expressions over {@link TextRows#TABLE}, in key order. */
