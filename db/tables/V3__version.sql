@@ -105,3 +105,33 @@ BEGIN
         EXECUTE format('ALTER TABLE rowpost._history_%s_%s REPLICA IDENTITY FULL', s.queue_id, s.slot);
     END LOOP;
 END $$;
+
+-- A view's changes and stale keys are in parts, which R__fn_open_view_parts.sql explains. Writers of _change don't wait for any of this.
+CREATE TABLE rowpost._open_view_part (
+    capture_id     integer NOT NULL REFERENCES rowpost._view ON DELETE CASCADE,
+    part           bigint NOT NULL,
+    ids_at_opening bigint NOT NULL, -- how many ids _event_id had given; it only decides when the next part opens
+    PRIMARY KEY (capture_id, part)
+);
+
+-- _change itself has only what the triggers of version 2 wrote. On a logical subscriber, the triggers write here too, with ids of their
+-- own, and captured_at keeps those rows apart.
+CREATE TABLE rowpost._change_in_part (part bigint NOT NULL, PRIMARY KEY (part, link_id, id, captured_at)) INHERITS (rowpost._change)
+WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 10000, vacuum_truncate = off);
+
+DROP INDEX rowpost._stale_capture_id_is_bulk_id_idx;
+ALTER TABLE rowpost._stale
+    DROP COLUMN digest,
+    ADD COLUMN part bigint NOT NULL DEFAULT 1,
+    ADD COLUMN txid bigint NOT NULL DEFAULT txid_current(); -- of the transaction that wrote the batch; see _merge_stale
+ALTER TABLE rowpost._stale ALTER part DROP DEFAULT;
+CREATE INDEX ON rowpost._stale (part, capture_id, is_bulk, id);
+
+DO $$
+DECLARE
+    capture integer;
+BEGIN
+    FOR capture IN SELECT capture_id FROM rowpost._view LOOP
+        EXECUTE format('CREATE SEQUENCE rowpost._view_pointer_%s', capture);
+    END LOOP;
+END $$;

@@ -22,7 +22,7 @@ BEGIN
             _unpark_answered,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
             _backfilling_queues,_unbuilt_queues,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
-            _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
+            _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
             _walk_step,_claim_walk,_end_walk,_fail_view_item,_note_view_error}'),
         ('{admin,operator,worker}', '{_run_view,_change_settings,_read_money,_view_keys,_possible_keys,_keys_in_table,_keys_by_links_sql,
             _find_documents,_is_row_error,_may_be_row_error,_send_sql}'),

@@ -16,23 +16,22 @@ BEGIN
     RETURN QUERY SELECT texts FROM _view_range_end(capture, after, size) texts WHERE texts IS NOT NULL;
 END $$;
 
--- If the view raises an error in the range, it hashes the rows' versions instead, which agrees with no copy.
+-- If the view raises an error in the range, it hashes the rows' images instead, which agrees with no copy.
 CREATE OR REPLACE FUNCTION rowpost._verify_view_digest(capture integer, after text[], last text[], columns text[], most bigint)
 RETURNS TABLE (total bigint, bytes bigint, hashes numeric)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN QUERY
-    SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
-    FROM _view_parts(capture, after => after, last => last, most => most) p, _query_view(format('SELECT ROW(%s)::text FROM %s',
-        (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
-        CASE WHEN columns <@ p.key_names THEN p.key_rows ELSE p.whole_rows END)) AS t (line text);
+    SELECT t.* FROM _view_parts(capture, after => after, last => last, most => most) p,
+        _query_view(_verify_digest_sql(format('SELECT ROW(%s)::text FROM %s OFFSET 0',
+            (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
+            CASE WHEN columns <@ p.key_names THEN p.key_rows ELSE p.whole_rows END))) AS t (total bigint, bytes bigint, hashes numeric);
 EXCEPTION WHEN OTHERS THEN
     IF NOT _is_row_error(capture, SQLSTATE) THEN
         RAISE;
     END IF;
-    RETURN QUERY
-    SELECT count(*), coalesce(sum(octet_length(f.image)), 0), coalesce(sum(hashtextextended(f.version, 0)), 0)
-    FROM _verify_view_look_up(capture, _view_keys(capture, after, last, most), true) f;
+    RETURN QUERY EXECUTE _verify_digest_sql($sql$SELECT encode(image, 'base64') FROM _verify_view_look_up($1, $2, true)$sql$)
+        USING capture, _view_keys(capture, after, last, most);
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_view_rows(capture integer, after text[], last text[])
@@ -84,7 +83,7 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_t
         SELECT * FROM _verify_undelivered(capture, keys, by_text)
         UNION ALL
         SELECT place::integer - 1, id, failed FROM unnest(_verify_view_keys(keys)) WITH ORDINALITY k (key_text, place) JOIN (
-            SELECT id, unnest(s.keys), false FROM _stale s WHERE capture_id = capture
+            SELECT id, unnest(s.keys), false FROM _stale_of(capture) s
             UNION ALL
             SELECT id, key_text, true FROM _view_failure WHERE capture_id = capture
         ) unbuilt (id, key_text, failed) USING (key_text)
@@ -94,14 +93,13 @@ $$;
 -- How many changes up to this id haven't had their links run, and the newest of them. Any of them may affect any key.
 CREATE OR REPLACE FUNCTION rowpost._verify_view_unlinked(capture integer, up_to bigint) RETURNS TABLE (changes bigint, newest bigint)
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
-    SELECT count(*), coalesce(max(id), 0) FROM _change
-    WHERE link_id = ANY (ARRAY(SELECT l.id FROM _capture_to_verify(capture) c JOIN _link l ON l.capture_id = c.id)) AND id <= up_to
+    SELECT count(*), max(changes.id) FROM _capture_to_verify(capture) c, LATERAL (SELECT id FROM _changes_of(c.id)) changes WHERE changes.id <= up_to
 $$;
 
 CREATE OR REPLACE FUNCTION rowpost._verify_view_pending(capture integer, up_to bigint) RETURNS bigint
 LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
     SELECT _verify_pending(capture, up_to) + (SELECT changes FROM _verify_view_unlinked(capture, up_to))
-        + (SELECT coalesce(sum(size), 0) FROM _stale WHERE capture_id = capture AND id <= up_to)
+        + (SELECT coalesce(sum(size), 0) FROM _stale_of(capture) WHERE id <= up_to)
 $$;
 
 -- Marks keys as stale. A worker then sends each one's document, or a delete, in order with the key's other events.

@@ -22,9 +22,10 @@ DECLARE
         END IF;
         image := image & {columns};
         was := was & {columns};
-        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END);$body$;
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part({capture}));$body$;
     branches constant text := (
-        SELECT string_agg(_fill(branch, jsonb_build_object('link', id, 'columns', format('%L::text[]', columns),
+        SELECT string_agg(_fill(branch, jsonb_build_object('capture', c.id, 'link', id, 'columns', format('%L::text[]', columns),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
             'ignored', format('%L::text[]', ARRAY(SELECT jsonb_array_elements_text(c.observed -> 'view' -> 'ignored' -> id::text))))), '' ORDER BY id)
         FROM _link WHERE capture_id = c.id);
@@ -79,11 +80,11 @@ BEGIN
         WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation)))
     LOOP
         EXECUTE format($sql$
-            INSERT INTO _change SELECT _next_event_id(), clock_timestamp(), $1, image
+            INSERT INTO _change_in_part SELECT _next_event_id(), clock_timestamp(), $1, image, NULL, $6
             FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
-            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text;
+            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(capture);
     END LOOP;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
     PERFORM _suspect(capture, 'a TRUNCATE could not be captured: '

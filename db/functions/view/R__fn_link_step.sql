@@ -1,3 +1,10 @@
+-- Whether a link has a change in one of these parts. It looks from the newest end, where the fewest are deleted.
+CREATE OR REPLACE FUNCTION rowpost._has_changes(link integer, parts bigint[]) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (SELECT id FROM _change_in_part WHERE part = ANY (parts) AND link_id = link ORDER BY part DESC, id DESC LIMIT 1) IS NOT NULL;
+END $$;
+
 -- Takes a link's oldest changes that no other worker has.
 CREATE OR REPLACE FUNCTION rowpost._claim_changes(capture integer, link integer, most integer,
     OUT taken integer, OUT changed rowpost._image[], OUT since timestamptz, OUT statement text)
@@ -6,11 +13,17 @@ SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     c constant _capture := _begin_view_step(capture);
     l constant _link := (SELECT s FROM _link s WHERE id = link AND capture_id = c.id);
+    parts constant bigint[] := _open_view_parts(capture);
 BEGIN
-    WITH claimed AS (
-        DELETE FROM _change WHERE ctid = ANY (ARRAY(SELECT ctid FROM _change WHERE link_id = l.id ORDER BY id LIMIT most FOR UPDATE SKIP LOCKED))
-        RETURNING *
-    )
+    WITH of_version_2 AS (
+        DELETE FROM ONLY _change WHERE ctid = ANY (ARRAY(SELECT ctid FROM ONLY _change WHERE link_id = l.id ORDER BY id LIMIT most FOR UPDATE SKIP LOCKED))
+        RETURNING captured_at, image, was
+    ), in_parts AS (
+        DELETE FROM _change_in_part WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM _change_in_part WHERE part = ANY (parts) AND link_id = l.id ORDER BY part, id
+            LIMIT most - (SELECT count(*) FROM of_version_2) FOR UPDATE SKIP LOCKED))
+        RETURNING captured_at, image, was
+    ), claimed AS (TABLE of_version_2 UNION ALL TABLE in_parts)
     SELECT count(*), min(captured_at), ARRAY(SELECT image FROM claimed UNION SELECT was FROM claimed WHERE was IS NOT NULL)
     INTO taken, since, changed FROM claimed;
     IF taken > 0 THEN
@@ -20,7 +33,7 @@ BEGIN
 END $$;
 
 -- Runs a link, and marks its keys as stale. More than 1,000 keys are a large rebuild, which other changes overtake. They are cut
--- into chunks after each key with a certain hash, so that a repeated rebuild gives mostly the same batches, which then merge.
+-- into chunks in key order, so that a build step reads neighbouring rows.
 -- After an error, each half of the rows is tried by itself. A timeout fails a row only if it was claimed alone.
 CREATE OR REPLACE FUNCTION rowpost._run_link(capture integer, link integer, statement text, changed rowpost._image[],
     since timestamptz, alone boolean) RETURNS void
@@ -31,7 +44,7 @@ DECLARE
 BEGIN
     PERFORM _mark_stale(capture, keys, total > 1000, NULL, since) FROM (
         SELECT array_agg(key_text), sum(count(*)) OVER () FROM (
-            SELECT key_text, count(*) FILTER (WHERE hashtext(key_text) >> 4 & 4095 = 0) OVER (ROWS UNBOUNDED PRECEDING) AS chunk
+            SELECT key_text, row_number() OVER () / 4096 AS chunk
             FROM _query_view(statement, changed) AS t (key_text text)
         ) numbered GROUP BY chunk ORDER BY chunk
     ) chunks (keys, total);
@@ -57,6 +70,7 @@ DECLARE
 BEGIN
     IF claim.taken > 0 THEN
         PERFORM _run_link(capture, link, claim.statement, claim.changed, claim.since, claim.taken = 1);
+        PERFORM _merge_stale(capture);
     END IF;
     RETURN claim.taken;
 END $$;

@@ -84,6 +84,7 @@ BEGIN
         SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'))
     ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
         = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
+    EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
     INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
     SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
     ON CONFLICT (capture_id, base_table) DO UPDATE

@@ -7,9 +7,9 @@ LANGUAGE plpgsql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, rowpos
 BEGIN
     SELECT coalesce(sum(n), 0), (SELECT count(*) FROM _view_failure WHERE capture_id IN (SELECT _views_of(queue_id))), min(since)
     INTO pending, failed, oldest FROM _views_of(queue_id) capture, LATERAL (
-        SELECT count(*), min(captured_at) FROM _change WHERE link_id = ANY (ARRAY(SELECT id FROM _link WHERE capture_id = capture))
+        SELECT count(*), min(captured_at) FROM _changes_of(capture)
         UNION ALL
-        SELECT sum(size), min(captured_at) FROM _stale WHERE capture_id = capture
+        SELECT sum(size), min(captured_at) FROM _stale_of(capture)
     ) waiting (n, since);
 END $$;
 
@@ -24,7 +24,8 @@ BEGIN
     )
     SELECT ARRAY(SELECT gone::_view_failure FROM gone) INTO ended;
     IF again THEN
-        INSERT INTO _change SELECT id, clock_timestamp(), link_id, image FROM unnest(ended) WHERE link_id IS NOT NULL;
+        INSERT INTO _change_in_part SELECT id, clock_timestamp(), link_id, image, NULL, _lock_view_part(capture_id)
+        FROM unnest(ended) WHERE link_id IS NOT NULL;
         PERFORM _add_stale(c, keys, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char", false, backfill_id, clock_timestamp())
         FROM (SELECT capture_id, backfill_id, array_agg(key_text) AS keys FROM unnest(ended) WHERE link_id IS NULL GROUP BY 1, 2) failed
         JOIN _capture c ON c.id = failed.capture_id;

@@ -6,10 +6,11 @@
 -- A backfill feeds _stale through _walk_step. This file has what the steps share.
 
 -- The key of one of a view's advisory locks. Every step takes "steps" in shared mode, and capture_view in exclusive mode. The
--- others are "walk", for listing a backfill's keys, and each lane's number, for building its documents.
+-- others are "walk", for listing a backfill's keys, each lane's number, for building its documents, and the eight from "parts" on.
 CREATE OR REPLACE FUNCTION rowpost._view_lock(capture integer, what text) RETURNS bigint
 LANGUAGE sql STABLE
-RETURN ('rowpost._stale'::regclass::oid::bigint << 31) | (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 ELSE what::integer END);
+RETURN ('rowpost._stale'::regclass::oid::bigint << 31) |
+    (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 WHEN 'parts' THEN 24 ELSE what::integer END);
 
 -- Checks that the caller is the view's worker, and takes the lock "steps". Returns the capture, or NULL while capture_view runs.
 CREATE OR REPLACE FUNCTION rowpost._capture_for_step(capture integer) RETURNS rowpost._capture
@@ -32,21 +33,24 @@ BEGIN
     RETURN CASE WHEN NOT (SELECT paused FROM _queue WHERE id = c.queue_id) THEN c END;
 END $$;
 
--- For workers: the steps that have work. link_id is 0 for a step that has no link.
+-- For workers: the steps that have work, or will have once those before them have run. Only a link step has a link_id.
 CREATE OR REPLACE FUNCTION rowpost._view_work(queue_id integer) RETURNS TABLE (step text, link_id integer, capture_id integer)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off
 SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
     capture integer;
+    parts bigint[];
 BEGIN
     FOR capture IN SELECT _views_of(queue_id) LOOP
+        parts := _open_view_parts(capture);
         RETURN QUERY
         SELECT 'link', l.id, capture FROM _link l
-        WHERE l.capture_id = capture AND (SELECT ch.id FROM _change ch WHERE ch.link_id = l.id ORDER BY ch.id DESC LIMIT 1) IS NOT NULL
+        WHERE l.capture_id = capture AND (EXISTS (SELECT FROM ONLY _change ch WHERE ch.link_id = l.id) OR _has_changes(l.id, parts))
         UNION ALL
-        SELECT 'walk', 0, capture FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked
-        UNION ALL
-        SELECT 'build', 0, capture WHERE EXISTS (SELECT FROM _stale s WHERE s.capture_id = capture);
+        SELECT 'walk', NULL, capture FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked;
+        IF FOUND OR EXISTS (SELECT FROM _stale s WHERE part = ANY (parts) AND s.capture_id = capture) THEN
+            RETURN QUERY VALUES ('build', NULL::integer, capture);
+        END IF;
     END LOOP;
 END $$;
 
@@ -88,28 +92,4 @@ BEGIN
         coalesce(changed, _image_of(c.key_names, _key_texts(key, cardinality(c.key_names)))),
         left(regexp_replace(concat(coalesce('the link for ' || l.base_table::text, 'the view'), ' failed: ', cause), '[[:cntrl:]]+', ' ', 'g'), 1000)
     FROM (SELECT) one LEFT JOIN _link l ON l.id = link AND l.capture_id = c.id;
-END $$;
-
--- Adds keys to _stale, as one batch for each of a view's 16 lanes. Keys that compare equal get one lane.
-CREATE OR REPLACE FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "char", bulk boolean, backfill bigint, since timestamptz)
-RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on SET enable_seqscan = off SET jit = off AS $$
-BEGIN
-    INSERT INTO _stale (captured_at, backfill_id, digest, capture_id, size, lane, op, is_bulk, keys)
-    SELECT since, backfill, batch_digest, c.id, cardinality(batch), batch_lane, op, bulk, batch
-    FROM (
-        SELECT hashtext(CASE WHEN 'exact' = ALL (c.key_kinds) THEN k
-            ELSE _hash(c, _image_of(c.key_names, _key_texts(k, cardinality(c.key_names))))::text END) & 15, array_agg(k)
-        FROM unnest(keys) k GROUP BY 1
-    ) batches (batch_lane, batch), LATERAL (SELECT CASE WHEN bulk AND op = 'u' THEN hash_array_extended(batch, c.id) END) d (batch_digest)
-    -- An equal batch that is still waiting will do. The lock shows that no worker is building it, from an older snapshot.
-    WHERE batch_digest IS NULL OR NOT EXISTS (
-        SELECT FROM _stale s WHERE s.digest = batch_digest AND s.capture_id = c.id AND s.keys = batch FOR SHARE SKIP LOCKED);
-END $$;
-
--- _add_stale for the link and walk steps, which run with the worker's rights.
-CREATE OR REPLACE FUNCTION rowpost._mark_stale(capture integer, keys text[], bulk boolean, backfill bigint, since timestamptz) RETURNS void
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    PERFORM _add_stale(_capture_for_step(capture), keys, CASE WHEN backfill IS NULL THEN 'u' ELSE 'r' END::"char", bulk, backfill, since);
 END $$;

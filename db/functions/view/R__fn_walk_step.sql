@@ -2,19 +2,20 @@
 
 -- Whether this is a view's backfill that has documents left to build.
 CREATE OR REPLACE FUNCTION rowpost._is_building(b rowpost._backfill) RETURNS boolean
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-    SELECT EXISTS (SELECT FROM _view WHERE capture_id = b.capture_id)
-        AND (NOT b.walked OR EXISTS (SELECT FROM _stale WHERE capture_id = b.capture_id AND is_bulk AND backfill_id = b.id))
-$$;
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM _view WHERE capture_id = b.capture_id) AND (NOT b.walked OR EXISTS (
+        SELECT FROM _stale_of(b.capture_id) WHERE is_bulk AND backfill_id = b.id));
+END $$;
 
 -- The view's backfill, if no other worker is listing its keys and few of them are waiting.
 CREATE OR REPLACE FUNCTION rowpost._claim_walk(capture integer, most integer) RETURNS TABLE (backfill bigint, after text[])
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET jit = off AS $$
 BEGIN
     IF pg_try_advisory_xact_lock(_view_lock((_begin_view_step(capture)).id, 'walk')) THEN
         RETURN QUERY
         SELECT b.id, b.position FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked
-            AND (SELECT coalesce(sum(size), 0) FROM _stale s WHERE s.capture_id = capture AND is_bulk AND backfill_id = b.id) < most;
+            AND (SELECT coalesce(sum(size), 0) FROM _stale_of(capture) WHERE is_bulk AND backfill_id = b.id) < most;
     END IF;
 END $$;
 

@@ -9,6 +9,7 @@ final class OwnObjects {
                 OR c.relname ~ ('^_(active_producer|backfill|backfill_skip|capture|captured_schema|change|grant|history'
                     || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay'
                     || '|seal|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
+                OR c.relname ~ '^_(change_in_part|open_view_part|view_pointer_\\d+)$'
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')
                         AND c.relname ~ ('^_((lane|moved|parked|pointer)_' || queue || '|(history|pending)_' || queue || '(_\\d{1,3})?)$')))""";

@@ -1,11 +1,7 @@
 package dev.rowpost.queue;
 
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 import org.jooq.Record;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +20,8 @@ public final class ViewSteps {
         BUILD
     }
 
-    /**
-     * One step of one view.
-     *
-     * @param link the link's id, or 0 if the step has none
-     */
-    public record Step(Kind kind, int capture, int link) {}
+    /** One step of one view. Only a {@code LINK} step has a link. */
+    public record Step(Kind kind, int capture, @Nullable Integer link) {}
 
     /** One changed row may affect millions of keys, and a link that finds them holds no lane. */
     private static final Duration LINK_TIMEOUT = Duration.ofMinutes(10);
@@ -46,18 +38,13 @@ public final class ViewSteps {
 
     /** The steps that have work, or will have once those before them have run. */
     public List<Step> due() {
-        List<Step> steps = new ArrayList<>();
-        Set<Step> builds = new LinkedHashSet<>();
-        for (Record row : call(timeout, "SELECT * FROM rowpost._view_work(?)", queue.id())) {
-            Kind kind = Kind.valueOf(row.get("step", String.class).toUpperCase(Locale.ROOT));
-            int capture = row.get("capture_id", Integer.class);
-            if (kind != Kind.BUILD) {
-                steps.add(new Step(kind, capture, row.get("link_id", Integer.class)));
-            }
-            builds.add(new Step(Kind.BUILD, capture, 0));
-        }
-        steps.addAll(builds);
-        return steps;
+        return call(
+                        timeout,
+                        "SELECT upper(step COLLATE \"C\"), capture_id, link_id FROM rowpost._view_work(?)",
+                        queue.id())
+                .stream()
+                .map(row -> new Step(row.get(0, Kind.class), row.get(1, Integer.class), row.get(2, Integer.class)))
+                .toList();
     }
 
     /**
@@ -78,7 +65,7 @@ public final class ViewSteps {
     public void noteError(Step step, String cause) {
         call(
                 timeout,
-                "SELECT rowpost._note_view_error(?, nullif(?, 0), rowpost._from_utf8(?::bytea))",
+                "SELECT rowpost._note_view_error(?, ?::integer, rowpost._from_utf8(?::bytea))",
                 step.capture(),
                 step.link(),
                 ErrorText.stored(cause));

@@ -118,9 +118,9 @@ record CaptureSource(
     @Override
     public Map<Integer, Undelivered> undelivered(List<List<String>> keys) throws SQLException {
         Map<Integer, Undelivered> events = new HashMap<>();
-        long unlinked = history.isView() ? awaitLinks() : 0;
-        if (unlinked > 0) {
-            IntStream.range(0, keys.size()).forEach(position -> events.put(position, new Undelivered(unlinked, false)));
+        Optional<Undelivered> unlinked = history.isView() ? awaitLinks() : Optional.empty();
+        if (unlinked.isPresent()) {
+            IntStream.range(0, keys.size()).forEach(position -> events.put(position, unlinked.get()));
             return events;
         }
         read(
@@ -160,16 +160,17 @@ record CaptureSource(
 
     /**
      * A change beneath a view may affect any key, until its link has run. This waits a moment for the changes that there are
-     * now. Returns the newest one that is left, or 0.
+     * now. Returns the newest one that is left.
      */
-    private long awaitLinks() throws SQLException {
-        long newest = Long.MAX_VALUE;
+    private Optional<Undelivered> awaitLinks() throws SQLException {
+        long upTo = Long.MAX_VALUE;
         for (int tries = 0; ; tries++) {
-            newest = read("_verify_view_unlinked(?, ?)", row -> row.getLong("newest"), newest)
-                    .get(0);
-            if (newest == 0 || tries == LINK_TRIES) {
-                return newest;
+            List<Long> newest =
+                    read("_verify_view_unlinked(?, ?) WHERE changes > 0", row -> row.getLong("newest"), upTo);
+            if (newest.isEmpty() || tries == LINK_TRIES) {
+                return newest.stream().findFirst().map(id -> new Undelivered(id, false));
             }
+            upTo = newest.get(0);
             LockSupport.parkNanos(LINK_PAUSE.toNanos());
         }
     }

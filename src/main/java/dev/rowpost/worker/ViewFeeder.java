@@ -2,114 +2,99 @@ package dev.rowpost.worker;
 
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.ViewSteps;
+import dev.rowpost.queue.ViewSteps.Step;
+import dev.rowpost.worker.flow.BatchSize;
 import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.DutyCycle;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jooq.exception.DataAccessException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs the steps of a queue's views, each at a size that keeps it short. A queue's threads share one instance. */
 final class ViewFeeder {
     private static final Logger LOG = LoggerFactory.getLogger(ViewFeeder.class);
-    private static final Duration TARGET_TIME = Duration.ofMillis(200);
-    private static final Duration ERROR_PAUSE = Duration.ofSeconds(1);
+    private static final Duration TARGET_TIME = Duration.ofMillis(400);
+    private static final Duration PAUSE = Duration.ofSeconds(1);
     private static final int FIRST_SIZE = 250;
     private static final int MAX_SIZE = 8000;
-    private static final int PAUSE_FACTOR = 2;
     private static final String TIMED_OUT = "57014";
 
-    /**
-     * How a step is to run next.
-     *
-     * @param size how many rows or keys it takes
-     * @param error what it last failed with, if that was shown
-     */
-    private record Pace(
-            int size, Instant notBefore, @Nullable String error) {
-        static final Pace FIRST = new Pace(FIRST_SIZE, Instant.MIN, null);
-    }
+    private record Pace(BatchSize size, DutyCycle cycle) {}
 
     private final String queue;
     private final FlowControl flow;
-    private final Map<ViewSteps.Step, Pace> paces = new ConcurrentHashMap<>();
+    private final Map<Step, Pace> paces = new ConcurrentHashMap<>();
+    private final Map<Step, String> loggedErrors = new ConcurrentHashMap<>();
 
     ViewFeeder(String queue, FlowControl flow) {
         this.queue = queue;
         this.flow = flow;
     }
 
-    /** Runs each step that has work once. Returns whether any did something. */
+    /** Runs each step that has work once. Returns whether to go on without a pause. */
     boolean feed(ViewSteps steps) {
         boolean advanced = false;
-        for (ViewSteps.Step step : steps.due()) {
-            Pace pace = paces.getOrDefault(step, Pace.FIRST);
-            if (flow.clock().instant().isBefore(pace.notBefore())) {
-                continue;
-            }
-            // A step may take long, so another thread takes over the polling.
-            flow.poller().endTurn();
-            try {
+        for (Step step : steps.due()) {
+            Pace pace = paces.computeIfAbsent(
+                    step,
+                    key -> new Pace(new BatchSize(1, FIRST_SIZE, MAX_SIZE, TARGET_TIME), new DutyCycle(flow.clock())));
+            if (!pace.cycle().isPaused()) {
+                // A step may take long, so another thread takes over the polling.
+                flow.poller().endTurn();
                 advanced |= run(steps, step, pace);
-            } catch (DataAccessException e) {
-                if (PostgresErrors.isConnectionLoss(e)) {
-                    throw e;
-                }
-                advanced |= handle(e, steps, step, pace);
             }
         }
         return advanced;
     }
 
-    private boolean run(ViewSteps steps, ViewSteps.Step step, Pace pace) {
+    private boolean run(ViewSteps steps, Step step, Pace pace) {
+        int size = pace.size().get();
         Instant began = flow.clock().instant();
-        int taken =
-                steps.run(step, pace.size(), Math.max(MAX_SIZE, flow.planner().claimSize()));
+        int taken;
+        try {
+            taken = steps.run(step, size, Math.max(MAX_SIZE, flow.planner().claimSize()));
+        } catch (DataAccessException e) {
+            if (PostgresErrors.state(e).equals(TIMED_OUT) && size > 1) {
+                pace.size().shrinkTo(1); // The database fails a key that times out alone.
+                return true;
+            }
+            report(e, steps, step);
+            pace.cycle().pauseFor(PAUSE);
+            return false;
+        }
         if (taken == 0) {
             return false;
         }
+        loggedErrors.remove(step);
         Duration took = Durations.since(began, flow.clock());
-        // A step's fixed cost may pass the target by itself. Then smaller steps would only be slower.
-        boolean slow = took.compareTo(TARGET_TIME.multipliedBy(5)) > 0;
-        int size = pace.size();
-        if (slow && taken > size / 2) {
-            size = Math.max(1, size / 2);
-        } else if (taken >= size
-                && took.compareTo(size < FIRST_SIZE * 4 ? TARGET_TIME.multipliedBy(2) : TARGET_TIME) < 0) {
-            size = Math.min(MAX_SIZE, size * 2);
+        // A step's fixed cost may pass the target by itself, and smaller steps would then only be slower.
+        if (taken >= size / 2) {
+            pace.size().growTo(pace.size().fitting(taken, took));
+            pace.size().shrinkTo(pace.size().fitting(taken, took.dividedBy(3)));
+        } else if (step.kind() == ViewSteps.Kind.LINK && took.compareTo(TARGET_TIME) > 0) {
+            // A few changes had many keys. Further changes of their table gather, and then share one run of the link.
+            pace.cycle().pauseFor(PAUSE);
         }
-        // After a link has found many keys, further changes of its table gather for a while, and then share one
-        // rebuild.
-        boolean gather = step.kind() == ViewSteps.Kind.LINK && taken < pace.size() && took.compareTo(TARGET_TIME) > 0;
-        Duration pause = gather ? Durations.min(took.multipliedBy(PAUSE_FACTOR), ERROR_PAUSE) : Duration.ZERO;
-        paces.put(step, new Pace(size, flow.clock().instant().plus(pause), null));
         return true;
     }
 
-    /** Returns whether the step can go on at once. */
-    private boolean handle(DataAccessException error, ViewSteps steps, ViewSteps.Step step, Pace pace) {
+    private void report(DataAccessException error, ViewSteps steps, Step step) {
+        if (PostgresErrors.isConnectionLoss(error)) {
+            throw error;
+        }
         String state = PostgresErrors.state(error);
-        if (state.equals(TIMED_OUT) && pace.size() > 1) {
-            // The database fails a key that times out alone.
-            paces.put(step, new Pace(1, Instant.MIN, null));
-            return true;
-        }
-        String shown = null;
         // A migration's lock, or a deadlock, passes by itself.
-        if (!state.equals("55P03") && !state.startsWith("40")) {
+        if (!state.matches("55P03|40.*")) {
             // Other messages may quote a row.
-            shown = state.matches("(0A|3F|42|53).*") ? PostgresErrors.message(error) : "error " + state;
-            if (!shown.equals(pace.error())) {
-                LOG.warn("Queue {}: a view's changes wait: {}; rowpost.problems has the fix", queue, shown);
+            String cause = state.matches("(0A|3F|42|53).*") ? PostgresErrors.message(error) : "error " + state;
+            if (!cause.equals(loggedErrors.put(step, cause))) {
+                LOG.warn("Queue {}: a view's changes wait: {}; rowpost.problems has the fix", queue, cause);
             }
-            steps.noteError(step, shown);
+            steps.noteError(step, cause);
         }
-        paces.put(
-                step,
-                new Pace(pace.size(), flow.clock().instant().plus(shown == null ? TARGET_TIME : ERROR_PAUSE), shown));
-        return false;
     }
 }
