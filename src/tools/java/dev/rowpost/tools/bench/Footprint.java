@@ -107,7 +107,7 @@ final class Footprint {
         }
     }
 
-    private static long walPosition(Session session) {
+    static long walPosition(Session session) {
         return session.number("SELECT pg_current_wal_insert_lsn() - '0/0'");
     }
 }

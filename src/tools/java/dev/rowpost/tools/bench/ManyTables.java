@@ -2,20 +2,25 @@ package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Child;
 import dev.rowpost.tools.Database;
+import dev.rowpost.tools.Session;
+import dev.rowpost.tools.Wait;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The first load of a schema with many small tables and foreign keys, beside a dump of its data. */
+/** A schema with many small tables and foreign keys. */
 final class ManyTables {
     private static final int ROWS = 1000;
 
     private ManyTables() {}
 
+    /** The first load, beside a dump of the data. */
     static void run(Bench bench, int fullSize) throws Exception {
         int tables = bench.scaled(fullSize);
         Metric metric = Metric.cost(
@@ -59,6 +64,48 @@ final class ManyTables {
                     source.drop();
                     requireRows(copy, count);
                 }));
+    }
+
+    /** What it costs to capture them, to look for problems, and to run a worker that has nothing to deliver. */
+    static void upkeep(Bench bench) throws Exception {
+        Tenfold.compare(bench, bench.scaled(100), "tables", (build, count, costs) -> {
+            Database source = create(build.migrated(), count)
+                    .run("SELECT rowpost.create_queue('q')")
+                    .run("VACUUM ANALYZE");
+            try (Session session = source.session()) {
+                costs.accept(
+                        Metric.cost("capture_schema", "ms"),
+                        millis(session, "SELECT rowpost.capture_schema('q', 'public')"));
+                Round.requireAll(count, session.number("SELECT count(*) FROM rowpost.captures"));
+                // Autovacuum would otherwise do this while the worker idles.
+                session.run("VACUUM ANALYZE").run("CHECKPOINT");
+                double[] times = DoubleStream.generate(() -> millis(session, "SELECT * FROM rowpost.problems"))
+                        .limit(3)
+                        .sorted()
+                        .toArray();
+                costs.accept(Metric.cost("SELECT * FROM rowpost.problems", "ms"), times[1]);
+            }
+            String queues =
+                    "queues: {q: {sink: " + Backlog.fileSink(bench.scratch().path("idle.jsonl")) + "}}";
+            try (Child worker = build.jar().startWorker(source, Child.freePort(), queues)) {
+                // A worker looks for DDL every ten seconds, so a shorter time could miss that.
+                Duration time = bench.duration(Duration.ofSeconds(10));
+                Wait.nanos(time.toNanos() / 2);
+                Duration cpu = bench.source().cpuTime();
+                Wait.nanos(time.toNanos());
+                worker.requireAlive();
+                costs.accept(
+                        Metric.cost("Idle worker: the server's processor time", "% of a core"),
+                        100.0 * bench.source().cpuTime().minus(cpu).toMillis() / time.toMillis());
+            }
+            source.drop();
+        });
+    }
+
+    private static double millis(Session session, String query) {
+        long start = System.nanoTime();
+        session.run(query);
+        return (System.nanoTime() - start) / 1e6;
     }
 
     /** Each table refers to the one with half its number, so that they form a tree. */

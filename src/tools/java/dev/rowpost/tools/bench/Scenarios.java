@@ -84,6 +84,20 @@ final class Scenarios {
             new Scenario("hanging-keys", "healthy keys' latency while requests for three keys hang", BadKeys::hanging),
             new Scenario("rejected-rows", "another table's rows behind 30,000 that the target refuses", BadKeys::flood),
             new Scenario(
+                    "hot-key",
+                    "WAL a delivery, and another key's wait, at 1,000 and 10,000 events of one key",
+                    Waiting::hotKey),
+            new Scenario(
+                    "dead-route", "WAL while 2,000 and 20,000 keys wait for a route that is down", Waiting::deadRoute),
+            new Scenario(
+                    "view-parent",
+                    "pending events after 10 and 100 updates of a parent of 900 documents",
+                    ViewParent::run),
+            new Scenario(
+                    "many-tables",
+                    "capture_schema, problems and an idle worker with 100 and 1,000 tables",
+                    ManyTables::upkeep),
+            new Scenario(
                     "backfill",
                     "backfill and verify of 600,000 rows, beside a COPY pipe",
                     b -> FirstLoad.run(b, 600_000)),
