@@ -5,7 +5,7 @@
 
   <groupId>dev.rowpost</groupId>
   <artifactId>rowpost</artifactId>
-  <version>0.1.0</version>
+  <version>0.3.0</version>
   <name>Rowpost</name>
   <description>A trigger-fed outbox queue processor for PostgreSQL</description>
 

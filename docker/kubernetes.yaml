@@ -43,7 +43,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: migrate
-          image: rowpost:0.1.0
+          image: rowpost:0.3.0
           args: [migrate, --locations, /migrations]
           envFrom:
             - secretRef: {name: rowpost-owner}
@@ -78,7 +78,7 @@ spec:
       automountServiceAccountToken: false
       containers:
         - name: worker
-          image: rowpost:0.1.0
+          image: rowpost:0.3.0
           args: [run]
           envFrom:
             - secretRef: {name: rowpost-worker}

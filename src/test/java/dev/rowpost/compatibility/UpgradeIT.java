@@ -215,7 +215,7 @@ class UpgradeIT {
     }
 
     /** Runs {@code migrate}, which must not change what the views show of the queues that have no worker. */
-    private void upgrade(RowpostJar current) {
+    private void upgrade(RowpostJar current) throws IOException {
         Map<String, String> views = Map.of(
                 "events",
                         "* FROM rowpost.events WHERE id <= " + source.number("SELECT max(id) FROM rowpost.events")
@@ -231,7 +231,9 @@ class UpgradeIT {
 
         assertThat(source.number("SELECT count(*) FROM ledger")).isGreaterThan(writes);
         assertThat(current.succeed("--version"))
-                .contains("schema version " + source.text("SELECT version FROM rowpost._installation") + ")");
+                .contains("rowpost %s (schema version %s)"
+                        .formatted(
+                                ReleaseNumberTest.release(), source.text("SELECT version FROM rowpost._installation")));
         views.forEach((name, view) -> assertThat(source.lines("""
                         WITH after AS MATERIALIZED (%s)
                         SELECT shown FROM %s_before b WHERE NOT EXISTS (SELECT FROM after WHERE shown @> b.shown)""".formatted(rows.formatted(view), name)))

@@ -67,6 +67,35 @@ class UpgradeTest {
                 .isZero();
     }
 
+    /** A document that a view couldn't build is no event yet, and {@link #assertViewsGoOn} follows it. */
+    @ParameterizedTest
+    @MethodSource("versions")
+    void everyStoredEventIsDeliveredInOrderWithItsContext(int version) throws IOException {
+        stored.restore(version);
+        stored.upgrade();
+
+        for (String queue : db.lines("SELECT queue FROM rowpost.queues WHERE queue <> 'defaults'")) {
+            received.clear();
+            db.run("SELECT rowpost.resume(?), rowpost.requeue(?)", queue, queue);
+            worker(queue).drain();
+
+            List<String> keys = db.lines("""
+                    SELECT string_agg(concat_ws(' ', shown -> 'id', shown ->> 'op', coalesce(shown -> 'replayed', 'false'),
+                        replace(coalesce(shown -> 'context', 'null')::text, ': ', ':')), ';' ORDER BY shown -> 'id')
+                    FROM expected.events
+                    WHERE shown ->> 'queue' = ? AND shown ->> 'status' IN ('pending', 'retrying', 'failed', 'held')
+                        AND (shown ->> 'queue', shown ->> 'status') <> ('views', 'failed')
+                    GROUP BY shown -> 'source', shown -> 'key'""", queue);
+            assertThat(keys).isNotEmpty();
+            keys.forEach(events -> assertThat(received)
+                    .map(event ->
+                            event.seq() + " " + event.op().code() + " " + event.replayed() + " " + event.context())
+                    .as(queue)
+                    .containsSubsequence(events.split(";", -1)));
+        }
+        assertThat(db.lines("SELECT DISTINCT state FROM rowpost.backfills")).containsOnly("done", "cancelled");
+    }
+
     private void assertTablesGoOn() {
         assertThat(db.lines("SELECT DISTINCT status FROM rowpost.events WHERE queue = 'main'"))
                 .containsExactlyInAnyOrder(
@@ -140,6 +169,8 @@ class UpgradeTest {
     }
 
     private void assertSchemaGoesOn() {
+        assertThat(db.text("SELECT sink_is_copy FROM rowpost._queue WHERE name = 'schema'"))
+                .isEqualTo("t");
         String backfill = "SELECT state, rows_sent FROM rowpost.backfills WHERE queue = 'schema'";
         assertThat(db.text(backfill)).isEqualTo("running|2");
         assertThat(db.lines("SELECT last_error FROM rowpost.events WHERE queue = 'schema' AND status = 'retrying'"))
