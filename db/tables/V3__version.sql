@@ -66,6 +66,7 @@ END $$;
 CREATE INDEX ON rowpost._capture (source);
 CREATE INDEX ON rowpost._capture (table_name, schema_name);
 CREATE INDEX ON rowpost._backfill (capture_id, id);
+CREATE INDEX ON rowpost._backfill (capture_id) WHERE state = 'running'; -- for each poll
 
 -- The janitor runs no DDL but TRUNCATE: a seal is a row, and parts of _pending_N stand in for locked segments. A queue has a row here
 -- only while claims can leave something out. R__fn_seal_segment.sql and R__fn_parts.sql have the rules.

@@ -40,7 +40,9 @@ BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN
         INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
     END IF;
-    PERFORM _refresh_capture(c.id)
-    FROM _capture c LEFT JOIN _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active)) today ON today.capture_id = c.id
-    WHERE c.queue_id = q.id AND c.active AND (today.hash = c.catalog_hash) IS NOT TRUE ORDER BY c.id;
+    PERFORM _refresh_capture(id) FROM (
+        SELECT id, catalog_hash FROM _capture WHERE queue_id = q.id AND active
+        EXCEPT
+        SELECT * FROM _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active))
+    ) changed ORDER BY id;
 END $$;
