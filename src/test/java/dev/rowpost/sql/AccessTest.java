@@ -1,5 +1,6 @@
 package dev.rowpost.sql;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.testing.MemorySink;
@@ -16,7 +17,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class AccessTest {
     private static final Map<String, String> ACTIONS = Map.ofEntries(
@@ -82,12 +82,13 @@ class AccessTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"monitor", "emitter", "worker", "operator", "admin"})
-    void accessToOneQueueGivesNothingOfAnother(String level) {
+    @CsvSource({"emitter, ''", "monitor, counts", "worker, counts", "operator, counts update", "admin, counts update"})
+    void accessToOneQueueGivesNothingOfAnother(String level, String actions) {
         db.run("SELECT rowpost.create_queue('other')");
 
         // An UPDATE that sees no event changes none.
-        assertThat(allowed(role(level, "other"))).isSubsetOf("update", "counts");
+        assertThat(allowed(role(level, "other")).stream().sorted().collect(joining(" ")))
+                .isEqualTo(actions);
         assertThat(db.session(role(level.equals("emitter") ? "monitor" : level, "other"))
                         .lines("SELECT queue FROM rowpost.queues"))
                 .containsExactly("other");

@@ -30,6 +30,14 @@ class BackfillTest {
         return db.text("SELECT state, rows_sent FROM rowpost.backfills ORDER BY id DESC");
     }
 
+    /** Stops in the middle of the table, and returns how many rows were sent. */
+    private long sendSome() {
+        small.pass();
+        long sent = db.number("SELECT rows_sent FROM rowpost.backfills");
+        assertThat(sent).isStrictlyBetween(0L, 250L);
+        return sent;
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             k uuid PRIMARY KEY                        | md5(g::text)::uuid
@@ -230,7 +238,7 @@ class BackfillTest {
     @Test
     void aKeyThatIsRetypedInMidWalkRestartsIt() {
         scene.run("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
-        small.pass();
+        sendSome();
 
         scene.run("ALTER TABLE t ALTER id TYPE text").assertCopyEquals("TABLE t");
     }
@@ -240,14 +248,11 @@ class BackfillTest {
         scene.run(
                 "ALTER TABLE t ALTER id TYPE text COLLATE \"C\"",
                 "SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
-        small.pass();
-        long sent = db.number("SELECT rows_sent FROM rowpost.backfills");
+        long sent = sendSome();
 
         scene.run("ALTER TABLE t ALTER id TYPE text COLLATE \"POSIX\"");
         small.drain();
-        assertThat(db.number("SELECT count(*) FROM rowpost.events"))
-                .isEqualTo(sent + 250)
-                .isGreaterThan(250);
+        assertThat(db.number("SELECT count(*) FROM rowpost.events")).isEqualTo(sent + 250);
     }
 
     @Test

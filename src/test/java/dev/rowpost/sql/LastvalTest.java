@@ -46,7 +46,11 @@ class LastvalTest {
             for (int write = 0; write < 3; write++) {
                 writer.run("INSERT INTO app.tags VALUES (gen_random_uuid())");
 
-                assertThatThrownBy(() -> writer.run("SELECT lastval()")).isInstanceOf(Session.Failure.class);
+                assertThatThrownBy(() -> writer.run("SELECT lastval()"))
+                        .hasMessageContaining(
+                                writer.equals(application)
+                                        ? "permission denied for sequence _no_lastval"
+                                        : "not yet defined");
                 assertThat(writer.number("SELECT currval('app.later')")).isEqualTo(drawn);
             }
         }

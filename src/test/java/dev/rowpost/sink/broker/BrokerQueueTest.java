@@ -37,7 +37,10 @@ class BrokerQueueTest extends BrokerFixture {
                 sink("rabbitmq", server.url(), "exchange", name, "routing_key", "{route}"),
                 Map.of("transform", Map.of("route", ".after.name")));
 
-        worker.pass();
+        await().until(() -> {
+            worker.drain();
+            return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'") == 30;
+        });
         assertThat(server.take(name))
                 .hasSize(30)
                 .allSatisfy(

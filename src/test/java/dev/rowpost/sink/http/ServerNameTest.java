@@ -2,6 +2,7 @@ package dev.rowpost.sink.http;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.api.Options;
 import java.io.IOException;
@@ -35,7 +36,7 @@ class ServerNameTest {
 
             assertThat(new String(hello, ISO_8859_1)).contains("localhost");
         }
-        assertThat(reply).failsWithin(Duration.ofSeconds(30));
+        assertThatThrownBy(reply::join).hasMessageContaining("TLS failed");
     }
 
     private HttpOptions options(String url) {

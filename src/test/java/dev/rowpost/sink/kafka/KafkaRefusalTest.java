@@ -190,7 +190,7 @@ class KafkaRefusalTest {
 
         scene.worker(scene.sink(Map.of(
                         "bootstrap_servers", scene.broker.saslAddress(), "properties", LOGIN, "topic", "{table}")))
-                .pass();
+                .drain();
 
         assertThat(scene.committed()).containsExactly("c1", "c3");
         assertThat(db.lines("SELECT last_error FROM rowpost.events WHERE status <> 'processed'"))

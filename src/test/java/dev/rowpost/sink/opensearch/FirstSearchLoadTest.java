@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
@@ -147,17 +148,24 @@ class FirstSearchLoadTest {
 
     @Test
     void aLoadThatLostItsLanesSendsNothing() {
-        SteppedWorker stale = worker(afterTheRead(() -> {
+        Sink loading = afterTheRead(() -> {
             source.superuser()
                     .run("SELECT pg_terminate_backend(pid, 10000) FROM pg_stat_activity"
                             + " WHERE datname = current_database() AND application_name LIKE 'rowpost claim%'");
             source.run("DELETE FROM items WHERE id = 1");
+        });
+        // Otherwise the same pass would go on to deliver the delete, and hide what the load has sent.
+        SteppedWorker stale = worker(spy(Sink.class, (method, arguments) -> {
+            if (method.getName().equals("deliver")) {
+                throw new SinkUnavailableException("this worker only loads");
+            }
+            return method.invoke(loading, arguments);
         }));
         CompletableFuture.runAsync(stale::pass, Runnable::run)
                 .handle((result, error) -> true)
                 .join();
         assertThat(source.number("SELECT count(*) FROM items")).isEqualTo(29);
-        assertThat(index.documents().values()).noneMatch(document -> document.startsWith("{\"id\":1,"));
+        assertThat(index.documents()).isEmpty();
 
         finish(worker(sink));
         assertIndexEqualsTable();

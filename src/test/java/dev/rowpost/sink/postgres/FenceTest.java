@@ -89,7 +89,7 @@ class FenceTest extends Target {
         // The delete finds no row, so only the fence keeps the insert from coming after it.
         assertThat(new Claim(stale.lane).deliver(ITEMS.delete(1)).join()).containsExactly("DELIVERED");
         stale.woken.complete(null);
-        assertThatThrownBy(late::join).isInstanceOf(RuntimeException.class);
+        assertThatThrownBy(late::join).hasRootCauseMessage("the claim is lost");
         assertThat(rows("items")).isEmpty();
     }
 
@@ -115,7 +115,7 @@ class FenceTest extends Target {
         assertThat(new Claim(1).deliver(ITEMS.update(1, "new"), ITEMS.delete(2)).join())
                 .containsOnly("DELIVERED");
         stale.woken.complete(null);
-        assertThatThrownBy(late::join).isInstanceOf(RuntimeException.class);
+        assertThatThrownBy(late::join).hasRootCauseMessage("the claim is lost");
         assertThat(rows("items")).containsExactly("1|new");
     }
 

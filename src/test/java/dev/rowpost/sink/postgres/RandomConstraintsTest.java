@@ -1,10 +1,12 @@
 package dev.rowpost.sink.postgres;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.worker.SteppedWorker;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,6 +19,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Any state that was legal at the source reaches a copy with the same constraints. */
 class RandomConstraintsTest {
     private static final int TABLES = 3;
+    private static final String UNDELIVERED =
+            "SELECT source, key, status, last_error FROM rowpost.events WHERE status NOT IN ('processed', 'superseded')";
     private static final List<String> ACTIONS = List.of("NO ACTION", "NO ACTION", "RESTRICT", "CASCADE", "SET NULL");
 
     @AutoClose
@@ -53,15 +57,13 @@ class RandomConstraintsTest {
             write(random, 60);
             worker.pass();
             write(random, 60);
-            // A worker pauses after a step that got nowhere, and a pass moves its clock by a second.
-            for (int quiet = 0; quiet < 5; ) {
-                quiet = worker.drain() == 0 ? quiet + 1 : 0;
-            }
+            await().pollInSameThread().pollInterval(Duration.ofMillis(1)).untilAsserted(() -> {
+                worker.drain();
+                assertThat(source.lines(UNDELIVERED)).isEmpty();
+                assertThat(source.lines("SELECT DISTINCT state FROM rowpost.backfills"))
+                        .containsExactly("done");
+            });
 
-            assertThat(
-                            source.lines(
-                                    "SELECT source, key, status, last_error FROM rowpost.events WHERE status NOT IN ('processed', 'superseded')"))
-                    .isEmpty();
             for (int table = 0; table < TABLES; table++) {
                 String rows = "SELECT id, code, span, ref0, ref1 FROM t" + table + " ORDER BY id";
                 assertThat(copy.lines(rows)).isEqualTo(source.lines(rows));

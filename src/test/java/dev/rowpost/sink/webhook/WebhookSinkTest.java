@@ -20,9 +20,10 @@ import dev.rowpost.testing.TestEvents;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
@@ -119,12 +120,14 @@ class WebhookSinkTest {
 
     @Test
     void readsRetryAfterAsADate() {
-        String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(
-                ZonedDateTime.now(ZoneOffset.UTC).plusHours(1));
+        Instant before = Instant.now().truncatedTo(ChronoUnit.SECONDS);
+        Instant due = before.plusSeconds(3600);
+        String date = DateTimeFormatter.RFC_1123_DATE_TIME.format(due.atOffset(ZoneOffset.UTC));
         receiver.answer(request -> new Reply(503, Map.of("Retry-After", date), ""));
 
-        assertThat(outage(batch(1), sink(Map.of())).retryAfter())
-                .isBetween(Duration.ofMinutes(57), Duration.ofMinutes(60));
+        Duration delay = outage(batch(1), sink(Map.of())).retryAfter();
+
+        assertThat(due.minus(delay)).isBetween(before, Instant.now());
     }
 
     @Test
@@ -260,7 +263,7 @@ class WebhookSinkTest {
         ScriptedBatch batch = batch(2).sendTo(sink(Map.of()));
 
         assertThat(batch.kinds()).containsExactly("REJECTED", "DELIVERED");
-        assertThat(batch.message(0)).startsWith("HTTP 400: xxx").hasSizeLessThan(2100);
+        assertThat(batch.message(0)).isEqualTo("HTTP 400: " + "x".repeat(2000));
     }
 
     @Test

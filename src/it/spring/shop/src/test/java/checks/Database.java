@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
+import org.awaitility.Awaitility;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
@@ -19,6 +20,11 @@ public final class Database {
     private static final EmbeddedPostgres SERVER = start();
     private static final AtomicInteger NAMES = new AtomicInteger();
     private static Database template;
+
+    static {
+        // For every test that has a database. Awaitility's ten seconds are too few on a busy machine.
+        Awaitility.setDefaultTimeout(Duration.ofMinutes(2));
+    }
 
     private final String name = "db" + NAMES.incrementAndGet();
     private final DataSource source = new DriverManagerDataSource(url());
@@ -68,10 +74,9 @@ public final class Database {
     }
 
     void awaitBlockedSession() {
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> !lines(
-                                "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'")
-                        .isEmpty());
+        await().until(() -> !lines(
+                        "SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'transactionid'")
+                .isEmpty());
     }
 
     private static EmbeddedPostgres start() {

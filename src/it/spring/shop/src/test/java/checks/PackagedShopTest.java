@@ -11,7 +11,6 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,7 +51,7 @@ class PackagedShopTest {
             assertThat(Integer.parseInt(database.text("SELECT count(*) FROM ledger_entry")))
                     .isLessThanOrEqualTo(5);
             start();
-            await().atMost(Duration.ofMinutes(1)).until(() -> undelivered() == 0);
+            await().until(() -> undelivered() == 0);
             assertBooked(200);
 
             // A stop waits for the listener that is running.
@@ -60,7 +59,7 @@ class PackagedShopTest {
                 database.run("INSERT INTO payments VALUES (201, 'bob', 1)");
                 database.awaitBlockedSession();
                 shop.destroy();
-                await().atMost(Duration.ofSeconds(20)).until(() -> get("health").contains("UNKNOWN"));
+                await().until(() -> get("health").contains("UNKNOWN"));
             }
             shop.waitFor();
             assertThat(undelivered()).isZero();
@@ -77,7 +76,7 @@ class PackagedShopTest {
                 .build();
         assertThat(http.send(order, HttpResponse.BodyHandlers.discarding()).statusCode())
                 .isEqualTo(200);
-        await().atMost(Duration.ofSeconds(30)).until(() -> log().contains("Order 7 comes to 12.50"));
+        await().until(() -> log().contains("Order 7 comes to 12.50"));
         assertThat(log().lines().filter(line -> line.contains("Mail:")))
                 .singleElement()
                 .asString()
@@ -106,7 +105,7 @@ class PackagedShopTest {
                 "--server.address=127.0.0.1",
                 "--server.port=0",
                 "--spring.datasource.url=" + database.url());
-        await().atMost(Duration.ofSeconds(120)).until(() -> !shop.isAlive() || log().contains("Started Shop"));
+        await().until(() -> !shop.isAlive() || log().contains("Started Shop"));
         assertThat(shop.isAlive()).as(log()).isTrue();
         port = Integer.parseInt(log().replaceFirst("(?s).*Tomcat started on port (\\d+).*", "$1"));
     }

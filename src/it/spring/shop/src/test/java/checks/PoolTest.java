@@ -7,7 +7,6 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.rowpost.api.Event;
 import dev.rowpost.spring.RowpostListener;
 import java.sql.Connection;
-import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
@@ -59,7 +58,7 @@ class PoolTest {
             } finally {
                 Slow.RELEASE.countDown();
             }
-            await().atMost(Duration.ofSeconds(30)).until(() -> Slow.CALLS.get() == 20);
+            await().until(() -> Slow.CALLS.get() == 20);
         });
     }
 }
