@@ -9,7 +9,7 @@ SELECT e.id, e.queue, e.status, e.op::text AS op,
         WHEN e.op = 'd' THEN rowpost._jsonb(e.image) END AS before,
     CASE e.op WHEN 'm' THEN (e.image OPERATOR(rowpost.->) 'payload')::jsonb WHEN 'd' THEN NULL ELSE rowpost._jsonb(e.image) END AS after,
     e.txid, e.captured_at, coalesce(e.attempts, 0) AS attempts, e.last_error, e.next_attempt_at, e.processed_at,
-    rowpost._context_json(e.context) AS context, coalesce(e.backfill_id < 0, false) AS replayed
+    rowpost._context_json(e.context) AS context, e.replayed, e.reason, e.route
 FROM rowpost._all_events e
 LEFT JOIN rowpost._capture c ON c.id = e.capture_id
 LEFT JOIN pg_class r ON r.oid = c.source

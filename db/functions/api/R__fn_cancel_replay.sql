@@ -8,33 +8,32 @@ DECLARE
     last_events bigint[];
     hashes bigint[];
     copied bigint;
+    any_replayed boolean;
 BEGIN
     PERFORM _require_read_committed('cancel_replay', 'to see what the workers have delivered');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
+    EXECUTE format('SELECT EXISTS (SELECT FROM _parked_%s WHERE replayed)', q.id) INTO any_replayed;
+    IF NOT any_replayed AND NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
+        RETURN 0;
+    END IF;
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
     PERFORM _lock_lanes_of(q.id, NULL);
     last_events := _last_replayed_events(q);
 
-    -- A retrying event with no error is in a slow request. It holds its key until the answer comes.
+    -- A leased event holds its key until the answer comes.
     EXECUTE format($sql$
-        WITH pending AS (
-            DELETE FROM _pending_%1$s WHERE backfill_id < 0 AND id NOT IN (SELECT unnest($1)) RETURNING key_hash
-        ), parked AS (
-            DELETE FROM _parked_%1$s
-            WHERE backfill_id < 0 AND id NOT IN (SELECT unnest($1)) AND NOT (status = 'retrying' AND last_error IS NULL) RETURNING key_hash
-        )
-        SELECT ARRAY(TABLE pending UNION ALL TABLE parked)
+        WITH removed AS (DELETE FROM _parked_%s WHERE replayed AND id NOT IN (SELECT unnest($1)) AND status <> 'leased' RETURNING key_hash)
+        SELECT ARRAY(TABLE removed)
         $sql$, q.id) INTO hashes USING last_events;
-    -- A key with a newer event in a slow request ends at that one.
+    -- A key with a newer event that is leased ends at that one.
     EXECUTE _copy_for_replay_sql(q, format($sql$
         FROM _history_%1$s h WHERE id IN (SELECT unnest($1)) AND outcome = 'p'
-            AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id)
-            AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.key_hash = h.key_hash AND p.id > h.id AND status = 'retrying' AND p.last_error IS NULL)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.key_hash = h.key_hash AND p.id > h.id AND status = 'leased')
         $sql$, q.id)) USING last_events;
     GET DIAGNOSTICS copied = ROW_COUNT;
     INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
     UPDATE _replay SET cancelled = true WHERE queue_id = q.id;
-    PERFORM _release(q.id, hashes, cardinality(hashes));
+    PERFORM _release(q.id, ARRAY(SELECT DISTINCT unnest(hashes)), 100), _restore_probes(q.id);
     RETURN cardinality(hashes);
 END $$;
 
@@ -47,18 +46,15 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET work_mem = '
 DECLARE
     ids bigint[];
 BEGIN
-    -- An event that is no longer waiting may have been sent by a worker that crashed. History may have lost the start of an old replay.
+    -- An event that has been released may have been sent by a worker that crashed. History may have lost the start of an old replay.
     -- What an earlier cancel has left is needed.
     EXECUTE format($sql$
         WITH unsent AS (
-            SELECT key_hash, max(id) AS newest, bool_or(status <> 'waiting') OR $2 AS may_be_sent FROM (
-                SELECT key_hash, id, 'pending' AS status FROM _pending_%1$s WHERE backfill_id < 0
-                UNION ALL
-                SELECT key_hash, id, status FROM _parked_%1$s WHERE backfill_id < 0
-            ) events GROUP BY key_hash
+            SELECT key_hash, max(id) AS newest, bool_or(reason <> 'replay') OR $2 AS may_be_sent
+            FROM _parked_%1$s WHERE replayed GROUP BY key_hash
         ), delivered AS (
             SELECT key_hash, max(id) AS newest, (array_agg(id ORDER BY processed_at DESC, id DESC))[1] AS last,
-                bool_or(backfill_id < 0 AND processed_at >= $1) AS was_replayed
+                bool_or(replayed AND processed_at >= $1) AS was_replayed
             FROM _history_%1$s WHERE outcome = 'p' GROUP BY key_hash
         )
         SELECT ARRAY(

@@ -22,7 +22,8 @@ BEGIN
 
     IF wanted = OLD.status THEN
         RETURN NEW;
-    ELSIF OLD.status NOT IN ('failed', 'retrying', 'held') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded') THEN
+    ELSIF OLD.status NOT IN ('failed', 'retrying', 'held', 'leased') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded')
+        OR OLD.status = 'leased' AND wanted = 'pending' THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t become %L', OLD.id, OLD.status, wanted),
             HINT = 'A failed, retrying or held event can become pending or discarded. To send a processed one again, use rowpost.replay.';
     END IF;
@@ -31,7 +32,7 @@ BEGIN
     WHILE wanted = 'discarded' OR OLD.status <> 'held' LOOP
         EXIT WHEN EXISTS (SELECT FROM _view_failure WHERE id = OLD.id); -- It has no lane.
         EXECUTE format('SELECT lane FROM _parked_%s WHERE id = $1 AND status <> ALL ($2)', q.id)
-            INTO lane USING OLD.id, ARRAY['covered', CASE wanted WHEN 'pending' THEN 'held' ELSE '' END];
+            INTO lane USING OLD.id, CASE wanted WHEN 'pending' THEN '{pending,held,leased}' ELSE '{pending}' END::text[];
         IF lane IS NULL THEN
             RETURN NULL; -- Another transaction has moved it since the statement began.
         END IF;

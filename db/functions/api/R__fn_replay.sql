@@ -28,7 +28,7 @@ BEGIN
                 USING HINT = 'rowpost.events has each one''s status. A failed event is sent again by rowpost.requeue.';
         END IF;
     END IF;
-    -- An event that an earlier replay has yet to send is left out. In one snapshot it is either pending or parked.
+    -- An event that an earlier replay has yet to send is left out.
     RETURN format($sql$
         FROM _history_%1$s h
         WHERE outcome IN ('p', 'k') AND ($1 IS NULL OR processed_at >= $1) AND ($2 IS NULL OR processed_at < $2)
@@ -36,19 +36,18 @@ BEGIN
                 SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
                 WHERE $3 IN (n.nspname || '.' || r.relname, r.relname, c.schema_name || '.' || c.table_name)))
             AND ($4 IS NULL OR id = ANY ($4))
-            AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id AND p.backfill_id < 0)
             AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.id = h.id)
     $sql$, q.id);
 END $$;
 
--- A statement that copies rows of history into the parked table under their original ids, with the status 'waiting'. There they hold
--- back the later events of their keys, and no other. _replay_step makes them pending a few at a time.
+-- A statement that copies rows of history into the parked table under their original ids, as replayed. There they hold
+-- back the later events of their keys, and no other. _replay_step releases them a few at a time.
 CREATE OR REPLACE FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows text) RETURNS text
 LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
     -- History has an event twice if it was replayed before.
     SELECT format($sql$
-        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, backfill_id, status, awaits_row)
-        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, -1, 'waiting', false %s
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, replayed, status, reason)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, true, 'pending', 'replay' %s
         ON CONFLICT DO NOTHING
     $sql$, q.id, rows)
 $$;
@@ -63,7 +62,6 @@ DECLARE
     copying text;
     copied bigint;
     meanwhile bigint;
-    open_requests bigint[];
 BEGIN
     PERFORM _require_read_committed('a replay', 'to see what another replay has queued');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
@@ -71,19 +69,15 @@ BEGIN
     EXECUTE copying USING since, until, source, ids;
     GET DIAGNOSTICS copied = ROW_COUNT;
     -- Until the commit, workers go on delivering newer events of the same keys. A replay with no end must have those too, or it
-    -- would leave a key at an old value. Only this second, smaller copy keeps the workers waiting.
+    -- would leave a key at an old value. Only this second, smaller copy keeps the workers waiting. A leased event needs no copy:
+    -- it is held behind its key's replayed events, and sent again.
     IF copied > 0 AND until IS NULL AND ids IS NULL THEN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         EXECUTE copying USING since, until, source, ids;
         GET DIAGNOSTICS meanwhile = ROW_COUNT;
         copied := copied + meanwhile;
-        -- A retrying event with no error is in a slow request.
-        EXECUTE format($sql$
-            SELECT array_agg(id) FROM _parked_%1$s p WHERE status = 'retrying' AND last_error IS NULL
-                AND key_hash IN (SELECT key_hash FROM _parked_%1$s WHERE status = 'waiting')
-            $sql$, q.id) INTO open_requests;
     END IF;
-    INSERT INTO _replay (queue_id, open_requests) SELECT q.id, open_requests WHERE copied > 0;
+    INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
     RETURN copied;
 END $$;
 

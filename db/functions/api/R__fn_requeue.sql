@@ -7,11 +7,14 @@ DECLARE
     unbuilt constant bigint := _end_view_failures(queue_id, ids, true);
 BEGIN
     EXECUTE format($sql$
-        SELECT array_agg(id) FROM _parked_%s
-        WHERE status IN ('failed', 'retrying') AND lane = ANY ($2) AND ($1 IS NULL OR id = ANY ($1))
-        $sql$, queue_id) INTO ids USING ids, lanes;
-    hashes := _unpark(queue_id, ids, true);
-    RETURN unbuilt + cardinality(hashes) + _release(queue_id, hashes, 1);
+        WITH requeued AS (
+            UPDATE _parked_%s SET status = 'pending', reason = 'released', next_attempt_at = statement_timestamp(), attempts = 0,
+                last_error = NULL, cause = NULL, advice = NULL, fix = NULL
+            WHERE status IN ('failed', 'retrying') AND lane = ANY ($2) AND ($1 IS NULL OR id = ANY ($1)) RETURNING key_hash
+        )
+        SELECT ARRAY(TABLE requeued)
+        $sql$, queue_id) INTO hashes USING ids, lanes;
+    RETURN unbuilt + cardinality(hashes) + _release(queue_id, hashes, 10000);
 END $$;
 
 -- Warns of each of these events that requeue leaves alone, for the first twenty.
@@ -44,8 +47,8 @@ DECLARE
     others bigint[];
 BEGIN
     -- Only the ids that aren't parked are looked up, so the usual call doesn't scan history.
-    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status <> ''covered'')', q.id)
-        INTO others USING ids;
+    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status = ANY ($2))', q.id)
+        INTO others USING ids, '{failed,retrying,held}'::text[];
     IF others <> '{}' THEN
         PERFORM _explain_not_requeued(q, others);
     END IF;

@@ -129,14 +129,17 @@ END $$;
 -- Gives undelivered events the capture's new key, where their images have its columns. The caller has locked all lanes.
 CREATE OR REPLACE FUNCTION rowpost._rekey(q rowpost._queue, c rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-DECLARE
-    parked bigint[];
 BEGIN
-    -- Under the new key, other events may have to wait for each other. So all become pending, and workers park them again.
-    EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE capture_id = $1)', q.id) INTO parked USING c.id;
-    PERFORM _unpark(q.id, parked, true);
+    -- Under the new key, other events may have to wait for each other. So all are released, in their order, and workers hold them again.
     EXECUTE format($sql$
-        UPDATE _pending_%s SET key = image & $2, key_hash = %s, lane = abs(%2$s %% $3) WHERE capture_id = $1 AND image ?& $2
+        WITH moved AS (DELETE FROM _pending_%1$s WHERE capture_id = $1 RETURNING *)
+        INSERT INTO _parked_%1$s (%2$s, status, reason) SELECT %2$s, 'held', 'behind_key' FROM moved
+        $sql$, q.id, _event_columns()) USING c.id;
+    EXECUTE format($sql$
+        UPDATE _parked_%s SET status = 'pending', reason = 'released', next_attempt_at = now(), attempts = 0,
+            last_error = NULL, cause = NULL, advice = NULL, fix = NULL, key = CASE WHEN image ?& $2 THEN image & $2 ELSE key END,
+            key_hash = CASE WHEN image ?& $2 THEN %s ELSE key_hash END, lane = CASE WHEN image ?& $2 THEN abs(%2$s %% $3) ELSE lane END
+        WHERE capture_id = $1
         $sql$, q.id, _hash_sql(c, 'image')) USING c.id, c.key_names, q.lanes;
     PERFORM _restart_backfills(c.id);
 END $$;

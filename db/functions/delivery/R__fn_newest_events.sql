@@ -10,9 +10,10 @@ BEGIN
             CASE WHEN _is_portable(NULL, context) THEN convert_to(context, 'UTF8') END
         FROM (
             SELECT * FROM (
-                SELECT %2$s FROM _pending_%1$s UNION ALL SELECT %2$s FROM _parked_%1$s UNION ALL SELECT %2$s FROM _history_%1$s
-            ) every WHERE coalesce(backfill_id, 0) >= 0 ORDER BY id DESC LIMIT $1
+                SELECT %2$s FROM _pending_%1$s
+                UNION ALL SELECT %2$s FROM _parked_%1$s WHERE NOT replayed UNION ALL SELECT %2$s FROM _history_%1$s WHERE NOT replayed
+            ) every ORDER BY id DESC LIMIT $1
         ) newest ORDER BY id
-    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, context, backfill_id')
+    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, context')
         USING most;
 END $$;

@@ -1,7 +1,7 @@
 -- The figures of the queues view. Past 512 MB of pending events, their number is estimated from a sample.
-CREATE OR REPLACE FUNCTION rowpost._queue_counts(queue_id integer,
+CREATE OR REPLACE FUNCTION rowpost._queue_figures(queue_id integer,
     OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint,
-    OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint)
+    OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
@@ -17,19 +17,19 @@ BEGIN
     -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
     EXECUTE format($sql$
         SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
-            parked.awaiting_route, of_views.pending,
+            parked.awaiting_route, parked.leased, of_views.pending,
             least(parked.oldest, of_views.oldest, (
-                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane AND coalesce(backfill_id, 0) >= 0 ORDER BY id LIMIT 1))
+                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane ORDER BY id LIMIT 1))
                 FROM _lane_%1$s l))
         FROM _view_counts(%1$s) of_views, (
-            SELECT count(*) FILTER (WHERE status IN ('covered', 'waiting')), count(*) FILTER (WHERE status = 'retrying'),
+            SELECT count(*) FILTER (WHERE status = 'pending'), count(*) FILTER (WHERE status = 'retrying'),
                 count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
-                count(*) FILTER (WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ')),
-                min(captured_at) FILTER (WHERE status = 'covered')
+                count(*) FILTER (WHERE reason = 'route_down'), count(*) FILTER (WHERE status = 'leased'),
+                min(captured_at) FILTER (WHERE status = 'pending' AND NOT replayed)
             FROM _parked_%1$s
-        ) parked (pending, retrying, held, failed, awaiting_route, oldest)
+        ) parked (pending, retrying, held, failed, awaiting_route, leased, oldest)
         $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
-        INTO unclaimed, pending, retrying, held, failed, awaiting_route, unbuilt, oldest;
+        INTO unclaimed, pending, retrying, held, failed, awaiting_route, leased, unbuilt, oldest;
     views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
     pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
 
@@ -50,7 +50,7 @@ BEGIN
                 SELECT backfill_id FROM _parked_%s WHERE status = 'failed'
                 UNION ALL
                 SELECT backfill_id FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
-            ) failures WHERE backfill_id > 0 GROUP BY 1
+            ) failures WHERE backfill_id IS NOT NULL GROUP BY 1
             $sql$, queue_id);
     END IF;
 END $$;

@@ -2,9 +2,8 @@
 CREATE OR REPLACE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE (severity text, problem text, fix text)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET IntervalStyle = 'postgres' AS $$
 DECLARE
-    n record := _queue_counts(q.id);
+    n record := _queue_figures(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
-    cause record;
     stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
 BEGIN
     IF q.paused THEN
@@ -13,9 +12,7 @@ BEGIN
     ELSIF q.outage IS NOT NULL THEN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
-            -- A sink's message may end with the statement that the target needs. One of 1,000 characters was cut.
-            coalesce(CASE WHEN length(q.outage) < 1000 THEN rtrim(substring(q.outage, 'run there: (.*)'), ';') || ';  -- in the target' END,
-                'rowpost doctor'));
+            coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
     ELSIF age > '30 s' AND stalled THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
@@ -27,27 +24,12 @@ BEGIN
     IF n.awaiting_route > 0 THEN
         RETURN QUERY EXECUTE format($sql$
             SELECT 'warning'::text, format('%%s for a route that is down, the oldest with %%s. %%s.',
-                    CASE keys WHEN 1 THEN '1 key waits' ELSE keys || ' keys wait' END, cause, advice), $1
-            FROM (
-                SELECT count(*) OVER () AS keys, last_error FROM _parked_%s
-                WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ') ORDER BY id LIMIT 1
-            ) oldest, _failure_cause(regexp_replace(last_error, '^its route is down: (https?://\S+ answered )?', ''))
-        $sql$, q.id) USING format('SELECT id, key, last_error FROM rowpost.events WHERE queue = %L AND status = ''retrying'' LIMIT 20;', q.name);
+                CASE $1 WHEN 1 THEN '1 key waits' ELSE $1 || ' keys wait' END, cause, coalesce(nullif(advice, ''), 'Read the error')), $2
+            FROM _parked_%s WHERE reason = 'route_down' ORDER BY id LIMIT 1
+        $sql$, q.id) USING n.awaiting_route, format(
+            'SELECT route, count(*), min(last_error) FROM rowpost.events WHERE queue = %L AND status = ''retrying'' AND reason = ''route_down'' GROUP BY 1;',
+            q.name);
     END IF;
-    -- The postgres sink names the constraint that keeps a row waiting, and a statement that ends the wait, with no row data.
-    FOR cause IN EXECUTE format($sql$
-        SELECT last_error, count(*) AS events FROM _parked_%s
-        WHERE awaits_row AND status IN ('retrying', 'failed') AND strpos(last_error, ' run there: ') > 0 GROUP BY last_error
-        HAVING bool_or(status = 'failed') OR NOT $1 AND bool_or(attempts > 2 OR captured_at < now() - interval '5 min')
-        ORDER BY events DESC, last_error LIMIT 20
-        $sql$, q.id) USING _is_backfilling(q.id)
-    LOOP
-        RETURN QUERY VALUES ('error',
-            format('the copy can''t take %s: %s run the fix', CASE cause.events WHEN 1 THEN '1 event' ELSE cause.events || ' events' END,
-                split_part(cause.last_error, ' run there: ', 1)),
-            format('%s;  -- in the target; then in the source: SELECT rowpost.requeue(%L);',
-                substr(cause.last_error, strpos(cause.last_error, ' run there: ') + 12), q.name));
-    END LOOP;
 
     IF n.failed + n.retrying > 0 THEN
         RETURN QUERY SELECT * FROM _problems_of_events(q);

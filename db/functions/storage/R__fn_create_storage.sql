@@ -10,11 +10,14 @@ BEGIN
             WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160);
         -- A query that asks for abs(lane) can use no other index, whatever the statistics say.
         CREATE INDEX ON _pending_%1$s (part, abs(lane), id);
-        CREATE TABLE rowpost._parked_%1$s (LIKE _parked, PRIMARY KEY (id));
+        CREATE TABLE rowpost._parked_%1$s (LIKE _parked INCLUDING DEFAULTS INCLUDING CONSTRAINTS, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
         CREATE INDEX ON _parked_%1$s (lane, key_hash);
-        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE status = 'retrying';
-        CREATE TABLE rowpost._history_%1$s (LIKE _history) PARTITION BY LIST (slot);
+        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
+        CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
         CREATE TABLE rowpost._lane_%1$s (LIKE _lane INCLUDING DEFAULTS, PRIMARY KEY (lane));

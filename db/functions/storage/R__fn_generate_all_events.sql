@@ -3,34 +3,36 @@ CREATE OR REPLACE FUNCTION rowpost._generate_all_events() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     branches constant text := $sql$
-        SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s,
-            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id, context
+        SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s, 0 AS attempts, NULL::text AS last_error,
+            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id, context,
+            false AS replayed, NULL::text AS reason, NULL::text AS route
         FROM _pending%3$s
         UNION ALL
-        SELECT %1$s, %2$L, CASE WHEN status IN ('covered', 'waiting') THEN 'pending' ELSE status END, %4$s, next_attempt_at, NULL, backfill_id, context
+        SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN next_attempt_at END, NULL, backfill_id, context,
+            replayed, reason, route
         FROM _parked%3$s
         UNION ALL
-        SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL, NULL, NULL FROM (
+        SELECT %1$s, %2$L, 'failed', %4$s, 1, last_error, NULL, NULL, NULL, NULL, false, 'rejected', NULL FROM (
             -- A document that a view couldn't build has a key and no image.
             SELECT f.id, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char" AS op,
-                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
-                1 AS attempts, last_error
+                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at, last_error
             FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
         ) unbuilt
         UNION ALL
-        SELECT %1$s, %2$L, 'processed', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'p'
+        SELECT %1$s, %2$L, 'processed', %4$s, %5$s FROM _history%3$s WHERE outcome = 'p'
         UNION ALL
-        SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 's'
+        SELECT %1$s, %2$L, 'superseded', %4$s, %5$s FROM _history%3$s WHERE outcome = 's'
         UNION ALL
-        SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'd'
+        SELECT %1$s, %2$L, 'discarded', %4$s, %5$s FROM _history%3$s WHERE outcome = 'd'
         UNION ALL
-        SELECT %1$s, %2$L, 'skipped', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'k'
+        SELECT %1$s, %2$L, 'skipped', %4$s, %5$s FROM _history%3$s WHERE outcome = 'k'
         $sql$;
 BEGIN
     -- While there is no queue, the view gets its columns from the empty template tables.
     EXECUTE (
         SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
-            format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at, attempts, last_error'),
+            format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at',
+                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, NULL'),
             'UNION ALL' ORDER BY id)
         FROM (
             SELECT id, name, '_' || id FROM _queue

@@ -67,7 +67,7 @@ BEGIN
         JOIN (
             SELECT id, key_hash, false AS failed, op IN ('r', 'd') AS repairs FROM _pending_%s
             UNION ALL
-            SELECT id, key_hash, status = 'failed', false FROM _parked_%3$s
+            SELECT id, key_hash, status = 'failed', status = 'pending' AND op IN ('r', 'd') FROM _parked_%3$s
         ) undelivered USING (key_hash)
         GROUP BY n
         $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;
@@ -79,6 +79,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, 
 DECLARE
     pending bigint;
 BEGIN
-    EXECUTE format('SELECT count(*) FROM _pending_%s WHERE id <= $1', (_capture_to_verify(capture)).queue_id) INTO pending USING up_to;
+    EXECUTE format($sql$
+        SELECT (SELECT count(*) FROM _pending_%1$s WHERE id <= $1) + count(*) FROM _parked_%1$s WHERE id <= $1 AND status IN ('pending', 'held')
+        $sql$, (_capture_to_verify(capture)).queue_id) INTO pending USING up_to;
     RETURN pending;
 END $$;

@@ -110,7 +110,7 @@ final class CutoverCommand extends Subcommand {
                     .filter(one -> one.name().equals(queue))
                     .findFirst()
                     .orElseThrow();
-            long left = status.pending() + status.retrying();
+            long left = status.pending() + status.leased() + status.retrying();
             if (left == 0 && backfills.stream().noneMatch(BackfillStatus::isRunning)) {
                 if (!wasEmpty) {
                     wasEmpty = true;

@@ -43,6 +43,9 @@ final class StatusTables {
         if (queue.awaitingRoute() > 0) {
             notes.add("Route down" + in + count(queue.awaitingRoute(), "key") + " waiting");
         }
+        if (queue.leased() > 0) {
+            notes.add("Leased" + in + count(queue.leased(), "event") + " waiting for an answer");
+        }
         if (queue.replaying()) {
             notes.add("Replay" + in + "running");
         }

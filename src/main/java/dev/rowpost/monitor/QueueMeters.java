@@ -15,6 +15,7 @@ import javax.sql.DataSource;
 public final class QueueMeters {
     private static final Map<String, Function<QueueStatus, Number>> DEPTHS = Map.of(
             "pending", QueueStatus::pending,
+            "leased", QueueStatus::leased,
             "retrying", QueueStatus::retrying,
             "held", QueueStatus::held,
             "failed", QueueStatus::failed);

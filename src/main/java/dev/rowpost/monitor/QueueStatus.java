@@ -18,7 +18,8 @@ public record QueueStatus(
         List<String> views,
         long unbuilt,
         boolean replaying,
-        long awaitingRoute) {
+        long awaitingRoute,
+        long leased) {
     /** {@code paused}, {@code outage} or {@code active}. */
     public String state() {
         return paused ? "paused" : outage != null ? "outage" : "active";
@@ -40,6 +41,7 @@ public record QueueStatus(
                 .with("views", views)
                 .with("unbuilt", unbuilt)
                 .with("replaying", replaying)
-                .with("awaiting_route", awaitingRoute);
+                .with("awaiting_route", awaitingRoute)
+                .with("leased", leased);
     }
 }

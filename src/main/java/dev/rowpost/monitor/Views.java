@@ -21,7 +21,7 @@ public final class Views {
                 """
                 SELECT queue, paused, lanes, pending, retrying, held, failed,
                        round(extract(epoch FROM oldest_pending_age), 3)::float8, bytes::bigint, outage,
-                       views, unbuilt, replaying, awaiting_route
+                       views, unbuilt, replaying, awaiting_route, leased
                 FROM rowpost.queues ORDER BY queue""",
                 row -> new QueueStatus(
                         row.getString(1),
@@ -37,7 +37,8 @@ public final class Views {
                         SqlSession.texts(row, 11),
                         row.getLong(12),
                         row.getBoolean(13),
-                        row.getLong(14)));
+                        row.getLong(14),
+                        row.getLong(15)));
     }
 
     /** Oldest first. */

@@ -20,8 +20,8 @@ public final class Uninstall {
     public record Result(boolean removed, List<String> obstacles, List<String> revokes) {}
 
     private static final String OBSTACLES = """
-            SELECT format('queue %s has %s undelivered events', queue, pending + retrying + held + failed)
-            FROM rowpost.queues WHERE pending + retrying + held + failed > 0
+            SELECT format('queue %s has %s undelivered events', queue, pending + leased + retrying + held + failed)
+            FROM rowpost.queues WHERE pending + leased + retrying + held + failed > 0
             UNION ALL
             SELECT DISTINCT format('queue %s has a backfill running', queue) FROM rowpost.backfills WHERE state = 'running'
             UNION ALL

@@ -13,15 +13,15 @@ import static org.jooq.impl.SQLDataType.INTEGER;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
 import dev.rowpost.api.Ending;
+import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
-import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -47,34 +47,23 @@ public final class Claim implements AutoCloseable {
         queue = segments.queue();
     }
 
-    /** Makes these retrying events pending, as far as their lanes are free. Returns those lanes, which are now locked. */
-    public List<Short> unparkAnswered(List<Long> eventIds) {
-        return eventIds.isEmpty()
+    /** Makes these leased events due, as far as their lanes are free. Returns those lanes, which are now locked. */
+    public List<Short> endLeases(List<Long> ids) {
+        return ids.isEmpty()
                 ? List.of()
                 : transaction
-                        .sql()
-                        .fetch(
-                                "SELECT unnest(rowpost._unpark_answered(?, ?::bigint[]))",
-                                queue.name(),
-                                ArrayText.of(eventIds, Long::longValue))
+                        .call("_end_leases", queue.id(), Sql.array(BIGINT, ids, id -> id))
                         .getValues(0, Short.class);
     }
 
     /**
-     * Keeps all lanes from other claims, and makes the events that wait for another row pending, or one part of them.
+     * Keeps all lanes from other claims, and makes the events that wait for another row due, or one part of them.
      * Returns the number of parts, or 0 if another claim took too long to end.
      */
-    public int beginJoint(ClaimPlan plan, int turn) {
-        // A fifth is left for the pending events, which may bring the rows that the others wait for.
-        long events = Math.min(plan.maxEvents(), (long) plan.maxLanes() * plan.maxEventsPerLane());
+    public int beginJoint(int turn, int maxEvents, long maxBytes) {
         return transaction
-                .sql()
-                .fetchSingle(
-                        "SELECT rowpost._begin_joint_claim(?, ?, ?, ?)",
-                        queue.name(),
-                        turn,
-                        (int) (events * 4 / 5),
-                        plan.maxBytes() * 4 / 5)
+                .call("_begin_joint_claim", queue.id(), turn, maxEvents, maxBytes)
+                .get(0)
                 .get(0, Integer.class);
     }
 
@@ -100,7 +89,10 @@ public final class Claim implements AutoCloseable {
         Field<Object> lastClaim = Sql.XMAX.as("last_claim");
         Select<?> lockOne = select(lane.LANE_, lane.CRASHES, lane.ABANDONED, lastClaim)
                 .from(lane)
-                .where(lane.LANE_.eq(wanted), segments.hasEvent(OpenSegments.EVENT.LANE.eq(wanted)))
+                .where(
+                        lane.LANE_.eq(wanted),
+                        segments.hasEvent(OpenSegments.EVENT.LANE.eq(wanted))
+                                .or(queue.hasDue(queue.parked().LANE.eq(wanted))))
                 .forUpdate()
                 .skipLocked();
         return select(
@@ -122,11 +114,20 @@ public final class Claim implements AutoCloseable {
 
     /** Locks and reads them, by rising id. */
     public List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
-        return new EventReader(transaction, segments).read(found, plan);
+        return new EventReader(transaction, queue).read(found, plan);
     }
 
     public ParkedKeys readParkedKeys(List<ClaimedEvent> events, boolean forCopy) {
-        return ParkedKeys.read(transaction.sql(), queue.parked(), events, forCopy);
+        List<Long> hashes =
+                events.stream().map(ClaimedEvent::keyHash).distinct().toList();
+        List<ClaimedEvent> own =
+                events.stream().filter(event -> event.parked() != null).toList();
+        return ParkedKeys.of(transaction.call(
+                "_parked_keys",
+                queue.id(),
+                Sql.array(BIGINT, hashes, hash -> hash),
+                Sql.array(BIGINT, own, ClaimedEvent::id),
+                forCopy));
     }
 
     public void mark(Marks marks, ClaimContext context) {
@@ -157,15 +158,13 @@ public final class Claim implements AutoCloseable {
      * blamed. Commit before reading any event, or another crash would undo the record.
      */
     public void recordAbandoned(List<Lane> abandoned, List<Lane> blamed, boolean forCopy) {
-        transaction
-                .sql()
-                .execute(
-                        "SELECT rowpost._note_abandoned(?, ?::smallint[], ?::smallint[], ?, ?::integer[])",
-                        queue.name(),
-                        ArrayText.of(abandoned, Lane::number),
-                        ArrayText.of(blamed, Lane::number),
-                        forCopy,
-                        ArrayText.of(Lane.DEPTH_BY_CRASHES, Integer::longValue));
+        transaction.call(
+                "_note_abandoned",
+                queue.id(),
+                Sql.array(SMALLINT, abandoned, Lane::number),
+                Sql.array(SMALLINT, blamed, Lane::number),
+                forCopy,
+                Sql.array(INTEGER, Lane.DEPTH_BY_CRASHES, depth -> depth));
     }
 
     // A sink may call the methods below during a delivery, from any thread.
@@ -194,19 +193,20 @@ public final class Claim implements AutoCloseable {
                         || sql.fetchExists(parked, parked.ID.eq(id), parked.KEY_HASH.eq(event.keyHash())));
     }
 
-    public <T> T withConnection(Function<Connection, T> work) {
-        return orLost(() -> work.apply(transaction.connection()));
+    public <T> T ask(SourceQuery<T> query) {
+        return orLost(() -> transaction.ask(query));
     }
 
-    /** Whether one of these calls has failed, which ends the transaction. */
-    public boolean isLost() {
-        return lost;
-    }
-
-    /** Lends the connection to a handler, with the application's planner settings. Call {@link #takeBackConnection()}. */
-    public Connection lendConnection() {
-        runOrLost(transaction::useDefaultSettings);
-        return transaction.connection();
+    /** The same for an application's statements, with its planner settings. They may take long, and call this claim. */
+    public <T> T lend(SourceQuery<T> work) {
+        orLost(transaction::useDefaultSettings);
+        try {
+            return work.ask(transaction.connection());
+        } catch (SQLException e) {
+            throw new ClaimLostException(e);
+        } finally {
+            orLost(transaction::useQueuePlanner);
+        }
     }
 
     /** The action runs on this thread, once the claim has ended and its connection is given back. It must not throw. */
@@ -214,15 +214,9 @@ public final class Claim implements AutoCloseable {
         transaction.afterEnd(action);
     }
 
-    public void takeBackConnection() {
-        runOrLost(transaction::useQueuePlanner);
-    }
-
-    private void runOrLost(Runnable call) {
-        orLost(() -> {
-            call.run();
-            return true;
-        });
+    /** Whether one of these calls has failed, which ends the transaction. */
+    public boolean isLost() {
+        return lost;
     }
 
     private synchronized <T> T orLost(Supplier<T> call) {

@@ -4,31 +4,49 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * How much a claim takes.
+ * What a claim takes.
  *
  * @param laneOrder the lanes to try, in this order
  * @param maxLanes how many of them to lock
  * @param maxEvents in all lanes together
  * @param maxEventsPerLane at most {@link #LANE_DEPTH}
+ * @param dueFirst how many of a lane's parked events that are due go before its pending ones. The rest go after them.
  * @param maxBytes after which no further event is read
- * @param maxEventBytes past which an event is read without its images
- * @param sample whether to take one event of each of several keys, spread over the tables, instead of the oldest
  * @param failingCaptures the tables that get only a small share of a sample
  */
 public record ClaimPlan(
+        Kind kind,
         List<Short> laneOrder,
         int maxLanes,
         int maxEvents,
         int maxEventsPerLane,
+        int dueFirst,
         long maxBytes,
-        long maxEventBytes,
-        boolean sample,
         Set<Integer> failingCaptures) {
     /** No claim reads further into a lane, so this bounds what a crashed one may have delivered. */
     public static final int LANE_DEPTH = 10_000;
 
+    /** An event is in memory once as it was read, and a sink may need as much again. A larger one is left unread. */
+    public static final long MAX_EVENT_BYTES =
+            Math.min(512L << 20, Runtime.getRuntime().maxMemory() / 3);
+
+    /** Which events a claim takes. */
+    public enum Kind {
+        OLDEST,
+        /** The first event of each of several keys, spread over the tables. */
+        SAMPLE,
+        /** Those of all lanes, with the ones that wait for another row. */
+        JOINT,
+        /** The one that has killed each worker that took it. It is left unread. */
+        FATAL
+    }
+
     /** Whether it leaves some lanes to other claims. */
     public boolean leavesLanes() {
         return maxLanes < laneOrder.size();
+    }
+
+    long maxEventBytes() {
+        return kind == Kind.FATAL ? 0 : MAX_EVENT_BYTES;
     }
 }

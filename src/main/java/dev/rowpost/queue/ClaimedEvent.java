@@ -4,37 +4,52 @@ import dev.rowpost.event.RawEvent;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A locked event at the head of a claimed lane.
+ * An event that a claim has locked.
  *
- * @param id its number
  * @param keyHash equal for the events that must stay in order
- * @param lane its lane
- * @param segment the name of the table that it is in
+ * @param table the name of the table that it is in: a segment, or the parked table
  * @param ctid its place there: the block, then 16 bits of offset
  * @param size of its images, in bytes
- * @param captureId 0 for an emitted event
- * @param attempts how many have failed, or -1 if it was never tried
- * @param lastError the message of its last failure, if it has one
+ * @param captureId the table that it is of, or 0, which no table has, for an emitted event
+ * @param parked null if it is in a segment
  * @param raw null if it is too large, or has text that UTF-8 lacks
  */
 public record ClaimedEvent(
         long id,
         long keyHash,
         short lane,
-        String segment,
+        String table,
         long ctid,
         int size,
         int captureId,
-        int attempts,
-        @Nullable String lastError,
+        @Nullable Parked parked,
         @Nullable RawEvent raw) {
+    /**
+     * What the parked table knows of an event.
+     *
+     * @param attempts how many have failed by its own fault
+     * @param cause of its last failure
+     */
+    public record Parked(
+            State state,
+            int attempts,
+            @Nullable String cause,
+            @Nullable String route) {}
 
     public boolean isReplay() {
         return raw != null && raw.replayed();
     }
 
-    /** Whether it has been sent before, and parked. */
-    public boolean wasTried() {
-        return attempts >= 0;
+    public boolean is(State state) {
+        return parked != null && parked.state() == state;
+    }
+
+    public int attempts() {
+        return parked == null ? 0 : parked.attempts();
+    }
+
+    /** The route that it had when it was parked. */
+    public @Nullable String parkedRoute() {
+        return parked == null ? null : parked.route();
     }
 }

@@ -20,7 +20,7 @@ public final class ErrorText {
     }
 
     /** As bytes, because the database's encoding may lack some of its characters. */
-    static byte @Nullable [] stored(@Nullable String message) {
-        return message == null ? null : clean(message).getBytes(UTF_8);
+    static byte @Nullable [] stored(@Nullable String text) {
+        return text == null ? null : text.replace('\0', ' ').getBytes(UTF_8);
     }
 }

@@ -19,7 +19,8 @@ import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.INTEGER;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
-import dev.rowpost.queue.FoundEvents.InSegment;
+import dev.rowpost.queue.FoundEvents.InTable;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,8 +29,10 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.jooq.Field;
 import org.jooq.Query;
+import org.jooq.Record;
 import org.jooq.Select;
 import org.jooq.SelectJoinStep;
+import org.jooq.SelectLimitStep;
 import org.jooq.impl.DSL;
 
 /** Finds the events that a claim's plan asks for in its lanes. */
@@ -42,7 +45,7 @@ final class EventFinder {
     private static final int TURNS_PER_FAILING_TURN = 8;
 
     /** One row of a statement's result. */
-    private record Row(InSegment events, ClaimContext context) {}
+    private record Row(InTable events, ClaimContext context) {}
 
     private final Transaction transaction;
     private final OpenSegments open;
@@ -57,7 +60,7 @@ final class EventFinder {
     }
 
     Optional<FoundEvents> find() {
-        if (plan.sample()) {
+        if (plan.kind() == ClaimPlan.Kind.SAMPLE) {
             // It goes by size, so that one large event doesn't crowd out the other keys.
             return run("find sample", () -> upToBytes(sample(), EVENT.SIZE, EVENT.ID));
         }
@@ -71,10 +74,11 @@ final class EventFinder {
     }
 
     private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
-        RenderedQuery query = open.render(name, () -> withContext(bySegment(events.get())));
+        RenderedQuery query = open.render(name, () -> withContext(byTable(events.get())));
         Map<String, Object> parameters = Map.ofEntries(
                 Map.entry("lanes", ArrayText.of(lanes, Lane::number)),
                 Map.entry("per lane", plan.maxEventsPerLane()),
+                Map.entry("due first", plan.dueFirst()),
                 Map.entry("events", plan.maxEvents()),
                 Map.entry("bytes", plan.maxBytes()),
                 Map.entry("event bytes", plan.maxEventBytes()),
@@ -85,8 +89,8 @@ final class EventFinder {
                         query,
                         parameters,
                         row -> new Row(
-                                new InSegment(
-                                        row.getString("segment"),
+                                new InTable(
+                                        row.getString("table"),
                                         row.getInt("count"),
                                         row.getLong("bytes"),
                                         row.getString("ctids")),
@@ -123,18 +127,32 @@ final class EventFinder {
                 .limit(Sql.parameter("events", INTEGER));
     }
 
-    /** The oldest events of each claimed lane. */
+    /** The next events of each claimed lane. Parked ones that are due share it with the pending ones, so neither starve. */
     private SelectJoinStep<?> heads(List<Field<?>> columns) {
         Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
-        Select<?> oldestOfLane = select(columns)
+        Field<Integer> perLane = Sql.parameter("per lane", INTEGER);
+        Field<Integer> dueFirst = Sql.parameter("due first", INTEGER);
+        ParkedTable parked = open.queue().parked().as(EVENT.getName());
+        Supplier<SelectLimitStep<Record>> due = () -> select(columns)
+                .from(parked)
+                .where(parked.LANE.eq(lane), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
+                .orderBy(parked.NEXT_ATTEMPT_AT, parked.ID);
+        Select<Record> pending = select(columns)
                 .from(open.table())
                 .where(EVENT.LANE.eq(lane))
                 .orderBy(EVENT.ID)
-                .limit(Sql.parameter("per lane", INTEGER));
+                .limit(perLane);
+        Select<?> inTurn = due.get()
+                .limit(dueFirst)
+                .unionAll(pending)
+                .unionAll(due.get().limit(perLane).offset(dueFirst));
         return select(columns)
                 .from(
                         unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
-                        lateral(oldestOfLane.asTable(EVENT)));
+                        lateral(select(columns)
+                                .from(inTurn.asTable(EVENT))
+                                .limit(perLane)
+                                .asTable(EVENT)));
     }
 
     /** Keeps the events, in this order, until they have reached the limit on bytes. */
@@ -152,10 +170,10 @@ final class EventFinder {
                 .where(bytesBefore.lt(Sql.parameter("bytes", BIGINT)));
     }
 
-    private static Select<?> bySegment(Select<?> events) {
+    private static Select<?> byTable(Select<?> events) {
         return select(
                         field("(SELECT relname FROM pg_class WHERE oid = event.tableoid)")
-                                .as("segment"),
+                                .as("table"),
                         DSL.count().cast(INTEGER).as("count"),
                         sum(EVENT.SIZE)
                                 .filterWhere(EVENT.SIZE.le(
@@ -167,10 +185,10 @@ final class EventFinder {
                 .groupBy(Sql.TABLEOID);
     }
 
-    private Query withContext(Select<?> bySegment) {
+    private Query withContext(Select<?> byTable) {
         return select(ClaimContext.columns(open, CAPTURES))
-                .select(bySegment.asTable("found").asterisk())
-                .from(bySegment.asTable("found"))
+                .select(byTable.asTable("found").asterisk())
+                .from(byTable.asTable("found"))
                 .join(QUEUE)
                 .on(QUEUE.ID.eq(inline(open.queue().id())));
     }

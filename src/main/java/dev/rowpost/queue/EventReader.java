@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
-import static dev.rowpost.queue.jooq.Tables.PENDING;
+import static dev.rowpost.queue.jooq.Tables.PARKED;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.jooq.impl.DSL.any;
 import static org.jooq.impl.DSL.coalesce;
 import static org.jooq.impl.DSL.condition;
@@ -15,18 +16,24 @@ import static org.jooq.impl.SQLDataType.BLOB;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
 import static org.jooq.impl.SQLDataType.INTEGER;
 
+import dev.rowpost.api.Op;
+import dev.rowpost.event.RawEvent;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
+import java.nio.ByteBuffer;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
@@ -35,100 +42,151 @@ import org.postgresql.copy.CopyOut;
  * and the later events of those keys must wait.
  */
 final class EventReader {
+    private static final int COPY_HEADER_BYTES = 19;
+    private static final long MICROS_TO_YEAR_2000 = 946_684_800_000_000L;
 
     private final Transaction transaction;
-    private final OpenSegments segments;
+    private final QueueTables queue;
+    private final List<ClaimedEvent> events = new ArrayList<>();
 
-    EventReader(Transaction transaction, OpenSegments segments) {
+    EventReader(Transaction transaction, QueueTables queue) {
         this.transaction = transaction;
-        this.segments = segments;
+        this.queue = queue;
     }
 
     List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
-        List<ClaimedEvent> events = new ArrayList<>();
-        found.segments().forEach(one -> lockAndRead(one, plan.maxEventBytes(), events));
+        for (FoundEvents.InTable some : found.tables()) {
+            try {
+                lockAndRead(some.table(), Map.of("ctids", some.ctids(), "event bytes", plan.maxEventBytes()));
+            } catch (SQLException e) {
+                throw Transaction.failure(e);
+            }
+        }
         events.sort((one, other) -> Long.compare(one.id(), other.id()));
         // A sample has only the first event of each key.
-        if (events.size() < found.count() && !plan.sample()) {
-            dropThoseBehindSkipped(events);
+        if (events.size() < found.count() && plan.kind() != ClaimPlan.Kind.SAMPLE) {
+            dropThoseBehindSkipped();
         }
         return events;
     }
 
     /** Uses binary COPY, so that each row's bytes become an event's buffer as they are. */
-    private void lockAndRead(FoundEvents.InSegment found, long maxEventBytes, List<ClaimedEvent> events) {
+    private void lockAndRead(String table, Map<String, ?> values) throws SQLException {
+        PGConnection connection = transaction.connection().unwrap(PGConnection.class);
+        boolean utf8 = "UTF8".equals(connection.getParameterStatus("server_encoding"));
+        boolean isParked = queue.isParked(table);
+        String query = RenderedQuery.once(() -> lockQuery(table, isParked, utf8), "lock events", table, utf8)
+                .inlined(values);
+        CopyOut copy = connection.getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
         try {
-            PGConnection connection = transaction.connection().unwrap(PGConnection.class);
-            boolean utf8 = "UTF8".equals(connection.getParameterStatus("server_encoding"));
-            String query = RenderedQuery.once(
-                            () -> lockQuery(found.segment(), utf8), "lock events", found.segment(), utf8)
-                    .inlined(Map.of("ctids", found.ctids(), "event bytes", maxEventBytes));
-            CopyOut copy = connection.getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
-            try {
-                EventRows.parse(copy, found.segment(), events);
-            } finally {
-                if (copy.isActive()) {
-                    // Nothing else can be sent during a COPY, not even a rollback.
-                    transaction.connection().abort(Runnable::run);
+            int start = COPY_HEADER_BYTES;
+            for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
+                ByteBuffer fields = ByteBuffer.wrap(row).position(start);
+                if (fields.getShort() > 0) {
+                    events.add(parse(fields, row, table, isParked));
                 }
+                start = 0;
             }
-        } catch (SQLException e) {
-            throw Transaction.failure(e);
+        } finally {
+            if (copy.isActive()) {
+                // Nothing else can be sent during a COPY, not even a rollback.
+                transaction.connection().abort(Runnable::run);
+            }
         }
     }
 
-    /** {@link EventRows} reads the columns in this order. */
-    private static Query lockQuery(String segment, boolean utf8) {
+    private static Query lockQuery(String table, boolean isParked, boolean utf8) {
         // COPY is planned each time, and short names and plain values make that quicker.
-        PendingTable event = PENDING.as("e");
-        Condition fits = event.SIZE.le(val("event bytes").coerce(INTEGER));
-        Condition convertible =
-                utf8 ? noCondition() : condition(Sql.call("_is_portable", BOOLEAN, event.WAS, event.CONTEXT));
-        UnaryOperator<Field<?>> asUtf8 = image -> utf8 ? image : Sql.call("_send_utf8", BLOB, image);
-        return select(
-                        event.ID,
-                        event.KEY_HASH,
-                        event.LANE,
-                        Sql.CTID,
-                        event.SIZE,
-                        coalesce(event.CAPTURE_ID, inline(0)),
-                        coalesce(event.ATTEMPTS, inline(-1)),
-                        event.TXID,
-                        event.CAPTURED_AT,
-                        event.OP,
-                        coalesce(event.BACKFILL_ID, inline(0L)).lt(inline(0L)),
-                        utf8 ? event.LAST_ERROR : function("convert_to", BLOB, event.LAST_ERROR, inline("UTF8")),
-                        when(fits, asUtf8.apply(event.KEY)),
-                        when(fits.and(convertible), asUtf8.apply(event.IMAGE)),
-                        when(fits, asUtf8.apply(event.WAS)),
-                        utf8
-                                ? event.CONTEXT
-                                : when(convertible, function("convert_to", BLOB, event.CONTEXT, inline("UTF8"))))
-                .from(table("{0} e", Sql.segment(segment)))
+        ParkedTable e = PARKED.as("e");
+        Condition fits = e.SIZE.le(val("event bytes").coerce(INTEGER));
+        Condition convertible = utf8 ? noCondition() : condition(Sql.call("_is_portable", BOOLEAN, e.WAS, e.CONTEXT));
+        UnaryOperator<Field<?>> image = column -> utf8 ? column : Sql.call("_send_utf8", BLOB, column);
+        UnaryOperator<Field<?>> text = column -> utf8 ? column : function("convert_to", BLOB, column, inline("UTF8"));
+        return select(e.ID, e.KEY_HASH, e.LANE, Sql.CTID, e.SIZE, coalesce(e.CAPTURE_ID, inline(0)))
+                .select(
+                        isParked
+                                ? List.of(e.REPLAYED, e.REASON, e.ATTEMPTS, text.apply(e.CAUSE), text.apply(e.ROUTE))
+                                : List.of())
+                .select(e.TXID, e.CAPTURED_AT, e.OP)
+                .select(
+                        when(fits, image.apply(e.KEY)),
+                        when(fits.and(convertible), image.apply(e.IMAGE)),
+                        when(fits, image.apply(e.WAS)),
+                        utf8 ? e.CONTEXT : when(convertible, text.apply(e.CONTEXT)))
+                .from(table("{0} e", Sql.only(table)))
                 .where(Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array()))))
                 .forUpdate()
                 .skipLocked();
     }
 
-    private void dropThoseBehindSkipped(List<ClaimedEvent> events) {
-        Map<Short, Long> lastOfLane = new HashMap<>();
-        Set<Long> read = new HashSet<>();
-        for (ClaimedEvent event : events) {
-            lastOfLane.put(event.lane(), event.id());
-            read.add(event.id());
-        }
-        PendingTable pending = segments.queue().pending();
+    /** Takes a row of {@link #lockQuery}. */
+    private static ClaimedEvent parse(ByteBuffer row, byte[] bytes, String table, boolean isParked) {
+        long id = next(row).getLong();
+        long hash = next(row).getLong();
+        short lane = next(row).getShort();
+        long ctid = Integer.toUnsignedLong(next(row).getInt()) << Short.SIZE | Short.toUnsignedLong(row.getShort());
+        int size = next(row).getInt();
+        int captureId = next(row).getInt();
+        boolean replayed = isParked && next(row).get() != 0;
+        ClaimedEvent.Parked parked = isParked
+                ? new ClaimedEvent.Parked(
+                        State.ofReason(Objects.requireNonNull(text(row, bytes))),
+                        next(row).getInt(),
+                        text(row, bytes),
+                        text(row, bytes))
+                : null;
+        long txid = next(row).getLong();
+        long micros = next(row).getLong() + MICROS_TO_YEAR_2000;
+        Op op = op(next(row).get());
+        int key = skip(row);
+        int image = skip(row);
+        int was = skip(row);
+        RawEvent raw =
+                image < 0 ? null : new RawEvent(id, op, txid, micros, bytes, key, image, was, row.position(), replayed);
+        return new ClaimedEvent(id, hash, lane, table, ctid, size, captureId, parked, raw);
+    }
+
+    /** Moves past the length of a field that is never NULL. */
+    private static ByteBuffer next(ByteBuffer row) {
+        return row.position(row.position() + Integer.BYTES);
+    }
+
+    /** Returns where the field's value starts, or -1 for NULL. */
+    private static int skip(ByteBuffer row) {
+        int length = row.getInt();
+        return length < 0 ? -1 : row.position(row.position() + length).position() - length;
+    }
+
+    private static @Nullable String text(ByteBuffer row, byte[] bytes) {
+        int start = skip(row);
+        return start < 0 ? null : new String(bytes, start, row.position() - start, UTF_8);
+    }
+
+    static Op op(byte code) {
+        return switch (code) {
+            case 'c' -> Op.INSERT;
+            case 'u' -> Op.UPDATE;
+            case 'd' -> Op.DELETE;
+            case 'r' -> Op.READ;
+            case 'm' -> Op.MESSAGE;
+            default -> throw new IllegalStateException("This release doesn't know the operation " + (char) code);
+        };
+    }
+
+    private void dropThoseBehindSkipped() {
+        Set<Long> read = events.stream().map(ClaimedEvent::id).collect(Collectors.toSet());
+        PendingTable pending = queue.pending();
         Map<Long, Long> firstSkipped = new HashMap<>();
-        lastOfLane.forEach((lane, last) -> transaction
-                .sql()
-                .select(pending.KEY_HASH, pending.ID)
-                .from(pending)
-                .where(pending.LANE.eq(lane), pending.ID.lt(last))
-                .forEach(row -> {
-                    if (!read.contains(row.value2())) {
-                        firstSkipped.merge(row.value1(), row.value2(), Math::min);
-                    }
-                }));
+        events.stream()
+                .collect(Collectors.toMap(ClaimedEvent::lane, ClaimedEvent::id, Math::max))
+                .forEach((lane, last) -> transaction
+                        .sql()
+                        .select(pending.KEY_HASH, pending.ID)
+                        .from(pending)
+                        .where(pending.LANE.eq(lane), pending.ID.lt(last))
+                        .stream()
+                        .filter(row -> !read.contains(row.value2()))
+                        .forEach(row -> firstSkipped.merge(row.value1(), row.value2(), Math::min)));
         events.removeIf(event -> event.id() > firstSkipped.getOrDefault(event.keyHash(), Long.MAX_VALUE));
     }
 }

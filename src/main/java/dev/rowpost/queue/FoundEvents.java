@@ -3,32 +3,16 @@ package dev.rowpost.queue;
 import java.util.List;
 
 /** The events that a claim is going to read. They are found without a lock, so their size is known before any is in memory. */
-public final class FoundEvents {
-    /** Those in one segment. */
-    record InSegment(String segment, int count, long bytes, String ctids) {}
-
-    private final List<InSegment> segments;
-    private final ClaimContext context;
-
-    FoundEvents(List<InSegment> segments, ClaimContext context) {
-        this.segments = segments;
-        this.context = context;
-    }
-
-    public ClaimContext context() {
-        return context;
-    }
+public record FoundEvents(List<InTable> tables, ClaimContext context) {
+    /** Those in one segment, or in the parked table. */
+    public record InTable(String table, int count, long bytes, String ctids) {}
 
     public int count() {
-        return segments.stream().mapToInt(InSegment::count).sum();
+        return tables.stream().mapToInt(InTable::count).sum();
     }
 
     /** The size of the images that will be read. */
     public long bytes() {
-        return segments.stream().mapToLong(InSegment::bytes).sum();
-    }
-
-    List<InSegment> segments() {
-        return segments;
+        return tables.stream().mapToLong(InTable::bytes).sum();
     }
 }

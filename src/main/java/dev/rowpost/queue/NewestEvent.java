@@ -27,7 +27,7 @@ public record NewestEvent(long seq, @Nullable Event event) {
         int contextOffset = key.length + image.length + was.length;
         RawEvent raw = new RawEvent(
                 seq,
-                EventRows.op((byte) row.get("op", String.class).charAt(0)),
+                EventReader.op((byte) row.get("op", String.class).charAt(0)),
                 row.get("txid", Long.class),
                 row.get("micros", Long.class),
                 ByteBuffer.allocate(contextOffset + Integer.BYTES + (context == null ? 0 : context.length))

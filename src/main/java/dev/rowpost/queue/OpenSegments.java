@@ -98,7 +98,7 @@ record OpenSegments(QueueTables queue, List<String> names) {
 
     /** The statement looks a part's number up itself, so its text stays the same from one part to the next. */
     private Select<Record> events(int place, SortOrder order) {
-        Table<?> segment = Sql.segment(names.get(place));
+        Table<?> segment = Sql.only(names.get(place));
         if (!names.get(place).equals(queue.pending().getName())) {
             return select(COLUMNS).select(LANE).from(segment);
         }

@@ -4,8 +4,8 @@ package dev.rowpost.queue;
  * What a queue has to do, as a poll finds it without taking a lock.
  *
  * @param paused whether an operator has stopped delivery
- * @param pending whether any event may be pending, claimed or not
- * @param retryDue whether a retry is due
+ * @param pending whether any event may be pending or due, claimed or not
+ * @param undecided whether an event waits for an answer, or for the try that shows whose fault its failure was
  * @param backfilling whether a backfill is running
  * @param outage whether some worker has noted an outage
  * @param unbuilt whether a view has documents to build
@@ -14,7 +14,7 @@ package dev.rowpost.queue;
 public record QueueState(
         boolean paused,
         boolean pending,
-        boolean retryDue,
+        boolean undecided,
         boolean backfilling,
         boolean outage,
         boolean unbuilt,
@@ -24,6 +24,6 @@ public record QueueState(
 
     /** Whether nothing is left for a worker until something changes. */
     public boolean isIdle() {
-        return paused || !(pending || retryDue || backfilling || unbuilt);
+        return paused || !(pending || backfilling || unbuilt);
     }
 }

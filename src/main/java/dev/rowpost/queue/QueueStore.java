@@ -1,19 +1,18 @@
 package dev.rowpost.queue;
 
-import static org.jooq.impl.DSL.condition;
-import static org.jooq.impl.DSL.select;
-import static org.jooq.impl.SQLDataType.BOOLEAN;
+import static org.jooq.impl.DSL.val;
+import static org.jooq.impl.SQLDataType.BLOB;
+import static org.jooq.impl.SQLDataType.SMALLINT;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.SourceQuery;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
-import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.schema.SchemaVersion;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +22,8 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import javax.sql.DataSource;
-import org.jooq.Condition;
 import org.jooq.DSLContext;
+import org.jooq.Field;
 import org.jooq.Record;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
@@ -99,11 +98,10 @@ public final class QueueStore implements SourceDatabase {
     }
 
     private static void requireVersion(Transaction transaction) {
-        try {
-            SchemaVersion.require(transaction.connection());
-        } catch (SQLException e) {
-            throw Transaction.failure(e);
-        }
+        transaction.ask(connection -> {
+            SchemaVersion.require(connection);
+            return true;
+        });
     }
 
     @Override
@@ -113,13 +111,7 @@ public final class QueueStore implements SourceDatabase {
 
     @Override
     public <T> T transact(SourceQuery<T> query) {
-        return Transaction.run(source, limit, stepSettings, transaction -> {
-            try {
-                return query.ask(transaction.connection());
-            } catch (SQLException e) {
-                throw Transaction.failure(e);
-            }
-        });
+        return planned(transaction -> transaction.ask(query));
     }
 
     /** The source database's name. */
@@ -167,8 +159,7 @@ public final class QueueStore implements SourceDatabase {
     }
 
     public QueueState poll() {
-        QueueState state = Transaction.run(
-                source, limit, stepSettings, transaction -> StateReader.read(transaction, openSegments(transaction)));
+        QueueState state = planned(transaction -> StateReader.read(transaction, openSegments(transaction)));
         anySealed = state.anySealed();
         return state;
     }
@@ -214,27 +205,19 @@ public final class QueueStore implements SourceDatabase {
         }
     }
 
-    /** Makes due retries pending, and with {@code awaitingRows} also those that wait for another row. Returns how many. */
-    public int promoteRetries(boolean awaitingRows, int limit) {
-        return call(Integer.class, "SELECT rowpost._promote_retries(?, ?, ?)", queue.name(), awaitingRows, limit);
+    /** Releases about this many events of a running replay, if there is room. Returns whether anything moved. */
+    public boolean stepReplay(int events) {
+        return call(Boolean.class, "SELECT rowpost._replay_step(?, ?)", queue.name(), events);
     }
 
-    /** Queues about this many events of a running replay or else of a backfill, if there is room. Returns whether anything moved. Without {@code readTable} it reads no table further. */
-    public boolean stepBackfill(int rows, boolean readTable, boolean forCopy) {
-        return call(
-                Boolean.class,
-                "SELECT CASE WHEN rowpost._replay_step(?, ?) THEN true ELSE rowpost._backfill_step(?, ?, ?) END",
-                queue.name(),
-                rows,
-                queue.name(),
-                readTable ? rows : 0,
-                forCopy);
+    /** Queues about this many rows of a backfill, if there is room. Returns whether anything moved. */
+    public boolean stepBackfill(int rows, boolean forCopy) {
+        return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?, ?)", queue.name(), rows, forCopy);
     }
 
     /** The newest events of any status, oldest first, as a stream sink would get them. */
     public List<NewestEvent> newestEvents(int limit, boolean quoteBigNumbers) {
-        List<Record> rows =
-                planned(sql -> sql.fetch("SELECT * FROM rowpost._newest_events(?, ?)", queue.name(), limit));
+        List<Record> rows = planned(transaction -> transaction.call("_newest_events", queue.name(), limit));
         refresh();
         EventDecoder decoder = new EventDecoder(queue.name(), database, quoteBigNumbers, false);
         return rows.stream().map(row -> NewestEvent.of(row, decoder, catalog)).toList();
@@ -265,33 +248,26 @@ public final class QueueStore implements SourceDatabase {
 
     /** Resets these lanes' crash counts. Returns the lanes that are locked, or whose last crash isn't counted yet. */
     public Set<Short> resetCrashCounts(Set<Short> numbers) {
-        LaneTable lanes = queue.lanes();
-        Condition uncounted = condition(Sql.call("_was_abandoned", BOOLEAN, Sql.XMAX));
-        return planned(sql -> {
-            sql.update(lanes)
-                    .set(lanes.CRASHES, 0)
-                    .where(lanes.LANE_.in(select(lanes.LANE_)
-                            .from(lanes)
-                            .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0), uncounted.not())
-                            .forUpdate()
-                            .skipLocked()))
-                    .execute();
-            return sql.select(lanes.LANE_)
-                    .from(lanes)
-                    .where(lanes.LANE_.in(numbers), lanes.CRASHES.gt(0).or(uncounted))
-                    .fetchSet(lanes.LANE_);
-        });
+        Field<?> lanes = Sql.array(SMALLINT, numbers, Short::longValue);
+        return planned(transaction ->
+                transaction.call("_reset_crashes", queue.id(), lanes).intoSet(0, Short.class));
     }
 
     /** Lets {@code problems} show the fixes for this kind of sink. */
     public void noteSink(boolean isCopy) {
-        planned(sql -> sql.execute("SELECT rowpost._note_sink(?, ?)", queue.name(), isCopy));
+        planned(transaction -> transaction.call("_note_sink", queue.name(), isCopy));
     }
 
-    /** Shows the cause in {@code problems}, or with null takes it out. */
-    public void noteOutage(@Nullable String cause) {
-        planned(sql -> sql.execute(
-                "SELECT rowpost._note_outage(?, rowpost._from_utf8(?::bytea))", queue.name(), ErrorText.stored(cause)));
+    /** Shows the outage in {@code problems}, or with null takes it out. */
+    public void noteOutage(@Nullable Failure outage) {
+        Field<?> summary = val(outage == null ? null : ErrorText.stored(ErrorText.clean(outage.summary())), BLOB);
+        Field<?> fix = val(outage == null ? null : ErrorText.stored(outage.fix()), BLOB);
+        planned(transaction -> transaction.call("_note_outage", queue.name(), summary, fix));
+    }
+
+    /** Gives a probe to each route that has waiting events and has lost its own. */
+    public void restoreProbes() {
+        planned(transaction -> transaction.call("_restore_probes", queue.id()));
     }
 
     /** One step of freeing segments and history. Returns whether there may be more to do. */
@@ -316,7 +292,7 @@ public final class QueueStore implements SourceDatabase {
         return Transaction.step(source, queue, limit, query, arguments).get(0).get(0, type);
     }
 
-    private <T> T planned(Function<DSLContext, T> work) {
-        return Transaction.run(source, limit, stepSettings, transaction -> work.apply(transaction.sql()));
+    private <T> T planned(Function<Transaction, T> work) {
+        return Transaction.run(source, limit, stepSettings, work);
     }
 }

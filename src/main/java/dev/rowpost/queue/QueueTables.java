@@ -10,6 +10,8 @@ import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.util.UUID;
+import org.jooq.Condition;
+import org.jooq.impl.DSL;
 
 /** A queue's fixed facts, and its own copies of the template tables. */
 record QueueTables(
@@ -25,6 +27,20 @@ record QueueTables(
     /** A number for a lane, which no other queue or database shares. */
     long fence(int lane) {
         return uid.getLeastSignificantBits() ^ lane;
+    }
+
+    boolean isParked(String table) {
+        return table.equals(parked.getName());
+    }
+
+    /** Whether any parked event meets the condition and is due. */
+    Condition hasDue(Condition condition) {
+        return DSL.field(DSL.select(parked.ID)
+                        .from(parked)
+                        .where(condition, parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
+                        .orderBy(parked.NEXT_ATTEMPT_AT)
+                        .limit(DSL.inline(1)))
+                .isNotNull();
     }
 
     static QueueTables of(String name, int id, UUID uid, int laneCount) {

@@ -10,6 +10,8 @@ import static org.jooq.impl.DSL.val;
 import static org.jooq.impl.SQLDataType.TIMESTAMPWITHTIMEZONE;
 
 import java.time.OffsetDateTime;
+import java.util.Collection;
+import java.util.function.ToLongFunction;
 import org.jooq.DataType;
 import org.jooq.Field;
 import org.jooq.Table;
@@ -35,12 +37,13 @@ final class Sql {
         return DSL.function(name("rowpost", function), result, arguments);
     }
 
-    static Field<OffsetDateTime> afterMillis(Field<Long> millis) {
-        return field("{0} + {1} * interval '1 ms'", TIMESTAMPWITHTIMEZONE, NOW, millis);
+    /** An array that is one bind value, however long it is. */
+    static <T> Field<?> array(DataType<?> element, Collection<T> items, ToLongFunction<T> number) {
+        return cast(val(ArrayText.of(items, number)), element.array());
     }
 
-    /** One segment of the pending table. A {@code ctid} sought through the parent would be fetched from every segment. */
-    static Table<?> segment(String name) {
+    /** One segment of the pending table, or the parked table. A {@code ctid} sought through the parent would be fetched from every segment. */
+    static Table<?> only(String name) {
         return PostgresDSL.only(PENDING.rename(name));
     }
 

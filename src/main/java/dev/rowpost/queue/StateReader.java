@@ -2,7 +2,6 @@ package dev.rowpost.queue;
 
 import static dev.rowpost.queue.jooq.Tables.QUEUE;
 import static org.jooq.impl.DSL.any;
-import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.function;
 import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.noCondition;
@@ -85,8 +84,11 @@ final class StateReader {
         return select(
                         openSegments,
                         QUEUE.PAUSED,
-                        ofEach(queues, hasEvent),
-                        ofEach(queues, segments -> isRetryDue(segments.queue().parked())),
+                        ofEach(
+                                queues,
+                                segments -> hasEvent.apply(segments)
+                                        .or(segments.queue().hasDue(noCondition()))),
+                        ofEach(queues, segments -> isUndecided(segments.queue().parked())),
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
                         isListedBy.apply("_unbuilt_queues"))
@@ -106,12 +108,11 @@ final class StateReader {
         return DSL.exists(DSL.selectOne().from(segments.table()));
     }
 
-    private static Condition isRetryDue(ParkedTable parked) {
-        return field(select(parked.ID)
-                        .from(parked)
-                        .where(parked.STATUS.eq(Marks.Status.RETRYING.inSql()), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
-                        .orderBy(parked.NEXT_ATTEMPT_AT)
-                        .limit(inline(1)))
-                .isNotNull();
+    /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. */
+    private static Condition isUndecided(ParkedTable parked) {
+        return DSL.exists(DSL.selectOne()
+                .from(parked)
+                .where("reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided')")
+                .and("reason IN ('slow_request', 'sink_busy') OR next_attempt_at < now() + interval '15 s'"));
     }
 }

@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
 import dev.rowpost.api.Ending;
+import dev.rowpost.api.SourceQuery;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -11,9 +12,12 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jooq.DSLContext;
 import org.jooq.ExecuteListener;
+import org.jooq.Field;
 import org.jooq.Record;
+import org.jooq.Result;
 import org.jooq.SQLDialect;
 import org.jooq.conf.Settings;
 import org.jooq.exception.DataAccessException;
@@ -143,12 +147,12 @@ final class Transaction implements AutoCloseable {
     }
 
     /** For an application's statements. Their commit must also wait for the disk, as it would on its own connection. */
-    void useDefaultSettings() {
-        sql().execute(DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT");
+    int useDefaultSettings() {
+        return sql().execute(DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT");
     }
 
-    void useQueuePlanner() {
-        sql().execute("SELECT true" + PLANNER);
+    int useQueuePlanner() {
+        return sql().execute("SELECT true" + PLANNER);
     }
 
     synchronized DSLContext sql() {
@@ -161,6 +165,24 @@ final class Transaction implements AutoCloseable {
                     .set(PLAN_ANEW));
         }
         return sql;
+    }
+
+    /** Returns the rows of one of Rowpost's SQL functions. An argument is a value, or a field. */
+    Result<Record> call(String function, @Nullable Object... arguments) {
+        return sql().fetch(
+                        "SELECT * FROM {0}({1})",
+                        DSL.name("rowpost", function),
+                        DSL.list(Stream.of(arguments)
+                                .map(one -> one instanceof Field<?> field ? field : DSL.val(one))
+                                .toList()));
+    }
+
+    <T> T ask(SourceQuery<T> query) {
+        try {
+            return query.ask(connection());
+        } catch (SQLException e) {
+            throw failure(e);
+        }
     }
 
     PreparedStatements prepared() {

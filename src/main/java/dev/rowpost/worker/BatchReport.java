@@ -1,6 +1,13 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.Marks;
+import dev.rowpost.queue.State;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
  * What one committed claim did.
@@ -12,4 +19,24 @@ import java.time.Duration;
  * @param took from the claim to its commit
  * @param oldestLatency from the capture of the first event to the commit, by two machines' clocks
  */
-public record BatchReport(int delivered, int retried, int failed, int held, Duration took, Duration oldestLatency) {}
+public record BatchReport(int delivered, int retried, int failed, int held, Duration took, Duration oldestLatency) {
+    static BatchReport of(Marks marks, Duration took) {
+        Map<String, Integer> byStatus = marks.parked()
+                .filter(mark -> mark.state() != State.SINK_BUSY)
+                .collect(Collectors.toMap(mark -> mark.state().status(), mark -> 1, Integer::sum));
+        Duration latency = marks.processed()
+                .map(ClaimedEvent::raw)
+                .filter(raw -> raw != null && !raw.replayed())
+                .findFirst()
+                .map(raw ->
+                        Duration.between(Instant.EPOCH.plus(raw.capturedAtMicros(), ChronoUnit.MICROS), Instant.now()))
+                .orElse(Duration.ZERO);
+        return new BatchReport(
+                (int) marks.processed().count(),
+                byStatus.getOrDefault("retrying", 0),
+                byStatus.getOrDefault("failed", 0),
+                byStatus.getOrDefault("held", 0),
+                took,
+                latency);
+    }
+}

@@ -6,8 +6,10 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Load;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.flow.BatchSize;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.DutyCycle;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -23,7 +25,7 @@ final class ChunkLoader {
     private static final int MIN_ROWS = 2000;
     private static final int FIRST_ROWS = 25_000;
     private static final int MAX_ROWS = 200_000;
-    private static final int MAX_QUEUED_CHUNKS = 16;
+
     /** Live changes wait while a chunk is loaded. */
     private static final Duration TARGET_TIME = Duration.ofMillis(750);
 
@@ -41,16 +43,19 @@ final class ChunkLoader {
     private final EventDecoder decoder;
     private final WorkerResources shared;
     private final ReentrantLock loading = new ReentrantLock();
-    private int rows = FIRST_ROWS;
+    private final BatchSize rows = new BatchSize(MIN_ROWS, FIRST_ROWS, MAX_ROWS, TARGET_TIME);
+
+    /** After a chunk was refused, those of its backfill go through the queue for a while. */
+    private final DutyCycle tries;
+
     private long refusedBackfill;
-    private int queuedChunks;
-    private int chunksToQueue;
 
     ChunkLoader(Assignment assignment, Chunk.Loader sink, WorkerResources shared) {
         decoder = new EventDecoder(assignment.queue(), "", assignment.settings().quoteBigNumbers(), true);
         this.assignment = assignment;
         this.sink = sink;
         this.shared = shared;
+        tries = new DutyCycle(shared.clock());
     }
 
     Result loadNext(QueueStore store, Catalog catalog) {
@@ -75,20 +80,22 @@ final class ChunkLoader {
 
     private Result loadOne(QueueStore store, Catalog catalog) {
         try {
-            Load.Plan plan = store.planLoad(rows).orElse(null);
+            Load.Plan plan = store.planLoad(rows.get()).orElse(null);
             if (plan == null) {
                 return Result.USE_QUEUE;
             }
             if (!plan.ready()) {
                 return Result.WAIT;
             }
-            if (plan.backfill() == refusedBackfill && chunksToQueue > 0) {
-                chunksToQueue--;
+            if (plan.backfill() == refusedBackfill && tries.isPaused()) {
                 return Result.USE_QUEUE;
             }
+            Instant began = shared.clock().instant();
             Result result = load(store, catalog, plan);
             if (result == Result.USE_QUEUE) {
-                recordRefusal(plan);
+                refusedBackfill = plan.backfill();
+                rows.shrinkTo(rows.get() / 2);
+                tries.pauseAfter(began);
             }
             return result;
         } catch (DataAccessException e) {
@@ -110,9 +117,14 @@ final class ChunkLoader {
                 LockedChunk chunk = new LockedChunk(plan, load, catalog, decoder, deadline);
                 boolean sent = send(chunk);
                 if (sent) {
-                    recordSuccess(load.finish(), deadline.elapsed());
+                    int loaded = (int) load.finish();
+                    rows.record(loaded, deadline.elapsed());
+                    shared.listener()
+                            .batch(
+                                    assignment.queue(),
+                                    new BatchReport(loaded, 0, 0, 0, deadline.elapsed(), Duration.ZERO));
                 }
-                rows = (int) Math.max(MIN_ROWS, Math.min(rows, chunk.rowsThatFit()));
+                rows.shrinkTo(chunk.rowsThatFit());
                 return sent ? Result.LOADED : Result.USE_QUEUE;
             }
         }
@@ -133,22 +145,5 @@ final class ChunkLoader {
                     PostgresErrors.state(e));
             return false;
         }
-    }
-
-    private void recordSuccess(long loaded, Duration took) {
-        queuedChunks = 0;
-        if (loaded >= rows / 2 || took.compareTo(TARGET_TIME) > 0) {
-            long fits = Math.max(loaded, MIN_ROWS) * TARGET_TIME.toNanos() / Math.max(1, took.toNanos());
-            rows = (int) Math.max(MIN_ROWS, Math.min(fits, Math.min(MAX_ROWS, rows * 4L)));
-        }
-        shared.listener().batch(assignment.queue(), new BatchReport((int) loaded, 0, 0, 0, took, Duration.ZERO));
-    }
-
-    /** Each refusal in a row doubles the number of chunks that go through the queue before the next try. */
-    private void recordRefusal(Load.Plan plan) {
-        queuedChunks = plan.backfill() == refusedBackfill ? Math.min(MAX_QUEUED_CHUNKS, queuedChunks * 2 + 1) : 0;
-        chunksToQueue = queuedChunks;
-        refusedBackfill = plan.backfill();
-        rows = Math.max(MIN_ROWS, rows / 2);
     }
 }

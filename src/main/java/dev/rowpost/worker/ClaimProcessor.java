@@ -1,7 +1,6 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.Sink;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Claim;
@@ -16,19 +15,15 @@ import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.delivery.Answers;
 import dev.rowpost.worker.delivery.Decision;
+import dev.rowpost.worker.delivery.Delivery;
 import dev.rowpost.worker.delivery.Messages;
-import dev.rowpost.worker.delivery.Outcomes;
 import dev.rowpost.worker.delivery.Sender;
-import dev.rowpost.worker.delivery.SinkCaller;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.MemoryBudget;
-import dev.rowpost.worker.flow.SinkHealth;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
+import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -36,6 +31,9 @@ import org.slf4j.LoggerFactory;
 /** Takes one claim from its first lock to its commit. A queue's threads share one instance. */
 final class ClaimProcessor {
     private static final Logger LOG = LoggerFactory.getLogger(ClaimProcessor.class);
+
+    /** A sink that takes a key's events one by one is slow if a claim in a backlog lasts this long. */
+    private static final Duration SLOW_CLAIM = Duration.ofMillis(250);
 
     enum Result {
         /** Events were marked. */
@@ -46,14 +44,6 @@ final class ClaimProcessor {
         NEEDS_MEMORY,
         /** There is nothing to deliver now, or the sink took nothing. */
         NOTHING
-    }
-
-    enum Purpose {
-        USUAL,
-        /** The one small claim that tries a sink during an outage. */
-        PROBE,
-        /** See {@link JointClaims}. */
-        JOINT
     }
 
     private final Assignment assignment;
@@ -74,68 +64,51 @@ final class ClaimProcessor {
                 assignment.queue(), store.database(), assignment.settings().quoteBigNumbers(), assignment.isCopy());
     }
 
-    Result run(Purpose purpose) {
+    /** Makes one claim, with the plan that the function gives once the claim has begun. */
+    Result run(Function<Claim, ClaimPlan> planner) {
         try (Sink.Reservation unused = assignment.sink().beforeClaim(store);
                 MemoryBudget.Reservation memory = shared.memory().newReservation()) {
-            Result result = run(purpose, memory);
+            Result result = run(planner, memory);
             while (result == Result.NEEDS_MEMORY && !shared.stop().isSet()) {
                 memory.await();
-                result = run(purpose, memory);
+                result = run(planner, memory);
             }
             return result;
-        } catch (SinkUnavailableException e) {
-            flow.breaker().record(new SinkHealth(e, false));
-            flow.breaker().cause().ifPresent(store::noteOutage);
-            return Result.NOTHING;
         }
     }
 
-    private Result run(Purpose purpose, MemoryBudget.Reservation memory) {
+    private Result run(Function<Claim, ClaimPlan> planner, MemoryBudget.Reservation memory) {
         // A lost mark only gives a stream sink a duplicate. It could set a copy back.
         Claim claim = store.beginClaim(assignment.claimTimeout(), assignment.isCopy());
         Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
         try (claim) {
-            return process(claim, purpose, deadline, memory);
+            return process(claim, planner.apply(claim), deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
             flow.planner().recordLostClaim(deadline.hasPassed());
-            if (purpose == Purpose.JOINT && deadline.hasPassed()) {
-                flow.jointClaims().recordOverdue();
-            }
             flow.lostClaims().add(claim, flow.breaker().isOpen());
             throw e;
-        } finally {
-            flow.lateAnswers().recordClaimEnd();
         }
     }
 
-    private Result process(Claim claim, Purpose purpose, Deadline deadline, MemoryBudget.Reservation memory) {
-        // Claim
-        List<Short> resumed = claim.unparkAnswered(flow.lateAnswers().answeredEventIds());
-        boolean joint = purpose == Purpose.JOINT;
-        ClaimPlan wanted = joint
-                ? flow.jointClaims().plan(store.laneCount())
-                : flow.planner().plan(store.laneCount(), purpose == Purpose.PROBE, resumed);
-        int parts = joint ? claim.beginJoint(wanted, flow.jointClaims().turn()) : 1;
-        if (parts == 0) {
-            return giveUp(claim, Result.NOTHING);
-        }
+    private Result process(Claim claim, ClaimPlan wanted, Deadline deadline, MemoryBudget.Reservation memory) {
+        // Lock lanes
         List<Lane> lanes = claim.lockLanes(wanted);
         if (lanes.isEmpty()) {
-            recordJoint(joint, parts, List.of());
             return giveUp(claim, Result.NOTHING);
         }
-        if (recordCrashes(claim) || !flow.planner().accept(lanes)) {
+        ClaimPlan plan =
+                recordCrashes(claim) ? null : flow.planner().fit(wanted, lanes).orElse(null);
+        if (plan == null) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
 
-        // Find and read
-        ClaimPlan plan = flow.planner().fit(wanted, lanes);
+        // Find their next events, and lock and read them
         FoundEvents found = claim.find(plan).orElse(null);
         if (found == null || found.context().paused()) {
             return giveUp(claim, Result.NOTHING);
         }
         ClaimContext context = found.context();
-        if (!context.readAllSegments() || (!joint && flow.planner().shouldShare(plan, lanes, found.count()))) {
+        if (!context.readAllSegments() || flow.planner().shouldShare(plan, lanes, found.count())) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
         Catalog catalog = sinkCheck.acceptedCatalog();
@@ -153,62 +126,24 @@ final class ClaimProcessor {
         }
         ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, assignment.isCopy()) : ParkedKeys.NONE;
 
-        // Deliver
-        if (assignment.settings().transform().isEmpty()) {
-            flow.throttle().spend(events.size());
-        }
+        // Send, decide and mark
         flow.poller().recordEventsFound();
-        Outcomes outcomes = Outcomes.rejectingUnreadable(events, lanes.get(0).hasFatalEvent(), assignment.isCopy());
-        Answers answers = new Answers(outcomes, flow.evidence(), flow.lateAnswers(), flow.errors(), plan.sample());
-        answers.resume(events);
-        Messages messages = new Messages(
-                event ->
-                        decoder.decode(catalog.histories().get(event.captureId()), Objects.requireNonNull(event.raw())),
-                assignment.settings().transform(),
-                flow.routes(),
-                flow.throttle(),
-                answers);
-        SinkCaller caller = new SinkCaller(assignment.sink(), claim, deadline, answers, messages);
-        new Sender(caller, answers, parked).send(events, assignment.sink().kind());
-
-        // Decide
-        SinkHealth health = answers.conclude();
-        flow.breaker().record(health);
-        if (!joint) {
-            flow.rowWaits().record(events, outcomes::of);
-        }
-        boolean rowWaitIsFree = joint || flow.rowWaits().isWaitFree();
-        Marks marks = Decision.decide(
-                events,
-                parked,
-                outcomes,
-                new Decision.Rules(assignment.isCopy(), assignment.settings().retry(), rowWaitIsFree));
-
-        // Mark and commit
+        Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
+        Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));
+        List<Delivery> deliveries = sender.send(events, parked, plan);
+        Marks marks = Decision.decide(deliveries, parked, rules(plan, deadline));
         claim.mark(marks, context);
         claim.commit();
 
-        recordJoint(joint, parts, marks.processed());
-        if (health.outage() == null && !joint) {
+        flow.rowWaits().record(plan, marks);
+        if (!flow.breaker().isOpen()) {
             flow.planner().recordClaim(plan, lanes, events, marks, deadline.elapsed());
         }
-        showOutage(health, context);
-        if (marks.size() == 0) {
-            return Result.NOTHING;
+        // This keeps rowpost.problems in step with the breaker.
+        if (!flow.breaker().isClosed() || (context.outage() && answers.any())) {
+            store.noteOutage(flow.breaker().outage().orElse(null));
         }
-        flow.lostClaims().recordSuccess(lanes);
-        report(marks, deadline.elapsed());
-        return Result.MARKED;
-    }
-
-    private void recordJoint(boolean joint, int parts, List<ClaimedEvent> delivered) {
-        if (joint) {
-            boolean progress = delivered.stream().anyMatch(ClaimedEvent::wasTried);
-            flow.jointClaims().record(parts, progress);
-            if (progress) {
-                flow.rowWaits().recordProgress();
-            }
-        }
+        return marks.events().isEmpty() ? Result.NOTHING : report(lanes, marks, deadline.elapsed());
     }
 
     /** Commits, because a claim that ends otherwise counts as a crash. */
@@ -226,39 +161,37 @@ final class ClaimProcessor {
         return !abandoned.isEmpty();
     }
 
-    /** Keeps {@code rowpost.problems} in step with the breaker. */
-    private void showOutage(SinkHealth health, ClaimContext context) {
-        Optional<String> cause = flow.breaker().cause();
-        if (cause.isPresent() || (context.outage() && health.answered())) {
-            store.noteOutage(cause.orElse(null));
+    private Messages messages(Catalog catalog, int events) {
+        if (assignment.settings().transform().isEmpty()) {
+            flow.throttle().spend(events);
         }
+        return new Messages(
+                event ->
+                        decoder.decode(catalog.histories().get(event.captureId()), Objects.requireNonNull(event.raw())),
+                assignment.settings().transform(),
+                flow.throttle());
     }
 
-    private void report(Marks marks, Duration took) {
-        int failed = marks.count(Marks.Status.FAILED);
-        if (failed > 0) {
-            LOG.warn(
-                    "Queue {}: {} failed; rowpost.events has the cause",
-                    assignment.queue(),
-                    failed == 1 ? "1 event" : failed + " events");
+    private Decision.Rules rules(ClaimPlan plan, Deadline deadline) {
+        boolean slow = flow.throttle().isLimited()
+                || (assignment.sink().kind() == Sink.Kind.STREAM
+                        && deadline.elapsed().compareTo(SLOW_CLAIM) >= 0);
+        return new Decision.Rules(
+                assignment.isCopy(),
+                assignment.settings().retry(),
+                flow.rowWaits().isWaitFree(plan),
+                flow.rowWaits().leastDelay(),
+                slow && flow.planner().isInBacklog());
+    }
+
+    private Result report(List<Lane> lanes, Marks marks, Duration took) {
+        flow.lostClaims().recordSuccess(lanes);
+        BatchReport report = BatchReport.of(marks, took);
+        if (report.failed() > 0) {
+            String events = report.failed() == 1 ? "1 event" : report.failed() + " events";
+            LOG.warn("Queue {}: {} failed; rowpost.events has the cause", assignment.queue(), events);
         }
-        Duration latency = marks.processed().stream()
-                .filter(event -> !event.isReplay())
-                .map(ClaimedEvent::raw)
-                .filter(Objects::nonNull)
-                .findFirst()
-                .map(raw ->
-                        Duration.between(Instant.EPOCH.plus(raw.capturedAtMicros(), ChronoUnit.MICROS), Instant.now()))
-                .orElse(Duration.ZERO);
-        shared.listener()
-                .batch(
-                        assignment.queue(),
-                        new BatchReport(
-                                marks.processed().size(),
-                                marks.retries(),
-                                failed,
-                                marks.count(Marks.Status.HELD),
-                                took,
-                                latency));
+        shared.listener().batch(assignment.queue(), report);
+        return Result.MARKED;
     }
 }

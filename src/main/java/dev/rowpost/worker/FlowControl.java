@@ -1,16 +1,14 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.worker.delivery.ErrorLog;
-import dev.rowpost.worker.delivery.LateAnswers;
+import dev.rowpost.worker.delivery.Leases;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.ClaimPlanner;
-import dev.rowpost.worker.flow.Evidence;
-import dev.rowpost.worker.flow.JointClaims;
 import dev.rowpost.worker.flow.LostClaims;
 import dev.rowpost.worker.flow.MemoryBudget;
 import dev.rowpost.worker.flow.Poller;
-import dev.rowpost.worker.flow.RouteHealths;
 import dev.rowpost.worker.flow.RowWaits;
+import dev.rowpost.worker.flow.SinkHealth;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
 
@@ -19,33 +17,29 @@ record FlowControl(
         Clock clock,
         ClaimPlanner planner,
         Poller poller,
-        Breaker breaker,
+        SinkHealth health,
         Throttle throttle,
         LostClaims lostClaims,
         RowWaits rowWaits,
-        JointClaims jointClaims,
-        Evidence evidence,
-        RouteHealths routes,
-        LateAnswers lateAnswers,
+        Leases leases,
         ErrorLog errors) {
-
     static FlowControl of(Assignment assignment, Clock clock, MemoryBudget memory) {
         QueueSettings settings = assignment.settings();
+        long bytes = Math.min(settings.batchBytes(), memory.bytesPerClaim());
         return new FlowControl(
                 clock,
-                new ClaimPlanner(
-                        assignment.maxEventsPerClaim(),
-                        Math.min(settings.batchBytes(), memory.bytesPerClaim()),
-                        assignment.claimTimeout()),
+                new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout()),
                 new Poller(clock),
-                new Breaker(assignment.queue(), clock),
+                new SinkHealth(assignment.queue(), assignment.sink().isRouted(), clock),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
-                new RowWaits(clock, assignment.sink().chunkLoader().isPresent()),
-                new JointClaims(clock, memory),
-                new Evidence(clock),
-                new RouteHealths(clock),
-                new LateAnswers(clock),
+                new RowWaits(
+                        clock, assignment.sink().maxBatchSize(), memory.bytesPerClaim(), assignment.claimTimeout()),
+                new Leases(clock),
                 new ErrorLog(assignment.queue()));
+    }
+
+    Breaker breaker() {
+        return health.breaker();
     }
 }

@@ -58,6 +58,7 @@ final class Janitor implements Runnable {
             }
             if (full) {
                 store.refresh();
+                store.restoreProbes();
             }
             boolean more = store.tidy(queue.takeMarkedEvents());
             for (int step = 1; more && step < MAX_TIDY_STEPS; step++) {

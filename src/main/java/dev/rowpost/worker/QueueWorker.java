@@ -3,15 +3,15 @@ package dev.rowpost.worker;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.flow.Breaker;
-import dev.rowpost.worker.flow.ClaimPlanner;
-import java.time.Duration;
 import java.time.Instant;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 
@@ -73,13 +73,13 @@ final class QueueWorker {
      */
     void finishLateRequests() {
         OpenQueue queue = open;
-        flow.lateAnswers().awaitAll();
+        flow.leases().awaitAll();
         for (int claims = 0;
                 queue != null
                         && claims < MAX_CLAIMS_AT_STOP
-                        && !flow.lateAnswers().answeredEventIds().isEmpty();
+                        && !flow.leases().answered().isEmpty();
                 claims++) {
-            queue.processor().run(ClaimProcessor.Purpose.USUAL);
+            claimNext(queue, false);
         }
     }
 
@@ -88,7 +88,9 @@ final class QueueWorker {
         Breaker.Permission permission = flow.breaker().acquirePermission();
         if (permission == Breaker.Permission.DENIED) {
             // A queue with nothing to deliver is idle, even during an outage.
-            poll(queue.store());
+            Instant began = flow.clock().instant();
+            QueueState state = queue.store().poll();
+            lastIdle = state.paused() || (state.isIdle() && !state.undecided()) ? began : lastIdle;
             return false;
         }
         try {
@@ -99,6 +101,10 @@ final class QueueWorker {
                 flow.planner().recordNothingToDo();
             }
             return progress;
+        } catch (SinkUnavailableException e) {
+            flow.breaker().recordOutage(e.failure());
+            queue.store().noteOutage(e.failure());
+            return false;
         } finally {
             flow.breaker().release(permission);
         }
@@ -108,14 +114,20 @@ final class QueueWorker {
         if (probe) {
             queue.store().refresh();
         }
-        if (!checkSink(queue, probe) || ((probe || flow.poller().isPollDue()) && !findWork(queue.store(), probe))) {
+        checkSink(queue, probe);
+        if ((probe || flow.poller().isPollDue()) && !findWork(queue.store())) {
             return false;
         }
-        if (!probe && flow.jointClaims().tryBegin(lastState.pending())) {
+        if (!probe && flow.rowWaits().tryBegin(lastState.pending())) {
+            boolean committed = false;
             try {
-                return claim(queue, ClaimProcessor.Purpose.JOINT);
+                boolean progress = claim(
+                        queue,
+                        claim -> flow.rowWaits().plan(claim, queue.store().laneCount()));
+                committed = true;
+                return progress;
             } finally {
-                flow.jointClaims().end();
+                flow.rowWaits().end(committed);
             }
         }
         boolean fed = lastState.backfilling()
@@ -127,11 +139,22 @@ final class QueueWorker {
         if (lastState.unbuilt()) {
             fed |= views.feed(queue.store().viewSteps());
         }
-        return claim(queue, probe ? ClaimProcessor.Purpose.PROBE : ClaimProcessor.Purpose.USUAL) || fed;
+        return claimNext(queue, probe) || fed;
     }
 
-    private boolean claim(OpenQueue queue, ClaimProcessor.Purpose purpose) {
-        ClaimProcessor.Result result = queue.processor().run(purpose);
+    /** Claims the next events. Those whose late answers have come go first. */
+    private boolean claimNext(OpenQueue queue, boolean probe) {
+        return claim(
+                queue,
+                claim -> flow.planner()
+                        .plan(
+                                queue.store().laneCount(),
+                                probe,
+                                claim.endLeases(flow.leases().answered())));
+    }
+
+    private boolean claim(OpenQueue queue, Function<Claim, ClaimPlan> planner) {
+        ClaimProcessor.Result result = queue.processor().run(planner);
         if (result == ClaimProcessor.Result.MARKED) {
             hadWork.set(true);
             markedEvents.set(true);
@@ -152,70 +175,43 @@ final class QueueWorker {
     }
 
     /** A mistake in the configuration stops a worker that is starting. Later it is an outage, like any other failure. */
-    private boolean checkSink(OpenQueue queue, boolean probe) {
+    private void checkSink(OpenQueue queue, boolean probe) {
         try {
             queue.sinkCheck().run(probe);
             started = true;
-            return true;
         } catch (RuntimeException e) {
             if (e instanceof ConfigurationException && !started) {
                 throw e;
             }
             started = true;
-            flow.breaker()
-                    .open(
-                            Objects.requireNonNullElse(e.getMessage(), e.toString()),
-                            e instanceof SinkUnavailableException outage ? outage.retryAfter() : Duration.ZERO);
-            flow.breaker().cause().ifPresent(queue.store()::noteOutage);
-            return false;
+            throw new SinkUnavailableException(ErrorLog.asOutage(e));
         }
     }
 
-    /** Polls, and makes due retries pending. Returns whether there is anything to claim. */
-    private boolean findWork(QueueStore store, boolean probe) {
+    /** Polls, and returns whether there is anything to claim. */
+    private boolean findWork(QueueStore store) {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
         flow.poller().recordPoll();
         lastState = state;
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
-            if (promoteRetries(store, state, probe) > 0
-                    || !state.isIdle()
-                    || flow.jointClaims().isWanted()
-                    || !flow.lateAnswers().answeredEventIds().isEmpty()) {
+            boolean work = !state.isIdle()
+                    || flow.rowWaits().wantsJointClaim()
+                    || !flow.leases().answered().isEmpty();
+            if (work || state.undecided()) {
                 flow.poller().recordBusy();
-                hadWork.set(true);
-                return true;
-            }
-            if (flow.lateAnswers().anyUndecidedSince(began)) {
-                return false;
+                hadWork.compareAndSet(false, work);
+                return work;
             }
             // The sink has passed its check, and there is no event to try it with.
-            flow.breaker().closeIfProbing();
+            flow.breaker().recordSuccess();
             if (state.outage()) {
                 store.noteOutage(null);
             }
         }
         lastIdle = began;
         return false;
-    }
-
-    private int promoteRetries(QueueStore store, QueueState state, boolean probe) {
-        if (assignment.sink().chunkLoader().isPresent() && flow.rowWaits().takeEarlyRetry()) {
-            flow.jointClaims().request();
-        }
-        boolean awaitingRows = !state.pending() && flow.rowWaits().takeEarlyRetry();
-        return state.retryDue() || awaitingRows
-                ? store.promoteRetries(awaitingRows, probe ? ClaimPlanner.PROBE_SIZE : ClaimPlan.LANE_DEPTH)
-                : 0;
-    }
-
-    private void poll(QueueStore store) {
-        Instant began = flow.clock().instant();
-        QueueState state = store.poll();
-        if (state.paused() || (state.isIdle() && !flow.lateAnswers().anyUndecidedSince(began))) {
-            lastIdle = began;
-        }
     }
 
     /** Whether there has been nothing to do for a while, so that the {@link SharedPoll} can take over. */
@@ -225,7 +221,6 @@ final class QueueWorker {
                 && store.canPollTogether()
                 && flow.poller().isQuiet()
                 && flow.breaker().isClosed()
-                && !flow.lateAnswers().anyUndecidedSince(flow.clock().instant())
                 && wasIdleAfter(flow.poller().lastBusy());
     }
 

@@ -133,7 +133,7 @@ public final class Worker implements AutoCloseable {
                 if (enough.getAsBoolean()) {
                     return;
                 }
-                queue.flow().breaker().cause().ifPresent(cause -> {
+                queue.flow().breaker().summary().ifPresent(cause -> {
                     throw new SinkUnavailableException(
                             "the sink of queue " + queue.assignment().queue() + ": " + cause);
                 });
@@ -195,7 +195,8 @@ public final class Worker implements AutoCloseable {
                 .map(cause -> "the source: " + cause)
                 .or(() -> queue.flow()
                         .breaker()
-                        .causeLasting(time)
+                        .summary()
+                        .filter(summary -> queue.flow().breaker().outageTime().compareTo(time) >= 0)
                         .map(cause -> "the sink of queue " + queue.assignment().queue() + ": " + cause));
     }
 

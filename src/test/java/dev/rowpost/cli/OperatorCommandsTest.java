@@ -85,7 +85,7 @@ class OperatorCommandsTest {
 
     @Test
     void statusSaysOutageAndWhy() {
-        shop.db.run("SELECT rowpost._note_outage('q', 'the receiver answered HTTP 503')");
+        shop.db.run("SELECT rowpost._note_outage('q', 'the receiver answered HTTP 503', NULL)");
 
         assertThat(shop.run("status").succeeded().out())
                 .containsPattern("q +outage")

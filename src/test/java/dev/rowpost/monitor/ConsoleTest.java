@@ -134,7 +134,7 @@ class ConsoleTest {
             assertThat(browser.evaluate("document.activeElement.ariaLabel").asString())
                     .startsWith("Copy the SQL for api");
 
-            db.run("SELECT rowpost._note_outage('accounts', 'HTTP 503')");
+            db.run("SELECT rowpost._note_outage('accounts', 'HTTP 503', NULL)");
             eventually(() ->
                     assertThat(browser.texts(".problem .queue-name")).first().isEqualTo("accounts"));
             assertThat(browser.evaluate("document.activeElement.previousElementSibling.textContent")

@@ -78,7 +78,7 @@ class CancelReplayTest {
     void aKeyGetsItsNewestEventEvenIfHistoryHasExpired() {
         deliver("INSERT INTO t VALUES (1, 'a'); UPDATE t SET v = 'b'; UPDATE t SET v = 'c'");
         db.run(SINCE + "); SELECT rowpost._replay_step('partner', 1)");
-        db.run("DELETE FROM rowpost._pending_1; TRUNCATE rowpost._history_1");
+        db.run("DELETE FROM rowpost._parked_1 WHERE reason = 'released'; TRUNCATE rowpost._history_1");
         db.run("UPDATE rowpost._replay SET started_at = now() - interval '2 hours'");
 
         assertThat(db.number(CANCEL)).isEqualTo(1);
@@ -93,7 +93,7 @@ class CancelReplayTest {
         db.run(SINCE + "); SELECT rowpost._replay_step('partner', 1)");
         db.run("""
                 TRUNCATE rowpost._history_1;
-                WITH sent AS (DELETE FROM rowpost._pending_1 RETURNING *) INSERT INTO rowpost._history_1 SELECT *, 'p', 1, now() FROM sent""");
+                SELECT rowpost._end_parked(1, '''p''', 'reason = $1', 'released'::text)""");
 
         assertThat(db.number(CANCEL)).isEqualTo(1);
 

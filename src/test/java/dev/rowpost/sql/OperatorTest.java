@@ -119,9 +119,9 @@ class OperatorTest {
     /** Adds held events to key 1, whose values of v count from 1. */
     private void hold(int events) {
         db.run("""
-                INSERT INTO rowpost._parked_1
+                INSERT INTO rowpost._parked_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, status, reason)
                 SELECT nextval('rowpost._event_id'), key_hash, txid, captured_at, capture_id, size, lane, op, key,
-                    image || hstore('v', n::text), was, NULL, NULL, NULL, status, NULL, false
+                    image || hstore('v', n::text), was, status, reason
                 FROM rowpost._parked_1, generate_series(1, ?) n WHERE id = 3 ORDER BY n""", events);
     }
 
@@ -134,7 +134,7 @@ class OperatorTest {
     void manyHeldEventsAreReleasedInStepsAndArriveInOrder(String requeue) {
         hold(21_000);
         db.run(requeue).run("UPDATE t SET v = 'live' WHERE id = 1");
-        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("10002|11002");
+        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("10001|11003");
         worker.drain();
 
         List<String> expected = new ArrayList<>(List.of("c 1 bad", "u 1 b", "u 1 c"));
@@ -155,11 +155,12 @@ class OperatorTest {
     }
 
     @Test
-    void largeHeldEventsAreReleasedFewerAtATime() {
+    void releasedEventsStayInTheParkedTable() {
         hold(10);
-        db.run("UPDATE rowpost._parked_1 SET size = 20e6").run("SELECT rowpost.discard('q', '{1}')");
+        db.run("SELECT rowpost.discard('q', '{1}')");
 
-        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("4|8");
+        assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("12|0");
+        assertThat(db.number("SELECT count(*) FROM rowpost._pending_1")).isZero();
     }
 
     /** A statement for each event would take quadratic time. */

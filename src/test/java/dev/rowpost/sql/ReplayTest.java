@@ -58,7 +58,7 @@ class ReplayTest {
     }
 
     @Test
-    void anEventWhoseRequestIsOpenAtTheCallIsReplayedToo() {
+    void anEventWhoseRequestIsOpenAtTheCallIsSentAgainAfterTheReplay() {
         CompletableFuture<Optional<Outcome>> slow = new CompletableFuture<>();
         List<String> received = new ArrayList<>();
         SteppedWorker worker = Workers.open(db, "q", new Sink() {
@@ -80,7 +80,7 @@ class ReplayTest {
         });
         db.run("INSERT INTO t VALUES (1, 'old'); UPDATE t SET v = 'new'");
         worker.pass();
-        assertThat(db.text("SELECT retrying FROM rowpost.queues")).isEqualTo("1");
+        assertThat(db.text("SELECT leased FROM rowpost.queues")).isEqualTo("1");
 
         db.run(ALL);
         worker.pass();

@@ -65,10 +65,10 @@ class SealTest {
 
     /** The rows and index entries of the pending tables that the claim has read, live or dead. */
     private static long entriesRead(Claim claim) {
-        return DSL.using(claim.lendConnection())
+        return claim.ask(connection -> DSL.using(connection)
                 .fetchSingle(
                         "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname ~ '^_pending'")
-                .get(0, Long.class);
+                .get(0, Long.class));
     }
 
     private Claim claim() {

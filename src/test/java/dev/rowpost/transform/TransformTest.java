@@ -200,7 +200,7 @@ class TransformTest {
 
         receiver.answer(request -> Reply.OK);
         await().until(() -> {
-            db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now()");
+            db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE next_attempt_at IS NOT NULL");
             worker.pass();
             return statuses().stream().allMatch("processed"::equals);
         });

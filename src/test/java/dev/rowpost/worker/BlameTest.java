@@ -225,7 +225,7 @@ class BlameTest {
                 "the other key is through",
                 () -> worker.pass() >= 0 && statuses().contains("processed|2"));
         assertThat(db.lines("SELECT status, attempts FROM rowpost.events ORDER BY id"))
-                .containsExactly("retrying|0", "processed|0", "held|0", "processed|0");
+                .containsExactly("leased|0", "processed|0", "held|0", "processed|0");
         assertThat(Workers.open(db, "q", MemorySink.stream()).pass())
                 .as("what another worker takes")
                 .isZero();
@@ -277,7 +277,7 @@ class BlameTest {
         Wait.until(
                 "the second event is held",
                 () -> worker.pass() >= 0 && statuses().contains("held|1"));
-        assertThat(statuses()).containsExactly("held|1", "retrying|1");
+        assertThat(statuses()).containsExactly("held|1", "leased|1");
         assertThat(worker.retried()).as("a slow request is no retry").isZero();
 
         Session history = db.session().run("BEGIN; LOCK rowpost._history_1 IN SHARE MODE");

@@ -11,6 +11,7 @@ import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Wait;
+import io.micrometer.observation.transport.Kind;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -223,7 +224,7 @@ class FailureTest {
         db.run("INSERT INTO t VALUES (1, 'bad')");
         worker.drain();
         db.run("BEGIN; SELECT rowpost.requeue('q'); ROLLBACK")
-                .run("UPDATE rowpost._parked_1 SET next_attempt_at = now()");
+                .run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'");
         sink.mended();
         worker.drain();
 

@@ -51,8 +51,8 @@ class SharedPollTest {
         CREATE TABLE t (id int PRIMARY KEY); INSERT INTO t VALUES (1); CREATE VIEW v AS TABLE t;
         SELECT rowpost.capture('q2', 't'); SELECT rowpost.backfill('q2');
         SELECT rowpost.emit('q4', 'type', 'key', '{}');
-        WITH moved AS (DELETE FROM rowpost._pending_4 RETURNING *)
-        INSERT INTO rowpost._parked_4 SELECT *, 'retrying', now(), false FROM moved;
+        SELECT rowpost._park(4, jsonb_build_array(jsonb_build_object('id', id, 'lane', lane, 'status', 'retrying', 'reason', 'undecided',
+            'attempts', 0, 'delay_ms', 0)), '{}') FROM rowpost._pending_4;
         SELECT rowpost.capture_view('q7', 'v', '{id}')""");
         db.run("INSERT INTO t VALUES (2)");
         List<QueueStore> stores = IntStream.of(7, 6, 5, 4, 3, 1, 2)
@@ -62,9 +62,9 @@ class SharedPollTest {
         List<QueueState> states = QueueStore.pollTogether(stores);
 
         assertThat(states).map(QueueState::unbuilt).containsExactly(true, false, false, false, false, false, false);
-        assertThat(states).map(QueueState::retryDue).containsExactly(false, false, false, true, false, false, false);
+        assertThat(states).map(QueueState::undecided).containsExactly(false, false, false, true, false, false, false);
         assertThat(states).map(QueueState::backfilling).containsExactly(false, false, false, false, false, false, true);
-        assertThat(states).map(QueueState::pending).containsExactly(false, false, false, false, false, false, true);
+        assertThat(states).map(QueueState::pending).containsExactly(false, false, false, true, false, false, true);
     }
 
     @Test

@@ -1,23 +1,25 @@
 package dev.rowpost.worker.delivery;
 
-import dev.rowpost.api.Outcome;
-import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.queue.Mark;
 import dev.rowpost.worker.flow.Evidence;
-import dev.rowpost.worker.flow.RouteHealth;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
 
-/** What came back for one event that was sent. */
+/** What the sink said about one event. {@link Decision} turns it into a {@link Mark}. */
 sealed interface Answer {
-    /** The event went through, or the sink knows what is wrong with it. */
-    record Certain(Outcome outcome) implements Answer {}
+    Answer DELIVERED = new Delivered();
 
-    /** It didn't go through, and the evidence will say whose fault that is. */
-    record Uncertain(
-            Evidence.Observation observation, @Nullable RouteHealth route) implements Answer {}
+    record Delivered() implements Answer {}
 
-    /** The sink knows that it can't take anything. */
-    record Unavailable(SinkUnavailableException outage) implements Answer {}
+    /** The transform left it out. For its key's order that is the same as a delivery. */
+    record Skipped() implements Answer {}
 
-    /** Nothing did, so the event stays pending. */
-    record None() implements Answer {}
+    /** Where the failure's kind leaves a doubt, the blame is {@code UNKNOWN} until the claim's other answers are in. */
+    record Failed(Failure failure, Evidence.Blame blame) implements Answer {}
+
+    /** Its request is still under way, and will have ended within the lease. */
+    record Running(Duration lease) implements Answer {}
+
+    /** The sink has no room for it now. */
+    record PutOff(Duration delay) implements Answer {}
 }

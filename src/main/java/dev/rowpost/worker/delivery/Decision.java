@@ -1,183 +1,200 @@
 package dev.rowpost.worker.delivery;
 
-import dev.rowpost.api.Outcome;
-import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.api.Failure;
+import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.Marks.Action;
-import dev.rowpost.queue.Marks.Parking;
-import dev.rowpost.queue.Marks.Status;
 import dev.rowpost.queue.ParkedKeys;
+import dev.rowpost.queue.State;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides what becomes of each event of a claim. {@link #decide} is a pure function: it reads no clock and no database,
  * and changes none of its arguments.
  */
 public final class Decision {
+    private static final int FAILURES_PER_SECOND_OF_DELAY = 20;
+    private static final int MAX_SECONDS_TO_SECOND_TRY = 10;
+
     /**
      * What the decision depends on, besides the claim.
      *
      * @param forCopy whether the sink keeps only the latest row of each key
      * @param retry how often and when a failed event is tried again
      * @param rowWaitIsFree whether an event that waits for another row spends no attempt
+     * @param leastRowDelay how long such an event waits at least
+     * @param holdBacklogs whether the sink is so slow that a key with a long backlog keeps the others of its lane waiting
      */
-    public record Rules(boolean forCopy, RetryPolicy retry, boolean rowWaitIsFree) {}
+    public record Rules(
+            boolean forCopy, RetryPolicy retry, boolean rowWaitIsFree, Duration leastRowDelay, boolean holdBacklogs) {}
 
     private final ParkedKeys parked;
-    private final Outcomes outcomes;
     private final Rules rules;
-    private final Marks marks = new Marks(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    private final Marks marks = new Marks(new ArrayList<>(), new ArrayList<>());
 
     /** The hashes of the keys that have an event in this claim which didn't go through. */
     private final Set<Long> stoppedKeys = new HashSet<>();
 
-    private Decision(ParkedKeys parked, Outcomes outcomes, Rules rules) {
+    /** Until the try that shows whose fault a failure is. It grows with the failures, so that they leave room for other keys. */
+    private final Duration secondTry;
+
+    private Decision(ParkedKeys parked, Rules rules, long failures) {
         this.parked = parked;
-        this.outcomes = outcomes;
         this.rules = rules;
+        secondTry =
+                Duration.ofSeconds(Math.min(MAX_SECONDS_TO_SECOND_TRY, 1 + failures / FAILURES_PER_SECOND_OF_DELAY));
     }
 
     /** Takes the events by rising id. */
-    public static Marks decide(List<ClaimedEvent> events, ParkedKeys parked, Outcomes outcomes, Rules rules) {
-        Decision decision = new Decision(parked, outcomes, rules);
+    public static Marks decide(List<Delivery> deliveries, ParkedKeys parked, Rules rules) {
+        long failures = deliveries.stream()
+                .filter(one -> one.answer instanceof Answer.Failed)
+                .count();
+        Decision decision = new Decision(parked, rules, failures);
         if (rules.forCopy()) {
-            events.stream().filter(ClaimedEvent::isReplay).forEach(decision::skipForCopy);
-            RowEvents.group(events).forEach(decision::decideForCopy);
+            deliveries.stream().filter(one -> one.event.isReplay()).forEach(decision::skipForCopy);
+            RowEvents.group(deliveries).forEach(decision::decideForCopy);
         } else {
-            events.forEach(decision::decideForStream);
+            deliveries.forEach(decision::decideForStream);
         }
         return decision.marks;
     }
 
     /** A stream sink gets every event in order, so an event behind one that didn't go through is held. */
-    private void decideForStream(ClaimedEvent event) {
-        Outcome outcome = outcomes.of(event);
-        List<ParkedKeys.Key> parkedOfKey = parked.of(event);
-        if (outcome != null) {
-            markByOutcome(event, outcome);
-            if (outcome.kind() != Outcome.Kind.DELIVERED) {
-                stoppedKeys.add(event.keyHash());
+    private void decideForStream(Delivery delivery) {
+        List<ParkedKeys.First> parkedOfKey = parked.of(delivery.event);
+        if (delivery.answer != null) {
+            markByAnswer(delivery, delivery.answer);
+            if (!delivery.wentThrough()) {
+                stoppedKeys.add(delivery.key());
             } else if (!parkedOfKey.isEmpty()) {
-                change(event, Action.RELEASE);
+                change(delivery, Action.RELEASE);
             }
-        } else if (parked.hasEarlier(event) || stoppedKeys.contains(event.keyHash())) {
-            park(event, Status.HELD);
-            // A copy sink left covered events behind, before the queue was given this sink.
-            if (!parkedOfKey.isEmpty() && parkedOfKey.get(0).covered()) {
-                change(event, Action.HOLD_COVERED, Action.RELEASE);
+        } else if (parked.hasEarlier(delivery.event) || stoppedKeys.contains(delivery.key())) {
+            park(delivery, State.BEHIND_KEY, null, null);
+            State first = parkedOfKey.isEmpty()
+                    ? State.BEHIND_KEY
+                    : parkedOfKey.get(0).state();
+            // A key that has a live event is replayed next. Covered events are from before the queue had this sink.
+            if (first == State.REPLAY || first == State.COVERED || delivery.event.is(State.SLOW_REQUEST)) {
+                change(delivery, Action.HOLD_COVERED, Action.RELEASE);
             }
+        }
+        if (rules.holdBacklogs()) {
+            change(delivery, Action.HOLD_BACKLOG);
         }
     }
 
     /** The copy has had this event, and may have had a newer one since. */
-    private void skipForCopy(ClaimedEvent replay) {
-        marks.skipped().add(replay);
-        if (!parked.of(replay).isEmpty()) {
+    private void skipForCopy(Delivery replay) {
+        marks.events().add(new Mark.Skipped(replay.event));
+        if (!parked.of(replay.event).isEmpty()) {
             change(replay, Action.RELEASE);
         }
     }
 
     /** A copy is sent a row's last event, and must never be sent an older one after it. */
     private void decideForCopy(RowEvents row) {
-        ClaimedEvent last = row.last();
-        if (outcomes.has(last)) {
+        Delivery last = row.last();
+        if (last.answer != null) {
             markFromNewestToOldest(row);
-            if (!outcomes.is(last, Outcome.Kind.DELIVERED)) {
-                stoppedKeys.add(last.keyHash());
-                change(last, Action.HOLD_RETRYING, Action.HOLD_COVERED);
+            if (!last.wentThrough()) {
+                stoppedKeys.add(last.key());
+                change(last, Action.HOLD_EARLIER);
             }
-        } else if (row.isBehindOtherRow(parked) || stoppedKeys.contains(last.keyHash())) {
-            stoppedKeys.add(last.keyHash());
-            row.events().forEach(event -> markOrPark(event, Status.HELD));
+        } else if (row.isBehindOtherRow(parked) || stoppedKeys.contains(last.key())) {
+            stoppedKeys.add(last.key());
+            row.events.forEach(this::markOrHold);
             change(last, Action.HOLD_COVERED, Action.RELEASE);
-        } else {
+        } else if (row.events.size() > 1 || !parked.of(last.event).isEmpty()) {
             // The last stays pending, but may have arrived with no answer. A smaller claim must not send an older one.
-            row.events().subList(0, row.events().size() - 1).forEach(event -> markOrPark(event, Status.COVERED));
+            change(last, Action.COVER);
         }
     }
 
     /** An event that the copy took stands for all earlier events of its row, parked ones too. */
     private void markFromNewestToOldest(RowEvents row) {
         boolean newerArrived = false;
-        for (int back = 0; back < row.events().size(); back++) {
-            ClaimedEvent event = row.fromEnd(back);
+        for (int index = row.events.size() - 1; index >= 0; index--) {
+            Delivery delivery = row.events.get(index);
             if (newerArrived) {
-                marks.processed().add(event);
+                marks.events().add(new Mark.Processed(delivery.event));
                 continue;
             }
-            markOrPark(event, Status.HELD);
-            newerArrived = outcomes.is(event, Outcome.Kind.DELIVERED);
-            if (newerArrived && !parked.of(event).isEmpty()) {
-                change(event, Action.SUPERSEDE, Action.RELEASE);
+            markOrHold(delivery);
+            newerArrived = delivery.wentThrough();
+            if (newerArrived && !parked.of(delivery.event).isEmpty()) {
+                change(delivery, Action.SUPERSEDE, Action.RELEASE);
             }
         }
     }
 
-    private void markOrPark(ClaimedEvent event, Status withoutOutcome) {
-        Outcome outcome = outcomes.of(event);
-        if (outcome == null) {
-            park(event, withoutOutcome);
+    private void markOrHold(Delivery delivery) {
+        if (delivery.answer == null) {
+            park(delivery, State.BEHIND_KEY, null, null);
         } else {
-            markByOutcome(event, outcome);
+            markByAnswer(delivery, delivery.answer);
         }
     }
 
-    private void markByOutcome(ClaimedEvent event, Outcome outcome) {
-        int spent = Math.max(0, event.attempts());
-        switch (outcome.kind()) {
-            case DELIVERED -> (outcomes.isSkipped(event) ? marks.skipped() : marks.processed()).add(event);
-            case REJECTED -> fail(event, spent + 1, outcome);
-            case RETRY -> {
-                Outcomes.Postponement later = outcomes.postponement(event);
-                if (later == null) {
-                    retryOrFail(event, spent + 1, outcome);
-                } else {
-                    marks.parked()
-                            .add(new Parking(
-                                    event, Status.RETRYING, later.attempts(), later.error(), later.delay(), false));
-                }
+    private void markByAnswer(Delivery delivery, Answer answer) {
+        if (answer instanceof Answer.Delivered) {
+            marks.events().add(new Mark.Processed(delivery.event));
+        } else if (answer instanceof Answer.Skipped) {
+            marks.events().add(new Mark.Skipped(delivery.event));
+        } else if (answer instanceof Answer.Running running) {
+            park(delivery, State.SLOW_REQUEST, null, running.lease());
+        } else if (answer instanceof Answer.PutOff putOff) {
+            park(delivery, State.SINK_BUSY, null, putOff.delay());
+        } else if (answer instanceof Answer.Failed failed) {
+            Failure failure = failed.failure();
+            Duration delay = Durations.max(secondTry, failure.retryAfter());
+            State unproven = delivery.event.is(State.SUSPECTED) ? State.SUSPECTED : State.UNDECIDED;
+            switch (failed.blame()) {
+                case EVENT -> retryOrFail(delivery, failure);
+                case PROBABLY_EVENT -> park(delivery, State.SUSPECTED, failure, delay);
+                case UNKNOWN -> park(delivery, unproven, failure, delay);
+                case ROUTE -> park(delivery, State.ROUTE_DOWN, failure, failure.retryAfter());
+                case SINK -> park(delivery, unproven, failure, Duration.ZERO); // The breaker decides when.
             }
-            case AWAITS_ROW ->
-                retryOrFail(
-                        event,
-                        rules.rowWaitIsFree() ? Math.min(spent, rules.retry().maxAttempts() - 1) : spent + 1,
-                        outcome);
         }
     }
 
-    private void retryOrFail(ClaimedEvent event, int attempts, Outcome outcome) {
-        if (attempts >= rules.retry().maxAttempts()) {
-            fail(event, attempts, outcome);
+    /** For a failure that is the event's own fault. Only this spends an attempt. */
+    private void retryOrFail(Delivery delivery, Failure failure) {
+        boolean awaitsRow = failure.kind() == Failure.Kind.AWAITS_ROW;
+        int most = rules.retry().maxAttempts();
+        int attempts = awaitsRow && rules.rowWaitIsFree()
+                ? Math.min(delivery.event.attempts(), most - 1)
+                : delivery.event.attempts() + 1;
+        State state = awaitsRow ? State.MISSING_ROW : State.ERROR;
+        Duration delay = null;
+        if (failure.kind() == Failure.Kind.REJECTED || failure.kind() == Failure.Kind.PROBABLY_REJECTED) {
+            state = State.REJECTED;
+        } else if (attempts >= most) {
+            state = State.ATTEMPTS_SPENT;
         } else {
-            Duration delay = Durations.max(rules.retry().delayAfter(attempts, event.id()), outcomes.leastDelay(event));
-            boolean awaitsRow = outcome.kind() == Outcome.Kind.AWAITS_ROW;
-            marks.parked().add(new Parking(event, Status.RETRYING, attempts, outcome.message(), delay, awaitsRow));
+            delay = Durations.max(
+                    rules.retry().delayAfter(attempts, delivery.event.id()),
+                    awaitsRow ? rules.leastRowDelay() : failure.retryAfter());
         }
+        marks.events().add(new Mark.Parked(delivery.event, state, attempts, failure, delivery.route, delay));
     }
 
-    private void fail(ClaimedEvent event, int attempts, Outcome outcome) {
-        marks.parked()
-                .add(new Parking(
-                        event,
-                        Status.FAILED,
-                        attempts,
-                        outcome.message(),
-                        Duration.ZERO,
-                        outcome.kind() == Outcome.Kind.AWAITS_ROW));
+    private void park(Delivery delivery, State state, @Nullable Failure failure, @Nullable Duration delay) {
+        marks.events()
+                .add(new Mark.Parked(delivery.event, state, delivery.event.attempts(), failure, delivery.route, delay));
     }
 
-    private void park(ClaimedEvent event, Status status) {
-        marks.parked().add(new Parking(event, status));
-    }
-
-    private void change(ClaimedEvent event, Action... actions) {
+    private void change(Delivery delivery, Action... actions) {
         for (Action action : actions) {
-            marks.keyChanges().add(new Marks.KeyChange(action, event));
+            marks.keyChanges().add(new Marks.KeyChange(action, delivery.event));
         }
     }
 }

@@ -1,8 +1,11 @@
 package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -20,10 +23,22 @@ public final class ErrorLog {
         this.queue = queue;
     }
 
-    /** Returns an unexpected exception as a failure, and logs its stack trace if it is new. */
-    synchronized Failure describe(Throwable error) {
-        String type = error.getClass().getName();
-        String place = type + Stream.of(error.getStackTrace()).findFirst();
+    /** What a sink's check has thrown, or a mistake in its options, is an outage like any other. */
+    public static Failure asOutage(Throwable error) {
+        return error instanceof FailureException known
+                ? known.failure()
+                : Failure.of(Failure.Kind.OUTAGE, Objects.requireNonNullElse(error.getMessage(), error.toString()));
+    }
+
+    /** Returns the failure that an exception stands for. If it is unexpected and new, it logs the stack trace. */
+    synchronized Failure describe(Throwable thrown) {
+        Throwable error =
+                thrown instanceof CompletionException ? Objects.requireNonNullElse(thrown.getCause(), thrown) : thrown;
+        if (error instanceof FailureException known) {
+            return known.failure();
+        }
+        String place =
+                error.getClass().getName() + Stream.of(error.getStackTrace()).findFirst();
         if (places.size() < MAX_PLACES && places.add(place)) {
             LOG.warn(
                     "Queue {}: the sink threw; last_error in rowpost.events has the message",

@@ -2,82 +2,81 @@ package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.Op;
+import dev.rowpost.api.Sink;
+import dev.rowpost.event.RawEvent;
+import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.transform.Transform;
 import dev.rowpost.transform.TransformedEvent;
-import dev.rowpost.worker.flow.RouteHealths;
+import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.Throttle;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Makes what the sink is given for each event of one claim: the decoded event, after the queue's transform. */
-public final class Messages {
+/** Makes what the sink is given for each event: the decoded event, after the queue's transform. */
+public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform> transform, Throttle throttle) {
     /** A body can be far larger than its event, so only about this much is made before it is sent. */
-    private static final long MAX_BYTES = 4 << 20;
+    static final long MAX_BYTES = 4 << 20;
 
-    private final Function<ClaimedEvent, Event> decoder;
-    private final Optional<Transform> transform;
-    private final RouteHealths routes;
-    private final Throttle throttle;
-    private final Answers answers;
-    private final IdentityHashMap<ClaimedEvent, Event> prepared = new IdentityHashMap<>();
-    private long bytes;
-
-    public Messages(
-            Function<ClaimedEvent, Event> decoder,
-            Optional<Transform> transform,
-            RouteHealths routes,
-            Throttle throttle,
-            Answers answers) {
-        this.throttle = throttle;
-        this.decoder = decoder;
-        this.transform = transform;
-        this.routes = routes;
-        this.answers = answers;
+    /** Fails an event that no sink can be given. That says nothing about the sink. */
+    static void rejectIfUnreadable(Delivery delivery, ClaimPlan plan, Sink.Kind sink) {
+        RawEvent raw = delivery.event.raw();
+        if (plan.kind() == ClaimPlan.Kind.FATAL) {
+            reject(
+                    delivery,
+                    "workers that died or stalled",
+                    "Look in the workers' logs",
+                    "every worker that took this event died or stalled on it");
+        } else if (delivery.event.size() > ClaimPlan.MAX_EVENT_BYTES) {
+            reject(
+                    delivery,
+                    "a size limit",
+                    "Raise the worker's heap (-Xmx)",
+                    "the event has " + delivery.event.size() + " bytes, and this worker takes "
+                            + ClaimPlan.MAX_EVENT_BYTES + ": a third of its heap (-Xmx), and at most 512 MiB");
+        } else if (raw == null) {
+            reject(
+                    delivery,
+                    "text that Unicode lacks",
+                    "Correct the source row",
+                    "the row has text that can't be converted from the database's encoding to UTF-8");
+        } else if (sink == Sink.Kind.COPY && raw.op() == Op.MESSAGE) {
+            reject(
+                    delivery,
+                    "a sink that takes only rows",
+                    "Discard it, and emit to a queue that has a stream sink",
+                    "a copy sink takes rows only; emit to a queue that has a stream sink");
+        }
     }
 
-    boolean needPreparing() {
-        return transform.isPresent();
+    private static void reject(Delivery delivery, String cause, String advice, String message) {
+        delivery.answer = new Answer.Failed(
+                Failure.of(Failure.Kind.REJECTED, cause).withAdvice(advice).withMessage(message), Evidence.Blame.EVENT);
     }
 
-    /** Returns whether to send the event. If not, it has its answer: it is skipped or failed, or its route is down. */
-    boolean prepare(ClaimedEvent event) {
+    /** Returns the message's size. If the event is skipped or fails, or its route is down, it gets an answer instead. */
+    long prepare(Delivery delivery, Answers answers) {
         try {
             TransformedEvent message =
-                    transform.orElseThrow().apply(decoder.apply(event)).orElse(null);
-            String route = message == null ? null : message.route();
+                    transform.orElseThrow().apply(decoder.apply(delivery.event)).orElse(null);
+            delivery.route = null;
             if (message == null) {
-                answers.skip(event);
-            } else if (route == null || answers.admit(event, routes.of(route))) {
+                delivery.answer = new Answer.Skipped();
+            } else if (message.route() == null || answers.admit(delivery, message.route())) {
                 // Only what is sent counts towards the rate limit.
                 throttle.spend(1);
-                prepared.put(event, message);
-                bytes += message.bytes();
-                return true;
+                delivery.message = message;
+                return message.bytes();
             }
         } catch (EventRejectedException e) {
-            answers.reject(event, String.valueOf(e.getMessage()));
+            delivery.answer = new Answer.Failed(e.failure(), Evidence.Blame.EVENT);
         }
-
-        return false;
+        return 0;
     }
 
-    boolean isFull() {
-        return bytes >= MAX_BYTES;
-    }
-
-    /** Forgets what was prepared. */
-    void clear() {
-        prepared.clear();
-        bytes = 0;
-    }
-
-    List<Event> of(List<ClaimedEvent> events) {
-        return events.stream()
-                .map(needPreparing() ? event -> Objects.requireNonNull(prepared.get(event)) : decoder)
-                .toList();
+    Event of(Delivery delivery) {
+        return delivery.message != null ? delivery.message : decoder.apply(delivery.event);
     }
 }

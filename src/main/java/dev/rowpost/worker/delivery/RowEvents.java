@@ -1,13 +1,15 @@
 package dev.rowpost.worker.delivery;
 
+import dev.rowpost.api.Failure;
 import dev.rowpost.event.RawEvent;
-import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ParkedKeys;
+import dev.rowpost.queue.State;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,56 +17,55 @@ import org.jspecify.annotations.Nullable;
  * 1.00, are different rows here, and must be delivered one after the other.
  */
 final class RowEvents {
-    private final List<ClaimedEvent> events = new ArrayList<>(1);
+    final List<Delivery> events = new ArrayList<>(1);
     private @Nullable RawEvent sample;
     private @Nullable RowEvents nextWithHash;
     private boolean sharesHash;
 
     /** Groups events by row, and orders the rows by their last events. It leaves out replays, which a copy is never sent. */
-    static List<RowEvents> group(List<ClaimedEvent> events) {
-        List<RowEvents> rows = new ArrayList<>(events.size());
-        Map<Long, RowEvents> firstByHash = new HashMap<>(events.size() * 2);
-        for (ClaimedEvent event : events) {
-            if (event.isReplay()) {
-                continue;
+    static List<RowEvents> group(List<Delivery> deliveries) {
+        List<RowEvents> rows = new ArrayList<>(deliveries.size());
+        Map<Long, RowEvents> firstByHash = new HashMap<>(deliveries.size() * 2);
+        for (Delivery delivery : deliveries) {
+            if (!delivery.event.isReplay()) {
+                RowEvents row = firstByHash
+                        .computeIfAbsent(delivery.key(), hash -> new RowEvents())
+                        .find(delivery.event.raw());
+                if (row.events.isEmpty()) {
+                    rows.add(row);
+                }
+                row.events.add(delivery);
+                row.sample = row.sample == null ? delivery.event.raw() : row.sample;
             }
-            RowEvents row = firstByHash
-                    .computeIfAbsent(event.keyHash(), hash -> new RowEvents())
-                    .find(event);
-            if (row.events.isEmpty()) {
-                rows.add(row);
-            }
-            row.events.add(event);
-            row.sample = row.sample == null ? event.raw() : row.sample;
         }
-        rows.sort(Comparator.comparingLong(row -> row.last().id()));
+        rows.sort(Comparator.comparingLong(row -> row.last().event.id()));
         return rows;
     }
 
-    List<ClaimedEvent> events() {
-        return events;
+    Delivery last() {
+        return events.get(events.size() - 1);
     }
 
-    ClaimedEvent last() {
-        return fromEnd(0);
-    }
-
-    ClaimedEvent fromEnd(int back) {
-        return events.get(events.size() - 1 - back);
-    }
-
-    /** Whether the claim has another row with this hash. */
-    boolean sharesHash() {
-        return sharesHash;
+    /** The newest event that hasn't been sent, if the copy has refused all after it. */
+    Optional<Delivery> beforeRefused() {
+        int index = events.size() - 1;
+        while (index >= 0
+                && (events.get(index).failedAs(Failure.Kind.REJECTED)
+                        || events.get(index).failedAs(Failure.Kind.AWAITS_ROW))) {
+            index--;
+        }
+        return index < 0 || index == events.size() - 1 || sharesHash || events.get(index).answer != null
+                ? Optional.empty()
+                : Optional.of(events.get(index));
     }
 
     /** Whether it must wait for a parked event of another row with this hash. */
     boolean isBehindOtherRow(ParkedKeys parked) {
-        for (ParkedKeys.Key key : parked.of(last())) {
-            if (!key.covered()
-                    && key.firstId() < last().id()
+        for (ParkedKeys.First first : parked.of(last().event)) {
+            if (first.state() != State.COVERED
+                    && first.id() < last().event.id()
                     && sample != null
-                    && !sample.keyValues().equals(key.values())) {
+                    && !sample.keyValues().equals(first.keyValues())) {
                 return true;
             }
         }
@@ -72,8 +73,7 @@ final class RowEvents {
     }
 
     /** The row, among those with this hash, that the event belongs to. An unreadable event fits any. */
-    private RowEvents find(ClaimedEvent event) {
-        RawEvent raw = event.raw();
+    private RowEvents find(@Nullable RawEvent raw) {
         if (sample == null || raw == null || raw.hasKeyOf(sample)) {
             return this;
         }
@@ -82,6 +82,6 @@ final class RowEvents {
             nextWithHash.sharesHash = true;
             sharesHash = true;
         }
-        return nextWithHash.find(event);
+        return nextWithHash.find(raw);
     }
 }

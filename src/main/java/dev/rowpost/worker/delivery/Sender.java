@@ -1,105 +1,193 @@
 package dev.rowpost.worker.delivery;
 
-import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Sink;
+import dev.rowpost.queue.Claim;
+import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ParkedKeys;
+import dev.rowpost.queue.State;
+import dev.rowpost.worker.flow.Deadline;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** Chooses which of a claim's events go to the sink, and in which calls, so that each key keeps its order. */
+/** Sends one claim's events to the sink, so that each key keeps its order: once an event hasn't gone through, no other of its key is sent. */
 public final class Sender {
     /** If a copy refuses a row's last event, it is offered at most this many earlier ones. */
     private static final int MAX_FALLBACKS = 3;
 
-    private final SinkCaller caller;
+    private final Sink sink;
+    private final Claim claim;
+    private final Deadline deadline;
     private final Answers answers;
-    private final ParkedKeys parked;
+    private final Messages messages;
+    private final Set<Long> stoppedKeys = new HashSet<>();
+    private boolean anyPrepared;
 
-    public Sender(SinkCaller caller, Answers answers, ParkedKeys parked) {
-        this.caller = caller;
+    public Sender(Sink sink, Claim claim, Deadline deadline, Answers answers, Messages messages) {
+        this.sink = sink;
+        this.claim = claim;
+        this.deadline = deadline;
         this.answers = answers;
-        this.parked = parked;
+        this.messages = messages;
     }
 
-    /** Sends what can be sent, and leaves the answers in the answers. */
-    public void send(List<ClaimedEvent> events, Sink.Kind kind) {
-        switch (kind) {
-            case LOG -> caller.send(sendable(events, parked::hasEarlier));
-            case STREAM -> sendOnePerKey(sendable(events, parked::hasEarlier));
-            case COPY -> sendToCopy(RowEvents.group(events));
-        }
-    }
-
-    /** A copy needs only the last event of each row, and that one may pass the row's own parked events. */
-    private void sendToCopy(List<RowEvents> rows) {
-        Set<Long> blocked = new HashSet<>();
-        List<ClaimedEvent> lasts = new ArrayList<>(rows.size());
-        for (RowEvents row : rows) {
-            lasts.add(row.last());
-            if (row.isBehindOtherRow(parked)) {
-                blocked.add(row.last().id());
-            }
-        }
-        sendOnePerKey(sendable(lasts, event -> !blocked.isEmpty() && blocked.contains(event.id())));
-
-        List<RowEvents> refused = rows;
-        for (int back = 1; back <= MAX_FALLBACKS; back++) {
-            refused = refusedRows(refused, back);
-            sendEarlier(refused, back);
-        }
-    }
-
-    private List<RowEvents> refusedRows(List<RowEvents> rows, int back) {
-        return rows.stream()
-                .filter(row -> row.events().size() > back && !row.sharesHash() && !row.isBehindOtherRow(parked))
-                .filter(row -> answers.is(row.fromEnd(back - 1), Outcome.Kind.REJECTED)
-                        || answers.is(row.fromEnd(back - 1), Outcome.Kind.AWAITS_ROW))
-                .toList();
-    }
-
-    /** Brings the copy as far as it can go: to the newest version of each row that it takes. */
-    private void sendEarlier(List<RowEvents> rows, int back) {
-        List<ClaimedEvent> earlier = rows.stream()
-                .map(row -> row.fromEnd(back))
-                .filter(event -> !answers.has(event))
-                .sorted(Comparator.comparingLong(ClaimedEvent::id))
-                .toList();
-        earlier.forEach(caller::resumeKey);
-        caller.send(earlier);
-    }
-
-    /** Leaves out each event that is blocked or already rejected, and all later ones of its key. */
-    private List<ClaimedEvent> sendable(List<ClaimedEvent> events, Predicate<ClaimedEvent> isBlocked) {
-        List<ClaimedEvent> sendable = new ArrayList<>(events.size());
-        Set<Long> stopped = new HashSet<>();
+    /** Takes the events by rising id, and returns them with their answers. */
+    public List<Delivery> send(List<ClaimedEvent> events, ParkedKeys parked, ClaimPlan plan) {
+        List<Delivery> deliveries = new ArrayList<>(events.size());
         for (ClaimedEvent event : events) {
-            if (answers.has(event) || isBlocked.test(event)) {
-                stopped.add(event.keyHash());
-            } else if (stopped.isEmpty() || !stopped.contains(event.keyHash())) {
-                sendable.add(event);
+            Delivery delivery = new Delivery(event);
+            Messages.rejectIfUnreadable(delivery, plan, sink.kind());
+            if (event.is(State.SLOW_REQUEST)) {
+                answers.resume(delivery, parked);
+            }
+            deliveries.add(delivery);
+        }
+        try {
+            switch (sink.kind()) {
+                case LOG -> send(sendable(deliveries, one -> parked.hasEarlier(one.event)));
+                case STREAM -> sendOnePerKey(sendable(deliveries, one -> parked.hasEarlier(one.event)));
+                case COPY -> sendToCopy(RowEvents.group(deliveries), parked);
+            }
+        } finally {
+            answers.conclude();
+        }
+        return deliveries;
+    }
+
+    /**
+     * A copy needs only the last event of each row, and that one may pass the row's own parked events. If it is refused, the
+     * copy is brought to the newest version that it takes.
+     */
+    private void sendToCopy(List<RowEvents> rows, ParkedKeys parked) {
+        Set<Delivery> blocked = rows.stream()
+                .filter(row -> row.isBehindOtherRow(parked))
+                .map(RowEvents::last)
+                .collect(Collectors.toSet());
+        sendOnePerKey(sendable(
+                rows.stream().map(RowEvents::last).toList(), one -> !blocked.isEmpty() && blocked.contains(one)));
+        for (int fallbacks = 0; fallbacks < MAX_FALLBACKS && !stoppedKeys.isEmpty(); fallbacks++) {
+            List<Delivery> earlier = rows.stream()
+                    .filter(row -> !row.isBehindOtherRow(parked))
+                    .flatMap(row -> row.beforeRefused().stream())
+                    .sorted(Comparator.comparingLong(one -> one.event.id()))
+                    .toList();
+            earlier.forEach(one -> stoppedKeys.remove(one.key()));
+            send(earlier);
+        }
+    }
+
+    /** Leaves out each event that is blocked or has an answer already, and all later ones of its key. */
+    private static List<Delivery> sendable(List<Delivery> deliveries, Predicate<Delivery> isBlocked) {
+        List<Delivery> sendable = new ArrayList<>(deliveries.size());
+        Set<Long> stopped = new HashSet<>();
+        for (Delivery delivery : deliveries) {
+            if (delivery.answer != null || isBlocked.test(delivery)) {
+                stopped.add(delivery.key());
+            } else if (stopped.isEmpty() || !stopped.contains(delivery.key())) {
+                sendable.add(delivery);
             }
         }
         return sendable;
     }
 
     /** The first call has each key's first event, the second call each key's second, and so on. */
-    private void sendOnePerKey(List<ClaimedEvent> events) {
-        List<List<ClaimedEvent>> calls = new ArrayList<>();
-        Map<Long, Integer> counts = new HashMap<>(events.size() * 2);
-        for (ClaimedEvent event : events) {
-            int call = counts.merge(event.keyHash(), 1, Integer::sum) - 1;
+    private void sendOnePerKey(List<Delivery> deliveries) {
+        List<List<Delivery>> calls = new ArrayList<>();
+        Map<Long, Integer> counts = new HashMap<>(deliveries.size() * 2);
+        for (Delivery delivery : deliveries) {
+            int call = counts.merge(delivery.key(), 1, Integer::sum) - 1;
             if (call == calls.size()) {
                 calls.add(new ArrayList<>());
             }
-            calls.get(call).add(event);
+            calls.get(call).add(delivery);
         }
-        calls.forEach(caller::send);
+        calls.forEach(this::send);
+    }
+
+    /** Sends these events as far as the time and the sink allow. A transform's messages are made a few megabytes at a time. */
+    private void send(List<Delivery> wanted) {
+        if (messages.transform().isEmpty()) {
+            call(wanted);
+            return;
+        }
+        Iterator<Delivery> next = wanted.iterator();
+        while (next.hasNext() && !mustStop() && mayPrepare()) {
+            List<Delivery> ready = new ArrayList<>();
+            Set<Long> stopped = new HashSet<>();
+            for (long bytes = 0; next.hasNext() && bytes < Messages.MAX_BYTES && mayPrepare(); ) {
+                Delivery delivery = next.next();
+                if (!stoppedKeys.contains(delivery.key()) && !stopped.contains(delivery.key())) {
+                    anyPrepared = true;
+                    bytes += messages.prepare(delivery, answers);
+                    if (delivery.answer == null) {
+                        ready.add(delivery);
+                    } else if (!delivery.wentThrough()) {
+                        stopped.add(delivery.key());
+                    }
+                }
+            }
+            call(ready);
+            stoppedKeys.addAll(stopped);
+            ready.forEach(delivery -> delivery.message = null);
+        }
+    }
+
+    private void call(List<Delivery> wanted) {
+        List<Delivery> batch = stoppedKeys.isEmpty()
+                ? wanted
+                : wanted.stream()
+                        .filter(one -> !stoppedKeys.contains(one.key()))
+                        .toList();
+        if (batch.isEmpty() || mustStop()) {
+            return;
+        }
+        Throwable error =
+                new SinkBatch(batch, batch.stream().map(messages::of).toList(), answers, claim, deadline).giveTo(sink);
+        if (error != null && batch.size() == 1 && batch.get(0).answer == null) {
+            answers.add(batch.get(0), error);
+        }
+        List<Delivery> toSendAgain = new ArrayList<>();
+        for (Delivery delivery : batch) {
+            if (error != null && delivery.answer == null && batch.size() > 1) {
+                toSendAgain.add(delivery);
+            } else if (!delivery.wentThrough()) {
+                stoppedKeys.add(delivery.key());
+            }
+        }
+        if (error != null) {
+            findEventAtFault(toSendAgain, Failure.of(error).kind() == Failure.Kind.REJECTED);
+        }
+    }
+
+    /**
+     * Halves the events until the one at fault is alone. If the sink is down, that would take two calls for each event.
+     * So unless it has rejected one, single events go first, until one gets through or enough have failed to show an outage.
+     */
+    private void findEventAtFault(List<Delivery> events, boolean rejected) {
+        int next = 0;
+        while (!rejected && !answers.lastWasDelivered() && next < events.size()) {
+            call(List.of(events.get(next++)));
+        }
+        int middle = (next + events.size()) / 2;
+        call(events.subList(next, middle));
+        call(events.subList(middle, events.size()));
+    }
+
+    private boolean mayPrepare() {
+        return !anyPrepared || !deadline.shouldWrapUp();
+    }
+
+    /** A claim that has had no answer yet goes on until its deadline, so that it marks at least one event. */
+    private boolean mustStop() {
+        return deadline.hasPassed() || answers.showOutage() || (answers.any() && deadline.shouldWrapUp());
     }
 }

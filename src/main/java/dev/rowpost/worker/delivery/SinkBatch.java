@@ -1,18 +1,17 @@
 package dev.rowpost.worker.delivery;
 
 import dev.rowpost.api.Batch;
+import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Ending;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimLostException;
-import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.worker.flow.Deadline;
-import java.sql.Connection;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -20,33 +19,52 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.jooq.exception.DataAccessException;
+import org.jspecify.annotations.Nullable;
 
 /** Some of a claim's events, as a sink sees them during one call. */
 final class SinkBatch implements Batch {
-    private final List<ClaimedEvent> claimed;
+    private final List<Delivery> deliveries;
     private final List<Event> events;
     private final Answers answers;
     private final Claim claim;
     private final Deadline deadline;
     private boolean closed;
 
-    SinkBatch(List<ClaimedEvent> claimed, List<Event> events, Answers answers, Claim claim, Deadline deadline) {
-        this.claimed = claimed;
+    SinkBatch(List<Delivery> deliveries, List<Event> events, Answers answers, Claim claim, Deadline deadline) {
+        this.deliveries = deliveries;
         this.events = events;
         this.answers = answers;
         this.claim = claim;
         this.deadline = deadline;
     }
 
-    @Override
-    public long keyHash(int index) {
-        return claimed.get(index).keyHash();
+    /** Makes the call, and waits for its requests. Returns what the sink threw, unless that is an outage. */
+    @Nullable
+    Throwable giveTo(Sink sink) {
+        try {
+            sink.deliver(this);
+        } catch (ClaimLostException e) {
+            throw e;
+        } catch (Throwable e) {
+            if (e instanceof ConfigurationException || Failure.of(e).kind() == Failure.Kind.OUTAGE) {
+                answers.addOutage(ErrorLog.asOutage(e));
+            } else if (claim.isLost()) {
+                throw new ClaimLostException(e);
+            } else {
+                return e;
+            }
+        } finally {
+            ifOpen(() -> closed = true);
+            answers.awaitRequests(deadline.isStopping());
+        }
+        return null;
     }
 
-    /** The call has returned. An answer that a sink's thread gives after this is dropped. */
-    synchronized void close() {
-        closed = true;
+    /** An answer that a sink's thread gives after the call has returned is dropped. */
+    private synchronized void ifOpen(Runnable answer) {
+        if (!closed) {
+            answer.run();
+        }
     }
 
     @Override
@@ -55,10 +73,13 @@ final class SinkBatch implements Batch {
     }
 
     @Override
-    public synchronized void answer(int index, Outcome outcome) {
-        if (!closed) {
-            answers.add(claimed.get(index), Objects.requireNonNull(outcome));
-        }
+    public long keyHash(int index) {
+        return deliveries.get(index).key();
+    }
+
+    @Override
+    public void answer(int index, Outcome outcome) {
+        ifOpen(() -> answers.add(deliveries.get(index), Objects.requireNonNull(outcome)));
     }
 
     @Override
@@ -67,22 +88,18 @@ final class SinkBatch implements Batch {
     }
 
     @Override
-    public synchronized void fail(int index, Throwable error) {
-        if (!closed) {
-            answers.add(claimed.get(index), error);
-        }
+    public void fail(int index, Throwable error) {
+        ifOpen(() -> answers.add(deliveries.get(index), error));
     }
 
     @Override
     public void answerLater(int index, Supplier<CompletableFuture<Optional<Outcome>>> request, Duration limit) {
-        answers.addRequest(claimed.get(index), request, limit);
+        answers.addRequest(deliveries.get(index), request, limit);
     }
 
     @Override
-    public synchronized void putOff(int index, Duration delay) {
-        if (!closed) {
-            answers.putOff(claimed.get(index), delay);
-        }
+    public void putOff(int index, Duration delay) {
+        ifOpen(() -> deliveries.get(index).answer = new Answer.PutOff(delay));
     }
 
     @Override
@@ -106,35 +123,22 @@ final class SinkBatch implements Batch {
     }
 
     @Override
+    public boolean isFollowedBy(int index, long seq) {
+        return claim.isFollowedBy(deliveries.get(index).event, seq);
+    }
+
+    @Override
     public <T> T askSource(SourceQuery<T> query) {
-        return claim.withConnection(connection -> {
-            try {
-                return query.ask(connection);
-            } catch (SQLException e) {
-                throw new DataAccessException(String.valueOf(e.getMessage()), e);
-            }
-        });
+        return claim.ask(query);
     }
 
     @Override
     public <T> T lendSource(SourceQuery<T> work) {
-        Connection connection = claim.lendConnection();
-        try {
-            return work.ask(connection);
-        } catch (SQLException e) {
-            throw new ClaimLostException(e);
-        } finally {
-            claim.takeBackConnection();
-        }
+        return claim.lend(work);
     }
 
     @Override
     public void afterClaim(Consumer<Ending> action) {
         claim.afterEnd(action);
-    }
-
-    @Override
-    public boolean isFollowedBy(int index, long seq) {
-        return claim.isFollowedBy(claimed.get(index), seq);
     }
 }

@@ -27,11 +27,12 @@ public final class BatchSize {
         return items * targetNanos / Math.max(1, took.toNanos());
     }
 
-    /** Follows a batch's speed, unless the batch was far from full: its fixed cost then says nothing about the size. */
+    /** Follows a batch's speed, unless the batch was quick and far from full: its fixed cost then says nothing about the size. */
     public synchronized void record(long items, Duration took) {
-        if (items >= size / 2) {
-            growTo(fitting(items, took));
-            shrinkTo(fitting(items, took));
+        if (items >= size / 2 || took.toNanos() > targetNanos) {
+            long fits = fitting(Math.max(items, min), took);
+            growTo(fits);
+            shrinkTo(fits);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.rowpost.worker.flow;
 
-import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.queue.ErrorText;
 import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.circuitbreaker.CircuitBreakerConfig;
@@ -10,47 +11,63 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A queue's circuit breaker. An outage opens it. After a wait it permits one
- * probe, whose result closes it or opens it for longer.
+ * The circuit breaker of a queue or of a route. A call is one claim's use of the destination, and it fails if the claim
+ * has met an outage. That opens the breaker. After a wait it permits one probe, which closes it or opens it for longer.
  */
 public final class Breaker {
     private static final Logger LOG = LoggerFactory.getLogger(Breaker.class);
-
     private static final IntervalFunction WAITS =
             IntervalFunction.ofExponentialRandomBackoff(Duration.ofMillis(200), 2, 0.2, Duration.ofSeconds(3));
     private static final Duration MAX_RETRY_AFTER = Duration.ofHours(24);
 
-    /** Whether a claim may begin. */
+    /** Whether a call may begin. */
     public enum Permission {
         GRANTED,
         PROBE,
         DENIED
     }
 
-    private final String queue;
     private final Clock clock;
     private final CircuitBreaker circuit;
-    private String cause = "";
+    private @Nullable Failure lastOutage;
     private Instant openedAt = Instant.MIN;
 
-    /** The end of the longest wait that the sink has asked for. */
+    /** The end of the longest wait that the destination has asked for. */
     private Instant notBefore = Instant.MIN;
 
-    public Breaker(String queue, Clock clock) {
-        this.queue = queue;
+    Breaker(Clock clock) {
         this.clock = clock;
         circuit = CircuitBreaker.of(
-                queue,
+                "rowpost",
                 CircuitBreakerConfig.custom()
                         .clock(clock)
+                        .slidingWindow(1, 1, CircuitBreakerConfig.SlidingWindowType.COUNT_BASED)
                         .permittedNumberOfCallsInHalfOpenState(1)
                         .waitIntervalFunctionInOpenState(probes -> WAITS.apply(Math.min(probes, Long.SIZE)))
                         .build());
-        circuit.getEventPublisher().onStateTransition(event -> log(event.getStateTransition()));
+    }
+
+    /** Logs the start and the end of each outage. A route's name is row data, so its breaker doesn't. */
+    void logFor(String queue) {
+        circuit.getEventPublisher().onStateTransition(event -> {
+            if (event.getStateTransition().getFromState() == CircuitBreaker.State.CLOSED) {
+                LOG.warn(
+                        "Queue {}: the sink has an outage, and events wait: {}",
+                        queue,
+                        summary().orElse(""));
+            } else if (isClosed()) {
+                LOG.info(
+                        "Queue {}: the sink is back after {} s",
+                        queue,
+                        Durations.since(openedAt, clock).toSeconds());
+            }
+        });
     }
 
     public synchronized Permission acquirePermission() {
@@ -67,29 +84,17 @@ public final class Breaker {
         }
     }
 
-    /** A claim that ends while the breaker is open began before the outage, so its success doesn't close it. */
-    public synchronized void record(SinkHealth health) {
-        SinkUnavailableException outage = health.outage();
-        if (outage != null) {
-            open(String.valueOf(outage.getMessage()), outage.retryAfter());
-        } else if (health.answered()) {
-            closeIfProbing();
-        }
+    /** A call that ends while the breaker is open began before the outage, so its success doesn't close it. */
+    public synchronized void recordSuccess() {
+        circuit.onSuccess(0, TimeUnit.SECONDS);
     }
 
-    public synchronized void open(String reason, Duration retryAfter) {
-        cause = ErrorText.clean(reason);
-        Duration wait = Durations.max(Durations.min(retryAfter, MAX_RETRY_AFTER), Durations.until(notBefore, clock));
-        notBefore = clock.instant().plus(wait);
-        if (!isOpen()) {
-            circuit.transitionToOpenState();
-        }
-    }
-
-    public synchronized void closeIfProbing() {
-        if (circuit.getState() == CircuitBreaker.State.HALF_OPEN) {
-            circuit.transitionToClosedState();
-        }
+    public synchronized void recordOutage(Failure outage) {
+        lastOutage = outage;
+        openedAt = isClosed() ? clock.instant() : openedAt;
+        Duration asked = Durations.min(outage.retryAfter(), MAX_RETRY_AFTER);
+        notBefore = clock.instant().plus(Durations.max(asked, Durations.until(notBefore, clock)));
+        circuit.onError(0, TimeUnit.SECONDS, new FailureException(outage));
     }
 
     public boolean isClosed() {
@@ -106,24 +111,17 @@ public final class Breaker {
     }
 
     /** Why it isn't closed. */
-    public synchronized Optional<String> cause() {
-        return isClosed() ? Optional.empty() : Optional.of(cause);
+    public synchronized Optional<Failure> outage() {
+        return Optional.ofNullable(isClosed() ? null : lastOutage);
     }
 
-    /** The cause, if it hasn't been closed for this long. */
-    public synchronized Optional<String> causeLasting(Duration time) {
-        return cause().filter(text -> Durations.hasPassed(time, openedAt, clock));
+    /** The same as one line. */
+    public Optional<String> summary() {
+        return outage().map(outage -> ErrorText.clean(outage.summary()));
     }
 
-    private void log(CircuitBreaker.StateTransition transition) {
-        if (transition.getFromState() == CircuitBreaker.State.CLOSED) {
-            openedAt = clock.instant();
-            LOG.warn("Queue {}: the sink has an outage, and events wait: {}", queue, cause);
-        } else if (transition.getToState() == CircuitBreaker.State.CLOSED) {
-            LOG.info(
-                    "Queue {}: the sink is back after {} s",
-                    queue,
-                    Durations.since(openedAt, clock).toSeconds());
-        }
+    /** For how long it hasn't been closed. */
+    public synchronized Duration outageTime() {
+        return isClosed() ? Duration.ZERO : Durations.since(openedAt, clock);
     }
 }

@@ -1,9 +1,9 @@
 package dev.rowpost.worker.flow;
 
 import dev.rowpost.api.Failure;
-import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ErrorText;
+import dev.rowpost.queue.State;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,26 +12,27 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds out whose fault a {@link Failure} is, from what happens to a queue's other keys.
+ * Finds out whose fault a failure is, from what happens to the other keys of a queue, or of one route.
  *
  * <ul>
- *   <li>An event that fails, and fails in the same way after another key got through, is at fault itself.
- *   <li>If many keys fail and none gets through, the sink has an outage.
- *   <li>If only a few have failed, the sink's guess decides.
+ *   <li>An event that fails, and fails with the same cause after another key got through, is at fault itself.
+ *   <li>If many keys fail and none gets through, the destination has an outage.
+ *   <li>If only a few have failed, the failure's kind decides.
  * </ul>
  *
- * <p>"After" is measured by counting failures: a request began after a failure if the count included it by then. A
- * success that was already under way when an outage began proves nothing.
+ * <p>"After" is measured by numbering the failures: a request began after those that had a number by then. A success
+ * that was already under way when an outage began proves nothing.
  */
 public final class Evidence {
-    /** This many keys that fail in a row are an outage. */
+    /** This many keys that fail in a row are an outage. In a queue with routes they must be of as many routes. */
     public static final int MANY_KEYS = 10;
 
+    private static final AtomicLong FAILURES = new AtomicLong();
     private static final int MAX_TOLERANCE = 1000;
-    private static final int MAX_REMEMBERED = 20_000;
     private static final Duration TOLERANCE_LASTS = Duration.ofMinutes(1);
     private static final Duration DOUBT_LASTS = Duration.ofSeconds(10);
 
@@ -46,50 +47,39 @@ public final class Evidence {
         PROBABLY_EVENT,
         /** It is too early to say. */
         UNKNOWN,
-        /** The sink's. */
+        ROUTE,
         SINK
-    }
-
-    /** One failure of an event. */
-    public static final class Observation {
-        private final Failure failure;
-        private final long number;
-
-        /** Null if this failure has confirmed that the event is at fault. */
-        private final @Nullable Run run;
-
-        /** Whether an earlier failure has shown that. */
-        private final boolean blamedBefore;
-
-        private Observation(Failure failure, long number, @Nullable Run run, boolean blamedBefore) {
-            this.failure = failure;
-            this.number = number;
-            this.run = run;
-            this.blamedBefore = blamedBefore;
-        }
-
-        public Failure failure() {
-            return failure;
-        }
     }
 
     /** The failures since a key last got through, leaving out those that have confirmed an event's fault. */
     private static final class Run {
         final Set<Long> keys = new HashSet<>();
+        final Set<String> routes = new HashSet<>();
         long firstNumber;
         boolean looksLikeOutage;
-        String summary = "";
+
+        @Nullable
+        Failure last;
+
         Instant notBefore = Instant.MIN;
     }
 
-    /** The kind of an event's last failure, as a hash, and the numbers of its first and last failure of that kind. */
-    private record Remembered(int kind, long first, long last) {}
+    /**
+     * An event's last failure.
+     *
+     * @param first the number of its first failure with this cause
+     * @param run null if this failure has confirmed that the event is at fault
+     * @param isItsOwnIfFew whether to blame the event if only a few keys fail
+     */
+    private record Failed(
+            int cause, long first, long number, @Nullable Run run, boolean isItsOwnIfFew) {}
 
     private final Clock clock;
     private final int maxRemembered;
-    private final Map<Long, Remembered> failedEvents = new LinkedHashMap<>();
-    private volatile long failures;
-    private long failuresBeforeSuccess;
+    private final boolean overRoutes;
+    private final Map<Long, Failed> failedEvents = new LinkedHashMap<>();
+    private boolean anySuccess;
+    private long lastNumberBeforeSuccess;
     private Run run = new Run();
 
     /** The longest run since the tolerance was last raised. */
@@ -100,94 +90,108 @@ public final class Evidence {
 
     private Instant lastConfirmed = Instant.MIN;
 
-    /** A kind of failure that an event has just recovered from, so that failing twice in this way proves nothing. */
-    private int doubtedKind;
+    /** A cause that an event has just recovered from, so that failing twice with it proves nothing. */
+    private int doubtedCause;
 
     private Instant lastRecovery = Instant.MIN;
 
-    public Evidence(Clock clock) {
-        this(clock, MAX_REMEMBERED);
-    }
-
-    Evidence(Clock clock, int maxRemembered) {
-        this.maxRemembered = maxRemembered;
+    Evidence(Clock clock, int maxRemembered, boolean overRoutes) {
         this.clock = clock;
+        this.maxRemembered = maxRemembered;
+        this.overRoutes = overRoutes;
     }
 
-    /** The mark to take when a request begins, for {@link #recordSuccess}. */
-    public long now() {
-        return failures;
+    /** The number to take when a request begins, for {@link #recordSuccess}. */
+    public static long now() {
+        return FAILURES.get();
     }
 
-    public synchronized void recordSuccess(ClaimedEvent event, long began) {
-        failuresBeforeSuccess = Math.max(failuresBeforeSuccess, began);
+    synchronized void recordSuccess(ClaimedEvent event, long began) {
+        anySuccess = true;
+        lastNumberBeforeSuccess = Math.max(lastNumberBeforeSuccess, began);
         if (!run.keys.isEmpty() && began >= run.firstNumber) {
             run = new Run();
         }
-        Remembered earlier = failedEvents.isEmpty() ? null : failedEvents.remove(event.id());
+        Failed earlier = failedEvents.isEmpty() ? null : failedEvents.remove(event.id());
         if (earlier != null) {
-            doubtedKind = earlier.kind();
+            doubtedCause = earlier.cause();
             lastRecovery = clock.instant();
         }
     }
 
-    public synchronized Observation recordFailure(ClaimedEvent event, Failure failure) {
-        int kind = kindOf(failure.message());
-        Remembered earlier = failedEvents.remove(event.id());
-        boolean doubted = kind == doubtedKind && !Durations.hasPassed(DOUBT_LASTS, lastRecovery, clock);
-        Remembered alike = earlier != null && earlier.kind() == kind ? earlier : null;
+    /** Takes the event's route if that has worked until now, for a queue's evidence over its routes. */
+    synchronized void recordFailure(ClaimedEvent event, Failure failure, @Nullable String newlyFailingRoute) {
+        String text = ErrorText.clean(failure.cause());
+        int cause = text.hashCode();
+        long number = FAILURES.incrementAndGet();
+        Failed earlier = failedEvents.remove(event.id());
+        Failed alike = earlier != null && earlier.cause() == cause ? earlier : null;
         // A parked event's row has the same facts, for other workers and for after a restart.
-        String lastError = event.lastError();
-        boolean rowIsAlike = event.wasTried() && lastError != null && kindOf(lastError) == kind;
-        boolean successBetween =
-                alike != null ? alike.last() <= failuresBeforeSuccess : rowIsAlike && event.attempts() == 0;
-        boolean confirmed = successBetween && !doubted && !isOutage();
-        boolean blamedBefore = !doubted && (rowIsAlike || (alike != null && alike.first() <= failuresBeforeSuccess));
-
-        failures = failures + 1;
-        remember(event, new Remembered(kind, alike != null ? alike.first() : failures, failures));
+        boolean rowIsAlike =
+                event.parked() != null && text.equals(event.parked().cause());
+        boolean suspected = rowIsAlike && event.is(State.SUSPECTED);
+        boolean doubted = cause == doubtedCause && !Durations.hasPassed(DOUBT_LASTS, lastRecovery, clock);
+        boolean confirmed =
+                !doubted && !isOutage() && (alike != null ? alike.number() <= lastNumberBeforeSuccess : suspected);
+        boolean blamedBefore = !doubted
+                && (suspected
+                        || (rowIsAlike && event.attempts() > 0)
+                        || (alike != null && alike.first() <= lastNumberBeforeSuccess));
+        boolean isItsOwnIfFew = blamedBefore || failure.kind() != Failure.Kind.PROBABLY_OUTAGE;
+        failedEvents.put(
+                event.id(),
+                new Failed(
+                        cause, alike != null ? alike.first() : number, number, confirmed ? null : run, isItsOwnIfFew));
+        if (failedEvents.size() > maxRemembered) {
+            failedEvents.remove(failedEvents.keySet().iterator().next());
+        }
         if (confirmed) {
             tolerance = Math.min(MAX_TOLERANCE, Math.max(tolerance(), Math.max(MANY_KEYS, 2 * longestRun)));
             longestRun = 0;
             lastConfirmed = clock.instant();
-        } else {
-            extendRun(event, failure);
-            run.looksLikeOutage |= !blamedBefore && failure.kind() == Failure.Kind.PROBABLY_OUTAGE;
+            return;
         }
-        return new Observation(failure, failures, confirmed ? null : run, blamedBefore);
+        run.firstNumber = run.keys.isEmpty() ? number : run.firstNumber;
+        if (run.keys.size() < Math.max(MANY_KEYS, tolerance())) {
+            run.keys.add(event.keyHash());
+        }
+        if (newlyFailingRoute != null && run.routes.size() < MANY_KEYS) {
+            run.routes.add(newlyFailingRoute);
+        }
+        longestRun = Math.max(longestRun, run.keys.size());
+        run.looksLikeOutage |= !isItsOwnIfFew;
+        run.last = failure;
+        run.notBefore = clock.instant().plus(Durations.max(retryAfter(), failure.retryAfter()));
     }
 
     /** A sample in which any key got through shows that the sink works, whatever failed after that key. */
-    public synchronized void endRun() {
+    synchronized void endRun() {
         run = new Run();
     }
 
-    /** Ask once the claim's other answers are in. */
-    public synchronized Blame blame(Observation observation) {
-        Run itsRun = observation.run;
-        if (itsRun == null) {
+    /** For the event's last failure. Ask once the claim's other answers are in. */
+    synchronized Blame blame(ClaimedEvent event) {
+        Failed failed = failedEvents.get(event.id());
+        if (failed == null) {
+            return isOutage() ? Blame.SINK : Blame.UNKNOWN;
+        } else if (failed.run() == null) {
             return Blame.EVENT;
-        }
-        if (itsRun == run && isOutage()) {
+        } else if ((failed.run() == run && isOutage()) || (event.is(State.ROUTE_DOWN) && !anySuccess && !overRoutes)) {
             return Blame.SINK;
-        }
-        if (itsRun.keys.size() < MANY_KEYS
-                && (observation.blamedBefore || observation.failure.kind() != Failure.Kind.PROBABLY_OUTAGE)) {
+        } else if (failed.run().keys.size() < MANY_KEYS && failed.isItsOwnIfFew()) {
             return Blame.EVENT;
         }
-        return failuresBeforeSuccess >= observation.number ? Blame.PROBABLY_EVENT : Blame.UNKNOWN;
+        return lastNumberBeforeSuccess >= failed.number() ? Blame.PROBABLY_EVENT : Blame.UNKNOWN;
     }
 
-    /** Whether so many keys have failed in a row that a claim should send no more. */
-    public synchronized boolean manyKeysFail() {
-        return run.keys.size() >= MANY_KEYS && run.keys.size() >= tolerance();
+    /** Whether so many keys have failed in a row that no more should be sent. */
+    synchronized boolean manyKeysFail() {
+        return run.keys.size() >= Math.max(MANY_KEYS, tolerance()) && (!overRoutes || run.routes.size() >= MANY_KEYS);
     }
 
     /** The outage that the failures point to, if any. */
-    public synchronized Optional<SinkUnavailableException> outage() {
-        return isOutage()
-                ? Optional.of(new SinkUnavailableException(run.summary, null, retryAfter()))
-                : Optional.empty();
+    synchronized Optional<Failure> outage() {
+        return Optional.ofNullable(isOutage() ? run.last : null).map(last -> last.withRetryAfter(retryAfter()));
     }
 
     private boolean isOutage() {
@@ -199,31 +203,7 @@ public final class Evidence {
         return Durations.until(run.notBefore, clock);
     }
 
-    private void remember(ClaimedEvent event, Remembered failure) {
-        failedEvents.put(event.id(), failure);
-        if (failedEvents.size() > maxRemembered) {
-            failedEvents.remove(failedEvents.keySet().iterator().next());
-        }
-    }
-
-    private void extendRun(ClaimedEvent event, Failure failure) {
-        if (run.keys.isEmpty()) {
-            run.firstNumber = failures;
-        }
-        if (!manyKeysFail()) {
-            run.keys.add(event.keyHash());
-        }
-        longestRun = Math.max(longestRun, run.keys.size());
-
-        run.summary = failure.summary();
-        run.notBefore = clock.instant().plus(Durations.max(retryAfter(), failure.retryAfter()));
-    }
-
     private int tolerance() {
         return tolerance == 0 || Durations.hasPassed(TOLERANCE_LASTS, lastConfirmed, clock) ? 0 : tolerance;
-    }
-
-    private static int kindOf(String message) {
-        return ErrorText.clean(message).split(": ", 2)[0].hashCode();
     }
 }

@@ -1,12 +1,115 @@
 package dev.rowpost.worker.flow;
 
-import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.Failure;
+import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.State;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a claim's calls have shown about the sink.
- *
- * @param outage why it can't take anything, by its own word or by the evidence
- * @param answered whether it has answered for any event
+ * The {@link Evidence} and the {@link Breaker} of a queue, and of the routes that it has used most recently. A routed
+ * event's answer counts for both. So one route's outage leaves the others alone, and many routes' is the queue's.
  */
-public record SinkHealth(@Nullable SinkUnavailableException outage, boolean answered) {}
+public final class SinkHealth {
+    private static final int MAX_ROUTES = 1000;
+    private static final int EVENTS_REMEMBERED = 20_000;
+    private static final int EVENTS_REMEMBERED_PER_ROUTE = 500;
+    private static final Duration MAX_PROBE_DELAY = Duration.ofSeconds(30);
+    private static final int OUTAGE_TIME_PER_PROBE_DELAY = 4;
+
+    private record Destination(Evidence evidence, Breaker breaker) {}
+
+    private final Clock clock;
+    private final Destination queue;
+    private final Map<String, Destination> routes = new LinkedHashMap<>(16, 0.75f, true);
+
+    public SinkHealth(String name, boolean routed, Clock clock) {
+        this.clock = clock;
+        queue = new Destination(new Evidence(clock, EVENTS_REMEMBERED, routed), new Breaker(clock));
+        queue.breaker().logFor(name);
+    }
+
+    /** The queue's. */
+    public Breaker breaker() {
+        return queue.breaker();
+    }
+
+    /** Returns the outage that keeps an event of this route from being sent now. If there is none, end with {@link #endCall}. */
+    public Optional<Failure> admit(String route) {
+        Destination to = of(route);
+        // While only a few keys have failed, each other key is tried, since it may show that the route works.
+        boolean denied = to.breaker().acquirePermission() == Breaker.Permission.DENIED;
+        return denied && to.evidence().manyKeysFail() ? to.evidence().outage() : Optional.empty();
+    }
+
+    /** Takes {@link Evidence#now()} from when the request began. */
+    public void recordSuccess(ClaimedEvent event, @Nullable String route, long began) {
+        queue.evidence().recordSuccess(event, began);
+        if (route != null) {
+            of(route).evidence().recordSuccess(event, began);
+        }
+    }
+
+    public void recordFailure(ClaimedEvent event, @Nullable String route, Failure failure) {
+        if (route == null) {
+            queue.evidence().recordFailure(event, failure, null);
+            return;
+        }
+        Evidence own = of(route).evidence();
+        boolean wasDown = event.is(State.ROUTE_DOWN) || own.outage().isPresent();
+        own.recordFailure(event, failure, null);
+        // What a status usually means, and a Retry-After, speak of the route alone.
+        Failure plain = failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO);
+        queue.evidence().recordFailure(event, plain, wasDown ? null : route);
+    }
+
+    /** Whether a claim should send no more. */
+    public boolean manyKeysFail() {
+        return queue.evidence().manyKeysFail();
+    }
+
+    /** A sample in which any key got through shows that the sink works, whatever failed after that key. */
+    public void recordWorkingSample() {
+        queue.evidence().endRun();
+    }
+
+    /** For the event's last failure. A routed event is blamed only if the queue's evidence agrees with its route's. */
+    public Evidence.Blame blame(ClaimedEvent event, @Nullable String route) {
+        Evidence.Blame inQueue = queue.evidence().blame(event);
+        if (route == null || inQueue == Evidence.Blame.SINK) {
+            return inQueue;
+        }
+        return switch (of(route).evidence().blame(event)) {
+            case EVENT -> inQueue == Evidence.Blame.UNKNOWN ? Evidence.Blame.ROUTE : inQueue;
+            case SINK, ROUTE -> Evidence.Blame.ROUTE;
+            case PROBABLY_EVENT -> Evidence.Blame.PROBABLY_EVENT;
+            case UNKNOWN -> Evidence.Blame.UNKNOWN;
+        };
+    }
+
+    /** Gives the breaker of a route, or with null of the queue, the result of a claim that has sent it events. */
+    public void endCall(@Nullable String route) {
+        Destination to = route == null ? queue : of(route);
+        to.evidence().outage().ifPresentOrElse(to.breaker()::recordOutage, to.breaker()::recordSuccess);
+    }
+
+    /** How long a route that is down waits for its next probe. */
+    public Duration probeDelay(String route) {
+        return Durations.min(MAX_PROBE_DELAY, of(route).breaker().outageTime().dividedBy(OUTAGE_TIME_PER_PROBE_DELAY));
+    }
+
+    /** A route that was forgotten starts as healthy. */
+    private synchronized Destination of(String route) {
+        Destination found = routes.computeIfAbsent(
+                route,
+                name -> new Destination(new Evidence(clock, EVENTS_REMEMBERED_PER_ROUTE, false), new Breaker(clock)));
+        if (routes.size() > MAX_ROUTES) {
+            routes.remove(routes.keySet().iterator().next());
+        }
+        return found;
+    }
+}

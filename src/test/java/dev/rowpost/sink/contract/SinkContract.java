@@ -279,7 +279,7 @@ abstract class SinkContract {
     }
 
     private void assertCatchesUp() throws Exception {
-        eventually(() -> db.number("SELECT pending + retrying FROM rowpost.queues") == 0);
+        eventually(() -> db.number("SELECT pending + leased + retrying FROM rowpost.queues") == 0);
         assertThat(db.lines("SELECT status, last_error FROM rowpost.events WHERE status <> 'processed'"))
                 .isEmpty();
         assertThat(delivered()).isEqualTo(source());

@@ -2,20 +2,22 @@ package dev.rowpost.worker.delivery;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.Op;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.RawEvent;
+import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
+import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.ParkedKeys;
+import dev.rowpost.queue.State;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.worker.flow.Deadline;
-import dev.rowpost.worker.flow.Evidence;
-import dev.rowpost.worker.flow.MonotonicClock;
-import dev.rowpost.worker.flow.RouteHealths;
+import dev.rowpost.worker.flow.SinkHealth;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
 import java.time.Duration;
@@ -24,10 +26,11 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.stream.Stream;
+import java.util.Set;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
@@ -36,26 +39,39 @@ class DecisionTest {
     private static final RetryPolicy RETRY = new RetryPolicy(3, Duration.ofSeconds(1), Duration.ofMinutes(1));
 
     /** A claim after its delivery. */
-    private record Sent(List<ClaimedEvent> events, ParkedKeys parked, Outcomes outcomes, Decision.Rules rules) {
+    private record Sent(List<Delivery> deliveries, ParkedKeys parked, Decision.Rules rules) {
         Marks marks() {
-            return Decision.decide(events, parked, outcomes, rules);
+            return Decision.decide(deliveries, parked, rules);
         }
 
+        List<ClaimedEvent> events() {
+            return deliveries.stream().map(delivery -> delivery.event).toList();
+        }
+
+        Delivery of(ClaimedEvent event) {
+            return deliveries.get(events().indexOf(event));
+        }
+
+        /** An event with no mark is covered if the database is asked to cover its row. */
         String status(ClaimedEvent event) {
             Marks marks = marks();
-            return marks.parked().stream()
-                    .filter(one -> one.event().equals(event))
-                    .map(one -> one.status().name())
+            boolean covered = laterOfRow(event).stream()
+                    .anyMatch(later -> marks.keyChanges().contains(new Marks.KeyChange(Marks.Action.COVER, later)));
+            return marks.events().stream()
+                    .filter(mark -> mark.event().equals(event))
+                    .map(mark -> mark instanceof Mark.Parked parked
+                            ? parked.state().status().toUpperCase(Locale.ROOT)
+                            : "PROCESSED")
                     .findFirst()
-                    .orElse(marks.processed().contains(event) ? "PROCESSED" : "PENDING");
+                    .orElse(covered ? "COVERED" : "PENDING");
         }
 
         boolean arrived(ClaimedEvent event) {
-            return outcomes.is(event, Outcome.Kind.DELIVERED);
+            return of(event).wentThrough();
         }
 
         List<ClaimedEvent> laterWithHash(ClaimedEvent event) {
-            return events.stream()
+            return events().stream()
                     .filter(other -> other.keyHash() == event.keyHash() && other.id() > event.id())
                     .toList();
         }
@@ -75,15 +91,19 @@ class DecisionTest {
             int hash = random.nextInt(4);
             Map<String, String> key = Map.of("k", hash == 0 && random.nextBoolean() ? "0.0" : "" + hash);
             RawEvent raw = TestEvents.raw(id, Op.UPDATE, key, key, null);
-            events.add(new ClaimedEvent(id, hash, (short) 0, "segment", id, 1, 1, random.nextInt(4) - 1, null, raw));
+            ClaimedEvent.Parked before =
+                    random.nextInt(4) == 0 ? null : new ClaimedEvent.Parked(State.ERROR, random.nextInt(3), null, null);
+            events.add(new ClaimedEvent(id, hash, (short) 0, "segment", id, 1, 1, before, raw));
         }
-        Map<Long, List<ParkedKeys.Key>> byHash = new HashMap<>();
+        Map<Long, List<ParkedKeys.First>> byHash = new HashMap<>();
         for (long hash = 0; hash < 4; hash++) {
             if (random.nextInt(3) == 0) {
                 byHash.put(
                         hash,
-                        List.of(new ParkedKeys.Key(
-                                random.nextBoolean() ? 1 : 99, random.nextBoolean(), List.of("" + hash))));
+                        List.of(new ParkedKeys.First(
+                                random.nextBoolean() ? 1 : 99,
+                                random.nextBoolean() ? State.COVERED : State.ERROR,
+                                List.of("" + hash))));
             }
         }
         Sink sink = new MemorySink(forCopy ? Sink.Kind.COPY : Sink.Kind.STREAM)
@@ -95,25 +115,21 @@ class DecisionTest {
                     default -> Outcome.DELIVERED;
                 });
         ParkedKeys parked = new ParkedKeys(byHash);
-        Outcomes outcomes = new Outcomes(events);
-        Deadline deadline =
-                new Deadline(Clock.fixed(Instant.EPOCH, ZoneOffset.UTC), Duration.ofMinutes(1), () -> false);
-        Clock clock = new MonotonicClock();
-        Answers answers = new Answers(outcomes, new Evidence(clock), new LateAnswers(clock), new ErrorLog("q"), false);
-        SinkCaller caller = new SinkCaller(
+        Clock clock = Clock.fixed(Instant.EPOCH, ZoneOffset.UTC);
+        ClaimPlan plan = new ClaimPlan(ClaimPlan.Kind.OLDEST, List.of(), 1, 100, 100, 100, 1000, Set.of());
+        Sender sender = new Sender(
                 sink,
                 null,
-                deadline,
-                answers,
+                new Deadline(clock, Duration.ofMinutes(1), () -> false),
+                new Answers(new SinkHealth("q", false, clock), new Leases(clock), new ErrorLog("q"), plan),
                 new Messages(
                         event -> TestEvents.emitted(event.id(), "t", "k", null),
                         Optional.empty(),
-                        new RouteHealths(Clock.systemUTC()),
-                        new Throttle("q", Optional.empty(), Clock.systemUTC()),
-                        answers));
-        new Sender(caller, answers, parked).send(events, sink.kind());
-        answers.conclude();
-        return new Sent(events, parked, outcomes, new Decision.Rules(forCopy, RETRY, random.nextBoolean()));
+                        new Throttle("q", Optional.empty(), clock)));
+        return new Sent(
+                sender.send(events, parked, plan),
+                parked,
+                new Decision.Rules(forCopy, RETRY, random.nextBoolean(), Duration.ZERO, false));
     }
 
     @Property(seed = "1")
@@ -122,8 +138,7 @@ class DecisionTest {
         Marks marks = sent.marks();
 
         assertThat(sent.marks()).isEqualTo(marks);
-        assertThat(Stream.concat(
-                        marks.processed().stream(), marks.parked().stream().map(Marks.Parking::event)))
+        assertThat(marks.events().stream().map(Mark::event))
                 .doesNotHaveDuplicates()
                 .isSubsetOf(sent.events());
     }
@@ -142,20 +157,20 @@ class DecisionTest {
     @Property(seed = "3")
     void onlyAnAnswerSpendsAnAttemptAndOnlyARejectionOrTheLastAttemptFails(@ForAll long seed, @ForAll boolean forCopy) {
         Sent sent = send(seed, forCopy);
-        for (Marks.Parking parking : sent.marks().parked()) {
-            ClaimedEvent event = parking.event();
-            int spent = Math.max(0, event.attempts());
-            if (!sent.outcomes().has(event)) {
-                assertThat(parking.attempts()).isEqualTo(event.attempts());
-                assertThat(parking.status()).isIn(Marks.Status.HELD, Marks.Status.COVERED);
-            } else if (sent.outcomes().is(event, Outcome.Kind.AWAITS_ROW)
+        for (Mark.Parked mark : sent.marks().parked().toList()) {
+            Delivery delivery = sent.of(mark.event());
+            int spent = mark.event().attempts();
+            if (delivery.answer == null) {
+                assertThat(mark.attempts()).isEqualTo(spent);
+                assertThat(mark.state()).isEqualTo(State.BEHIND_KEY);
+            } else if (delivery.failedAs(Failure.Kind.AWAITS_ROW)
                     && sent.rules().rowWaitIsFree()) {
-                assertThat(parking.attempts()).isEqualTo(spent);
-                assertThat(parking.status()).isEqualTo(Marks.Status.RETRYING);
+                assertThat(mark.attempts()).isEqualTo(spent);
+                assertThat(mark.state()).isEqualTo(State.MISSING_ROW);
             } else {
-                boolean last = sent.outcomes().is(event, Outcome.Kind.REJECTED) || spent + 1 == RETRY.maxAttempts();
-                assertThat(parking.attempts()).isEqualTo(spent + 1);
-                assertThat(parking.status()).isEqualTo(last ? Marks.Status.FAILED : Marks.Status.RETRYING);
+                boolean last = delivery.failedAs(Failure.Kind.REJECTED) || spent + 1 == RETRY.maxAttempts();
+                assertThat(mark.attempts()).isEqualTo(spent + 1);
+                assertThat(mark.state().status()).isEqualTo(last ? "failed" : "retrying");
             }
         }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.Lane;
+import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class ClaimPlannerTest {
     private static final int LANES = 16;
-    private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, -1, null, null);
+    private static final ClaimedEvent EVENT = new ClaimedEvent(1, 1, (short) 0, "", 0, 1, 1, null, null);
 
     private final ClaimPlanner planner = new ClaimPlanner(10_000, 8 << 20, Duration.ofSeconds(30));
 
@@ -23,6 +24,10 @@ class ClaimPlannerTest {
                 .limit(plan.maxLanes())
                 .map(lane -> new Lane(lane, crashes, 0, false))
                 .toList();
+    }
+
+    private static Marks processed(List<ClaimedEvent> events) {
+        return new Marks(events.stream().<Mark>map(Mark.Processed::new).toList(), List.of());
     }
 
     private ClaimPlan next() {
@@ -40,7 +45,7 @@ class ClaimPlannerTest {
                     plan,
                     lanes(plan, 0),
                     Collections.nCopies(size, EVENT),
-                    new Marks(Collections.nCopies(size, EVENT), List.of(), List.of()),
+                    processed(Collections.nCopies(size, EVENT)),
                     Duration.ofSeconds(size).dividedBy(eventsASecond));
         }
         return sizes;
@@ -63,11 +68,10 @@ class ClaimPlannerTest {
         sizesAt(50_000, 5);
         ClaimPlan plan = next();
         List<ClaimedEvent> large =
-                Collections.nCopies(2048, new ClaimedEvent(1, 1, (short) 0, "", 0, 4096, 1, -1, null, null));
-        planner.recordClaim(
-                plan, lanes(plan, 0), large, new Marks(large, List.of(), List.of()), Duration.ofMillis(100));
+                Collections.nCopies(2048, new ClaimedEvent(1, 1, (short) 0, "", 0, 4096, 1, null, null));
+        planner.recordClaim(plan, lanes(plan, 0), large, processed(large), Duration.ofMillis(100));
 
-        assertThat(sizesAt(50_000, 2)).containsExactly(1843, 10_000);
+        assertThat(sizesAt(50_000, 3)).containsExactly(1843, 7372, 10_000);
     }
 
     @Test
@@ -99,17 +103,18 @@ class ClaimPlannerTest {
     @Test
     void aLaneWhoseEventsCantBeReadDoesntKeepTheTurn() {
         ClaimPlan plan = next();
-        planner.accept(lanes(plan, 0).subList(0, 1));
+        planner.fit(plan, lanes(plan, 0).subList(0, 1));
         assertThat(next().laneOrder().get(0)).isEqualTo(plan.laneOrder().get(1));
     }
 
     @Test
     void aLaneThatHasCrashedTwiceIsClaimedAloneAndOneEventAtATime() {
-        assertThat(planner.accept(lanes(next(), 2))).isFalse();
+        ClaimPlan wide = next();
+        assertThat(planner.fit(wide, lanes(wide, 2))).isEmpty();
 
         ClaimPlan plan = next();
         assertThat(plan.maxLanes()).isOne();
-        assertThat(planner.accept(lanes(plan, 2))).isTrue();
-        assertThat(planner.fit(plan, lanes(plan, 2)).maxEventsPerLane()).isOne();
+        assertThat(planner.fit(plan, lanes(plan, 2)).orElseThrow().maxEventsPerLane())
+                .isOne();
     }
 }

@@ -1,0 +1,132 @@
+-- A key's events are delivered in order. So those behind a parked event are held, and are released when the ones before them are gone.
+-- The callers of these functions have locked the keys' lanes.
+
+-- Releases the next held or replayed events of these keys, up to the first one that is failed or retrying. Returns how many.
+--
+-- A key gets two events for each time that it is listed, and from at_least to 10,000. A worker lists it for each event that it has
+-- delivered. So a backlog drains in growing parts, and a failure holds again only about as many events as went through before it.
+CREATE OR REPLACE FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    released bigint;
+BEGIN
+    -- With "key_hash = hash", the planner may scan the primary key for the order by id.
+    EXECUTE format($sql$
+        UPDATE _parked_%1$s SET status = 'pending', reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+            SELECT id FROM (SELECT hash, count(*) FROM unnest($1) hash GROUP BY hash) keys (hash, listed), LATERAL (
+                SELECT id, reason, bool_and(reason IN ('behind_key', 'replay', 'released')) OVER (ORDER BY id) AS is_free FROM (
+                    SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND reason <> 'covered'
+                    ORDER BY key_hash, id LIMIT least(10000, greatest($2, 2 * listed))
+                ) oldest
+            ) parked WHERE is_free AND reason <> 'released' AND hash NOT IN (%2$s)))
+        $sql$, queue_id, _leased_keys_sql(queue_id)) USING hashes, at_least;
+    GET DIAGNOSTICS released = ROW_COUNT;
+    RETURN released;
+END $$;
+
+-- The keys that have a request under way. A replay puts older events before that request's, and they must wait for its answer too.
+CREATE OR REPLACE FUNCTION rowpost._leased_keys_sql(queue_id integer) RETURNS text
+LANGUAGE sql IMMUTABLE
+RETURN 'SELECT key_hash FROM _parked_' || queue_id::text || ' WHERE reason = ''slow_request''';
+
+-- Finds the keys that have at least 100 of a lane's next 1,000 pending events, and holds their events among the next 50,000. They are
+-- released a few at a time, so the other keys pass them.
+CREATE OR REPLACE FUNCTION rowpost._hold_backlog(queue_id integer, lane smallint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    head constant text := format('(SELECT id, key_hash FROM _pending_%s WHERE lane = $1 ORDER BY id LIMIT $2) head', queue_id);
+    hashes bigint[];
+    ids bigint[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT key_hash FROM %s GROUP BY key_hash HAVING count(*) >= 100)', head) INTO hashes USING lane, 1000;
+    IF hashes <> '{}' THEN
+        EXECUTE format('SELECT array_agg(id) FROM %s WHERE key_hash = ANY ($3)', head) INTO ids USING lane, 50000, hashes;
+        PERFORM _park_unsent(queue_id, lane, ids, 'held', 'behind_key');
+        PERFORM _release(queue_id, hashes, 4);
+    END IF;
+END $$;
+
+-- A copy may already have the last event of a row, though no answer came, and must never be sent an older one after it. So this parks
+-- each of a lane's next events that has a later one of its row. They go to history when that one is delivered.
+CREATE OR REPLACE FUNCTION rowpost._cover(queue_id integer, lane smallint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    ids bigint[];
+BEGIN
+    -- No claim reads further into a lane than this.
+    EXECUTE format($sql$
+        SELECT array_agg(id) FROM (
+            SELECT id, lead(id) OVER (PARTITION BY key_hash, key ORDER BY id) AS later FROM (
+                (SELECT id, key_hash, key, op FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT 10000)
+                UNION ALL
+                (SELECT id, key_hash, key, op FROM _parked_%1$s WHERE lane = $1 AND next_attempt_at IS NOT NULL AND NOT replayed
+                    ORDER BY next_attempt_at, id LIMIT 10000)
+            ) head WHERE op <> 'm'
+        ) ordered WHERE later IS NOT NULL
+        $sql$, queue_id) INTO ids USING lane;
+    PERFORM _park_unsent(queue_id, lane, ids, 'pending', 'covered');
+END $$;
+
+-- Gives these pending or parked events of one lane a state in which no claim reads them.
+CREATE OR REPLACE FUNCTION rowpost._park_unsent(queue_id integer, lane smallint, ids bigint[], status text, reason text) RETURNS void
+LANGUAGE plpgsql STRICT SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    EXECUTE format($sql$
+        WITH moved AS (
+            DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY ($2) RETURNING *
+        ), changed AS (
+            UPDATE _parked_%1$s SET status = $3, reason = $4, next_attempt_at = NULL WHERE id = ANY ($2)
+        )
+        INSERT INTO _parked_%1$s (%2$s, status, reason) SELECT %2$s, $3, $4 FROM moved
+        $sql$, queue_id, _event_columns()) USING lane, ids, status, reason;
+END $$;
+
+-- For workers: does one of the actions of Marks.Action for the keys of these events.
+CREATE OR REPLACE FUNCTION rowpost._change_keys(queue_id integer, action text, lanes smallint[], hashes bigint[], ids bigint[]) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    -- The parked events before the last listed one of their key. A look-up in JSON spares the planner a join.
+    last_ids constant jsonb := (
+        SELECT jsonb_object_agg(hash, id ORDER BY id) FROM unnest(hashes, ids) listed (hash, id) WHERE action IN ('SUPERSEDE', 'HOLD_EARLIER', 'HOLD_COVERED'));
+    earlier constant text := 'key_hash = ANY (ARRAY(SELECT jsonb_object_keys($1)::bigint)) AND id < ($1 -> key_hash::text)::bigint';
+    hold constant text := format($sql$
+        UPDATE _parked_%s SET status = 'held', reason = 'behind_key', next_attempt_at = NULL WHERE %s AND $sql$, queue_id, earlier);
+BEGIN
+    CASE action
+    WHEN 'COVER' THEN
+        PERFORM _cover(queue_id, lane) FROM (SELECT DISTINCT unnest(lanes)) listed (lane);
+    WHEN 'SUPERSEDE' THEN
+        PERFORM _end_parked(queue_id, $sql$CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END$sql$, earlier, last_ids);
+    WHEN 'HOLD_EARLIER' THEN
+        EXECUTE hold || $sql$status NOT IN ('failed', 'held') AND NOT replayed$sql$ USING last_ids;
+    WHEN 'HOLD_COVERED' THEN
+        EXECUTE hold || $sql$reason = 'covered'$sql$ USING last_ids;
+    WHEN 'HOLD_BACKLOG' THEN
+        PERFORM _hold_backlog(queue_id, lane) FROM (SELECT DISTINCT unnest(lanes)) listed (lane);
+    WHEN 'RELEASE' THEN
+        PERFORM _release(queue_id, hashes, 4);
+    END CASE;
+    EXECUTE format('UPDATE _lane_%s SET crashes = crashes WHERE lane = ANY ($1)', queue_id) USING lanes; -- See _lock_lanes_of.
+END $$;
+
+-- For workers: the first parked event of each of these keys, leaving out those that the caller has claimed. For a copy it gives one
+-- for each row, with the texts of its key, because 1.0 and 1.00 have one hash; and one for the row's covered events.
+CREATE OR REPLACE FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean)
+RETURNS TABLE (key_hash bigint, id bigint, reason text, texts text[])
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    -- The subquery around $1 keeps the planner from making an estimate for each element.
+    RETURN QUERY EXECUTE format(CASE WHEN for_copy THEN $sql$
+        SELECT DISTINCT ON (key_hash, key, reason = 'covered') key_hash, id, reason,
+            ARRAY(SELECT key -> name FROM unnest(@ key) name WHERE _is_portable(key))
+        FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND id NOT IN (SELECT unnest($2))
+        ORDER BY key_hash, key, reason = 'covered', id
+        $sql$ ELSE $sql$
+        SELECT hash, id, reason, '{}'::text[] FROM unnest($1) hash, LATERAL (
+            SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND id NOT IN (SELECT unnest($2))
+            ORDER BY key_hash, id LIMIT 1
+        ) first
+        -- Mostly none is parked, and one pass over the index finds that out far sooner than a search for each key.
+        WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) ORDER BY key_hash LIMIT 1) IS NOT NULL
+        $sql$ END, queue_id) USING hashes, claimed;
+END $$;

@@ -1,0 +1,40 @@
+package dev.rowpost.worker.delivery;
+
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Failure;
+import dev.rowpost.queue.ClaimedEvent;
+import org.jspecify.annotations.Nullable;
+
+/** One event on its way through a claim. During a call of the sink, only {@link Answers} changes it. */
+public final class Delivery {
+    final ClaimedEvent event;
+
+    /** Null while there is none. An event that ends so stays as it is. */
+    @Nullable
+    Answer answer;
+
+    @Nullable
+    String route;
+
+    /** What the transform has made of the event, until that is sent. */
+    @Nullable
+    Event message;
+
+    Delivery(ClaimedEvent event) {
+        this.event = event;
+        route = event.parkedRoute();
+    }
+
+    long key() {
+        return event.keyHash();
+    }
+
+    /** Whether the next event of its key may follow. */
+    boolean wentThrough() {
+        return answer instanceof Answer.Delivered || answer instanceof Answer.Skipped;
+    }
+
+    boolean failedAs(Failure.Kind kind) {
+        return answer instanceof Answer.Failed failed && failed.failure().kind() == kind;
+    }
+}
