@@ -12,8 +12,10 @@ import dev.rowpost.tools.Session;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.flywaydb.core.Flyway;
 import org.junit.jupiter.api.AutoClose;
@@ -55,11 +57,20 @@ class PrintedScriptTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, --single-transaction", "2, --single-transaction", "2, --quiet"})
-    void psqlUpgradesAStoredDatabase(int version, String option) throws Exception {
+    @CsvSource({"1, true", "2, true", "2, false"})
+    void anApplicationsFlywayUpgradesAStoredDatabase(int version, String inTransaction)
+            throws IOException, SQLException {
         stored.restore(version);
+        Files.writeString(folder.resolve("V2__upgrade.sql"), PrintedScript.from(version));
+        Files.writeString(folder.resolve("V2__upgrade.sql.conf"), "executeInTransaction=" + inTransaction);
 
-        psql(PrintedScript.from(version), option);
+        Flyway.configure()
+                .configuration(Map.of("flyway.postgresql.transactional.lock", inTransaction))
+                .dataSource(db.dataSource())
+                .locations("filesystem:" + folder)
+                .baselineOnMigrate(true)
+                .load()
+                .migrate();
 
         SchemaVersion.require(db.session().connection());
         assertThat(stored.differences()).isEmpty();
@@ -72,8 +83,17 @@ class PrintedScriptTest {
         stored.advanceTo("add_queue_columns");
         assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("--print --from 2");
 
+        Session dump = db.session().run("BEGIN; TABLE rowpost._pending_1");
+        CompletableFuture<Void> release = CompletableFuture.runAsync(() -> {
+            awaitAWaiter();
+            // This queues behind the script's request, so it ends only once that has timed out.
+            db.run("TABLE rowpost._pending_1");
+            dump.run("COMMIT");
+        });
+
         psql(PrintedScript.from(1), "--quiet");
 
+        release.join();
         SchemaVersion.require(db.session().connection());
         assertThat(stored.differences()).isEmpty();
     }
@@ -84,9 +104,7 @@ class PrintedScriptTest {
         Session tool = db.session().run("BEGIN; LOCK rowpost._pending_1");
         CompletableFuture<Session> write =
                 inBackground(() -> db.session().run("INSERT INTO products VALUES (100, 'waits', 1)"));
-        await().until(() -> db.number(
-                        "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'")
-                == 1);
+        awaitAWaiter();
 
         assertThatThrownBy(() -> tool.run(PrintedScript.from(2))).hasMessageContainingAll("in use", "rowpost migrate");
 
@@ -145,6 +163,12 @@ class PrintedScriptTest {
 
         NextRelease.migrator(db, Duration.ZERO).upgrade();
         assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("is at version 999");
+    }
+
+    private void awaitAWaiter() {
+        String waiters =
+                "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        await().pollInterval(Duration.ofMillis(10)).until(() -> db.number(waiters) == 1);
     }
 
     private void psql(String sql, String option) throws Exception {

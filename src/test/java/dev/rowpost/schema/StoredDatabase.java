@@ -1,6 +1,7 @@
 package dev.rowpost.schema;
 
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Session;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,7 +11,9 @@ import java.util.List;
 /** A database that is restored from the dump of a schema version, and upgraded. */
 record StoredDatabase(TestDatabase db) {
     void restore(int version) throws IOException {
-        try (Session session = db.session()) {
+        // The driver can't split a script that has BEGIN ATOMIC, and only the simple protocol takes it whole.
+        TestServer server = TestServer.get();
+        try (Session session = new Session(server.jdbcUrl(db.name(), server.owner()) + "&preferQueryMode=simple")) {
             session.run(Files.readString(StoredState.dumpOf(version)));
         }
     }

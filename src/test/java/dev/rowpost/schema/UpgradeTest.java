@@ -230,7 +230,7 @@ class UpgradeTest {
         UNION
         SELECT regexp_replace(relname, '_[0-9]+', '', 'g'), attname, concat_ws(' ', atttypid::regtype, attnotnull, atthasdef)
         FROM pg_class r JOIN pg_attribute ON attrelid = r.oid AND attnum > 0 AND NOT attisdropped
-        WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'p', 'v', 'S')""";
+        WHERE relnamespace = 'rowpost'::regnamespace AND relkind IN ('r', 'p', 'v', 'S') AND relname !~ '^_view_pointer_'""";
         stored.restore(version);
 
         stored.upgrade();

@@ -183,20 +183,16 @@ CREATE FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "char", b
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET array_nulls TO 'on'
-    SET enable_seqscan TO 'off'
     SET jit TO 'off'
     AS $$
+DECLARE
+    current_part constant bigint := _lock_view_part(c.id);
 BEGIN
-    INSERT INTO _stale (captured_at, backfill_id, digest, capture_id, size, lane, op, is_bulk, keys)
-    SELECT since, backfill, batch_digest, c.id, cardinality(batch), batch_lane, op, bulk, batch
-    FROM (
-        SELECT hashtext(CASE WHEN 'exact' = ALL (c.key_kinds) THEN k
-            ELSE _hash(c, _image_of(c.key_names, _key_texts(k, cardinality(c.key_names))))::text END) & 15, array_agg(k)
-        FROM unnest(keys) k GROUP BY 1
-    ) batches (batch_lane, batch), LATERAL (SELECT CASE WHEN bulk AND op = 'u' THEN hash_array_extended(batch, c.id) END) d (batch_digest)
-    -- An equal batch that is still waiting will do. The lock shows that no worker is building it, from an older snapshot.
-    WHERE batch_digest IS NULL OR NOT EXISTS (
-        SELECT FROM _stale s WHERE s.digest = batch_digest AND s.capture_id = c.id AND s.keys = batch FOR SHARE SKIP LOCKED);
+    INSERT INTO _stale (lane, keys, size, part, capture_id, op, is_bulk, backfill_id, captured_at)
+    SELECT hashtext(CASE WHEN 'exact' = ALL (c.key_kinds) THEN k
+            ELSE _hash(c, _image_of(c.key_names, _key_texts(k, cardinality(c.key_names))))::text END) & 15,
+        array_agg(k), count(*), current_part, c.id, op, bulk, backfill, since
+    FROM unnest(keys) k GROUP BY 1;
 END $$;
 
 
@@ -953,21 +949,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17309'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -984,7 +980,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17309", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17309", "name": "public.products", "epoch": "17309 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17347", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17347", "name": "public.products", "epoch": "17347 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -993,25 +989,31 @@ BEGIN
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_1');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+                INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 4), op, key, image, was, context);
+                    abs(hash % 4), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_1') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+                INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 4), op, key, image, was, context);
+                    abs(hash % 4), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_1') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+                INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 4), op, key, image, was, context);
+                    abs(hash % 4), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_1') = 3;
             ELSE
-                INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '1',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 4), op, key, image, was, context);
+                    abs(hash % 4), op, key, image, was, context, _current_part('rowpost._pointer_1'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_1', greatest(nullif(current_setting('rowpost.born_1', true), '')::bigint,
@@ -1031,25 +1033,31 @@ BEGIN
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_1');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+            INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 4), op, key, image, was, context);
+                abs(hash % 4), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_1') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+            INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 4), op, key, image, was, context);
+                abs(hash % 4), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_1') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+            INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 4), op, key, image, was, context);
+                abs(hash % 4), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_1') = 3;
         ELSE
-            INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '1',
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '1',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 4), op, key, image, was, context);
+                abs(hash % 4), op, key, image, was, context, _current_part('rowpost._pointer_1'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_1', greatest(nullif(current_setting('rowpost.born_1', true), '')::bigint,
@@ -1126,7 +1134,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17316", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17316", "name": "public.Stock", "epoch": "17316 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17354", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17354", "name": "public.Stock", "epoch": "17354 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1135,25 +1143,31 @@ BEGIN
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_2');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+                INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_2') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+                INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_2') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+                INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_2') = 3;
             ELSE
-                INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '3',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_2'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_3', greatest(nullif(current_setting('rowpost.born_3', true), '')::bigint,
@@ -1172,25 +1186,31 @@ BEGIN
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_2');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+            INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_2') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+            INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_2') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+            INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_2') = 3;
         ELSE
-            INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '3',
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '3',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_2'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_3', greatest(nullif(current_setting('rowpost.born_3', true), '')::bigint,
@@ -1236,12 +1256,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17552, '{"id": 1}');
-            was := _with_former_names(was, 17552, '{"id": 1}');
+            image := _with_former_names(image, 17590, '{"id": 1}');
+            was := _with_former_names(was, 17590, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
-        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), 1, image, CASE WHEN NOT was = image THEN was END);
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 1, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(4));
     ELSIF TG_ARGV[0] = '2' THEN
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
@@ -1254,12 +1275,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17559, '{"id": 1}');
-            was := _with_former_names(was, 17559, '{"id": 1}');
+            image := _with_former_names(image, 17597, '{"id": 1}');
+            was := _with_former_names(was, 17597, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
-        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), 2, image, CASE WHEN NOT was = image THEN was END);
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 2, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(4));
     ELSIF TG_ARGV[0] = '3' THEN
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
@@ -1272,12 +1294,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17571, '{"about": 1}');
-            was := _with_former_names(was, 17571, '{"about": 1}');
+            image := _with_former_names(image, 17609, '{"about": 1}');
+            was := _with_former_names(was, 17609, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
-        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), 3, image, CASE WHEN NOT was = image THEN was END);
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 3, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(4));
     END IF;
     RETURN NULL;
 END$$;
@@ -1346,7 +1369,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17676", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17676", "name": "public.orders", "epoch": "17676 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17715", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17715", "name": "public.orders", "epoch": "17715 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1355,25 +1378,31 @@ BEGIN
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_4');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+                INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+                INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+                INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
             ELSE
-                INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '5',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_5', greatest(nullif(current_setting('rowpost.born_5', true), '')::bigint,
@@ -1392,25 +1421,31 @@ BEGIN
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_4');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+            INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+            INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+            INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
         ELSE
-            INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '5',
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '5',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_5', greatest(nullif(current_setting('rowpost.born_5', true), '')::bigint,
@@ -1487,7 +1522,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17779", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17779", "name": "shop.item", "epoch": "17779 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17818", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17818", "name": "shop.item", "epoch": "17818 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1496,25 +1531,31 @@ BEGIN
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_5');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+                INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+                INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+                INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
             ELSE
-                INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '6',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_6', greatest(nullif(current_setting('rowpost.born_6', true), '')::bigint,
@@ -1533,25 +1574,31 @@ BEGIN
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_5');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+            INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+            INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+            INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
         ELSE
-            INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '6',
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '6',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_6', greatest(nullif(current_setting('rowpost.born_6', true), '')::bigint,
@@ -1597,21 +1644,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17914'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -1628,7 +1675,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "17914", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "17914", "name": "public.guest", "epoch": "17914 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "17953", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "17953", "name": "public.guest", "epoch": "17953 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1637,25 +1684,31 @@ BEGIN
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_6');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
             ELSE
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '7',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_7', greatest(nullif(current_setting('rowpost.born_7', true), '')::bigint,
@@ -1675,25 +1728,31 @@ BEGIN
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_6');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
         ELSE
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '7',
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '7',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_7', greatest(nullif(current_setting('rowpost.born_7', true), '')::bigint,
@@ -1739,21 +1798,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17906'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -1770,7 +1829,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "17906", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17906", "name": "public.visit", "epoch": "17906 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "17945", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17945", "name": "public.visit", "epoch": "17945 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1779,25 +1838,31 @@ BEGIN
             event_id := _next_event_id();
             slot := pg_sequence_last_value('rowpost._pointer_6');
             IF slot = 1 THEN
-                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+                INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
             ELSIF slot = 2 THEN
-                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+                INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
             ELSIF slot = 3 THEN
-                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+                INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
             ELSE
-                INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-                VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '8',
                     pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                    abs(hash % 2), op, key, image, was, context);
+                    abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
             END IF;
             IF op = 'c' AND TG_OP <> 'DELETE' THEN
                 ignored := set_config('rowpost.born_8', greatest(nullif(current_setting('rowpost.born_8', true), '')::bigint,
@@ -1817,25 +1882,31 @@ BEGIN
         event_id := _next_event_id();
         slot := pg_sequence_last_value('rowpost._pointer_6');
         IF slot = 1 THEN
-            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+            INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
         ELSIF slot = 2 THEN
-            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+            INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
         ELSIF slot = 3 THEN
-            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+            INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
         ELSE
-            INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-            VALUES (event_id, hash, txid_current(), clock_timestamp(), '8',
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '8',
                 pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-                abs(hash % 2), op, key, image, was, context);
+                abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
         END IF;
         IF op = 'c' THEN
             ignored := set_config('rowpost.born_8', greatest(nullif(current_setting('rowpost.born_8', true), '')::bigint,
@@ -1881,12 +1952,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17906, '{"id": 1}');
-            was := _with_former_names(was, 17906, '{"id": 1}');
+            image := _with_former_names(image, 17945, '{"id": 1}');
+            was := _with_former_names(was, 17945, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
-        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END);
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(9));
     END IF;
     RETURN NULL;
 END$$;
@@ -2121,11 +2193,11 @@ BEGIN
         WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation)))
     LOOP
         EXECUTE format($sql$
-            INSERT INTO _change SELECT _next_event_id(), clock_timestamp(), $1, image
+            INSERT INTO _change_in_part SELECT _next_event_id(), clock_timestamp(), $1, image, NULL, $6
             FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
-            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text;
+            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(capture);
     END LOOP;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
     PERFORM _suspect(capture, 'a TRUNCATE could not be captured: '
@@ -2311,6 +2383,84 @@ BEGIN
 EXCEPTION WHEN invalid_parameter_value THEN
     RAISE undefined_object USING MESSAGE = pg_catalog.concat('a setting of its capture is no longer valid: ', SQLERRM);
 END $$;
+
+
+--
+-- Name: _open_view_parts(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._open_view_parts(capture integer) RETURNS bigint[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(SELECT part FROM _open_view_part WHERE capture_id = capture UNION SELECT _current_view_part(capture) ORDER BY 1);
+END $$;
+
+
+--
+-- Name: _change; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._change (
+    id bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    link_id integer NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image
+)
+WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='10000', vacuum_truncate=off);
+
+
+--
+-- Name: _change_in_part; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._change_in_part (
+    part bigint NOT NULL
+)
+INHERITS (rowpost._change)
+WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='10000', vacuum_truncate=off);
+
+
+--
+-- Name: _link; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._link (
+    id integer NOT NULL,
+    capture_id integer NOT NULL,
+    base_table regclass NOT NULL,
+    query text NOT NULL,
+    derived boolean NOT NULL,
+    columns text[] NOT NULL,
+    joins regclass[] NOT NULL,
+    granted text[] DEFAULT '{}'::text[] NOT NULL,
+    last_error text
+);
+
+
+--
+-- Name: _changes_of(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._changes_of(capture integer) RETURNS TABLE(id bigint, captured_at timestamp with time zone)
+    LANGUAGE sql STABLE
+    BEGIN ATOMIC
+ SELECT _change.id,
+     _change.captured_at
+    FROM ONLY rowpost._change
+   WHERE (_change.link_id = ANY (ARRAY( SELECT _link.id
+            FROM rowpost._link
+           WHERE (_link.capture_id = _changes_of.capture))))
+ UNION ALL
+  SELECT _change_in_part.id,
+     _change_in_part.captured_at
+    FROM rowpost._change_in_part
+   WHERE ((_change_in_part.part = ANY (( SELECT rowpost._open_view_parts(_changes_of.capture) AS _open_view_parts)::bigint[])) AND (_change_in_part.link_id = ANY (ARRAY( SELECT _link.id
+            FROM rowpost._link
+           WHERE (_link.capture_id = _changes_of.capture)))));
+END;
 
 
 --
@@ -2611,11 +2761,17 @@ CREATE FUNCTION rowpost._claim_changes(capture integer, link integer, most integ
 DECLARE
     c constant _capture := _begin_view_step(capture);
     l constant _link := (SELECT s FROM _link s WHERE id = link AND capture_id = c.id);
+    parts constant bigint[] := _open_view_parts(capture);
 BEGIN
-    WITH claimed AS (
-        DELETE FROM _change WHERE ctid = ANY (ARRAY(SELECT ctid FROM _change WHERE link_id = l.id ORDER BY id LIMIT most FOR UPDATE SKIP LOCKED))
-        RETURNING *
-    )
+    WITH of_version_2 AS (
+        DELETE FROM ONLY _change WHERE ctid = ANY (ARRAY(SELECT ctid FROM ONLY _change WHERE link_id = l.id ORDER BY id LIMIT most FOR UPDATE SKIP LOCKED))
+        RETURNING captured_at, image, was
+    ), in_parts AS (
+        DELETE FROM _change_in_part WHERE ctid = ANY (ARRAY(
+            SELECT ctid FROM _change_in_part WHERE part = ANY (parts) AND link_id = l.id ORDER BY part, id
+            LIMIT most - (SELECT count(*) FROM of_version_2) FOR UPDATE SKIP LOCKED))
+        RETURNING captured_at, image, was
+    ), claimed AS (TABLE of_version_2 UNION ALL TABLE in_parts)
     SELECT count(*), min(captured_at), ARRAY(SELECT image FROM claimed UNION SELECT was FROM claimed WHERE was IS NOT NULL)
     INTO taken, since, changed FROM claimed;
     IF taken > 0 THEN
@@ -2639,34 +2795,50 @@ CREATE FUNCTION rowpost._claim_stale(capture integer, most integer, most_pending
     AS $$
 DECLARE
     c constant _capture := _begin_view_step(capture);
+    parts constant bigint[] := _open_view_parts(capture);
     batch record;
-    batch_keys text[];
     bulk boolean;
-    checked_pending boolean := false;
+    is_long boolean;
+    pending_keys _image;
+    oldest_pending bigint;
+    ready text[];
+    kept text[];
     wanted integer := most;
 BEGIN
-    FOR batch IN SELECT id, lane, op, is_bulk, backfill_id, size FROM _stale WHERE capture_id = c.id ORDER BY is_bulk, id LOOP
+    FOR batch IN
+        SELECT oldest.* FROM unnest('{false,true}'::boolean[]) kind, LATERAL (
+            SELECT id, lane, op, is_bulk, backfill_id, keys FROM _stale
+            WHERE part = ANY (parts) AND capture_id = c.id AND is_bulk = kind ORDER BY part, id) oldest
+    LOOP
         EXIT WHEN wanted <= 0 OR claimed IS NOT NULL AND (batch.is_bulk <> bulk OR batch.op <> claimed_op OR batch.backfill_id IS DISTINCT FROM backfill);
-        IF batch.is_bulk AND NOT checked_pending THEN
-            EXIT WHEN _has_pending(c.queue_id, most_pending);
-            checked_pending := true;
+        IF batch.is_bulk IS DISTINCT FROM bulk THEN
+            bulk := batch.is_bulk;
+            SELECT * INTO is_long, pending_keys FROM _pending_keys(c, CASE WHEN bulk THEN most_pending ELSE 4 * most_pending END);
+            oldest_pending := CASE WHEN is_long AND NOT bulk THEN _oldest_pending(c.queue_id) END;
         END IF;
+        EXIT WHEN is_long AND (bulk OR batch.id > oldest_pending);
+        CONTINUE WHEN pending_keys ?& batch.keys;
         CONTINUE WHEN NOT pg_try_advisory_xact_lock(_view_lock(c.id, batch.lane::text));
-        SELECT keys INTO batch_keys FROM _stale WHERE id = batch.id FOR UPDATE SKIP LOCKED;
+        SELECT keys INTO ready FROM _stale WHERE id = batch.id FOR UPDATE SKIP LOCKED;
         CONTINUE WHEN NOT FOUND;
         -- A backfill that has ended leaves its keys unsent, except those that an operator has requeued, which are never bulk.
-        IF batch.is_bulk AND batch.backfill_id IS NOT NULL AND NOT EXISTS (SELECT FROM _backfill WHERE id = batch.backfill_id AND state = 'running') THEN
+        IF bulk AND batch.backfill_id IS NOT NULL AND NOT EXISTS (SELECT FROM _backfill WHERE id = batch.backfill_id AND state = 'running') THEN
             DELETE FROM _stale WHERE id = batch.id;
             CONTINUE;
         END IF;
-        claimed := claimed || batch_keys[:wanted];
-        IF cardinality(batch_keys) > wanted THEN
-            UPDATE _stale SET keys = batch_keys[wanted + 1:], size = cardinality(batch_keys) - wanted, digest = NULL WHERE id = batch.id;
-        ELSE
-            DELETE FROM _stale WHERE id = batch.id;
+        kept := '{}';
+        IF pending_keys ?| ready THEN
+            kept := ARRAY(SELECT key FROM unnest(ready) key WHERE pending_keys ?| ARRAY[key]);
+            ready := ARRAY(SELECT key FROM unnest(ready) key WHERE NOT pending_keys ?| ARRAY[key]);
         END IF;
-        wanted := wanted - cardinality(batch_keys);
-        bulk := batch.is_bulk;
+        kept := ready[wanted + 1:] || kept;
+        IF kept = '{}' THEN
+            DELETE FROM _stale WHERE id = batch.id;
+        ELSE
+            UPDATE _stale SET keys = kept, size = cardinality(kept) WHERE id = batch.id;
+        END IF;
+        claimed := claimed || ready[:wanted];
+        wanted := wanted - cardinality(ready);
         claimed_op := batch.op;
         backfill := batch.backfill_id;
     END LOOP;
@@ -2683,12 +2855,14 @@ END $$;
 CREATE FUNCTION rowpost._claim_walk(capture integer, most integer) RETURNS TABLE(backfill bigint, after text[])
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
     AS $$
 BEGIN
     IF pg_try_advisory_xact_lock(_view_lock((_begin_view_step(capture)).id, 'walk')) THEN
         RETURN QUERY
         SELECT b.id, b.position FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked
-            AND (SELECT coalesce(sum(size), 0) FROM _stale s WHERE s.capture_id = capture AND is_bulk AND backfill_id = b.id) < most;
+            AND (SELECT coalesce(sum(size), 0) FROM _stale_of(capture) WHERE is_bulk AND backfill_id = b.id) < most;
     END IF;
 END $$;
 
@@ -3065,6 +3239,15 @@ END $$;
 
 
 --
+-- Name: _current_view_part(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._current_view_part(capture integer) RETURNS bigint
+    LANGUAGE sql
+    RETURN COALESCE(pg_sequence_last_value((concat('rowpost._view_pointer_', capture))::regclass), (1)::bigint);
+
+
+--
 -- Name: _derive_links(regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3215,6 +3398,20 @@ END $_$;
 
 
 --
+-- Name: _drop_view_pointer(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._drop_view_pointer() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    EXECUTE format('DROP SEQUENCE _view_pointer_%s', OLD.capture_id);
+    RETURN NULL;
+END $$;
+
+
+--
 -- Name: _emit_1(text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3238,25 +3435,31 @@ BEGIN
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_1');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_1_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 4), op, key, image, was, context);
+            abs(hash % 4), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_1') = 1;
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_1_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 4), op, key, image, was, context);
+            abs(hash % 4), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_1') = 2;
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_1_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 4), op, key, image, was, context);
+            abs(hash % 4), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_1') = 3;
     ELSE
-        INSERT INTO rowpost._pending_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 4), op, key, image, was, context);
+            abs(hash % 4), op, key, image, was, context, _current_part('rowpost._pointer_1'));
     END IF;
     RETURN event_id;
 END$$;
@@ -3286,25 +3489,31 @@ BEGIN
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_2');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_2_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_2') = 1;
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_2_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_2') = 2;
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_2_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_2') = 3;
     ELSE
-        INSERT INTO rowpost._pending_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_2'));
     END IF;
     RETURN event_id;
 END$$;
@@ -3334,25 +3543,31 @@ BEGIN
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_3');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_3_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_3_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_3') = 1;
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_3_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_3_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_3') = 2;
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_3_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_3_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_3') = 3;
     ELSE
-        INSERT INTO rowpost._pending_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_3'));
     END IF;
     RETURN event_id;
 END$$;
@@ -3382,25 +3597,31 @@ BEGIN
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_4');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_4_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_4') = 1;
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_4_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_4') = 2;
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_4_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_4') = 3;
     ELSE
-        INSERT INTO rowpost._pending_4 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_4 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_4'));
     END IF;
     RETURN event_id;
 END$$;
@@ -3430,25 +3651,31 @@ BEGIN
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_5');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_5_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_5') = 1;
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_5_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_5') = 2;
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_5_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_5') = 3;
     ELSE
-        INSERT INTO rowpost._pending_5 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_5 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_5'));
     END IF;
     RETURN event_id;
 END$$;
@@ -3478,25 +3705,31 @@ BEGIN
     event_id := _next_event_id();
     slot := pg_sequence_last_value('rowpost._pointer_6');
     IF slot = 1 THEN
-        INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_6_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_6') = 1;
     ELSIF slot = 2 THEN
-        INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_6_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_6') = 2;
     ELSIF slot = 3 THEN
-        INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        INSERT INTO rowpost._pending_6_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_6') = 3;
     ELSE
-        INSERT INTO rowpost._pending_6 (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-        VALUES (event_id, hash, txid_current(), clock_timestamp(), NULL,
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_6 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
             pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-            abs(hash % 2), op, key, image, was, context);
+            abs(hash % 2), op, key, image, was, context, _current_part('rowpost._pointer_6'));
     END IF;
     RETURN event_id;
 END$$;
@@ -3554,7 +3787,8 @@ BEGIN
     )
     SELECT ARRAY(SELECT gone::_view_failure FROM gone) INTO ended;
     IF again THEN
-        INSERT INTO _change SELECT id, clock_timestamp(), link_id, image FROM unnest(ended) WHERE link_id IS NOT NULL;
+        INSERT INTO _change_in_part SELECT id, clock_timestamp(), link_id, image, NULL, _lock_view_part(capture_id)
+        FROM unnest(ended) WHERE link_id IS NOT NULL;
         PERFORM _add_stale(c, keys, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char", false, backfill_id, clock_timestamp())
         FROM (SELECT capture_id, backfill_id, array_agg(key_text) AS keys FROM unnest(ended) WHERE link_id IS NULL GROUP BY 1, 2) failed
         JOIN _capture c ON c.id = failed.capture_id;
@@ -3589,13 +3823,13 @@ CREATE FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", images text,
     AS $_$
 BEGIN
     RETURN format($sql$
-        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, context, backfill_id)
+        INSERT INTO %s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, context, backfill_id, part)
         SELECT %s, hash, txid_current(), clock_timestamp(), %s, pg_column_size(image) + coalesce(octet_length(context), 0),
-            abs(hash %% %s), %L, image & %L::text[], image, context, %L
+            abs(hash %% %s), %L, image & %L::text[], image, context, %L, %L
         FROM (SELECT *, %s AS hash FROM (SELECT * FROM (%s) given OFFSET 0) images (image) OFFSET 0) hashed,
             _context() context
         $sql$, _current_segment(c.queue_id), id_sql, c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
-        backfill_id, _hash_sql(c, 'image'), images);
+        backfill_id, _current_part(('_pointer_' || c.queue_id)::regclass), _hash_sql(c, 'image'), images);
 END $_$;
 
 
@@ -4368,9 +4602,10 @@ DECLARE
         END IF;
         image := image & {columns};
         was := was & {columns};
-        INSERT INTO _change VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END);$body$;
+        INSERT INTO _change_in_part
+        VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part({capture}));$body$;
     branches constant text := (
-        SELECT string_agg(_fill(branch, jsonb_build_object('link', id, 'columns', format('%L::text[]', columns),
+        SELECT string_agg(_fill(branch, jsonb_build_object('capture', c.id, 'link', id, 'columns', format('%L::text[]', columns),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
             'ignored', format('%L::text[]', ARRAY(SELECT jsonb_array_elements_text(c.observed -> 'view' -> 'ignored' -> id::text))))), '' ORDER BY id)
         FROM _link WHERE capture_id = c.id);
@@ -4400,6 +4635,19 @@ BEGIN
     PERFORM _generate_emit(q);
     PERFORM _refresh_capture(id) FROM _capture WHERE queue_id = q.id AND active;
     PERFORM _generate_capture(c) FROM _capture c JOIN pg_class ON pg_class.oid = c.source WHERE queue_id = q.id AND active;
+END $$;
+
+
+--
+-- Name: _has_changes(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_changes(link integer, parts bigint[]) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT id FROM _change_in_part WHERE part = ANY (parts) AND link_id = link ORDER BY part DESC, id DESC LIMIT 1) IS NOT NULL;
 END $$;
 
 
@@ -4556,17 +4804,19 @@ CREATE FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer, indent
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
-    columns_and_values constant text := _fill('(id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context)
-    VALUES (event_id, hash, txid_current(), clock_timestamp(), {capture_id},
+    pointer constant text := quote_literal('rowpost._pointer_' || q.id);
+    columns constant text := 'id, key_hash, txid, capture_id, size, lane, op, key, image, was, context';
+    event constant text := _fill('event_id, hash, txid_current(), {capture_id},
         pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
-        abs(hash % {lanes}), op, key, image, was, context);',
+        abs(hash % {lanes}), op, key, image, was, context',
         jsonb_build_object('capture_id', quote_nullable(capture_id), 'lanes', q.lanes));
 BEGIN
     RETURN replace(E'IF current_setting(''rowpost.context'', true) <> '''' THEN\n    context := _context();\nEND IF;\n'
-        || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(''rowpost._pointer_%s'');\nIF ', q.id)
-        || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s %3$s', s.slot, q.id, columns_and_values),
-            E'\nELSIF ' ORDER BY s.slot)
-        || format(E'\nELSE\n    INSERT INTO rowpost._pending_%s %s\nEND IF;', q.id, columns_and_values), E'\n', E'\n' || repeat(' ', indent))
+        || format(E'event_id := _next_event_id();\nslot := pg_sequence_last_value(%s);\nIF ', pointer)
+        || string_agg(format(E'slot = %s THEN\n    INSERT INTO rowpost._pending_%s_%1$s (%3$s)\n    SELECT %4$s\n'
+            '    WHERE pg_sequence_last_value(%5$s) = %1$s;', s.slot, q.id, columns, event, pointer), E'\nELSIF ' ORDER BY s.slot)
+        || format(E'\nELSE\n    FOUND := false;\nEND IF;\nIF NOT FOUND THEN\n    INSERT INTO rowpost._pending_%s (%s, part)\n'
+            '    VALUES (%s, _current_part(%s));\nEND IF;', q.id, columns, event, pointer), E'\n', E'\n' || repeat(' ', indent))
     FROM _segment s WHERE s.queue_id = q.id AND s.kind = 'pending';
 END $_$;
 
@@ -4599,23 +4849,6 @@ EXCEPTION WHEN lock_not_available THEN
         MESSAGE = pg_catalog.format('a long transaction is using table %s or queue %L, so capture gave up', source, queue),
         HINT = 'Try again when it has ended; pg_stat_activity shows it.';
 END $$;
-
-
---
--- Name: _link; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._link (
-    id integer NOT NULL,
-    capture_id integer NOT NULL,
-    base_table regclass NOT NULL,
-    query text NOT NULL,
-    derived boolean NOT NULL,
-    columns text[] NOT NULL,
-    joins regclass[] NOT NULL,
-    granted text[] DEFAULT '{}'::text[] NOT NULL,
-    last_error text
-);
 
 
 --
@@ -4668,12 +4901,15 @@ END $$;
 --
 
 CREATE FUNCTION rowpost._is_building(b rowpost._backfill) RETURNS boolean
-    LANGUAGE sql
+    LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
     AS $$
-    SELECT EXISTS (SELECT FROM _view WHERE capture_id = b.capture_id)
-        AND (NOT b.walked OR EXISTS (SELECT FROM _stale WHERE capture_id = b.capture_id AND is_bulk AND backfill_id = b.id))
-$$;
+BEGIN
+    RETURN EXISTS (SELECT FROM _view WHERE capture_id = b.capture_id) AND (NOT b.walked OR EXISTS (
+        SELECT FROM _stale_of(b.capture_id) WHERE is_bulk AND backfill_id = b.id));
+END $$;
 
 
 --
@@ -4686,6 +4922,23 @@ CREATE FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass) RETURN
     AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM _capture WHERE queue_id = q.id AND source = relation AND active);
+END $$;
+
+
+--
+-- Name: _is_empty_view_part(integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_empty_view_part(capture integer, number bigint) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN NOT EXISTS (SELECT FROM _link l WHERE l.capture_id = capture AND _has_changes(l.id, ARRAY[number]))
+        AND NOT EXISTS (SELECT FROM _stale WHERE part = number AND capture_id = capture);
 END $$;
 
 
@@ -5167,6 +5420,7 @@ DECLARE
 BEGIN
     IF claim.taken > 0 THEN
         PERFORM _run_link(capture, link, claim.statement, claim.changed, claim.since, claim.taken = 1);
+        PERFORM _merge_stale(capture);
     END IF;
     RETURN claim.taken;
 END $$;
@@ -5481,6 +5735,25 @@ END $$;
 
 
 --
+-- Name: _lock_view_part(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lock_view_part(capture integer) RETURNS bigint
+    LANGUAGE plpgsql
+    AS $$
+DECLARE
+    part bigint;
+BEGIN
+    LOOP
+        part := _current_view_part(capture);
+        IF pg_try_advisory_xact_lock_shared(_view_lock(capture, 'parts') + part % 8) AND part = _current_view_part(capture) THEN
+            RETURN part;
+        END IF;
+    END LOOP;
+END $$;
+
+
+--
 -- Name: _mark_stale(integer, text[], boolean, bigint, timestamp with time zone); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5572,6 +5845,42 @@ CREATE FUNCTION rowpost._mentions(query text, name text) RETURNS boolean
     SELECT lower(replace(query, '"', '') COLLATE "C")
         ~ concat('(^|[^a-z0-9_])', regexp_replace(lower(replace(name, '"', '') COLLATE "C"), '([!-/:-@[-^`{-~])', E'\\\\\\1', 'g'), '($|[^a-z0-9_])')
 $_$;
+
+
+--
+-- Name: _merge_stale(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._merge_stale(capture integer) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET work_mem TO '64MB'
+    AS $$
+DECLARE
+    c constant _capture := _capture_for_step(capture);
+    current_part constant bigint := _lock_view_part(c.id);
+    parts constant bigint[] := _open_view_parts(capture);
+BEGIN
+    PERFORM FROM (SELECT sum(greatest(size, 64)) FROM _stale WHERE part = ANY (parts) AND capture_id = c.id AND op = 'u' GROUP BY txid) groups (weight)
+    HAVING sum(weight) >= 1.25 * max(weight);
+    IF NOT FOUND THEN
+        RETURN;
+    END IF;
+    WITH batches AS (
+        DELETE FROM _stale WHERE id = ANY (ARRAY(SELECT id FROM _stale WHERE part = ANY (parts) AND capture_id = c.id AND op = 'u' FOR UPDATE SKIP LOCKED))
+        RETURNING *
+    ), firsts AS (
+        SELECT DISTINCT ON (key COLLATE "C") id, captured_at, is_bulk, lane, joined, key
+        FROM (SELECT *, (sum(size) OVER (PARTITION BY is_bulk, lane ORDER BY id) - size) / 256 AS joined FROM batches) numbered, unnest(keys) key
+        ORDER BY key COLLATE "C", is_bulk, id
+    )
+    INSERT INTO _stale (id, captured_at, part, capture_id, op, is_bulk, lane, size, keys)
+    SELECT min(id), min(captured_at), current_part, c.id, 'u', is_bulk, lane, count(*), array_agg(key) FROM firsts GROUP BY is_bulk, lane, joined;
+END $$;
 
 
 --
@@ -5888,6 +6197,23 @@ END $$;
 
 
 --
+-- Name: _oldest_pending(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._oldest_pending(queue_id integer) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    oldest bigint;
+BEGIN
+    EXECUTE format('SELECT min((SELECT id FROM %s WHERE lane = l.lane ORDER BY id LIMIT 1)) FROM _lane_%s l', _open_pending_sql(queue_id), queue_id)
+        INTO oldest;
+    RETURN oldest;
+END $$;
+
+
+--
 -- Name: _open_part(rowpost._queue, bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5899,6 +6225,29 @@ BEGIN
     PERFORM _begin_seals(q);
     UPDATE _seal SET open_parts = array_remove(open_parts, part) || part, last_part = greatest(last_part, part), bytes_before_part = parent_bytes
     WHERE queue_id = q.id;
+END $$;
+
+
+--
+-- Name: _open_pending_sql(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._open_pending_sql(queue integer) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    parent constant text := '_pending_' || queue;
+    tables constant text[] := _unsealed_segments(queue);
+BEGIN
+    RETURN CASE WHEN tables = '{}' THEN parent ELSE (
+        SELECT format('(%s) pending', string_agg(format('(SELECT %s AS lane, id, capture_id, key FROM ONLY %s ORDER BY 1, 2)', lane, source), ' UNION ALL '))
+        FROM (
+            SELECT 'lane', segment FROM unnest(tables) segment WHERE segment <> parent
+            UNION ALL
+            SELECT 'abs(lane)', parent || ' WHERE part ' || coalesce('= ' || part, 'IS NULL')
+            FROM _seal, unnest(open_parts || NULL::bigint) part WHERE queue_id = queue
+        ) open (lane, source)) END;
 END $$;
 
 
@@ -6011,6 +6360,25 @@ BEGIN
     END IF;
     RETURN CASE WHEN FOUND THEN '{}' ELSE rights END;
 END $$;
+
+
+--
+-- Name: _pending_keys(rowpost._capture, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._pending_keys(c rowpost._capture, most integer, OUT is_long boolean, OUT keys rowpost._image) RETURNS record
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    images _image[];
+BEGIN
+    EXECUTE format('SELECT count(*) = $2, array_agg(key) FILTER (WHERE capture_id = $1) FROM (SELECT capture_id, key FROM %s ORDER BY lane, id LIMIT $2) few',
+        _open_pending_sql(c.queue_id)) INTO is_long, images USING c.id, most;
+    keys := _image_of(ARRAY(
+        SELECT CASE cardinality(c.key_names) WHEN 1 THEN image -> c.key_names[1] ELSE ARRAY(SELECT image -> name FROM unnest(c.key_names) name)::text END
+        FROM unnest(images) image WHERE NOT is_long AND image ?& c.key_names), NULL);
+END $_$;
 
 
 --
@@ -6145,7 +6513,7 @@ BEGIN
             _unpark_answered,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
             _backfilling_queues,_unbuilt_queues,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
-            _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
+            _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
             _walk_step,_claim_walk,_end_walk,_fail_view_item,_note_view_error}'),
         ('{admin,operator,worker}', '{_run_view,_change_settings,_read_money,_view_keys,_possible_keys,_keys_in_table,_keys_by_links_sql,
             _find_documents,_is_row_error,_may_be_row_error,_send_sql}'),
@@ -6211,6 +6579,7 @@ BEGIN
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
         ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;
+    RETURN QUERY SELECT p.severity, NULL, p.problem, p.fix FROM _problems_of_publications() p;
 END $$;
 
 
@@ -7292,6 +7661,7 @@ BEGIN
         SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'))
     ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
         = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
+    EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
     INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
     SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
     ON CONFLICT (capture_id, base_table) DO UPDATE
@@ -7826,7 +8196,7 @@ DECLARE
 BEGIN
     PERFORM _mark_stale(capture, keys, total > 1000, NULL, since) FROM (
         SELECT array_agg(key_text), sum(count(*)) OVER () FROM (
-            SELECT key_text, count(*) FILTER (WHERE hashtext(key_text) >> 4 & 4095 = 0) OVER (ROWS UNBOUNDED PRECEDING) AS chunk
+            SELECT key_text, row_number() OVER () / 4096 AS chunk
             FROM _query_view(statement, changed) AS t (key_text text)
         ) numbered GROUP BY chunk ORDER BY chunk
     ) chunks (keys, total);
@@ -8123,6 +8493,57 @@ END $$;
 
 
 --
+-- Name: _event_id; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._event_id
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _stale; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._stale (
+    id bigint DEFAULT nextval('rowpost._event_id'::regclass) NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    backfill_id bigint,
+    capture_id integer NOT NULL,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    is_bulk boolean NOT NULL,
+    keys text[] NOT NULL,
+    part bigint NOT NULL,
+    txid bigint DEFAULT txid_current() NOT NULL
+)
+WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='10000', vacuum_truncate=off);
+ALTER TABLE ONLY rowpost._stale ALTER COLUMN keys SET STORAGE EXTERNAL;
+
+
+--
+-- Name: _stale_of(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._stale_of(capture integer) RETURNS TABLE(id bigint, captured_at timestamp with time zone, backfill_id bigint, size integer, is_bulk boolean, keys text[])
+    LANGUAGE sql STABLE
+    BEGIN ATOMIC
+ SELECT _stale.id,
+     _stale.captured_at,
+     _stale.backfill_id,
+     _stale.size,
+     _stale.is_bulk,
+     _stale.keys
+    FROM rowpost._stale
+   WHERE ((_stale.part = ANY (( SELECT rowpost._open_view_parts(_stale_of.capture) AS _open_view_parts)::bigint[])) AND (_stale.capture_id = _stale_of.capture));
+END;
+
+
+--
 -- Name: _start_backfill(text, regclass, text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8262,6 +8683,54 @@ BEGIN
     RETURN _rotate_segments(q) OR _seal_part(q) OR _free_segment(q) OR _expire_history(q);
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
+END $$;
+
+
+--
+-- Name: _tidy_view_parts(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._tidy_view_parts(capture integer) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    last_id constant bigint := coalesce(pg_sequence_last_value('_event_id'), 0);
+    present bigint := _current_view_part(capture);
+    parts constant bigint[] := _open_view_parts(capture);
+    old bigint;
+BEGIN
+    INSERT INTO _open_view_part VALUES (capture, present, last_id) ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        RETURN true;
+    ELSIF present < ANY (parts) THEN
+        present := setval('_view_pointer_' || capture, parts[cardinality(parts)]);
+    END IF;
+    FOREACH old IN ARRAY parts LOOP
+        CONTINUE WHEN old % 8 = present % 8;
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(_view_lock(capture, 'parts') + old % 8);
+        CONTINUE WHEN NOT _is_empty_view_part(capture, old);
+        DELETE FROM _open_view_part WHERE capture_id = capture AND part = old;
+    END LOOP;
+    INSERT INTO _open_view_part
+    SELECT capture, next, last_id FROM generate_series(present + 1, present + 7) next
+    WHERE abs(last_id - (SELECT ids_at_opening FROM _open_view_part WHERE capture_id = capture AND part = present)) >= 5000
+        AND next % 8 NOT IN (SELECT part % 8 FROM _open_view_part WHERE capture_id = capture)
+    ORDER BY next LIMIT 1;
+    RETURN FOUND;
+END $$;
+
+
+--
+-- Name: _tidy_views(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._tidy_views(q rowpost._queue) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT coalesce(bool_or(_tidy_view_parts(capture)), false) FROM _views_of(q.id) capture);
 END $$;
 
 
@@ -8804,7 +9273,7 @@ CREATE FUNCTION rowpost._verify_digest(capture integer, after text[], last text[
     SET enable_seqscan TO 'off'
     SET enable_bitmapscan TO 'off'
     SET max_parallel_workers_per_gather TO '0'
-    AS $_$
+    AS $$
 DECLARE
     c constant _capture := _capture_to_verify(capture);
 BEGIN
@@ -8812,13 +9281,26 @@ BEGIN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('the captured columns of %s have changed', c.source),
             HINT = 'Run verify again.';
     END IF;
-    RETURN QUERY EXECUTE format($sql$
+    RETURN QUERY EXECUTE _verify_digest_sql(format('SELECT ROW(%s)::text FROM %s WHERE %s AND %s LIMIT %s',
+        (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
+        _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most));
+END $$;
+
+
+--
+-- Name: _verify_digest_sql(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._verify_digest_sql(lines text) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+    SELECT format($digest$
         SELECT count(*), coalesce(sum(octet_length(line)), 0),
             coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
-        FROM (SELECT ROW(%s)::text AS line FROM %s WHERE %s AND %s LIMIT %s) lines
-        $sql$, (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
-        _table_sql(c.source), _range_sql(c, after, last), _filter_sql(c), most);
-END $_$;
+        FROM (%s) lines (line)
+        $digest$, lines)
+$_$;
 
 
 --
@@ -9014,21 +9496,20 @@ $$;
 CREATE FUNCTION rowpost._verify_view_digest(capture integer, after text[], last text[], columns text[], most bigint) RETURNS TABLE(total bigint, bytes bigint, hashes numeric)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
+    AS $_$
 BEGIN
     RETURN QUERY
-    SELECT count(*), coalesce(sum(octet_length(line)), 0), coalesce(sum(hashtextextended(line, (SELECT pg_char_to_encoding(getdatabaseencoding())))), 0)
-    FROM _view_parts(capture, after => after, last => last, most => most) p, _query_view(format('SELECT ROW(%s)::text FROM %s',
-        (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
-        CASE WHEN columns <@ p.key_names THEN p.key_rows ELSE p.whole_rows END)) AS t (line text);
+    SELECT t.* FROM _view_parts(capture, after => after, last => last, most => most) p,
+        _query_view(_verify_digest_sql(format('SELECT ROW(%s)::text FROM %s OFFSET 0',
+            (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(columns) name),
+            CASE WHEN columns <@ p.key_names THEN p.key_rows ELSE p.whole_rows END))) AS t (total bigint, bytes bigint, hashes numeric);
 EXCEPTION WHEN OTHERS THEN
     IF NOT _is_row_error(capture, SQLSTATE) THEN
         RAISE;
     END IF;
-    RETURN QUERY
-    SELECT count(*), coalesce(sum(octet_length(f.image)), 0), coalesce(sum(hashtextextended(f.version, 0)), 0)
-    FROM _verify_view_look_up(capture, _view_keys(capture, after, last, most), true) f;
-END $$;
+    RETURN QUERY EXECUTE _verify_digest_sql($sql$SELECT encode(image, 'base64') FROM _verify_view_look_up($1, $2, true)$sql$)
+        USING capture, _view_keys(capture, after, last, most);
+END $_$;
 
 
 --
@@ -9102,7 +9583,7 @@ CREATE FUNCTION rowpost._verify_view_pending(capture integer, up_to bigint) RETU
     SET jit TO 'off'
     AS $$
     SELECT _verify_pending(capture, up_to) + (SELECT changes FROM _verify_view_unlinked(capture, up_to))
-        + (SELECT coalesce(sum(size), 0) FROM _stale WHERE capture_id = capture AND id <= up_to)
+        + (SELECT coalesce(sum(size), 0) FROM _stale_of(capture) WHERE id <= up_to)
 $$;
 
 
@@ -9140,7 +9621,7 @@ CREATE FUNCTION rowpost._verify_view_undelivered(capture integer, keys jsonb, by
         SELECT * FROM _verify_undelivered(capture, keys, by_text)
         UNION ALL
         SELECT place::integer - 1, id, failed FROM unnest(_verify_view_keys(keys)) WITH ORDINALITY k (key_text, place) JOIN (
-            SELECT id, unnest(s.keys), false FROM _stale s WHERE capture_id = capture
+            SELECT id, unnest(s.keys), false FROM _stale_of(capture) s
             UNION ALL
             SELECT id, key_text, true FROM _view_failure WHERE capture_id = capture
         ) unbuilt (id, key_text, failed) USING (key_text)
@@ -9157,8 +9638,7 @@ CREATE FUNCTION rowpost._verify_view_unlinked(capture integer, up_to bigint) RET
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
     AS $$
-    SELECT count(*), coalesce(max(id), 0) FROM _change
-    WHERE link_id = ANY (ARRAY(SELECT l.id FROM _capture_to_verify(capture) c JOIN _link l ON l.capture_id = c.id)) AND id <= up_to
+    SELECT count(*), max(changes.id) FROM _capture_to_verify(capture) c, LATERAL (SELECT id FROM _changes_of(c.id)) changes WHERE changes.id <= up_to
 $$;
 
 
@@ -9174,9 +9654,9 @@ CREATE FUNCTION rowpost._view_counts(queue_id integer, OUT pending bigint, OUT f
 BEGIN
     SELECT coalesce(sum(n), 0), (SELECT count(*) FROM _view_failure WHERE capture_id IN (SELECT _views_of(queue_id))), min(since)
     INTO pending, failed, oldest FROM _views_of(queue_id) capture, LATERAL (
-        SELECT count(*), min(captured_at) FROM _change WHERE link_id = ANY (ARRAY(SELECT id FROM _link WHERE capture_id = capture))
+        SELECT count(*), min(captured_at) FROM _changes_of(capture)
         UNION ALL
-        SELECT sum(size), min(captured_at) FROM _stale WHERE capture_id = capture
+        SELECT sum(size), min(captured_at) FROM _stale_of(capture)
     ) waiting (n, since);
 END $$;
 
@@ -9267,44 +9747,12 @@ END $$;
 
 
 --
--- Name: _event_id; Type: SEQUENCE; Schema: rowpost; Owner: -
---
-
-CREATE SEQUENCE rowpost._event_id
-    START WITH 1
-    INCREMENT BY 1
-    NO MINVALUE
-    NO MAXVALUE
-    CACHE 1;
-
-
---
--- Name: _stale; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._stale (
-    id bigint DEFAULT nextval('rowpost._event_id'::regclass) NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
-    backfill_id bigint,
-    digest bigint,
-    capture_id integer NOT NULL,
-    size integer NOT NULL,
-    lane smallint NOT NULL,
-    op "char" NOT NULL,
-    is_bulk boolean NOT NULL,
-    keys text[] NOT NULL
-)
-WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='10000', vacuum_truncate=off);
-ALTER TABLE ONLY rowpost._stale ALTER COLUMN keys SET STORAGE EXTERNAL;
-
-
---
 -- Name: _view_lock(integer, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._view_lock(capture integer, what text) RETURNS bigint
     LANGUAGE sql STABLE
-    RETURN (((('rowpost._stale'::regclass)::oid)::bigint << 31) | (((capture * 32) + CASE what WHEN 'steps'::text THEN 16 WHEN 'walk'::text THEN 17 ELSE (what)::integer END))::bigint);
+    RETURN (((('rowpost._stale'::regclass)::oid)::bigint << 31) | (((capture * 32) + CASE what WHEN 'steps'::text THEN 16 WHEN 'walk'::text THEN 17 WHEN 'parts'::text THEN 24 ELSE (what)::integer END))::bigint);
 
 
 --
@@ -9496,15 +9944,18 @@ CREATE FUNCTION rowpost._view_work(queue_id integer) RETURNS TABLE(step text, li
     AS $$
 DECLARE
     capture integer;
+    parts bigint[];
 BEGIN
     FOR capture IN SELECT _views_of(queue_id) LOOP
+        parts := _open_view_parts(capture);
         RETURN QUERY
         SELECT 'link', l.id, capture FROM _link l
-        WHERE l.capture_id = capture AND (SELECT ch.id FROM _change ch WHERE ch.link_id = l.id ORDER BY ch.id DESC LIMIT 1) IS NOT NULL
+        WHERE l.capture_id = capture AND (EXISTS (SELECT FROM ONLY _change ch WHERE ch.link_id = l.id) OR _has_changes(l.id, parts))
         UNION ALL
-        SELECT 'walk', 0, capture FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked
-        UNION ALL
-        SELECT 'build', 0, capture WHERE EXISTS (SELECT FROM _stale s WHERE s.capture_id = capture);
+        SELECT 'walk', NULL, capture FROM _backfill b WHERE b.capture_id = capture AND state = 'running' AND NOT walked;
+        IF FOUND OR EXISTS (SELECT FROM _stale s WHERE part = ANY (parts) AND s.capture_id = capture) THEN
+            RETURN QUERY VALUES ('build', NULL::integer, capture);
+        END IF;
     END LOOP;
 END $$;
 
@@ -12159,20 +12610,6 @@ CREATE TABLE rowpost._captured_schema (
 
 
 --
--- Name: _change; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._change (
-    id bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
-    link_id integer NOT NULL,
-    image rowpost._image NOT NULL,
-    was rowpost._image
-)
-WITH (autovacuum_vacuum_scale_factor='0', autovacuum_vacuum_threshold='10000', vacuum_truncate=off);
-
-
---
 -- Name: _grant; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -13496,6 +13933,17 @@ CREATE SEQUENCE rowpost._no_lastval
 
 
 --
+-- Name: _open_view_part; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._open_view_part (
+    capture_id integer NOT NULL,
+    part bigint NOT NULL,
+    ids_at_opening bigint NOT NULL
+);
+
+
+--
 -- Name: _parked; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -13922,6 +14370,30 @@ CREATE TABLE rowpost._view (
     time_zone text DEFAULT 'UTC'::text NOT NULL,
     settings jsonb DEFAULT '{}'::jsonb NOT NULL
 );
+
+
+--
+-- Name: _view_pointer_4; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._view_pointer_4
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _view_pointer_9; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._view_pointer_9
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
 
 
 --
@@ -14561,11 +15033,11 @@ ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T13:49:24.238424+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:49:23.823503+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T13:49:26.0794+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T13:49:23.025759+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:49:23.834337+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T13:58:41.533072+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:58:41.216006+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T13:58:42.772096+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T13:58:40.06141+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:58:41.221056+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -14586,46 +15058,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.771885+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.778677+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.779457+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.800903+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T13:49:23.348527+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:49:23.482646+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:23.348643+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.361308+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:22.999995+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000354+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000385+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000407+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.000426+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147813+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147841+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147846+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.14785+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.147852+00:00", "processed_at": "2027-01-02T13:49:23.20424+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.574214+00:00", "processed_at": "2027-01-02T13:49:23.708961+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:23.348698+00:00", "processed_at": "2027-01-02T13:49:23.724583+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:23.348673+00:00", "processed_at": "2027-01-02T13:49:23.551304+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop": "south"}, "txid": 754, "after": {"sku": "844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:23.804131+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.265133+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.280692+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T13:49:24.262195+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T13:49:24.279728+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:24.596453+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:25.430683+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:49:24.596819+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:24.597105+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:24.596766+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.596453+00:00", "processed_at": "2027-01-02T13:49:25.35868+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.597105+00:00", "processed_at": "2027-01-02T13:49:25.35868+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:24.596766+00:00", "processed_at": "2027-01-02T13:49:25.359073+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.142346+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.142381+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T13:49:25.711887+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:49:25.954948+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:49:26.472522+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.471446+00:00", "processed_at": "2027-01-02T13:49:26.673672+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.472449+00:00", "processed_at": "2027-01-02T13:49:26.673672+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:49:26.472522+00:00", "processed_at": "2027-01-02T13:49:26.673672+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.163126+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.168528+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.169175+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.199262+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T13:58:40.496812+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:58:40.747846+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:40.497054+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.522915+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012605+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012888+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012928+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.01296+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012987+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.266999+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267024+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267028+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267032+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267039+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.881508+00:00", "processed_at": "2027-01-02T13:58:41.057752+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:40.497132+00:00", "processed_at": "2027-01-02T13:58:41.086248+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:40.497098+00:00", "processed_at": "2027-01-02T13:58:40.849673+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop": "south"}, "txid": 754, "after": {"sku": "8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.199818+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.562827+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.577345+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T13:58:41.554247+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T13:58:41.572241+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:41.732268+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.285155+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:41.732582+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:41.732859+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:41.732542+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.732268+00:00", "processed_at": "2027-01-02T13:58:42.231826+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.732859+00:00", "processed_at": "2027-01-02T13:58:42.231826+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.732542+00:00", "processed_at": "2027-01-02T13:58:42.232169+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.785624+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.785643+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T13:58:42.470268+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:58:42.705829+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:42.987138+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.98107+00:00", "processed_at": "2027-01-02T13:58:43.096635+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.987047+00:00", "processed_at": "2027-01-02T13:58:43.096635+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.987138+00:00", "processed_at": "2027-01-02T13:58:43.096635+00:00", "next_attempt_at": null}');
 
 
 --
@@ -14642,12 +15114,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 229376, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:03.247358"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:03.220318"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.767106"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.625784"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.901814"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.332091"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 229376, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.247376"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:02.235906"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.880108"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.181355"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.674316"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.330697"}');
 
 
 --
@@ -14717,8 +15189,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '7a419a96-7e9a-4ca2-a6ad-bb54913a603f');
-INSERT INTO public.stock_all VALUES ('south', '844e486a-f3bf-4c9f-a288-d1383dc641c7');
+INSERT INTO public.stock_all VALUES ('north', '1d0ae348-69d7-4291-aeee-eeff3203bd12');
+INSERT INTO public.stock_all VALUES ('south', '8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb');
 
 
 --
@@ -14731,18 +15203,18 @@ INSERT INTO public.stock_all VALUES ('south', '844e486a-f3bf-4c9f-a288-d1383dc64
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 13:49:26.706771+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 13:58:43.124722+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 13:49:23.025759+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 13:49:23.823503+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 13:49:23.834337+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 13:49:24.238424+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 13:49:26.0794+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 13:58:40.06141+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 13:58:41.216006+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 13:58:41.221056+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 13:58:41.533072+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 13:58:42.772096+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -14755,15 +15227,15 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17309", "name": "public.products", "epoch": "17309 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17309": {"file": "17309", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 4212371940838711666);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17676", "name": "public.orders", "epoch": "17676 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17676": {"file": "17676", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, -46392472765192498);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17316", "name": "public.Stock", "epoch": "17316 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17316": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17321": {"file": "17321", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 8110336451343772053);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17328", "name": "public.retired", "epoch": "17328 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17328": {"file": "17328", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, -6966682759904837331);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17576", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "1c1e1e10e31847093d81e336220fbc8a", "tables": {"1": {"oid": "17552", "name": "public.author", "epoch": "17552 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17559", "name": "public.book", "epoch": "17559 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17571", "name": "public.note", "epoch": "17571 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17579": "756"}, "functions": {}}, "functions": {}}, "epoch": "17576 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17552": {"file": "17552", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17559": {"file": "17559", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17571": {"file": "17571", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17779", "name": "shop.item", "epoch": "17779 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17779": {"file": "17779", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, 5492162680025262644);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17914", "name": "public.guest", "epoch": "17914 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}, "members": {"17914": {"file": "17914", "name": "public.guest", "triggers": "778 778", "sees_truncate": true}}}', false, '{passport}', -8007734862156233475);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "17906", "name": "public.visit", "epoch": "17906 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}, "members": {"17906": {"file": "17906", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', true, NULL, 1765226164036467856);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "17922", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "ea02fc1ebe9d3e1d27c1ba4ffca73f53", "tables": {"4": {"oid": "17906", "name": "public.visit", "epoch": "17906 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"17925": "777"}, "functions": {}}, "functions": {}}, "epoch": "17922 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}}, "members": {"17906": {"file": "17906", "name": "public.visit", "triggers": "783 783", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17347", "name": "public.products", "epoch": "17347 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17347": {"file": "17347", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 1601559806149480693);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17715", "name": "public.orders", "epoch": "17715 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17715": {"file": "17715", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, 5601925249182707035);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17354", "name": "public.Stock", "epoch": "17354 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17354": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17359": {"file": "17359", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 431306510682547386);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17366", "name": "public.retired", "epoch": "17366 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17366": {"file": "17366", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 1570545146706921489);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17614", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "2371cea2479dc107fd11b0f2ea9dd0d4", "tables": {"1": {"oid": "17590", "name": "public.author", "epoch": "17590 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17597", "name": "public.book", "epoch": "17597 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17609", "name": "public.note", "epoch": "17609 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17617": "756"}, "functions": {}}, "functions": {}}, "epoch": "17614 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17590": {"file": "17590", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17597": {"file": "17597", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17609": {"file": "17609", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17818", "name": "shop.item", "epoch": "17818 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17818": {"file": "17818", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, -687811568323240055);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17953", "name": "public.guest", "epoch": "17953 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}, "members": {"17953": {"file": "17953", "name": "public.guest", "triggers": "778 778", "sees_truncate": true}}}', false, '{passport}', -858162599177417799);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "17945", "name": "public.visit", "epoch": "17945 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}, "members": {"17945": {"file": "17945", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', true, NULL, 2846579822346480218);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "17961", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "1a7abfeedb83c74f62de251b18a519fa", "tables": {"4": {"oid": "17945", "name": "public.visit", "epoch": "17945 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"17964": "777"}, "functions": {}}, "functions": {}}, "epoch": "17961 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}}, "members": {"17945": {"file": "17945", "name": "public.visit", "triggers": "783 783", "sees_truncate": true}}}', false, NULL, NULL);
 
 
 --
@@ -14777,8 +15249,14 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change VALUES (37, '2027-01-02 13:49:24.288404+00', 1, '"id"=>"2"', NULL);
-INSERT INTO rowpost._change VALUES (38, '2027-01-02 13:49:24.288476+00', 2, '"id"=>"10"', '"id"=>"2"');
+
+
+--
+-- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 13:58:41.585608+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 13:58:41.585705+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
@@ -14799,19 +15277,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 13:49:22.999995+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 13:49:23.000354+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 13:49:23.000385+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 13:49:23.000407+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 13:49:23.000426+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 13:49:23.147813+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 13:49:23.147841+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 13:49:23.147846+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 13:49:23.14785+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 13:49:23.147852+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.20424+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 13:49:23.348673+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 13:49:23.551304+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 13:49:23.574214+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:23.708961+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 13:49:23.348698+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 13:49:23.724583+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 13:58:40.012605+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 13:58:40.012888+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 13:58:40.012928+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 13:58:40.01296+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 13:58:40.012987+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 13:58:40.266999+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 13:58:40.267024+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 13:58:40.267028+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 13:58:40.267032+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 13:58:40.267039+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 13:58:40.497098+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 13:58:40.849673+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 13:58:40.881508+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:41.057752+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 13:58:40.497132+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 13:58:41.086248+00', NULL);
 
 
 --
@@ -14920,9 +15398,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:49:24.596453+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:25.35868+00', '{"actor": "ann"}');
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:49:24.597105+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:25.35868+00', '{"actor": "ann"}');
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:49:24.596766+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 13:49:25.359073+00', '{"actor": "ann"}');
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:58:41.732268+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:42.231826+00', '{"actor": "ann"}');
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:58:41.732859+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:42.231826+00', '{"actor": "ann"}');
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:58:41.732542+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 13:58:42.232169+00', '{"actor": "ann"}');
 
 
 --
@@ -14995,9 +15473,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 13:49:26.471446+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:26.673672+00', NULL);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 13:49:26.472449+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:26.673672+00', NULL);
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:49:26.472522+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:49:26.673672+00', NULL);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 13:58:42.98107+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:43.096635+00', NULL);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 13:58:42.987047+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:43.096635+00', NULL);
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:58:42.987138+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:43.096635+00', NULL);
 
 
 --
@@ -15116,6 +15594,12 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 
 
 --
+-- Data for Name: _open_view_part; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
 -- Data for Name: _parked; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
@@ -15125,9 +15609,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 13:49:23.348527+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 14:49:23.482646+00', false, NULL);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 13:49:23.348643+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false, NULL);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 13:49:23.361308+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false, NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 13:58:40.496812+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 14:58:40.747846+00', false, NULL);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 13:58:40.497054+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false, NULL);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 13:58:40.522915+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false, NULL);
 
 
 --
@@ -15146,23 +15630,23 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 13:49:24.596819+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, false, '{"actor": "ann"}');
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:49:24.597105+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:49:24.596766+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 13:58:41.732582+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, false, '{"actor": "ann"}');
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:58:41.732859+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:58:41.732542+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 13:49:25.711887+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 14:49:25.954948+00', true, NULL);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 13:58:42.470268+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 14:58:42.705829+00', true, NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:49:26.472522+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false, NULL);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:58:42.987138+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false, NULL);
 
 
 --
@@ -15181,10 +15665,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 13:49:23.771885+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 13:49:23.778677+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 13:49:23.779457+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 13:49:23.800903+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 13:58:41.163126+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 13:58:41.168528+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 13:58:41.169175+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 13:58:41.199262+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -15209,7 +15693,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, -6151804432819197406, 754, '2027-01-02 13:49:23.804131+00', 3, 72, 0, 'c', '"sku"=>"844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop"=>"south"', '"sku"=>"844e486a-f3bf-4c9f-a288-d1383dc641c7", "shop"=>"south"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, -6716170582161170091, 754, '2027-01-02 13:58:41.199818+00', 3, 72, 1, 'c', '"sku"=>"8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop"=>"south"', '"sku"=>"8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop"=>"south"', NULL, NULL, NULL, NULL, NULL, NULL);
 
 
 --
@@ -15234,8 +15718,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, -6151804432819197406, 754, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 13:49:24.265133+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 13:49:24.280692+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 13:58:41.562827+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 13:58:41.577345+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL, NULL, NULL);
 
 
 --
@@ -15260,8 +15744,8 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:49:24.596453+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, -1, NULL, NULL, '{"actor": "ann"}', NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 13:49:25.430683+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, NULL, NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:58:41.732268+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, -1, NULL, NULL, '{"actor": "ann"}', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 13:58:42.285155+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, NULL, NULL, 'plain text', NULL);
 
 
 --
@@ -15286,8 +15770,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 13:49:26.142346+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 13:49:26.142381+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 13:58:42.785624+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 13:58:42.785643+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
 
 
 --
@@ -15337,20 +15821,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'e947f590-9028-47d4-809c-36bb91964537', 2, '00:00:00', true, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b176a67c-19fc-46b5-adf2-d78db33b2764', 4, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'edc34eed-3c24-41d2-8864-6a350464669e', 2, '100 years', false, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '2b0fff42-ee13-4e7d-918d-ba02cdc3f1d8', 2, '100 years', false, 1, NULL, NULL, false);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '4a8821fa-2182-4f0c-8270-d205f8865159', 2, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '00129bc1-6b64-4a33-bf0a-6d24e610fc02', 2, '100 years', false, 1, NULL, NULL, false);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '4b9d5a5c-a821-4cbd-afa5-767a4a61ff39', 2, '00:00:00', true, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'c246c01e-d4c1-4c78-9bb0-31d3869421f6', 4, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '560d34b2-2e2c-4a34-8312-8e7eb5d179ce', 2, '100 years', false, 1, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '72ec53a4-1f0c-4d4b-a928-10fcfb57244a', 2, '100 years', false, 1, NULL, NULL, false);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'd615db94-ba86-4af1-a5c4-af722bf289c1', 2, '100 years', false, 1, NULL, NULL, true);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'beeda16c-9ec6-4c11-8bc4-2394c02aa661', 2, '100 years', false, 1, NULL, NULL, false);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 13:49:25.415688+00', '2027-01-02 13:49:25.426203+00', NULL, false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 13:49:26.716891+00', '2027-01-02 13:49:26.731011+00', NULL, true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 13:58:42.2725+00', '2027-01-02 13:58:42.282988+00', NULL, false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 13:58:43.137335+00', '2027-01-02 13:58:43.139474+00', NULL, true);
 
 
 --
@@ -15364,98 +15848,98 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 13:49:22.618725+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 13:49:22.620753+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 13:49:22.624148+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 13:49:22.625955+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 13:49:22.627466+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 13:49:22.633419+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 13:49:22.637502+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 13:49:22.639259+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 13:49:22.641537+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 13:49:22.749889+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 13:49:22.76117+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 13:49:22.777959+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 13:49:22.78215+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 13:49:22.788305+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 13:49:22.793062+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 13:49:22.79428+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 13:49:22.795497+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 13:49:22.797298+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 13:49:23.951795+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 13:49:23.969029+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 13:49:23.977348+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 13:49:23.981475+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 13:49:23.982802+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 13:49:23.997403+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 13:49:24.001364+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 13:49:24.008411+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 13:49:24.017422+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 13:49:24.401454+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 13:49:24.409368+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 13:49:24.421348+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 13:49:24.433815+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 13:49:24.439093+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 13:49:24.448091+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 13:49:24.457403+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 13:49:24.469441+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 13:49:24.476948+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 13:49:25.513519+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 13:49:25.525366+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 13:49:25.53741+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 13:49:25.545683+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 13:49:25.548445+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 13:49:25.561648+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 13:49:25.577543+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 13:49:25.581732+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 13:49:25.593203+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 13:49:26.233597+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 13:49:26.241381+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 13:49:26.245358+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 13:49:26.252735+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 13:49:26.257405+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 13:49:26.265474+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 13:49:26.273518+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 13:49:26.281439+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 13:49:26.286456+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 13:58:39.57757+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 13:58:39.584519+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 13:58:39.601413+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 13:58:39.606976+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 13:58:39.610324+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 13:58:39.612302+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 13:58:39.621448+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 13:58:39.625414+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 13:58:39.632193+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 13:58:39.737+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 13:58:39.74942+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 13:58:39.759486+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 13:58:39.762552+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 13:58:39.767978+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 13:58:39.771188+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 13:58:39.772491+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 13:58:39.775349+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 13:58:39.777045+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 13:58:41.313919+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 13:58:41.325573+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 13:58:41.337463+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 13:58:41.341457+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 13:58:41.34542+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 13:58:41.349389+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 13:58:41.351635+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 13:58:41.355768+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 13:58:41.361401+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 13:58:41.637657+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 13:58:41.640283+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 13:58:41.644333+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 13:58:41.646582+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 13:58:41.648831+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 13:58:41.650963+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 13:58:41.65187+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 13:58:41.653453+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 13:58:41.655123+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 13:58:42.353474+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 13:58:42.361184+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 13:58:42.366594+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 13:58:42.368685+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 13:58:42.371292+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 13:58:42.372187+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 13:58:42.375025+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 13:58:42.377591+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 13:58:42.379164+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 13:58:42.847177+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 13:58:42.854748+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 13:58:42.860277+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 13:58:42.865175+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 13:58:42.866282+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 13:58:42.868345+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 13:58:42.87026+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 13:58:42.871896+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 13:58:42.875028+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17309", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17328", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17316", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17576", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17676", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17779", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "17914", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "17906", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "17922", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17347", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17366", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17354", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17614", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17715", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17818", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "17953", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "17945", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "17961", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'cb315b64-69ce-4b02-9f62-acfe01054034');
+INSERT INTO rowpost._since_crash VALUES (true, '2abb0e97-cfca-44d0-be8a-a8c52564996c');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 13:49:24.286629+00', 4, NULL, 4, 1, 12, 'r', true, '{4}');
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 13:49:24.286629+00', 4, NULL, 4, 1, 8, 'r', true, '{3}');
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 13:49:24.287074+00', NULL, NULL, 4, 1, 12, 'u', false, '{4}');
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 13:58:41.579578+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 13:58:41.579578+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 13:58:41.579979+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 13:49:23.009467+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 13:58:40.037511+00');
 
 
 --
@@ -15481,141 +15965,146 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 13:49:24.262195+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 13:49:24.279728+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 13:58:41.554247+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 13:58:41.572241+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 13:49:21.079232', 187, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 13:49:21.079232', 169, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 831197610, 'postgres', '2027-01-02 13:49:21.079232', 63, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 195203124, 'postgres', '2027-01-02 13:49:21.079232', 79, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1983569540, 'postgres', '2027-01-02 13:49:21.079232', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 1293212082, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 13:49:21.079232', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -56498705, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1322913680, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 13:49:21.079232', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 556627994, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 13:49:21.079232', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 13:49:21.079232', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 51454541, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 13:49:21.079232', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1178215692, 'postgres', '2027-01-02 13:49:21.079232', 16, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', -1990463543, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 634857574, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', -1216100806, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -168296665, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 427042191, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 13:49:21.079232', 10, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 13:49:21.079232', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 138406191, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 1502609560, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 13:49:21.079232', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -2019631291, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 1965283381, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2091510108, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -94089109, 'postgres', '2027-01-02 13:49:21.079232', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1506227622, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -27775976, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -140548631, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', 409309991, 'postgres', '2027-01-02 13:49:21.079232', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2050276804, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', -1065621048, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 13:49:21.079232', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 13:49:21.079232', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', -1418846994, 'postgres', '2027-01-02 13:49:21.079232', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -539025452, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 13:49:21.079232', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 13:49:21.079232', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1204203271, 'postgres', '2027-01-02 13:49:21.079232', 19, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 13:49:21.079232', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 13:49:21.079232', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 13:58:38.466857', 78, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 13:58:38.466857', 62, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 831197610, 'postgres', '2027-01-02 13:58:38.466857', 31, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 267552230, 'postgres', '2027-01-02 13:58:38.466857', 39, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1983569540, 'postgres', '2027-01-02 13:58:38.466857', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -56498705, 'postgres', '2027-01-02 13:58:38.466857', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1322913680, 'postgres', '2027-01-02 13:58:38.466857', 17, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 556627994, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 13:58:38.466857', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 51454541, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', -1341967673, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 634857574, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -168296665, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 427042191, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', 1555361239, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -29819345, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 884549869, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 13:58:38.466857', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -2019631291, 'postgres', '2027-01-02 13:58:38.466857', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 1965283381, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2024062609, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -94089109, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 394034634, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -27775976, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -140548631, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 482888597, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1103183885, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1204203271, 'postgres', '2027-01-02 13:58:38.466857', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
 
 
 --
@@ -15801,6 +16290,20 @@ SELECT pg_catalog.setval('rowpost._shape_id_seq', 9, true);
 
 
 --
+-- Name: _view_pointer_4; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._view_pointer_4', 1, false);
+
+
+--
+-- Name: _view_pointer_9; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._view_pointer_9', 1, false);
+
+
+--
 -- Name: Stock Stock_shop_sku_key; Type: CONSTRAINT; Schema: public; Owner: -
 --
 
@@ -15921,6 +16424,14 @@ ALTER TABLE ONLY rowpost._captured_schema
 
 
 --
+-- Name: _change_in_part _change_in_part_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._change_in_part
+    ADD CONSTRAINT _change_in_part_pkey PRIMARY KEY (part, link_id, id, captured_at);
+
+
+--
 -- Name: _change _change_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -16022,6 +16533,14 @@ ALTER TABLE ONLY rowpost._link
 
 ALTER TABLE ONLY rowpost._link
     ADD CONSTRAINT _link_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _open_view_part _open_view_part_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._open_view_part
+    ADD CONSTRAINT _open_view_part_pkey PRIMARY KEY (capture_id, part);
 
 
 --
@@ -16588,17 +17107,10 @@ CREATE INDEX _shape_capture_id_id_idx ON rowpost._shape USING btree (capture_id,
 
 
 --
--- Name: _stale_capture_id_is_bulk_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+-- Name: _stale_part_capture_id_is_bulk_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _stale_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (capture_id, is_bulk, id);
-
-
---
--- Name: _stale_digest_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _stale_digest_idx ON rowpost._stale USING btree (digest) WHERE (digest IS NOT NULL);
+CREATE INDEX _stale_part_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (part, capture_id, is_bulk, id);
 
 
 --
@@ -16858,6 +17370,13 @@ CREATE TRIGGER change INSTEAD OF INSERT OR DELETE OR UPDATE ON rowpost.events FO
 
 
 --
+-- Name: _view drop_pointer; Type: TRIGGER; Schema: rowpost; Owner: -
+--
+
+CREATE TRIGGER drop_pointer AFTER DELETE ON rowpost._view FOR EACH ROW EXECUTE FUNCTION rowpost._drop_view_pointer();
+
+
+--
 -- Name: item !rowpost_6; Type: TRIGGER; Schema: shop; Owner: -
 --
 
@@ -16937,6 +17456,14 @@ ALTER TABLE ONLY rowpost._grant
 
 ALTER TABLE ONLY rowpost._link
     ADD CONSTRAINT _link_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE;
+
+
+--
+-- Name: _open_view_part _open_view_part_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._open_view_part
+    ADD CONSTRAINT _open_view_part_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE;
 
 
 --
@@ -17384,6 +17911,20 @@ REVOKE ALL ON FUNCTION rowpost._change_settings(settings jsonb) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _open_view_parts(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._open_view_parts(capture integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _changes_of(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._changes_of(capture integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _check_base_table(source regclass, base_table regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -17608,6 +18149,13 @@ REVOKE ALL ON FUNCTION rowpost._current_segment(queue_id integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _current_view_part(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._current_view_part(capture integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _derive_links(source regclass, key text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -17633,6 +18181,13 @@ REVOKE ALL ON FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._captur
 --
 
 REVOKE ALL ON FUNCTION rowpost._drop_queue(queue text, force boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _drop_view_pointer(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._drop_view_pointer() FROM PUBLIC;
 
 
 --
@@ -17904,6 +18459,13 @@ REVOKE ALL ON FUNCTION rowpost._generate_writers(q rowpost._queue) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _has_changes(link integer, parts bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_changes(link integer, parts bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_events(segment regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18013,6 +18575,13 @@ REVOKE ALL ON FUNCTION rowpost._is_building(b rowpost._backfill) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_empty_view_part(capture integer, number bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_empty_view_part(capture integer, number bigint) FROM PUBLIC;
 
 
 --
@@ -18289,6 +18858,13 @@ REVOKE ALL ON FUNCTION rowpost._lock_unchanged(c rowpost._capture) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _lock_view_part(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lock_view_part(capture integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _mark_stale(capture integer, keys text[], bulk boolean, backfill bigint, since timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18328,6 +18904,13 @@ REVOKE ALL ON FUNCTION rowpost._members(source regclass) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._mentions(query text, name text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _merge_stale(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._merge_stale(capture integer) FROM PUBLIC;
 
 
 --
@@ -18408,10 +18991,24 @@ REVOKE ALL ON FUNCTION rowpost._observe_view(c rowpost._capture, epoch jsonb) FR
 
 
 --
+-- Name: FUNCTION _oldest_pending(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._oldest_pending(queue_id integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _open_part(q rowpost._queue, part bigint, parent_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._open_part(q rowpost._queue, part bigint, parent_bytes bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _open_pending_sql(queue integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._open_pending_sql(queue integer) FROM PUBLIC;
 
 
 --
@@ -18447,6 +19044,13 @@ REVOKE ALL ON FUNCTION rowpost._owner() FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._pass_on_rights(relation regclass, rights text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _pending_keys(c rowpost._capture, most integer, OUT is_long boolean, OUT keys rowpost._image); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._pending_keys(c rowpost._capture, most integer, OUT is_long boolean, OUT keys rowpost._image) FROM PUBLIC;
 
 
 --
@@ -18964,6 +19568,13 @@ REVOKE ALL ON FUNCTION rowpost._source_name(c rowpost._capture) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _stale_of(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._stale_of(capture integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _start_backfill(queue text, relation regclass, filter text, checked_table regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19010,6 +19621,20 @@ REVOKE ALL ON FUNCTION rowpost._take_back_rights(source regclass, rights text[])
 --
 
 REVOKE ALL ON FUNCTION rowpost._tidy(queue text, delivering boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _tidy_view_parts(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._tidy_view_parts(capture integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _tidy_views(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._tidy_views(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -19171,6 +19796,13 @@ REVOKE ALL ON FUNCTION rowpost._verify_clear(capture integer, suspicions bigint[
 --
 
 REVOKE ALL ON FUNCTION rowpost._verify_digest(capture integer, after text[], last text[], columns text[], most bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _verify_digest_sql(lines text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._verify_digest_sql(lines text) FROM PUBLIC;
 
 
 --
