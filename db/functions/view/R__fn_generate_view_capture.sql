@@ -23,7 +23,7 @@ DECLARE
         image := image & {columns};
         was := was & {columns};
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part({capture}));$body$;
+        VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_{capture}'));$body$;
     branches constant text := (
         SELECT string_agg(_fill(branch, jsonb_build_object('capture', c.id, 'link', id, 'columns', format('%L::text[]', columns),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
@@ -84,7 +84,7 @@ BEGIN
             FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
-            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(capture);
+            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(_view_pointer(capture));
     END LOOP;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
     PERFORM _suspect(capture, 'a TRUNCATE could not be captured: '

@@ -5,15 +5,19 @@
 -- A closed part stays empty. A writer takes its part's advisory lock in shared mode, and then checks that the sequence still points
 -- there. The janitor checks that a part is empty while it has that lock in exclusive mode. Neither waits for the lock.
 
-CREATE OR REPLACE FUNCTION rowpost._current_view_part(capture integer) RETURNS bigint
+CREATE OR REPLACE FUNCTION rowpost._view_pointer(capture integer) RETURNS regclass
+LANGUAGE sql STABLE
+RETURN pg_catalog.concat('rowpost._view_pointer_', capture)::regclass;
+
+CREATE OR REPLACE FUNCTION rowpost._current_view_part(pointer regclass) RETURNS bigint
 LANGUAGE sql
-RETURN coalesce(pg_catalog.pg_sequence_last_value(pg_catalog.concat('rowpost._view_pointer_', capture)::regclass), 1);
+RETURN coalesce(pg_catalog.pg_sequence_last_value(pointer), 1);
 
 -- The parts that may have rows of a view. After a restore the sequence may be ahead of _open_view_part, so it counts too.
 CREATE OR REPLACE FUNCTION rowpost._open_view_parts(capture integer) RETURNS bigint[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN ARRAY(SELECT part FROM _open_view_part WHERE capture_id = capture UNION SELECT _current_view_part(capture) ORDER BY 1);
+    RETURN ARRAY(SELECT part FROM _open_view_part WHERE capture_id = capture UNION SELECT _current_view_part(_view_pointer(capture)) ORDER BY 1);
 END $$;
 
 -- A view's changes, and its batches of stale keys. These two are inlined into the queries that call them.
@@ -36,14 +40,14 @@ END;
 
 -- The part into which this transaction may insert a view's rows. Parts share eight locks, so a long write doesn't collect more.
 -- Only Rowpost's functions call it, so it sets no search_path, which would slow each write.
-CREATE OR REPLACE FUNCTION rowpost._lock_view_part(capture integer) RETURNS bigint
+CREATE OR REPLACE FUNCTION rowpost._lock_view_part(pointer regclass) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
     part bigint;
 BEGIN
     LOOP
-        part := _current_view_part(capture);
-        IF pg_try_advisory_xact_lock_shared(_view_lock(capture, 'parts') + part % 8) AND part = _current_view_part(capture) THEN
+        part := _current_view_part(pointer);
+        IF pg_try_advisory_xact_lock_shared(pointer::integer, (part % 8)::integer) AND part = _current_view_part(pointer) THEN
             RETURN part;
         END IF;
     END LOOP;
@@ -62,7 +66,8 @@ CREATE OR REPLACE FUNCTION rowpost._tidy_view_parts(capture integer) RETURNS boo
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     last_id constant bigint := coalesce(pg_sequence_last_value('_event_id'), 0);
-    present bigint := _current_view_part(capture);
+    pointer constant regclass := _view_pointer(capture);
+    present bigint := _current_view_part(pointer);
     parts constant bigint[] := _open_view_parts(capture);
     old bigint;
 BEGIN
@@ -70,11 +75,11 @@ BEGIN
     IF FOUND THEN
         RETURN true;
     ELSIF present < ANY (parts) THEN
-        present := setval('_view_pointer_' || capture, parts[cardinality(parts)]);
+        present := setval(pointer, parts[cardinality(parts)]);
     END IF;
     FOREACH old IN ARRAY parts LOOP
         CONTINUE WHEN old % 8 = present % 8;
-        CONTINUE WHEN NOT pg_try_advisory_xact_lock(_view_lock(capture, 'parts') + old % 8);
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, (old % 8)::integer);
         CONTINUE WHEN NOT _is_empty_view_part(capture, old);
         DELETE FROM _open_view_part WHERE capture_id = capture AND part = old;
     END LOOP;
@@ -96,7 +101,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._drop_view_pointer() RETURNS trigger
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    EXECUTE format('DROP SEQUENCE _view_pointer_%s', OLD.capture_id);
+    EXECUTE format('DROP SEQUENCE %s', _view_pointer(OLD.capture_id));
     RETURN NULL;
 END $$;
 

@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], o
 RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET array_nulls = on SET jit = off AS $$
 DECLARE
-    current_part constant bigint := _lock_view_part(c.id);
+    current_part constant bigint := _lock_view_part(_view_pointer(c.id));
 BEGIN
     INSERT INTO _stale (lane, keys, size, part, capture_id, op, is_bulk, backfill_id, captured_at)
     SELECT hashtext(CASE WHEN 'exact' = ALL (c.key_kinds) THEN k
@@ -31,7 +31,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 SET plan_cache_mode = force_generic_plan SET jit = off SET work_mem = '64MB' AS $$
 DECLARE
     c constant _capture := _capture_for_step(capture);
-    current_part constant bigint := _lock_view_part(c.id);
+    current_part constant bigint := _lock_view_part(_view_pointer(c.id));
     parts constant bigint[] := _open_view_parts(capture);
 BEGIN
     PERFORM FROM (SELECT sum(greatest(size, 64)) FROM _stale WHERE part = ANY (parts) AND capture_id = c.id AND op = 'u' GROUP BY txid) groups (weight)

@@ -24,7 +24,7 @@ BEGIN
     )
     SELECT ARRAY(SELECT gone::_view_failure FROM gone) INTO ended;
     IF again THEN
-        INSERT INTO _change_in_part SELECT id, clock_timestamp(), link_id, image, NULL, _lock_view_part(capture_id)
+        INSERT INTO _change_in_part SELECT id, clock_timestamp(), link_id, image, NULL, _lock_view_part(_view_pointer(capture_id))
         FROM unnest(ended) WHERE link_id IS NOT NULL;
         PERFORM _add_stale(c, keys, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char", false, backfill_id, clock_timestamp())
         FROM (SELECT capture_id, backfill_id, array_agg(key_text) AS keys FROM unnest(ended) WHERE link_id IS NULL GROUP BY 1, 2) failed

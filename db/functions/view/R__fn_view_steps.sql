@@ -6,11 +6,10 @@
 -- A backfill feeds _stale through _walk_step. This file has what the steps share.
 
 -- The key of one of a view's advisory locks. Every step takes "steps" in shared mode, and capture_view in exclusive mode. The
--- others are "walk", for listing a backfill's keys, each lane's number, for building its documents, and the eight from "parts" on.
+-- others are "walk", for listing a backfill's keys, and each lane's number, for building its documents.
 CREATE OR REPLACE FUNCTION rowpost._view_lock(capture integer, what text) RETURNS bigint
 LANGUAGE sql STABLE
-RETURN ('rowpost._stale'::regclass::oid::bigint << 31) |
-    (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 WHEN 'parts' THEN 24 ELSE what::integer END);
+RETURN ('rowpost._stale'::regclass::oid::bigint << 31) | (capture * 32 + CASE what WHEN 'steps' THEN 16 WHEN 'walk' THEN 17 ELSE what::integer END);
 
 -- Checks that the caller is the view's worker, and takes the lock "steps". Returns the capture, or NULL while capture_view runs.
 CREATE OR REPLACE FUNCTION rowpost._capture_for_step(capture integer) RETURNS rowpost._capture
