@@ -18,7 +18,7 @@ record BrokerDestination(
 
     @Override
     public Refusal refusal() {
-        return new Refusal('"' + "x".repeat(2 << 20) + '"', sizeLimit);
+        return new Refusal('"' + "x".repeat(2 << 20) + '"', sizeLimit, "a size limit");
     }
 
     @Override

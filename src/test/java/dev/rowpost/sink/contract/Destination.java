@@ -21,6 +21,6 @@ interface Destination {
     /** Makes it keep a sink waiting, until the result is closed. */
     AutoCloseable freeze() throws Exception;
 
-    /** A JSON text, and some of the words that it is refused with. */
-    record Refusal(String body, String words) {}
+    /** A JSON text, some of the words that it is refused with, and the cause that {@code problems} then gives. */
+    record Refusal(String body, String words, String cause) {}
 }

@@ -34,7 +34,7 @@ class FileContractTest extends SinkContract {
 
             @Override
             public Refusal refusal() {
-                return new Refusal("[".repeat(10_001) + "]".repeat(10_001), "levels");
+                return new Refusal("[".repeat(10_001) + "]".repeat(10_001), "levels", "JSON that is nested too deeply");
             }
 
             @Override

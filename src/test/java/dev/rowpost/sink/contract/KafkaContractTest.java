@@ -30,7 +30,7 @@ class KafkaContractTest extends SinkContract {
 
             @Override
             public Refusal refusal() {
-                return new Refusal('"' + "x".repeat(2 << 20) + '"', "max.request.size");
+                return new Refusal('"' + "x".repeat(2 << 20) + '"', "max.request.size", "a size limit");
             }
 
             @Override

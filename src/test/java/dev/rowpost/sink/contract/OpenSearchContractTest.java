@@ -26,7 +26,7 @@ class OpenSearchContractTest extends SinkContract {
 
             @Override
             public Refusal refusal() {
-                return new Refusal("\"seven\"", "failed to parse field [body]");
+                return new Refusal("\"seven\"", "failed to parse field [body]", "mapper_parsing_exception");
             }
 
             @Override

@@ -27,7 +27,7 @@ class PostgresContractTest extends SinkContract {
 
             @Override
             public Refusal refusal() {
-                return new Refusal("1", "items_body_check");
+                return new Refusal("1", "items_body_check", "the check constraint \"items_body_check\"");
             }
 
             @Override

@@ -136,6 +136,10 @@ abstract class SinkContract {
         assertThat(statuses()).containsExactly("failed|1", "processed|199");
         assertThat(db.text("SELECT last_error FROM rowpost.events WHERE status = 'failed'"))
                 .contains(refusal.words());
+        assertThat(db.lines("SELECT problem FROM rowpost.problems WHERE severity = 'error'"))
+                .singleElement()
+                .asString()
+                .startsWith("1 event of public.items has failed with " + refusal.cause() + " (event 100). ");
         assertThat(delivered()).hasSize(199).doesNotContainKey(100L);
 
         db.run("UPDATE items SET version = 2, body = NULL WHERE id = 100");

@@ -35,7 +35,7 @@ class WebhookContractTest extends SinkContract {
 
             @Override
             public Refusal refusal() {
-                return new Refusal("1", "HTTP 422: no bodies, please");
+                return new Refusal("1", "HTTP 422: no bodies, please", "HTTP 422");
             }
 
             @Override
