@@ -1,7 +1,7 @@
 -- The tables of a schema that a queue doesn't capture, by themselves or as partitions. Parents come before their partitions.
 CREATE OR REPLACE FUNCTION rowpost._uncaptured(queue_id integer, namespace oid, except_tables text[])
 RETURNS TABLE (source regclass, name text, excepted boolean)
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 BEGIN
     RETURN QUERY
     SELECT r.oid::regclass, r.relname::text COLLATE "default", r.oid IN (

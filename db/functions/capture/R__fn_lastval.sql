@@ -62,7 +62,7 @@ END $$;
 -- The sequences that a writer of these tables is likely to use, and that the schema's owner may not read: those in the tables'
 -- schemas, and those in their defaults.
 CREATE OR REPLACE FUNCTION rowpost._unreadable_sequences(tables regclass[]) RETURNS SETOF regclass
-LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
     WITH unreadable AS MATERIALIZED (
         SELECT seqrelid FROM pg_sequence WHERE NOT has_sequence_privilege((SELECT _owner()::oid), seqrelid, 'SELECT, USAGE')
     )

@@ -1,7 +1,7 @@
 -- The rows of the problems view. The view tells the kind of a fix by its form: a shell command starts with "rowpost ", and SQL
 -- ends with a semicolon and perhaps a comment. So advice in words must have neither form.
 CREATE OR REPLACE FUNCTION rowpost._problems() RETURNS TABLE (severity text, queue text, problem text, fix text)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     q _queue;
 BEGIN
