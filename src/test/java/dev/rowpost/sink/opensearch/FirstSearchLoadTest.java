@@ -154,7 +154,7 @@ class FirstSearchLoadTest {
                             + " WHERE datname = current_database() AND application_name LIKE 'rowpost claim%'");
             source.run("DELETE FROM items WHERE id = 1");
         });
-        // Otherwise the same pass would go on to deliver the delete, and hide what the load has sent.
+        // After a load fails, the same pass sends its rows through the queue. Only what the load has sent counts here.
         SteppedWorker stale = worker(spy(Sink.class, (method, arguments) -> {
             if (method.getName().equals("deliver")) {
                 throw new SinkUnavailableException("this worker only loads");
