@@ -60,7 +60,7 @@ final class ViewParent {
                         "the first document arrives", () -> session.number("SELECT pending FROM rowpost.queues") == 0);
                 for (int step = 1; step <= updates + SAMPLES_AFTERWARDS; step++) {
                     if (step <= updates) {
-                        session.run("UPDATE brands SET version = ?", step);
+                        session.run("UPDATE brands SET version = ? WHERE id = 1", step);
                     }
                     Wait.millis(PAUSE_MILLIS);
                     peak = Math.max(peak, (double) session.number("SELECT pending FROM rowpost.queues"));
