@@ -4,16 +4,20 @@ import static dev.rowpost.queue.jooq.Tables.HISTORY;
 import static dev.rowpost.queue.jooq.Tables.PARKED;
 import static dev.rowpost.queue.jooq.Tables.PENDING;
 import static org.jooq.impl.DSL.any;
+import static org.jooq.impl.DSL.cast;
 import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.inline;
 import static org.jooq.impl.DSL.insertInto;
 import static org.jooq.impl.DSL.name;
 import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.val;
 import static org.jooq.impl.DSL.with;
 import static org.jooq.impl.SQLDataType.BIGINT;
+import static org.jooq.impl.SQLDataType.BLOB;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -166,7 +170,12 @@ final class MarkWriter {
                 : 0;
     }
 
-    private static byte[][] utf8(Stream<@Nullable String> texts) {
-        return texts.map(ErrorText::stored).toArray(byte[][]::new);
+    /** As {@code bytea[]}. jOOQ would write an empty element of that as nothing. */
+    private static Field<?> utf8(Stream<@Nullable String> texts) {
+        return cast(
+                val(texts.map(text ->
+                                "\\\\x" + HexFormat.of().formatHex(Objects.requireNonNull(ErrorText.stored(text))))
+                        .collect(Collectors.joining(",", "{", "}"))),
+                BLOB.array());
     }
 }

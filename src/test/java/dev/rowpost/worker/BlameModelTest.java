@@ -46,6 +46,9 @@ class BlameModelTest {
     /** What the receiver answers to everything, or 0 while it works. */
     private volatile int outage;
 
+    /** How many healthy events have failed since each outage began, until the next did. */
+    private final List<Long> failuresByOutage = new ArrayList<>();
+
     private int version;
 
     @ParameterizedTest
@@ -58,11 +61,14 @@ class BlameModelTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {5, 6, 7})
-    void rejectingEverythingFailsFewEventsAndARequeueSendsThemInOrder(long seed) {
+    @ValueSource(longs = {5, 6, 7, 16})
+    void rejectingEverythingFailsAtMostNineEventsAndARequeueSendsThemInOrder(long seed) {
         SteppedWorker worker = run(new Random(seed), OTHER_STATUSES);
 
-        assertThat(healthyFailures()).isLessThanOrEqualTo(50);
+        assertThat(failuresByOutage.get(0)).as("before the first outage").isZero();
+        assertThat(failuresByOutage)
+                .hasSizeGreaterThan(1)
+                .allSatisfy(failures -> assertThat(failures).isLessThanOrEqualTo(9));
         badKeys.clear();
         db.run(
                 "SELECT rowpost.requeue('q', ARRAY(SELECT id FROM rowpost.events WHERE status = 'failed' AND source = 'public.t'))");
@@ -93,13 +99,26 @@ class BlameModelTest {
                             "INSERT INTO unwanted SELECT generate_series(?, ?)",
                             step * 100,
                             step * 100 + random.nextInt(30));
-                case 3 -> outage = outage == 0 ? pick(random, outages) : 0;
+                case 3 -> switchOutage(pick(random, outages));
                 default -> pass(worker);
             }
         }
         outage = 0;
         finish(worker);
+        countFailures();
         return worker;
+    }
+
+    private void switchOutage(int status) {
+        if (outage == 0) {
+            countFailures();
+        }
+        outage = outage == 0 ? status : 0;
+    }
+
+    private void countFailures() {
+        failuresByOutage.add(healthyFailures()
+                - failuresByOutage.stream().mapToLong(Long::longValue).sum());
     }
 
     private int status(String body, int ofUnwanted) {

@@ -15,6 +15,7 @@ import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.tools.Wait;
 import dev.rowpost.worker.flow.Evidence;
+import io.micrometer.observation.transport.Kind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jooq.exception.DataAccessException;
 import org.junit.jupiter.api.AutoClose;
@@ -53,13 +55,34 @@ class BlameTest {
         receiver.answer(request -> request.body().contains("\"bad\"") ? reply : Receiver.Reply.OK);
     }
 
-    /** Runs passes, and makes each retry due at once. */
-    private void passes(SteppedWorker worker, int count) {
-        for (int pass = 0; pass < count; pass++) {
-            db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'");
-            worker.pass();
-            worker.finishLateRequests();
-        }
+    /** Runs a pass, with each retry due at once. */
+    private void pass(SteppedWorker worker) {
+        db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE status = 'retrying'");
+        worker.pass();
+        worker.finishLateRequests();
+    }
+
+    private void passUntil(SteppedWorker worker, String what, BooleanSupplier condition) {
+        Wait.until(what, () -> {
+            pass(worker);
+            return condition.getAsBoolean();
+        });
+    }
+
+    private void passUntilSettled(SteppedWorker worker) {
+        passUntil(
+                worker,
+                "no event is left to try",
+                () -> db.number("SELECT pending + leased + retrying FROM rowpost.queues") == 0);
+    }
+
+    private void passUntilRequests(SteppedWorker worker, int more) {
+        int goal = receiver.requests().size() + more;
+        passUntil(worker, more + " more requests", () -> receiver.requests().size() >= goal);
+    }
+
+    private long processed() {
+        return db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'");
     }
 
     private List<String> statuses() {
@@ -73,7 +96,7 @@ class BlameTest {
         db.run("INSERT INTO t SELECT g, CASE g WHEN 107 THEN 'bad' END FROM generate_series(1, 600) g");
 
         SteppedWorker worker = webhook();
-        passes(worker, 15);
+        passUntilSettled(worker);
 
         assertThat(statuses()).containsExactly("failed|1", "processed|599");
         assertThat(db.lines("SELECT attempts, last_error FROM rowpost.events WHERE status = 'failed'"))
@@ -86,12 +109,12 @@ class BlameTest {
         answerBadRowsWith(Receiver.Reply.of(502, ""));
         db.run("INSERT INTO t VALUES (1, 'bad')");
         SteppedWorker worker = webhook();
-        passes(worker, 5);
+        passUntilRequests(worker, 5);
         assertThat(statuses()).containsExactly("pending|1");
         assertThat(db.text("SELECT problem FROM rowpost.problems")).contains("outage", "HTTP 502");
 
         db.run("INSERT INTO t VALUES (2, 'a')");
-        passes(worker, 5);
+        passUntilSettled(worker);
         assertThat(statuses()).containsExactly("failed|1", "processed|1");
     }
 
@@ -103,9 +126,9 @@ class BlameTest {
         int rows = Math.max(rowsAtOnce, 20);
         for (int first = 1; first <= rows; first += rowsAtOnce) {
             db.run("INSERT INTO t SELECT generate_series(?, ?)", first, first + rowsAtOnce - 1);
-            passes(worker, 1);
+            pass(worker);
         }
-        passes(worker, 10);
+        passUntilRequests(worker, 80);
         long failed = db.number("SELECT failed FROM rowpost.queues");
         assertThat(failed).isLessThan(10);
         assertThat(db.text("SELECT problem FROM rowpost.problems WHERE problem LIKE '%outage%'"))
@@ -113,7 +136,7 @@ class BlameTest {
                 .doesNotContain("row data");
 
         receiver.answer(request -> Receiver.Reply.OK);
-        passes(worker, 10);
+        passUntilSettled(worker);
         assertThat(db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'"))
                 .isEqualTo(rows - failed);
     }
@@ -125,9 +148,12 @@ class BlameTest {
                 .run("INSERT INTO t VALUES (1, 'bad', repeat('x', 20000)), (2, 'a', '')");
         Sink sink = Workers.sink(Map.of("type", "webhook", "url", receiver.url()));
 
-        passes(Workers.open(db, "q", sink, Map.of("batch_bytes", "10kB")).withStoppedClock(), 3);
+        passUntil(
+                Workers.open(db, "q", sink, Map.of("batch_bytes", "10kB")).withStoppedClock(),
+                "the small event is through",
+                () -> processed() == 1);
 
-        assertThat(statuses()).contains("processed|1");
+        assertThat(receiver.requests()).hasSizeLessThan(5);
     }
 
     @ParameterizedTest
@@ -139,7 +165,7 @@ class BlameTest {
                 .forEach(update -> db.run("UPDATE t SET v = CASE WHEN ? THEN 'bad' END", update % 2 == 1));
         db.run("UPDATE rowpost._lane_1 SET crashes = ?, suspect_rows = 21", crashes);
         SteppedWorker worker = webhook();
-        passes(worker, 2);
+        passUntilRequests(worker, 2);
 
         db.run("SELECT rowpost.emit('q', 'type', g::text, '{}') FROM generate_series(1, 200) g")
                 .run(
@@ -155,10 +181,10 @@ class BlameTest {
         answerBadRowsWith(Receiver.Reply.of(503, ""));
         db.run("INSERT INTO t SELECT g, CASE WHEN g % 3 = 0 AND g < 150 THEN 'bad' END FROM generate_series(1, 180) g");
         SteppedWorker worker = webhook();
-        passes(worker, 1);
+        pass(worker);
 
         receiver.answer(request -> Receiver.Reply.of(503, ""));
-        passes(worker, 70);
+        passUntilRequests(worker, 500);
 
         assertThat(db.number("SELECT failed FROM rowpost.queues")).isZero();
         assertThat(worker.breakerState("q")).isEqualTo("open");
@@ -171,10 +197,9 @@ class BlameTest {
                 .run("INSERT INTO other SELECT generate_series(1, 100)");
         db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(3001, 6000) g");
 
-        passes(webhook(), 14);
+        passUntil(webhook(), "the healthy table is through", () -> processed() == 100);
 
-        assertThat(db.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'"))
-                .isEqualTo(100);
+        assertThat(receiver.requests()).as("fewer than the bad keys before it").hasSizeLessThan(3000);
     }
 
     @Test
@@ -183,9 +208,14 @@ class BlameTest {
         db.run("INSERT INTO t SELECT g, 'bad' FROM generate_series(1, 30000) g")
                 .run("INSERT INTO other SELECT g, 'a' FROM generate_series(1, 100) g");
 
-        passes(Workers.open(db, "q", sink, Map.of("batch_size", 200)).withStoppedClock(), 5);
+        passUntil(
+                Workers.open(db, "q", sink, Map.of("batch_size", 200)).withStoppedClock(),
+                "the other table is through",
+                () -> sink.rows().size() == 100);
 
-        assertThat(sink.rows()).hasSize(100);
+        assertThat(db.number("SELECT failed FROM rowpost.queues"))
+                .as("at most five claims\' worth")
+                .isLessThanOrEqualTo(1000);
     }
 
     @Test
@@ -202,10 +232,10 @@ class BlameTest {
         assertThat(calls).hasValue(1 + Evidence.MANY_KEYS);
         assertThat(worker.breakerState("q")).isEqualTo("open");
 
-        passes(worker, 5);
+        passUntil(worker, "several probes", () -> calls.get() > 50);
         assertThat(db.number("SELECT max(attempts) FROM rowpost.events")).isZero();
         sink.mended();
-        passes(worker, 25);
+        passUntilSettled(worker);
         assertThat(statuses()).containsExactly("processed|800");
     }
 
@@ -232,7 +262,7 @@ class BlameTest {
 
         reply.complete(Receiver.Reply.of(lateStatus, ""));
         worker.finishLateRequests();
-        passes(worker, 1);
+        pass(worker);
         assertThat(statuses())
                 .isEqualTo(lateStatus == 204 ? List.of("processed|4") : List.of("failed|1", "held|1", "processed|2"));
         assertThat(receiver.requests()).hasSize(lateStatus == 204 ? 4 : 3);

@@ -1,0 +1,237 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Event;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.Outcome;
+import dev.rowpost.api.Sink;
+import dev.rowpost.queue.State;
+import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.testing.Workers;
+import dev.rowpost.tools.Wait;
+import io.micrometer.observation.transport.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What waits costs nothing, and keeps no other key waiting. The cost is counted in rows written to the parked table. */
+class WaitingTest {
+    @AutoClose
+    private final TestDatabase db = TestDatabase.migrated().run("""
+            SELECT rowpost.create_queue('q', lanes => 1);
+            CREATE SEQUENCE writes;
+            CREATE FUNCTION count_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('public.writes'); RETURN NULL; END $$;
+            CREATE TRIGGER count AFTER INSERT OR UPDATE ON rowpost._parked_1 FOR EACH ROW EXECUTE FUNCTION count_write()""");
+
+    private final List<String> delivered = new ArrayList<>();
+    private int sent;
+    private long uncounted;
+
+    /** Opens a worker whose sink fails as the function says, or else takes the event. Each event's type is its route. */
+    private SteppedWorker worker(Map<String, ?> settings, Function<Event, @Nullable Failure> failures) {
+        Sink sink = new Sink() {
+            @Override
+            public Kind kind() {
+                return Kind.STREAM;
+            }
+
+            @Override
+            public boolean isRouted() {
+                return settings.containsKey("transform");
+            }
+
+            @Override
+            public void deliver(Batch batch) {
+                for (int i = 0; i < batch.events().size() && (i == 0 || !batch.shouldWrapUp()); i++) {
+                    Event event = batch.events().get(i);
+                    sent++;
+                    Failure failure = failures.apply(event);
+                    if (failure == null) {
+                        delivered.add(event.keyText() + " " + event.payload());
+                        batch.answer(i, Outcome.DELIVERED);
+                    } else {
+                        batch.fail(i, failure);
+                    }
+                }
+            }
+        };
+        return Workers.open(db, "q", sink, settings).withStoppedClock();
+    }
+
+    private SteppedWorker routedWorker(Function<Event, @Nullable Failure> failures) {
+        return worker(Map.of("transform", Map.of("route", ".type")), failures);
+    }
+
+    /** Takes expressions over n, which counts from 1. */
+    private void emit(int events, String route, String key) {
+        db.run(
+                "SELECT rowpost.emit('q', " + route + ", " + key + ", to_jsonb(n)) FROM generate_series(1, ?) n",
+                events);
+    }
+
+    private long writes() {
+        return db.number("SELECT coalesce(pg_sequence_last_value('writes'), 0)") - uncounted;
+    }
+
+    /** Lets the time pass until each next attempt, without counting that as a write. */
+    private void passLater(SteppedWorker worker) {
+        long before = writes();
+        db.run("UPDATE rowpost._parked_1 SET next_attempt_at = now() WHERE next_attempt_at > now()");
+        uncounted += writes() - before;
+        worker.pass();
+    }
+
+    private void passUntil(SteppedWorker worker, String what, BooleanSupplier condition) {
+        Wait.until(what, () -> {
+            passLater(worker);
+            return condition.getAsBoolean();
+        });
+    }
+
+    private static List<String> numbered(String key, int events) {
+        return IntStream.rangeClosed(1, events).mapToObj(n -> key + " " + n).toList();
+    }
+
+    @Test
+    void theTableAllowsExactlyTheStatesOfTheEnum() {
+        emit(1, "'t'", "'k'");
+        worker(Map.of(), event -> Failure.of(Failure.Kind.REJECTED, "no")).drain();
+        String check = db.text(
+                "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE conrelid = 'rowpost._parked_1'::regclass AND conname = 'state'");
+
+        assertThat(Pattern.compile("'(\\w+)'").matcher(check).results().map(match -> match.group(1)))
+                .hasSameElementsAs(Stream.of(State.values())
+                        .flatMap(state -> Stream.of(state.status(), state.reason()))
+                        .toList());
+        for (State state : State.values()) {
+            assertThat(db.lines(
+                            "SELECT status FROM unnest('{pending,leased,retrying,failed,held}'::text[]) status, (SELECT ?::text AS reason) r WHERE "
+                                    + check.substring("CHECK".length()),
+                            state.reason()))
+                    .containsExactly(state.status());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {300, 3000})
+    void aFailureCostsTheSameHoweverManyEventsAreBehindIt(int events) {
+        emit(events, "'t'", "'hot'");
+        SteppedWorker worker =
+                worker(Map.of(), event -> sent % 10 == 0 ? Failure.of(Failure.Kind.RETRY, "HTTP 500") : null);
+        passUntil(worker, "all are parked", () -> db.number("SELECT count(*) FROM rowpost._pending_1") == 0);
+        long writesBefore = writes();
+        int deliveredBefore = delivered.size();
+
+        passUntil(worker, "200 more are delivered", () -> delivered.size() >= deliveredBefore + 200);
+
+        assertThat(writes() - writesBefore).isLessThan(3L * (delivered.size() - deliveredBefore));
+        assertThat(db.number("SELECT count(*) FROM rowpost._pending_1"))
+                .as("no event moves back")
+                .isZero();
+        assertThat(delivered).isEqualTo(numbered("hot", delivered.size()));
+    }
+
+    @Test
+    void otherKeysPassALongBacklog() {
+        emit(5000, "'t'", "'hot'");
+        emit(1, "'t'", "'other'");
+        SteppedWorker worker = worker(Map.of("rate_limit", 500), event -> null);
+
+        passUntil(worker, "the other key is through", () -> delivered.contains("other 1"));
+        assertThat(delivered.indexOf("other 1"))
+                .as("two claims of 50, and part of a third")
+                .isLessThan(150);
+        assertThat(db.number("SELECT pending FROM rowpost.queues")).isPositive();
+
+        worker.drain();
+        delivered.remove("other 1");
+        assertThat(delivered).isEqualTo(numbered("hot", 5000));
+    }
+
+    @Test
+    void aKeyWithALiveEventIsReplayedNext() {
+        emit(3000, "'t'", "(n % 1000)::text");
+        SteppedWorker worker = worker(Map.of("rate_limit", 50), event -> null);
+        worker(Map.of(), event -> null).drain();
+        db.run("SELECT rowpost.replay('q', since => now() - interval '10 minutes')");
+        delivered.clear();
+
+        emit(1, "'t'", "'999'");
+        passUntil(worker, "the live event is through", () -> delivered.contains("999 1"));
+
+        assertThat(delivered).hasSizeLessThan(50).containsSubsequence("999 999", "999 1999", "999 2999", "999 1");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"PROBABLY_OUTAGE", "PROBABLY_REJECTED", "RETRY"})
+    void aRouteThatIsDownIsProbedWithOneEventAndThenDrains(Failure.Kind kind) {
+        AtomicBoolean down = new AtomicBoolean(true);
+        emit(2000, "'down'", "n::text");
+        SteppedWorker worker = routedWorker(event -> down.get() ? Failure.of(kind, "no") : null);
+        passUntil(
+                worker, "all wait for the route", () -> db.number("SELECT awaiting_route FROM rowpost.queues") == 2000);
+
+        // A new worker knows nothing of the route.
+        SteppedWorker restarted = routedWorker(event -> down.get() ? Failure.of(kind, "no") : null);
+        for (int probe = 0; probe < 20; probe++) {
+            assertThat(db.number("SELECT count(next_attempt_at) FROM rowpost.events"))
+                    .isOne();
+            long writesBefore = writes();
+            passLater(restarted);
+            assertThat(writes() - writesBefore)
+                    .as("the probe, and the next one")
+                    .isEqualTo(2);
+        }
+        assertThat(db.text("SELECT route, reason, max(attempts), count(*) FROM rowpost.events GROUP BY 1, 2"))
+                .isEqualTo("down|route_down|0|2000");
+
+        down.set(false);
+        passUntil(restarted, "all are delivered", () -> delivered.size() == 2000);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRouteThatLosesItsProbeGetsAnother(boolean byOperator) {
+        emit(50, "'down'", "n::text");
+        SteppedWorker worker = routedWorker(event -> Failure.of(Failure.Kind.PROBABLY_OUTAGE, "HTTP 503"));
+        worker.pass();
+
+        if (byOperator) {
+            db.run("UPDATE rowpost.events SET status = 'discarded' WHERE next_attempt_at IS NOT NULL");
+        } else {
+            db.run("UPDATE rowpost._parked_1 SET next_attempt_at = NULL");
+            worker.tidy();
+        }
+
+        assertThat(db.number("SELECT count(next_attempt_at) FROM rowpost.events"))
+                .isOne();
+    }
+
+    @Test
+    void aServerThatRejectsAllItsRoutesIsAnOutage() {
+        AtomicBoolean down = new AtomicBoolean(true);
+        emit(500, "'route' || n % 100", "n::text");
+        SteppedWorker worker =
+                routedWorker(event -> down.get() ? Failure.of(Failure.Kind.PROBABLY_REJECTED, "HTTP 400") : null);
+
+        passUntil(worker, "as many requests have failed as there are events", () -> sent >= 500);
+        assertThat(db.text("SELECT failed, outage FROM rowpost.queues")).isEqualTo("0|HTTP 400");
+
+        down.set(false);
+        passUntil(worker, "all are delivered", () -> delivered.size() == 500);
+    }
+}
