@@ -99,7 +99,9 @@ CREATE FUNCTION rowpost._add_columns() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _lock_briefly('{_backfill,_queue,_capture,_suspicion}');
-    ALTER TABLE _queue ADD COLUMN sink_is_copy boolean; -- the kind of sink that the last worker to start had
+    ALTER TABLE _queue
+        ADD COLUMN sink_is_copy boolean, -- the kind of sink that the last worker to start had
+        ADD COLUMN outage_fix text;      -- the statement that ends an outage, if the sink knows one
     ALTER TABLE _capture
         ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
         ADD COLUMN unlisted_columns text[], -- with columns: those that it left out, following renames
@@ -172,6 +174,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     step text := (SELECT upgrade_step FROM _installation);
     pids text;
+    queue integer;
 BEGIN
     CASE step
     WHEN 'await_workers' THEN
@@ -199,7 +202,16 @@ BEGIN
         IF pids IS NOT NULL THEN
             RETURN format('transactions that began before the upgrade to end (pid %s in pg_stat_activity)', pids);
         END IF;
-        step := 'convert_events';
+        ALTER TABLE _pending DROP attempts, DROP last_error; -- Only an event that has been parked has these.
+        step := 'drop_queue_columns';
+    WHEN 'drop_queue_columns' THEN
+        -- The lock also waits for prepared transactions, so after this step all events in the old format have committed.
+        queue := _lock_next_queue('attempts', true);
+        IF queue IS NULL THEN
+            step := 'convert_events';
+        ELSE
+            EXECUTE format('ALTER TABLE _pending_%s DROP attempts, DROP last_error', queue);
+        END IF;
     WHEN 'convert_events' THEN
         IF NOT _convert_events() THEN
             step := 'finish';

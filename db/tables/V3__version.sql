@@ -136,12 +136,30 @@ BEGIN
     END LOOP;
 END $$;
 
--- The statement that ends an outage, if the sink knows one.
-ALTER TABLE rowpost._queue ADD COLUMN outage_fix text;
 ALTER TABLE rowpost._replay DROP COLUMN fed_at;
 
--- A parked event has a status, which users see, and a reason. dev.rowpost.queue.State explains each. It never returns to the pending
--- table, which therefore needs no attempts and no error.
+-- Versions 1 and 2 moved parked events back to the pending table. Now they stay, and come before all pending events of their keys.
+DO $$
+DECLARE
+    queue integer;
+BEGIN
+    FOR queue IN SELECT id FROM rowpost._queue LOOP
+        EXECUTE format($sql$
+            WITH newest (hash, last_id) AS (
+                SELECT key_hash, max(id) FROM (
+                    SELECT key_hash, id FROM rowpost._parked_%1$s
+                    UNION ALL
+                    SELECT key_hash, id FROM rowpost._pending_%1$s WHERE backfill_id < 0 OR attempts IS NOT NULL
+                ) once_parked GROUP BY key_hash
+            ), moved AS (
+                DELETE FROM rowpost._pending_%1$s USING newest WHERE key_hash = hash AND id <= last_id RETURNING *
+            )
+            INSERT INTO rowpost._parked_%1$s (%2$s, status, next_attempt_at, awaits_row) SELECT %2$s, 'released', now(), false FROM moved
+            $sql$, queue, 'id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts, last_error');
+    END LOOP;
+END $$;
+
+-- A parked event has a status, which users see, and a reason. dev.rowpost.queue.State explains each.
 DROP FUNCTION IF EXISTS rowpost._unpark, rowpost._unpark_answered, rowpost._promote_retries, rowpost._release_held, rowpost._release,
     rowpost._note_abandoned, rowpost._note_outage, rowpost._begin_joint_claim, rowpost._failure_cause, rowpost._is_reported_elsewhere;
 DO $$
@@ -151,8 +169,6 @@ BEGIN
     FOR suffix IN SELECT '' UNION ALL SELECT '_' || id FROM rowpost._queue LOOP
         EXECUTE format($sql$
             ALTER TABLE rowpost._history%1$s ADD COLUMN replayed boolean NOT NULL DEFAULT false;
-            UPDATE rowpost._history%1$s SET replayed = true, backfill_id = NULL WHERE backfill_id < 0;
-
             ALTER TABLE rowpost._parked%1$s
                 ADD COLUMN reason text,
                 ADD COLUMN replayed boolean NOT NULL DEFAULT false,
@@ -160,34 +176,32 @@ BEGIN
                 ADD COLUMN cause text,  -- of the last failure. Like the two below, it has no row data.
                 ADD COLUMN advice text,
                 ADD COLUMN fix text;    -- a statement for the target
-
-            -- Versions 1 and 2 moved events back to the pending table. Now a key's parked events come before its pending ones.
-            WITH moved AS (
-                DELETE FROM rowpost._pending%1$s e WHERE backfill_id < 0 OR attempts IS NOT NULL
-                    OR EXISTS (SELECT FROM rowpost._parked%1$s p WHERE p.key_hash = e.key_hash AND p.id > e.id) RETURNING *
-            )
-            INSERT INTO rowpost._parked%1$s (%2$s, status, next_attempt_at, awaits_row) SELECT %2$s, 'released', now(), false FROM moved;
-
-            UPDATE rowpost._parked%1$s SET
-                reason = CASE
-                    WHEN status IN ('covered', 'released') THEN status
-                    WHEN status = 'waiting' THEN 'replay'
-                    WHEN status = 'held' THEN 'behind_key'
-                    WHEN status = 'failed' THEN CASE WHEN attempts > 1 THEN 'attempts_spent' ELSE 'rejected' END
-                    WHEN last_error IS NULL THEN 'slow_request'
-                    WHEN awaits_row THEN 'missing_row'
-                    WHEN starts_with(last_error, 'its route is down: ') THEN 'route_down'
-                    WHEN attempts IS NULL THEN 'undecided'
-                    WHEN attempts = 0 THEN 'suspected'
-                    ELSE 'error' END,
-                status = CASE
-                    WHEN status IN ('covered', 'released', 'waiting') THEN 'pending'
-                    WHEN status = 'retrying' AND last_error IS NULL THEN 'leased'
-                    ELSE status END,
-                attempts = coalesce(attempts, 0), replayed = coalesce(backfill_id < 0, false), backfill_id = nullif(backfill_id, -1),
-                cause = CASE WHEN last_error IS NOT NULL THEN 'an error from before the upgrade' END,
-                fix = CASE WHEN awaits_row THEN substring(last_error, ' run there: (.*)') END;
-
+            $sql$, suffix);
+        IF suffix <> '' THEN -- The templates have no key, so a publication would forbid an UPDATE.
+            EXECUTE format($sql$
+                UPDATE rowpost._history%1$s SET replayed = true, backfill_id = NULL WHERE backfill_id < 0;
+                UPDATE rowpost._parked%1$s SET
+                    reason = CASE
+                        WHEN status IN ('covered', 'released') THEN status
+                        WHEN status = 'waiting' THEN 'replay'
+                        WHEN status = 'held' THEN 'behind_key'
+                        WHEN status = 'failed' THEN CASE WHEN attempts > 1 THEN 'attempts_spent' ELSE 'rejected' END
+                        WHEN last_error IS NULL THEN 'slow_request'
+                        WHEN awaits_row THEN 'missing_row'
+                        WHEN starts_with(last_error, 'its route is down: ') THEN 'route_down'
+                        WHEN attempts IS NULL THEN 'undecided'
+                        WHEN attempts = 0 THEN 'suspected'
+                        ELSE 'error' END,
+                    status = CASE
+                        WHEN status IN ('covered', 'released', 'waiting') THEN 'pending'
+                        WHEN status = 'retrying' AND last_error IS NULL THEN 'leased'
+                        ELSE status END,
+                    attempts = coalesce(attempts, 0), replayed = coalesce(backfill_id < 0, false), backfill_id = nullif(backfill_id, -1),
+                    cause = CASE WHEN last_error IS NOT NULL THEN 'an error from before the upgrade' END,
+                    fix = CASE WHEN awaits_row THEN substring(last_error, ' run there: (.*)') END;
+                $sql$, suffix);
+        END IF;
+        EXECUTE format($sql$
             ALTER TABLE rowpost._parked%1$s
                 DROP COLUMN awaits_row,
                 ALTER reason SET NOT NULL,
@@ -204,9 +218,7 @@ BEGIN
                 ADD CONSTRAINT due CHECK (CASE
                     WHEN reason IN ('route_down', 'sink_busy') AND route IS NOT NULL THEN true
                     ELSE (next_attempt_at IS NOT NULL) = (status IN ('leased', 'retrying') OR reason = 'released') END);
-
-            ALTER TABLE rowpost._pending%1$s DROP COLUMN attempts, DROP COLUMN last_error;
-            $sql$, suffix, 'id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, context, attempts, last_error');
+            $sql$, suffix);
         CONTINUE WHEN suffix = '';
         EXECUTE format($sql$
             DROP INDEX rowpost._parked%1$s_next_attempt_at_idx;

@@ -113,6 +113,13 @@ class MigratorTest {
     }
 
     @Test
+    void installsIntoADatabaseThatPublishesAllTables() {
+        db.superuser().run("CREATE PUBLICATION everything FOR ALL TABLES");
+
+        assertThat(Migrator.migrate(db.dataSource())).isPositive();
+    }
+
+    @Test
     void aFunctionPlantedInPublicIsNotCalled() {
         db.run(
                 "CREATE FUNCTION public.format(text, text) RETURNS text LANGUAGE plpgsql AS $$BEGIN RAISE 'planted'; END$$");

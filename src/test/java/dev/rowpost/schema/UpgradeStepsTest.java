@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The upgrade from versions 1 and 2, while the application writes. */
 class UpgradeStepsTest {
     /** The steps that lock out writers. Each changes only the catalog and a few rows. */
-    private static final Set<String> BRIEF = Set.of("add_columns", "add_queue_columns", "finish");
+    private static final Set<String> BRIEF = Set.of("add_columns", "add_queue_columns", "drop_queue_columns", "finish");
 
     @AutoClose
     private final TestDatabase db = TestDatabase.empty();
@@ -42,7 +42,8 @@ class UpgradeStepsTest {
             db.run(
                     "SELECT rowpost.create_queue('v'); CREATE VIEW v AS TABLE t; SELECT rowpost.capture_view('v', 'v', '{id}')");
         }
-        // A restore can leave the pointer at a sealed segment, or at none. The old triggers then write to the parent table.
+        // A restore can leave the pointer at a sealed segment, or at none. The old triggers then write to the parent
+        // table.
         db.run("""
                 SELECT rowpost._seal_segment(q, format('rowpost._pending_%s_1', id)::regclass) FROM rowpost._queue q WHERE name = 'q';
                 SELECT setval('rowpost._pointer_' || id, ?) FROM rowpost._queue WHERE name = 'q'""", version == 1 ? 1 : 9);
@@ -183,6 +184,37 @@ class UpgradeStepsTest {
         stored.upgrade();
 
         assertThat(db.number(converted)).isEqualTo(2100);
+    }
+
+    @Test
+    void aDatabaseWithNoQueueIsUpgraded() throws IOException {
+        stored.restore(2);
+        db.run(
+                "SELECT rowpost.drop_queue(queue, force => true) FROM unnest(ARRAY(SELECT name FROM rowpost._queue)) queue");
+
+        assertThat(stored.upgrade().after()).isEqualTo(SchemaVersion.CURRENT);
+    }
+
+    /** Version 2 moved events from the parked table to the pending one, some with attempts and some without. */
+    @Test
+    void eventsThatWereOnceParkedKeepTheirOrder() throws IOException {
+        restoreWithQueue(2);
+        db.run("""
+                INSERT INTO t VALUES (1, 'a'), (2, 'a');
+                UPDATE t SET name = 'b'; UPDATE t SET name = 'c';
+                UPDATE rowpost._pending_6 SET attempts = 0 WHERE image -> 'name' = 'b';
+                WITH moved AS (DELETE FROM rowpost._pending_6 WHERE key -> 'id' = '2' AND op = 'c' RETURNING *)
+                INSERT INTO rowpost._parked_6 SELECT *, 'failed', NULL, false FROM moved""");
+
+        stored.upgrade();
+
+        assertThat(deliver())
+                .map(event -> event.after().values().toString())
+                .containsExactly("[1, a]", "[1, b]", "[1, c]");
+        db.run("SELECT rowpost.requeue('q')");
+        assertThat(deliver())
+                .map(event -> event.after().values().toString())
+                .containsExactly("[2, a]", "[2, b]", "[2, c]");
     }
 
     /** History has no key, and a published table with no key refuses an UPDATE. */

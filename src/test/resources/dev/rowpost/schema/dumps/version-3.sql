@@ -59,55 +59,6 @@ COMMENT ON EXTENSION hstore IS 'data type for storing sets of (key, value) pairs
 CREATE DOMAIN rowpost._image AS public.hstore;
 
 
-SET default_tablespace = '';
-
-SET default_table_access_method = heap;
-
---
--- Name: _queue; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._queue (
-    id integer NOT NULL,
-    name text NOT NULL,
-    uid uuid DEFAULT gen_random_uuid() NOT NULL,
-    lanes integer NOT NULL,
-    keep_processed interval NOT NULL,
-    paused boolean DEFAULT false NOT NULL,
-    history_slot smallint DEFAULT 1 NOT NULL,
-    outage text,
-    outage_since timestamp with time zone,
-    sink_is_copy boolean
-);
-
-
---
--- Name: _add_answered_requests(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._add_answered_requests(q rowpost._queue) RETURNS boolean
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-DECLARE
-    ids constant bigint[] := ARRAY(SELECT unnest(open_requests) FROM _replay WHERE queue_id = q.id);
-    is_open boolean;
-BEGIN
-    IF ids = '{}' THEN
-        RETURN true;
-    END IF;
-    EXECUTE format($sql$
-        SELECT EXISTS (SELECT FROM _parked_%1$s WHERE id = ANY ($1) AND status = 'retrying' AND last_error IS NULL)
-            OR EXISTS (SELECT FROM generate_series(0, %2$s - 1) l JOIN _pending_%1$s ON lane = l AND id = ANY ($1))
-        $sql$, q.id, q.lanes) INTO is_open USING ids;
-    IF NOT is_open THEN
-        EXECUTE _copy_for_replay_sql(q, format('FROM _history_%s WHERE id = ANY ($1) AND outcome = ''p''', q.id)) USING ids;
-        UPDATE _replay SET open_requests = NULL WHERE queue_id = q.id AND open_requests <@ ids;
-    END IF;
-    RETURN NOT is_open;
-END $_$;
-
-
 --
 -- Name: _add_backfill_filter(bigint, regclass, text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
@@ -146,6 +97,10 @@ BEGIN
     WHERE id = backfill_id;
 END $$;
 
+
+SET default_tablespace = '';
+
+SET default_table_access_method = heap;
 
 --
 -- Name: _capture; Type: TABLE; Schema: rowpost; Owner: -
@@ -186,7 +141,7 @@ CREATE FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "char", b
     SET jit TO 'off'
     AS $$
 DECLARE
-    current_part constant bigint := _lock_view_part(c.id);
+    current_part constant bigint := _lock_view_part(_view_pointer(c.id));
 BEGIN
     INSERT INTO _stale (lane, keys, size, part, capture_id, op, is_bulk, backfill_id, captured_at)
     SELECT hashtext(CASE WHEN 'exact' = ALL (c.key_kinds) THEN k
@@ -236,6 +191,37 @@ BEGIN
     UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent, rows_read = rows_read + in_chunk
     WHERE id = b.id;
 END $$;
+
+
+--
+-- Name: _advance_routes(integer, bytea[], boolean[], bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    one record;
+BEGIN
+    FOR one IN
+        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, greatest(max(delay_ms), 1000) * interval '1 ms' AS delay
+        FROM unnest(routes, delivered, delays_ms) marked (route, was_delivered, delay_ms) GROUP BY marked.route
+    LOOP
+        IF one.taken = 0 THEN
+            PERFORM _schedule_probe(queue_id, one.route, one.delay);
+        ELSE
+            EXECUTE format($sql$
+                UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+                    SELECT id FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1 AND next_attempt_at IS NULL
+                    ORDER BY next_attempt_at, key_hash LIMIT $2 FOR UPDATE SKIP LOCKED))
+                $sql$, queue_id) USING one.route, greatest(100, 2 * one.taken);
+        END IF;
+    END LOOP;
+END $_$;
 
 
 --
@@ -422,7 +408,7 @@ BEGIN
                 SELECT backfill_id FROM _parked_%s WHERE status = 'failed'
                 UNION ALL
                 SELECT backfill_id FROM _view_failure WHERE capture_id IN (SELECT _views_of(%1$s))
-            ) failures WHERE backfill_id > 0 GROUP BY 1
+            ) failures WHERE backfill_id IS NOT NULL GROUP BY 1
             $sql$, queue_id);
     END IF;
 END $_$;
@@ -442,6 +428,25 @@ BEGIN
     END IF;
     RETURN concat(_filter_sql(c), ' AND (' || b.filter_condition || ')');
 END $$;
+
+
+--
+-- Name: _queue; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._queue (
+    id integer NOT NULL,
+    name text NOT NULL,
+    uid uuid DEFAULT gen_random_uuid() NOT NULL,
+    lanes integer NOT NULL,
+    keep_processed interval NOT NULL,
+    paused boolean DEFAULT false NOT NULL,
+    history_slot smallint DEFAULT 1 NOT NULL,
+    outage text,
+    outage_since timestamp with time zone,
+    sink_is_copy boolean,
+    outage_fix text
+);
 
 
 --
@@ -605,7 +610,7 @@ BEGIN
             ELSE
                 EXECUTE format($sql$
                     SELECT EXISTS (SELECT FROM _pending_%1$s WHERE backfill_id = $1)
-                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status = 'covered')
+                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status = 'pending')
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
@@ -681,44 +686,44 @@ END $$;
 
 
 --
--- Name: _begin_joint_claim(text, integer, integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _begin_joint_claim(integer, integer, integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint) RETURNS integer
-    LANGUAGE plpgsql SECURITY DEFINER
+CREATE FUNCTION rowpost._begin_joint_claim(queue_id integer, turn integer, most_events integer, most_bytes bigint) RETURNS integer
+    LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET lock_timeout TO '2s'
     SET enable_seqscan TO 'on'
     SET enable_hashjoin TO 'on'
     AS $_$
 DECLARE
-    q _queue := _queue_for(queue, '{worker}');
     parts integer;
     ids bigint[];
-    lanes smallint[];
 BEGIN
     BEGIN
-        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', queue_id);
     EXCEPTION WHEN lock_not_available THEN
         RETURN 0;
     END;
     EXECUTE format($sql$
         WITH waiting AS (
-            SELECT id, lane, capture_id, least(1, greatest(1 / $2::float8, size / $3::float8)) AS share
-            FROM _parked_%s WHERE status = 'retrying' AND awaits_row
+            SELECT id, capture_id, least(1, greatest(1 / $2::float8, size / $3::float8)) AS share
+            FROM _parked_%s WHERE reason = 'missing_row'
         ), total AS (
             SELECT CASE WHEN sum(share) > 1 THEN ceil(2 * sum(share))::integer ELSE 1 END AS parts, count(DISTINCT capture_id) AS tables
             FROM waiting
         ), cut AS (
-            SELECT id, lane, sum(share) OVER (PARTITION BY capture_id) * tables <= 0.5
+            SELECT id, sum(share) OVER (PARTITION BY capture_id) * tables <= 0.5
                 OR ntile(parts) OVER (PARTITION BY capture_id ORDER BY id) = $1 %% parts + 1 AS taken
             FROM waiting, total
         )
-        SELECT (SELECT parts FROM total), array_agg(id), array_agg(DISTINCT lane) FROM cut WHERE taken
-        $sql$, q.id) INTO parts, ids, lanes USING turn, most_events, most_bytes;
-    PERFORM _try_lock_lanes(q.id, lanes);
-    EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED)', q.id) INTO ids USING ids;
-    PERFORM _unpark(q.id, ids, false);
+        SELECT (SELECT parts FROM total), array_agg(id) FROM cut WHERE taken
+        $sql$, queue_id) INTO parts, ids USING turn, most_events, most_bytes;
+    -- They go before the other events that are due.
+    EXECUTE format($sql$
+        UPDATE _parked_%1$s SET next_attempt_at = least(next_attempt_at, captured_at)
+        WHERE id = ANY (ARRAY(SELECT id FROM _parked_%1$s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED))
+        $sql$, queue_id) USING ids;
     RETURN parts;
 END $_$;
 
@@ -949,21 +954,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17347'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -980,7 +985,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17347", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17347", "name": "public.products", "epoch": "17347 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17359", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17359", "name": "public.products", "epoch": "17359 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1134,7 +1139,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17354", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17354", "name": "public.Stock", "epoch": "17354 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17366", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17366", "name": "public.Stock", "epoch": "17366 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1256,13 +1261,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17590, '{"id": 1}');
-            was := _with_former_names(was, 17590, '{"id": 1}');
+            image := _with_former_names(image, 17630, '{"id": 1}');
+            was := _with_former_names(was, 17630, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 1, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(4));
+        VALUES (_next_event_id(), clock_timestamp(), 1, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_4'));
     ELSIF TG_ARGV[0] = '2' THEN
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
@@ -1275,13 +1280,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17597, '{"id": 1}');
-            was := _with_former_names(was, 17597, '{"id": 1}');
+            image := _with_former_names(image, 17637, '{"id": 1}');
+            was := _with_former_names(was, 17637, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 2, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(4));
+        VALUES (_next_event_id(), clock_timestamp(), 2, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_4'));
     ELSIF TG_ARGV[0] = '3' THEN
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
@@ -1294,13 +1299,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17609, '{"about": 1}');
-            was := _with_former_names(was, 17609, '{"about": 1}');
+            image := _with_former_names(image, 17649, '{"about": 1}');
+            was := _with_former_names(was, 17649, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 3, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(4));
+        VALUES (_next_event_id(), clock_timestamp(), 3, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_4'));
     END IF;
     RETURN NULL;
 END$$;
@@ -1369,7 +1374,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17715", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17715", "name": "public.orders", "epoch": "17715 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17769", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17769", "name": "public.orders", "epoch": "17769 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1522,7 +1527,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17818", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17818", "name": "shop.item", "epoch": "17818 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17886", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17886", "name": "shop.item", "epoch": "17886 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1644,21 +1649,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17953'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -1675,7 +1680,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "17953", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "17953", "name": "public.guest", "epoch": "17953 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "18035", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "18035", "name": "public.guest", "epoch": "18035 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1798,21 +1803,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17945'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -1829,7 +1834,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "17945", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17945", "name": "public.visit", "epoch": "17945 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "18027", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "18027", "name": "public.visit", "epoch": "18027 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1952,13 +1957,13 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17945, '{"id": 1}');
-            was := _with_former_names(was, 17945, '{"id": 1}');
+            image := _with_former_names(image, 18027, '{"id": 1}');
+            was := _with_former_names(was, 18027, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part(9));
+        VALUES (_next_event_id(), clock_timestamp(), 4, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_9'));
     END IF;
     RETURN NULL;
 END$$;
@@ -2197,7 +2202,7 @@ BEGIN
             FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
             _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
-            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(capture);
+            USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(_view_pointer(capture));
     END LOOP;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
     PERFORM _suspect(capture, 'a TRUNCATE could not be captured: '
@@ -2344,7 +2349,8 @@ BEGIN
 
     IF wanted = OLD.status THEN
         RETURN NEW;
-    ELSIF OLD.status NOT IN ('failed', 'retrying', 'held') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded') THEN
+    ELSIF OLD.status NOT IN ('failed', 'retrying', 'held', 'leased') OR wanted IS NULL OR wanted NOT IN ('pending', 'discarded')
+        OR OLD.status = 'leased' AND wanted = 'pending' THEN
         RAISE feature_not_supported USING MESSAGE = format('event %s is %s, and can''t become %L', OLD.id, OLD.status, wanted),
             HINT = 'A failed, retrying or held event can become pending or discarded. To send a processed one again, use rowpost.replay.';
     END IF;
@@ -2353,7 +2359,7 @@ BEGIN
     WHILE wanted = 'discarded' OR OLD.status <> 'held' LOOP
         EXIT WHEN EXISTS (SELECT FROM _view_failure WHERE id = OLD.id); -- It has no lane.
         EXECUTE format('SELECT lane FROM _parked_%s WHERE id = $1 AND status <> ALL ($2)', q.id)
-            INTO lane USING OLD.id, ARRAY['covered', CASE wanted WHEN 'pending' THEN 'held' ELSE '' END];
+            INTO lane USING OLD.id, CASE wanted WHEN 'pending' THEN '{pending,held,leased}' ELSE '{pending}' END::text[];
         IF lane IS NULL THEN
             RETURN NULL; -- Another transaction has moved it since the statement began.
         END IF;
@@ -2363,6 +2369,40 @@ BEGIN
     END LOOP;
     PERFORM set_config(list, format('%s%s %s %s,', current_setting(list, true), q.id, wanted, OLD.id), true);
     RETURN NEW;
+END $_$;
+
+
+--
+-- Name: _change_keys(integer, text, smallint[], bigint[], bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._change_keys(queue_id integer, action text, lanes smallint[], hashes bigint[], ids bigint[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    -- The parked events before the last listed one of their key. A look-up in JSON spares the planner a join.
+    last_ids constant jsonb := (
+        SELECT jsonb_object_agg(hash, id ORDER BY id) FROM unnest(hashes, ids) listed (hash, id) WHERE action IN ('SUPERSEDE', 'HOLD_EARLIER', 'HOLD_COVERED'));
+    earlier constant text := 'key_hash = ANY (ARRAY(SELECT jsonb_object_keys($1)::bigint)) AND id < ($1 -> key_hash::text)::bigint';
+    hold constant text := format($sql$
+        UPDATE _parked_%s SET status = 'held', reason = 'behind_key', next_attempt_at = NULL WHERE %s AND $sql$, queue_id, earlier);
+BEGIN
+    CASE action
+    WHEN 'COVER' THEN
+        PERFORM _cover(queue_id, lane) FROM (SELECT DISTINCT unnest(lanes)) listed (lane);
+    WHEN 'SUPERSEDE' THEN
+        PERFORM _end_parked(queue_id, $sql$CASE WHEN status = 'failed' OR attempts > 0 THEN 's' ELSE 'p' END$sql$, earlier, last_ids);
+    WHEN 'HOLD_EARLIER' THEN
+        EXECUTE hold || $sql$status NOT IN ('failed', 'held') AND NOT replayed$sql$ USING last_ids;
+    WHEN 'HOLD_COVERED' THEN
+        EXECUTE hold || $sql$reason = 'covered'$sql$ USING last_ids;
+    WHEN 'HOLD_BACKLOG' THEN
+        PERFORM _hold_backlog(queue_id, lane) FROM (SELECT DISTINCT unnest(lanes)) listed (lane);
+    WHEN 'RELEASE' THEN
+        PERFORM _release(queue_id, hashes, 4);
+    END CASE;
+    EXECUTE format('UPDATE _lane_%s SET crashes = crashes WHERE lane = ANY ($1)', queue_id) USING lanes; -- See _lock_lanes_of.
 END $_$;
 
 
@@ -2394,7 +2434,7 @@ CREATE FUNCTION rowpost._open_view_parts(capture integer) RETURNS bigint[]
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    RETURN ARRAY(SELECT part FROM _open_view_part WHERE capture_id = capture UNION SELECT _current_view_part(capture) ORDER BY 1);
+    RETURN ARRAY(SELECT part FROM _open_view_part WHERE capture_id = capture UNION SELECT _current_view_part(_view_pointer(capture)) ORDER BY 1);
 END $$;
 
 
@@ -3024,8 +3064,8 @@ CREATE FUNCTION rowpost._copy_for_replay_sql(q rowpost._queue, rows text) RETURN
     AS $_$
     -- History has an event twice if it was replayed before.
     SELECT format($sql$
-        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, backfill_id, status, awaits_row)
-        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, -1, 'waiting', false %s
+        INSERT INTO _parked_%s (id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, replayed, status, reason)
+        SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, context, true, 'pending', 'replay' %s
         ON CONFLICT DO NOTHING
     $sql$, q.id, rows)
 $_$;
@@ -3048,6 +3088,32 @@ BEGIN
         INTO total USING since, until, source, ids;
     RETURN total;
 END $$;
+
+
+--
+-- Name: _cover(integer, smallint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cover(queue_id integer, lane smallint) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    ids bigint[];
+BEGIN
+    -- No claim reads further into a lane than this.
+    EXECUTE format($sql$
+        SELECT array_agg(id) FROM (
+            SELECT id, lead(id) OVER (PARTITION BY key_hash, key ORDER BY id) AS later FROM (
+                (SELECT id, key_hash, key, op FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT 10000)
+                UNION ALL
+                (SELECT id, key_hash, key, op FROM _parked_%1$s WHERE lane = $1 AND next_attempt_at IS NOT NULL AND NOT replayed
+                    ORDER BY next_attempt_at, id LIMIT 10000)
+            ) head WHERE op <> 'm'
+        ) ordered WHERE later IS NOT NULL
+        $sql$, queue_id) INTO ids USING lane;
+    PERFORM _park_unsent(queue_id, lane, ids, 'pending', 'covered');
+END $_$;
 
 
 --
@@ -3091,11 +3157,14 @@ BEGIN
             WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160);
         -- A query that asks for abs(lane) can use no other index, whatever the statistics say.
         CREATE INDEX ON _pending_%1$s (part, abs(lane), id);
-        CREATE TABLE rowpost._parked_%1$s (LIKE _parked, PRIMARY KEY (id));
+        CREATE TABLE rowpost._parked_%1$s (LIKE _parked INCLUDING DEFAULTS INCLUDING CONSTRAINTS, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
         CREATE INDEX ON _parked_%1$s (lane, key_hash);
-        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE status = 'retrying';
-        CREATE TABLE rowpost._history_%1$s (LIKE _history) PARTITION BY LIST (slot);
+        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
+        CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
+        CREATE TABLE rowpost._history_%1$s (LIKE _history INCLUDING DEFAULTS) PARTITION BY LIST (slot);
         -- History has no key, and without this a publication of all tables would forbid purge to delete from it.
         ALTER TABLE _history_%1$s REPLICA IDENTITY FULL;
         CREATE TABLE rowpost._lane_%1$s (LIKE _lane INCLUDING DEFAULTS, PRIMARY KEY (lane));
@@ -3239,12 +3308,12 @@ END $$;
 
 
 --
--- Name: _current_view_part(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _current_view_part(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._current_view_part(capture integer) RETURNS bigint
+CREATE FUNCTION rowpost._current_view_part(pointer regclass) RETURNS bigint
     LANGUAGE sql
-    RETURN COALESCE(pg_sequence_last_value((concat('rowpost._view_pointer_', capture))::regclass), (1)::bigint);
+    RETURN COALESCE(pg_sequence_last_value(pointer), (1)::bigint);
 
 
 --
@@ -3406,7 +3475,7 @@ CREATE FUNCTION rowpost._drop_view_pointer() RETURNS trigger
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    EXECUTE format('DROP SEQUENCE _view_pointer_%s', OLD.capture_id);
+    EXECUTE format('DROP SEQUENCE %s', _view_pointer(OLD.capture_id));
     RETURN NULL;
 END $$;
 
@@ -3772,6 +3841,51 @@ END $$;
 
 
 --
+-- Name: _end_leases(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._end_leases(queue_id integer, ids bigint[]) RETURNS SETOF smallint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    lanes smallint[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT lane FROM _parked_%s WHERE id = ANY ($1) AND status = ''leased'')', queue_id) INTO lanes USING ids;
+    lanes := _try_lock_lanes(queue_id, lanes);
+    EXECUTE format($sql$
+        UPDATE _parked_%s SET next_attempt_at = least(next_attempt_at, captured_at) WHERE id = ANY ($1) AND status = 'leased' AND lane = ANY ($2)
+        $sql$, queue_id) USING ids, lanes;
+    RETURN QUERY SELECT unnest(lanes);
+END $_$;
+
+
+--
+-- Name: _end_parked(integer, text, text, anyelement); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._end_parked(queue_id integer, outcome text, condition text, argument anyelement) RETURNS bigint[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    hashes bigint[];
+BEGIN
+    EXECUTE format($sql$
+        WITH moved AS (
+            DELETE FROM _parked_%1$s WHERE %2$s RETURNING *
+        ), history AS (
+            INSERT INTO _history_%1$s (%3$s, attempts, last_error, replayed, outcome, slot, processed_at)
+            SELECT %3$s, attempts, last_error, replayed, (%4$s)::"char", history_slot, clock_timestamp()
+            FROM moved, (SELECT history_slot FROM _queue WHERE id = %1$s AND keep_processed > '0') kept
+        )
+        SELECT ARRAY(SELECT key_hash FROM moved)
+        $sql$, queue_id, condition, _event_columns(), outcome) INTO hashes USING argument;
+    RETURN hashes;
+END $_$;
+
+
+--
 -- Name: _end_view_failures(integer, bigint[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3787,7 +3901,7 @@ BEGIN
     )
     SELECT ARRAY(SELECT gone::_view_failure FROM gone) INTO ended;
     IF again THEN
-        INSERT INTO _change_in_part SELECT id, clock_timestamp(), link_id, image, NULL, _lock_view_part(capture_id)
+        INSERT INTO _change_in_part SELECT id, clock_timestamp(), link_id, image, NULL, _lock_view_part(_view_pointer(capture_id))
         FROM unnest(ended) WHERE link_id IS NOT NULL;
         PERFORM _add_stale(c, keys, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char", false, backfill_id, clock_timestamp())
         FROM (SELECT capture_id, backfill_id, array_agg(key_text) AS keys FROM unnest(ended) WHERE link_id IS NULL GROUP BY 1, 2) failed
@@ -3831,6 +3945,15 @@ BEGIN
         $sql$, _current_segment(c.queue_id), id_sql, c.id, (SELECT lanes FROM _queue WHERE id = c.queue_id), op, c.key_names,
         backfill_id, _current_part(('_pointer_' || c.queue_id)::regclass), _hash_sql(c, 'image'), images);
 END $_$;
+
+
+--
+-- Name: _event_columns(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._event_columns() RETURNS text
+    LANGUAGE sql IMMUTABLE
+    RETURN 'id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, context'::text;
 
 
 --
@@ -3907,40 +4030,6 @@ BEGIN
         left(regexp_replace(concat(coalesce('the link for ' || l.base_table::text, 'the view'), ' failed: ', cause), '[[:cntrl:]]+', ' ', 'g'), 1000)
     FROM (SELECT) one LEFT JOIN _link l ON l.id = link AND l.capture_id = c.id;
 END $$;
-
-
---
--- Name: _failure_cause(text); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._failure_cause(last_error text, OUT cause text, OUT advice text) RETURNS record
-    LANGUAGE sql IMMUTABLE
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-    SELECT format(cause, substring(last_error, pattern)), advice FROM (VALUES
-        ('^the view failed: ', 'an error in the view', 'Correct the source row, or change the view'),
-        ('^the link for .* failed: ', 'an error in a link', 'Correct the source row, or change the link'),
-        ('^HTTP (40[13])\M', 'HTTP %s', 'Check the sink''s credentials'),
-        ('^HTTP (3\d\d|40[45]|410)\M', 'HTTP %s', 'Check the sink''s url, and the route if it has one'),
-        ('^HTTP (408|429|5\d\d)\M', 'HTTP %s', 'Look in the receiver''s log'),
-        ('^HTTP (\d{3})\M', 'HTTP %s', 'Read the receiver''s answer, and change the receiver or the transform'),
-        ('^https?://\S+ didn''t answer within (\d+ms)', 'no answer within %s', 'Find out why the receiver is slow, or raise the sink''s timeout'),
-        ('^can''t connect to ', 'no connection', 'Check that the receiver is up, and its name and certificate'),
-        ('^https?://\S+ gave no complete answer', 'a broken connection', 'Look in the receiver''s log'),
-        ('^(?:new row|duplicate key|conflicting key|insert or update|update or delete)(?: [a-z ]+(?:"[^"]*")?)? violates ([a-z ]+ constraint "[^"]{1,63}")',
-            'the %s', 'Correct the source row, or change that constraint in the target'),
-        ('^null value in (column "[^"]{1,63}")', 'a null in the %s', 'Correct the source row, or allow nulls in the target'),
-        ('\(SQLSTATE ([0-9A-Z]{5})\)$', 'SQLSTATE %s', 'Correct the source row, or change the target''s table'),
-        ('^([a-z_]{1,60}_exception):', '%s', 'Correct the source row, or change the index''s mapping'),
-        ('^(transform\.(?:when|body|route|key|headers))\M', 'an error in %s', 'Change the expression, and try it with rowpost preview'),
-        ('^((?:[a-z]\w*\.)+[A-Z][\w$]*(?:Exception|Error))(?::|$)', '%s', 'Find its stack trace in the worker''s log'),
-        ('^the [a-z ]+(?:of \d+ bytes )?(?:is too large|has \d+ bytes)', 'a size limit', 'Raise the limit that its error names'),
-        ('^Kafka at ', 'a topic that is missing or closed', 'Create the topic, or grant the right to write to it'),
-        ('^every worker that took this event', 'workers that died or stalled', 'Look in the workers'' logs'),
-        ('', 'an error that may quote the row', 'Read the error')
-    ) rules (pattern, cause, advice)
-    WHERE last_error ~ pattern LIMIT 1
-$_$;
 
 
 --
@@ -4380,34 +4469,36 @@ CREATE FUNCTION rowpost._generate_all_events() RETURNS void
     AS $_$
 DECLARE
     branches constant text := $sql$
-        SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s,
-            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id, context
+        SELECT %1$s AS queue_id, %2$L::text AS queue, 'pending' AS status, %4$s, 0 AS attempts, NULL::text AS last_error,
+            NULL::timestamptz AS next_attempt_at, NULL::timestamptz AS processed_at, backfill_id, context,
+            false AS replayed, NULL::text AS reason, NULL::text AS route
         FROM _pending%3$s
         UNION ALL
-        SELECT %1$s, %2$L, CASE WHEN status IN ('covered', 'waiting') THEN 'pending' ELSE status END, %4$s, next_attempt_at, NULL, backfill_id, context
+        SELECT %1$s, %2$L, status, %4$s, attempts, last_error, CASE WHEN status <> 'pending' THEN next_attempt_at END, NULL, backfill_id, context,
+            replayed, reason, route
         FROM _parked%3$s
         UNION ALL
-        SELECT %1$s, %2$L, 'failed', %4$s, NULL, NULL, NULL, NULL FROM (
+        SELECT %1$s, %2$L, 'failed', %4$s, 1, last_error, NULL, NULL, NULL, NULL, false, 'rejected', NULL FROM (
             -- A document that a view couldn't build has a key and no image.
             SELECT f.id, CASE WHEN backfill_id IS NULL THEN 'u' ELSE 'r' END::"char" AS op,
-                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at,
-                1 AS attempts, last_error
+                capture_id, image AS key, NULL::_image AS image, NULL::_image AS was, txid, captured_at, last_error
             FROM _view_failure f JOIN _capture c ON c.id = f.capture_id WHERE c.queue_id = %1$s
         ) unbuilt
         UNION ALL
-        SELECT %1$s, %2$L, 'processed', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'p'
+        SELECT %1$s, %2$L, 'processed', %4$s, %5$s FROM _history%3$s WHERE outcome = 'p'
         UNION ALL
-        SELECT %1$s, %2$L, 'superseded', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 's'
+        SELECT %1$s, %2$L, 'superseded', %4$s, %5$s FROM _history%3$s WHERE outcome = 's'
         UNION ALL
-        SELECT %1$s, %2$L, 'discarded', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'd'
+        SELECT %1$s, %2$L, 'discarded', %4$s, %5$s FROM _history%3$s WHERE outcome = 'd'
         UNION ALL
-        SELECT %1$s, %2$L, 'skipped', %4$s, NULL, processed_at, backfill_id, context FROM _history%3$s WHERE outcome = 'k'
+        SELECT %1$s, %2$L, 'skipped', %4$s, %5$s FROM _history%3$s WHERE outcome = 'k'
         $sql$;
 BEGIN
     -- While there is no queue, the view gets its columns from the empty template tables.
     EXECUTE (
         SELECT 'CREATE OR REPLACE VIEW rowpost._all_events AS ' || string_agg(
-            format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at, attempts, last_error'),
+            format(branches, id, name, suffix, 'id, op, capture_id, key, image, was, txid, captured_at',
+                'attempts, last_error, NULL, processed_at, backfill_id, context, replayed, NULL, NULL'),
             'UNION ALL' ORDER BY id)
         FROM (
             SELECT id, name, '_' || id FROM _queue
@@ -4603,7 +4694,7 @@ DECLARE
         image := image & {columns};
         was := was & {columns};
         INSERT INTO _change_in_part
-        VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part({capture}));$body$;
+        VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_{capture}'));$body$;
     branches constant text := (
         SELECT string_agg(_fill(branch, jsonb_build_object('capture', c.id, 'link', id, 'columns', format('%L::text[]', columns),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
@@ -4771,6 +4862,28 @@ BEGIN
     END LOOP;
     RETURN hash;
 END $$;
+
+
+--
+-- Name: _hold_backlog(integer, smallint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._hold_backlog(queue_id integer, lane smallint) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    head constant text := format('(SELECT id, key_hash FROM _pending_%s WHERE lane = $1 ORDER BY id LIMIT $2) head', queue_id);
+    hashes bigint[];
+    ids bigint[];
+BEGIN
+    EXECUTE format('SELECT ARRAY(SELECT key_hash FROM %s GROUP BY key_hash HAVING count(*) >= 100)', head) INTO hashes USING lane, 1000;
+    IF hashes <> '{}' THEN
+        EXECUTE format('SELECT array_agg(id) FROM %s WHERE key_hash = ANY ($3)', head) INTO ids USING lane, 50000, hashes;
+        PERFORM _park_unsent(queue_id, lane, ids, 'held', 'behind_key');
+        PERFORM _release(queue_id, hashes, 4);
+    END IF;
+END $_$;
 
 
 --
@@ -4977,15 +5090,6 @@ BEGIN
 EXCEPTION WHEN untranslatable_character OR character_not_in_repertoire THEN
     RETURN false;
 END $$;
-
-
---
--- Name: _is_reported_elsewhere(text, boolean, text); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._is_reported_elsewhere(status text, awaits_row boolean, last_error text) RETURNS boolean
-    LANGUAGE sql IMMUTABLE
-    RETURN CASE status WHEN 'failed'::text THEN (awaits_row AND (strpos(last_error, ' run there: '::text) > 0)) ELSE (awaits_row OR (last_error IS NULL) OR starts_with(last_error, 'its route is down: '::text)) END;
 
 
 --
@@ -5260,18 +5364,15 @@ CREATE FUNCTION rowpost._last_replayed_events(q rowpost._queue) RETURNS bigint[]
 DECLARE
     ids bigint[];
 BEGIN
-    -- An event that is no longer waiting may have been sent by a worker that crashed. History may have lost the start of an old replay.
+    -- An event that has been released may have been sent by a worker that crashed. History may have lost the start of an old replay.
     -- What an earlier cancel has left is needed.
     EXECUTE format($sql$
         WITH unsent AS (
-            SELECT key_hash, max(id) AS newest, bool_or(status <> 'waiting') OR $2 AS may_be_sent FROM (
-                SELECT key_hash, id, 'pending' AS status FROM _pending_%1$s WHERE backfill_id < 0
-                UNION ALL
-                SELECT key_hash, id, status FROM _parked_%1$s WHERE backfill_id < 0
-            ) events GROUP BY key_hash
+            SELECT key_hash, max(id) AS newest, bool_or(reason <> 'replay') OR $2 AS may_be_sent
+            FROM _parked_%1$s WHERE replayed GROUP BY key_hash
         ), delivered AS (
             SELECT key_hash, max(id) AS newest, (array_agg(id ORDER BY processed_at DESC, id DESC))[1] AS last,
-                bool_or(backfill_id < 0 AND processed_at >= $1) AS was_replayed
+                bool_or(replayed AND processed_at >= $1) AS was_replayed
             FROM _history_%1$s WHERE outcome = 'p' GROUP BY key_hash
         )
         SELECT ARRAY(
@@ -5281,6 +5382,15 @@ BEGIN
         EXISTS (SELECT FROM _replay WHERE queue_id = q.id AND (cancelled OR started_at < now() - q.keep_processed));
     RETURN ids;
 END $_$;
+
+
+--
+-- Name: _leased_keys_sql(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._leased_keys_sql(queue_id integer) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    RETURN (('SELECT key_hash FROM _parked_'::text || (queue_id)::text) || ' WHERE reason = ''slow_request'''::text);
 
 
 --
@@ -5735,18 +5845,18 @@ END $$;
 
 
 --
--- Name: _lock_view_part(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _lock_view_part(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._lock_view_part(capture integer) RETURNS bigint
+CREATE FUNCTION rowpost._lock_view_part(pointer regclass) RETURNS bigint
     LANGUAGE plpgsql
     AS $$
 DECLARE
     part bigint;
 BEGIN
     LOOP
-        part := _current_view_part(capture);
-        IF pg_try_advisory_xact_lock_shared(_view_lock(capture, 'parts') + part % 8) AND part = _current_view_part(capture) THEN
+        part := _current_view_part(pointer);
+        IF pg_try_advisory_xact_lock_shared(pointer::integer, (part % 8)::integer) AND part = _current_view_part(pointer) THEN
             RETURN part;
         END IF;
     END LOOP;
@@ -5862,7 +5972,7 @@ CREATE FUNCTION rowpost._merge_stale(capture integer) RETURNS void
     AS $$
 DECLARE
     c constant _capture := _capture_for_step(capture);
-    current_part constant bigint := _lock_view_part(c.id);
+    current_part constant bigint := _lock_view_part(_view_pointer(c.id));
     parts constant bigint[] := _open_view_parts(capture);
 BEGIN
     PERFORM FROM (SELECT sum(greatest(size, 64)) FROM _stale WHERE part = ANY (parts) AND capture_id = c.id AND op = 'u' GROUP BY txid) groups (weight)
@@ -5958,10 +6068,11 @@ BEGIN
             CASE WHEN _is_portable(NULL, context) THEN convert_to(context, 'UTF8') END
         FROM (
             SELECT * FROM (
-                SELECT %2$s FROM _pending_%1$s UNION ALL SELECT %2$s FROM _parked_%1$s UNION ALL SELECT %2$s FROM _history_%1$s
-            ) every WHERE coalesce(backfill_id, 0) >= 0 ORDER BY id DESC LIMIT $1
+                SELECT %2$s FROM _pending_%1$s
+                UNION ALL SELECT %2$s FROM _parked_%1$s WHERE NOT replayed UNION ALL SELECT %2$s FROM _history_%1$s WHERE NOT replayed
+            ) every ORDER BY id DESC LIMIT $1
         ) newest ORDER BY id
-    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, context, backfill_id')
+    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, context')
         USING most;
 END $_$;
 
@@ -6010,55 +6121,58 @@ END $$;
 
 
 --
--- Name: _note_abandoned(text, smallint[], smallint[], boolean, integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _note_abandoned(integer, smallint[], smallint[], boolean, integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[]) RETURNS void
-    LANGUAGE plpgsql SECURITY DEFINER
+CREATE FUNCTION rowpost._note_abandoned(queue_id integer, lanes smallint[], blamed smallint[], for_copy boolean, sizes integer[]) RETURNS void
+    LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
-DECLARE
-    q _queue := _queue_for(queue, '{worker}');
-    one smallint;
 BEGIN
-    FOREACH one IN ARRAY CASE WHEN cover THEN lanes ELSE '{}' END LOOP
-        EXECUTE format($sql$
-            WITH head AS (
-                SELECT id, lead(id) OVER (PARTITION BY key_hash, key ORDER BY id) AS successor
-                FROM (SELECT id, key_hash, key, op, backfill_id FROM _pending_%1$s WHERE lane = $1 ORDER BY id LIMIT $2) p
-                WHERE op <> 'm' AND coalesce(backfill_id, 0) >= 0
-            ), moved AS (
-                DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY (ARRAY(SELECT id FROM head WHERE successor IS NOT NULL))
-                RETURNING *
-            )
-            INSERT INTO _parked_%1$s
-            SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts, last_error,
-                'covered', NULL, false, context
-            FROM moved
-            $sql$, q.id) USING one, sizes[1];
-    END LOOP;
-    -- suspect_rows is the most events that the crashed claim can have read.
+    PERFORM _cover(queue_id, lane) FROM unnest(lanes) lane WHERE for_copy;
     EXECUTE format($sql$
         UPDATE _lane_%1$s l SET abandoned = false, crashes = crashes + (lane = ANY ($2))::integer, suspect_rows = CASE
             WHEN lane <> ALL ($2) OR crashes >= cardinality($3) THEN suspect_rows
-            ELSE (SELECT count(*) FROM (SELECT FROM _pending_%1$s WHERE lane = l.lane ORDER BY id LIMIT $3[l.crashes + 1]) head) END
+            ELSE (SELECT count(*) FROM (
+                SELECT FROM _parked_%1$s WHERE lane = l.lane AND next_attempt_at <= now()
+                UNION ALL
+                SELECT FROM _pending_%1$s WHERE lane = l.lane LIMIT $3[l.crashes + 1]) head) END
         WHERE lane = ANY ($1)
-        $sql$, q.id) USING lanes, blamed, sizes;
+        $sql$, queue_id) USING lanes, blamed, sizes;
 END $_$;
 
 
 --
--- Name: _note_outage(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _note_marked(integer, smallint[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._note_outage(queue text, cause text) RETURNS void
+CREATE FUNCTION rowpost._note_marked(queue_id integer, lanes smallint[], most_crashes integer) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _lane_%s l SET suspect_rows = greatest(suspect_rows - events, 0),
+            crashes = CASE WHEN suspect_rows > events THEN least(crashes, $2) ELSE 0 END
+        FROM (SELECT lane, count(*) FROM unnest($1) lane GROUP BY lane) marked (lane, events) WHERE l.lane = marked.lane
+        $sql$, queue_id) USING lanes, most_crashes;
+END $_$;
+
+
+--
+-- Name: _note_outage(text, bytea, bytea); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_outage(queue text, summary bytea, fix bytea) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    UPDATE _queue SET outage = cause, outage_since = CASE WHEN cause IS NOT NULL THEN coalesce(outage_since, now()) END
+    UPDATE _queue SET outage = _from_utf8(summary), outage_fix = _from_utf8(fix),
+        outage_since = CASE WHEN summary IS NOT NULL THEN coalesce(outage_since, now()) END
     WHERE id = (
-        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}')) AND outage IS DISTINCT FROM cause
+        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}'))
+            AND (outage, outage_fix) IS DISTINCT FROM (_from_utf8(summary), _from_utf8(fix))
         FOR NO KEY UPDATE SKIP LOCKED);
 END $$;
 
@@ -6346,6 +6460,96 @@ END $$;
 
 
 --
+-- Name: _park(integer, jsonb, bytea[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._park(queue_id integer, marks jsonb, texts bytea[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_nestloop TO 'off'
+    SET enable_hashjoin TO 'on'
+    AS $_$
+DECLARE
+    decoded constant jsonb := to_jsonb(ARRAY(SELECT _from_utf8(unnest(texts))));
+    -- Events that wait for a route have no time of their own. _advance_routes gives one of them the mark's delay.
+    new_states constant text := $sql$
+        SELECT id, status, reason, attempts, CASE WHEN NOT _waits_for_route(reason, $2 ->> route)
+                THEN statement_timestamp() + delay_ms * interval '1 ms' END AS next_attempt_at,
+            $2 ->> route AS route, $2 ->> last_error AS last_error, $2 ->> cause AS cause, $2 ->> advice AS advice, $2 ->> fix AS fix
+        FROM jsonb_to_recordset($1) mark (id bigint, status text, reason text, attempts integer, delay_ms bigint,
+            route integer, last_error integer, cause integer, advice integer, fix integer)
+        $sql$;
+    part record;
+BEGIN
+    FOR part IN
+        SELECT (mark ->> 'lane')::smallint AS lane, (mark ->> 'is_parked')::boolean AS is_parked, jsonb_agg(mark) AS marks,
+            array_agg((mark ->> 'id')::bigint) AS ids
+        FROM jsonb_array_elements(marks) mark GROUP BY 1, 2
+    LOOP
+        EXECUTE format(CASE WHEN part.is_parked THEN $sql$
+            UPDATE _parked_%1$s p SET status = new.status, reason = new.reason, attempts = new.attempts,
+                next_attempt_at = new.next_attempt_at, route = coalesce(new.route, p.route),
+                -- A mark with no error keeps the last one.
+                last_error = coalesce(new.last_error, p.last_error), cause = coalesce(new.cause, p.cause),
+                advice = coalesce(new.advice, p.advice), fix = CASE WHEN new.cause IS NULL THEN p.fix ELSE new.fix END
+            FROM (%2$s) new WHERE p.id = new.id AND p.id = ANY ($3)
+            $sql$ ELSE $sql$
+            WITH moved AS (DELETE FROM _pending_%1$s WHERE lane = $4 AND id = ANY ($3) RETURNING *)
+            INSERT INTO _parked_%1$s (%3$s, status, reason, attempts, next_attempt_at, route, last_error, cause, advice, fix)
+            SELECT %3$s, status, reason, attempts, next_attempt_at, route, last_error, cause, advice, fix
+            FROM moved JOIN (%2$s) new USING (id)
+            $sql$ END, queue_id, new_states, _event_columns()) USING part.marks, decoded, part.ids, part.lane;
+    END LOOP;
+END $_$;
+
+
+--
+-- Name: _park_unsent(integer, smallint, bigint[], text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._park_unsent(queue_id integer, lane smallint, ids bigint[], status text, reason text) RETURNS void
+    LANGUAGE plpgsql STRICT
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        WITH moved AS (
+            DELETE FROM _pending_%1$s WHERE lane = $1 AND id = ANY ($2) RETURNING *
+        ), changed AS (
+            UPDATE _parked_%1$s SET status = $3, reason = $4, next_attempt_at = NULL WHERE id = ANY ($2)
+        )
+        INSERT INTO _parked_%1$s (%2$s, status, reason) SELECT %2$s, $3, $4 FROM moved
+        $sql$, queue_id, _event_columns()) USING lane, ids, status, reason;
+END $_$;
+
+
+--
+-- Name: _parked_keys(integer, bigint[], bigint[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean) RETURNS TABLE(key_hash bigint, id bigint, reason text, texts text[])
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    -- The subquery around $1 keeps the planner from making an estimate for each element.
+    RETURN QUERY EXECUTE format(CASE WHEN for_copy THEN $sql$
+        SELECT DISTINCT ON (key_hash, key, reason = 'covered') key_hash, id, reason,
+            ARRAY(SELECT key -> name FROM unnest(@ key) name WHERE _is_portable(key))
+        FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND id NOT IN (SELECT unnest($2))
+        ORDER BY key_hash, key, reason = 'covered', id
+        $sql$ ELSE $sql$
+        SELECT hash, id, reason, '{}'::text[] FROM unnest($1) hash, LATERAL (
+            SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND id NOT IN (SELECT unnest($2))
+            ORDER BY key_hash, id LIMIT 1
+        ) first
+        -- Mostly none is parked, and one pass over the index finds that out far sooner than a search for each key.
+        WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) ORDER BY key_hash LIMIT 1) IS NOT NULL
+        $sql$ END, queue_id) USING hashes, claimed;
+END $_$;
+
+
+--
 -- Name: _pass_on_rights(regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6498,7 +6702,7 @@ BEGIN
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,problems,
-            _queues_for,_queue_counts,_backfill_failures,_problems,_capture_is_whole}'),
+            _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair%,
             _query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,
@@ -6508,9 +6712,11 @@ BEGIN
             _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
             _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
-        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_promote_retries,_begin_joint_claim,_release_held,
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_begin_joint_claim,
+            _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,
+            _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
-            _unpark_answered,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
+            _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
             _backfilling_queues,_unbuilt_queues,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
@@ -6556,6 +6762,7 @@ END $$;
 CREATE FUNCTION rowpost._problems() RETURNS TABLE(severity text, queue text, problem text, fix text)
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
     AS $$
 DECLARE
     q _queue;
@@ -6692,28 +6899,31 @@ BEGIN
     -- During an outage, its own row has the cause of the retries.
     FOREACH wanted IN ARRAY CASE WHEN q.outage IS NULL THEN '{failed,retrying}' ELSE '{failed}' END::text[] LOOP
         FOR g IN EXECUTE format($sql$
-            WITH errors AS (
-                SELECT capture_id, last_error, count(*) AS events, min(id) AS id FROM (
-                    SELECT capture_id, coalesce(last_error, '') AS last_error, id FROM _parked_%s
-                    WHERE status = $1 AND NOT _is_reported_elsewhere(status, awaits_row, last_error)
-                    UNION ALL
-                    SELECT capture_id, last_error, id FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
-                    ORDER BY id LIMIT $2
-                ) oldest GROUP BY 1, 2
-            )
-            SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice,
-                sum(events) AS events, min(id) AS id, sum(sum(events)) OVER () = $2 AS is_cut
-            FROM errors, _failure_cause(last_error) GROUP BY capture_id, cause, advice ORDER BY events DESC, id LIMIT 10
-        $sql$, q.id) USING wanted, most
+            SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice, fix,
+                count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
+            FROM (
+                SELECT id, capture_id, cause, advice, fix FROM _parked_%s
+                WHERE status = $1 AND reason NOT IN ('route_down', 'sink_busy')
+                    -- As a rule a missing row comes soon.
+                    AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
+                UNION ALL
+                SELECT id, capture_id, 'an error in ' || CASE WHEN link_id IS NULL THEN 'the view' ELSE 'a link' END,
+                    'Correct the source row, or change the ' || CASE WHEN link_id IS NULL THEN 'view' ELSE 'link' END, NULL
+                FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
+                ORDER BY id LIMIT $2
+            ) oldest GROUP BY capture_id, cause, advice, fix ORDER BY events DESC, min(id) LIMIT 10
+        $sql$, q.id) USING wanted, most, _is_backfilling(q.id)
         LOOP
-            severity := CASE wanted WHEN 'failed' THEN 'error' ELSE 'warning' END;
+            severity := CASE WHEN wanted = 'failed' OR g.fix IS NOT NULL THEN 'error' ELSE 'warning' END;
             problem := format('%s%s %s %s with %s (event %s). %s%s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
                 coalesce(CASE g.events WHEN 1 THEN 'event of ' ELSE 'events of ' END || g.source,
                     CASE g.events WHEN 1 THEN 'emitted event' ELSE 'emitted events' END),
                 CASE WHEN wanted = 'failed' THEN CASE g.events WHEN 1 THEN 'has' ELSE 'have' END || ' failed'
                      ELSE CASE g.events WHEN 1 THEN 'is' ELSE 'are' END || ' retrying' END,
-                g.cause, g.id, g.advice, CASE wanted WHEN 'failed' THEN '; then run rowpost requeue ' || _shell_word(q.name) END);
-            fix := format('SELECT key, last_error FROM rowpost.events WHERE queue = %L AND status = %L AND id = %s;', q.name, wanted, g.id);
+                g.cause, g.id, coalesce(nullif(g.advice, ''), 'Read the error'),
+                CASE WHEN wanted = 'failed' AND g.fix IS NULL THEN '; then run rowpost requeue ' || _shell_word(q.name) END);
+            fix := coalesce(g.fix || format(';  -- in the target; then in the source: SELECT rowpost.requeue(%L);', q.name),
+                format('SELECT key, last_error FROM rowpost.events WHERE queue = %L AND status = %L AND id = %s;', q.name, wanted, g.id));
             RETURN NEXT;
         END LOOP;
     END LOOP;
@@ -6761,9 +6971,8 @@ CREATE FUNCTION rowpost._problems_of_queue(q rowpost._queue) RETURNS TABLE(sever
     SET "IntervalStyle" TO 'postgres'
     AS $_$
 DECLARE
-    n record := _queue_counts(q.id);
+    n record := _queue_figures(q.id);
     age constant interval := date_trunc('second', n.oldest_pending_age);
-    cause record;
     stalled constant boolean := coalesce(pg_sequence_last_value(('_moved_' || q.id)::regclass), 0) < extract(epoch FROM clock_timestamp()) - 30;
 BEGIN
     IF q.paused THEN
@@ -6772,9 +6981,7 @@ BEGIN
     ELSIF q.outage IS NOT NULL THEN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
-            -- A sink's message may end with the statement that the target needs. One of 1,000 characters was cut.
-            coalesce(CASE WHEN length(q.outage) < 1000 THEN rtrim(substring(q.outage, 'run there: (.*)'), ';') || ';  -- in the target' END,
-                'rowpost doctor'));
+            coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
     ELSIF age > '30 s' AND stalled THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
@@ -6786,27 +6993,12 @@ BEGIN
     IF n.awaiting_route > 0 THEN
         RETURN QUERY EXECUTE format($sql$
             SELECT 'warning'::text, format('%%s for a route that is down, the oldest with %%s. %%s.',
-                    CASE keys WHEN 1 THEN '1 key waits' ELSE keys || ' keys wait' END, cause, advice), $1
-            FROM (
-                SELECT count(*) OVER () AS keys, last_error FROM _parked_%s
-                WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ') ORDER BY id LIMIT 1
-            ) oldest, _failure_cause(regexp_replace(last_error, '^its route is down: (https?://\S+ answered )?', ''))
-        $sql$, q.id) USING format('SELECT id, key, last_error FROM rowpost.events WHERE queue = %L AND status = ''retrying'' LIMIT 20;', q.name);
+                CASE $1 WHEN 1 THEN '1 key waits' ELSE $1 || ' keys wait' END, cause, coalesce(nullif(advice, ''), 'Read the error')), $2
+            FROM _parked_%s WHERE reason = 'route_down' ORDER BY id LIMIT 1
+        $sql$, q.id) USING n.awaiting_route, format(
+            'SELECT route, count(*), min(last_error) FROM rowpost.events WHERE queue = %L AND status = ''retrying'' AND reason = ''route_down'' GROUP BY 1;',
+            q.name);
     END IF;
-    -- The postgres sink names the constraint that keeps a row waiting, and a statement that ends the wait, with no row data.
-    FOR cause IN EXECUTE format($sql$
-        SELECT last_error, count(*) AS events FROM _parked_%s
-        WHERE awaits_row AND status IN ('retrying', 'failed') AND strpos(last_error, ' run there: ') > 0 GROUP BY last_error
-        HAVING bool_or(status = 'failed') OR NOT $1 AND bool_or(attempts > 2 OR captured_at < now() - interval '5 min')
-        ORDER BY events DESC, last_error LIMIT 20
-        $sql$, q.id) USING _is_backfilling(q.id)
-    LOOP
-        RETURN QUERY VALUES ('error',
-            format('the copy can''t take %s: %s run the fix', CASE cause.events WHEN 1 THEN '1 event' ELSE cause.events || ' events' END,
-                split_part(cause.last_error, ' run there: ', 1)),
-            format('%s;  -- in the target; then in the source: SELECT rowpost.requeue(%L);',
-                substr(cause.last_error, strpos(cause.last_error, ' run there: ') + 12), q.name));
-    END LOOP;
 
     IF n.failed + n.retrying > 0 THEN
         RETURN QUERY SELECT * FROM _problems_of_events(q);
@@ -6932,37 +7124,6 @@ END $$;
 
 
 --
--- Name: _promote_retries(text, boolean, integer); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._promote_retries(queue text, waiters boolean, most integer) RETURNS integer
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-DECLARE
-    q _queue := _queue_for(queue, '{worker}');
-    -- A backfill reads on only while few events are pending. Retries of its waiting rows would keep it from the rows they need.
-    due constant text := format('FROM _parked_%s WHERE status = ''retrying'' AND next_attempt_at <= now() AND (NOT awaits_row OR %L)',
-        q.id, waiters OR NOT _is_backfilling(q.id));
-    lanes smallint[];
-    ids bigint[];
-BEGIN
-    IF waiters THEN
-        EXECUTE format($sql$
-            UPDATE _parked_%1$s SET next_attempt_at = now() WHERE id IN (
-                SELECT id FROM _parked_%1$s WHERE status = 'retrying' AND awaits_row AND next_attempt_at > now()
-                FOR UPDATE SKIP LOCKED)
-            $sql$, q.id);
-    END IF;
-    EXECUTE format('SELECT ARRAY(SELECT DISTINCT lane %s)', due) INTO lanes;
-    lanes := _try_lock_lanes(q.id, lanes);
-    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($1) ORDER BY next_attempt_at LIMIT $2 FOR UPDATE SKIP LOCKED)', due)
-        INTO ids USING lanes, most;
-    RETURN cardinality(_unpark(q.id, ids, false));
-END $_$;
-
-
---
 -- Name: _purge_views(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -7048,53 +7209,6 @@ END $$;
 
 
 --
--- Name: _queue_counts(integer); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._queue_counts(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint) RETURNS record
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET jit TO 'off'
-    AS $_$
-DECLARE
-    q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
-    share numeric;
-    unclaimed bigint;
-    oldest timestamptz;
-    replay_start timestamptz;
-BEGIN
-    IF q.id IS NULL THEN
-        RETURN;
-    END IF;
-    SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
-    -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
-    EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
-            parked.awaiting_route, of_views.pending,
-            least(parked.oldest, of_views.oldest, (
-                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane AND coalesce(backfill_id, 0) >= 0 ORDER BY id LIMIT 1))
-                FROM _lane_%1$s l))
-        FROM _view_counts(%1$s) of_views, (
-            SELECT count(*) FILTER (WHERE status IN ('covered', 'waiting')), count(*) FILTER (WHERE status = 'retrying'),
-                count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
-                count(*) FILTER (WHERE status = 'retrying' AND starts_with(last_error, 'its route is down: ')),
-                min(captured_at) FILTER (WHERE status = 'covered')
-            FROM _parked_%1$s
-        ) parked (pending, retrying, held, failed, awaiting_route, oldest)
-        $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
-        INTO unclaimed, pending, retrying, held, failed, awaiting_route, unbuilt, oldest;
-    views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
-    pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
-
-    replay_start := (SELECT min(started_at) FROM _replay r WHERE r.queue_id = q.id);
-    replaying := replay_start IS NOT NULL;
-    -- A replayed event has waited since its replay began.
-    oldest_pending_age := clock_timestamp() - least(oldest, CASE WHEN pending > 0 THEN replay_start END);
-    bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
-END $_$;
-
-
---
 -- Name: _queue_documents(integer, text[], text[], rowpost._image[], "char", bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -7124,6 +7238,53 @@ BEGIN
         DELETE FROM _view_failure WHERE capture_id = c.id AND key_text = ANY (keys);
     END IF;
     UPDATE _backfill SET rows_sent = rows_sent + cardinality(documents) WHERE id = backfill AND capture_id = c.id AND documents IS NOT NULL;
+END $_$;
+
+
+--
+-- Name: _queue_figures(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint) RETURNS record
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
+    share numeric;
+    unclaimed bigint;
+    oldest timestamptz;
+    replay_start timestamptz;
+BEGIN
+    IF q.id IS NULL THEN
+        RETURN;
+    END IF;
+    SELECT CASE WHEN sum(s.bytes) > 512e6 THEN 128e6 / sum(s.bytes) ELSE 1 END INTO share FROM _segments(q, 'pending') s;
+    -- One statement, whose snapshot the STABLE _view_counts shares, so that a document which is built meanwhile is counted once.
+    EXECUTE format($sql$
+        SELECT (SELECT count(*) FROM _pending_%1$s %2$s), parked.pending, parked.retrying, parked.held, parked.failed + of_views.failed,
+            parked.awaiting_route, parked.leased, of_views.pending,
+            least(parked.oldest, of_views.oldest, (
+                SELECT min((SELECT captured_at FROM _pending_%1$s p WHERE p.lane = l.lane ORDER BY id LIMIT 1))
+                FROM _lane_%1$s l))
+        FROM _view_counts(%1$s) of_views, (
+            SELECT count(*) FILTER (WHERE status = 'pending'), count(*) FILTER (WHERE status = 'retrying'),
+                count(*) FILTER (WHERE status = 'held'), count(*) FILTER (WHERE status = 'failed'),
+                count(*) FILTER (WHERE reason = 'route_down'), count(*) FILTER (WHERE status = 'leased'),
+                min(captured_at) FILTER (WHERE status = 'pending' AND NOT replayed)
+            FROM _parked_%1$s
+        ) parked (pending, retrying, held, failed, awaiting_route, leased, oldest)
+        $sql$, q.id, CASE WHEN share < 1 THEN format('TABLESAMPLE SYSTEM (%s)', share * 100) END)
+        INTO unclaimed, pending, retrying, held, failed, awaiting_route, leased, unbuilt, oldest;
+    views := ARRAY(SELECT _source_name(c) FROM _capture c JOIN _view ON capture_id = c.id WHERE c.queue_id = q.id AND active ORDER BY 1);
+    pending := greatest(pending + unbuilt + round(unclaimed / share), (oldest IS NOT NULL)::integer);
+
+    replay_start := (SELECT min(started_at) FROM _replay r WHERE r.queue_id = q.id);
+    replaying := replay_start IS NOT NULL;
+    -- A replayed event has waited since its replay began.
+    oldest_pending_age := clock_timestamp() - least(oldest, CASE WHEN pending > 0 THEN replay_start END);
+    bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
 END $_$;
 
 
@@ -7376,9 +7537,11 @@ BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN
         INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
     END IF;
-    PERFORM _refresh_capture(c.id)
-    FROM _capture c LEFT JOIN _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active)) today ON today.capture_id = c.id
-    WHERE c.queue_id = q.id AND c.active AND (today.hash = c.catalog_hash) IS NOT TRUE ORDER BY c.id;
+    PERFORM _refresh_capture(id) FROM (
+        SELECT id, catalog_hash FROM _capture WHERE queue_id = q.id AND active
+        EXCEPT
+        SELECT * FROM _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active))
+    ) changed ORDER BY id;
 END $$;
 
 
@@ -7683,14 +7846,17 @@ CREATE FUNCTION rowpost._rekey(q rowpost._queue, c rowpost._capture) RETURNS voi
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
-DECLARE
-    parked bigint[];
 BEGIN
-    -- Under the new key, other events may have to wait for each other. So all become pending, and workers park them again.
-    EXECUTE format('SELECT ARRAY(SELECT id FROM _parked_%s WHERE capture_id = $1)', q.id) INTO parked USING c.id;
-    PERFORM _unpark(q.id, parked, true);
+    -- Under the new key, other events may have to wait for each other. So all are released, in their order, and workers hold them again.
     EXECUTE format($sql$
-        UPDATE _pending_%s SET key = image & $2, key_hash = %s, lane = abs(%2$s %% $3) WHERE capture_id = $1 AND image ?& $2
+        WITH moved AS (DELETE FROM _pending_%1$s WHERE capture_id = $1 RETURNING *)
+        INSERT INTO _parked_%1$s (%2$s, status, reason) SELECT %2$s, 'held', 'behind_key' FROM moved
+        $sql$, q.id, _event_columns()) USING c.id;
+    EXECUTE format($sql$
+        UPDATE _parked_%s SET status = 'pending', reason = 'released', next_attempt_at = now(), attempts = 0,
+            last_error = NULL, cause = NULL, advice = NULL, fix = NULL, key = CASE WHEN image ?& $2 THEN image & $2 ELSE key END,
+            key_hash = CASE WHEN image ?& $2 THEN %s ELSE key_hash END, lane = CASE WHEN image ?& $2 THEN abs(%2$s %% $3) ELSE lane END
+        WHERE capture_id = $1
         $sql$, q.id, _hash_sql(c, 'image')) USING c.id, c.key_names, q.lanes;
     PERFORM _restart_backfills(c.id);
 END $_$;
@@ -7700,7 +7866,7 @@ END $_$;
 -- Name: _release(integer, bigint[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._release(queue_id integer, hashes bigint[], shares integer) RETURNS bigint
+CREATE FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer) RETURNS bigint
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
@@ -7708,32 +7874,21 @@ CREATE FUNCTION rowpost._release(queue_id integer, hashes bigint[], shares integ
     SET jit TO 'off'
     AS $_$
 DECLARE
-    ids bigint[];
+    released bigint;
 BEGIN
     -- With "key_hash = hash", the planner may scan the primary key for the order by id.
     EXECUTE format($sql$
-        SELECT array_agg(id) FROM (SELECT DISTINCT unnest($1)) keys (hash), LATERAL (
-            SELECT id, bool_and(status = 'held') OVER so_far AS free, sum(size) OVER so_far - size AS bytes_before FROM (
-                SELECT id, status, size FROM _parked_%s WHERE key_hash BETWEEN hash AND hash AND status <> 'covered'
-                ORDER BY key_hash, id LIMIT 1 + 9999 / $2
-            ) oldest WINDOW so_far AS (ORDER BY id)
-        ) parked WHERE free AND bytes_before < 64e6 / $2
-        $sql$, queue_id) INTO ids USING hashes, greatest(shares, 1);
-    RETURN cardinality(_unpark(queue_id, ids, false));
+        UPDATE _parked_%1$s SET status = 'pending', reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+            SELECT id FROM (SELECT hash, count(*) FROM unnest($1) hash GROUP BY hash) keys (hash, listed), LATERAL (
+                SELECT id, reason, bool_and(reason IN ('behind_key', 'replay', 'released')) OVER (ORDER BY id) AS is_free FROM (
+                    SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND reason <> 'covered'
+                    ORDER BY key_hash, id LIMIT least(10000, greatest($2, 2 * listed))
+                ) oldest
+            ) parked WHERE is_free AND reason <> 'released' AND hash NOT IN (%2$s)))
+        $sql$, queue_id, _leased_keys_sql(queue_id)) USING hashes, at_least;
+    GET DIAGNOSTICS released = ROW_COUNT;
+    RETURN released;
 END $_$;
-
-
---
--- Name: _release_held(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._release_held(queue text, hashes bigint[]) RETURNS bigint
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-BEGIN
-    RETURN _release((_queue_for(queue, '{worker}')).id, hashes, cardinality(hashes));
-END $$;
 
 
 --
@@ -7911,14 +8066,12 @@ CREATE FUNCTION rowpost._replay_progress(queue text, OUT pending bigint, OUT par
     SET jit TO 'off'
     AS $_$
 BEGIN
-    -- A retrying event with no error is only waiting for a slow request.
     EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM _pending_%1$s WHERE backfill_id < 0) + count(*) FILTER (WHERE goes_on), count(*) FILTER (WHERE NOT goes_on)
-        FROM (
-            SELECT status = 'waiting' OR status = 'retrying' AND last_error IS NULL OR status = 'held' AND NOT EXISTS (
-                SELECT FROM _parked_%1$s f WHERE f.key_hash = p.key_hash AND f.id < p.id AND f.status <> 'held' AND f.last_error IS NOT NULL)
-            FROM _parked_%1$s p WHERE backfill_id < 0
-        ) replayed (goes_on)
+        SELECT count(*) FILTER (WHERE NOT is_stopped), count(*) FILTER (WHERE is_stopped) FROM (
+            SELECT replayed, status <> 'pending' AND bool_or(status IN ('retrying', 'failed') AND reason <> 'sink_busy')
+                OVER (PARTITION BY key_hash ORDER BY id)
+            FROM _parked_%s
+        ) events (replayed, is_stopped) WHERE replayed
     $sql$, (_queue_for(queue, '{operator,admin}')).id) INTO pending, parked;
 END $_$;
 
@@ -7957,7 +8110,7 @@ BEGIN
                 USING HINT = 'rowpost.events has each one''s status. A failed event is sent again by rowpost.requeue.';
         END IF;
     END IF;
-    -- An event that an earlier replay has yet to send is left out. In one snapshot it is either pending or parked.
+    -- An event that an earlier replay has yet to send is left out.
     RETURN format($sql$
         FROM _history_%1$s h
         WHERE outcome IN ('p', 'k') AND ($1 IS NULL OR processed_at >= $1) AND ($2 IS NULL OR processed_at < $2)
@@ -7965,7 +8118,6 @@ BEGIN
                 SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = r.relnamespace
                 WHERE $3 IN (n.nspname || '.' || r.relname, r.relname, c.schema_name || '.' || c.table_name)))
             AND ($4 IS NULL OR id = ANY ($4))
-            AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id AND p.backfill_id < 0)
             AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.id = h.id)
     $sql$, q.id);
 END $_$;
@@ -7985,49 +8137,31 @@ CREATE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
     AS $_$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
-    last_step timestamptz;
-    must_wait boolean;
-    lanes smallint[];
-    ids bigint[];
-    ended bigint;
+    changed bigint;
 BEGIN
     IF q.paused OR NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
         RETURN false;
-    END IF;
-    IF NOT pg_try_advisory_xact_lock('_replay_step'::regproc::oid::bigint << 31 | q.id) THEN
-        RETURN false;
-    ELSIF NOT _add_answered_requests(q) THEN
+    ELSIF NOT pg_try_advisory_xact_lock('_replay_step'::regproc::oid::bigint << 31 | q.id) THEN
         RETURN false;
     END IF;
-    SELECT max(fed_at) INTO last_step FROM _replay WHERE queue_id = q.id;
-    EXECUTE format($sql$
-        SELECT (SELECT count(*) FROM (SELECT backfill_id FROM _pending_%1$s LIMIT 4 * $1) few WHERE backfill_id < 0) >= $1 OR EXISTS (
-            SELECT FROM generate_series(0, %2$s - 1) l WHERE $2 > (
-                SELECT captured_at FROM _pending_%1$s WHERE lane = l AND coalesce(backfill_id, 0) >= 0 ORDER BY id LIMIT 1))
-    $sql$, q.id, q.lanes) INTO must_wait USING chunk, last_step;
-    IF must_wait THEN
+    EXECUTE format('SELECT count(*) FROM (SELECT replayed FROM _parked_%s WHERE next_attempt_at <= now() LIMIT 4 * $1) due WHERE replayed', q.id)
+        INTO changed USING chunk;
+    IF changed >= chunk THEN
         RETURN false;
     END IF;
-    lanes := _try_lock_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint));
     EXECUTE format($sql$
-        SELECT array_agg(id) FROM (
-            SELECT id, sum(size) OVER (ORDER BY id) - size AS bytes_before FROM (
-                SELECT id, size FROM _parked_%s WHERE status = 'waiting' AND lane + 0 = ANY ($1) ORDER BY id LIMIT $2
-            ) oldest
-        ) sized WHERE bytes_before < 32e6
-    $sql$, q.id) INTO ids USING lanes, chunk;
-    IF ids IS NOT NULL THEN
-        UPDATE _replay SET fed_at = clock_timestamp() WHERE queue_id = q.id;
-        RETURN cardinality(_unpark(q.id, ids, false)) > 0;
+        UPDATE _parked_%1$s SET reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+            SELECT id FROM _parked_%1$s WHERE reason = 'replay' AND lane + 0 = ANY ($1) AND key_hash NOT IN (%2$s) ORDER BY id LIMIT $2))
+        $sql$, q.id, _leased_keys_sql(q.id)) USING _try_lock_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint)), chunk;
+    GET DIAGNOSTICS changed = ROW_COUNT;
+    IF changed = 0 THEN
+        -- One statement, so that a replay which commits meanwhile is seen with its events or not at all.
+        EXECUTE format($sql$
+            DELETE FROM _replay WHERE queue_id = %1$s AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE replayed AND status = 'pending')
+            $sql$, q.id);
+        GET DIAGNOSTICS changed = ROW_COUNT;
     END IF;
-    -- One statement, so that a replay which commits meanwhile is seen with its events or not at all.
-    EXECUTE format($sql$
-        DELETE FROM _replay WHERE queue_id = %1$s
-            AND NOT EXISTS (SELECT FROM _pending_%1$s WHERE backfill_id < 0)
-            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE status = 'waiting')
-    $sql$, q.id);
-    GET DIAGNOSTICS ended = ROW_COUNT;
-    RETURN ended > 0;
+    RETURN changed > 0;
 END $_$;
 
 
@@ -8045,11 +8179,14 @@ DECLARE
     unbuilt constant bigint := _end_view_failures(queue_id, ids, true);
 BEGIN
     EXECUTE format($sql$
-        SELECT array_agg(id) FROM _parked_%s
-        WHERE status IN ('failed', 'retrying') AND lane = ANY ($2) AND ($1 IS NULL OR id = ANY ($1))
-        $sql$, queue_id) INTO ids USING ids, lanes;
-    hashes := _unpark(queue_id, ids, true);
-    RETURN unbuilt + cardinality(hashes) + _release(queue_id, hashes, 1);
+        WITH requeued AS (
+            UPDATE _parked_%s SET status = 'pending', reason = 'released', next_attempt_at = statement_timestamp(), attempts = 0,
+                last_error = NULL, cause = NULL, advice = NULL, fix = NULL
+            WHERE status IN ('failed', 'retrying') AND lane = ANY ($2) AND ($1 IS NULL OR id = ANY ($1)) RETURNING key_hash
+        )
+        SELECT ARRAY(TABLE requeued)
+        $sql$, queue_id) INTO hashes USING ids, lanes;
+    RETURN unbuilt + cardinality(hashes) + _release(queue_id, hashes, 10000);
 END $_$;
 
 
@@ -8069,6 +8206,24 @@ END $$;
 
 
 --
+-- Name: _reset_crashes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._reset_crashes(queue_id integer, lanes smallint[]) RETURNS SETOF smallint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _lane_%1$s SET crashes = 0 WHERE lane IN (
+            SELECT lane FROM _lane_%1$s WHERE lane = ANY ($1) AND crashes > 0 AND NOT _was_abandoned(xmax) FOR UPDATE SKIP LOCKED)
+        $sql$, queue_id) USING lanes;
+    RETURN QUERY EXECUTE format('SELECT lane FROM _lane_%s WHERE lane = ANY ($1) AND (crashes > 0 OR _was_abandoned(xmax))', queue_id)
+        USING lanes;
+END $_$;
+
+
+--
 -- Name: _restart_backfills(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8082,6 +8237,30 @@ CREATE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
     )
     DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
 $$;
+
+
+--
+-- Name: _restore_probes(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._restore_probes(queue_id integer) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+BEGIN
+    -- It goes from each route's first entry in the index to the next route's. That entry is the probe, if there is one.
+    EXECUTE format($sql$
+        WITH RECURSIVE first AS (
+            (%2$s ORDER BY route, next_attempt_at LIMIT 1)
+            UNION ALL
+            SELECT next.* FROM first, LATERAL (%2$s AND route > first.route ORDER BY route, next_attempt_at LIMIT 1) next
+        )
+        SELECT count(_schedule_probe(%1$s, route, '0')) FROM first WHERE next_attempt_at IS NULL
+        $sql$, queue_id, format('SELECT route, next_attempt_at FROM _parked_%s WHERE _waits_for_route(reason, route)', queue_id));
+END $_$;
 
 
 --
@@ -8279,6 +8458,27 @@ BEGIN
     RETURN CASE WHEN c.columns IS NULL AND c.except_columns IS NULL THEN '' ELSE format(' AND _has_names(%L::regclass, %L)',
         c.source::oid, _column_numbers(c)) END;
 END $$;
+
+
+--
+-- Name: _schedule_probe(integer, text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._schedule_probe(queue_id integer, route text, delay interval) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    SET enable_bitmapscan TO 'off'
+    SET jit TO 'off'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $2
+        WHERE NOT EXISTS (%2$s AND next_attempt_at IS NOT NULL) AND id = coalesce(
+            (%2$s AND next_attempt_at IS NULL AND key_hash >= $3 %3$s), (%2$s AND next_attempt_at IS NULL %3$s))
+        $sql$, queue_id, format('SELECT id FROM _parked_%s WHERE _waits_for_route(reason, route) AND route = $1', queue_id),
+        'ORDER BY next_attempt_at, key_hash LIMIT 1 FOR UPDATE SKIP LOCKED') USING route, delay, hashtextextended(random()::text, 0);
+END $_$;
 
 
 --
@@ -8696,7 +8896,8 @@ CREATE FUNCTION rowpost._tidy_view_parts(capture integer) RETURNS boolean
     AS $$
 DECLARE
     last_id constant bigint := coalesce(pg_sequence_last_value('_event_id'), 0);
-    present bigint := _current_view_part(capture);
+    pointer constant regclass := _view_pointer(capture);
+    present bigint := _current_view_part(pointer);
     parts constant bigint[] := _open_view_parts(capture);
     old bigint;
 BEGIN
@@ -8704,11 +8905,11 @@ BEGIN
     IF FOUND THEN
         RETURN true;
     ELSIF present < ANY (parts) THEN
-        present := setval('_view_pointer_' || capture, parts[cardinality(parts)]);
+        present := setval(pointer, parts[cardinality(parts)]);
     END IF;
     FOREACH old IN ARRAY parts LOOP
         CONTINUE WHEN old % 8 = present % 8;
-        CONTINUE WHEN NOT pg_try_advisory_xact_lock(_view_lock(capture, 'parts') + old % 8);
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, (old % 8)::integer);
         CONTINUE WHEN NOT _is_empty_view_part(capture, old);
         DELETE FROM _open_view_part WHERE capture_id = capture AND part = old;
     END LOOP;
@@ -8989,6 +9190,7 @@ END $$;
 CREATE FUNCTION rowpost._uncaptured(queue_id integer, namespace oid, except_tables text[]) RETURNS TABLE(source regclass, name text, excepted boolean)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
     AS $$
 BEGIN
     RETURN QUERY
@@ -9046,61 +9248,13 @@ END $$;
 
 
 --
--- Name: _unpark(integer, bigint[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._unpark(queue_id integer, ids bigint[], afresh boolean) RETURNS bigint[]
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-DECLARE
-    hashes bigint[] := '{}';
-BEGIN
-    IF cardinality(ids) > 0 THEN
-        EXECUTE format($sql$
-            WITH moved AS (
-                DELETE FROM _parked_%s WHERE id = ANY ($1) RETURNING *
-            ), pending AS (
-                INSERT INTO %s
-                SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id,
-                    CASE WHEN $2 THEN 0 ELSE attempts END, CASE WHEN NOT $2 THEN last_error END, context
-                FROM moved ORDER BY id
-            )
-            SELECT ARRAY(SELECT key_hash FROM moved)
-            $sql$, queue_id, _current_segment(queue_id)) INTO hashes USING ids, afresh;
-    END IF;
-    RETURN hashes;
-END $_$;
-
-
---
--- Name: _unpark_answered(text, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._unpark_answered(queue text, ids bigint[]) RETURNS smallint[]
-    LANGUAGE plpgsql SECURITY DEFINER
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
-DECLARE
-    q _queue := _queue_for(queue, '{worker}');
-    wanted constant text := format('FROM _parked_%s WHERE id = ANY ($1) AND status = ''retrying''', q.id);
-    lanes smallint[];
-BEGIN
-    EXECUTE format('SELECT ARRAY(SELECT lane %s)', wanted) INTO lanes USING ids;
-    lanes := _try_lock_lanes(q.id, lanes);
-    EXECUTE format('SELECT ARRAY(SELECT id %s AND lane = ANY ($2) FOR UPDATE SKIP LOCKED)', wanted) INTO ids USING ids, lanes;
-    PERFORM _unpark(q.id, ids, false);
-    RETURN lanes;
-END $_$;
-
-
---
 -- Name: _unreadable_sequences(regclass[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._unreadable_sequences(tables regclass[]) RETURNS SETOF regclass
     LANGUAGE sql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
     AS $$
     WITH unreadable AS MATERIALIZED (
         SELECT seqrelid FROM pg_sequence WHERE NOT has_sequence_privilege((SELECT _owner()::oid), seqrelid, 'SELECT, USAGE')
@@ -9370,7 +9524,9 @@ CREATE FUNCTION rowpost._verify_pending(capture integer, up_to bigint) RETURNS b
 DECLARE
     pending bigint;
 BEGIN
-    EXECUTE format('SELECT count(*) FROM _pending_%s WHERE id <= $1', (_capture_to_verify(capture)).queue_id) INTO pending USING up_to;
+    EXECUTE format($sql$
+        SELECT (SELECT count(*) FROM _pending_%1$s WHERE id <= $1) + count(*) FROM _parked_%1$s WHERE id <= $1 AND status IN ('pending', 'held')
+        $sql$, (_capture_to_verify(capture)).queue_id) INTO pending USING up_to;
     RETURN pending;
 END $_$;
 
@@ -9470,7 +9626,7 @@ BEGIN
         JOIN (
             SELECT id, key_hash, false AS failed, op IN ('r', 'd') AS repairs FROM _pending_%s
             UNION ALL
-            SELECT id, key_hash, status = 'failed', false FROM _parked_%3$s
+            SELECT id, key_hash, status = 'failed', status = 'pending' AND op IN ('r', 'd') FROM _parked_%3$s
         ) undelivered USING (key_hash)
         GROUP BY n
         $sql$, _hash_sql(c, 'image'), _keys_sql(c, by_text), c.queue_id) USING keys, c.key_names;
@@ -9752,7 +9908,7 @@ END $$;
 
 CREATE FUNCTION rowpost._view_lock(capture integer, what text) RETURNS bigint
     LANGUAGE sql STABLE
-    RETURN (((('rowpost._stale'::regclass)::oid)::bigint << 31) | (((capture * 32) + CASE what WHEN 'steps'::text THEN 16 WHEN 'walk'::text THEN 17 WHEN 'parts'::text THEN 24 ELSE (what)::integer END))::bigint);
+    RETURN (((('rowpost._stale'::regclass)::oid)::bigint << 31) | (((capture * 32) + CASE what WHEN 'steps'::text THEN 16 WHEN 'walk'::text THEN 17 ELSE (what)::integer END))::bigint);
 
 
 --
@@ -9796,6 +9952,15 @@ BEGIN
     whole_rows := format('_run_view(%L, %L, $1, NULL::%s) new', _view_settings(c), 'SELECT new.* ' || clauses, c.source);
     key_rows := _key_rows_sql(c, format('SELECT %s %s', typed_keys, clauses));
 END $_$;
+
+
+--
+-- Name: _view_pointer(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._view_pointer(capture integer) RETURNS regclass
+    LANGUAGE sql STABLE
+    RETURN (concat('rowpost._view_pointer_', capture))::regclass;
 
 
 --
@@ -9987,6 +10152,15 @@ CREATE FUNCTION rowpost._wait_for_claims(queue_id integer) RETURNS void
 BEGIN
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', queue_id);
 END $$;
+
+
+--
+-- Name: _waits_for_route(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._waits_for_route(reason text, route text) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    RETURN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -10260,33 +10434,32 @@ DECLARE
     last_events bigint[];
     hashes bigint[];
     copied bigint;
+    any_replayed boolean;
 BEGIN
     PERFORM _require_read_committed('cancel_replay', 'to see what the workers have delivered');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
+    EXECUTE format('SELECT EXISTS (SELECT FROM _parked_%s WHERE replayed)', q.id) INTO any_replayed;
+    IF NOT any_replayed AND NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
+        RETURN 0;
+    END IF;
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
     PERFORM _lock_lanes_of(q.id, NULL);
     last_events := _last_replayed_events(q);
 
-    -- A retrying event with no error is in a slow request. It holds its key until the answer comes.
+    -- A leased event holds its key until the answer comes.
     EXECUTE format($sql$
-        WITH pending AS (
-            DELETE FROM _pending_%1$s WHERE backfill_id < 0 AND id NOT IN (SELECT unnest($1)) RETURNING key_hash
-        ), parked AS (
-            DELETE FROM _parked_%1$s
-            WHERE backfill_id < 0 AND id NOT IN (SELECT unnest($1)) AND NOT (status = 'retrying' AND last_error IS NULL) RETURNING key_hash
-        )
-        SELECT ARRAY(TABLE pending UNION ALL TABLE parked)
+        WITH removed AS (DELETE FROM _parked_%s WHERE replayed AND id NOT IN (SELECT unnest($1)) AND status <> 'leased' RETURNING key_hash)
+        SELECT ARRAY(TABLE removed)
         $sql$, q.id) INTO hashes USING last_events;
-    -- A key with a newer event in a slow request ends at that one.
+    -- A key with a newer event that is leased ends at that one.
     EXECUTE _copy_for_replay_sql(q, format($sql$
         FROM _history_%1$s h WHERE id IN (SELECT unnest($1)) AND outcome = 'p'
-            AND NOT EXISTS (SELECT FROM _pending_%1$s p WHERE p.lane = h.lane AND p.id = h.id)
-            AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.key_hash = h.key_hash AND p.id > h.id AND status = 'retrying' AND p.last_error IS NULL)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s p WHERE p.key_hash = h.key_hash AND p.id > h.id AND status = 'leased')
         $sql$, q.id)) USING last_events;
     GET DIAGNOSTICS copied = ROW_COUNT;
     INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
     UPDATE _replay SET cancelled = true WHERE queue_id = q.id;
-    PERFORM _release(q.id, hashes, cardinality(hashes));
+    PERFORM _release(q.id, ARRAY(SELECT DISTINCT unnest(hashes)), 100), _restore_probes(q.id);
     RETURN cardinality(hashes);
 END $_$;
 
@@ -10458,21 +10631,19 @@ CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint
 DECLARE
     q _queue := _queue_for(queue, '{operator,admin}');
     lanes smallint[] := _lock_lanes_of(q.id, coalesce(ids, '{}'));
+    parked_ids bigint[];
     hashes bigint[];
 BEGIN
     EXECUTE format($sql$
-        WITH moved AS (
-            DELETE FROM _parked_%1$s WHERE id = ANY ($1) AND lane = ANY ($2) AND status <> 'covered' RETURNING *
-        ), history AS (
-            INSERT INTO _history_%1$s
-            SELECT id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, attempts,
-                last_error, 'd', $3, clock_timestamp(), context
-            FROM moved WHERE $4
-        )
-        SELECT ARRAY(SELECT key_hash FROM moved)
-        $sql$, q.id) INTO hashes USING ids, lanes, q.history_slot, q.keep_processed > '0';
-    PERFORM _release(q.id, hashes, 1);
-    RETURN cardinality(hashes) + _end_view_failures(q.id, coalesce(ids, '{}'), false);
+        SELECT array_agg(id), array_agg(key_hash) FROM _parked_%s
+        WHERE id = ANY ($1) AND lane = ANY ($2) AND reason NOT IN ('covered', 'released')
+        $sql$, q.id) INTO parked_ids, hashes USING ids, lanes;
+    IF parked_ids IS NOT NULL THEN
+        PERFORM _end_parked(q.id, '''d''', 'id = ANY ($1)', parked_ids);
+        PERFORM _change_keys(q.id, 'HOLD_COVERED', '{}', hashes, parked_ids);
+        PERFORM _release(q.id, hashes, 10000), _restore_probes(q.id);
+    END IF;
+    RETURN coalesce(cardinality(parked_ids), 0) + _end_view_failures(q.id, coalesce(ids, '{}'), false);
 END $_$;
 
 
@@ -10480,7 +10651,7 @@ END $_$;
 -- Name: FUNCTION discard(queue text, ids bigint[]); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.discard(queue text, ids bigint[]) IS 'Discards failed, retrying or held events, and returns how many. Events that were held behind them become pending.';
+COMMENT ON FUNCTION rowpost.discard(queue text, ids bigint[]) IS 'Discards failed, retrying, leased or held events, and returns how many. Events that were held behind them become pending.';
 
 
 --
@@ -10645,13 +10816,12 @@ CREATE FUNCTION rowpost.replay(queue text, since timestamp with time zone DEFAUL
     SET jit TO 'off'
     SET enable_nestloop TO 'off'
     SET lock_timeout TO '60s'
-    AS $_$
+    AS $$
 DECLARE
     q _queue := _queue_for(queue, '{operator,admin}');
     copying text;
     copied bigint;
     meanwhile bigint;
-    open_requests bigint[];
 BEGIN
     PERFORM _require_read_committed('a replay', 'to see what another replay has queued');
     PERFORM pg_advisory_xact_lock('_replay'::regclass::oid::bigint << 31 | q.id);
@@ -10659,21 +10829,17 @@ BEGIN
     EXECUTE copying USING since, until, source, ids;
     GET DIAGNOSTICS copied = ROW_COUNT;
     -- Until the commit, workers go on delivering newer events of the same keys. A replay with no end must have those too, or it
-    -- would leave a key at an old value. Only this second, smaller copy keeps the workers waiting.
+    -- would leave a key at an old value. Only this second, smaller copy keeps the workers waiting. A leased event needs no copy:
+    -- it is held behind its key's replayed events, and sent again.
     IF copied > 0 AND until IS NULL AND ids IS NULL THEN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         EXECUTE copying USING since, until, source, ids;
         GET DIAGNOSTICS meanwhile = ROW_COUNT;
         copied := copied + meanwhile;
-        -- A retrying event with no error is in a slow request.
-        EXECUTE format($sql$
-            SELECT array_agg(id) FROM _parked_%1$s p WHERE status = 'retrying' AND last_error IS NULL
-                AND key_hash IN (SELECT key_hash FROM _parked_%1$s WHERE status = 'waiting')
-            $sql$, q.id) INTO open_requests;
     END IF;
-    INSERT INTO _replay (queue_id, open_requests) SELECT q.id, open_requests WHERE copied > 0;
+    INSERT INTO _replay (queue_id) SELECT q.id WHERE copied > 0;
     RETURN copied;
-END $_$;
+END $$;
 
 
 --
@@ -10716,8 +10882,8 @@ DECLARE
     others bigint[];
 BEGIN
     -- Only the ids that aren't parked are looked up, so the usual call doesn't scan history.
-    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status <> ''covered'')', q.id)
-        INTO others USING ids;
+    EXECUTE format('SELECT ARRAY(SELECT unnest($1) EXCEPT SELECT id FROM _parked_%s WHERE id = ANY ($1) AND status = ANY ($2))', q.id)
+        INTO others USING ids, '{failed,retrying,held}'::text[];
     IF others <> '{}' THEN
         PERFORM _explain_not_requeued(q, others);
     END IF;
@@ -11128,7 +11294,8 @@ CREATE TABLE rowpost._history_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 PARTITION BY LIST (slot);
 
@@ -11157,7 +11324,8 @@ CREATE TABLE rowpost._history_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 PARTITION BY LIST (slot);
 
@@ -11186,7 +11354,8 @@ CREATE TABLE rowpost._history_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 PARTITION BY LIST (slot);
 
@@ -11215,7 +11384,8 @@ CREATE TABLE rowpost._history_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 PARTITION BY LIST (slot);
 
@@ -11244,7 +11414,8 @@ CREATE TABLE rowpost._history_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 PARTITION BY LIST (slot);
 
@@ -11273,7 +11444,8 @@ CREATE TABLE rowpost._history_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 PARTITION BY LIST (slot);
 
@@ -11297,12 +11469,31 @@ CREATE TABLE rowpost._parked_1 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -11323,12 +11514,31 @@ CREATE TABLE rowpost._parked_2 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -11349,12 +11559,31 @@ CREATE TABLE rowpost._parked_3 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -11375,12 +11604,31 @@ CREATE TABLE rowpost._parked_4 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -11401,12 +11649,31 @@ CREATE TABLE rowpost._parked_5 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -11427,12 +11694,31 @@ CREATE TABLE rowpost._parked_6 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -11453,8 +11739,6 @@ CREATE TABLE rowpost._pending_1 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text,
     part bigint
 )
@@ -11478,8 +11762,6 @@ CREATE TABLE rowpost._pending_2 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text,
     part bigint
 )
@@ -11503,8 +11785,6 @@ CREATE TABLE rowpost._pending_3 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text,
     part bigint
 )
@@ -11528,8 +11808,6 @@ CREATE TABLE rowpost._pending_4 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text,
     part bigint
 )
@@ -11553,8 +11831,6 @@ CREATE TABLE rowpost._pending_5 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text,
     part bigint
 )
@@ -11578,8 +11854,6 @@ CREATE TABLE rowpost._pending_6 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text,
     part bigint
 )
@@ -11619,20 +11893,20 @@ CREATE VIEW rowpost._all_events AS
     _pending_1.was,
     _pending_1.txid,
     _pending_1.captured_at,
-    _pending_1.attempts,
-    _pending_1.last_error,
+    0 AS attempts,
+    NULL::text AS last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _pending_1.backfill_id,
-    _pending_1.context
+    _pending_1.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._pending_1
 UNION ALL
  SELECT 1 AS queue_id,
     'main'::text AS queue,
-        CASE
-            WHEN (_parked_1.status = ANY (ARRAY['covered'::text, 'waiting'::text])) THEN 'pending'::text
-            ELSE _parked_1.status
-        END AS status,
+    _parked_1.status,
     _parked_1.id,
     _parked_1.op,
     _parked_1.capture_id,
@@ -11643,10 +11917,16 @@ UNION ALL
     _parked_1.captured_at,
     _parked_1.attempts,
     _parked_1.last_error,
-    _parked_1.next_attempt_at,
+        CASE
+            WHEN (_parked_1.status <> 'pending'::text) THEN _parked_1.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _parked_1.backfill_id,
-    _parked_1.context
+    _parked_1.context,
+    _parked_1.replayed,
+    _parked_1.reason,
+    _parked_1.route
    FROM rowpost._parked_1
 UNION ALL
  SELECT 1 AS queue_id,
@@ -11660,12 +11940,15 @@ UNION ALL
     unbuilt.was,
     unbuilt.txid,
     unbuilt.captured_at,
-    unbuilt.attempts,
+    1 AS attempts,
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id,
-    NULL::text AS context
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11678,7 +11961,6 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            1 AS attempts,
             f.last_error
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
@@ -11700,7 +11982,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
     _history_1.backfill_id,
-    _history_1.context
+    _history_1.context,
+    _history_1.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'p'::"char")
 UNION ALL
@@ -11720,7 +12005,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
     _history_1.backfill_id,
-    _history_1.context
+    _history_1.context,
+    _history_1.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 's'::"char")
 UNION ALL
@@ -11740,7 +12028,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
     _history_1.backfill_id,
-    _history_1.context
+    _history_1.context,
+    _history_1.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'd'::"char")
 UNION ALL
@@ -11760,7 +12051,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_1.processed_at,
     _history_1.backfill_id,
-    _history_1.context
+    _history_1.context,
+    _history_1.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_1
   WHERE (_history_1.outcome = 'k'::"char")
 UNION ALL
@@ -11775,20 +12069,20 @@ UNION ALL
     _pending_2.was,
     _pending_2.txid,
     _pending_2.captured_at,
-    _pending_2.attempts,
-    _pending_2.last_error,
+    0 AS attempts,
+    NULL::text AS last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _pending_2.backfill_id,
-    _pending_2.context
+    _pending_2.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._pending_2
 UNION ALL
  SELECT 2 AS queue_id,
     'paused'::text AS queue,
-        CASE
-            WHEN (_parked_2.status = ANY (ARRAY['covered'::text, 'waiting'::text])) THEN 'pending'::text
-            ELSE _parked_2.status
-        END AS status,
+    _parked_2.status,
     _parked_2.id,
     _parked_2.op,
     _parked_2.capture_id,
@@ -11799,10 +12093,16 @@ UNION ALL
     _parked_2.captured_at,
     _parked_2.attempts,
     _parked_2.last_error,
-    _parked_2.next_attempt_at,
+        CASE
+            WHEN (_parked_2.status <> 'pending'::text) THEN _parked_2.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _parked_2.backfill_id,
-    _parked_2.context
+    _parked_2.context,
+    _parked_2.replayed,
+    _parked_2.reason,
+    _parked_2.route
    FROM rowpost._parked_2
 UNION ALL
  SELECT 2 AS queue_id,
@@ -11816,12 +12116,15 @@ UNION ALL
     unbuilt.was,
     unbuilt.txid,
     unbuilt.captured_at,
-    unbuilt.attempts,
+    1 AS attempts,
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id,
-    NULL::text AS context
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11834,7 +12137,6 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            1 AS attempts,
             f.last_error
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
@@ -11856,7 +12158,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
     _history_2.backfill_id,
-    _history_2.context
+    _history_2.context,
+    _history_2.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'p'::"char")
 UNION ALL
@@ -11876,7 +12181,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
     _history_2.backfill_id,
-    _history_2.context
+    _history_2.context,
+    _history_2.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 's'::"char")
 UNION ALL
@@ -11896,7 +12204,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
     _history_2.backfill_id,
-    _history_2.context
+    _history_2.context,
+    _history_2.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'd'::"char")
 UNION ALL
@@ -11916,7 +12227,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_2.processed_at,
     _history_2.backfill_id,
-    _history_2.context
+    _history_2.context,
+    _history_2.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_2
   WHERE (_history_2.outcome = 'k'::"char")
 UNION ALL
@@ -11931,20 +12245,20 @@ UNION ALL
     _pending_3.was,
     _pending_3.txid,
     _pending_3.captured_at,
-    _pending_3.attempts,
-    _pending_3.last_error,
+    0 AS attempts,
+    NULL::text AS last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _pending_3.backfill_id,
-    _pending_3.context
+    _pending_3.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._pending_3
 UNION ALL
  SELECT 3 AS queue_id,
     'views'::text AS queue,
-        CASE
-            WHEN (_parked_3.status = ANY (ARRAY['covered'::text, 'waiting'::text])) THEN 'pending'::text
-            ELSE _parked_3.status
-        END AS status,
+    _parked_3.status,
     _parked_3.id,
     _parked_3.op,
     _parked_3.capture_id,
@@ -11955,10 +12269,16 @@ UNION ALL
     _parked_3.captured_at,
     _parked_3.attempts,
     _parked_3.last_error,
-    _parked_3.next_attempt_at,
+        CASE
+            WHEN (_parked_3.status <> 'pending'::text) THEN _parked_3.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _parked_3.backfill_id,
-    _parked_3.context
+    _parked_3.context,
+    _parked_3.replayed,
+    _parked_3.reason,
+    _parked_3.route
    FROM rowpost._parked_3
 UNION ALL
  SELECT 3 AS queue_id,
@@ -11972,12 +12292,15 @@ UNION ALL
     unbuilt.was,
     unbuilt.txid,
     unbuilt.captured_at,
-    unbuilt.attempts,
+    1 AS attempts,
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id,
-    NULL::text AS context
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
    FROM ( SELECT f.id,
             (
                 CASE
@@ -11990,7 +12313,6 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            1 AS attempts,
             f.last_error
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
@@ -12012,7 +12334,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
     _history_3.backfill_id,
-    _history_3.context
+    _history_3.context,
+    _history_3.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'p'::"char")
 UNION ALL
@@ -12032,7 +12357,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
     _history_3.backfill_id,
-    _history_3.context
+    _history_3.context,
+    _history_3.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 's'::"char")
 UNION ALL
@@ -12052,7 +12380,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
     _history_3.backfill_id,
-    _history_3.context
+    _history_3.context,
+    _history_3.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'd'::"char")
 UNION ALL
@@ -12072,7 +12403,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_3.processed_at,
     _history_3.backfill_id,
-    _history_3.context
+    _history_3.context,
+    _history_3.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_3
   WHERE (_history_3.outcome = 'k'::"char")
 UNION ALL
@@ -12087,20 +12421,20 @@ UNION ALL
     _pending_4.was,
     _pending_4.txid,
     _pending_4.captured_at,
-    _pending_4.attempts,
-    _pending_4.last_error,
+    0 AS attempts,
+    NULL::text AS last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _pending_4.backfill_id,
-    _pending_4.context
+    _pending_4.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._pending_4
 UNION ALL
  SELECT 4 AS queue_id,
     'replay'::text AS queue,
-        CASE
-            WHEN (_parked_4.status = ANY (ARRAY['covered'::text, 'waiting'::text])) THEN 'pending'::text
-            ELSE _parked_4.status
-        END AS status,
+    _parked_4.status,
     _parked_4.id,
     _parked_4.op,
     _parked_4.capture_id,
@@ -12111,10 +12445,16 @@ UNION ALL
     _parked_4.captured_at,
     _parked_4.attempts,
     _parked_4.last_error,
-    _parked_4.next_attempt_at,
+        CASE
+            WHEN (_parked_4.status <> 'pending'::text) THEN _parked_4.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _parked_4.backfill_id,
-    _parked_4.context
+    _parked_4.context,
+    _parked_4.replayed,
+    _parked_4.reason,
+    _parked_4.route
    FROM rowpost._parked_4
 UNION ALL
  SELECT 4 AS queue_id,
@@ -12128,12 +12468,15 @@ UNION ALL
     unbuilt.was,
     unbuilt.txid,
     unbuilt.captured_at,
-    unbuilt.attempts,
+    1 AS attempts,
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id,
-    NULL::text AS context
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
    FROM ( SELECT f.id,
             (
                 CASE
@@ -12146,7 +12489,6 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            1 AS attempts,
             f.last_error
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
@@ -12168,7 +12510,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
     _history_4.backfill_id,
-    _history_4.context
+    _history_4.context,
+    _history_4.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'p'::"char")
 UNION ALL
@@ -12188,7 +12533,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
     _history_4.backfill_id,
-    _history_4.context
+    _history_4.context,
+    _history_4.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 's'::"char")
 UNION ALL
@@ -12208,7 +12556,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
     _history_4.backfill_id,
-    _history_4.context
+    _history_4.context,
+    _history_4.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'd'::"char")
 UNION ALL
@@ -12228,7 +12579,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_4.processed_at,
     _history_4.backfill_id,
-    _history_4.context
+    _history_4.context,
+    _history_4.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_4
   WHERE (_history_4.outcome = 'k'::"char")
 UNION ALL
@@ -12243,20 +12597,20 @@ UNION ALL
     _pending_5.was,
     _pending_5.txid,
     _pending_5.captured_at,
-    _pending_5.attempts,
-    _pending_5.last_error,
+    0 AS attempts,
+    NULL::text AS last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _pending_5.backfill_id,
-    _pending_5.context
+    _pending_5.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._pending_5
 UNION ALL
  SELECT 5 AS queue_id,
     'schema'::text AS queue,
-        CASE
-            WHEN (_parked_5.status = ANY (ARRAY['covered'::text, 'waiting'::text])) THEN 'pending'::text
-            ELSE _parked_5.status
-        END AS status,
+    _parked_5.status,
     _parked_5.id,
     _parked_5.op,
     _parked_5.capture_id,
@@ -12267,10 +12621,16 @@ UNION ALL
     _parked_5.captured_at,
     _parked_5.attempts,
     _parked_5.last_error,
-    _parked_5.next_attempt_at,
+        CASE
+            WHEN (_parked_5.status <> 'pending'::text) THEN _parked_5.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _parked_5.backfill_id,
-    _parked_5.context
+    _parked_5.context,
+    _parked_5.replayed,
+    _parked_5.reason,
+    _parked_5.route
    FROM rowpost._parked_5
 UNION ALL
  SELECT 5 AS queue_id,
@@ -12284,12 +12644,15 @@ UNION ALL
     unbuilt.was,
     unbuilt.txid,
     unbuilt.captured_at,
-    unbuilt.attempts,
+    1 AS attempts,
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id,
-    NULL::text AS context
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
    FROM ( SELECT f.id,
             (
                 CASE
@@ -12302,7 +12665,6 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            1 AS attempts,
             f.last_error
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
@@ -12324,7 +12686,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
     _history_5.backfill_id,
-    _history_5.context
+    _history_5.context,
+    _history_5.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'p'::"char")
 UNION ALL
@@ -12344,7 +12709,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
     _history_5.backfill_id,
-    _history_5.context
+    _history_5.context,
+    _history_5.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 's'::"char")
 UNION ALL
@@ -12364,7 +12732,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
     _history_5.backfill_id,
-    _history_5.context
+    _history_5.context,
+    _history_5.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'd'::"char")
 UNION ALL
@@ -12384,7 +12755,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_5.processed_at,
     _history_5.backfill_id,
-    _history_5.context
+    _history_5.context,
+    _history_5.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_5
   WHERE (_history_5.outcome = 'k'::"char")
 UNION ALL
@@ -12399,20 +12773,20 @@ UNION ALL
     _pending_6.was,
     _pending_6.txid,
     _pending_6.captured_at,
-    _pending_6.attempts,
-    _pending_6.last_error,
+    0 AS attempts,
+    NULL::text AS last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _pending_6.backfill_id,
-    _pending_6.context
+    _pending_6.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._pending_6
 UNION ALL
  SELECT 6 AS queue_id,
     'defaults'::text AS queue,
-        CASE
-            WHEN (_parked_6.status = ANY (ARRAY['covered'::text, 'waiting'::text])) THEN 'pending'::text
-            ELSE _parked_6.status
-        END AS status,
+    _parked_6.status,
     _parked_6.id,
     _parked_6.op,
     _parked_6.capture_id,
@@ -12423,10 +12797,16 @@ UNION ALL
     _parked_6.captured_at,
     _parked_6.attempts,
     _parked_6.last_error,
-    _parked_6.next_attempt_at,
+        CASE
+            WHEN (_parked_6.status <> 'pending'::text) THEN _parked_6.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     _parked_6.backfill_id,
-    _parked_6.context
+    _parked_6.context,
+    _parked_6.replayed,
+    _parked_6.reason,
+    _parked_6.route
    FROM rowpost._parked_6
 UNION ALL
  SELECT 6 AS queue_id,
@@ -12440,12 +12820,15 @@ UNION ALL
     unbuilt.was,
     unbuilt.txid,
     unbuilt.captured_at,
-    unbuilt.attempts,
+    1 AS attempts,
     unbuilt.last_error,
     NULL::timestamp with time zone AS next_attempt_at,
     NULL::timestamp with time zone AS processed_at,
     NULL::bigint AS backfill_id,
-    NULL::text AS context
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
    FROM ( SELECT f.id,
             (
                 CASE
@@ -12458,7 +12841,6 @@ UNION ALL
             (NULL::public.hstore)::rowpost._image AS was,
             f.txid,
             f.captured_at,
-            1 AS attempts,
             f.last_error
            FROM (rowpost._view_failure f
              JOIN rowpost._capture c ON ((c.id = f.capture_id)))
@@ -12480,7 +12862,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
     _history_6.backfill_id,
-    _history_6.context
+    _history_6.context,
+    _history_6.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'p'::"char")
 UNION ALL
@@ -12500,7 +12885,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
     _history_6.backfill_id,
-    _history_6.context
+    _history_6.context,
+    _history_6.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 's'::"char")
 UNION ALL
@@ -12520,7 +12908,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
     _history_6.backfill_id,
-    _history_6.context
+    _history_6.context,
+    _history_6.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'd'::"char")
 UNION ALL
@@ -12540,7 +12931,10 @@ UNION ALL
     NULL::timestamp with time zone AS next_attempt_at,
     _history_6.processed_at,
     _history_6.backfill_id,
-    _history_6.context
+    _history_6.context,
+    _history_6.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
    FROM rowpost._history_6
   WHERE (_history_6.outcome = 'k'::"char");
 
@@ -12657,7 +13051,8 @@ CREATE TABLE rowpost._history (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 );
 
 
@@ -12683,7 +13078,8 @@ CREATE TABLE rowpost._history_1_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12712,7 +13108,8 @@ CREATE TABLE rowpost._history_1_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12741,7 +13138,8 @@ CREATE TABLE rowpost._history_1_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12770,7 +13168,8 @@ CREATE TABLE rowpost._history_1_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12799,7 +13198,8 @@ CREATE TABLE rowpost._history_1_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12828,7 +13228,8 @@ CREATE TABLE rowpost._history_1_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12857,7 +13258,8 @@ CREATE TABLE rowpost._history_2_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12886,7 +13288,8 @@ CREATE TABLE rowpost._history_2_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12915,7 +13318,8 @@ CREATE TABLE rowpost._history_2_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12944,7 +13348,8 @@ CREATE TABLE rowpost._history_2_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -12973,7 +13378,8 @@ CREATE TABLE rowpost._history_2_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13002,7 +13408,8 @@ CREATE TABLE rowpost._history_2_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13031,7 +13438,8 @@ CREATE TABLE rowpost._history_3_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13060,7 +13468,8 @@ CREATE TABLE rowpost._history_3_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13089,7 +13498,8 @@ CREATE TABLE rowpost._history_3_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13118,7 +13528,8 @@ CREATE TABLE rowpost._history_3_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13147,7 +13558,8 @@ CREATE TABLE rowpost._history_3_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13176,7 +13588,8 @@ CREATE TABLE rowpost._history_3_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13205,7 +13618,8 @@ CREATE TABLE rowpost._history_4_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13234,7 +13648,8 @@ CREATE TABLE rowpost._history_4_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13263,7 +13678,8 @@ CREATE TABLE rowpost._history_4_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13292,7 +13708,8 @@ CREATE TABLE rowpost._history_4_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13321,7 +13738,8 @@ CREATE TABLE rowpost._history_4_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13350,7 +13768,8 @@ CREATE TABLE rowpost._history_4_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13379,7 +13798,8 @@ CREATE TABLE rowpost._history_5_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13408,7 +13828,8 @@ CREATE TABLE rowpost._history_5_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13437,7 +13858,8 @@ CREATE TABLE rowpost._history_5_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13466,7 +13888,8 @@ CREATE TABLE rowpost._history_5_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13495,7 +13918,8 @@ CREATE TABLE rowpost._history_5_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13524,7 +13948,8 @@ CREATE TABLE rowpost._history_5_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13553,7 +13978,8 @@ CREATE TABLE rowpost._history_6_1 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13582,7 +14008,8 @@ CREATE TABLE rowpost._history_6_2 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13611,7 +14038,8 @@ CREATE TABLE rowpost._history_6_3 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13640,7 +14068,8 @@ CREATE TABLE rowpost._history_6_4 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13669,7 +14098,8 @@ CREATE TABLE rowpost._history_6_5 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13698,7 +14128,8 @@ CREATE TABLE rowpost._history_6_6 (
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
     processed_at timestamp with time zone NOT NULL,
-    context text
+    context text,
+    replayed boolean DEFAULT false NOT NULL
 )
 WITH (autovacuum_enabled=off, toast_tuple_target='8160');
 
@@ -13960,12 +14391,31 @@ CREATE TABLE rowpost._parked (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer DEFAULT 0 NOT NULL,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean DEFAULT false NOT NULL,
-    context text
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 
@@ -13986,8 +14436,6 @@ CREATE TABLE rowpost._pending (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
     context text
 );
 
@@ -14276,8 +14724,6 @@ CREATE TABLE rowpost._replay (
     id bigint NOT NULL,
     queue_id integer NOT NULL,
     started_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
-    fed_at timestamp with time zone DEFAULT '-infinity'::timestamp with time zone NOT NULL,
-    open_requests bigint[],
     cancelled boolean DEFAULT false NOT NULL
 );
 
@@ -14507,7 +14953,9 @@ CREATE VIEW rowpost.events WITH (security_barrier='true') AS
     e.next_attempt_at,
     e.processed_at,
     rowpost._context_json(e.context) AS context,
-    COALESCE((e.backfill_id < 0), false) AS replayed
+    e.replayed,
+    e.reason,
+    e.route
    FROM (((rowpost._all_events e
      LEFT JOIN rowpost._capture c ON ((c.id = e.capture_id)))
      LEFT JOIN pg_class r ON ((r.oid = (c.source)::oid)))
@@ -14612,9 +15060,10 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
     n.views,
     n.unbuilt,
     n.replaying,
-    n.awaiting_route
+    n.awaiting_route,
+    n.leased
    FROM (rowpost._queue q
-     CROSS JOIN LATERAL rowpost._queue_counts(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route))
+     CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
 
 
@@ -15033,11 +15482,11 @@ ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T13:58:41.533072+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:58:41.216006+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T13:58:42.772096+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T13:58:40.06141+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T13:58:41.221056+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:08:14.861097+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:08:14.653081+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T14:08:15.844496+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T14:08:14.061065+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:08:14.659194+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -15058,46 +15507,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.163126+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.168528+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "before": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.169175+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "before": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.199262+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T13:58:40.496812+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:58:40.747846+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:40.497054+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.522915+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012605+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012888+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012928+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.01296+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.012987+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.266999+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267024+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267028+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267032+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.267039+00:00", "processed_at": "2027-01-02T13:58:40.32553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:40.881508+00:00", "processed_at": "2027-01-02T13:58:41.057752+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:40.497132+00:00", "processed_at": "2027-01-02T13:58:41.086248+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:40.497098+00:00", "processed_at": "2027-01-02T13:58:40.849673+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop": "south"}, "txid": 754, "after": {"sku": "8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop": "south"}, "queue": "paused", "before": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.199818+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.562827+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "before": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.577345+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T13:58:41.554247+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "before": null, "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T13:58:41.572241+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:41.732268+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "before": {"id": "1", "name": "paid"}, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.285155+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "before": null, "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T13:58:41.732582+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:41.732859+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:41.732542+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "before": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.732268+00:00", "processed_at": "2027-01-02T13:58:42.231826+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "before": {"id": "1", "name": "new"}, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.732859+00:00", "processed_at": "2027-01-02T13:58:42.231826+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "before": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:41.732542+00:00", "processed_at": "2027-01-02T13:58:42.232169+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 774, "after": {"id": "2", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.785624+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 774, "after": {"id": "4", "name": "old"}, "queue": "schema", "before": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.785643+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "before": null, "source": "shop.item", "status": "retrying", "context": null, "attempts": 2, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T13:58:42.470268+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T14:58:42.705829+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T13:58:42.987138+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "first"}, "queue": "defaults", "before": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.98107+00:00", "processed_at": "2027-01-02T13:58:43.096635+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "second"}, "queue": "defaults", "before": {"id": "1", "name": "first"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.987047+00:00", "processed_at": "2027-01-02T13:58:43.096635+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 777, "after": {"id": "1", "name": "third"}, "queue": "defaults", "before": {"id": "1", "name": "second"}, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T13:58:42.987138+00:00", "processed_at": "2027-01-02T13:58:43.096635+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.616751+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.623791+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.624457+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.63818+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T14:08:14.335866+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:08:14.434632+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:14.336022+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.350702+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036253+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036538+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036576+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036605+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036634+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186143+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186173+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186177+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186181+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186183+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.501012+00:00", "processed_at": "2027-01-02T14:08:14.585066+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:14.33609+00:00", "processed_at": "2027-01-02T14:08:14.586572+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:14.33606+00:00", "processed_at": "2027-01-02T14:08:14.485896+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "7ac62388-2506-4524-bd70-684cf81ed3f0", "shop": "south"}, "txid": 754, "after": {"sku": "7ac62388-2506-4524-bd70-684cf81ed3f0", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.63877+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.873984+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.878227+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T14:08:14.870031+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T14:08:14.877325+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.410118+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:15.031734+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:15.032083+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:15.031689+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:15.031102+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.031102+00:00", "processed_at": "2027-01-02T14:08:15.382001+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.032083+00:00", "processed_at": "2027-01-02T14:08:15.382001+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.031689+00:00", "processed_at": "2027-01-02T14:08:15.382378+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.856243+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.856263+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T14:08:15.599518+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:08:15.78617+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:16.038722+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:16.037921+00:00", "processed_at": "2027-01-02T14:08:16.128636+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:16.038642+00:00", "processed_at": "2027-01-02T14:08:16.128636+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:16.038722+00:00", "processed_at": "2027-01-02T14:08:16.128636+00:00", "next_attempt_at": null}');
 
 
 --
@@ -15114,12 +15563,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 229376, "lanes": 4, "queue": "main", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.247376"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:02.235906"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.880108"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.181355"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.674316"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 221184, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.330697"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.688871"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 262144, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.717871"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.464424"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.938021"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 253952, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.487735"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.186807"}');
 
 
 --
@@ -15189,8 +15638,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '1d0ae348-69d7-4291-aeee-eeff3203bd12');
-INSERT INTO public.stock_all VALUES ('south', '8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb');
+INSERT INTO public.stock_all VALUES ('north', '3544d5c7-31f8-4f72-bd2e-04c139a3fb99');
+INSERT INTO public.stock_all VALUES ('south', '7ac62388-2506-4524-bd70-684cf81ed3f0');
 
 
 --
@@ -15203,18 +15652,18 @@ INSERT INTO public.stock_all VALUES ('south', '8d6fe6cb-f2b1-4d5f-bdab-b8d20297b
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 13:58:43.124722+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 14:08:16.151226+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 13:58:40.06141+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 13:58:41.216006+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 13:58:41.221056+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 13:58:41.533072+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 13:58:42.772096+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 14:08:14.061065+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 14:08:14.653081+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 14:08:14.659194+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 14:08:14.861097+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 14:08:15.844496+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -15227,15 +15676,15 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17347", "name": "public.products", "epoch": "17347 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17347": {"file": "17347", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 1601559806149480693);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17715", "name": "public.orders", "epoch": "17715 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17715": {"file": "17715", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, 5601925249182707035);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17354", "name": "public.Stock", "epoch": "17354 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17354": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17359": {"file": "17359", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 431306510682547386);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17366", "name": "public.retired", "epoch": "17366 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17366": {"file": "17366", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 1570545146706921489);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17614", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "2371cea2479dc107fd11b0f2ea9dd0d4", "tables": {"1": {"oid": "17590", "name": "public.author", "epoch": "17590 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17597", "name": "public.book", "epoch": "17597 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17609", "name": "public.note", "epoch": "17609 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17617": "756"}, "functions": {}}, "functions": {}}, "epoch": "17614 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17590": {"file": "17590", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17597": {"file": "17597", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17609": {"file": "17609", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17818", "name": "shop.item", "epoch": "17818 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17818": {"file": "17818", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, -687811568323240055);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17953", "name": "public.guest", "epoch": "17953 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "777"}}, "members": {"17953": {"file": "17953", "name": "public.guest", "triggers": "778 778", "sees_truncate": true}}}', false, '{passport}', -858162599177417799);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "17945", "name": "public.visit", "epoch": "17945 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}, "members": {"17945": {"file": "17945", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', true, NULL, 2846579822346480218);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "17961", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "1a7abfeedb83c74f62de251b18a519fa", "tables": {"4": {"oid": "17945", "name": "public.visit", "epoch": "17945 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "777"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "777"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"17964": "777"}, "functions": {}}, "functions": {}}, "epoch": "17961 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "777"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "777"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "777"}}, "members": {"17945": {"file": "17945", "name": "public.visit", "triggers": "783 783", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17359", "name": "public.products", "epoch": "17359 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17359": {"file": "17359", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, -6190169189057405359);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17769", "name": "public.orders", "epoch": "17769 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17769": {"file": "17769", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, -407525881513335951);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17366", "name": "public.Stock", "epoch": "17366 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17366": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17371": {"file": "17371", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 3812137731307638074);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17378", "name": "public.retired", "epoch": "17378 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17378": {"file": "17378", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, -2829557113550230727);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17654", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "a2ae3456f436088ad4d262389bf4df56", "tables": {"1": {"oid": "17630", "name": "public.author", "epoch": "17630 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17637", "name": "public.book", "epoch": "17637 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17649", "name": "public.note", "epoch": "17649 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17657": "756"}, "functions": {}}, "functions": {}}, "epoch": "17654 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17630": {"file": "17630", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17637": {"file": "17637", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17649": {"file": "17649", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17886", "name": "shop.item", "epoch": "17886 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17886": {"file": "17886", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, 5117323269039237902);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18035", "name": "public.guest", "epoch": "18035 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}, "members": {"18035": {"file": "18035", "name": "public.guest", "triggers": "777 777", "sees_truncate": true}}}', false, '{passport}', 786659386838855530);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18027", "name": "public.visit", "epoch": "18027 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}, "members": {"18027": {"file": "18027", "name": "public.visit", "triggers": "781 781", "sees_truncate": true}}}', true, NULL, 8305304251852101767);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18043", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "abe5f99b503ae29eb4d4e755665aa29b", "tables": {"4": {"oid": "18027", "name": "public.visit", "epoch": "18027 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18046": "776"}, "functions": {}}, "functions": {}}, "epoch": "18043 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}}, "members": {"18027": {"file": "18027", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', false, NULL, NULL);
 
 
 --
@@ -15255,8 +15704,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 13:58:41.585608+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 13:58:41.585705+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 14:08:14.882499+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 14:08:14.882577+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
@@ -15277,19 +15726,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 13:58:40.012605+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 13:58:40.012888+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 13:58:40.012928+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 13:58:40.01296+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 13:58:40.012987+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 13:58:40.266999+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 13:58:40.267024+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 13:58:40.267028+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 13:58:40.267032+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 13:58:40.267039+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 13:58:40.32553+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 13:58:40.497098+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 13:58:40.849673+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 13:58:40.881508+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:41.057752+00', NULL);
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 13:58:40.497132+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 13:58:41.086248+00', NULL);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 14:08:14.036253+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 14:08:14.036538+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 14:08:14.036576+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 14:08:14.036605+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 14:08:14.036634+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 14:08:14.186143+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 14:08:14.186173+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 14:08:14.186177+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 14:08:14.186181+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 14:08:14.186183+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 14:08:14.33606+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 14:08:14.485896+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 14:08:14.501012+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.585066+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 14:08:14.33609+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 14:08:14.586572+00', NULL, false);
 
 
 --
@@ -15398,9 +15847,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:58:41.732268+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:42.231826+00', '{"actor": "ann"}');
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:58:41.732859+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:42.231826+00', '{"actor": "ann"}');
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:58:41.732542+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 13:58:42.232169+00', '{"actor": "ann"}');
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:08:15.031102+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:15.382001+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:08:15.032083+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:15.382001+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:08:15.031689+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 14:08:15.382378+00', '{"actor": "ann"}', false);
 
 
 --
@@ -15473,9 +15922,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 777, '2027-01-02 13:58:42.98107+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:43.096635+00', NULL);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 777, '2027-01-02 13:58:42.987047+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:43.096635+00', NULL);
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:58:42.987138+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 13:58:43.096635+00', NULL);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 14:08:16.037921+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:16.128636+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 14:08:16.038642+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:16.128636+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:08:16.038722+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:16.128636+00', NULL, false);
 
 
 --
@@ -15609,9 +16058,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 13:58:40.496812+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 14:58:40.747846+00', false, NULL);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 13:58:40.497054+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, false, NULL);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 13:58:40.522915+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, NULL, NULL, 'held', NULL, false, NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 14:08:14.335866+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 15:08:14.434632+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 14:08:14.336022+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 14:08:14.350702+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -15630,23 +16079,24 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 13:58:41.732582+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, false, '{"actor": "ann"}');
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 13:58:41.732859+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 13:58:41.732542+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, -1, NULL, NULL, 'waiting', NULL, false, '{"actor": "ann"}');
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 14:08:15.031734+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:08:15.032083+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:08:15.031689+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:08:15.031102+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 14:08:15.403343+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 13:58:42.470268+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 2, 'no parent', 'retrying', '2027-01-02 14:58:42.705829+00', true, NULL);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 14:08:15.599518+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 15:08:15.78617+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 13:58:42.987138+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', -1, NULL, NULL, 'waiting', NULL, false, NULL);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:08:16.038722+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 14:08:16.162879+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -15665,10 +16115,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 777, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 13:58:41.163126+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 13:58:41.168528+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 13:58:41.169175+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 13:58:41.199262+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 14:08:14.616751+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 14:08:14.623791+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 14:08:14.624457+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 14:08:14.63818+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -15693,7 +16143,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, -6716170582161170091, 754, '2027-01-02 13:58:41.199818+00', 3, 72, 1, 'c', '"sku"=>"8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop"=>"south"', '"sku"=>"8d6fe6cb-f2b1-4d5f-bdab-b8d20297bacb", "shop"=>"south"', NULL, NULL, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, -9072681427322039992, 754, '2027-01-02 14:08:14.63877+00', 3, 72, 0, 'c', '"sku"=>"7ac62388-2506-4524-bd70-684cf81ed3f0", "shop"=>"south"', '"sku"=>"7ac62388-2506-4524-bd70-684cf81ed3f0", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -15718,8 +16168,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, -6716170582161170091, 754, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 13:58:41.562827+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 13:58:41.577345+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 14:08:14.873984+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 14:08:14.878227+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -15744,8 +16194,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 13:58:41.732268+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, -1, NULL, NULL, '{"actor": "ann"}', NULL);
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 13:58:42.285155+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, NULL, NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 14:08:15.410118+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -15770,8 +16219,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 774, '2027-01-02 13:58:42.785624+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 774, '2027-01-02 13:58:42.785643+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 14:08:15.856243+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 14:08:15.856263+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -15821,20 +16270,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '4b9d5a5c-a821-4cbd-afa5-767a4a61ff39', 2, '00:00:00', true, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'c246c01e-d4c1-4c78-9bb0-31d3869421f6', 4, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '560d34b2-2e2c-4a34-8312-8e7eb5d179ce', 2, '100 years', false, 1, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '72ec53a4-1f0c-4d4b-a928-10fcfb57244a', 2, '100 years', false, 1, NULL, NULL, false);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'd615db94-ba86-4af1-a5c4-af722bf289c1', 2, '100 years', false, 1, NULL, NULL, true);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'beeda16c-9ec6-4c11-8bc4-2394c02aa661', 2, '100 years', false, 1, NULL, NULL, false);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'cf0b7a2a-1068-4d2e-877c-7d9e68676e4b', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b3d941f3-412c-4ffc-8ed1-c84d2cb7d916', 4, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'a720544b-1098-4204-8214-6ed3209704ce', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '4cac6bf7-06d2-4121-86f7-49a99d54e4e0', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'f4cc841c-e079-4e02-91e8-f3bd144ab13f', 2, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '8888a289-532f-436e-b88a-d9b9836f496f', 2, '100 years', false, 1, NULL, NULL, false, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 13:58:42.2725+00', '2027-01-02 13:58:42.282988+00', NULL, false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 13:58:43.137335+00', '2027-01-02 13:58:43.139474+00', NULL, true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 14:08:15.403102+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 14:08:16.160067+00', true);
 
 
 --
@@ -15848,98 +16297,98 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 13:58:39.57757+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 13:58:39.584519+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 13:58:39.601413+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 13:58:39.606976+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 13:58:39.610324+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 13:58:39.612302+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 13:58:39.621448+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 13:58:39.625414+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 13:58:39.632193+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 13:58:39.737+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 13:58:39.74942+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 13:58:39.759486+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 13:58:39.762552+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 13:58:39.767978+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 13:58:39.771188+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 13:58:39.772491+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 13:58:39.775349+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 13:58:39.777045+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 13:58:41.313919+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 13:58:41.325573+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 13:58:41.337463+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 13:58:41.341457+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 13:58:41.34542+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 13:58:41.349389+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 13:58:41.351635+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 13:58:41.355768+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 13:58:41.361401+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 13:58:41.637657+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 13:58:41.640283+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 13:58:41.644333+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 13:58:41.646582+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 13:58:41.648831+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 13:58:41.650963+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 13:58:41.65187+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 13:58:41.653453+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 13:58:41.655123+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 13:58:42.353474+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 13:58:42.361184+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 13:58:42.366594+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 13:58:42.368685+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 13:58:42.371292+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 13:58:42.372187+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 13:58:42.375025+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 13:58:42.377591+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 13:58:42.379164+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 13:58:42.847177+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 13:58:42.854748+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 13:58:42.860277+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 13:58:42.865175+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 13:58:42.866282+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 13:58:42.868345+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 13:58:42.87026+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 13:58:42.871896+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 13:58:42.875028+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 14:08:13.712269+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 14:08:13.721376+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 14:08:13.729369+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 14:08:13.731679+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 14:08:13.737412+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 14:08:13.741391+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 14:08:13.745389+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 14:08:13.749409+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 14:08:13.753421+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 14:08:13.854289+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 14:08:13.861351+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 14:08:13.869345+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 14:08:13.871736+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 14:08:13.877357+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 14:08:13.885373+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 14:08:13.889369+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 14:08:13.891547+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 14:08:13.897405+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 14:08:14.720961+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 14:08:14.726313+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 14:08:14.730608+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 14:08:14.732773+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 14:08:14.734982+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 14:08:14.737412+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 14:08:14.740857+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 14:08:14.743196+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 14:08:14.745483+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 14:08:14.929812+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 14:08:14.94139+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 14:08:14.947238+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 14:08:14.951737+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 14:08:14.957447+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 14:08:14.959309+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 14:08:14.969742+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 14:08:14.980097+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 14:08:14.984495+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 14:08:15.493537+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 14:08:15.501365+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 14:08:15.507394+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 14:08:15.513513+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 14:08:15.517381+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 14:08:15.520762+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 14:08:15.525382+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 14:08:15.527871+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 14:08:15.533475+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 14:08:15.93867+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 14:08:15.941856+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 14:08:15.949354+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 14:08:15.951936+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 14:08:15.954121+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 14:08:15.957382+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 14:08:15.961388+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 14:08:15.963282+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 14:08:15.969429+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17347", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17366", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17354", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17614", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17715", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17818", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "17953", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "17945", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "17961", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17359", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17378", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17366", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17654", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17769", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17886", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18035", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18027", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18043", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '2abb0e97-cfca-44d0-be8a-a8c52564996c');
+INSERT INTO rowpost._since_crash VALUES (true, '6e68a754-3b5c-483c-ad8b-c80347ee9340');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 13:58:41.579578+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 13:58:41.579578+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 13:58:41.579979+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 14:08:14.880465+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 14:08:14.880465+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 14:08:14.880831+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 13:58:40.037511+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 14:08:14.045518+00');
 
 
 --
@@ -15965,146 +16414,147 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 13:58:41.554247+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 13:58:41.572241+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 14:08:14.870031+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 14:08:14.877325+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 13:58:38.466857', 78, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 13:58:38.466857', 62, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 831197610, 'postgres', '2027-01-02 13:58:38.466857', 31, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', 267552230, 'postgres', '2027-01-02 13:58:38.466857', 39, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1983569540, 'postgres', '2027-01-02 13:58:38.466857', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -1250554225, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', -2036963125, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -56498705, 'postgres', '2027-01-02 13:58:38.466857', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 538003890, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -2053391598, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -1322913680, 'postgres', '2027-01-02 13:58:38.466857', 17, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 556627994, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 13:58:38.466857', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 13:58:38.466857', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 51454541, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', -1341967673, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', 634857574, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -168296665, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn note abandoned', 'SQL', 'functions/delivery/R__fn_note_abandoned.sql', 427042191, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1406209959, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', 1555361239, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -29819345, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', 884549869, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1181473026, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -248748486, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn promote retries', 'SQL', 'functions/delivery/R__fn_promote_retries.sql', -692640914, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 13:58:38.466857', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -2019631291, 'postgres', '2027-01-02 13:58:38.466857', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 1965283381, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2024062609, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -94089109, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', 419619561, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 2021716937, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 394034634, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -27775976, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unpark', 'SQL', 'functions/delivery/R__fn_unpark.sql', -140548631, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1916503491, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 13:58:38.466857', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 482888597, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 1103183885, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 13:58:38.466857', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 13:58:38.466857', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 13:58:38.466857', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 1204203271, 'postgres', '2027-01-02 13:58:38.466857', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 13:58:38.466857', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 2115092827, 'postgres', '2027-01-02 13:58:38.466857', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 14:08:12.905657', 105, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 14:08:12.905657', 88, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 14:08:12.905657', 36, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -2079492100, 'postgres', '2027-01-02 14:08:12.905657', 79, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 14:08:12.905657', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 14:08:12.905657', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -54828374, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 14:08:12.905657', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -450717965, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 14:08:12.905657', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -49493616, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -945475538, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 1200201810, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', 198295732, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2142276150, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2024062609, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -805230608, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -179619376, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -27775976, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 14:08:12.905657', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 14:08:12.905657', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
 
 
 --
@@ -16911,6 +17361,13 @@ CREATE INDEX _backfill_capture_id_id_idx ON rowpost._backfill USING btree (captu
 
 
 --
+-- Name: _backfill_capture_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _backfill_capture_id_idx ON rowpost._backfill USING btree (capture_id) WHERE (state = 'running'::text);
+
+
+--
 -- Name: _capture_source_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -16939,10 +17396,31 @@ CREATE INDEX _parked_1_lane_key_hash_idx ON rowpost._parked_1 USING btree (lane,
 
 
 --
+-- Name: _parked_1_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_1_lane_next_attempt_at_id_idx ON rowpost._parked_1 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
 -- Name: _parked_1_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_1_next_attempt_at_idx ON rowpost._parked_1 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_1_next_attempt_at_idx ON rowpost._parked_1 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_1_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_1_reason_idx ON rowpost._parked_1 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_1_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_1_route_next_attempt_at_key_hash_idx ON rowpost._parked_1 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -16960,10 +17438,31 @@ CREATE INDEX _parked_2_lane_key_hash_idx ON rowpost._parked_2 USING btree (lane,
 
 
 --
+-- Name: _parked_2_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_2_lane_next_attempt_at_id_idx ON rowpost._parked_2 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
 -- Name: _parked_2_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_2_next_attempt_at_idx ON rowpost._parked_2 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_2_next_attempt_at_idx ON rowpost._parked_2 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_2_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_2_reason_idx ON rowpost._parked_2 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_2_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_2_route_next_attempt_at_key_hash_idx ON rowpost._parked_2 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -16981,10 +17480,31 @@ CREATE INDEX _parked_3_lane_key_hash_idx ON rowpost._parked_3 USING btree (lane,
 
 
 --
+-- Name: _parked_3_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_3_lane_next_attempt_at_id_idx ON rowpost._parked_3 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
 -- Name: _parked_3_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_3_next_attempt_at_idx ON rowpost._parked_3 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_3_next_attempt_at_idx ON rowpost._parked_3 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_3_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_3_reason_idx ON rowpost._parked_3 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_3_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_3_route_next_attempt_at_key_hash_idx ON rowpost._parked_3 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -17002,10 +17522,31 @@ CREATE INDEX _parked_4_lane_key_hash_idx ON rowpost._parked_4 USING btree (lane,
 
 
 --
+-- Name: _parked_4_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_4_lane_next_attempt_at_id_idx ON rowpost._parked_4 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
 -- Name: _parked_4_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_4_next_attempt_at_idx ON rowpost._parked_4 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_4_next_attempt_at_idx ON rowpost._parked_4 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_4_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_4_reason_idx ON rowpost._parked_4 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_4_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_4_route_next_attempt_at_key_hash_idx ON rowpost._parked_4 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -17023,10 +17564,31 @@ CREATE INDEX _parked_5_lane_key_hash_idx ON rowpost._parked_5 USING btree (lane,
 
 
 --
+-- Name: _parked_5_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_5_lane_next_attempt_at_id_idx ON rowpost._parked_5 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
 -- Name: _parked_5_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_5_next_attempt_at_idx ON rowpost._parked_5 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_5_next_attempt_at_idx ON rowpost._parked_5 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_5_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_5_reason_idx ON rowpost._parked_5 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_5_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_5_route_next_attempt_at_key_hash_idx ON rowpost._parked_5 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -17044,10 +17606,31 @@ CREATE INDEX _parked_6_lane_key_hash_idx ON rowpost._parked_6 USING btree (lane,
 
 
 --
+-- Name: _parked_6_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_6_lane_next_attempt_at_id_idx ON rowpost._parked_6 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
 -- Name: _parked_6_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
-CREATE INDEX _parked_6_next_attempt_at_idx ON rowpost._parked_6 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_6_next_attempt_at_idx ON rowpost._parked_6 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_6_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_6_reason_idx ON rowpost._parked_6 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_6_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_6_route_next_attempt_at_key_hash_idx ON rowpost._parked_6 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
 
 
 --
@@ -17538,13 +18121,6 @@ GRANT USAGE ON SCHEMA rowpost TO pg_monitor;
 
 
 --
--- Name: FUNCTION _add_answered_requests(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._add_answered_requests(q rowpost._queue) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _add_backfill_filter(backfill_id bigint, source regclass, filter text, checked_table regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -17563,6 +18139,13 @@ REVOKE ALL ON FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "c
 --
 
 REVOKE ALL ON FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]) FROM PUBLIC;
 
 
 --
@@ -17686,10 +18269,10 @@ REVOKE ALL ON FUNCTION rowpost._begin_grant(role text, access text, queue text) 
 
 
 --
--- Name: FUNCTION _begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _begin_joint_claim(queue_id integer, turn integer, most_events integer, most_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._begin_joint_claim(queue text, turn integer, most_events integer, most_bytes bigint) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._begin_joint_claim(queue_id integer, turn integer, most_events integer, most_bytes bigint) FROM PUBLIC;
 
 
 --
@@ -17904,6 +18487,13 @@ REVOKE ALL ON FUNCTION rowpost._change_event() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _change_keys(queue_id integer, action text, lanes smallint[], hashes bigint[], ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._change_keys(queue_id integer, action text, lanes smallint[], hashes bigint[], ids bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _change_settings(settings jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18100,6 +18690,13 @@ REVOKE ALL ON FUNCTION rowpost._count_replay(queue text, since timestamp with ti
 
 
 --
+-- Name: FUNCTION _cover(queue_id integer, lane smallint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cover(queue_id integer, lane smallint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _create_link_triggers(capture integer, link integer, base_table regclass, always boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18149,10 +18746,10 @@ REVOKE ALL ON FUNCTION rowpost._current_segment(queue_id integer) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _current_view_part(capture integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _current_view_part(pointer regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._current_view_part(capture integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._current_view_part(pointer regclass) FROM PUBLIC;
 
 
 --
@@ -18249,6 +18846,20 @@ REVOKE ALL ON FUNCTION rowpost._end_capture(c rowpost._capture) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _end_leases(queue_id integer, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._end_leases(queue_id integer, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _end_parked(queue_id integer, outcome text, condition text, argument anyelement); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._end_parked(queue_id integer, outcome text, condition text, argument anyelement) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _end_view_failures(queue_id integer, ids bigint[], again boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18270,6 +18881,13 @@ REVOKE ALL ON FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", image
 
 
 --
+-- Name: FUNCTION _event_columns(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._event_columns() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _expire_history(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18288,13 +18906,6 @@ REVOKE ALL ON FUNCTION rowpost._explain_not_requeued(q rowpost._queue, ids bigin
 --
 
 REVOKE ALL ON FUNCTION rowpost._fail_view_item(capture integer, key text, backfill bigint, link integer, changed rowpost._image, cause text) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _failure_cause(last_error text, OUT cause text, OUT advice text); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._failure_cause(last_error text, OUT cause text, OUT advice text) FROM PUBLIC;
 
 
 --
@@ -18522,6 +19133,13 @@ REVOKE ALL ON FUNCTION rowpost._hash_sql(c rowpost._capture, image text) FROM PU
 
 
 --
+-- Name: FUNCTION _hold_backlog(queue_id integer, lane smallint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._hold_backlog(queue_id integer, lane smallint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _image_of(names text[], texts text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18596,13 +19214,6 @@ REVOKE ALL ON FUNCTION rowpost._is_open(seal rowpost._seal, number bigint) FROM 
 --
 
 REVOKE ALL ON FUNCTION rowpost._is_portable(image rowpost._image, context text) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _is_reported_elsewhere(status text, awaits_row boolean, last_error text); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._is_reported_elsewhere(status text, awaits_row boolean, last_error text) FROM PUBLIC;
 
 
 --
@@ -18715,6 +19326,13 @@ REVOKE ALL ON FUNCTION rowpost._keys_sql(c rowpost._capture, by_text boolean) FR
 --
 
 REVOKE ALL ON FUNCTION rowpost._last_replayed_events(q rowpost._queue) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _leased_keys_sql(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._leased_keys_sql(queue_id integer) FROM PUBLIC;
 
 
 --
@@ -18858,10 +19476,10 @@ REVOKE ALL ON FUNCTION rowpost._lock_unchanged(c rowpost._capture) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _lock_view_part(capture integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _lock_view_part(pointer regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._lock_view_part(capture integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._lock_view_part(pointer regclass) FROM PUBLIC;
 
 
 --
@@ -18942,17 +19560,24 @@ REVOKE ALL ON FUNCTION rowpost._next_event_id() FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _note_abandoned(queue_id integer, lanes smallint[], blamed smallint[], for_copy boolean, sizes integer[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._note_abandoned(queue text, lanes smallint[], blamed smallint[], cover boolean, sizes integer[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._note_abandoned(queue_id integer, lanes smallint[], blamed smallint[], for_copy boolean, sizes integer[]) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _note_outage(queue text, cause text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _note_marked(queue_id integer, lanes smallint[], most_crashes integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._note_outage(queue text, cause text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._note_marked(queue_id integer, lanes smallint[], most_crashes integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_outage(queue text, summary bytea, fix bytea); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_outage(queue text, summary bytea, fix bytea) FROM PUBLIC;
 
 
 --
@@ -19037,6 +19662,27 @@ REVOKE ALL ON FUNCTION rowpost._own_row(c rowpost._capture, relation regclass, v
 --
 
 REVOKE ALL ON FUNCTION rowpost._owner() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _park(queue_id integer, marks jsonb, texts bytea[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._park(queue_id integer, marks jsonb, texts bytea[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _park_unsent(queue_id integer, lane smallint, ids bigint[], status text, reason text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._park_unsent(queue_id integer, lane smallint, ids bigint[], status text, reason text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean) FROM PUBLIC;
 
 
 --
@@ -19153,13 +19799,6 @@ REVOKE ALL ON FUNCTION rowpost._problems_of_view(q rowpost._queue, stored rowpos
 
 
 --
--- Name: FUNCTION _promote_retries(queue text, waiters boolean, most integer); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._promote_retries(queue text, waiters boolean, most integer) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _purge_views(captures integer[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19181,18 +19820,18 @@ REVOKE ALL ON FUNCTION rowpost._query_view(statement text, changed rowpost._imag
 
 
 --
--- Name: FUNCTION _queue_counts(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._queue_counts(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint) FROM PUBLIC;
-GRANT ALL ON FUNCTION rowpost._queue_counts(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint) TO pg_monitor;
-
-
---
 -- Name: FUNCTION _queue_documents(capture integer, keys text[], found_keys text[], documents rowpost._image[], op "char", backfill bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._queue_documents(capture integer, keys text[], found_keys text[], documents rowpost._image[], op "char", backfill bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint) TO pg_monitor;
 
 
 --
@@ -19309,17 +19948,10 @@ REVOKE ALL ON FUNCTION rowpost._rekey(q rowpost._queue, c rowpost._capture) FROM
 
 
 --
--- Name: FUNCTION _release(queue_id integer, hashes bigint[], shares integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _release(queue_id integer, hashes bigint[], at_least integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._release(queue_id integer, hashes bigint[], shares integer) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _release_held(queue text, hashes bigint[]); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._release_held(queue text, hashes bigint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._release(queue_id integer, hashes bigint[], at_least integer) FROM PUBLIC;
 
 
 --
@@ -19414,10 +20046,24 @@ REVOKE ALL ON FUNCTION rowpost._require_read_committed(subject text, purpose tex
 
 
 --
+-- Name: FUNCTION _reset_crashes(queue_id integer, lanes smallint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._reset_crashes(queue_id integer, lanes smallint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _restart_backfills(of_capture integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._restart_backfills(of_capture integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _restore_probes(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._restore_probes(queue_id integer) FROM PUBLIC;
 
 
 --
@@ -19474,6 +20120,13 @@ REVOKE ALL ON FUNCTION rowpost._same_columns(c rowpost._capture, names text[], p
 --
 
 REVOKE ALL ON FUNCTION rowpost._same_names_sql(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _schedule_probe(queue_id integer, route text, delay interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._schedule_probe(queue_id integer, route text, delay interval) FROM PUBLIC;
 
 
 --
@@ -19736,20 +20389,6 @@ REVOKE ALL ON FUNCTION rowpost._unique_keys(source regclass) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _unpark(queue_id integer, ids bigint[], afresh boolean); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._unpark(queue_id integer, ids bigint[], afresh boolean) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _unpark_answered(queue text, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._unpark_answered(queue text, ids bigint[]) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _unreadable_sequences(tables regclass[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19974,6 +20613,13 @@ REVOKE ALL ON FUNCTION rowpost._view_parts(capture integer, keys text[], after t
 
 
 --
+-- Name: FUNCTION _view_pointer(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._view_pointer(capture integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _view_range_end(capture integer, after text[], size integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -20041,6 +20687,13 @@ REVOKE ALL ON FUNCTION rowpost._views_of(queue_id integer) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._wait_for_claims(queue_id integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _waits_for_route(reason text, route text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._waits_for_route(reason text, route text) FROM PUBLIC;
 
 
 --
