@@ -14,7 +14,7 @@ BEGIN
     END IF;
     q := _queue_for(queue, '{worker}');
     -- A call takes at most one exclusive lock, so it can't be part of a deadlock.
-    RETURN _rotate_segments(q) OR _seal_part(q) OR _free_segment(q) OR _expire_history(q);
+    RETURN _tidy_views(q) OR _rotate_segments(q) OR _seal_part(q) OR _free_segment(q) OR _expire_history(q);
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
 END $$;
