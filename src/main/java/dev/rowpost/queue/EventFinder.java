@@ -15,6 +15,7 @@ import static org.jooq.impl.DSL.select;
 import static org.jooq.impl.DSL.sum;
 import static org.jooq.impl.DSL.unnest;
 import static org.jooq.impl.SQLDataType.BIGINT;
+import static org.jooq.impl.SQLDataType.BOOLEAN;
 import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.INTEGER;
 import static org.jooq.impl.SQLDataType.SMALLINT;
@@ -22,10 +23,10 @@ import static org.jooq.impl.SQLDataType.SMALLINT;
 import dev.rowpost.queue.FoundEvents.InTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -38,7 +39,12 @@ import org.jooq.impl.DSL;
 /** Finds the events that a claim's plan asks for in its lanes. */
 final class EventFinder {
     private static final PendingTable EVENT = OpenSegments.EVENT;
-    private static final List<Field<?>> PLACE = List.of(EVENT.ID, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
+    private static final List<Field<?>> COLUMNS =
+            List.of(EVENT.ID, EVENT.KEY_HASH, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
+
+    /** Whether a parked event only fills the room that the pending ones have left. */
+    private static final Field<Boolean> FILLS = field(name("fills"), BOOLEAN);
+
     private static final Field<Integer[]> CAPTURES = field(name("found", "captures"), INTEGER.array());
 
     /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
@@ -66,10 +72,10 @@ final class EventFinder {
         }
         // Sorting the events and keeping a running sum cost as much as finding them, and most claims need neither.
         Optional<FoundEvents> found = (long) plan.maxEventsPerLane() * lanes.size() <= plan.maxEvents()
-                ? run("find heads", () -> heads(PLACE))
+                ? run("find heads", this::heads)
                 : run("find oldest", this::oldest);
         return found.isPresent() && found.get().bytes() > plan.maxBytes()
-                ? run("find oldest bytes", () -> upToBytes(oldest(), EVENT.ID))
+                ? run("find oldest bytes", () -> upToBytes(oldest(), FILLS, EVENT.ID))
                 : found;
     }
 
@@ -102,16 +108,14 @@ final class EventFinder {
     }
 
     private Select<?> oldest() {
-        return heads(PLACE).orderBy(EVENT.ID).limit(Sql.parameter("events", INTEGER));
+        return heads().orderBy(FILLS, EVENT.ID).limit(Sql.parameter("events", INTEGER));
     }
 
     /** The first events of some keys. Tables take turns, and each gives its oldest keys, its newest and random ones. */
     private Select<?> sample() {
-        List<Field<?>> columns = new ArrayList<>(PLACE);
-        columns.add(EVENT.KEY_HASH);
-        Select<?> firstOfEachKey = select(columns)
+        Select<?> firstOfEachKey = select(COLUMNS)
                 .distinctOn(EVENT.KEY_HASH)
-                .from(heads(columns).asTable(EVENT))
+                .from(heads().asTable(EVENT))
                 .orderBy(EVENT.KEY_HASH, EVENT.ID);
         Field<Integer> fromOldest =
                 rowNumber().over(partitionBy(EVENT.CAPTURE_ID).orderBy(EVENT.ID));
@@ -121,36 +125,38 @@ final class EventFinder {
                         EVENT.CAPTURE_ID.eq(DSL.any(Sql.parameter("failing", INTEGER.array()))),
                         inline(TURNS_PER_FAILING_TURN))
                 .otherwise(inline(1));
-        return select(PLACE)
+        return select(COLUMNS)
                 .from(firstOfEachKey.asTable(EVENT))
                 .orderBy(turn.times(weight), rand())
                 .limit(Sql.parameter("events", INTEGER));
     }
 
     /** The next events of each claimed lane. Parked ones that are due share it with the pending ones, so neither starve. */
-    private SelectJoinStep<?> heads(List<Field<?>> columns) {
+    private SelectJoinStep<?> heads() {
         Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
         Field<Integer> perLane = Sql.parameter("per lane", INTEGER);
         Field<Integer> dueFirst = Sql.parameter("due first", INTEGER);
         ParkedTable parked = open.queue().parked().as(EVENT.getName());
-        Supplier<SelectLimitStep<Record>> due = () -> select(columns)
+        Function<Boolean, SelectLimitStep<Record>> due = fills -> select(COLUMNS)
+                .select(inline(fills).as(FILLS))
                 .from(parked)
                 .where(parked.LANE.eq(lane), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
                 .orderBy(parked.NEXT_ATTEMPT_AT, parked.ID);
-        Select<Record> pending = select(columns)
+        Select<Record> pending = select(COLUMNS)
+                .select(inline(false))
                 .from(open.table())
                 .where(EVENT.LANE.eq(lane))
                 .orderBy(EVENT.ID)
                 .limit(perLane);
-        Select<?> inTurn = due.get()
+        Select<?> inTurn = due.apply(false)
                 .limit(dueFirst)
                 .unionAll(pending)
-                .unionAll(due.get().limit(perLane).offset(dueFirst));
-        return select(columns)
+                .unionAll(due.apply(true).limit(perLane).offset(dueFirst));
+        return select(COLUMNS)
+                .select(FILLS)
                 .from(
                         unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
-                        lateral(select(columns)
-                                .from(inTurn.asTable(EVENT))
+                        lateral(DSL.selectFrom(inTurn.asTable(EVENT))
                                 .limit(perLane)
                                 .asTable(EVENT)));
     }
@@ -162,8 +168,8 @@ final class EventFinder {
                 .minus(EVENT.SIZE)
                 .coerce(BIGINT)
                 .as("bytes_before");
-        return select(PLACE)
-                .from(select(PLACE)
+        return select(COLUMNS)
+                .from(select(COLUMNS)
                         .select(bytesBefore)
                         .from(events.asTable(EVENT))
                         .asTable(EVENT))

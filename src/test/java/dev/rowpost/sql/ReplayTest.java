@@ -14,6 +14,7 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Session;
 import dev.rowpost.worker.SteppedWorker;
+import io.micrometer.observation.transport.Kind;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -168,7 +169,9 @@ class ReplayTest {
         Workers.open(db, "q", sink, Map.of("batch_size", 100)).drain();
 
         assertThat(sink.lines()).hasSize(2002).containsSubsequence("c 2000 old", "u 2000 live");
-        assertThat(sink.lines().indexOf("c 0 live")).isLessThan(500);
+        assertThat(sink.lines().indexOf("c 0 live"))
+                .as("before a second batch of the replay is through")
+                .isLessThan(200);
         assertThat(db.number("SELECT count(*) FROM rowpost._replay")).isZero();
     }
 

@@ -139,7 +139,9 @@ class FailureTest {
         assertThat(db.lines("SELECT concat_ws(' ', status, key->>'id', left(last_error, 14), length(last_error))"
                         + " FROM rowpost.events WHERE status <> 'processed' ORDER BY id"))
                 .containsExactly("failed 777 not this one x 1000", "held 777");
-        assertThat(calls.get()).isLessThan(30);
+        assertThat(calls.get())
+                .as("two for each halving of 2,000 events, and one for each claim")
+                .isLessThanOrEqualTo(2 * 11 + 6);
     }
 
     @Test

@@ -56,7 +56,7 @@ class OverrunTest {
         });
         int deaths = 0;
         while (catchThrowable(Workers.open(db, "q", sink)::drain) != null) {
-            assertThat(++deaths).isLessThan(10);
+            assertThat(++deaths).isLessThanOrEqualTo(7);
         }
 
         assertThat(db.lines("SELECT key->>'id' FROM rowpost.events WHERE status <> 'processed'"))

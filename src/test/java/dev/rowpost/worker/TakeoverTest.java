@@ -81,7 +81,7 @@ class TakeoverTest {
         db.run("INSERT INTO t SELECT g, CASE g WHEN 103 THEN 'kill' ELSE 'a' END FROM generate_series(1, 110) g");
         int deaths = 0;
         while (runUntil("kill", MemorySink.stream())) {
-            assertThat(++deaths).isLessThan(10);
+            assertThat(++deaths).isLessThanOrEqualTo(7);
         }
 
         assertThat(db.lines("SELECT status, key->>'id', last_error FROM rowpost.events WHERE status <> 'processed'"))

@@ -1,8 +1,9 @@
 /**
  * Sends a claim's events to the sink, and decides what becomes of each.
  *
- * <p>{@code Sender} chooses which events go in which call, so that each key keeps its order. {@code SinkCaller} makes
- * the calls and collects the {@code Outcomes}. {@code Decision} turns those into marks; it is a pure function.
+ * <p>{@code Sender} chooses which events go in which call, so that each key keeps its order, and a {@code SinkBatch} is one
+ * call. What the sink says about an event is an {@code Answer}, which {@code Answers} collects. {@code Decision} turns it
+ * into a {@code Mark}, and is a pure function.
  */
 @NullMarked
 package dev.rowpost.worker.delivery;

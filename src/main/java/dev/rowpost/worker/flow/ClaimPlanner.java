@@ -105,10 +105,13 @@ public final class ClaimPlanner {
             perLane = lanes.stream().mapToInt(Lane::maxEvents).reduce(perLane, Math::min);
             perLane = plan.leavesLanes() ? Math.min(perLane, Math.max(1, plan.maxEvents() / lanes.size())) : perLane;
         }
-        // Half, rounded up or down by chance, so that claims of one event take both kinds too.
+        // Half of a lane's share, rounded up or down by chance, so that claims of one event take both kinds too.
+        int share = kind == ClaimPlan.Kind.SAMPLE
+                ? perLane
+                : Math.min(perLane, Math.max(1, plan.maxEvents() / lanes.size()));
         int dueFirst = kind == ClaimPlan.Kind.JOINT || singly
                 ? perLane
-                : (perLane + ThreadLocalRandom.current().nextInt(2)) / 2;
+                : (share + ThreadLocalRandom.current().nextInt(2)) / 2;
         return Optional.of(new ClaimPlan(
                 kind,
                 plan.laneOrder(),
