@@ -13,6 +13,10 @@ BEGIN
             MESSAGE = format('permission denied for queue %L: role %I lacks %s access', queue, _caller(), levels[1]),
             HINT = format('The owner of schema rowpost can run SELECT rowpost.grant_access(%L, %L, %L).',
                 _caller(), levels[1], queue);
+    ELSIF (SELECT upgrade_step FROM _installation) IS NOT NULL THEN
+        -- An upgrade converts stored events table by table, so none may move meanwhile.
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'the upgrade of schema rowpost is unfinished',
+            HINT = 'Wait for it, or run rowpost migrate to finish it.';
     END IF;
     RETURN q;
 END $$;

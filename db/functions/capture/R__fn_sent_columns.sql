@@ -7,7 +7,7 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN ARRAY(
         SELECT name FROM unnest(present) name WHERE CASE
-            WHEN c.columns IS NOT NULL THEN name = ANY (c.key_names) OR name = ANY (c.columns) AND name <> ALL (c.unlisted_columns)
+            WHEN c.columns IS NOT NULL THEN name = ANY (c.key_names) OR name = ANY (c.columns) AND name <> ALL (coalesce(c.unlisted_columns, '{}'))
             WHEN c.except_columns IS NOT NULL
                 THEN name <> ALL (c.except_columns) AND (c.send_new_columns OR name = ANY (c.known_columns || c.key_names))
             ELSE true END);

@@ -1,12 +1,12 @@
 -- For workers, when they have found a batch: a number for each of these captures that changes with any DDL on its table.
 -- NULL stands for all of the queue's captures.
--- Every claim calls this before it delivers, so it also refuses a worker that was built for an earlier schema version.
+-- Every claim calls this before it delivers, so it also refuses a worker that was built for another schema version.
 CREATE OR REPLACE FUNCTION rowpost._fingerprints(queue_id integer, captures integer[], worker_version integer DEFAULT NULL)
 RETURNS TABLE (capture_id integer, fingerprint bigint)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-    IF (worker_version >= (SELECT oldest_worker FROM _installation)) IS NOT TRUE THEN
+    IF worker_version IS DISTINCT FROM (SELECT version FROM _installation) THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'schema rowpost has been upgraded, and no longer serves this release';
     ELSIF captures IS NULL THEN
         captures := ARRAY(SELECT s.id FROM _capture s WHERE s.queue_id = _fingerprints.queue_id);

@@ -177,7 +177,7 @@ class RowpostTest {
     void aWorkerStopsWhenTheSchemaMovesPastIt() {
         try (Rowpost worker =
                 Rowpost.builder(db.dataSource()).handle("q", event -> {}).start()) {
-            db.run("UPDATE rowpost._installation SET version = 9, oldest_worker = 8");
+            db.run("UPDATE rowpost._installation SET version = 9");
 
             assertThatThrownBy(worker::await).hasMessageContaining("no longer serves this release");
         }

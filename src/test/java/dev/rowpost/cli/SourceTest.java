@@ -56,7 +56,7 @@ class SourceTest {
                 .contains("nobody_here", "check the user");
         assertThat(run(command, shop.db.url(stranger)).complaint(Exit.MISTAKE)).contains("grant_access");
 
-        shop.db.run("UPDATE rowpost._installation SET version = 1000, oldest_worker = 1000");
+        shop.db.run("UPDATE rowpost._installation SET version = 1000");
         assertThat(run(command, shop.db.url()).complaint(Exit.MISTAKE)).contains("upgrade Rowpost");
         assertThat(empty.text("SELECT to_regnamespace('rowpost')")).isEmpty();
     }
