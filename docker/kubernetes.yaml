@@ -2,7 +2,7 @@
 #   kubectl create secret generic rowpost-owner --from-literal=ROWPOST_URL=postgresql://owner:...@db:5432/shop
 #   kubectl create secret generic rowpost-worker --from-literal=ROWPOST_URL=postgresql://worker:...@db:5432/shop \
 #     --from-literal=SEARCH_URL=https://search:9200
-# A worker that starts before the Job has finished exits, and is restarted. Older workers keep delivering meanwhile.
+# A worker that starts before the Job has finished exits, and is restarted. The Job stops the workers of an older schema version.
 apiVersion: v1
 kind: ConfigMap
 metadata:

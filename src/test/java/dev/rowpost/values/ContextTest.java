@@ -65,6 +65,15 @@ class ContextTest {
     }
 
     @Test
+    void itCountsTowardAnEventsSize() {
+        String write = "INSERT INTO products VALUES (1, 1); TRUNCATE products";
+        db.run(write).run("SET LOCAL rowpost.context = 'é12'; " + write);
+
+        assertThat(db.lines("SELECT op, max(size) - min(size) FROM rowpost._pending_1 GROUP BY op"))
+                .containsExactlyInAnyOrder("c|4", "d|4");
+    }
+
+    @Test
     void noTextFailsAWrite() {
         String deep = "[".repeat(4096) + "]".repeat(4096);
         List.of("ann \"B\"\n", "{\"a\":", "7", "é".repeat(4097), "\"\\u0000\"", deep)

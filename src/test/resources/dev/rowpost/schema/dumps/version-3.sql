@@ -8880,7 +8880,7 @@ BEGIN
     END IF;
     q := _queue_for(queue, '{worker}');
     -- A call takes at most one exclusive lock, so it can't be part of a deadlock.
-    RETURN _rotate_segments(q) OR _seal_part(q) OR _free_segment(q) OR _expire_history(q);
+    RETURN _tidy_views(q) OR _rotate_segments(q) OR _seal_part(q) OR _free_segment(q) OR _expire_history(q);
 EXCEPTION WHEN lock_not_available THEN
     RETURN false;
 END $$;
@@ -15482,11 +15482,11 @@ ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:08:14.861097+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:08:14.653081+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T14:08:15.844496+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T14:08:14.061065+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:08:14.659194+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:13:24.875703+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:13:24.745144+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T14:13:25.422208+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T14:13:24.478112+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:13:24.748092+00:00", "rows_failed": 0, "rows_estimated": 0}');
 
 
 --
@@ -15507,46 +15507,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.616751+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.623791+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.624457+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.63818+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T14:08:14.335866+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:08:14.434632+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:14.336022+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.350702+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036253+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036538+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036576+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036605+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.036634+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186143+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186173+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186177+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186181+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.186183+00:00", "processed_at": "2027-01-02T14:08:14.219795+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.501012+00:00", "processed_at": "2027-01-02T14:08:14.585066+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:14.33609+00:00", "processed_at": "2027-01-02T14:08:14.586572+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:14.33606+00:00", "processed_at": "2027-01-02T14:08:14.485896+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "7ac62388-2506-4524-bd70-684cf81ed3f0", "shop": "south"}, "txid": 754, "after": {"sku": "7ac62388-2506-4524-bd70-684cf81ed3f0", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.63877+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.873984+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:14.878227+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T14:08:14.870031+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T14:08:14.877325+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.410118+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:08:15.031734+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:15.032083+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:15.031689+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:15.031102+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.031102+00:00", "processed_at": "2027-01-02T14:08:15.382001+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.032083+00:00", "processed_at": "2027-01-02T14:08:15.382001+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.031689+00:00", "processed_at": "2027-01-02T14:08:15.382378+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.856243+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:15.856263+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T14:08:15.599518+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:08:15.78617+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:08:16.038722+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:16.037921+00:00", "processed_at": "2027-01-02T14:08:16.128636+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:16.038642+00:00", "processed_at": "2027-01-02T14:08:16.128636+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:08:16.038722+00:00", "processed_at": "2027-01-02T14:08:16.128636+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.731311+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.733963+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.734589+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.741088+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T14:13:24.595863+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:13:24.641994+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.596+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.600654+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.459883+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.460147+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.460184+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.460212+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.46024+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.539574+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.5396+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.539604+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.539607+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.53961+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.675724+00:00", "processed_at": "2027-01-02T14:13:24.716737+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.596068+00:00", "processed_at": "2027-01-02T14:13:24.717814+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.596037+00:00", "processed_at": "2027-01-02T14:13:24.66864+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop": "south"}, "txid": 754, "after": {"sku": "6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.74169+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.88788+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.892116+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T14:13:24.884178+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T14:13:24.891231+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.228047+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.983161+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:24.983527+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:24.983125+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:24.982851+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.982851+00:00", "processed_at": "2027-01-02T14:13:25.207593+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.983527+00:00", "processed_at": "2027-01-02T14:13:25.207593+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.983125+00:00", "processed_at": "2027-01-02T14:13:25.207974+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.43534+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.435367+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T14:13:25.318418+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:13:25.394918+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:25.530421+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.5297+00:00", "processed_at": "2027-01-02T14:13:25.602358+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.530342+00:00", "processed_at": "2027-01-02T14:13:25.602358+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.530421+00:00", "processed_at": "2027-01-02T14:13:25.602358+00:00", "next_attempt_at": null}');
 
 
 --
@@ -15563,12 +15563,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.688871"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 262144, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.717871"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.464424"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.938021"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 253952, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.487735"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.186807"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.003027"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 262144, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.016436"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.863107"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.528619"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 253952, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.320837"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.125003"}');
 
 
 --
@@ -15638,8 +15638,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '3544d5c7-31f8-4f72-bd2e-04c139a3fb99');
-INSERT INTO public.stock_all VALUES ('south', '7ac62388-2506-4524-bd70-684cf81ed3f0');
+INSERT INTO public.stock_all VALUES ('north', '50915e2f-4951-4905-b81b-e43431688aac');
+INSERT INTO public.stock_all VALUES ('south', '6c2d7695-4418-4bc9-889f-8ea6071ef3f9');
 
 
 --
@@ -15652,18 +15652,18 @@ INSERT INTO public.stock_all VALUES ('south', '7ac62388-2506-4524-bd70-684cf81ed
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 14:08:16.151226+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 14:13:25.628534+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 14:08:14.061065+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 14:08:14.653081+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 14:08:14.659194+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 14:08:14.861097+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 14:08:15.844496+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 14:13:24.478112+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 0, NULL, '2027-01-02 14:13:24.745144+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 0, NULL, '2027-01-02 14:13:24.748092+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 14:13:24.875703+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 14:13:25.422208+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -15704,8 +15704,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 14:08:14.882499+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 14:08:14.882577+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 14:13:24.895821+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 14:13:24.895892+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
@@ -15726,19 +15726,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 14:08:14.036253+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 14:08:14.036538+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 14:08:14.036576+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 14:08:14.036605+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 14:08:14.036634+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 14:08:14.186143+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 14:08:14.186173+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 14:08:14.186177+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 14:08:14.186181+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 14:08:14.186183+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.219795+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 14:08:14.33606+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 14:08:14.485896+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 14:08:14.501012+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:14.585066+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 14:08:14.33609+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 14:08:14.586572+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 14:13:24.459883+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 14:13:24.460147+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 14:13:24.460184+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 14:13:24.460212+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 14:13:24.46024+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 14:13:24.539574+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 14:13:24.5396+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 14:13:24.539604+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 14:13:24.539607+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 14:13:24.53961+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 14:13:24.596037+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 14:13:24.66864+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 14:13:24.675724+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.716737+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 14:13:24.596068+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 14:13:24.717814+00', NULL, false);
 
 
 --
@@ -15847,9 +15847,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:08:15.031102+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:15.382001+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:08:15.032083+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:15.382001+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:08:15.031689+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 14:08:15.382378+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:13:24.982851+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.207593+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:13:24.983527+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.207593+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:13:24.983125+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 14:13:25.207974+00', '{"actor": "ann"}', false);
 
 
 --
@@ -15922,9 +15922,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 14:08:16.037921+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:16.128636+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 14:08:16.038642+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:16.128636+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:08:16.038722+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:08:16.128636+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 14:13:25.5297+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.602358+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 14:13:25.530342+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.602358+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:13:25.530421+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.602358+00', NULL, false);
 
 
 --
@@ -16058,9 +16058,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 14:08:14.335866+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 15:08:14.434632+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 14:08:14.336022+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 14:08:14.350702+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 14:13:24.595863+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 15:13:24.641994+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 14:13:24.596+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 14:13:24.600654+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16079,24 +16079,24 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 14:08:15.031734+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:08:15.032083+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:08:15.031689+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:08:15.031102+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 14:08:15.403343+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 14:13:24.983161+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:13:24.983527+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:13:24.983125+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:13:24.982851+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 14:13:25.225201+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 14:08:15.599518+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 15:08:15.78617+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 14:13:25.318418+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 15:13:25.394918+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:08:16.038722+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 14:08:16.162879+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:13:25.530421+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 14:13:25.635709+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16115,10 +16115,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 14:08:14.616751+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 14:08:14.623791+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 14:08:14.624457+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 14:08:14.63818+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 14:13:24.731311+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 14:13:24.733963+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 14:13:24.734589+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 14:13:24.741088+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16143,7 +16143,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, -9072681427322039992, 754, '2027-01-02 14:08:14.63877+00', 3, 72, 0, 'c', '"sku"=>"7ac62388-2506-4524-bd70-684cf81ed3f0", "shop"=>"south"', '"sku"=>"7ac62388-2506-4524-bd70-684cf81ed3f0", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, -7308078013657908236, 754, '2027-01-02 14:13:24.74169+00', 3, 72, 0, 'c', '"sku"=>"6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop"=>"south"', '"sku"=>"6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16168,8 +16168,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, -9072681427322039992, 754, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 14:08:14.873984+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 14:08:14.878227+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 14:13:24.88788+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 14:13:24.892116+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -16194,7 +16194,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 14:08:15.410118+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 14:13:25.228047+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -16219,8 +16219,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 14:08:15.856243+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 14:08:15.856263+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 14:13:25.43534+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 14:13:25.435367+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -16270,20 +16270,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'cf0b7a2a-1068-4d2e-877c-7d9e68676e4b', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'b3d941f3-412c-4ffc-8ed1-c84d2cb7d916', 4, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'a720544b-1098-4204-8214-6ed3209704ce', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '4cac6bf7-06d2-4121-86f7-49a99d54e4e0', 2, '100 years', false, 1, NULL, NULL, false, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'f4cc841c-e079-4e02-91e8-f3bd144ab13f', 2, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '8888a289-532f-436e-b88a-d9b9836f496f', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'e9cce2bf-2e43-4386-ab0b-b32876a9b3a4', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'e3c2389f-2a99-479d-90de-decbc11d299e', 4, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'b5e66fe9-1d87-4a7a-894c-1193b63b4abd', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '7b14adb3-c35b-4d7c-8c4c-0f9e46312018', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '97629d51-1af3-4aab-87a7-c16947b0326f', 2, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'acf246bc-c145-4a1c-8161-f5017749badf', 2, '100 years', false, 1, NULL, NULL, false, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 14:08:15.403102+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 14:08:16.160067+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 14:13:25.224996+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 14:13:25.634038+00', true);
 
 
 --
@@ -16297,60 +16297,60 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 14:08:13.712269+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 14:08:13.721376+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 14:08:13.729369+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 14:08:13.731679+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 14:08:13.737412+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 14:08:13.741391+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 14:08:13.745389+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 14:08:13.749409+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 14:08:13.753421+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 14:08:13.854289+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 14:08:13.861351+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 14:08:13.869345+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 14:08:13.871736+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 14:08:13.877357+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 14:08:13.885373+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 14:08:13.889369+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 14:08:13.891547+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 14:08:13.897405+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 14:08:14.720961+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 14:08:14.726313+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 14:08:14.730608+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 14:08:14.732773+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 14:08:14.734982+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 14:08:14.737412+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 14:08:14.740857+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 14:08:14.743196+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 14:08:14.745483+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 14:08:14.929812+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 14:08:14.94139+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 14:08:14.947238+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 14:08:14.951737+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 14:08:14.957447+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 14:08:14.959309+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 14:08:14.969742+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 14:08:14.980097+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 14:08:14.984495+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 14:08:15.493537+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 14:08:15.501365+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 14:08:15.507394+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 14:08:15.513513+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 14:08:15.517381+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 14:08:15.520762+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 14:08:15.525382+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 14:08:15.527871+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 14:08:15.533475+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 14:08:15.93867+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 14:08:15.941856+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 14:08:15.949354+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 14:08:15.951936+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 14:08:15.954121+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 14:08:15.957382+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 14:08:15.961388+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 14:08:15.963282+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 14:08:15.969429+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 14:13:24.308954+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 14:13:24.311347+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 14:13:24.313651+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 14:13:24.315024+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 14:13:24.316436+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 14:13:24.317742+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 14:13:24.319059+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 14:13:24.32032+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 14:13:24.321601+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 14:13:24.361161+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 14:13:24.363552+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 14:13:24.365858+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 14:13:24.367139+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 14:13:24.368471+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 14:13:24.369792+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 14:13:24.371023+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 14:13:24.372407+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 14:13:24.373888+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 14:13:24.779736+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 14:13:24.78225+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 14:13:24.785038+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 14:13:24.786604+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 14:13:24.788217+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 14:13:24.789719+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 14:13:24.791081+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 14:13:24.792332+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 14:13:24.793777+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 14:13:24.926583+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 14:13:24.928828+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 14:13:24.930962+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 14:13:24.932354+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 14:13:24.933864+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 14:13:24.935169+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 14:13:24.936452+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 14:13:24.937742+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 14:13:24.939026+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 14:13:25.253026+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 14:13:25.255414+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 14:13:25.257617+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 14:13:25.259001+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 14:13:25.26033+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 14:13:25.26169+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 14:13:25.263071+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 14:13:25.264368+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 14:13:25.265749+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 14:13:25.464863+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 14:13:25.467186+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 14:13:25.469379+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 14:13:25.470842+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 14:13:25.472158+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 14:13:25.47358+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 14:13:25.475034+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 14:13:25.476331+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 14:13:25.47769+00');
 
 
 --
@@ -16372,23 +16372,23 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1]
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '6e68a754-3b5c-483c-ad8b-c80347ee9340');
+INSERT INTO rowpost._since_crash VALUES (true, 'a66657c5-26bd-46d4-b43d-452ac1e204d3');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 14:08:14.880465+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 14:08:14.880465+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 14:08:14.880831+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 14:13:24.894013+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 14:13:24.894013+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 14:13:24.894376+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 14:08:14.045518+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 14:13:24.465149+00');
 
 
 --
@@ -16414,147 +16414,147 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 14:08:14.870031+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 14:08:14.877325+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 14:13:24.884178+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 14:13:24.891231+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 14:08:12.905657', 105, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 14:08:12.905657', 88, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 14:08:12.905657', 36, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -2079492100, 'postgres', '2027-01-02 14:08:12.905657', 79, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 14:08:12.905657', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 14:08:12.905657', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -54828374, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 14:08:12.905657', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -450717965, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 14:08:12.905657', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -49493616, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -945475538, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 1200201810, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', 198295732, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2142276150, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2024062609, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -805230608, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -179619376, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', -27775976, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 14:08:12.905657', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 14:08:12.905657', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 14:08:12.905657', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 14:08:12.905657', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 14:13:23.876438', 34, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 14:13:23.876438', 26, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 14:13:23.876438', 15, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -2079492100, 'postgres', '2027-01-02 14:13:23.876438', 23, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -54828374, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -450717965, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -49493616, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -945475538, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 1200201810, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', 198295732, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2142276150, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2024062609, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -805230608, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -179619376, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 14:13:23.876438', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 14:13:23.876438', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
 
 
 --
