@@ -96,7 +96,7 @@ record SinkChecks(List<Problem> problems, List<String> ready) {
         }
         List<Table> tables;
         try {
-            tables = QueueStore.open(source, queue).tables();
+            tables = QueueStore.open(source, queue).catalog().tables();
         } catch (RuntimeException e) {
             return Result.notReady(new Problem(
                     "warning",

@@ -85,7 +85,7 @@ public final class Cutover implements AutoCloseable {
     /** The captured tables, after any DDL on them has been recorded. */
     public List<Table> tables() throws SQLException {
         source.write(() -> source.rows("SELECT rowpost._refresh(?)", queue));
-        return QueueStore.open(database, queue).tables();
+        return QueueStore.open(database, queue).catalog().tables();
     }
 
     public WriteState writeState() throws SQLException {

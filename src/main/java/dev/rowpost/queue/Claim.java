@@ -69,15 +69,13 @@ public final class Claim implements AutoCloseable {
 
     /** Locks lanes that have events and that no other claim has. A key has one lane, so no other claim has its events. */
     public List<Lane> lockLanes(ClaimPlan plan) {
-        lanes = transaction
-                .prepared()
-                .fetch(
-                        segments.render("lock lanes", this::lockLanesQuery),
-                        Map.of("order", ArrayText.of(plan.laneOrder(), Short::longValue), "limit", plan.maxLanes()),
-                        row -> {
-                            transactionId = row.getLong(5);
-                            return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4));
-                        });
+        RenderedQuery query = segments.render("lock lanes", this::lockLanesQuery);
+        Map<String, ?> values =
+                Map.of("order", Sql.arrayText(plan.laneOrder(), lane -> lane), "limit", plan.maxLanes());
+        lanes = transaction.prepared().fetch(query, values, row -> {
+            transactionId = row.getLong(5);
+            return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4));
+        });
         return lanes;
     }
 
@@ -130,8 +128,8 @@ public final class Claim implements AutoCloseable {
                 forCopy));
     }
 
-    public void mark(Marks marks, ClaimContext context) {
-        new MarkWriter(transaction, queue, context.historySlot()).write(marks, lanes);
+    public void mark(Marks marks, FoundEvents found) {
+        new MarkWriter(transaction, queue, found.historySlot()).write(marks, lanes);
     }
 
     /** Commits, and gives the connection back. */
@@ -171,7 +169,7 @@ public final class Claim implements AutoCloseable {
 
     /** A number for each lane, which no other queue or database shares. Sorted. */
     public List<Long> fences() {
-        return lanes.stream().map(lane -> queue.fence(lane.number())).sorted().toList();
+        return queue.fences(lanes.stream().mapToInt(Lane::number));
     }
 
     /** Returns if the transaction is alive. */
@@ -199,13 +197,15 @@ public final class Claim implements AutoCloseable {
 
     /** The same for an application's statements, with its planner settings. They may take long, and call this claim. */
     public <T> T lend(SourceQuery<T> work) {
-        orLost(transaction::useDefaultSettings);
+        // Their commit must also wait for the disk, as it would on their own connection.
+        orLost(() ->
+                transaction.sql().execute(Transaction.DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT"));
         try {
             return work.ask(transaction.connection());
         } catch (SQLException e) {
             throw new ClaimLostException(e);
         } finally {
-            orLost(transaction::useQueuePlanner);
+            orLost(() -> transaction.sql().execute("SELECT true" + Transaction.PLANNER));
         }
     }
 

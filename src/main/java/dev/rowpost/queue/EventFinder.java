@@ -20,7 +20,6 @@ import static org.jooq.impl.SQLDataType.CLOB;
 import static org.jooq.impl.SQLDataType.INTEGER;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
-import dev.rowpost.queue.FoundEvents.InTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.util.List;
@@ -49,9 +48,6 @@ final class EventFinder {
 
     /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
     private static final int TURNS_PER_FAILING_TURN = 8;
-
-    /** One row of a statement's result. */
-    private record Row(InTable events, ClaimContext context) {}
 
     private final Transaction transaction;
     private final OpenSegments open;
@@ -82,29 +78,15 @@ final class EventFinder {
     private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
         RenderedQuery query = open.render(name, () -> withContext(byTable(events.get())));
         Map<String, Object> parameters = Map.ofEntries(
-                Map.entry("lanes", ArrayText.of(lanes, Lane::number)),
+                Map.entry("lanes", Sql.arrayText(lanes, Lane::number)),
                 Map.entry("per lane", plan.maxEventsPerLane()),
                 Map.entry("due first", plan.dueFirst()),
                 Map.entry("events", plan.maxEvents()),
                 Map.entry("bytes", plan.maxBytes()),
                 Map.entry("event bytes", plan.maxEventBytes()),
-                Map.entry("failing", ArrayText.of(plan.failingCaptures(), Integer::longValue)));
-        List<Row> rows = transaction
-                .prepared()
-                .fetch(
-                        query,
-                        parameters,
-                        row -> new Row(
-                                new InTable(
-                                        row.getString("table"),
-                                        row.getInt("count"),
-                                        row.getLong("bytes"),
-                                        row.getString("ctids")),
-                                ClaimContext.of(row, open)));
-        return rows.stream()
-                .map(Row::context)
-                .reduce(ClaimContext::plus)
-                .map(context -> new FoundEvents(rows.stream().map(Row::events).toList(), context));
+                Map.entry("failing", Sql.arrayText(plan.failingCaptures(), Integer::longValue)));
+        List<FoundEvents> rows = transaction.prepared().fetch(query, parameters, row -> FoundEvents.of(row, open));
+        return rows.stream().reduce(FoundEvents::plus);
     }
 
     private Select<?> oldest() {
@@ -192,7 +174,7 @@ final class EventFinder {
     }
 
     private Query withContext(Select<?> byTable) {
-        return select(ClaimContext.columns(open, CAPTURES))
+        return select(FoundEvents.columns(open, CAPTURES))
                 .select(byTable.asTable("found").asterisk())
                 .from(byTable.asTable("found"))
                 .join(QUEUE)

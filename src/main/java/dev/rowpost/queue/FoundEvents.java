@@ -1,11 +1,89 @@
 package dev.rowpost.queue;
 
-import java.util.List;
+import static dev.rowpost.queue.jooq.Tables.QUEUE;
+import static org.jooq.impl.DSL.any;
+import static org.jooq.impl.DSL.exists;
+import static org.jooq.impl.DSL.field;
+import static org.jooq.impl.DSL.inline;
+import static org.jooq.impl.DSL.selectOne;
+import static org.jooq.impl.DSL.when;
+import static org.jooq.impl.SQLDataType.SMALLINT;
 
-/** The events that a claim is going to read. They are found without a lock, so their size is known before any is in memory. */
-public record FoundEvents(List<InTable> tables, ClaimContext context) {
+import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.queue.jooq.tables.ParkedTable;
+import dev.rowpost.schema.SchemaVersion;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jooq.Field;
+
+/**
+ * The events that a claim is going to read. They are found without a lock, so their size is known before any is in memory.
+ * The same statement reads the queue's state, which therefore shows every change that came before any of them.
+ *
+ * @param paused whether an operator has stopped delivery
+ * @param outage whether some worker has noted an outage
+ * @param historySlot where marked events go, or 0 if the queue keeps none
+ * @param anyParked whether any of the claim's lanes has a parked event
+ * @param readAllSegments whether the claim has read every segment that can have events
+ * @param fingerprints of the events' tables, by capture id
+ */
+public record FoundEvents(
+        List<InTable> tables,
+        boolean paused,
+        boolean outage,
+        short historySlot,
+        boolean anyParked,
+        boolean readAllSegments,
+        Map<Integer, Long> fingerprints) {
     /** Those in one segment, or in the parked table. */
     public record InTable(String table, int count, long bytes, String ctids) {}
+
+    /** A select list for a statement that reads the queue's row, and has the parameter {@code lanes}. */
+    static List<Field<?>> columns(OpenSegments segments, Field<Integer[]> captures) {
+        QueueTables queue = segments.queue();
+        ParkedTable parked = queue.parked();
+        return List.of(
+                QUEUE.PAUSED,
+                QUEUE.OUTAGE.isNotNull(),
+                when(QUEUE.KEEP_PROCESSED.gt(inline("0").coerce(QUEUE.KEEP_PROCESSED)), QUEUE.HISTORY_SLOT)
+                        .otherwise(inline((short) 0)),
+                exists(selectOne().from(parked).where(parked.LANE.eq(any(Sql.parameter("lanes", SMALLINT.array()))))),
+                segments.currentIfNeeded(),
+                field(
+                        "ARRAY(SELECT unnest(ARRAY[capture_id, fingerprint]) FROM rowpost._fingerprints({0}, {1}, {2}))",
+                        inline(queue.id()), captures, inline(SchemaVersion.CURRENT)));
+    }
+
+    /** Takes a row that has the {@link #columns}, and then the events of one table. */
+    static FoundEvents of(ResultSet row, OpenSegments segments) throws SQLException {
+        Long[] pairs = (Long[]) row.getArray(6).getArray();
+        Map<Integer, Long> fingerprints = new HashMap<>();
+        for (int i = 0; i < pairs.length; i += 2) {
+            fingerprints.put(pairs[i].intValue(), pairs[i + 1]);
+        }
+        return new FoundEvents(
+                List.of(new InTable(
+                        row.getString("table"), row.getInt("count"), row.getLong("bytes"), row.getString("ctids"))),
+                row.getBoolean(1),
+                row.getBoolean(2),
+                row.getShort(3),
+                row.getBoolean(4),
+                segments.cover(SqlSession.texts(row, 5)),
+                fingerprints);
+    }
+
+    /** Adds another row of the same statement. */
+    FoundEvents plus(FoundEvents other) {
+        Map<Integer, Long> both = new HashMap<>(fingerprints);
+        both.putAll(other.fingerprints);
+        List<InTable> all =
+                Stream.concat(tables.stream(), other.tables.stream()).toList();
+        return new FoundEvents(all, paused, outage, historySlot, anyParked, readAllSegments, both);
+    }
 
     public int count() {
         return tables.stream().mapToInt(InTable::count).sum();
@@ -14,5 +92,10 @@ public record FoundEvents(List<InTable> tables, ClaimContext context) {
     /** The size of the images that will be read. */
     public long bytes() {
         return tables.stream().mapToLong(InTable::bytes).sum();
+    }
+
+    /** Whether no DDL has touched the events' tables since this catalog was read. */
+    public boolean matches(Catalog catalog) {
+        return catalog.fingerprints().entrySet().containsAll(fingerprints.entrySet());
     }
 }

@@ -1,20 +1,33 @@
 package dev.rowpost.queue;
 
+import dev.rowpost.api.Chunk;
+import dev.rowpost.api.Column;
+import dev.rowpost.api.Row;
+import dev.rowpost.api.Table;
+import dev.rowpost.event.CopyLines;
+import dev.rowpost.event.EventDecoder;
+import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.schema.SchemaVersion;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jooq.Record;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
 /** One transaction that keeps all lanes while a chunk of a backfill goes past the queue. See {@code R__fn_load.sql}. */
-public final class Load implements AutoCloseable {
+public final class Load implements Chunk, AutoCloseable {
     /**
      * A backfill's next chunk.
      *
@@ -41,59 +54,93 @@ public final class Load implements AutoCloseable {
         }
     }
 
-    /** Takes one row at a time. */
-    @FunctionalInterface
-    public interface RowWriter {
-        void write(byte[] row) throws SQLException;
-    }
-
     /** The driver reads a row whole, and the worker's memory budget doesn't count it. */
     private static final int MAX_ROW_BYTES = 2 << 20;
+
+    /** What an array and its place in a list cost besides the content. */
+    private static final int LINE_OVERHEAD = 32;
 
     private final Transaction transaction;
     private final QueueTables queue;
     private final Plan plan;
-    private List<String> present = List.of();
+    private final Catalog catalog;
+    private final EventDecoder decoder;
     private final List<List<String>> refused = new ArrayList<>();
+    private Supplier<Duration> timeLeft = () -> Duration.ZERO;
+    private List<String> present = List.of();
     private long rows;
+    private long bytes;
+    private long rowsThatFit = Long.MAX_VALUE;
 
-    Load(Transaction transaction, QueueTables queue, Plan plan) {
+    Load(Transaction transaction, QueueTables queue, Plan plan, Catalog catalog, EventDecoder decoder) {
         this.transaction = transaction;
         this.queue = queue;
         this.plan = plan;
+        this.catalog = catalog;
+        this.decoder = decoder;
     }
 
-    /** Returns false if another worker has done this chunk meanwhile. */
-    public boolean lockLanes() {
-        return ask("rowpost._load_begin(%s, %s, %s)"
-                .formatted(Quote.literal(queue.name()), plan.backfill(), array(plan.after())));
+    /** Locks all lanes until the deadline. Returns false if another worker has done this chunk meanwhile. */
+    public boolean lockLanes(Supplier<Duration> untilDeadline) {
+        timeLeft = untilDeadline;
+        return ask(call("_load_begin", Quote.literal(queue.name()), plan.backfill(), array(after())));
     }
 
-    public List<Long> fences() {
-        return IntStream.range(0, queue.laneCount())
-                .mapToObj(queue::fence)
-                .sorted()
-                .toList();
+    /** Whether the transaction is alive, and the table is as the catalog has it. */
+    public boolean matchesCatalog() {
+        String current = call("_fingerprints", queue.id(), "'{" + plan.capture() + "}'", SchemaVersion.CURRENT);
+        return ask("fingerprint = " + catalog.fingerprints().get(plan.capture()) + " FROM " + current);
     }
 
-    public void copyTo(List<String> columns, List<String> presentKeys, RowWriter writer) throws SQLException {
+    /** Saves the position and commits, in one request because it locks rows. Returns how many rows went past the queue. */
+    public long finish() {
+        String keys = refused.stream()
+                .map(key -> array(key) + "::text")
+                .collect(Collectors.joining(", ", array(present) + " || ARRAY[", "]::text[]"));
+        ask(call("_load_end", plan.backfill(), array(after()), array(last()), keys, rows) + "; COMMIT");
+        return rows;
+    }
+
+    /** How many rows like these fill three quarters of the memory that the sink allowed, if it set a limit. */
+    public long rowsThatFit() {
+        return rowsThatFit;
+    }
+
+    @Override
+    public void close() {
+        transaction.close();
+    }
+
+    // The sink calls the methods below.
+
+    @Override
+    public Table table() {
+        return history().current();
+    }
+
+    @Override
+    public @Nullable List<String> after() {
+        return plan.after();
+    }
+
+    @Override
+    public @Nullable List<String> last() {
+        return plan.last();
+    }
+
+    @Override
+    public void copyTo(List<String> columns, List<String> presentKeys, Writer writer) throws SQLException {
         present = presentKeys;
         rows = 0;
         List<String> names =
                 IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList();
-        String sql =
-                "COPY (SELECT * FROM rowpost._load_rows(%s, %s, %s, %s, %s) AS (%s) WHERE %s <= %s OR rowpost._load_refuse_row()) TO STDOUT"
-                        .formatted(
-                                plan.backfill(),
-                                array(plan.after()),
-                                array(plan.last()),
-                                array(columns),
-                                array(present),
-                                names.stream().map(name -> name + " text").collect(Collectors.joining(", ")),
-                                names.stream()
-                                        .map(name -> "coalesce(pg_catalog.octet_length(" + name + "), 0)")
-                                        .collect(Collectors.joining(" + ")),
-                                MAX_ROW_BYTES);
+        String source =
+                call("_load_rows", plan.backfill(), array(after()), array(last()), array(columns), array(present));
+        String size = names.stream()
+                .map("coalesce(pg_catalog.octet_length(%s), 0)"::formatted)
+                .collect(Collectors.joining(" + "));
+        String sql = "COPY (SELECT * FROM %s AS (%s text) WHERE %s <= %s OR rowpost._load_refuse_row()) TO STDOUT"
+                .formatted(source, String.join(" text, ", names), size, MAX_ROW_BYTES);
         CopyOut copy =
                 transaction.connection().unwrap(PGConnection.class).getCopyAPI().copyOut(sql);
         try {
@@ -109,45 +156,65 @@ public final class Load implements AutoCloseable {
         }
     }
 
-    /** Has {@link #finish} queue a row that was copied, by the texts of its key. */
-    public void queue(List<String> key) {
-        refused.add(key);
-        rows--;
-    }
-
-    /** Whether the transaction is alive, and the table is as this catalog has it. */
-    public boolean matches(Catalog catalog) {
-        return ask("fingerprint = %s FROM rowpost._fingerprints(%s, '{%s}', %s)"
-                .formatted(
-                        catalog.fingerprints().get(plan.capture()), queue.id(), plan.capture(), SchemaVersion.CURRENT));
-    }
-
-    /** Saves the position and commits, in one request because it locks rows. Returns how many rows went past the queue. */
-    public long finish() {
-        String keys = refused.stream()
-                .map(key -> array(key) + "::text")
-                .collect(Collectors.joining(", ", array(present) + " || ARRAY[", "]::text[]"));
-        ask("rowpost._load_end(%s, %s, %s, %s, %s); COMMIT"
-                .formatted(plan.backfill(), array(plan.after()), array(plan.last()), keys, rows));
-        return rows;
+    @Override
+    public Optional<Iterator<Row>> read(long maxBytes) throws SQLException {
+        List<String> columns = table().columns().stream().map(Column::name).toList();
+        List<byte[]> lines = new ArrayList<>();
+        copyTo(columns, List.of(), line -> {
+            if (bytes <= maxBytes) {
+                bytes += line.length + LINE_OVERHEAD;
+                lines.add(line);
+            }
+        });
+        if (!lines.isEmpty()) {
+            rowsThatFit = lines.size() * (maxBytes * 3 / 4) / bytes;
+        }
+        CopyLines format = new CopyLines(columns);
+        Stream<Row> decoded = lines.stream().map(line -> decoder.row(history(), format.image(line), 0));
+        return bytes > maxBytes ? Optional.empty() : Optional.of(decoded.iterator());
     }
 
     @Override
-    public void close() {
-        transaction.close();
+    public void queue(Row row) {
+        refused.add(table().key().stream()
+                .map(name -> Objects.requireNonNull(row.get(name)))
+                .toList());
+        rows--;
     }
 
-    private boolean ask(String select) {
-        try {
-            return new SqlSession(transaction.connection())
-                    .firstText("SELECT " + select)
-                    .equals("t");
-        } catch (SQLException e) {
-            throw Transaction.failure(e);
+    @Override
+    public Duration timeLeft() {
+        return timeLeft.get();
+    }
+
+    @Override
+    public List<Long> fences() {
+        return queue.fences(IntStream.range(0, queue.laneCount()));
+    }
+
+    @Override
+    public void confirmClaim() {
+        if (!matchesCatalog()) {
+            throw new IllegalStateException("the table was altered");
         }
     }
 
-    /** {@code COPY} takes no parameters. */
+    private TableHistory history() {
+        return Objects.requireNonNull(catalog.histories().get(plan.capture()));
+    }
+
+    private boolean ask(String select) {
+        return transaction.ask(
+                source -> new SqlSession(source).firstText("SELECT " + select).equals("t"));
+    }
+
+    /** The arguments are SQL, because {@code COPY} takes no parameters. */
+    private static String call(String function, Object... arguments) {
+        return Stream.of(arguments)
+                .map(String::valueOf)
+                .collect(Collectors.joining(", ", "rowpost." + function + "(", ")"));
+    }
+
     private static String array(@Nullable List<String> texts) {
         return texts == null
                 ? "NULL"

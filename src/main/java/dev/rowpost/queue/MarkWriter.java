@@ -82,7 +82,7 @@ final class MarkWriter {
                         .defer(
                                 RenderedQuery.once(
                                         () -> moveQuery(table, outcome), "move", table, outcome, historySlot == 0),
-                                Map.of("ctids", ArrayText.ofCtids(ofTable), "slot", historySlot)));
+                                Map.of("ctids", Sql.ctidsText(ofTable), "slot", historySlot)));
     }
 
     private Query moveQuery(String table, String outcome) {

@@ -24,22 +24,23 @@ final class PreparedStatements {
     private static final Map<PGConnection, Boolean> DIRECT = Collections.synchronizedMap(new WeakHashMap<>());
 
     private final Connection connection;
-    private final PGConnection driver;
     private final List<String> texts = new ArrayList<>();
     private final List<Object> arguments = new ArrayList<>();
+    private boolean keepPlans;
 
-    PreparedStatements(Connection connection) throws SQLException {
+    PreparedStatements(Connection connection) {
         this.connection = connection;
-        driver = connection.unwrap(PGConnection.class);
     }
 
     /** Behind a pooler the backend changes, so no plan is kept. A pooler shows by the process id that it gives at login. */
     void detectPooler() throws SQLException {
+        PGConnection driver = connection.unwrap(PGConnection.class);
         if (!DIRECT.containsKey(driver)) {
             List<Integer> backend =
                     fetch(RenderedQuery.plain("SELECT pg_backend_pid()"), Map.of(), row -> row.getInt(1));
             DIRECT.put(driver, backend.get(0) == driver.getBackendPID());
         }
+        keepPlans = DIRECT.getOrDefault(driver, false);
     }
 
     /** Runs the deferred statements and then this query. */
@@ -50,7 +51,11 @@ final class PreparedStatements {
     /** The same for several queries, whose rows come one after the other. */
     <T> List<T> fetch(List<RenderedQuery> queries, Map<String, ?> values, SqlSession.Reader<T> reader) {
         queries.forEach(query -> defer(query, values));
-        try (PreparedStatement statement = prepareDeferred()) {
+        try (PreparedStatement statement = connection.prepareStatement(String.join("; ", texts))) {
+            statement.unwrap(PGStatement.class).setPrepareThreshold(keepPlans ? 1 : 0);
+            for (int i = 0; i < arguments.size(); i++) {
+                statement.setObject(i + 1, arguments.get(i));
+            }
             List<ResultSet> results = results(statement);
             List<T> read = new ArrayList<>();
             for (ResultSet rows : results.subList(results.size() - queries.size(), results.size())) {
@@ -61,6 +66,9 @@ final class PreparedStatements {
             return read;
         } catch (SQLException e) {
             throw Transaction.failure(e);
+        } finally {
+            texts.clear();
+            arguments.clear();
         }
     }
 
@@ -69,32 +77,11 @@ final class PreparedStatements {
         query.parameters().forEach(name -> arguments.add(Objects.requireNonNull(values.get(name))));
     }
 
-    boolean anyDeferred() {
-        return !texts.isEmpty();
-    }
-
-    /** Runs the deferred statements. */
-    void flush() {
-        if (anyDeferred()) {
-            try (PreparedStatement statement = prepareDeferred()) {
-                statement.execute();
-            } catch (SQLException e) {
-                throw Transaction.failure(e);
-            }
-        }
-    }
-
-    private PreparedStatement prepareDeferred() throws SQLException {
-        try {
-            PreparedStatement statement = connection.prepareStatement(String.join("; ", texts));
-            statement.unwrap(PGStatement.class).setPrepareThreshold(DIRECT.getOrDefault(driver, false) ? 1 : 0);
-            for (int i = 0; i < arguments.size(); i++) {
-                statement.setObject(i + 1, arguments.get(i));
-            }
-            return statement;
-        } finally {
-            texts.clear();
-            arguments.clear();
+    /** Runs the deferred statements, if there are any, and these after them in the same request. */
+    void flush(String... last) {
+        if (!texts.isEmpty()) {
+            Collections.addAll(texts, last);
+            fetch(List.of(), Map.of(), row -> true);
         }
     }
 

@@ -8,19 +8,14 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.SourceQuery;
-import dev.rowpost.api.Table;
 import dev.rowpost.event.EventDecoder;
-import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.schema.SchemaVersion;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
-import java.util.function.IntUnaryOperator;
 import javax.sql.DataSource;
 import org.jooq.DSLContext;
 import org.jooq.Field;
@@ -33,29 +28,22 @@ public final class QueueStore implements SourceDatabase {
     private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
+    private static final String NO_JIT = Transaction.setting("jit", "off");
 
     private final SourceConnections source;
     private final Duration limit;
     private final QueueTables queue;
-    private final String database;
-    private final String stepSettings;
 
     private volatile Catalog catalog;
 
     /** Whether the last poll found a sealed segment. While there is none, a claim needn't ask which are open. */
     private volatile boolean anySealed = true;
 
-    private QueueStore(SourceConnections source, Duration limit, Record facts, DSLContext sql) {
+    private QueueStore(SourceConnections source, Duration limit, QueueTables queue, Catalog catalog) {
         this.source = source;
         this.limit = limit;
-        queue = QueueTables.of(
-                facts.get("name", String.class),
-                facts.get("id", Integer.class),
-                facts.get("uid", UUID.class),
-                facts.get("lanes", Integer.class));
-        database = facts.get("database", String.class);
-        stepSettings = Transaction.PLANNER + Transaction.named("step", queue, limit);
-        catalog = Catalog.read(sql, queue, null);
+        this.queue = queue;
+        this.catalog = catalog;
     }
 
     /**
@@ -64,11 +52,7 @@ public final class QueueStore implements SourceDatabase {
      * @throws ConfigurationException if the schema or the queue is missing, or closed to this role
      */
     public static QueueStore open(DataSource source, String queue) {
-        return open(
-                new SourceConnections(source, IntUnaryOperator.identity()),
-                queue,
-                "{operator,admin,worker}",
-                DEFAULT_TIMEOUT);
+        return open(new SourceConnections(source, share -> share), queue, "{operator,admin,worker}", DEFAULT_TIMEOUT);
     }
 
     /** Finds a queue, to deliver it. A connection that stays silent for about the claim's timeout is given up. */
@@ -76,18 +60,13 @@ public final class QueueStore implements SourceDatabase {
         return open(source, queue, "{worker}", claimTimeout.compareTo(MIN_TIMEOUT) < 0 ? MIN_TIMEOUT : claimTimeout);
     }
 
-    private static QueueStore open(SourceConnections source, String queue, String levels, Duration limit) {
+    private static QueueStore open(SourceConnections source, String name, String levels, Duration limit) {
         try {
             return Transaction.run(source, limit, "", transaction -> {
-                requireVersion(transaction);
-                DSLContext sql = transaction.sql();
+                DSLContext sql = requireVersion(transaction);
                 source.learnLimit(sql);
-                Record facts = sql.fetchSingle(
-                        "SELECT name, id, uid, lanes, current_database()::text AS database"
-                                + " FROM rowpost._queue_for(?, ?::text[])",
-                        queue,
-                        levels);
-                return new QueueStore(source, limit, facts, sql);
+                QueueTables queue = QueueTables.find(sql, name, levels);
+                return new QueueStore(source, limit, queue, Catalog.read(sql, queue, null));
             });
         } catch (DataAccessException e) {
             if (NO_SUCH_QUEUE_OR_ACCESS.contains(PostgresErrors.state(e))) {
@@ -97,10 +76,10 @@ public final class QueueStore implements SourceDatabase {
         }
     }
 
-    private static void requireVersion(Transaction transaction) {
-        transaction.ask(connection -> {
+    private static DSLContext requireVersion(Transaction transaction) {
+        return transaction.ask(connection -> {
             SchemaVersion.require(connection);
-            return true;
+            return transaction.sql();
         });
     }
 
@@ -114,9 +93,8 @@ public final class QueueStore implements SourceDatabase {
         return planned(transaction -> transaction.ask(query));
     }
 
-    /** The source database's name. */
-    public String database() {
-        return database;
+    public EventDecoder decoder(boolean quoteBigNumbers, boolean forCopy) {
+        return new EventDecoder(queue.name(), queue.database(), quoteBigNumbers, forCopy);
     }
 
     public int laneCount() {
@@ -128,38 +106,26 @@ public final class QueueStore implements SourceDatabase {
         return catalog;
     }
 
-    /** The tables that are captured now. */
-    public List<Table> tables() {
-        return catalog.tables();
-    }
-
-    /** The shapes of every table that was ever captured, by capture id. */
-    public Map<Integer, TableHistory> histories() {
-        return catalog.histories();
-    }
-
     /**
      * Takes note of DDL on the captured tables.
      *
      * @throws ConfigurationException if the schema has moved past this release
      */
     public synchronized void refresh() {
-        catalog = Transaction.run(source, limit, "", transaction -> {
-            requireVersion(transaction);
-            return Catalog.read(transaction.sql(), queue, catalog);
-        });
+        catalog = Transaction.run(
+                source, limit, "", transaction -> Catalog.read(requireVersion(transaction), queue, catalog));
     }
 
     /** Whether the queue's tables are gone, while Rowpost's schema is still there. */
     public boolean isDropped() {
-        return call(
-                Boolean.class,
-                "SELECT to_regclass(?) IS NULL AND to_regclass('rowpost._queue') IS NOT NULL",
-                "rowpost." + queue.lanes().getName());
+        String query = "SELECT to_regclass(?) IS NULL AND to_regclass('rowpost._queue') IS NOT NULL";
+        return value(Boolean.class, query, "rowpost." + queue.lanes().getName());
     }
 
     public QueueState poll() {
-        QueueState state = planned(transaction -> StateReader.read(transaction, openSegments(transaction)));
+        QueueState state = planned(
+                        transaction -> StateReader.read(transaction, List.of(openSegments(transaction)), false))
+                .get(0);
         anySealed = state.anySealed();
         return state;
     }
@@ -174,13 +140,11 @@ public final class QueueStore implements SourceDatabase {
      * to wait for a lock, which would hold up the other queues.
      */
     public static List<QueueState> pollTogether(List<QueueStore> stores) {
-        QueueStore first = stores.get(0);
+        List<OpenSegments> queues =
+                stores.stream().map(store -> OpenSegments.all(store.queue)).toList();
+        String settings = Transaction.PLANNER + Transaction.setting("lock_timeout", "100ms");
         return Transaction.run(
-                first.source,
-                MIN_TIMEOUT,
-                Transaction.PLANNER + Transaction.setting("lock_timeout", "100ms"),
-                transaction -> StateReader.readAll(
-                        transaction, stores.stream().map(store -> store.queue).toList()));
+                stores.get(0).source, MIN_TIMEOUT, settings, poll -> StateReader.read(poll, queues, true));
     }
 
     private OpenSegments openSegments(Transaction transaction) {
@@ -195,8 +159,8 @@ public final class QueueStore implements SourceDatabase {
      */
     public Claim beginClaim(Duration timeout, boolean waitForDisk) {
         String commit = waitForDisk ? "" : Transaction.setting("synchronous_commit", "off");
-        Transaction transaction = Transaction.begin(
-                source, timeout, Transaction.PLANNER + commit + Transaction.named("claim", queue, timeout));
+        Transaction transaction =
+                Transaction.begin(source, timeout, Transaction.PLANNER + commit + named("claim", timeout));
         try {
             return new Claim(transaction, openSegments(transaction));
         } catch (RuntimeException e) {
@@ -207,43 +171,32 @@ public final class QueueStore implements SourceDatabase {
 
     /** Releases about this many events of a running replay, if there is room. Returns whether anything moved. */
     public boolean stepReplay(int events) {
-        return call(Boolean.class, "SELECT rowpost._replay_step(?, ?)", queue.name(), events);
+        return value(Boolean.class, "SELECT rowpost._replay_step(?, ?)", queue.name(), events);
     }
 
     /** Queues about this many rows of a backfill, if there is room. Returns whether anything moved. */
     public boolean stepBackfill(int rows, boolean forCopy) {
-        return call(Boolean.class, "SELECT rowpost._backfill_step(?, ?, ?)", queue.name(), rows, forCopy);
+        return value(Boolean.class, "SELECT rowpost._backfill_step(?, ?, ?)", queue.name(), rows, forCopy);
     }
 
     /** The newest events of any status, oldest first, as a stream sink would get them. */
     public List<NewestEvent> newestEvents(int limit, boolean quoteBigNumbers) {
         List<Record> rows = planned(transaction -> transaction.call("_newest_events", queue.name(), limit));
         refresh();
-        EventDecoder decoder = new EventDecoder(queue.name(), database, quoteBigNumbers, false);
+        EventDecoder decoder = decoder(quoteBigNumbers, false);
         return rows.stream().map(row -> NewestEvent.of(row, decoder, catalog)).toList();
     }
 
     /** The next chunk of about this many rows, if a backfill has one that can go past the queue. */
     public Optional<Load.Plan> planLoad(int rows) {
-        return Transaction.step(source, queue, limit, "SELECT * FROM rowpost._load_plan(?, ?)", queue.name(), rows)
-                .stream()
-                .findFirst()
-                .map(Load.Plan::of);
+        List<Record> plans = step("SELECT * FROM rowpost._load_plan(?, ?)", queue.name(), rows);
+        return plans.stream().findFirst().map(Load.Plan::of);
     }
 
     /** The server ends it as it ends a claim. */
-    public Load beginLoad(Load.Plan plan, Duration timeout) {
+    public Load beginLoad(Load.Plan plan, Catalog accepted, EventDecoder decoder, Duration timeout) {
         return new Load(
-                Transaction.begin(
-                        source,
-                        timeout,
-                        Transaction.setting("jit", "off") + Transaction.named("claim", queue, timeout)),
-                queue,
-                plan);
-    }
-
-    public ViewSteps viewSteps() {
-        return new ViewSteps(source, queue, limit);
+                Transaction.begin(source, timeout, NO_JIT + named("claim", timeout)), queue, plan, accepted, decoder);
     }
 
     /** Resets these lanes' crash counts. Returns the lanes that are locked, or whose last crash isn't counted yet. */
@@ -272,7 +225,7 @@ public final class QueueStore implements SourceDatabase {
 
     /** One step of freeing segments and history. Returns whether there may be more to do. */
     public boolean tidy(boolean delivering) {
-        return call(Boolean.class, "SELECT rowpost._tidy(?, ?)", queue.name(), delivering);
+        return value(Boolean.class, "SELECT rowpost._tidy(?, ?)", queue.name(), delivering);
     }
 
     /**
@@ -280,7 +233,7 @@ public final class QueueStore implements SourceDatabase {
      * worker that froze while the server was sending it a result.
      */
     public int endOverdueClaims() {
-        return call(Integer.class, """
+        return value(Integer.class, """
                 SELECT count(pg_terminate_backend(a.pid))::integer FROM pg_stat_activity a JOIN pg_roles r ON r.oid = a.usesysid
                 WHERE a.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
                     AND (NOT r.rolsuper OR r.rolname = current_user)
@@ -288,11 +241,32 @@ public final class QueueStore implements SourceDatabase {
                 """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})$");
     }
 
-    private <T> T call(Class<T> type, String query, Object... arguments) {
-        return Transaction.step(source, queue, limit, query, arguments).get(0).get(0, type);
+    int id() {
+        return queue.id();
+    }
+
+    List<Record> step(String query, @Nullable Object... arguments) {
+        return step(limit, query, arguments);
+    }
+
+    /** Runs one query. The COMMIT goes in the same request, so a worker that freezes keeps no lock that the application waits for. */
+    List<Record> step(Duration timeout, String query, @Nullable Object... arguments) {
+        String settings = NO_JIT + named("step", timeout);
+        return Transaction.run(source, timeout, settings, step -> step.sql().fetch(query + "; COMMIT", arguments));
+    }
+
+    private <T> T value(Class<T> type, String query, Object... arguments) {
+        return step(query, arguments).get(0).get(0, type);
     }
 
     private <T> T planned(Function<Transaction, T> work) {
-        return Transaction.run(source, limit, stepSettings, work);
+        return Transaction.run(source, limit, Transaction.PLANNER + named("step", limit), work);
+    }
+
+    /** Sets {@code application_name}, which tells other workers when the transaction began and when it is overdue. */
+    private String named(String kind, Duration timeout) {
+        return ", (SELECT set_config('application_name', concat_ws(' ', 'rowpost " + kind + " " + queue.id()
+                + "', ms, ms + " + timeout.toMillis()
+                + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms)";
     }
 }

@@ -9,12 +9,17 @@ import dev.rowpost.queue.jooq.tables.HistoryTable;
 import dev.rowpost.queue.jooq.tables.LaneTable;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jooq.Condition;
+import org.jooq.DSLContext;
+import org.jooq.Record;
 import org.jooq.impl.DSL;
 
 /** A queue's fixed facts, and its own copies of the template tables. */
 record QueueTables(
+        String database,
         String name,
         int id,
         UUID uid,
@@ -24,9 +29,11 @@ record QueueTables(
         HistoryTable history,
         LaneTable lanes) {
 
-    /** A number for a lane, which no other queue or database shares. */
-    long fence(int lane) {
-        return uid.getLeastSignificantBits() ^ lane;
+    /** A number for each of these lanes, which no other queue or database shares. Sorted. */
+    List<Long> fences(IntStream numbers) {
+        return numbers.mapToObj(lane -> uid.getLeastSignificantBits() ^ lane)
+                .sorted()
+                .toList();
     }
 
     boolean isParked(String table) {
@@ -43,12 +50,19 @@ record QueueTables(
                 .isNotNull();
     }
 
-    static QueueTables of(String name, int id, UUID uid, int laneCount) {
-        return new QueueTables(
+    /** Finds a queue that this role may use at one of these levels. */
+    static QueueTables find(DSLContext sql, String name, String levels) {
+        Record row = sql.fetchSingle(
+                "SELECT name, id, uid, lanes, current_database()::text FROM rowpost._queue_for(?, ?::text[])",
                 name,
+                levels);
+        int id = row.get("id", Integer.class);
+        return new QueueTables(
+                row.get("current_database", String.class),
+                row.get("name", String.class),
                 id,
-                uid,
-                laneCount,
+                row.get("uid", UUID.class),
+                row.get("lanes", Integer.class),
                 PENDING.rename("_pending_" + id),
                 PARKED.rename("_parked_" + id),
                 HISTORY.rename("_history_" + id),

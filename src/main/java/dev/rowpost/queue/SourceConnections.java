@@ -27,11 +27,14 @@ public final class SourceConnections {
     }
 
     /** Call {@link #release()} after closing it. */
-    Connection acquire() throws SQLException {
+    Connection acquire() {
         permits.acquireUninterruptibly();
         try {
             return source.getConnection();
-        } catch (SQLException | RuntimeException | Error e) {
+        } catch (SQLException e) {
+            permits.release();
+            throw Transaction.failure(e);
+        } catch (RuntimeException | Error e) {
             permits.release();
             throw e;
         }

@@ -39,7 +39,31 @@ final class Sql {
 
     /** An array that is one bind value, however long it is. */
     static <T> Field<?> array(DataType<?> element, Collection<T> items, ToLongFunction<T> number) {
-        return cast(val(ArrayText.of(items, number)), element.array());
+        return cast(val(arrayText(items, number)), element.array());
+    }
+
+    /** The same as the text of a {@link #parameter}. */
+    static <T> String arrayText(Collection<T> items, ToLongFunction<T> number) {
+        StringBuilder text = new StringBuilder(items.size() * 21 + 2).append('{');
+        for (T item : items) {
+            text.append(number.applyAsLong(item)).append(',');
+        }
+        return endArray(text);
+    }
+
+    /** In the table's order, which spares the server a sort for each scan. */
+    static String ctidsText(Collection<ClaimedEvent> events) {
+        StringBuilder text = new StringBuilder(events.size() * 16 + 2).append('{');
+        for (long ctid : events.stream().mapToLong(ClaimedEvent::ctid).sorted().toArray()) {
+            text.append("\"(").append(ctid >>> Short.SIZE).append(',');
+            text.append(Short.toUnsignedInt((short) ctid)).append(")\",");
+        }
+        return endArray(text);
+    }
+
+    private static String endArray(StringBuilder text) {
+        text.setLength(Math.max(1, text.length() - 1));
+        return text.append('}').toString();
     }
 
     /** One segment of the pending table, or the parked table. A {@code ctid} sought through the parent would be fetched from every segment. */

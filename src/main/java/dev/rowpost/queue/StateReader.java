@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -29,65 +28,48 @@ final class StateReader {
 
     private StateReader() {}
 
-    static QueueState read(Transaction transaction, OpenSegments segments) {
-        RenderedQuery query = segments.render(
-                "state",
-                () -> query(
-                        List.of(segments),
-                        open -> open.hasEvent(noCondition()),
-                        OpenSegments.current(segments.queue())));
-        return fetch(transaction, List.of(query), 1, segments::cover).get(0);
-    }
-
-    /** Reads several queues with one request, and returns their states in the same order. */
-    static List<QueueState> readAll(Transaction transaction, List<QueueTables> queues) {
+    /**
+     * Reads the queues with one request, and returns their states in the same order.
+     *
+     * @param quiet whether they are likely to be empty and have no sealed segment. If not, there is only one.
+     */
+    static List<QueueState> read(Transaction transaction, List<OpenSegments> queues, boolean quiet) {
         List<RenderedQuery> queries = new ArrayList<>();
         for (int first = 0; first < queues.size(); first += QUEUES_PER_STATEMENT) {
-            List<QueueTables> some = queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_STATEMENT));
+            List<OpenSegments> some = queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_STATEMENT));
+            List<Integer> ids = some.stream().map(one -> one.queue().id()).toList();
             queries.add(RenderedQuery.once(
-                    () -> query(
-                            some.stream().map(OpenSegments::all).toList(),
-                            StateReader::existsEvent,
-                            inline(new String[0])),
-                    "states",
-                    some.stream().map(QueueTables::id).toList()));
+                    () -> query(some, quiet), "state", ids, some.get(0).names(), quiet));
         }
-        return fetch(transaction, queries, queues.size(), names -> true);
-    }
-
-    private static List<QueueState> fetch(
-            Transaction transaction, List<RenderedQuery> queries, int queues, Predicate<List<String>> wereRead) {
         List<QueueState> states = transaction.prepared().fetch(queries, Map.of(), row -> {
             List<String> open = SqlSession.texts(row, 1);
             return new QueueState(
                     row.getBoolean(2),
-                    row.getBoolean(3) || !wereRead.test(open),
+                    row.getBoolean(3) || !queues.get(0).cover(open),
                     row.getBoolean(4),
                     row.getBoolean(5),
                     row.getBoolean(6),
                     row.getBoolean(7),
                     !open.isEmpty());
         });
-        if (states.size() < queues) {
+        if (states.size() < queues.size()) {
             throw new NoDataFoundException();
         }
         return states;
     }
 
     /** Each function is called once for all the queues, because a call costs more than a queue's own look-ups. */
-    private static Query query(
-            List<OpenSegments> queues, Function<OpenSegments, Condition> hasEvent, Field<String[]> openSegments) {
+    private static Query query(List<OpenSegments> queues, boolean quiet) {
         Field<Integer[]> ids =
                 inline(queues.stream().map(one -> one.queue().id()).toArray(Integer[]::new));
         Function<String, Condition> isListedBy =
                 function -> QUEUE.ID.eq(any(Sql.opaque(Sql.call(function, INTEGER.array(), ids), INTEGER.array())));
         return select(
-                        openSegments,
+                        quiet
+                                ? inline(new String[0])
+                                : OpenSegments.current(queues.get(0).queue()),
                         QUEUE.PAUSED,
-                        ofEach(
-                                queues,
-                                segments -> hasEvent.apply(segments)
-                                        .or(segments.queue().hasDue(noCondition()))),
+                        ofEach(queues, segments -> isPending(segments, quiet)),
                         ofEach(queues, segments -> isUndecided(segments.queue().parked())),
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
@@ -103,9 +85,11 @@ final class StateReader {
         return DSL.choose(QUEUE.ID).mapFields(byId);
     }
 
-    /** Quicker than {@link OpenSegments#hasEvent} if there is none, and slower in a backlog. */
-    private static Condition existsEvent(OpenSegments segments) {
-        return DSL.exists(DSL.selectOne().from(segments.table()));
+    /** {@code EXISTS} is quicker if there is no event, and slower in a backlog. */
+    private static Condition isPending(OpenSegments segments, boolean quiet) {
+        Condition hasEvent =
+                quiet ? DSL.exists(DSL.selectOne().from(segments.table())) : segments.hasEvent(noCondition());
+        return hasEvent.or(segments.queue().hasDue(noCondition()));
     }
 
     /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. */

@@ -29,33 +29,24 @@ import org.postgresql.PGStatement;
 /** A READ COMMITTED transaction with time limits of its own, whatever the defaults of the database or the pool. */
 final class Transaction implements AutoCloseable {
     // The queue's statistics are always stale. These leave the planner only the plans that suit a queue of any size.
-    private static final Map<String, String> PLANNER_SETTINGS = new TreeMap<>(Map.of(
-            "enable_seqscan",
-            "off",
-            "enable_bitmapscan",
-            "off",
-            "enable_hashjoin",
-            "off",
-            "enable_mergejoin",
-            "off",
-            "jit",
-            "off",
-            "max_parallel_workers_per_gather",
-            "0",
-            "work_mem",
-            "64MB",
-            "plan_cache_mode",
-            "force_generic_plan"));
+    private static final Map<String, String> PLANNER_SETTINGS = new TreeMap<>(Map.ofEntries(
+            Map.entry("enable_seqscan", "off"),
+            Map.entry("enable_bitmapscan", "off"),
+            Map.entry("enable_hashjoin", "off"),
+            Map.entry("enable_mergejoin", "off"),
+            Map.entry("jit", "off"),
+            Map.entry("max_parallel_workers_per_gather", "0"),
+            Map.entry("work_mem", "64MB"),
+            Map.entry("plan_cache_mode", "force_generic_plan")));
 
     /** Settings are calls that one SELECT makes together, which costs less than a SET for each. */
     static final String PLANNER = PLANNER_SETTINGS.entrySet().stream()
             .map(entry -> setting(entry.getKey(), entry.getValue()))
             .collect(Collectors.joining());
 
-    private static final String DEFAULT_PLANNER = PLANNER_SETTINGS.keySet().stream()
+    static final String DEFAULT_PLANNER = PLANNER_SETTINGS.keySet().stream()
             .map(name -> "SET LOCAL " + name + " TO DEFAULT")
             .collect(Collectors.joining("; "));
-    private static final RenderedQuery COMMIT = RenderedQuery.plain("COMMIT");
 
     // An application's pool may have the driver prepare every statement, and a plan for an empty queue would then stay.
     private static final ExecuteListener PLAN_ANEW = ExecuteListener.onPrepareEnd(context -> {
@@ -71,36 +62,22 @@ final class Transaction implements AutoCloseable {
     private final SourceConnections source;
     private final Connection connection;
     private final PreparedStatements prepared;
-    private final boolean wasAutoCommit;
-    private final int oldNetworkTimeout;
+    private boolean wasAutoCommit;
+    private int oldNetworkTimeout;
     private @Nullable DSLContext sql;
     private boolean closed;
     private final List<Consumer<Ending>> afterEnd = new ArrayList<>();
     private Ending ending = Ending.ROLLED_BACK;
 
-    private Transaction(SourceConnections source, Connection connection) throws SQLException {
+    private Transaction(SourceConnections source) {
         this.source = source;
-        this.connection = connection;
+        connection = source.acquire();
         prepared = new PreparedStatements(connection);
-        wasAutoCommit = connection.getAutoCommit();
-        oldNetworkTimeout = connection.getNetworkTimeout();
     }
 
     /** No statement, pause between statements or silence of the network may last much longer than the limit. */
     static Transaction begin(SourceConnections source, Duration limit, String settings) {
-        Transaction transaction;
-        try {
-            Connection connection = source.acquire();
-            try {
-                transaction = new Transaction(source, connection);
-            } catch (SQLException | RuntimeException e) {
-                source.release();
-                connection.close();
-                throw e;
-            }
-        } catch (SQLException e) {
-            throw failure(e);
-        }
+        Transaction transaction = new Transaction(source);
         try {
             transaction.configure((int) Math.min(limit.toMillis(), Integer.MAX_VALUE - NETWORK_GRACE_MILLIS), settings);
             return transaction;
@@ -108,13 +85,6 @@ final class Transaction implements AutoCloseable {
             transaction.close();
             throw failure(e);
         }
-    }
-
-    /** Sets {@code application_name}, which tells other workers when the transaction began and when it is overdue. */
-    static String named(String kind, QueueTables queue, Duration limit) {
-        return ", (SELECT set_config('application_name', concat_ws(' ', 'rowpost " + kind + " " + queue.id()
-                + "', ms, ms + " + limit.toMillis()
-                + "), true) FROM floor(extract(epoch FROM clock_timestamp()) * 1000) ms)";
     }
 
     /** One setting for the length of the transaction. Several are joined with no separator. */
@@ -130,29 +100,10 @@ final class Transaction implements AutoCloseable {
         }
     }
 
-    /** Runs one query. The COMMIT goes in the same request, so a worker that freezes keeps no lock that the application waits for. */
-    static List<Record> step(
-            SourceConnections source, QueueTables queue, Duration limit, String query, @Nullable Object... arguments) {
-        return run(
-                source,
-                limit,
-                setting("jit", "off") + named("step", queue, limit),
-                transaction -> transaction.sql().fetch(query + "; COMMIT", arguments));
-    }
-
     static DataAccessException failure(Exception cause) {
         return cause instanceof DataAccessException known
                 ? known
                 : new DataAccessException(String.valueOf(cause.getMessage()), cause);
-    }
-
-    /** For an application's statements. Their commit must also wait for the disk, as it would on its own connection. */
-    int useDefaultSettings() {
-        return sql().execute(DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT");
-    }
-
-    int useQueuePlanner() {
-        return sql().execute("SELECT true" + PLANNER);
     }
 
     synchronized DSLContext sql() {
@@ -202,12 +153,8 @@ final class Transaction implements AutoCloseable {
     /** Commits, and gives the connection back. */
     void commit() {
         ending = Ending.UNKNOWN;
-        if (prepared.anyDeferred()) {
-            prepared.defer(COMMIT, Map.of());
-            prepared.flush();
-        }
+        prepared.flush("COMMIT");
         try {
-
             connection.commit();
             ending = Ending.COMMITTED;
         } catch (SQLException e) {
@@ -244,6 +191,8 @@ final class Transaction implements AutoCloseable {
     }
 
     private void configure(int millis, String settings) throws SQLException {
+        wasAutoCommit = connection.getAutoCommit();
+        oldNetworkTimeout = connection.getNetworkTimeout();
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         connection.setAutoCommit(false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;

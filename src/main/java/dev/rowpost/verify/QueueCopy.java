@@ -136,9 +136,9 @@ public final class QueueCopy {
     private Pass pass(SqlSession session, Capture capture, Mode mode, VerifyOptions options)
             throws SQLException, InterruptedException {
         QueueStore store = QueueStore.open(database, queue);
-        Map<Integer, TableHistory> histories = store.histories();
+        Map<Integer, TableHistory> histories = store.catalog().histories();
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
-        List<Table> all = store.tables();
+        List<Table> all = store.catalog().tables();
         try (CopyReader copy = sink.readCopy(history.current(), all).orElseThrow(() -> noCopy(queue))) {
             CaptureSource source =
                     new CaptureSource(database, session, capture, history, decoder, copy.matchesKeysByText());

@@ -40,7 +40,6 @@ final class ChunkLoader {
 
     private final Assignment assignment;
     private final Chunk.Loader sink;
-    private final EventDecoder decoder;
     private final WorkerResources shared;
     private final ReentrantLock loading = new ReentrantLock();
     private final BatchSize rows = new BatchSize(MIN_ROWS, FIRST_ROWS, MAX_ROWS, TARGET_TIME);
@@ -51,7 +50,6 @@ final class ChunkLoader {
     private long refusedBackfill;
 
     ChunkLoader(Assignment assignment, Chunk.Loader sink, WorkerResources shared) {
-        decoder = new EventDecoder(assignment.queue(), "", assignment.settings().quoteBigNumbers(), true);
         this.assignment = assignment;
         this.sink = sink;
         this.shared = shared;
@@ -81,13 +79,10 @@ final class ChunkLoader {
     private Result loadOne(QueueStore store, Catalog catalog) {
         try {
             Load.Plan plan = store.planLoad(rows.get()).orElse(null);
-            if (plan == null) {
-                return Result.USE_QUEUE;
-            }
-            if (!plan.ready()) {
+            if (plan != null && !plan.ready()) {
                 return Result.WAIT;
             }
-            if (plan.backfill() == refusedBackfill && tries.isPaused()) {
+            if (plan == null || (plan.backfill() == refusedBackfill && tries.isPaused())) {
                 return Result.USE_QUEUE;
             }
             Instant began = shared.clock().instant();
@@ -108,23 +103,21 @@ final class ChunkLoader {
     }
 
     private Result load(QueueStore store, Catalog catalog, Load.Plan plan) {
-        try (Load load = store.beginLoad(plan, assignment.claimTimeout())) {
+        EventDecoder decoder = store.decoder(assignment.settings().quoteBigNumbers(), true);
+        try (Load load = store.beginLoad(plan, catalog, decoder, assignment.claimTimeout())) {
             Deadline deadline = new Deadline(shared.clock(), assignment.claimTimeout(), shared.stop()::isSet);
-            if (!load.lockLanes()) {
+            if (!load.lockLanes(deadline::timeLeft)) {
                 return Result.WAIT;
             }
-            if (load.matches(catalog)) {
-                LockedChunk chunk = new LockedChunk(plan, load, catalog, decoder, deadline);
-                boolean sent = send(chunk);
+            if (load.matchesCatalog()) {
+                boolean sent = send(load);
                 if (sent) {
-                    int loaded = (int) load.finish();
-                    rows.record(loaded, deadline.elapsed());
-                    shared.listener()
-                            .batch(
-                                    assignment.queue(),
-                                    new BatchReport(loaded, 0, 0, 0, deadline.elapsed(), Duration.ZERO));
+                    BatchReport report =
+                            new BatchReport((int) load.finish(), 0, 0, 0, deadline.elapsed(), Duration.ZERO);
+                    rows.record(report.delivered(), report.took());
+                    shared.listener().batch(assignment.queue(), report);
                 }
-                rows.shrinkTo(chunk.rowsThatFit());
+                rows.shrinkTo(load.rowsThatFit());
                 return sent ? Result.LOADED : Result.USE_QUEUE;
             }
         }

@@ -4,7 +4,6 @@ import dev.rowpost.api.Sink;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Claim;
-import dev.rowpost.queue.ClaimContext;
 import dev.rowpost.queue.ClaimLostException;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
@@ -60,8 +59,7 @@ final class ClaimProcessor {
         this.flow = flow;
         this.sinkCheck = sinkCheck;
         this.shared = shared;
-        decoder = new EventDecoder(
-                assignment.queue(), store.database(), assignment.settings().quoteBigNumbers(), assignment.isCopy());
+        decoder = store.decoder(assignment.settings().quoteBigNumbers(), assignment.isCopy());
     }
 
     /** Makes one claim, with the plan that the function gives once the claim has begun. */
@@ -104,15 +102,14 @@ final class ClaimProcessor {
 
         // Find their next events, and lock and read them
         FoundEvents found = claim.find(plan).orElse(null);
-        if (found == null || found.context().paused()) {
+        if (found == null || found.paused()) {
             return giveUp(claim, Result.NOTHING);
         }
-        ClaimContext context = found.context();
-        if (!context.readAllSegments() || flow.planner().shouldShare(plan, lanes, found.count())) {
+        if (!found.readAllSegments() || flow.planner().shouldShare(plan, lanes, found.count())) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
         Catalog catalog = sinkCheck.acceptedCatalog();
-        if (catalog == null || !context.matches(catalog)) {
+        if (catalog == null || !found.matches(catalog)) {
             claim.commit();
             store.refresh();
             return Result.TRY_AGAIN;
@@ -124,7 +121,7 @@ final class ClaimProcessor {
         if (events.isEmpty()) {
             return giveUp(claim, Result.NOTHING);
         }
-        ParkedKeys parked = context.anyParked() ? claim.readParkedKeys(events, assignment.isCopy()) : ParkedKeys.NONE;
+        ParkedKeys parked = found.anyParked() ? claim.readParkedKeys(events, assignment.isCopy()) : ParkedKeys.NONE;
 
         // Send, decide and mark
         flow.poller().recordEventsFound();
@@ -132,7 +129,7 @@ final class ClaimProcessor {
         Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));
         List<Delivery> deliveries = sender.send(events, parked, plan);
         Marks marks = Decision.decide(deliveries, parked, rules(plan, deadline));
-        claim.mark(marks, context);
+        claim.mark(marks, found);
         claim.commit();
 
         flow.rowWaits().record(plan, marks);
@@ -140,7 +137,7 @@ final class ClaimProcessor {
             flow.planner().recordClaim(plan, lanes, events, marks, deadline.elapsed());
         }
         // This keeps rowpost.problems in step with the breaker.
-        if (!flow.breaker().isClosed() || (context.outage() && answers.any())) {
+        if (!flow.breaker().isClosed() || (found.outage() && answers.any())) {
             store.noteOutage(flow.breaker().outage().orElse(null));
         }
         return marks.events().isEmpty() ? Result.NOTHING : report(lanes, marks, deadline.elapsed());

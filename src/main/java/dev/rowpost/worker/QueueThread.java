@@ -41,7 +41,7 @@ final class QueueThread implements Runnable {
         try {
             queue.finishLateRequests();
         } catch (RuntimeException e) {
-            queue.health().recordFailure(e);
+            flow.source().recordFailure(e);
         }
     }
 
@@ -58,7 +58,7 @@ final class QueueThread implements Runnable {
                 }
                 try {
                     progress = step();
-                    queue.health().recordSuccess();
+                    flow.source().recordSuccess();
                     reconnectDelay = Duration.ZERO;
                     if (!progress) {
                         pause();
@@ -104,11 +104,11 @@ final class QueueThread implements Runnable {
         Optional<ConfigurationException> mistake = error instanceof ConfigurationException known
                 ? Optional.of(known)
                 : PostgresErrors.mistake(error).map(text -> new ConfigurationException("the source refused: " + text));
-        if (mistake.isPresent() && !queue.hasStarted()) {
+        if (mistake.isPresent() && !flow.source().hasStarted()) {
             stop.fail(mistake.get());
             return;
         }
-        queue.health().recordFailure(error);
+        flow.source().recordFailure(error);
         if (PostgresErrors.state(error).startsWith("42") || error instanceof NoDataFoundException) {
             queue.reopen();
         }

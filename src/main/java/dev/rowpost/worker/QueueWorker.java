@@ -9,16 +9,21 @@ import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.flow.Breaker;
+import dev.rowpost.worker.flow.DutyCycle;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A worker's part in one queue. Each of the queue's threads calls {@link #step()} over and over. */
 final class QueueWorker {
-
+    private static final Logger LOG = LoggerFactory.getLogger(QueueWorker.class);
     private static final int MAX_CLAIMS_AT_STOP = 20;
+    private static final Duration PAUSE_WHILE_DROPPED = Duration.ofSeconds(5);
 
     /** What is known once the queue is found in the source. */
     private record OpenQueue(QueueStore store, SinkCheck sinkCheck, ClaimProcessor processor) {}
@@ -26,43 +31,38 @@ final class QueueWorker {
     private final WorkerResources shared;
     private final Assignment assignment;
     private final FlowControl flow;
-
-    private final SourceHealth health;
     private final BackfillFeeder backfill;
     private final ViewFeeder views;
-    private final DroppedQueue dropped;
+    private final DutyCycle lookUps;
     private final AtomicBoolean hadWork = new AtomicBoolean();
     private final AtomicBoolean markedEvents = new AtomicBoolean();
     private volatile @Nullable OpenQueue open;
-    private volatile boolean started;
     private volatile QueueState lastState = QueueState.IDLE;
-    private volatile Instant lastIdle = Instant.MIN;
+    private boolean dropped;
 
     QueueWorker(Assignment assignment, WorkerResources shared) {
         this.assignment = assignment;
         this.shared = shared;
         flow = FlowControl.of(assignment, shared.clock(), shared.memory());
-        health = new SourceHealth(assignment.queue(), shared.clock());
         backfill = new BackfillFeeder(assignment, shared);
-        views = new ViewFeeder(assignment.queue(), flow);
-        dropped = new DroppedQueue(assignment.queue(), shared.clock());
+        views = new ViewFeeder(flow);
+        lookUps = new DutyCycle(shared.clock());
     }
 
     /** Does the queue's next piece of work, with at most one claim. Returns whether to go on without a pause. */
     boolean step() {
-        if (dropped.isStillDropped(this::open)) {
-            lastIdle = flow.clock().instant();
+        OpenQueue queue = open();
+        if (queue == null) {
+            flow.poller().recordIdle(flow.clock().instant());
             return false;
         }
-        OpenQueue queue = open();
         try {
             return step(queue);
         } catch (DataAccessException e) {
             if (PostgresErrors.isConnectionLoss(e) || !queue.store().isDropped()) {
                 throw e;
             }
-            dropped.record();
-            reopen();
+            recordDropped();
             return false;
         }
     }
@@ -90,7 +90,9 @@ final class QueueWorker {
             // A queue with nothing to deliver is idle, even during an outage.
             Instant began = flow.clock().instant();
             QueueState state = queue.store().poll();
-            lastIdle = state.paused() || (state.isIdle() && !state.undecided()) ? began : lastIdle;
+            if (state.paused() || (state.isIdle() && !state.undecided())) {
+                flow.poller().recordIdle(began);
+            }
             return false;
         }
         try {
@@ -137,7 +139,7 @@ final class QueueWorker {
                         queue.sinkCheck().acceptedCatalog(),
                         flow.planner().claimSize());
         if (lastState.unbuilt()) {
-            fed |= views.feed(queue.store().viewSteps());
+            fed |= views.feed(queue.store());
         }
         return claimNext(queue, probe) || fed;
     }
@@ -162,28 +164,16 @@ final class QueueWorker {
         return result != ClaimProcessor.Result.NOTHING;
     }
 
-    private synchronized OpenQueue open() {
-        OpenQueue queue = open;
-        if (queue == null) {
-            QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
-            store.noteSink(assignment.isCopy());
-            SinkCheck sinkCheck = new SinkCheck(assignment, store);
-            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
-            open = queue;
-        }
-        return queue;
-    }
-
     /** A mistake in the configuration stops a worker that is starting. Later it is an outage, like any other failure. */
     private void checkSink(OpenQueue queue, boolean probe) {
         try {
             queue.sinkCheck().run(probe);
-            started = true;
+            flow.source().recordStarted();
         } catch (RuntimeException e) {
-            if (e instanceof ConfigurationException && !started) {
+            if (e instanceof ConfigurationException && !flow.source().hasStarted()) {
                 throw e;
             }
-            started = true;
+            flow.source().recordStarted();
             throw new SinkUnavailableException(ErrorLog.asOutage(e));
         }
     }
@@ -192,7 +182,6 @@ final class QueueWorker {
     private boolean findWork(QueueStore store) {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
-        flow.poller().recordPoll();
         lastState = state;
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
@@ -210,8 +199,40 @@ final class QueueWorker {
                 store.noteOutage(null);
             }
         }
-        lastIdle = began;
+        flow.poller().recordIdle(began);
         return false;
+    }
+
+    /** Finds the queue in the source, once. Returns null while it is dropped. */
+    private synchronized @Nullable OpenQueue open() {
+        if (open != null || lookUps.isPaused()) {
+            return open;
+        }
+        try {
+            QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
+            store.noteSink(assignment.isCopy());
+            SinkCheck sinkCheck = new SinkCheck(assignment, store);
+            open = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
+            if (dropped) {
+                LOG.info("Queue {} exists again", assignment.queue());
+            }
+            dropped = false;
+        } catch (ConfigurationException e) {
+            if (!dropped) {
+                throw e;
+            }
+            recordDropped();
+        }
+        return open;
+    }
+
+    private synchronized void recordDropped() {
+        if (!dropped) {
+            LOG.warn("Queue {} was dropped; it is delivered again if it is created again", assignment.queue());
+        }
+        dropped = true;
+        lookUps.pauseFor(PAUSE_WHILE_DROPPED);
+        reopen();
     }
 
     /** Whether there has been nothing to do for a while, so that the {@link SharedPoll} can take over. */
@@ -220,12 +241,7 @@ final class QueueWorker {
         return store != null
                 && store.canPollTogether()
                 && flow.poller().isQuiet()
-                && flow.breaker().isClosed()
-                && wasIdleAfter(flow.poller().lastBusy());
-    }
-
-    void recordIdle(Instant pollBegan) {
-        lastIdle = pollBegan;
+                && flow.breaker().isClosed();
     }
 
     Assignment assignment() {
@@ -236,10 +252,6 @@ final class QueueWorker {
         return flow;
     }
 
-    SourceHealth health() {
-        return health;
-    }
-
     /** The queue, once it is found. */
     @Nullable
     QueueStore store() {
@@ -248,18 +260,8 @@ final class QueueWorker {
     }
 
     /** Finds the queue anew at the next step, in case it was dropped and created again. */
-    void reopen() {
+    synchronized void reopen() {
         open = null;
-    }
-
-    /** Whether the queue was found and its sink asked about its tables. From then on no mistake stops the worker. */
-    boolean hasStarted() {
-        return started;
-    }
-
-    /** Whether a poll that began after this moment found nothing to do. */
-    boolean wasIdleAfter(Instant moment) {
-        return lastIdle.isAfter(moment);
     }
 
     /** Whether the queue had events, for this worker or another, since the last call. */

@@ -87,7 +87,7 @@ final class SharedPoll implements Runnable {
                 if (!state.isIdle() || (state.outage() && !state.paused())) {
                     wake(queue);
                 } else if (waiting.containsKey(queue) && queue.isQuiet()) {
-                    queue.recordIdle(began);
+                    queue.flow().poller().recordIdle(began);
                 }
             }
         } catch (RuntimeException e) {

@@ -20,6 +20,7 @@ final class SourceHealth {
     private final Clock clock;
     private volatile @Nullable String error;
     private volatile boolean tried;
+    private volatile boolean started;
     private Instant failingSince = Instant.MIN;
 
     SourceHealth(String queue, Clock clock) {
@@ -27,18 +28,29 @@ final class SourceHealth {
         this.clock = clock;
     }
 
-    /** Whether a first step has ended, well or not. */
-    boolean wasTried() {
-        return tried;
+    /** The queue was found and its sink asked about its tables. From now on no mistake stops the worker. */
+    void recordStarted() {
+        started = true;
+    }
+
+    boolean hasStarted() {
+        return started;
+    }
+
+    /** Whether it has started, or a first step has ended, well or not. */
+    boolean isKnown() {
+        return started || tried;
     }
 
     boolean isGood() {
-        return tried && error == null;
+        return isKnown() && error == null;
     }
 
     /** The last error, if steps have failed for this long. */
-    synchronized Optional<String> errorLasting(Duration time) {
-        return Optional.ofNullable(error).filter(text -> Durations.hasPassed(time, failingSince, clock));
+    synchronized Optional<String> outage(Duration time) {
+        return Optional.ofNullable(error)
+                .filter(text -> Durations.hasPassed(time, failingSince, clock))
+                .map(text -> "the source: " + text);
     }
 
     synchronized void recordSuccess() {

@@ -1,8 +1,8 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.postgres.PostgresErrors;
-import dev.rowpost.queue.ViewSteps;
-import dev.rowpost.queue.ViewSteps.Step;
+import dev.rowpost.queue.QueueStore;
+import dev.rowpost.queue.ViewStep;
 import dev.rowpost.worker.flow.BatchSize;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.DutyCycle;
@@ -25,44 +25,42 @@ final class ViewFeeder {
 
     private record Pace(BatchSize size, DutyCycle cycle) {}
 
-    private final String queue;
     private final FlowControl flow;
-    private final Map<Step, Pace> paces = new ConcurrentHashMap<>();
-    private final Map<Step, String> loggedErrors = new ConcurrentHashMap<>();
+    private final Map<ViewStep, Pace> paces = new ConcurrentHashMap<>();
+    private final Map<ViewStep, String> loggedErrors = new ConcurrentHashMap<>();
 
-    ViewFeeder(String queue, FlowControl flow) {
-        this.queue = queue;
+    ViewFeeder(FlowControl flow) {
         this.flow = flow;
     }
 
     /** Runs each step that has work once. Returns whether to go on without a pause. */
-    boolean feed(ViewSteps steps) {
+    boolean feed(QueueStore store) {
         boolean advanced = false;
-        for (Step step : steps.due()) {
+        for (ViewStep step : ViewStep.due(store)) {
             Pace pace = paces.computeIfAbsent(
                     step,
                     key -> new Pace(new BatchSize(1, FIRST_SIZE, MAX_SIZE, TARGET_TIME), new DutyCycle(flow.clock())));
             if (!pace.cycle().isPaused()) {
                 // A step may take long, so another thread takes over the polling.
                 flow.poller().endTurn();
-                advanced |= run(steps, step, pace);
+                advanced |= run(store, step, pace);
             }
         }
         return advanced;
     }
 
-    private boolean run(ViewSteps steps, Step step, Pace pace) {
+    private boolean run(QueueStore store, ViewStep step, Pace pace) {
         int size = pace.size().get();
         Instant began = flow.clock().instant();
         int taken;
         try {
-            taken = steps.run(step, size, Math.max(MAX_SIZE, flow.planner().claimSize()));
+            taken = step.run(store, size, Math.max(MAX_SIZE, flow.planner().claimSize()));
         } catch (DataAccessException e) {
             if (PostgresErrors.state(e).equals(TIMED_OUT) && size > 1) {
                 pace.size().shrinkTo(1); // The database fails a key that times out alone.
                 return true;
             }
-            report(e, steps, step);
+            report(e, store, step);
             pace.cycle().pauseFor(PAUSE);
             return false;
         }
@@ -75,14 +73,14 @@ final class ViewFeeder {
         if (taken >= size / 2) {
             pace.size().growTo(pace.size().fitting(taken, took));
             pace.size().shrinkTo(pace.size().fitting(taken, took.dividedBy(3)));
-        } else if (step.kind() == ViewSteps.Kind.LINK && took.compareTo(TARGET_TIME) > 0) {
+        } else if (step.kind() == ViewStep.Kind.LINK && took.compareTo(TARGET_TIME) > 0) {
             // A few changes had many keys. Further changes of their table gather, and then share one run of the link.
             pace.cycle().pauseFor(PAUSE);
         }
         return true;
     }
 
-    private void report(DataAccessException error, ViewSteps steps, Step step) {
+    private void report(DataAccessException error, QueueStore store, ViewStep step) {
         if (PostgresErrors.isConnectionLoss(error)) {
             throw error;
         }
@@ -92,9 +90,9 @@ final class ViewFeeder {
             // Other messages may quote a row.
             String cause = state.matches("(0A|3F|42|53).*") ? PostgresErrors.message(error) : "error " + state;
             if (!cause.equals(loggedErrors.put(step, cause))) {
-                LOG.warn("Queue {}: a view's changes wait: {}; rowpost.problems has the fix", queue, cause);
+                LOG.warn("Queue {}: a view's changes wait: {}; rowpost.problems has the fix", store.queue(), cause);
             }
-            steps.noteError(step, cause);
+            step.noteError(store, cause);
         }
     }
 }

@@ -3,12 +3,14 @@ package dev.rowpost.worker;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.queue.SourceConnections;
+import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.MemoryBudget;
-import dev.rowpost.worker.flow.MonotonicClock;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
+import java.time.ZoneOffset;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import javax.sql.DataSource;
 
 /** Delivers some queues of one source. Any number of workers may share a queue. */
@@ -57,7 +60,9 @@ public final class Worker implements AutoCloseable {
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */
     public static Worker open(
             DataSource source, ConnectionLimit limit, List<Assignment> assignments, WorkerListener listener) {
-        return new Worker(source, limit, assignments, listener, new MonotonicClock());
+        // Unlike the system's clock, this one doesn't jump when the machine's time is set.
+        InstantSource monotonic = () -> Instant.EPOCH.plusNanos(System.nanoTime());
+        return new Worker(source, limit, assignments, listener, monotonic.withZone(ZoneOffset.UTC));
     }
 
     /** Starts the threads, which wait for a source that is down. */
@@ -81,9 +86,7 @@ public final class Worker implements AutoCloseable {
      * @throws ConfigurationException for a mistake that stops the worker
      */
     public void awaitStart() throws InterruptedException {
-        while (!stop.isSet()
-                && !queues().stream()
-                        .allMatch(queue -> queue.hasStarted() || queue.health().wasTried())) {
+        while (!stop.isSet() && !allSources(SourceHealth::isKnown)) {
             stop.await(CHECK_INTERVAL);
         }
         stop.rethrow();
@@ -106,8 +109,8 @@ public final class Worker implements AutoCloseable {
         Instant began = clock.instant();
         while (!stop.await(CHECK_INTERVAL)) {
             List<Optional<String>> outages = queues().stream()
-                    .filter(queue -> !queue.wasIdleAfter(began))
-                    .map(queue -> outageLasting(queue, maxOutage))
+                    .filter(queue -> !queue.flow().poller().wasIdleAfter(began))
+                    .map(queue -> queue.flow().source().outage(maxOutage).or(() -> sinkOutage(queue, maxOutage)))
                     .toList();
             if (outages.stream().allMatch(Optional::isPresent)) {
                 return outages.stream().flatMap(Optional::stream).findFirst();
@@ -133,9 +136,8 @@ public final class Worker implements AutoCloseable {
                 if (enough.getAsBoolean()) {
                     return;
                 }
-                queue.flow().breaker().summary().ifPresent(cause -> {
-                    throw new SinkUnavailableException(
-                            "the sink of queue " + queue.assignment().queue() + ": " + cause);
+                sinkOutage(queue, Duration.ZERO).ifPresent(outage -> {
+                    throw new SinkUnavailableException(outage);
                 });
             }
         }
@@ -148,10 +150,7 @@ public final class Worker implements AutoCloseable {
 
     /** Whether it runs and reaches every queue. A sink's outage doesn't count. */
     public boolean isReady() {
-        return !stop.isSet()
-                && queues().stream()
-                        .allMatch(queue -> queue.health().isGood()
-                                || (queue.hasStarted() && !queue.health().wasTried()));
+        return !stop.isSet() && allSources(SourceHealth::isGood);
     }
 
     /** {@code closed}, {@code open} or {@code half_open}. */
@@ -189,15 +188,15 @@ public final class Worker implements AutoCloseable {
         return janitor;
     }
 
-    private static Optional<String> outageLasting(QueueWorker queue, Duration time) {
-        return queue.health()
-                .errorLasting(time)
-                .map(cause -> "the source: " + cause)
-                .or(() -> queue.flow()
-                        .breaker()
-                        .summary()
-                        .filter(summary -> queue.flow().breaker().outageTime().compareTo(time) >= 0)
-                        .map(cause -> "the sink of queue " + queue.assignment().queue() + ": " + cause));
+    private boolean allSources(Predicate<SourceHealth> test) {
+        return queues().stream().allMatch(queue -> test.test(queue.flow().source()));
+    }
+
+    private static Optional<String> sinkOutage(QueueWorker queue, Duration lasting) {
+        Breaker breaker = queue.flow().breaker();
+        return breaker.summary()
+                .filter(cause -> breaker.outageTime().compareTo(lasting) >= 0)
+                .map(cause -> "the sink of queue " + queue.assignment().queue() + ": " + cause);
     }
 
     private void startThread(String name, Runnable work) {

@@ -111,12 +111,10 @@ class SealTest {
         db.run("INSERT INTO t (v) VALUES ('a')");
         try (Claim claim = claim()) {
             claim.lockLanes(allLanes());
-            assertThat(claim.find(allLanes()).orElseThrow().context().readAllSegments())
-                    .isTrue();
+            assertThat(claim.find(allLanes()).orElseThrow().readAllSegments()).isTrue();
             db.run("SELECT rowpost._open_part(q, 500, 0) FROM rowpost._queue q");
 
-            assertThat(claim.find(allLanes()).orElseThrow().context().readAllSegments())
-                    .isFalse();
+            assertThat(claim.find(allLanes()).orElseThrow().readAllSegments()).isFalse();
         }
     }
 

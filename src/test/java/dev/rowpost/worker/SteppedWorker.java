@@ -66,7 +66,7 @@ public final class SteppedWorker implements AutoCloseable {
     boolean passFindsIdle() {
         Instant began = clock.instant();
         pass();
-        return worker.queues().stream().allMatch(queue -> queue.wasIdleAfter(began));
+        return worker.queues().stream().allMatch(queue -> queue.flow().poller().wasIdleAfter(began));
     }
 
     /** Runs the production drain, which {@code RowpostTester} uses. */

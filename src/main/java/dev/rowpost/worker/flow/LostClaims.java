@@ -3,11 +3,11 @@ package dev.rowpost.worker.flow;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.Lane;
 import dev.rowpost.queue.QueueStore;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The claims that this worker lost and outlived, as when a connection breaks. In the database they look like crashes, but
@@ -19,12 +19,12 @@ public final class LostClaims {
     /** Past this many, the losses count as crashes: an event may also end connections or stall its handler. */
     private static final int MAX_LOSSES_IN_A_ROW = 12;
 
-    private final Map<Short, Long> lastLostClaim = new HashMap<>();
-    private final Map<Short, Integer> lossesInARow = new HashMap<>();
-    private final Map<Short, Integer> resetTriesLeft = new HashMap<>();
+    private final Map<Short, Long> lastLostClaim = new ConcurrentHashMap<>();
+    private final Map<Short, Integer> lossesInARow = new ConcurrentHashMap<>();
+    private final Map<Short, Integer> resetTriesLeft = new ConcurrentHashMap<>();
 
     /** A loss during an outage of the sink is never an event's fault. */
-    public synchronized void add(Claim claim, boolean outage) {
+    public void add(Claim claim, boolean outage) {
         for (Lane lane : claim.lanes()) {
             if (outage || lossesInARow.merge(lane.number(), 1, Integer::sum) <= MAX_LOSSES_IN_A_ROW) {
                 lastLostClaim.put(lane.number(), claim.transactionId());
@@ -33,12 +33,12 @@ public final class LostClaims {
         }
     }
 
-    public synchronized void recordSuccess(List<Lane> lanes) {
+    public void recordSuccess(List<Lane> lanes) {
         lanes.forEach(lane -> lossesInARow.remove(lane.number()));
     }
 
     /** Leaves out the lanes whose last claim was one of these. */
-    public synchronized List<Lane> withoutOwn(List<Lane> abandoned) {
+    public List<Lane> withoutOwn(List<Lane> abandoned) {
         return abandoned.stream()
                 .filter(lane -> !Objects.equals(lastLostClaim.get(lane.number()), lane.lastClaim()))
                 .toList();
@@ -46,16 +46,11 @@ public final class LostClaims {
 
     /** Undoes the crashes that other workers have counted for these claims. A locked lane is tried again next time. */
     public void resetCrashCounts(QueueStore store) {
-        Set<Short> lanes;
-        synchronized (this) {
-            lanes = Set.copyOf(resetTriesLeft.keySet());
-        }
+        Set<Short> lanes = Set.copyOf(resetTriesLeft.keySet());
         if (!lanes.isEmpty()) {
             Set<Short> left = store.resetCrashCounts(lanes);
-            synchronized (this) {
-                lanes.forEach(lane -> resetTriesLeft.computeIfPresent(
-                        lane, (same, tries) -> left.contains(lane) && tries > 1 ? tries - 1 : null));
-            }
+            lanes.forEach(lane -> resetTriesLeft.computeIfPresent(
+                    lane, (same, tries) -> left.contains(lane) && tries > 1 ? tries - 1 : null));
         }
     }
 }

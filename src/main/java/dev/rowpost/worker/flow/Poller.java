@@ -22,6 +22,7 @@ public final class Poller {
     private volatile Instant lastProgress;
     private volatile Instant lastPoll = Instant.MIN;
     private volatile Instant lastBusy = Instant.MIN;
+    private volatile Instant lastIdle = Instant.MIN;
 
     public Poller(Clock clock) {
         this.clock = clock;
@@ -56,27 +57,30 @@ public final class Poller {
         return Durations.min(Durations.max(pause, outage ? POLL_INTERVAL : MIN_PAUSE), MAX_PAUSE);
     }
 
-    /** Whether the pause has grown to its longest. */
+    /** Whether the pause has grown to its longest, and the last poll found nothing to do. */
     public boolean isQuiet() {
-        return pause(false).equals(MAX_PAUSE);
+        return pause(false).equals(MAX_PAUSE) && wasIdleAfter(lastBusy);
     }
 
-    /** When a poll last found work, even if another worker had it in hand. */
-    public Instant lastBusy() {
-        return lastBusy;
+    /** Whether a poll that began after this moment found nothing to do. */
+    public boolean wasIdleAfter(Instant moment) {
+        return lastIdle.isAfter(moment);
     }
 
+    /** A poll has found work, even if another worker has it in hand. */
     public void recordBusy() {
         lastBusy = clock.instant();
+        lastPoll = lastBusy;
+    }
+
+    public void recordIdle(Instant pollBegan) {
+        lastIdle = pollBegan;
+        lastPoll = clock.instant();
     }
 
     /** Makes a poll due, however busy the queue is. */
     public void requestPoll() {
         lastPoll = Instant.MIN;
-    }
-
-    public void recordPoll() {
-        lastPoll = clock.instant();
     }
 
     public void recordProgress() {
