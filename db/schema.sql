@@ -18,26 +18,16 @@ CREATE TABLE rowpost._backfill (
     rows_estimated bigint,
     last_error text,
     started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    rows_read bigint NOT NULL DEFAULT 0,
+    filter text,
+    filter_condition text,
+    filter_columns text[],
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
     PRIMARY KEY (id),
     CHECK ((state = ANY (ARRAY['running'::text, 'done'::text, 'failed'::text, 'cancelled'::text])))
 );
-
-CREATE TABLE rowpost._backfill_filter (
-    backfill_id bigint NOT NULL,
-    filter text NOT NULL,
-    condition text NOT NULL,
-    columns text[] NOT NULL,
-    FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE,
-    PRIMARY KEY (backfill_id)
-);
-
-CREATE TABLE rowpost._backfill_progress (
-    backfill_id bigint NOT NULL,
-    rows_read bigint NOT NULL,
-    FOREIGN KEY (backfill_id) REFERENCES rowpost._backfill(id) ON DELETE CASCADE,
-    PRIMARY KEY (backfill_id)
-);
+CREATE INDEX _backfill_capture_id_id_idx ON rowpost._backfill USING btree (capture_id, id);
+CREATE INDEX _backfill_capture_id_idx ON rowpost._backfill USING btree (capture_id) WHERE (state = 'running'::text);
 
 CREATE TABLE rowpost._backfill_skip (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
@@ -67,10 +57,13 @@ CREATE TABLE rowpost._capture (
     observed jsonb,
     send_new_columns boolean NOT NULL DEFAULT false,
     unlisted_columns text[],
+    catalog_hash bigint,
     PRIMARY KEY (id),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
     UNIQUE (queue_id, source)
 );
+CREATE INDEX _capture_source_idx ON rowpost._capture USING btree (source);
+CREATE INDEX _capture_table_name_schema_name_idx ON rowpost._capture USING btree (table_name, schema_name);
 
 CREATE TABLE rowpost._captured_schema (
     queue_id integer NOT NULL,
@@ -115,7 +108,9 @@ CREATE TABLE rowpost._history (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean NOT NULL DEFAULT false
 );
 
 CREATE TABLE rowpost._history_1 (
@@ -135,13 +130,16 @@ CREATE TABLE rowpost._history_1 (
     last_error text,
     outcome "char" NOT NULL,
     slot smallint NOT NULL,
-    processed_at timestamp with time zone NOT NULL
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean NOT NULL DEFAULT false
 ) PARTITION BY LIST (slot);
 
 CREATE TABLE rowpost._installation (
     only_row boolean NOT NULL DEFAULT true,
     version integer NOT NULL,
     oldest_worker integer NOT NULL,
+    upgrade_step text,
     CHECK (only_row),
     PRIMARY KEY (only_row)
 );
@@ -186,6 +184,14 @@ CREATE TABLE rowpost._link (
     PRIMARY KEY (id)
 );
 
+CREATE TABLE rowpost._open_view_part (
+    capture_id integer NOT NULL,
+    part bigint NOT NULL,
+    ids_at_opening bigint NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id, part)
+);
+
 CREATE TABLE rowpost._parked (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
@@ -199,11 +205,31 @@ CREATE TABLE rowpost._parked (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer NOT NULL DEFAULT 0,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL DEFAULT false
+    context text,
+    reason text NOT NULL,
+    replayed boolean NOT NULL DEFAULT false,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 
 CREATE TABLE rowpost._parked_1 (
@@ -219,22 +245,45 @@ CREATE TABLE rowpost._parked_1 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
+    attempts integer NOT NULL DEFAULT 0,
     last_error text,
     status text NOT NULL,
     next_attempt_at timestamp with time zone,
-    awaits_row boolean NOT NULL,
-    PRIMARY KEY (id)
+    context text,
+    reason text NOT NULL,
+    replayed boolean NOT NULL DEFAULT false,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    PRIMARY KEY (id),
+    CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
 );
 CREATE INDEX _parked_1_key_hash_id_idx ON rowpost._parked_1 USING btree (key_hash, id);
 CREATE INDEX _parked_1_lane_key_hash_idx ON rowpost._parked_1 USING btree (lane, key_hash);
-CREATE INDEX _parked_1_next_attempt_at_idx ON rowpost._parked_1 USING btree (next_attempt_at) WHERE (status = 'retrying'::text);
+CREATE INDEX _parked_1_next_attempt_at_idx ON rowpost._parked_1 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_1_lane_next_attempt_at_id_idx ON rowpost._parked_1 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+CREATE INDEX _parked_1_route_next_attempt_at_key_hash_idx ON rowpost._parked_1 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+CREATE INDEX _parked_1_reason_idx ON rowpost._parked_1 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
 
 CREATE TABLE rowpost._pending (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -243,15 +292,14 @@ CREATE TABLE rowpost._pending (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text
+    context text
 );
 
 CREATE TABLE rowpost._pending_1 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
-    captured_at timestamp with time zone NOT NULL,
+    captured_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
     capture_id integer,
     size integer NOT NULL,
     lane smallint NOT NULL,
@@ -260,10 +308,11 @@ CREATE TABLE rowpost._pending_1 (
     image rowpost._image NOT NULL,
     was rowpost._image,
     backfill_id bigint,
-    attempts integer,
-    last_error text,
-    PRIMARY KEY (lane, id)
+    context text,
+    part bigint,
+    PRIMARY KEY (lane, id, captured_at)
 );
+CREATE INDEX _pending_1_part_abs_id_idx ON rowpost._pending_1 USING btree (part, abs(lane), id);
 
 CREATE TABLE rowpost._producer (
     id uuid NOT NULL,
@@ -283,6 +332,8 @@ CREATE TABLE rowpost._queue (
     history_slot smallint NOT NULL DEFAULT 1,
     outage text,
     outage_since timestamp with time zone,
+    sink_is_copy boolean,
+    outage_fix text,
     UNIQUE (name),
     PRIMARY KEY (id)
 );
@@ -291,10 +342,18 @@ CREATE TABLE rowpost._replay (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     queue_id integer NOT NULL,
     started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
-    fed_at timestamp with time zone NOT NULL DEFAULT '-infinity'::timestamp with time zone,
-    open_requests bigint[],
     cancelled boolean NOT NULL DEFAULT false,
     PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
+CREATE TABLE rowpost._seal (
+    queue_id integer NOT NULL,
+    sealed_slots smallint[] NOT NULL DEFAULT '{}'::smallint[],
+    open_parts bigint[] NOT NULL,
+    last_part bigint,
+    bytes_before_part bigint,
+    PRIMARY KEY (queue_id),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
 );
 
@@ -325,28 +384,21 @@ CREATE TABLE rowpost._since_crash (
     PRIMARY KEY (only_row)
 );
 
-CREATE TABLE rowpost._sink (
-    queue_id integer NOT NULL,
-    is_copy boolean NOT NULL,
-    PRIMARY KEY (queue_id),
-    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
-);
-
 CREATE TABLE rowpost._stale (
     id bigint NOT NULL DEFAULT nextval('rowpost._event_id'::regclass),
     captured_at timestamp with time zone NOT NULL,
     backfill_id bigint,
-    digest bigint,
     capture_id integer NOT NULL,
     size integer NOT NULL,
     lane smallint NOT NULL,
     op "char" NOT NULL,
     is_bulk boolean NOT NULL,
     keys text[] NOT NULL,
+    part bigint NOT NULL,
+    txid bigint NOT NULL DEFAULT txid_current(),
     PRIMARY KEY (id)
 );
-CREATE INDEX _stale_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (capture_id, is_bulk, id);
-CREATE INDEX _stale_digest_idx ON rowpost._stale USING btree (digest) WHERE (digest IS NOT NULL);
+CREATE INDEX _stale_part_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (part, capture_id, is_bulk, id);
 
 CREATE TABLE rowpost._suspicion (
     id bigint NOT NULL,
@@ -355,6 +407,7 @@ CREATE TABLE rowpost._suspicion (
     noted_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
     PRIMARY KEY (id)
 );
+CREATE INDEX _suspicion_capture_id_idx ON rowpost._suspicion USING btree (capture_id);
 
 CREATE TABLE rowpost._view (
     capture_id integer NOT NULL,
@@ -400,7 +453,11 @@ CREATE VIEW rowpost._all_events (
     last_error text,
     next_attempt_at timestamp with time zone,
     processed_at timestamp with time zone,
-    backfill_id bigint
+    backfill_id bigint,
+    context text,
+    replayed boolean,
+    reason text,
+    route text
 );
 
 -- Each backfill: running, done (no row of it is still pending), failed or cancelled.
@@ -448,7 +505,9 @@ CREATE VIEW rowpost.events (
     next_attempt_at timestamp with time zone,
     processed_at timestamp with time zone,
     context jsonb,
-    replayed boolean
+    replayed boolean,
+    reason text,
+    route text
 );
 
 -- For each table beneath a captured view, the query that finds the keys which a change can affect.
@@ -486,7 +545,8 @@ CREATE VIEW rowpost.queues (
     views text[],
     unbuilt bigint,
     replaying boolean,
-    awaiting_route bigint
+    awaiting_route bigint,
+    leased bigint
 );
 
 -- Sets how long a queue keeps its processed events.
@@ -513,7 +573,7 @@ CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], li
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
 CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void;
 
--- Discards failed, retrying or held events, and returns how many. Events that were held behind them become pending.
+-- Discards failed, retrying, leased or held events, and returns how many. Events that were held behind them become pending.
 CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint;
 
 -- Drops a queue with its triggers and history. Undelivered events need force.
