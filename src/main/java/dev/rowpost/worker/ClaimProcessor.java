@@ -31,8 +31,10 @@ import org.slf4j.LoggerFactory;
 final class ClaimProcessor {
     private static final Logger LOG = LoggerFactory.getLogger(ClaimProcessor.class);
 
-    /** A sink that takes a key's events one by one is slow if a claim in a backlog lasts this long. */
+    /** A sink that takes a key's events one by one is slow if a claim lasts this long. */
     private static final Duration SLOW_CLAIM = Duration.ofMillis(250);
+
+    private static final int LONG_BACKLOG = 100;
 
     enum Result {
         /** Events were marked. */
@@ -128,7 +130,7 @@ final class ClaimProcessor {
         Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
         Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));
         List<Delivery> deliveries = sender.send(events, parked, plan);
-        Marks marks = Decision.decide(deliveries, parked, rules(plan, deadline));
+        Marks marks = Decision.decide(deliveries, parked, rules(plan, events.size(), deadline));
         claim.mark(marks, found);
         claim.commit();
 
@@ -169,7 +171,7 @@ final class ClaimProcessor {
                 flow.throttle());
     }
 
-    private Decision.Rules rules(ClaimPlan plan, Deadline deadline) {
+    private Decision.Rules rules(ClaimPlan plan, int events, Deadline deadline) {
         boolean slow = flow.throttle().isLimited()
                 || (assignment.sink().kind() == Sink.Kind.STREAM
                         && deadline.elapsed().compareTo(SLOW_CLAIM) >= 0);
@@ -178,7 +180,7 @@ final class ClaimProcessor {
                 assignment.settings().retry(),
                 flow.rowWaits().isWaitFree(plan),
                 flow.rowWaits().leastDelay(),
-                slow && flow.planner().isInBacklog());
+                slow && events >= Math.min(plan.maxEventsPerLane(), LONG_BACKLOG));
     }
 
     private Result report(List<Lane> lanes, Marks marks, Duration took) {

@@ -3,6 +3,8 @@ package dev.rowpost.monitor;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.sink.Receiver;
@@ -158,8 +160,14 @@ class ConsoleTest {
     private void causeEverydayTrouble() {
         db.run(
                 "INSERT INTO orders SELECT n, CASE WHEN n <= 3 THEN 'row-data' ELSE 'paid' END FROM generate_series(1, 1234) n");
-        Workers.open(db, "billing", MemorySink.stream().refusing("row-data", Outcome.rejected("HTTP 422: row-data")))
-                .drain();
+        MemorySink billing = MemorySink.stream().answering(event -> {
+            if (event.json().contains("row-data")) {
+                throw new FailureException(
+                        Failure.of(Failure.Kind.REJECTED, "HTTP 422").withMessage("HTTP 422: row-data"));
+            }
+            return Outcome.DELIVERED;
+        });
+        Workers.open(db, "billing", billing).drain();
         Workers.open(db, "audit", MemorySink.stream()).drain();
 
         Receiver receiver = db.closeLater(Receiver.start());

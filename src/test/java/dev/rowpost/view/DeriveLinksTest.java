@@ -155,6 +155,8 @@ class DeriveLinksTest {
                 WITH one AS (VALUES (1), (2))
                 SELECT f.id, count(*) FROM (TABLE film) f JOIN one ON true, generate_series(1, 2),
                     XMLTABLE('/a' PASSING '<a/>' COLUMNS n FOR ORDINALITY) GROUP BY f.id""");
+
+        assertThat(library.db.lines("SELECT base_table FROM rowpost.links")).containsExactly("public.film");
     }
 
     /** No release has such an entry yet, so the test writes one into the catalog. */

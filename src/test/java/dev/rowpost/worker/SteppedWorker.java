@@ -45,6 +45,15 @@ public final class SteppedWorker implements AutoCloseable {
         return marked.get() - start;
     }
 
+    /** One step of each queue, as another of its threads would take it. */
+    boolean step() {
+        return worker.queues().stream().filter(QueueWorker::step).count() > 0;
+    }
+
+    void skip(Duration time) {
+        clock.skip(time);
+    }
+
     /** Waits for the requests that have outlasted their claims, as any may on a busy machine, and marks their answers. */
     public void finishLateRequests() {
         worker.queues().forEach(QueueWorker::finishLateRequests);

@@ -1,5 +1,6 @@
 package dev.rowpost.worker;
 
+import static dev.rowpost.testing.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.api.Batch;
@@ -12,10 +13,12 @@ import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.Wait;
 import io.micrometer.observation.transport.Kind;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Pattern;
@@ -153,13 +156,34 @@ class WaitingTest {
 
         passUntil(worker, "the other key is through", () -> delivered.contains("other 1"));
         assertThat(delivered.indexOf("other 1"))
-                .as("two claims of 50, and part of a third")
-                .isLessThan(150);
+                .as("the first claim has 50, and the second starts with one of each key")
+                .isLessThanOrEqualTo(51);
         assertThat(db.number("SELECT pending FROM rowpost.queues")).isPositive();
 
         worker.drain();
         delivered.remove("other 1");
         assertThat(delivered).isEqualTo(numbered("hot", 5000));
+    }
+
+    /** Each request takes 5 ms by the worker's clock, and another thread finds the lane locked meanwhile. */
+    @Test
+    void otherKeysPassALongBacklogOfASlowSink() {
+        emit(5000, "'t'", "'hot'");
+        emit(1, "'t'", "'other'");
+        AtomicReference<SteppedWorker> worker = new AtomicReference<>();
+        worker.set(worker(Map.of(), event -> {
+            worker.get().skip(Duration.ofMillis(5));
+            if (sent % 100 == 0) {
+                inBackground(worker.get()::step).join();
+            }
+            return null;
+        }));
+
+        passUntil(worker.get(), "the other key is through", () -> delivered.contains("other 1"));
+
+        assertThat(delivered.indexOf("other 1"))
+                .as("the first claim has 200, and the second starts with one of each key")
+                .isLessThanOrEqualTo(201);
     }
 
     @Test
