@@ -199,7 +199,7 @@ public final class Rowpost implements AutoCloseable {
                 throw new ConfigurationException(
                         "each queue needs a destination; call handle, handleInTransaction or sink");
             }
-            ConnectionLimit limit = ConnectionLimit.of(maxConnections).withPerTarget(targetConnections);
+            ConnectionLimit limit = ConnectionLimit.of(maxConnections, targetConnections);
             Worker worker = Worker.open(source, limit, assignments(), WorkerListener.NONE)
                     .start();
             try {

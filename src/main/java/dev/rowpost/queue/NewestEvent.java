@@ -1,6 +1,7 @@
 package dev.rowpost.queue;
 
 import dev.rowpost.api.Event;
+import dev.rowpost.api.Op;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.RawEvent;
 import java.nio.ByteBuffer;
@@ -20,28 +21,22 @@ public record NewestEvent(long seq, @Nullable Event event) {
         byte[] key = row.get("key", byte[].class);
         byte[] image = row.get("image", byte[].class);
         byte[] was = Objects.requireNonNullElse(row.get("was", byte[].class), new byte[0]);
-        byte[] context = row.get("context", byte[].class);
+        byte[] context = Objects.requireNonNullElse(row.get("context", byte[].class), new byte[0]);
         if (key == null || image == null) {
             return new NewestEvent(seq, null);
         }
-        int contextOffset = key.length + image.length + was.length;
-        RawEvent raw = new RawEvent(
-                seq,
-                EventReader.op((byte) row.get("op", String.class).charAt(0)),
-                row.get("txid", Long.class),
-                row.get("micros", Long.class),
-                ByteBuffer.allocate(contextOffset + Integer.BYTES + (context == null ? 0 : context.length))
-                        .put(key)
-                        .put(image)
-                        .put(was)
-                        .putInt(context == null ? -1 : context.length)
-                        .put(context == null ? new byte[0] : context)
-                        .array(),
-                0,
-                key.length,
-                was.length == 0 ? -1 : key.length + image.length,
-                contextOffset,
-                false);
+        int end = key.length + image.length + was.length;
+        ByteBuffer buffer = ByteBuffer.allocate(end + Integer.BYTES + context.length);
+        buffer.put(key)
+                .put(image)
+                .put(was)
+                .putInt(row.get("context") == null ? -1 : context.length)
+                .put(context);
+        Op op = EventReader.op((byte) row.get("op", String.class).charAt(0));
+        long txid = row.get("txid", Long.class);
+        long micros = row.get("micros", Long.class);
+        int wasOffset = was.length == 0 ? -1 : key.length + image.length;
+        RawEvent raw = new RawEvent(seq, op, txid, micros, buffer.array(), 0, key.length, wasOffset, end, false);
         return new NewestEvent(seq, decoder.decode(catalog.histories().get(row.get("capture_id", Integer.class)), raw));
     }
 }

@@ -72,7 +72,7 @@ final class WorkerLifecycle implements SmartLifecycle {
         int limit = settings.maxConnections().orElseGet(source::shareOfPool);
         return Worker.open(
                 source.dataSource(),
-                ConnectionLimit.of(OptionalInt.of(limit)).withPerTarget(settings.targetConnections()),
+                ConnectionLimit.of(OptionalInt.of(limit), settings.targetConnections()),
                 destinations.obtain().assignments(onThrow),
                 listener);
     }

@@ -15,21 +15,15 @@ import java.util.function.IntConsumer;
 public record ConnectionLimit(OptionalInt configured, int reserved, IntConsumer listener, OptionalInt perTarget) {
     public static final int MAX = 10_000;
 
-    public static ConnectionLimit of(OptionalInt configured) {
-        return new ConnectionLimit(configured, 0, limit -> {}, OptionalInt.empty());
-    }
-
-    public ConnectionLimit withPerTarget(OptionalInt limit) {
-        return new ConnectionLimit(configured, reserved, listener, limit);
+    /** For a pool that isn't Rowpost's own. */
+    public static ConnectionLimit of(OptionalInt configured, OptionalInt perTarget) {
+        return new ConnectionLimit(configured, 0, limit -> {}, perTarget);
     }
 
     /** Returns how many the queues and the janitor may use. The default is never less than one queue needs. */
     int resolve(int shareOfServer, List<Assignment> assignments) {
-        int oneQueue = assignments.stream()
-                        .mapToInt(assignment -> assignment.settings().threads())
-                        .max()
-                        .orElse(0)
-                + 1;
+        int oneQueue =
+                1 + assignments.stream().map(one -> one.settings().threads()).reduce(0, Math::max);
         int limit = configured.orElse(Math.max(shareOfServer, oneQueue + reserved));
         listener.accept(limit);
         return limit - reserved;

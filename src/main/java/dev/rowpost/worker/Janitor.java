@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The thread that frees segments and history, notices DDL, and ends overdue claims. Nothing is lost without it. */
-final class Janitor implements Runnable {
+record Janitor(Collection<QueueWorker> queues, StopSignal stop) implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(Janitor.class);
     private static final Duration INTERVAL = Duration.ofSeconds(1);
     private static final int FULL_VISIT_EVERY = 10;
@@ -19,14 +19,6 @@ final class Janitor implements Runnable {
     private static final int ROUNDS_PER_FULL_VISIT = 4;
 
     private static final int MAX_TIDY_STEPS = 6;
-
-    private final Collection<QueueWorker> queues;
-    private final StopSignal stop;
-
-    Janitor(Collection<QueueWorker> queues, StopSignal stop) {
-        this.queues = queues;
-        this.stop = stop;
-    }
 
     @Override
     public void run() {
@@ -42,15 +34,14 @@ final class Janitor implements Runnable {
         int place = 0;
         for (QueueWorker queue : queues) {
             boolean full = isFullAtPlace.test(place++);
-            QueueStore store = queue.store();
-            if (store != null && (queue.takeHadWork() || full)) {
-                visit(queue, store, full);
+            if (queue.takeHadWork() || full) {
+                queue.store().ifPresent(store -> visit(queue, store, full));
             }
         }
     }
 
     private void visit(QueueWorker queue, QueueStore store, boolean full) {
-        String name = queue.assignment().queue();
+        String name = store.queue();
         try {
             int ended = store.endOverdueClaims();
             if (ended > 0) {

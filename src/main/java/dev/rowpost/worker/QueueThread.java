@@ -7,12 +7,11 @@ import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import org.jooq.exception.NoDataFoundException;
 import org.jspecify.annotations.Nullable;
 
 /** One of a queue's threads. It repeats the queue's step, pauses when there is nothing to do, and waits out errors. */
 final class QueueThread implements Runnable {
-    private static final Duration MAX_RECONNECT_DELAY = Duration.ofSeconds(2);
+    private static final Duration MAX_RETRY_DELAY = Duration.ofSeconds(2);
 
     private final QueueWorker queue;
     private final FlowControl flow;
@@ -30,9 +29,8 @@ final class QueueThread implements Runnable {
     /** Whether a step has outlasted every timeout that should have ended it. */
     boolean isStuck() {
         Instant began = stepBegan;
-        return began != null
-                && Durations.hasPassed(
-                        queue.assignment().claimTimeout().multipliedBy(3).plusMinutes(1), began, flow.clock());
+        Duration limit = queue.assignment().claimTimeout().multipliedBy(3).plusMinutes(1);
+        return began != null && Durations.hasPassed(limit, began, flow.clock());
     }
 
     @Override
@@ -47,7 +45,7 @@ final class QueueThread implements Runnable {
 
     private void repeatSteps() {
         boolean progress = false;
-        Duration reconnectDelay = Duration.ZERO;
+        Duration retryDelay = Duration.ZERO;
         try {
             while (!stop.isSet()) {
                 if (!(progress && mayClaimBesideOthers())) {
@@ -59,16 +57,15 @@ final class QueueThread implements Runnable {
                 try {
                     progress = step();
                     flow.source().recordSuccess();
-                    reconnectDelay = Duration.ZERO;
+                    retryDelay = Duration.ZERO;
                     if (!progress) {
                         pause();
                     }
                 } catch (RuntimeException | VirtualMachineError e) {
                     progress = false;
                     handle(e);
-                    stop.sleep(reconnectDelay);
-                    reconnectDelay =
-                            Durations.min(reconnectDelay.multipliedBy(2).plusMillis(50), MAX_RECONNECT_DELAY);
+                    stop.sleep(retryDelay);
+                    retryDelay = Durations.min(retryDelay.multipliedBy(2).plusMillis(50), MAX_RETRY_DELAY);
                 }
             }
         } finally {
@@ -100,17 +97,15 @@ final class QueueThread implements Runnable {
         }
     }
 
+    /** A mistake stops a worker that is starting. */
     private void handle(Throwable error) {
         Optional<ConfigurationException> mistake = error instanceof ConfigurationException known
                 ? Optional.of(known)
                 : PostgresErrors.mistake(error).map(text -> new ConfigurationException("the source refused: " + text));
         if (mistake.isPresent() && !flow.source().hasStarted()) {
             stop.fail(mistake.get());
-            return;
-        }
-        flow.source().recordFailure(error);
-        if (PostgresErrors.state(error).startsWith("42") || error instanceof NoDataFoundException) {
-            queue.reopen();
+        } else {
+            flow.source().recordFailure(error);
         }
     }
 }

@@ -3,18 +3,22 @@ package dev.rowpost.worker;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.delivery.ErrorLog;
+import dev.rowpost.worker.delivery.Leases;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.DutyCycle;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
+import org.jooq.exception.NoDataFoundException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,28 +62,17 @@ final class QueueWorker {
         }
         try {
             return step(queue);
-        } catch (DataAccessException e) {
-            if (PostgresErrors.isConnectionLoss(e) || !queue.store().isDropped()) {
-                throw e;
+        } catch (RuntimeException e) {
+            if (e instanceof DataAccessException
+                    && !PostgresErrors.isConnectionLoss(e)
+                    && queue.store().isDropped()) {
+                recordDropped();
+                return false;
             }
-            recordDropped();
-            return false;
-        }
-    }
-
-    /**
-     * For a worker that stops: waits for the requests that have outlasted their claims, and marks their answers. An event
-     * whose lane stays locked is sent again later.
-     */
-    void finishLateRequests() {
-        OpenQueue queue = open;
-        flow.leases().awaitAll();
-        for (int claims = 0;
-                queue != null
-                        && claims < MAX_CLAIMS_AT_STOP
-                        && !flow.leases().answered().isEmpty();
-                claims++) {
-            claimNext(queue, false);
+            if (PostgresErrors.state(e).startsWith("42") || e instanceof NoDataFoundException) {
+                open = null; // It may have been dropped and created again.
+            }
+            throw e;
         }
     }
 
@@ -113,46 +106,43 @@ final class QueueWorker {
     }
 
     private boolean work(OpenQueue queue, boolean probe) {
+        QueueStore store = queue.store();
         if (probe) {
-            queue.store().refresh();
+            store.refresh();
         }
         checkSink(queue, probe);
-        if ((probe || flow.poller().isPollDue()) && !findWork(queue.store())) {
+        if ((probe || flow.poller().isPollDue()) && !poll(store)) {
             return false;
         }
         if (!probe && flow.rowWaits().tryBegin(lastState.pending())) {
-            boolean committed = false;
-            try {
-                boolean progress = claim(
-                        queue,
-                        claim -> flow.rowWaits().plan(claim, queue.store().laneCount()));
-                committed = true;
-                return progress;
-            } finally {
-                flow.rowWaits().end(committed);
-            }
+            return claimJointly(queue);
         }
+        Catalog accepted = queue.sinkCheck().acceptedCatalog();
         boolean fed = lastState.backfilling()
                 && !probe
-                && backfill.feed(
-                        queue.store(),
-                        queue.sinkCheck().acceptedCatalog(),
-                        flow.planner().claimSize());
-        if (lastState.unbuilt()) {
-            fed |= views.feed(queue.store());
-        }
+                && backfill.feed(store, accepted, flow.planner().claimSize());
+        fed |= lastState.unbuilt() && views.feed(store);
         return claimNext(queue, probe) || fed;
     }
 
     /** Claims the next events. Those whose late answers have come go first. */
     private boolean claimNext(OpenQueue queue, boolean probe) {
-        return claim(
-                queue,
-                claim -> flow.planner()
-                        .plan(
-                                queue.store().laneCount(),
-                                probe,
-                                claim.endLeases(flow.leases().answered())));
+        int lanes = queue.store().laneCount();
+        Leases leases = flow.leases();
+        return claim(queue, claim -> flow.planner().plan(lanes, probe, claim.endLeases(leases.answered())));
+    }
+
+    /** Claims all lanes, for the events that wait for another row. */
+    private boolean claimJointly(OpenQueue queue) {
+        int lanes = queue.store().laneCount();
+        boolean committed = false;
+        try {
+            boolean progress = claim(queue, claim -> flow.rowWaits().plan(claim, lanes));
+            committed = true;
+            return progress;
+        } finally {
+            flow.rowWaits().end(committed);
+        }
     }
 
     private boolean claim(OpenQueue queue, Function<Claim, ClaimPlan> planner) {
@@ -179,15 +169,13 @@ final class QueueWorker {
     }
 
     /** Polls, and returns whether there is anything to claim. */
-    private boolean findWork(QueueStore store) {
+    private boolean poll(QueueStore store) {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
         lastState = state;
         flow.rowWaits().setBackfilling(state.backfilling());
         if (!state.paused()) {
-            boolean work = !state.isIdle()
-                    || flow.rowWaits().wantsJointClaim()
-                    || !flow.leases().answered().isEmpty();
+            boolean work = !state.isIdle() || flow.rowWaits().wantsJointClaim() || hasLateAnswers();
             if (work || state.undecided()) {
                 flow.poller().recordBusy();
                 hadWork.compareAndSet(false, work);
@@ -203,16 +191,34 @@ final class QueueWorker {
         return false;
     }
 
+    private boolean hasLateAnswers() {
+        return !flow.leases().answered().isEmpty();
+    }
+
+    /**
+     * For a worker that stops: waits for the requests that have outlasted their claims, and marks their answers. An event
+     * whose lane stays locked is sent again later.
+     */
+    void finishLateRequests() {
+        OpenQueue queue = open;
+        flow.leases().awaitAll();
+        for (int claims = 0; queue != null && claims < MAX_CLAIMS_AT_STOP && hasLateAnswers(); claims++) {
+            claimNext(queue, false);
+        }
+    }
+
     /** Finds the queue in the source, once. Returns null while it is dropped. */
     private synchronized @Nullable OpenQueue open() {
-        if (open != null || lookUps.isPaused()) {
-            return open;
+        OpenQueue queue = open;
+        if (queue != null || lookUps.isPaused()) {
+            return queue;
         }
         try {
             QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
             store.noteSink(assignment.isCopy());
             SinkCheck sinkCheck = new SinkCheck(assignment, store);
-            open = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
+            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
+            open = queue;
             if (dropped) {
                 LOG.info("Queue {} exists again", assignment.queue());
             }
@@ -223,7 +229,7 @@ final class QueueWorker {
             }
             recordDropped();
         }
-        return open;
+        return queue;
     }
 
     private synchronized void recordDropped() {
@@ -232,16 +238,14 @@ final class QueueWorker {
         }
         dropped = true;
         lookUps.pauseFor(PAUSE_WHILE_DROPPED);
-        reopen();
+        open = null;
     }
 
     /** Whether there has been nothing to do for a while, so that the {@link SharedPoll} can take over. */
     boolean isQuiet() {
-        QueueStore store = store();
-        return store != null
-                && store.canPollTogether()
-                && flow.poller().isQuiet()
-                && flow.breaker().isClosed();
+        return flow.poller().isQuiet()
+                && flow.breaker().isClosed()
+                && store().filter(QueueStore::canPollTogether).isPresent();
     }
 
     Assignment assignment() {
@@ -253,15 +257,8 @@ final class QueueWorker {
     }
 
     /** The queue, once it is found. */
-    @Nullable
-    QueueStore store() {
-        OpenQueue queue = open;
-        return queue == null ? null : queue.store();
-    }
-
-    /** Finds the queue anew at the next step, in case it was dropped and created again. */
-    synchronized void reopen() {
-        open = null;
+    Optional<QueueStore> store() {
+        return Optional.ofNullable(open).map(OpenQueue::store);
     }
 
     /** Whether the queue had events, for this worker or another, since the last call. */

@@ -6,7 +6,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,13 +29,13 @@ final class SharedPoll implements Runnable {
     /** Each queue takes about ten of the server's lock slots. */
     private static final int QUEUES_PER_REQUEST = 25;
 
-    private final Collection<QueueWorker> queues;
+    private final List<QueueWorker> queues;
     private final StopSignal stop;
     private final Clock clock;
     private final Map<QueueWorker, CompletableFuture<Boolean>> waiting = new ConcurrentHashMap<>();
 
     SharedPoll(Collection<QueueWorker> queues, StopSignal stop, Clock clock) {
-        this.queues = queues;
+        this.queues = List.copyOf(queues);
         this.stop = stop;
         this.clock = clock;
     }
@@ -54,15 +53,14 @@ final class SharedPoll implements Runnable {
 
     @Override
     public void run() {
-        List<QueueWorker> all = List.copyOf(queues);
         try {
             while (!stop.sleep(INTERVAL)) {
-                for (int first = 0; first < all.size(); first += QUEUES_PER_REQUEST) {
-                    poll(all.subList(first, Math.min(all.size(), first + QUEUES_PER_REQUEST)));
+                for (int first = 0; first < queues.size(); first += QUEUES_PER_REQUEST) {
+                    poll(queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_REQUEST)));
                 }
             }
         } finally {
-            all.forEach(this::wake);
+            queues.forEach(this::wake);
         }
     }
 
@@ -70,20 +68,17 @@ final class SharedPoll implements Runnable {
     private void poll(List<QueueWorker> group) {
         Map<QueueWorker, QueueStore> stores = new LinkedHashMap<>();
         for (QueueWorker queue : group) {
-            QueueStore store = queue.store();
-            if (store != null && store.canPollTogether()) {
-                stores.put(queue, store);
-            }
+            queue.store().filter(QueueStore::canPollTogether).ifPresent(store -> stores.put(queue, store));
         }
         if (stores.keySet().stream().noneMatch(waiting::containsKey)) {
             return;
         }
         Instant began = clock.instant();
         try {
-            Iterator<QueueState> states =
-                    QueueStore.pollTogether(List.copyOf(stores.values())).iterator();
+            List<QueueState> states = QueueStore.pollTogether(List.copyOf(stores.values()));
+            int place = 0;
             for (QueueWorker queue : stores.keySet()) {
-                QueueState state = states.next();
+                QueueState state = states.get(place++);
                 if (!state.isIdle() || (state.outage() && !state.paused())) {
                     wake(queue);
                 } else if (waiting.containsKey(queue) && queue.isQuiet()) {

@@ -22,7 +22,8 @@ public final class SteppedWorker implements AutoCloseable {
             marked.addAndGet(report.delivered() + report.retried() + report.failed() + report.held());
             retried.addAndGet(report.retried());
         };
-        worker = new Worker(source, ConnectionLimit.of(OptionalInt.empty()), assignments, counter, clock);
+        worker = new Worker(
+                source, ConnectionLimit.of(OptionalInt.empty(), OptionalInt.empty()), assignments, counter, clock);
     }
 
     /** Lets only passes move the worker's clock, so that what each pass does is the same on a slow machine. Don't start it then. */
