@@ -6,6 +6,8 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.TransactionalHandler;
 import dev.rowpost.schema.Migrator;
+import dev.rowpost.sink.handler.HandlerSink;
+import dev.rowpost.sink.handler.TransactionalSink;
 import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.ConnectionLimit;
 import dev.rowpost.worker.QueueSettings;
@@ -155,12 +157,16 @@ public final class Rowpost implements AutoCloseable {
 
         /** Delivers a queue to a handler: at least once, and in order per key. */
         public Builder handle(String queue, Handler handler) {
-            return sink(queue, Sinks.of(Objects.requireNonNull(handler)));
+            return sink(queue, new HandlerSink(Objects.requireNonNull(handler)));
         }
 
         /** Delivers a queue to a handler whose writes commit with each event's mark: exactly once. */
         public Builder handleInTransaction(String queue, TransactionalHandler handler) {
-            return sink(queue, Sinks.inTransaction(Objects.requireNonNull(handler)));
+            Objects.requireNonNull(handler);
+            return sink(
+                    queue,
+                    new TransactionalSink(
+                            (event, connection, afterEnd) -> handler.handle(event, connection), error -> {}));
         }
 
         /** Delivers a queue to a sink of this type, with the options that it has in the configuration file. */

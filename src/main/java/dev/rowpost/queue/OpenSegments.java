@@ -45,12 +45,8 @@ record OpenSegments(QueueTables queue, List<String> names) {
 
     static OpenSegments read(Transaction transaction, QueueTables queue) {
         RenderedQuery query = RenderedQuery.once(() -> select(current(queue)), "open segments", queue.id());
-        return new OpenSegments(
-                queue,
-                transaction
-                        .prepared()
-                        .fetch(query, Map.of(), row -> SqlSession.texts(row, 1))
-                        .get(0));
+        List<List<String>> rows = transaction.prepared().fetch(query, Map.of(), row -> SqlSession.texts(row, 1));
+        return new OpenSegments(queue, rows.get(0));
     }
 
     /** The parent table, which has every event whatever is sealed. It is only slower then. */

@@ -3,6 +3,7 @@ package dev.rowpost.spring;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.sink.handler.TransactionalSink;
 import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
@@ -72,7 +73,7 @@ final class Destinations {
         Dispatcher dispatcher = new Dispatcher(methods);
         Tracing tracing = Tracing.of(beans);
         if (!methods.get(0).transactional()) {
-            return Sinks.of(event -> {
+            return new HandlerSink(event -> {
                 try {
                     tracing.receive(event, dispatcher);
                 } catch (Exception | Error e) {

@@ -1,46 +1,75 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.api.Chunk;
+import dev.rowpost.event.EventDecoder;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.Load;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.flow.BatchSize;
+import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Durations;
 import dev.rowpost.worker.flow.DutyCycle;
-import java.time.Clock;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import org.jooq.exception.DataAccessException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Releases the next events of a replay, or loads or queues the next chunk of a backfill. Attempts that get nowhere take little of the time, so live changes go on. */
+/**
+ * Advances a replay or a backfill. A backfill's chunk is loaded straight into a copy if the sink takes it, and is queued
+ * otherwise. Attempts that get nowhere take little of the time, so live changes go on.
+ */
 final class BackfillFeeder {
     private static final Logger LOG = LoggerFactory.getLogger(BackfillFeeder.class);
-    private static final int MIN_CHUNK = 100;
+    private static final int MIN_QUEUED_ROWS = 100;
+    private static final int MIN_LOADED_ROWS = 2000;
+    private static final int FIRST_LOADED_ROWS = 25_000;
+    private static final int MAX_LOADED_ROWS = 200_000;
 
-    private final String queue;
-    private final Clock clock;
-    private final boolean forCopy;
-    private final @Nullable ChunkLoader loader;
-    private final DutyCycle duty;
+    /** Live changes wait while a chunk is loaded. */
+    private static final Duration LOAD_TIME = Duration.ofMillis(750);
+
+    private static final Duration RUN_TIME = Duration.ofMillis(250);
+
+    private enum Result {
+        LOADED,
+        /** Another thread is loading, or the queue should be emptied first. */
+        WAIT,
+        USE_QUEUE
+    }
+
+    private final Assignment assignment;
+    private final WorkerResources shared;
+    private final Optional<Chunk.Loader> loader;
+    private final ReentrantLock loading = new ReentrantLock();
+    private final BatchSize loadSize = new BatchSize(MIN_LOADED_ROWS, FIRST_LOADED_ROWS, MAX_LOADED_ROWS, LOAD_TIME);
+    private final DutyCycle feeds;
+
+    /** After a chunk was refused, those of its backfill go through the queue for a while. */
+    private final DutyCycle loads;
+
+    private long refusedBackfill;
     private volatile boolean failing;
 
     BackfillFeeder(Assignment assignment, WorkerResources shared) {
-        queue = assignment.queue();
-        clock = shared.clock();
-        duty = new DutyCycle(clock);
-        forCopy = assignment.isCopy();
+        this.assignment = assignment;
+        this.shared = shared;
+        feeds = new DutyCycle(shared.clock());
+        loads = new DutyCycle(shared.clock());
         // A rate limit counts events.
-        loader = assignment
-                .sink()
-                .chunkLoader()
-                .filter(sink -> assignment.settings().rateLimit().isEmpty())
-                .map(sink -> new ChunkLoader(assignment, sink, shared))
-                .orElse(null);
+        loader = assignment.settings().rateLimit().isEmpty() ? assignment.sink().chunkLoader() : Optional.empty();
     }
 
-    /** Returns whether the backfill advanced. */
+    /** Returns whether the replay or the backfill advanced. */
     boolean feed(QueueStore store, @Nullable Catalog catalog, int rows) {
-        Instant began = clock.instant();
-        if (duty.isPaused()) {
+        Instant began = shared.clock().instant();
+        if (feeds.isPaused()) {
             return false;
         }
         try {
@@ -54,19 +83,91 @@ final class BackfillFeeder {
                 throw e;
             }
             if (!failing) {
-                LOG.warn("Queue {}: the backfill will try again: {}", queue, PostgresErrors.message(e));
+                LOG.warn("Queue {}: the backfill will try again: {}", store.queue(), PostgresErrors.message(e));
             }
             failing = true;
         }
-        duty.pauseAfter(began);
+        feeds.pauseAfter(began);
         return false;
     }
 
     private boolean feedBackfill(QueueStore store, @Nullable Catalog catalog, int rows) {
-        ChunkLoader.Result direct = loader == null || catalog == null || failing
-                ? ChunkLoader.Result.USE_QUEUE
-                : loader.loadNext(store, catalog);
-        int toQueue = direct != ChunkLoader.Result.USE_QUEUE ? 0 : failing ? MIN_CHUNK : Math.max(MIN_CHUNK, rows);
-        return store.stepBackfill(toQueue, forCopy) || direct == ChunkLoader.Result.LOADED;
+        Result direct = loader.isEmpty() || catalog == null || failing ? Result.USE_QUEUE : loadSome(store, catalog);
+        int toQueue = direct != Result.USE_QUEUE ? 0 : failing ? MIN_QUEUED_ROWS : Math.max(MIN_QUEUED_ROWS, rows);
+        return store.stepBackfill(toQueue, assignment.isCopy()) || direct == Result.LOADED;
+    }
+
+    /** Small tables follow each other, with no poll and no claim between them. */
+    private Result loadSome(QueueStore store, Catalog catalog) {
+        if (!loading.tryLock()) {
+            return Result.WAIT;
+        }
+        try {
+            Instant began = shared.clock().instant();
+            Result first = loadNext(store, catalog);
+            Result last = first;
+            while (last == Result.LOADED
+                    && !Durations.hasPassed(RUN_TIME, began, shared.clock())
+                    && !shared.stop().isSet()) {
+                last = loadNext(store, catalog);
+            }
+            return last == Result.WAIT ? first : last;
+        } catch (DataAccessException e) {
+            if (PostgresErrors.isConnectionLoss(e)) {
+                throw e;
+            }
+            // A backfill through the queue meets the same error, and records it.
+            return Result.USE_QUEUE;
+        } finally {
+            loading.unlock();
+        }
+    }
+
+    private Result loadNext(QueueStore store, Catalog catalog) {
+        Load.Plan plan = store.planLoad(loadSize.get()).orElse(null);
+        if (plan != null && !plan.ready()) {
+            return Result.WAIT;
+        }
+        if (plan == null || (plan.backfill() == refusedBackfill && loads.isPaused())) {
+            return Result.USE_QUEUE;
+        }
+        Instant began = shared.clock().instant();
+        EventDecoder decoder = store.decoder(assignment.settings().quoteBigNumbers(), true);
+        try (Load load = store.beginLoad(plan, catalog, decoder, assignment.claimTimeout())) {
+            Deadline deadline = new Deadline(shared.clock(), assignment.claimTimeout(), shared.stop()::isSet);
+            if (!load.lockLanes(deadline::timeLeft)) {
+                return Result.WAIT;
+            }
+            if (load.matchesCatalog()) {
+                if (!send(load)) {
+                    refusedBackfill = plan.backfill();
+                    loadSize.shrinkTo(Math.min(loadSize.get(), load.rowsThatFit()) / 2);
+                    loads.pauseAfter(began);
+                    return Result.USE_QUEUE;
+                }
+                BatchReport report = new BatchReport((int) load.finish(), 0, 0, 0, deadline.elapsed(), Duration.ZERO);
+                loadSize.record(report.delivered(), report.took());
+                loadSize.shrinkTo(load.rowsThatFit());
+                shared.listener().batch(store.queue(), report);
+                return Result.LOADED;
+            }
+        }
+        store.refresh();
+        return Result.WAIT;
+    }
+
+    private boolean send(Chunk chunk) {
+        try {
+            return loader.orElseThrow().load(chunk);
+        } catch (SQLException | IOException | RuntimeException e) {
+            // The message may quote a row.
+            String cause = e.getClass().getSimpleName() + " " + PostgresErrors.state(e);
+            LOG.debug(
+                    "Queue {}: a chunk of {} goes through the queue, after {}",
+                    assignment.queue(),
+                    chunk.table().name(),
+                    cause);
+            return false;
+        }
     }
 }

@@ -40,9 +40,7 @@ public record QueueSettings(
     /** Reads these keys and no other. The caller refuses the unknown ones. */
     public static QueueSettings read(Options options) {
         Optional<Duration> claimTimeout = options.duration("claim_timeout");
-        if (claimTimeout
-                .filter(time -> time.toMillis() < 500 || time.toHours() > 24)
-                .isPresent()) {
+        if (claimTimeout.stream().anyMatch(time -> time.toMillis() < 500 || time.toHours() > 24)) {
             throw options.invalid("claim_timeout", "must be from 500ms to 24h");
         }
         return new QueueSettings(

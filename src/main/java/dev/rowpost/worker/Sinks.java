@@ -1,12 +1,8 @@
 package dev.rowpost.worker;
 
-import dev.rowpost.api.Handler;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkProvider;
-import dev.rowpost.api.TransactionalHandler;
-import dev.rowpost.sink.handler.HandlerSink;
-import dev.rowpost.sink.handler.TransactionalSink;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -51,13 +47,5 @@ public final class Sinks {
     public static void shareConnections(List<Assignment> assignments, OptionalInt limit) {
         List<Sink> sinks = assignments.stream().map(Assignment::sink).toList();
         sinks.forEach(sink -> sink.shareConnections(sinks, limit));
-    }
-
-    public static Sink of(Handler handler) {
-        return new HandlerSink(handler);
-    }
-
-    public static Sink inTransaction(TransactionalHandler handler) {
-        return new TransactionalSink((event, connection, afterEnd) -> handler.handle(event, connection), error -> {});
     }
 }

@@ -8,7 +8,7 @@
  * thread sleeps while it has a lane locked.
  *
  * <p>{@code delivery} sends a claim's events and decides their marks. {@code flow} decides when the next claim begins
- * and how large it is. {@code handler} makes a sink of an application's code.
+ * and how large it is.
  */
 @NullMarked
 package dev.rowpost.worker;

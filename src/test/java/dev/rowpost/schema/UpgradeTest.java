@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.rowpost.api.Event;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -258,6 +258,6 @@ class UpgradeTest {
     }
 
     private SteppedWorker worker(String queue) {
-        return Workers.open(db, queue, Sinks.of(received::add));
+        return Workers.open(db, queue, new HandlerSink(received::add));
     }
 }

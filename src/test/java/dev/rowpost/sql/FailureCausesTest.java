@@ -10,10 +10,10 @@ import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.sink.Receiver.Reply;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.SteppedWorker;
 import java.util.HashMap;
 import java.util.List;
@@ -131,7 +131,7 @@ class FailureCausesTest {
     @Test
     void aHandlerGivesItsOwnCauseOrThatOfItsException() {
         db.run("INSERT INTO t SELECT g, 'hush' FROM generate_series(1, 4) g");
-        Sink sink = Sinks.of(event -> {
+        Sink sink = new HandlerSink(event -> {
             switch (event.keyText()) {
                 case "1" ->
                     throw new FailureException(Failure.of(Failure.Kind.REJECTED, "an unknown currency")

@@ -12,11 +12,11 @@ import dev.rowpost.sink.NameTemplate;
 import dev.rowpost.sink.Receiver;
 import dev.rowpost.sink.Receiver.Reply;
 import dev.rowpost.sink.Receiver.Request;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.SteppedWorker;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -91,7 +91,7 @@ class TransformTest {
         List<String> seen = new ArrayList<>();
 
         worker(
-                        Sinks.of(event ->
+                        new HandlerSink(event ->
                                 seen.add(event.keyText() + " " + event.json().length())),
                         Map.of("body", "\"x\" * (1000000 + .after.n)"))
                 .drain();

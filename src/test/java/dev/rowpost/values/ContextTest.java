@@ -3,10 +3,10 @@ package dev.rowpost.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.api.Event;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.EventSchema;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
-import dev.rowpost.worker.Sinks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,7 +27,7 @@ class ContextTest {
 
     private List<Event> deliver() {
         List<Event> events = new ArrayList<>();
-        Workers.open(db, "q", Sinks.of(events::add)).drain();
+        Workers.open(db, "q", new HandlerSink(events::add)).drain();
         events.sort(Comparator.comparingLong(Event::seq));
         events.forEach(event -> EventSchema.check(event.json()));
         return events;
@@ -79,7 +79,7 @@ class ContextTest {
         List.of("ann \"B\"\n", "{\"a\":", "7", "é".repeat(4097), "\"\\u0000\"", deep)
                 .forEach(this::emitWith);
         List<Event> events = new ArrayList<>();
-        Workers.open(db, "q", Sinks.of(events::add)).drain();
+        Workers.open(db, "q", new HandlerSink(events::add)).drain();
 
         assertThat(events)
                 .map(Event::context)

@@ -9,6 +9,7 @@ import dev.rowpost.api.Failure;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.sink.Receiver;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
@@ -331,7 +332,7 @@ class BlameTest {
         CompletableFuture<Void> entered = new CompletableFuture<>();
         CompletableFuture<Void> socketRead = new CompletableFuture<>();
         AtomicInteger calls = new AtomicInteger();
-        Sink handler = Sinks.of(event -> {
+        Sink handler = new HandlerSink(event -> {
             calls.incrementAndGet();
             entered.complete(null);
             socketRead.join();

@@ -8,6 +8,7 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
@@ -165,7 +166,7 @@ class TakeoverTest {
     @Test
     void aHandlerThatHangsIsInterruptedAndOneThatRunsOutOfMemoryFails() throws InterruptedException {
         db.run("INSERT INTO t VALUES (1, 'hang'), (2, 'heap'), (3, 'a')");
-        Sink sink = Sinks.of(event -> {
+        Sink sink = new HandlerSink(event -> {
             switch (event.keyText()) {
                 case "1" -> new CountDownLatch(1).await();
                 case "2" -> throw new OutOfMemoryError("Java heap space");
