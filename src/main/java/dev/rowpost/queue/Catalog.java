@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import org.jooq.DSLContext;
 import org.jooq.Record;
+import org.jooq.Result;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,8 @@ public record Catalog(
         List<Table> tables,
         List<TableName> withoutKey,
         Map<Integer, Long> fingerprints) {
+    private static final String TABLES =
+            "SELECT capture_id, schema_name, table_name, active, key_lost, first_seq, shape::text FROM rowpost._tables(?)";
 
     /** Has the database take note of DDL. Returns the known catalog itself if that still holds. */
     static Catalog read(DSLContext sql, QueueTables queue, @Nullable Catalog known) {
@@ -38,12 +42,7 @@ public record Catalog(
             Map<Integer, Long> before = fingerprints(sql, queue);
             sql.execute("SELECT rowpost._refresh(?)", queue.name());
             if (before.equals(fingerprints(sql, queue))) {
-                return of(
-                        sql.fetch(
-                                "SELECT capture_id, schema_name, table_name, active, key_lost, first_seq, shape::text"
-                                        + " FROM rowpost._tables(?)",
-                                queue.name()),
-                        before);
+                return of(sql.fetch(TABLES, queue.name()), before);
             }
         }
     }
@@ -51,9 +50,8 @@ public record Catalog(
     /** Compares the low 64 bits of the fingerprints' sum, so that an idle worker fetches one row for any number of tables. */
     private boolean isCurrent(DSLContext sql, QueueTables queue) {
         String query = "SELECT coalesce(sum(fingerprint), 0) FROM rowpost._fingerprints(?, NULL, ?)";
-        return sql.fetchSingle(query, queue.id(), SchemaVersion.CURRENT)
-                        .get(0, BigInteger.class)
-                        .longValue()
+        Record sum = sql.fetchSingle(query, queue.id(), SchemaVersion.CURRENT);
+        return sum.get(0, BigInteger.class).longValue()
                 == fingerprints.values().stream().reduce(0L, Long::sum);
     }
 
@@ -62,21 +60,17 @@ public record Catalog(
                 .fetchMap(row -> row.get(0, Integer.class), row -> row.get(1, Long.class));
     }
 
-    private static Catalog of(List<Record> rows, Map<Integer, Long> fingerprints) {
-        Map<Integer, List<Record>> byCapture = new LinkedHashMap<>();
-        rows.forEach(row -> byCapture
-                .computeIfAbsent(row.get("capture_id", Integer.class), id -> new ArrayList<>())
-                .add(row));
+    private static Catalog of(Result<Record> rows, Map<Integer, Long> fingerprints) {
         Map<Integer, TableHistory> histories = new LinkedHashMap<>();
         List<Table> tables = new ArrayList<>();
         List<TableName> withoutKey = new ArrayList<>();
-        byCapture.forEach((id, shapes) -> {
+        rows.intoGroups(DSL.field(DSL.name("capture_id"), Integer.class)).forEach((id, shapes) -> {
             Record capture = shapes.get(0);
+            TableName name =
+                    new TableName(capture.get("schema_name", String.class), capture.get("table_name", String.class));
             TableHistory history = new TableHistory(
-                    new TableName(capture.get("schema_name", String.class), capture.get("table_name", String.class)),
-                    shapes.stream()
-                            .map(row -> Shape.parse(row.get("first_seq", Long.class), row.get("shape", String.class)))
-                            .toList());
+                    name,
+                    shapes.map(row -> Shape.parse(row.get("first_seq", Long.class), row.get("shape", String.class))));
             histories.put(id, history);
             if (capture.get("active", Boolean.class)) {
                 tables.add(history.current());

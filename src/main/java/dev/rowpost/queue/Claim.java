@@ -47,26 +47,6 @@ public final class Claim implements AutoCloseable {
         queue = segments.queue();
     }
 
-    /** Makes these leased events due, as far as their lanes are free. Returns those lanes, which are now locked. */
-    public List<Short> endLeases(List<Long> ids) {
-        return ids.isEmpty()
-                ? List.of()
-                : transaction
-                        .call("_end_leases", queue.id(), Sql.array(BIGINT, ids, id -> id))
-                        .getValues(0, Short.class);
-    }
-
-    /**
-     * Keeps all lanes from other claims, and makes the events that wait for another row due, or one part of them.
-     * Returns the number of parts, or 0 if another claim took too long to end.
-     */
-    public int beginJoint(int turn, int maxEvents, long maxBytes) {
-        return transaction
-                .call("_begin_joint_claim", queue.id(), turn, maxEvents, maxBytes)
-                .get(0)
-                .get(0, Integer.class);
-    }
-
     /** Locks lanes that have events and that no other claim has. A key has one lane, so no other claim has its events. */
     public List<Lane> lockLanes(ClaimPlan plan) {
         RenderedQuery query = segments.render("lock lanes", this::lockLanesQuery);
@@ -120,12 +100,9 @@ public final class Claim implements AutoCloseable {
                 events.stream().map(ClaimedEvent::keyHash).distinct().toList();
         List<ClaimedEvent> own =
                 events.stream().filter(event -> event.parked() != null).toList();
-        return ParkedKeys.of(transaction.call(
-                "_parked_keys",
-                queue.id(),
-                Sql.array(BIGINT, hashes, hash -> hash),
-                Sql.array(BIGINT, own, ClaimedEvent::id),
-                forCopy));
+        Field<?> keys = Sql.array(BIGINT, hashes, hash -> hash);
+        Field<?> ids = Sql.array(BIGINT, own, ClaimedEvent::id);
+        return ParkedKeys.of(transaction.call("_parked_keys", queue.id(), keys, ids, forCopy));
     }
 
     public void mark(Marks marks, FoundEvents found) {
@@ -142,6 +119,8 @@ public final class Claim implements AutoCloseable {
         transaction.close();
     }
 
+    // Only some claims need the methods below.
+
     public List<Lane> lanes() {
         return lanes;
     }
@@ -149,6 +128,26 @@ public final class Claim implements AutoCloseable {
     /** What a later claim would see in {@link Lane#lastClaim()}. */
     public long transactionId() {
         return transactionId;
+    }
+
+    /** Makes these leased events due, as far as their lanes are free. Returns those lanes, which are now locked. */
+    public List<Short> endLeases(List<Long> ids) {
+        return ids.isEmpty()
+                ? List.of()
+                : transaction
+                        .call("_end_leases", queue.id(), Sql.array(BIGINT, ids, id -> id))
+                        .getValues(0, Short.class);
+    }
+
+    /**
+     * Keeps all lanes from other claims, and makes the events that wait for another row due, or one part of them.
+     * Returns the number of parts, or 0 if another claim took too long to end.
+     */
+    public int beginJoint(int turn, int maxEvents, long maxBytes) {
+        return transaction
+                .call("_begin_joint_claim", queue.id(), turn, maxEvents, maxBytes)
+                .get(0)
+                .get(0, Integer.class);
     }
 
     /**

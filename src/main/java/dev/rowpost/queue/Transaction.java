@@ -120,12 +120,10 @@ final class Transaction implements AutoCloseable {
 
     /** Returns the rows of one of Rowpost's SQL functions. An argument is a value, or a field. */
     Result<Record> call(String function, @Nullable Object... arguments) {
-        return sql().fetch(
-                        "SELECT * FROM {0}({1})",
-                        DSL.name("rowpost", function),
-                        DSL.list(Stream.of(arguments)
-                                .map(one -> one instanceof Field<?> field ? field : DSL.val(one))
-                                .toList()));
+        List<Field<?>> fields = Stream.of(arguments)
+                .<Field<?>>map(one -> one instanceof Field<?> field ? field : DSL.val(one))
+                .toList();
+        return sql().fetch("SELECT * FROM {0}({1})", DSL.name("rowpost", function), DSL.list(fields));
     }
 
     <T> T ask(SourceQuery<T> query) {
@@ -196,13 +194,12 @@ final class Transaction implements AutoCloseable {
         connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
         connection.setAutoCommit(false);
         boolean timed = connection.getMetaData().getDatabaseMajorVersion() >= HAS_TRANSACTION_TIMEOUT;
-        prepared.defer(
-                RenderedQuery.plain("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT true"
-                        + setting("lock_timeout", 0) + setting("array_nulls", "on")
-                        + setting("statement_timeout", millis)
-                        + setting("idle_in_transaction_session_timeout", millis)
-                        + (timed ? setting("transaction_timeout", 0) : "") + settings),
-                Map.of());
+        String begin = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SELECT true"
+                + setting("lock_timeout", 0) + setting("array_nulls", "on")
+                + setting("statement_timeout", millis)
+                + setting("idle_in_transaction_session_timeout", millis)
+                + (timed ? setting("transaction_timeout", 0) : "");
+        prepared.defer(RenderedQuery.plain(begin + settings), Map.of());
         prepared.detectPooler();
     }
 }

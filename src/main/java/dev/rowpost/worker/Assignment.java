@@ -40,7 +40,6 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
 
     /** Under a rate limit a claim has at most a tenth of a second's events, so that they arrive evenly. */
     int maxEventsPerClaim() {
-
         long byRate = settings.rateLimit().map(rate -> Math.max(1, rate / 10)).orElse(Long.MAX_VALUE);
         return (int) Math.min(Math.min(settings.batchSize(), sink.maxBatchSize()), byRate);
     }
