@@ -10,6 +10,7 @@ import static org.jooq.impl.DSL.val;
 import static org.jooq.impl.SQLDataType.TIMESTAMPWITHTIMEZONE;
 
 import java.time.OffsetDateTime;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.ToLongFunction;
 import org.jooq.DataType;
@@ -44,11 +45,8 @@ final class Sql {
 
     /** The same as the text of a {@link #parameter}. */
     static <T> String arrayText(Collection<T> items, ToLongFunction<T> number) {
-        StringBuilder text = new StringBuilder(items.size() * 21 + 2).append('{');
-        for (T item : items) {
-            text.append(number.applyAsLong(item)).append(',');
-        }
-        return endArray(text);
+        String list = Arrays.toString(items.stream().mapToLong(number).toArray());
+        return list.replace('[', '{').replace(']', '}');
     }
 
     /** In the table's order, which spares the server a sort for each scan. */
@@ -58,10 +56,6 @@ final class Sql {
             text.append("\"(").append(ctid >>> Short.SIZE).append(',');
             text.append(Short.toUnsignedInt((short) ctid)).append(")\",");
         }
-        return endArray(text);
-    }
-
-    private static String endArray(StringBuilder text) {
         text.setLength(Math.max(1, text.length() - 1));
         return text.append('}').toString();
     }
