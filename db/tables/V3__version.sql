@@ -133,6 +133,7 @@ DECLARE
 BEGIN
     FOR capture IN SELECT capture_id FROM rowpost._view LOOP
         EXECUTE format('CREATE SEQUENCE rowpost._view_pointer_%s', capture);
+        INSERT INTO rowpost._open_view_part VALUES (capture, 1, 0);
     END LOOP;
 END $$;
 
@@ -222,7 +223,6 @@ BEGIN
         CONTINUE WHEN suffix = '';
         EXECUTE format($sql$
             DROP INDEX rowpost._parked%1$s_next_attempt_at_idx;
-            CREATE INDEX ON rowpost._parked%1$s (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
             CREATE INDEX ON rowpost._parked%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');

@@ -64,7 +64,7 @@ BEGIN
         PERFORM requeue(change.queue, change.ids);
         EXECUTE format($sql$
             SELECT min(id) FROM (
-                SELECT id, status, bool_or(status IN ('failed', 'retrying')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
+                SELECT id, status, bool_or(status IN ('failed', 'retrying', 'leased')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
                 FROM _parked_%1$s WHERE key_hash = ANY (ARRAY(SELECT DISTINCT key_hash FROM _parked_%1$s WHERE id = ANY ($1)))
             ) parked WHERE id = ANY ($1) AND status = 'held' AND blocked
             $sql$, change.queue_id) INTO still_held USING change.ids;

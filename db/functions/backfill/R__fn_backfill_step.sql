@@ -39,7 +39,7 @@ BEGIN
             ELSE
                 EXECUTE format($sql$
                     SELECT EXISTS (SELECT FROM _pending_%1$s WHERE backfill_id = $1)
-                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status = 'pending')
+                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status IN ('pending', 'leased'))
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;

@@ -36,7 +36,9 @@ BEGIN
     ELSIF previous IS NOT NULL THEN
         -- The new types apply from about the first event whose transaction is no older than the DDL.
         EXECUTE format($sql$
-            SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM _pending_%s WHERE capture_id = $1 AND txid >= $2 AND id > $3
+            SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM (
+                SELECT id, capture_id, txid FROM _pending_%1$s UNION ALL SELECT id, capture_id, txid FROM _parked_%1$s WHERE NOT replayed
+            ) undelivered WHERE capture_id = $1 AND txid >= $2 AND id > $3
             $sql$, c.queue_id) INTO first_seq USING c.id,
             (SELECT max(_full_xid(version)::text::bigint) FROM _type_versions(c.source) version WHERE same_numbers),
             (SELECT max(s.first_seq) FROM _shape s WHERE capture_id = c.id);

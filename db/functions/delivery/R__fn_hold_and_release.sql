@@ -1,5 +1,5 @@
 -- A key's events are delivered in order. So those behind a parked event are held, and are released when the ones before them are gone.
--- The callers of these functions have locked the keys' lanes.
+-- A key's parked events are always older than its pending ones. The callers of these functions have locked the keys' lanes.
 
 -- Releases the next held or replayed events of these keys, up to the first one that is failed or retrying. Returns how many.
 --
@@ -29,18 +29,21 @@ CREATE OR REPLACE FUNCTION rowpost._leased_keys_sql(queue_id integer) RETURNS te
 LANGUAGE sql IMMUTABLE
 RETURN 'SELECT key_hash FROM _parked_' || queue_id::text || ' WHERE reason = ''slow_request''';
 
--- Finds the keys that have at least 100 of a lane's next 1,000 pending events, and holds their events among the next 50,000. They are
--- released a few at a time, so the other keys pass them.
+-- Finds the keys that have at least 100 of a lane's next 1,000 pending events, and holds their events among the next 50,000, up to 32 MB.
+-- They are released a few at a time, so the other keys pass them.
 CREATE OR REPLACE FUNCTION rowpost._hold_backlog(queue_id integer, lane smallint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    head constant text := format('(SELECT id, key_hash FROM _pending_%s WHERE lane = $1 ORDER BY id LIMIT $2) head', queue_id);
+    head constant text := format('(SELECT id, key_hash, size FROM _pending_%s WHERE lane = $1 ORDER BY id LIMIT $2) head', queue_id);
     hashes bigint[];
     ids bigint[];
 BEGIN
     EXECUTE format('SELECT ARRAY(SELECT key_hash FROM %s GROUP BY key_hash HAVING count(*) >= 100)', head) INTO hashes USING lane, 1000;
     IF hashes <> '{}' THEN
-        EXECUTE format('SELECT array_agg(id) FROM %s WHERE key_hash = ANY ($3)', head) INTO ids USING lane, 50000, hashes;
+        EXECUTE format($sql$
+            SELECT array_agg(id) FROM (SELECT id, sum(size) OVER (ORDER BY id) - size AS bytes_before FROM %s WHERE key_hash = ANY ($3)) sized
+            WHERE bytes_before < 32e6
+            $sql$, head) INTO ids USING lane, 50000, hashes;
         PERFORM _park_unsent(queue_id, lane, ids, 'held', 'behind_key');
         PERFORM _release(queue_id, hashes, 4);
     END IF;
@@ -111,18 +114,20 @@ END $$;
 
 -- For workers: the first parked event of each of these keys, leaving out those that the caller has claimed. For a copy it gives one
 -- for each row, with the texts of its key, because 1.0 and 1.00 have one hash; and one for the row's covered events.
+-- last_to_send is the row's last parked event that has a next attempt.
 CREATE OR REPLACE FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean)
-RETURNS TABLE (key_hash bigint, id bigint, reason text, texts text[])
+RETURNS TABLE (key_hash bigint, id bigint, reason text, texts text[], last_to_send bigint)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     -- The subquery around $1 keeps the planner from making an estimate for each element.
     RETURN QUERY EXECUTE format(CASE WHEN for_copy THEN $sql$
         SELECT DISTINCT ON (key_hash, key, reason = 'covered') key_hash, id, reason,
-            ARRAY(SELECT key -> name FROM unnest(@ key) name WHERE _is_portable(key))
+            ARRAY(SELECT key -> name FROM unnest(@ key) name WHERE _is_portable(key)),
+            max(id) FILTER (WHERE next_attempt_at IS NOT NULL AND NOT replayed) OVER (PARTITION BY key_hash, key)
         FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND id NOT IN (SELECT unnest($2))
         ORDER BY key_hash, key, reason = 'covered', id
         $sql$ ELSE $sql$
-        SELECT hash, id, reason, '{}'::text[] FROM unnest($1) hash, LATERAL (
+        SELECT hash, id, reason, '{}'::text[], NULL::bigint FROM unnest($1) hash, LATERAL (
             SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND id NOT IN (SELECT unnest($2))
             ORDER BY key_hash, id LIMIT 1
         ) first

@@ -5,6 +5,7 @@ LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp
 SET enable_seqscan = off SET enable_bitmapscan = off SET enable_sort = off AS $$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
+    lanes constant smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
     changed bigint;
 BEGIN
     IF q.paused OR NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
@@ -12,15 +13,17 @@ BEGIN
     ELSIF NOT pg_try_advisory_xact_lock('_replay_step'::regproc::oid::bigint << 31 | q.id) THEN
         RETURN false;
     END IF;
-    EXECUTE format('SELECT count(*) FROM (SELECT replayed FROM _parked_%s WHERE next_attempt_at <= now() LIMIT 4 * $1) due WHERE replayed', q.id)
-        INTO changed USING chunk;
+    EXECUTE format($sql$
+        SELECT count(*) FILTER (WHERE replayed) FROM (
+            SELECT replayed FROM _parked_%s WHERE lane = ANY ($2) AND next_attempt_at <= now() ORDER BY lane, next_attempt_at LIMIT 4 * $1) due
+        $sql$, q.id) INTO changed USING chunk, lanes;
     IF changed >= chunk THEN
         RETURN false;
     END IF;
     EXECUTE format($sql$
         UPDATE _parked_%1$s SET reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
             SELECT id FROM _parked_%1$s WHERE reason = 'replay' AND lane + 0 = ANY ($1) AND key_hash NOT IN (%2$s) ORDER BY id LIMIT $2))
-        $sql$, q.id, _leased_keys_sql(q.id)) USING _try_lock_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint)), chunk;
+        $sql$, q.id, _leased_keys_sql(q.id)) USING _try_lock_lanes(q.id, lanes), chunk;
     GET DIAGNOSTICS changed = ROW_COUNT;
     IF changed = 0 THEN
         -- One statement, so that a replay which commits meanwhile is seen with its events or not at all.

@@ -7,34 +7,43 @@ RETURN reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
 -- Makes one of a route's waiting events its probe, unless it has one. It takes any key, because some may fail by their own fault.
 CREATE OR REPLACE FUNCTION rowpost._schedule_probe(queue_id integer, route text, delay interval) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
+DECLARE
+    probe bigint;
 BEGIN
     EXECUTE format($sql$
-        UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $2
-        WHERE NOT EXISTS (%2$s AND next_attempt_at IS NOT NULL) AND id = coalesce(
-            (%2$s AND next_attempt_at IS NULL AND key_hash >= $3 %3$s), (%2$s AND next_attempt_at IS NULL %3$s))
-        $sql$, queue_id, format('SELECT id FROM _parked_%s WHERE _waits_for_route(reason, route) AND route = $1', queue_id),
-        'ORDER BY next_attempt_at, key_hash LIMIT 1 FOR UPDATE SKIP LOCKED') USING route, delay, hashtextextended(random()::text, 0);
+        WITH waiting AS NOT MATERIALIZED (SELECT * FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1)
+        SELECT coalesce(
+            (SELECT id FROM waiting WHERE next_attempt_at IS NULL AND key_hash >= $2 ORDER BY next_attempt_at, key_hash LIMIT 1),
+            (SELECT id FROM waiting WHERE next_attempt_at IS NULL ORDER BY next_attempt_at, key_hash LIMIT 1))
+        WHERE (SELECT next_attempt_at FROM waiting ORDER BY next_attempt_at, key_hash LIMIT 1) IS NULL
+        $sql$, queue_id) INTO probe USING route, hashtextextended(random()::text, 0);
+    IF probe IS NOT NULL THEN
+        EXECUTE format($sql$
+            UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $2
+            WHERE id = (SELECT id FROM _parked_%1$s WHERE id = $1 AND _waits_for_route(reason, route) FOR UPDATE SKIP LOCKED)
+            $sql$, queue_id) USING probe, delay;
+    END IF;
 END $$;
 
 -- For a worker that has marked events of these routes, with one element for each event. A route that has taken events is sent twice as
--- many of those that wait, and at least 100. Any other gets a probe after the longest delay, and at least a second.
+-- many of those that wait, and at least 100. Any other gets a probe. Both come after the longest delay, and a probe after at least a second.
 CREATE OR REPLACE FUNCTION rowpost._advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     one record;
 BEGIN
     FOR one IN
-        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, greatest(max(delay_ms), 1000) * interval '1 ms' AS delay
+        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, max(delay_ms) * interval '1 ms' AS delay
         FROM unnest(routes, delivered, delays_ms) marked (route, was_delivered, delay_ms) GROUP BY marked.route
     LOOP
         IF one.taken = 0 THEN
-            PERFORM _schedule_probe(queue_id, one.route, one.delay);
+            PERFORM _schedule_probe(queue_id, one.route, greatest(one.delay, '1 s'));
         ELSE
             EXECUTE format($sql$
-                UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+                UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $3 WHERE id = ANY (ARRAY(
                     SELECT id FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1 AND next_attempt_at IS NULL
                     ORDER BY next_attempt_at, key_hash LIMIT $2 FOR UPDATE SKIP LOCKED))
-                $sql$, queue_id) USING one.route, greatest(100, 2 * one.taken);
+                $sql$, queue_id) USING one.route, greatest(100, 2 * one.taken), one.delay;
         END IF;
     END LOOP;
 END $$;

@@ -16,6 +16,7 @@ BEGIN
             RETURN QUERY VALUES ('error', format('publication %I has tables of Rowpost''s with no replica identity, so updates and deletes '
                 'fail there', p.pubname), p.identities);
         END IF;
+        CONTINUE WHEN NOT EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()); -- It has no subscriber.
         RETURN QUERY VALUES ('warning', format('publication %I has Rowpost''s tables, so a subscriber gets every event, and stops if it lacks '
                 'one of those tables', p.pubname),
             'Publish only your own tables or schemas. Or keep schema rowpost the same on each subscriber, after create_queue and migrate too, '

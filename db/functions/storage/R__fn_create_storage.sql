@@ -13,7 +13,6 @@ BEGIN
         CREATE TABLE rowpost._parked_%1$s (LIKE _parked INCLUDING DEFAULTS INCLUDING CONSTRAINTS, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
         CREATE INDEX ON _parked_%1$s (lane, key_hash);
-        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');

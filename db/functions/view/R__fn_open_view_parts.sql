@@ -39,6 +39,7 @@ BEGIN ATOMIC
 END;
 
 -- The part into which this transaction may insert a view's rows. Parts share eight locks, so a long write doesn't collect more.
+-- The key is hashed, because an application's own locks often have an id and a small number as theirs.
 -- Only Rowpost's functions call it, so it sets no search_path, which would slow each write.
 CREATE OR REPLACE FUNCTION rowpost._lock_view_part(pointer regclass) RETURNS bigint
 LANGUAGE plpgsql AS $$
@@ -47,7 +48,7 @@ DECLARE
 BEGIN
     LOOP
         part := _current_view_part(pointer);
-        IF pg_try_advisory_xact_lock_shared(pointer::integer, (part % 8)::integer) AND part = _current_view_part(pointer) THEN
+        IF pg_try_advisory_xact_lock_shared(pointer::integer, hashint8(part % 8)) AND part = _current_view_part(pointer) THEN
             RETURN part;
         END IF;
     END LOOP;
@@ -79,7 +80,7 @@ BEGIN
     END IF;
     FOREACH old IN ARRAY parts LOOP
         CONTINUE WHEN old % 8 = present % 8;
-        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, (old % 8)::integer);
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, hashint8(old % 8));
         CONTINUE WHEN NOT _is_empty_view_part(capture, old);
         DELETE FROM _open_view_part WHERE capture_id = capture AND part = old;
     END LOOP;

@@ -85,6 +85,9 @@ BEGIN
     ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
         = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
     EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
+    -- A dump reads the sequence after its snapshot, so the first part must be open before it has a row.
+    INSERT INTO _open_view_part VALUES (capture, _current_view_part(_view_pointer(capture)), coalesce(pg_sequence_last_value('_event_id'), 0))
+    ON CONFLICT DO NOTHING;
     INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
     SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
     ON CONFLICT (capture_id, base_table) DO UPDATE

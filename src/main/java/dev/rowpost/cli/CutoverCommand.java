@@ -125,8 +125,9 @@ final class CutoverCommand extends Subcommand {
             }
             wasEmpty = false;
             long sent = backfills.stream().mapToLong(BackfillStatus::rowsSent).sum();
-            if (left < fewest || sent > mostSent) {
-                fewest = sent > mostSent ? left : Math.min(fewest, left);
+            long unsent = left + status.held();
+            if (unsent < fewest || sent > mostSent) {
+                fewest = sent > mostSent ? unsent : Math.min(fewest, unsent);
                 mostSent = sent;
                 movedAt = System.nanoTime();
             } else if (System.nanoTime() - movedAt > maxWait.toNanos()) {

@@ -164,8 +164,7 @@ final class MarkWriter {
     }
 
     private static long millisToProbe(Mark mark) {
-        return mark instanceof Mark.Parked parked
-                        && (parked.state() == State.ROUTE_DOWN || parked.state() == State.SINK_BUSY)
+        return mark instanceof Mark.Parked parked && parked.state() == State.ROUTE_DOWN
                 ? Objects.requireNonNull(parked.delay()).toMillis()
                 : 0;
     }

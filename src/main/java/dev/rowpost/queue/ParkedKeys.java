@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jooq.Record;
+import org.jspecify.annotations.Nullable;
 
 /** The parked events of a claim's keys, apart from those that the claim has. */
 public record ParkedKeys(Map<Long, List<ParkedKeys.First>> byHash) {
@@ -13,9 +14,14 @@ public record ParkedKeys(Map<Long, List<ParkedKeys.First>> byHash) {
     /**
      * A key's first parked event. For a copy sink a hash can have several, because 1.0 and 1.00 are different rows there.
      *
-     * @param keyValues the key's texts, sorted; empty unless they were read for a copy sink
+     * @param keyValues for a copy sink, the key's texts, sorted
+     * @param lastToSend for a copy sink, the id of the row's last parked event that has a next attempt
      */
-    public record First(long id, State state, List<String> keyValues) {}
+    public record First(
+            long id,
+            State state,
+            List<String> keyValues,
+            @Nullable Long lastToSend) {}
 
     /** Takes the rows of {@code _parked_keys}. */
     static ParkedKeys of(List<Record> rows) {
@@ -32,7 +38,8 @@ public record ParkedKeys(Map<Long, List<ParkedKeys.First>> byHash) {
                 Stream.of(row.get("texts", String[].class))
                         .map(String::valueOf)
                         .sorted()
-                        .toList());
+                        .toList(),
+                row.get("last_to_send", Long.class));
     }
 
     public List<First> of(ClaimedEvent event) {

@@ -40,12 +40,12 @@ record QueueTables(
         return table.equals(parked.getName());
     }
 
-    /** Whether any parked event meets the condition and is due. */
+    /** Whether a parked event is due in any of the lanes that meet the condition. */
     Condition hasDue(Condition condition) {
         return DSL.field(DSL.select(parked.ID)
                         .from(parked)
                         .where(condition, parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
-                        .orderBy(parked.NEXT_ATTEMPT_AT)
+                        .orderBy(parked.LANE, parked.NEXT_ATTEMPT_AT)
                         .limit(DSL.inline(1)))
                 .isNotNull();
     }

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -37,9 +38,10 @@ final class StateReader {
         List<RenderedQuery> queries = new ArrayList<>();
         for (int first = 0; first < queues.size(); first += QUEUES_PER_STATEMENT) {
             List<OpenSegments> some = queues.subList(first, Math.min(queues.size(), first + QUEUES_PER_STATEMENT));
-            List<Integer> ids = some.stream().map(one -> one.queue().id()).toList();
-            queries.add(RenderedQuery.once(
-                    () -> query(some, quiet), "state", ids, some.get(0).names(), quiet));
+            List<?> key = some.stream()
+                    .map(one -> List.of(one.queue().id(), one.queue().laneCount(), one.names()))
+                    .toList();
+            queries.add(RenderedQuery.once(() -> query(some, quiet), "state", key, quiet));
         }
         List<QueueState> states = transaction.prepared().fetch(queries, Map.of(), row -> {
             List<String> open = SqlSession.texts(row, 1);
@@ -89,7 +91,11 @@ final class StateReader {
     private static Condition isPending(OpenSegments segments, boolean quiet) {
         Condition hasEvent =
                 quiet ? DSL.exists(DSL.selectOne().from(segments.table())) : segments.hasEvent(noCondition());
-        return hasEvent.or(segments.queue().hasDue(noCondition()));
+        QueueTables queue = segments.queue();
+        List<Field<Short>> lanes = IntStream.range(0, queue.laneCount())
+                .<Field<Short>>mapToObj(lane -> inline((short) lane))
+                .toList();
+        return hasEvent.or(queue.hasDue(queue.parked().LANE.in(lanes)));
     }
 
     /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. */

@@ -125,7 +125,7 @@ public final class Migrator {
                     throw new IllegalStateException(
                             "the migration's last transaction was rolled back, because other transactions kept a"
                                     + " lock that it needs for " + retryFor.toSeconds()
-                                    + " s; end the oldest ones in pg_stat_activity, or wait, and migrate again");
+                                    + " s; end the oldest ones in pg_stat_activity, where autovacuum may be one, or wait, and migrate again");
                 }
             }
             if (attempt % 10 == 1) {

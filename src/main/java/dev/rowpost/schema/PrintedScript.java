@@ -102,20 +102,14 @@ public final class PrintedScript {
                 %s%s
                 %s
                 %sEND $rowpost$;
-                """.formatted(VARIABLES, BEGIN, require(version), execute(files, ""), RESTORE);
+                """.formatted(VARIABLES, BEGIN, require(version), execute(files), RESTORE);
     }
 
-    /** Does what {@link Migrator} does. In the tool's transaction its locks would last, so it gives up if anyone waits for one. */
+    /** Does what {@link Migrator} does. In the tool's transaction its locks would last, and a write that waited for one would go on in the old trigger. */
     private static String inSteps(int version, List<LoadableResource> first, List<LoadableResource> rest) {
-        String giveWay = """
-                IF at_once AND EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))) THEN
-                    RAISE EXCEPTION 'the database is in use, so this upgrade can''t run inside a transaction'
-                        USING HINT = 'Run the script with no transaction around it, or run: rowpost migrate';
-                END IF;
-                """;
         return """
                 -- It commits step by step, so that writes go on. If it stops early, run it again.
-                -- Inside a transaction it applies whole or not at all, and only while nothing else uses Rowpost.
+                -- Inside a transaction it applies whole or not at all, and the application must be stopped.
                 SELECT pg_catalog.set_config('rowpost.in_transaction', 'on', true);
                 DO $rowpost$
                 DECLARE
@@ -127,12 +121,17 @@ public final class PrintedScript {
                 BEGIN
                 %sIF step IS NULL THEN
                 %s
+                IF at_once AND pg_catalog.current_setting('rowpost.application_stopped', true) IS DISTINCT FROM 'on' THEN
+                    RAISE EXCEPTION 'inside a transaction, this upgrade could fail the application''s writes'
+                        USING HINT = 'Run the script with no transaction around it, or run rowpost migrate. If nothing writes meanwhile, '
+                            'start the script with: SET rowpost.application_stopped = on;';
+                END IF;
                 %s
                 ELSIF step = '%s' THEN
                 %s
                 END IF;
                 waits_for := CASE WHEN step IS NOT NULL THEN rowpost._upgrade_step(at_once) END;
-                %sEXIT WHEN (SELECT upgrade_step FROM rowpost._installation) IS NULL;
+                EXIT WHEN (SELECT upgrade_step FROM rowpost._installation) IS NULL;
                 EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
                     IF at_once THEN
                         RAISE;
@@ -154,10 +153,9 @@ public final class PrintedScript {
                         VARIABLES,
                         BEGIN,
                         require(version),
-                        execute(first, ""),
+                        execute(first),
                         Upgrade.RUN_SCRIPTS,
-                        execute(rest, giveWay),
-                        giveWay,
+                        execute(rest),
                         Migrator.RETRY_FOR.toSeconds(),
                         Migrator.BETWEEN_STEPS.toMillis(),
                         Migrator.MIN_PAUSE.toMillis(),
@@ -174,8 +172,8 @@ public final class PrintedScript {
                 """.formatted(version);
     }
 
-    private static String execute(List<LoadableResource> files, String between) {
-        return files.stream().map(PrintedScript::execute).collect(Collectors.joining(between + "\n"));
+    private static String execute(List<LoadableResource> files) {
+        return files.stream().map(PrintedScript::execute).collect(Collectors.joining("\n"));
     }
 
     private static MigrationVersion versionOf(LoadableResource file) {
@@ -185,7 +183,7 @@ public final class PrintedScript {
 
     /** What Flyway sorts repeatable scripts by. */
     private static String descriptionOf(LoadableResource file) {
-        return file.getFilename().replaceFirst("\\.sql$", "").replace('_', ' ');
+        return file.getFilename().replaceFirst("\\.sql$").replace('_', ' ');
     }
 
     private static String execute(LoadableResource file) {

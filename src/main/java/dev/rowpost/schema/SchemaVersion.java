@@ -29,6 +29,11 @@ public final class SchemaVersion {
      *     half upgraded
      */
     public static void require(Connection connection) throws SQLException {
+        require(connection, false);
+    }
+
+    /** The same, but with {@code onlyToEmit} an upgrade may be unfinished, since {@code emit} works throughout. */
+    public static void require(Connection connection, boolean onlyToEmit) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(INSTALLED)) {
             if (!row.next()) {
@@ -38,7 +43,7 @@ public final class SchemaVersion {
             if (row.getBoolean(3)) {
                 throw hstoreWasDropped();
             }
-            compare(row.getInt(1), row.getBoolean(2));
+            compare(row.getInt(1), row.getBoolean(2) && !onlyToEmit);
         } catch (SQLException e) {
             switch (String.valueOf(e.getSQLState())) {
                 case "42P01", "3F000" ->

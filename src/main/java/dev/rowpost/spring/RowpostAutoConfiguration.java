@@ -43,7 +43,7 @@ final class RowpostAutoConfiguration {
         Outbox outbox = new Outbox(beans, source);
         worker.checkAtStart(() -> {
             if (beans.getDependentBeans("rowpostOutbox").length > 0) {
-                source.requireSchema();
+                source.requireSchema(true);
                 outbox.prepare();
             }
         });

@@ -64,9 +64,9 @@ final class Source {
     }
 
     /** Returns also if the database is down, which the worker waits out. */
-    void requireSchema() {
+    void requireSchema(boolean onlyToEmit) {
         try (Connection connection = dataSource().getConnection()) {
-            SchemaVersion.require(connection);
+            SchemaVersion.require(connection, onlyToEmit);
         } catch (ConfigurationException e) {
             throw new ConfigurationException(String.valueOf(e.getMessage())
                     .replace("run `rowpost migrate`", "set rowpost.migrate=true or run `rowpost migrate`"));

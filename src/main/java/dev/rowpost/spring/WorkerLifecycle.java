@@ -49,7 +49,7 @@ final class WorkerLifecycle implements SmartLifecycle {
     public synchronized void start() {
         boolean delivers = !queues().isEmpty() && settings.autoStartup() && !stoppedForGood;
         if (delivers) {
-            source.requireSchema();
+            source.requireSchema(false);
         }
         startCheck.run();
         if (delivers && worker == null) {

@@ -32,7 +32,7 @@ record FlowControl(
                 new ClaimPlanner(assignment.maxEventsPerClaim(), bytes, assignment.claimTimeout()),
                 new Poller(clock),
                 new SourceHealth(assignment.queue(), clock),
-                new SinkHealth(assignment.queue(), assignment.sink().isRouted(), clock),
+                new SinkHealth(assignment.queue(), clock),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
                 new RowWaits(

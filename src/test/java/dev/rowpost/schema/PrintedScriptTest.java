@@ -1,6 +1,5 @@
 package dev.rowpost.schema;
 
-import static dev.rowpost.testing.Background.inBackground;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -61,7 +60,10 @@ class PrintedScriptTest {
     void anApplicationsFlywayUpgradesAStoredDatabase(int version, String inTransaction)
             throws IOException, SQLException {
         stored.restore(version);
-        Files.writeString(folder.resolve("V2__upgrade.sql"), PrintedScript.from(version));
+        Files.writeString(
+                folder.resolve("V2__upgrade.sql"),
+                (inTransaction.equals("true") ? "SET rowpost.application_stopped = on;\n" : "")
+                        + PrintedScript.from(version));
         Files.writeString(folder.resolve("V2__upgrade.sql.conf"), "executeInTransaction=" + inTransaction);
 
         Flyway.configure()
@@ -81,6 +83,9 @@ class PrintedScriptTest {
     void aScriptFinishesAnUnfinishedUpgrade() throws Exception {
         stored.restore(1);
         stored.advanceTo("add_queue_columns");
+        assertThatThrownBy(() -> SchemaVersion.require(db.session().connection()))
+                .hasMessageContaining("unfinished");
+        SchemaVersion.require(db.session().connection(), true);
         assertThatThrownBy(() -> db.run(PrintedScript.from(CURRENT))).hasMessageContaining("--print --from 2");
 
         Session dump = db.session().run("BEGIN; TABLE rowpost._pending_1");
@@ -99,16 +104,12 @@ class PrintedScriptTest {
     }
 
     @Test
-    void anUpgradeInsideATransactionGivesUpWhenAWriteWaits() throws IOException {
+    void anUpgradeInsideATransactionIsRefusedUnlessTheApplicationIsStopped() throws IOException {
         stored.restore(2);
-        Session tool = db.session().run("BEGIN; LOCK rowpost._pending_1");
-        CompletableFuture<Session> write =
-                inBackground(() -> db.session().run("INSERT INTO products VALUES (100, 'waits', 1)"));
-        awaitAWaiter();
 
-        assertThatThrownBy(() -> tool.run(PrintedScript.from(2))).hasMessageContainingAll("in use", "rowpost migrate");
+        assertThatThrownBy(() -> db.session().run("BEGIN").run(PrintedScript.from(2)))
+                .hasMessageContainingAll("no transaction", "rowpost migrate");
 
-        write.join();
         assertThat(db.number("SELECT version FROM rowpost._installation")).isEqualTo(2);
     }
 

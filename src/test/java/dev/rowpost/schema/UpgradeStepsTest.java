@@ -186,6 +186,18 @@ class UpgradeStepsTest {
         assertThat(db.number(converted)).isEqualTo(2100);
     }
 
+    /** A dump that begins now may read a view's sequence after the janitor has moved it. */
+    @Test
+    void theFirstPartOfEachViewIsOpen() throws IOException {
+        stored.restore(2);
+
+        stored.upgrade();
+
+        assertThat(db.lines("SELECT capture_id, part FROM rowpost._open_view_part"))
+                .isNotEmpty()
+                .containsExactlyInAnyOrderElementsOf(db.lines("SELECT capture_id, 1 FROM rowpost._view"));
+    }
+
     @Test
     void aDatabaseWithNoQueueIsUpgraded() throws IOException {
         stored.restore(2);

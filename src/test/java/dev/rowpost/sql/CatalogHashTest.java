@@ -72,6 +72,20 @@ class CatalogHashTest {
         }
     }
 
+    /** Whether a weak hash misses a swap depends on the labels, so there are many. */
+    @Test
+    void aRefreshFollowsTwoLabelsThatSwapTheirNames() {
+        for (int n = 0; n < 12; n++) {
+            db.run("ALTER TYPE mood ADD VALUE 'a%1$s'; ALTER TYPE mood ADD VALUE 'b%1$s'".formatted(n));
+            db.run("SELECT rowpost._refresh('q')");
+            db.run("""
+                    ALTER TYPE mood RENAME VALUE 'a%1$s' TO 'spare'; ALTER TYPE mood RENAME VALUE 'b%1$s' TO 'a%1$s';
+                    ALTER TYPE mood RENAME VALUE 'spare' TO 'b%1$s'""".formatted(n));
+            db.run("SELECT rowpost._refresh('q')");
+            assertThat(db.number("SELECT count(*) FROM rowpost._suspicion")).isEqualTo(n + 1);
+        }
+    }
+
     @Test
     void aRefreshFollowsANewOwner() {
         db.superuser().run("ALTER TABLE app.t OWNER TO CURRENT_USER");

@@ -141,6 +141,29 @@ class ViewPartsTest {
         assertThat(library.eventsOf()).containsExactly("u 2 2", "u 3 1");
     }
 
+    /** pg_dump reads the sequence after its snapshot, and the janitor's first steps may come in between. */
+    @Test
+    void aDumpFromBeforeTheJanitorsFirstStepKeepsItsChanges() {
+        db.run("""
+                CREATE TABLE t (id int PRIMARY KEY); CREATE VIEW of_t AS TABLE t;
+                SELECT rowpost.capture_view('q', 'of_t', '{id}'); INSERT INTO t VALUES (7);
+                SELECT setval('rowpost._view_pointer_2', 2)""");
+        library.worker.tidy();
+
+        assertThat(db.number("SELECT unbuilt FROM rowpost.queues")).isEqualTo(1);
+    }
+
+    @Test
+    void aWriterIgnoresTheApplicationsAdvisoryLocks() {
+        db.session()
+                .run(
+                        "SELECT pg_advisory_lock('rowpost._view_pointer_1'::regclass::integer, n) FROM generate_series(0, 99) n");
+
+        session.run("SET statement_timeout = '5s'").run("INSERT INTO role VALUES (3, 1)");
+
+        assertThat(library.eventsOf()).containsExactly("u 3 1");
+    }
+
     @Test
     void aViewsSequenceGoesWithItsQueue() {
         library.run("SELECT rowpost.drop_queue('q')");

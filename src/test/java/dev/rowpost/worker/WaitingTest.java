@@ -18,16 +18,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jooq.impl.DSL;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -148,6 +152,43 @@ class WaitingTest {
         assertThat(delivered).isEqualTo(numbered("hot", delivered.size()));
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            'pending', 'released', now(), NULL          | 3
+            'pending', 'released', now(), NULL          | n % 16
+            'retrying', 'error', now() + '1 hour', NULL | n % 16
+            'retrying', 'route_down', NULL, 'down'      | n % 16
+            'held', 'behind_key', NULL, NULL            | n % 16""")
+    void aClaimReadsFewOfManyParkedEventsWhateverTheStatistics(String state, String lane) {
+        db.run("SELECT rowpost.create_queue('wide'), setval('rowpost._event_id', 100000)");
+        db.run(
+                "INSERT INTO rowpost._parked_2 (id, key_hash, txid, captured_at, size, lane, op, key, image, status, reason, next_attempt_at, route)"
+                        + " SELECT n, n, 1, now(), 1, " + lane + ", 'm', 'key=>k', 'type=>t,payload=>1', " + state
+                        + " FROM generate_series(1, 20000) n");
+        AtomicLong read = new AtomicLong();
+        Sink sink = new Sink() {
+            @Override
+            public Kind kind() {
+                return Kind.STREAM;
+            }
+
+            @Override
+            public void deliver(Batch batch) {
+                read.set(batch.askSource(source -> DSL.using(source)
+                        .fetchSingle(
+                                "SELECT sum(pg_stat_get_xact_tuples_returned(oid)) FROM pg_class WHERE relname ~ '^_parked_2'")
+                        .get(0, Long.class)));
+                batch.answerAll(Outcome.DELIVERED);
+            }
+        };
+        for (String statistics : List.of("SELECT", "ANALYZE rowpost._parked_2")) {
+            db.run(statistics).run("SELECT rowpost.emit('wide', 't', 'live', '1')");
+            read.set(Long.MAX_VALUE);
+            Workers.open(db, "wide", sink, Map.of("batch_size", 16)).pass();
+            assertThat(read.get()).as(statistics).isLessThan(1000);
+        }
+    }
+
     @Test
     void otherKeysPassALongBacklog() {
         emit(5000, "'t'", "'hot'");
@@ -243,6 +284,55 @@ class WaitingTest {
 
         assertThat(db.number("SELECT count(next_attempt_at) FROM rowpost.events"))
                 .isOne();
+    }
+
+    @Test
+    void theEventsThatARouteHasAskedToWaitAreNotDueAtOnce() {
+        AtomicInteger allowed = new AtomicInteger();
+        Failure tooMany = Failure.of(Failure.Kind.PROBABLY_OUTAGE, "HTTP 429").withRetryAfter(Duration.ofSeconds(5));
+        emit(8, "'busy'", "n::text");
+        SteppedWorker worker = routedWorker(event -> allowed.getAndDecrement() > 0 ? null : tooMany);
+        worker.pass();
+
+        allowed.set(2);
+        passUntil(worker, "the probe and one more are through", () -> delivered.size() == 2);
+
+        assertThat(
+                        db.text(
+                                "SELECT count(*), bool_and(next_attempt_at - captured_at >= '5 s') FROM rowpost.events WHERE status = 'retrying'"))
+                .isEqualTo("6|t");
+    }
+
+    @Test
+    void liveEventsPassAReplayOfLargeOnes() {
+        emit(600, "repeat('t', 1000)", "n::text");
+        SteppedWorker worker = worker(Map.of("batch_bytes", 20_000), event -> null);
+        worker.drain();
+        db.run("SELECT rowpost.replay('q', since => now() - interval '10 minutes')");
+        delivered.clear();
+
+        emit(1, "'t'", "'live'");
+        passUntil(worker, "the live event is through", () -> delivered.contains("live 1"));
+
+        assertThat(delivered).as("two claims of 20").hasSizeLessThanOrEqualTo(40);
+    }
+
+    @Test
+    void aHeldBacklogKeepsTheTypesThatItsEventsWereWrittenWith() {
+        db.run(
+                "CREATE TABLE t (id int PRIMARY KEY, v text); SELECT rowpost.capture('q', 't'); INSERT INTO t VALUES (1, 0)");
+        db.run("DO $$ BEGIN FOR n IN 1..300 LOOP UPDATE t SET v = n; END LOOP; END $$");
+        List<String> json = new ArrayList<>();
+        worker(Map.of("rate_limit", 500), event -> {
+                    if (sent == 1) {
+                        db.run("ALTER TABLE t ALTER v TYPE int USING v::int").run("UPDATE t SET v = -5");
+                    }
+                    json.add(event.json());
+                    return null;
+                })
+                .drain();
+
+        assertThat(json).last().asString().contains("\"v\":-5");
     }
 
     @Test

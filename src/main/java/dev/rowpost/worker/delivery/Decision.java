@@ -41,6 +41,9 @@ public final class Decision {
     /** The hashes of the keys that have an event in this claim which didn't go through. */
     private final Set<Long> stoppedKeys = new HashSet<>();
 
+    /** Those that have an event which stays as it is. A key's parked events must be older than its pending ones, so none after it is parked. */
+    private final Set<Long> waitingKeys = new HashSet<>();
+
     /** Until the try that shows whose fault a failure is. It grows with the failures, so that they leave room for other keys. */
     private final Duration secondTry;
 
@@ -69,7 +72,9 @@ public final class Decision {
     /** A stream sink gets every event in order, so an event behind one that didn't go through is held. */
     private void decideForStream(Delivery delivery) {
         List<ParkedKeys.First> parkedOfKey = parked.of(delivery.event);
-        if (delivery.answer != null) {
+        if (!waitingKeys.isEmpty() && waitingKeys.contains(delivery.key()) && !delivery.wentThrough()) {
+            return;
+        } else if (delivery.answer != null) {
             markByAnswer(delivery, delivery.answer);
             if (!delivery.wentThrough()) {
                 stoppedKeys.add(delivery.key());
@@ -85,6 +90,8 @@ public final class Decision {
             if (first == State.REPLAY || first == State.COVERED || delivery.event.is(State.SLOW_REQUEST)) {
                 change(delivery, Action.HOLD_COVERED, Action.RELEASE);
             }
+        } else {
+            waitingKeys.add(delivery.key());
         }
         if (rules.holdBacklogs()) {
             change(delivery, Action.HOLD_BACKLOG);
@@ -102,7 +109,11 @@ public final class Decision {
     /** A copy is sent a row's last event, and must never be sent an older one after it. */
     private void decideForCopy(RowEvents row) {
         Delivery last = row.last();
-        if (last.answer != null) {
+        if (!waitingKeys.isEmpty() && waitingKeys.contains(last.key())) {
+            leaveAsItIs(row);
+        } else if (row.isCovered(parked)) {
+            row.events.forEach(delivery -> park(delivery, State.COVERED, null, null));
+        } else if (last.answer != null) {
             markFromNewestToOldest(row);
             if (!last.wentThrough()) {
                 stoppedKeys.add(last.key());
@@ -112,9 +123,16 @@ public final class Decision {
             stoppedKeys.add(last.key());
             row.events.forEach(this::markOrHold);
             change(last, Action.HOLD_COVERED, Action.RELEASE);
-        } else if (row.events.size() > 1 || !parked.of(last.event).isEmpty()) {
-            // The last stays pending, but may have arrived with no answer. A smaller claim must not send an older one.
-            change(last, Action.COVER);
+        } else {
+            leaveAsItIs(row);
+        }
+    }
+
+    /** The last event may have arrived with no answer. A smaller claim must not send an older one. */
+    private void leaveAsItIs(RowEvents row) {
+        waitingKeys.add(row.last().key());
+        if (row.events.size() > 1 || !parked.of(row.last().event).isEmpty()) {
+            change(row.last(), Action.COVER);
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,13 +60,27 @@ final class RowEvents {
                 : Optional.of(events.get(index));
     }
 
+    /** Whether a later event of the row is parked and will be sent. The copy may have that one already, after a timeout. */
+    boolean isCovered(ParkedKeys parked) {
+        return anyParked(
+                parked,
+                true,
+                first -> first.lastToSend() != null
+                        && first.lastToSend() > last().event.id());
+    }
+
     /** Whether it must wait for a parked event of another row with this hash. */
     boolean isBehindOtherRow(ParkedKeys parked) {
+        return anyParked(
+                parked,
+                false,
+                first -> first.state() != State.COVERED
+                        && first.id() < last().event.id());
+    }
+
+    private boolean anyParked(ParkedKeys parked, boolean ofThisRow, Predicate<ParkedKeys.First> test) {
         for (ParkedKeys.First first : parked.of(last().event)) {
-            if (first.state() != State.COVERED
-                    && first.id() < last().event.id()
-                    && sample != null
-                    && !sample.keyValues().equals(first.keyValues())) {
+            if (test.test(first) && sample != null && sample.keyValues().equals(first.keyValues()) == ofThisRow) {
                 return true;
             }
         }

@@ -31,6 +31,7 @@ public final class Sender {
     private final Messages messages;
     private final Set<Long> stoppedKeys = new HashSet<>();
     private boolean anyPrepared;
+    private boolean stopped;
 
     public Sender(Sink sink, Claim claim, Deadline deadline, Answers answers, Messages messages) {
         this.sink = sink;
@@ -69,14 +70,14 @@ public final class Sender {
      */
     private void sendToCopy(List<RowEvents> rows, ParkedKeys parked) {
         Set<Delivery> blocked = rows.stream()
-                .filter(row -> row.isBehindOtherRow(parked))
+                .filter(row -> row.isBehindOtherRow(parked) || row.isCovered(parked))
                 .map(RowEvents::last)
                 .collect(Collectors.toSet());
         sendOnePerKey(sendable(
                 rows.stream().map(RowEvents::last).toList(), one -> !blocked.isEmpty() && blocked.contains(one)));
         for (int fallbacks = 0; fallbacks < MAX_FALLBACKS && !stoppedKeys.isEmpty(); fallbacks++) {
             List<Delivery> earlier = rows.stream()
-                    .filter(row -> !row.isBehindOtherRow(parked))
+                    .filter(row -> !blocked.contains(row.last()))
                     .flatMap(row -> row.beforeRefused().stream())
                     .sorted(Comparator.comparingLong(one -> one.event.id()))
                     .toList();
@@ -88,11 +89,11 @@ public final class Sender {
     /** Leaves out each event that is blocked or has an answer already, and all later ones of its key. */
     private static List<Delivery> sendable(List<Delivery> deliveries, Predicate<Delivery> isBlocked) {
         List<Delivery> sendable = new ArrayList<>(deliveries.size());
-        Set<Long> stopped = new HashSet<>();
+        Set<Long> leftOut = new HashSet<>();
         for (Delivery delivery : deliveries) {
             if (delivery.answer != null || isBlocked.test(delivery)) {
-                stopped.add(delivery.key());
-            } else if (stopped.isEmpty() || !stopped.contains(delivery.key())) {
+                leftOut.add(delivery.key());
+            } else if (leftOut.isEmpty() || !leftOut.contains(delivery.key())) {
                 sendable.add(delivery);
             }
         }
@@ -122,21 +123,21 @@ public final class Sender {
         Iterator<Delivery> next = wanted.iterator();
         while (next.hasNext() && !mustStop() && mayPrepare()) {
             List<Delivery> ready = new ArrayList<>();
-            Set<Long> stopped = new HashSet<>();
+            Set<Long> unsent = new HashSet<>();
             for (long bytes = 0; next.hasNext() && bytes < Messages.MAX_BYTES && mayPrepare(); ) {
                 Delivery delivery = next.next();
-                if (!stoppedKeys.contains(delivery.key()) && !stopped.contains(delivery.key())) {
+                if (!stoppedKeys.contains(delivery.key()) && !unsent.contains(delivery.key())) {
                     anyPrepared = true;
                     bytes += messages.prepare(delivery, answers);
                     if (delivery.answer == null) {
                         ready.add(delivery);
                     } else if (!delivery.wentThrough()) {
-                        stopped.add(delivery.key());
+                        unsent.add(delivery.key());
                     }
                 }
             }
             call(ready);
-            stoppedKeys.addAll(stopped);
+            stoppedKeys.addAll(unsent);
             ready.forEach(delivery -> delivery.message = null);
         }
     }
@@ -186,8 +187,12 @@ public final class Sender {
         return !anyPrepared || !deadline.shouldWrapUp();
     }
 
-    /** A claim that has had no answer yet goes on until its deadline, so that it marks at least one event. */
+    /**
+     * A claim that has had no answer yet goes on until its deadline, so that it marks at least one event. Once it has left
+     * a call out, it makes no other, since that could have later events of the same keys.
+     */
     private boolean mustStop() {
-        return deadline.hasPassed() || answers.showOutage() || (answers.any() && deadline.shouldWrapUp());
+        stopped = stopped || deadline.hasPassed() || answers.showOutage() || (answers.any() && deadline.shouldWrapUp());
+        return stopped;
     }
 }

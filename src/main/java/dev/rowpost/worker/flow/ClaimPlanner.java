@@ -169,7 +169,8 @@ public final class ClaimPlanner {
             resize(marked, finished, full, took);
         }
         // A claim that finds more bytes than it may take has to look again.
-        size.shrinkTo(Math.max(FIRST_SIZE, maxBytes * 9 / 10 * events.size() / Math.max(1, bytes)));
+        long fit = maxBytes * 9 / 10 * events.size() / Math.max(1, bytes);
+        size.shrinkTo(bytes >= maxBytes ? fit : Math.max(FIRST_SIZE, fit));
         // The end of one lane's backlog is not the end of the others'.
         boolean othersWait = plan.leavesLanes()
                 && lanes.size() == plan.maxLanes()

@@ -7,11 +7,10 @@ import dev.rowpost.queue.State;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * that was already under way when an outage began proves nothing.
  */
 public final class Evidence {
-    /** This many keys that fail in a row are an outage. In a queue with routes they must be of as many routes. */
+    /** This many keys that fail in a row are an outage. A route that is down counts as one key of its queue. */
     public static final int MANY_KEYS = 10;
 
     private static final AtomicLong FAILURES = new AtomicLong();
@@ -53,8 +52,9 @@ public final class Evidence {
 
     /** The failures since a key last got through, leaving out those that have confirmed an event's fault. */
     private static final class Run {
-        final Set<Long> keys = new HashSet<>();
-        final Set<String> routes = new HashSet<>();
+        /** The hashes of the keys, and the routes that are down. Each has its route, if it has one. */
+        final Map<Object, @Nullable String> keys = new HashMap<>();
+
         long firstNumber;
         boolean looksLikeOutage;
 
@@ -76,7 +76,6 @@ public final class Evidence {
 
     private final Clock clock;
     private final int maxRemembered;
-    private final boolean overRoutes;
     private final Map<Long, Failed> failedEvents = new LinkedHashMap<>();
     private boolean anySuccess;
     private long lastNumberBeforeSuccess;
@@ -95,10 +94,9 @@ public final class Evidence {
 
     private Instant lastRecovery = Instant.MIN;
 
-    Evidence(Clock clock, int maxRemembered, boolean overRoutes) {
+    Evidence(Clock clock, int maxRemembered) {
         this.clock = clock;
         this.maxRemembered = maxRemembered;
-        this.overRoutes = overRoutes;
     }
 
     /** The number to take when a request begins, for {@link #recordSuccess}. */
@@ -119,8 +117,7 @@ public final class Evidence {
         }
     }
 
-    /** Takes the event's route if that has worked until now, for a queue's evidence over its routes. */
-    synchronized void recordFailure(ClaimedEvent event, Failure failure, @Nullable String newlyFailingRoute) {
+    synchronized void recordFailure(ClaimedEvent event, Failure failure, @Nullable String route) {
         String text = ErrorText.clean(failure.cause());
         int cause = text.hashCode();
         long number = FAILURES.incrementAndGet();
@@ -153,15 +150,19 @@ public final class Evidence {
         }
         run.firstNumber = run.keys.isEmpty() ? number : run.firstNumber;
         if (run.keys.size() < Math.max(MANY_KEYS, tolerance())) {
-            run.keys.add(event.keyHash());
-        }
-        if (newlyFailingRoute != null && run.routes.size() < MANY_KEYS) {
-            run.routes.add(newlyFailingRoute);
+            run.keys.put(event.keyHash(), route);
         }
         longestRun = Math.max(longestRun, run.keys.size());
         run.looksLikeOutage |= !isItsOwnIfFew;
         run.last = failure;
         run.notBefore = clock.instant().plus(Durations.max(retryAfter(), failure.retryAfter()));
+    }
+
+    /** The route's own outage explains its keys' failures, so they count as one. */
+    synchronized void recordRouteDown(String route) {
+        if (run.keys.values().removeIf(route::equals)) {
+            run.keys.put(route, route);
+        }
     }
 
     /** A sample in which any key got through shows that the sink works, whatever failed after that key. */
@@ -176,7 +177,7 @@ public final class Evidence {
             return isOutage() ? Blame.SINK : Blame.UNKNOWN;
         } else if (failed.run() == null) {
             return Blame.EVENT;
-        } else if ((failed.run() == run && isOutage()) || (event.is(State.ROUTE_DOWN) && !anySuccess && !overRoutes)) {
+        } else if ((failed.run() == run && isOutage()) || (event.is(State.ROUTE_DOWN) && !anySuccess)) {
             return Blame.SINK;
         } else if (failed.run().keys.size() < MANY_KEYS && failed.isItsOwnIfFew()) {
             return Blame.EVENT;
@@ -186,7 +187,7 @@ public final class Evidence {
 
     /** Whether so many keys have failed in a row that no more should be sent. */
     synchronized boolean manyKeysFail() {
-        return run.keys.size() >= Math.max(MANY_KEYS, tolerance()) && (!overRoutes || run.routes.size() >= MANY_KEYS);
+        return run.keys.size() >= Math.max(MANY_KEYS, tolerance());
     }
 
     /** The outage that the failures point to, if any. */

@@ -27,9 +27,9 @@ public final class SinkHealth {
     private final Destination queue;
     private final Map<String, Destination> routes = new LinkedHashMap<>(16, 0.75f, true);
 
-    public SinkHealth(String name, boolean routed, Clock clock) {
+    public SinkHealth(String name, Clock clock) {
         this.clock = clock;
-        queue = new Destination(new Evidence(clock, EVENTS_REMEMBERED, routed), new Breaker(clock));
+        queue = new Destination(new Evidence(clock, EVENTS_REMEMBERED), new Breaker(clock));
         queue.breaker().logFor(name);
     }
 
@@ -62,9 +62,12 @@ public final class SinkHealth {
         Evidence own = of(route).evidence();
         boolean wasDown = event.is(State.ROUTE_DOWN) || own.outage().isPresent();
         own.recordFailure(event, failure, null);
-        // What a status usually means, and a Retry-After, speak of the route alone.
-        Failure plain = failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO);
-        queue.evidence().recordFailure(event, plain, wasDown ? null : route);
+        if (!wasDown) {
+            // What a status usually means, and a Retry-After, speak of the route alone.
+            queue.evidence()
+                    .recordFailure(event, failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO), route);
+            own.outage().ifPresent(outage -> queue.evidence().recordRouteDown(route));
+        }
     }
 
     /** Whether a claim should send no more. */
@@ -83,12 +86,11 @@ public final class SinkHealth {
         if (route == null || inQueue == Evidence.Blame.SINK) {
             return inQueue;
         }
-        return switch (of(route).evidence().blame(event)) {
-            case EVENT -> inQueue == Evidence.Blame.UNKNOWN ? Evidence.Blame.ROUTE : inQueue;
-            case SINK, ROUTE -> Evidence.Blame.ROUTE;
-            case PROBABLY_EVENT -> Evidence.Blame.PROBABLY_EVENT;
-            case UNKNOWN -> Evidence.Blame.UNKNOWN;
-        };
+        // To a route's own evidence, the route is the sink.
+        Evidence.Blame inRoute = of(route).evidence().blame(event);
+        return inRoute == Evidence.Blame.SINK
+                ? Evidence.Blame.ROUTE
+                : inRoute == Evidence.Blame.EVENT ? inQueue : inRoute;
     }
 
     /** Gives the breaker of a route, or with null of the queue, the result of a claim that has sent it events. */
@@ -105,8 +107,7 @@ public final class SinkHealth {
     /** A route that was forgotten starts as healthy. */
     private synchronized Destination of(String route) {
         Destination found = routes.computeIfAbsent(
-                route,
-                name -> new Destination(new Evidence(clock, EVENTS_REMEMBERED_PER_ROUTE, false), new Breaker(clock)));
+                route, name -> new Destination(new Evidence(clock, EVENTS_REMEMBERED_PER_ROUTE), new Breaker(clock)));
         if (routes.size() > MAX_ROUTES) {
             routes.remove(routes.keySet().iterator().next());
         }

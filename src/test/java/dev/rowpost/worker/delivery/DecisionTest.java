@@ -17,11 +17,13 @@ import dev.rowpost.queue.State;
 import dev.rowpost.testing.MemorySink;
 import dev.rowpost.testing.TestEvents;
 import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Evidence;
 import dev.rowpost.worker.flow.SinkHealth;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -31,12 +33,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.constraints.IntRange;
 
 /** Random claims go through the real sender to a sink that answers at random. No database is needed. */
 class DecisionTest {
     private static final RetryPolicy RETRY = new RetryPolicy(3, Duration.ofSeconds(1), Duration.ofMinutes(1));
+
+    private static final ClaimPlan PLAN =
+            new ClaimPlan(ClaimPlan.Kind.OLDEST, List.of(), 1, 100, 100, 100, 1000, Set.of());
 
     /** A claim after its delivery. */
     private record Sent(List<Delivery> deliveries, ParkedKeys parked, Decision.Rules rules) {
@@ -83,6 +91,18 @@ class DecisionTest {
         }
     }
 
+    private static Sender sender(Sink sink, SinkHealth health, Clock clock) {
+        return new Sender(
+                sink,
+                null,
+                new Deadline(clock, Duration.ofMinutes(1), () -> false),
+                new Answers(health, new Leases(clock), new ErrorLog("q"), PLAN),
+                new Messages(
+                        event -> TestEvents.emitted(event.id(), "t", "k", null),
+                        Optional.empty(),
+                        new Throttle("q", Optional.empty(), clock)));
+    }
+
     /** Keys have four hashes, and the first hash has two spellings. */
     private static Sent send(long seed, boolean forCopy) {
         Random random = new Random(seed);
@@ -103,7 +123,8 @@ class DecisionTest {
                         List.of(new ParkedKeys.First(
                                 random.nextBoolean() ? 1 : 99,
                                 random.nextBoolean() ? State.COVERED : State.ERROR,
-                                List.of("" + hash))));
+                                List.of("" + hash),
+                                null)));
             }
         }
         Sink sink = new MemorySink(forCopy ? Sink.Kind.COPY : Sink.Kind.STREAM)
@@ -116,18 +137,8 @@ class DecisionTest {
                 });
         ParkedKeys parked = new ParkedKeys(byHash);
         Clock clock = Clock.fixed(Instant.EPOCH, ZoneOffset.UTC);
-        ClaimPlan plan = new ClaimPlan(ClaimPlan.Kind.OLDEST, List.of(), 1, 100, 100, 100, 1000, Set.of());
-        Sender sender = new Sender(
-                sink,
-                null,
-                new Deadline(clock, Duration.ofMinutes(1), () -> false),
-                new Answers(new SinkHealth("q", false, clock), new Leases(clock), new ErrorLog("q"), plan),
-                new Messages(
-                        event -> TestEvents.emitted(event.id(), "t", "k", null),
-                        Optional.empty(),
-                        new Throttle("q", Optional.empty(), clock)));
         return new Sent(
-                sender.send(events, parked, plan),
+                sender(sink, new SinkHealth("q", clock), clock).send(events, parked, PLAN),
                 parked,
                 new Decision.Rules(forCopy, RETRY, random.nextBoolean(), Duration.ZERO, false));
     }
@@ -189,6 +200,40 @@ class DecisionTest {
                         .allMatch(later -> sent.status(later).equals(behind));
             }
         }
+    }
+
+    /** Another thread's success can end a run of failures between two calls, whichever they are. */
+    @Property(seed = "7")
+    void noCallFollowsOneThatWasLeftOut(@ForAll @IntRange(max = 40) int readingsBeforeSuccess) {
+        List<ClaimedEvent> events = IntStream.range(0, 14)
+                .mapToObj(id -> new ClaimedEvent(
+                        id,
+                        id <= Evidence.MANY_KEYS ? id : 0,
+                        (short) 0,
+                        "segment",
+                        id,
+                        1,
+                        1,
+                        null,
+                        TestEvents.raw(id, Op.UPDATE, Map.of("k", "1"), Map.of("k", "1"), null)))
+                .toList();
+        SinkHealth health = new SinkHealth("q", Clock.fixed(Instant.EPOCH, ZoneOffset.UTC));
+        AtomicInteger readings = new AtomicInteger();
+        InstantSource time = () -> {
+            if (readings.getAndIncrement() == readingsBeforeSuccess) {
+                health.recordSuccess(events.get(0), null, Evidence.now());
+            }
+            return Instant.EPOCH;
+        };
+        Sink sink = MemorySink.stream()
+                .answering(event ->
+                        events.get((int) event.seq()).keyHash() == 0 ? Outcome.DELIVERED : Outcome.retry("later"));
+
+        assertThat(sender(sink, health, time.withZone(ZoneOffset.UTC)).send(events, ParkedKeys.NONE, PLAN).stream()
+                        .filter(delivery -> delivery.key() == 0)
+                        .map(delivery -> !delivery.wentThrough())
+                        .toList())
+                .isSorted();
     }
 
     @Property(seed = "5")

@@ -20,8 +20,8 @@ class SinkHealthTest {
     private static final Failure GATEWAY = Failure.of(Failure.Kind.PROBABLY_OUTAGE, "HTTP 502");
 
     private final SkippingClock clock = new SkippingClock();
-    private final SinkHealth plain = new SinkHealth("q", false, clock);
-    private final SinkHealth routed = new SinkHealth("q", true, clock);
+    private final SinkHealth plain = new SinkHealth("q", clock);
+    private final SinkHealth routed = new SinkHealth("q", clock);
 
     SinkHealthTest() {
         clock.stop();
@@ -155,7 +155,14 @@ class SinkHealthTest {
     @Test
     void aFewRoutesThatRejectEverythingFailNoMoreEventsThanOneWould() {
         assertThat(failInARow(routed, 40, id -> "route " + id % 5).subList(9, 40))
-                .containsOnly(Blame.ROUTE);
+                .containsOnly(Blame.SINK);
+    }
+
+    @Test
+    void aRouteThatIsDownDoesntExcuseAnotherRoutesBadEvent() {
+        failInARow(routed, 30, id -> "down");
+
+        assertThat(fail(routed, event(100), "up", REJECTED)).isEqualTo(Blame.EVENT);
     }
 
     @Test
