@@ -183,7 +183,7 @@ public final class PrintedScript {
 
     /** What Flyway sorts repeatable scripts by. */
     private static String descriptionOf(LoadableResource file) {
-        return file.getFilename().replaceFirst("\\.sql$").replace('_', ' ');
+        return file.getFilename().replaceFirst("\\.sql$", "").replace('_', ' ');
     }
 
     private static String execute(LoadableResource file) {

@@ -208,17 +208,17 @@ DECLARE
     one record;
 BEGIN
     FOR one IN
-        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, greatest(max(delay_ms), 1000) * interval '1 ms' AS delay
+        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, max(delay_ms) * interval '1 ms' AS delay
         FROM unnest(routes, delivered, delays_ms) marked (route, was_delivered, delay_ms) GROUP BY marked.route
     LOOP
         IF one.taken = 0 THEN
-            PERFORM _schedule_probe(queue_id, one.route, one.delay);
+            PERFORM _schedule_probe(queue_id, one.route, greatest(one.delay, '1 s'));
         ELSE
             EXECUTE format($sql$
-                UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
+                UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $3 WHERE id = ANY (ARRAY(
                     SELECT id FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1 AND next_attempt_at IS NULL
                     ORDER BY next_attempt_at, key_hash LIMIT $2 FOR UPDATE SKIP LOCKED))
-                $sql$, queue_id) USING one.route, greatest(100, 2 * one.taken);
+                $sql$, queue_id) USING one.route, greatest(100, 2 * one.taken), one.delay;
         END IF;
     END LOOP;
 END $_$;
@@ -261,7 +261,7 @@ BEGIN
         PERFORM requeue(change.queue, change.ids);
         EXECUTE format($sql$
             SELECT min(id) FROM (
-                SELECT id, status, bool_or(status IN ('failed', 'retrying')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
+                SELECT id, status, bool_or(status IN ('failed', 'retrying', 'leased')) OVER (PARTITION BY key_hash ORDER BY id) AS blocked
                 FROM _parked_%1$s WHERE key_hash = ANY (ARRAY(SELECT DISTINCT key_hash FROM _parked_%1$s WHERE id = ANY ($1)))
             ) parked WHERE id = ANY ($1) AND status = 'held' AND blocked
             $sql$, change.queue_id) INTO still_held USING change.ids;
@@ -610,7 +610,7 @@ BEGIN
             ELSE
                 EXECUTE format($sql$
                     SELECT EXISTS (SELECT FROM _pending_%1$s WHERE backfill_id = $1)
-                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status = 'pending')
+                        OR EXISTS (SELECT FROM _parked_%1$s WHERE backfill_id = $1 AND status IN ('pending', 'leased'))
                     $sql$, q.id) INTO unsent USING b.id;
                 CONTINUE WHEN unsent;
                 UPDATE _backfill SET state = 'done' WHERE id = b.id AND state = 'running' AND walked;
@@ -954,21 +954,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17359'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -985,7 +985,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17359", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17359", "name": "public.products", "epoch": "17359 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17360", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17360", "name": "public.products", "epoch": "17360 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1139,7 +1139,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17366", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17366", "name": "public.Stock", "epoch": "17366 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17367", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17367", "name": "public.Stock", "epoch": "17367 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1261,8 +1261,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17630, '{"id": 1}');
-            was := _with_former_names(was, 17630, '{"id": 1}');
+            image := _with_former_names(image, 17629, '{"id": 1}');
+            was := _with_former_names(was, 17629, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1280,8 +1280,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17637, '{"id": 1}');
-            was := _with_former_names(was, 17637, '{"id": 1}');
+            image := _with_former_names(image, 17636, '{"id": 1}');
+            was := _with_former_names(was, 17636, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1299,8 +1299,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17649, '{"about": 1}');
-            was := _with_former_names(was, 17649, '{"about": 1}');
+            image := _with_former_names(image, 17648, '{"about": 1}');
+            was := _with_former_names(was, 17648, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1374,7 +1374,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17769", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17769", "name": "public.orders", "epoch": "17769 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17767", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17767", "name": "public.orders", "epoch": "17767 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1527,7 +1527,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17886", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17886", "name": "shop.item", "epoch": "17886 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17883", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17883", "name": "shop.item", "epoch": "17883 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1649,21 +1649,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18035'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -1680,7 +1680,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "18035", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "18035", "name": "public.guest", "epoch": "18035 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "18031", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "18031", "name": "public.guest", "epoch": "18031 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1803,21 +1803,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18027'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -1834,7 +1834,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "18027", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "18027", "name": "public.visit", "epoch": "18027 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "18023", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "18023", "name": "public.visit", "epoch": "18023 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1957,8 +1957,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18027, '{"id": 1}');
-            was := _with_former_names(was, 18027, '{"id": 1}');
+            image := _with_former_names(image, 18023, '{"id": 1}');
+            was := _with_former_names(was, 18023, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -2291,28 +2291,28 @@ BEGIN
                 WHERE oid = (SELECT source FROM _capture WHERE id = c.id) AND relkind IN ('r', 'p') OFFSET 0
             ) r,
             LATERAL (
-                SELECT sum(hash_record_extended((attnum, attname, atttypid, attcollation, attnotnull, xmin), 0)),
+                SELECT sum(_mixed(hash_record_extended((attnum, attname, atttypid, attcollation, attnotnull, xmin), 0))),
                     array_agg(atttypid) FILTER (WHERE atttypid >= 16384)
                 FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped
             ) columns (hash, user_types),
             LATERAL (
-                SELECT sum(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate), 0))
+                SELECT sum(_mixed(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate), 0)))
                 FROM pg_index WHERE indrelid = r.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
             ) keys (hash),
             LATERAL (
                 SELECT sum((
-                    SELECT hash_record_extended((oid, relnamespace::regnamespace::text, relname, relfilenode,
+                    SELECT _mixed(hash_record_extended((oid, relnamespace::regnamespace::text, relname, relfilenode,
                         CASE relpersistence WHEN 'u' THEN concat('unlogged ', since_crash) END, (
-                            SELECT sum(hash_record_extended((tgname, tgenabled, t.xmin), 0)) FROM pg_trigger t
-                            WHERE tgrelid = m AND starts_with(tgname || '_', '!rowpost_' || c.id || '_'))), 0)
+                            SELECT sum(_mixed(hash_record_extended((tgname, tgenabled, t.xmin), 0))) FROM pg_trigger t
+                            WHERE tgrelid = m AND starts_with(tgname || '_', '!rowpost_' || c.id || '_'))), 0))
                     FROM pg_class WHERE oid = m))
                 FROM unnest(CASE r.relkind WHEN 'p' THEN ARRAY(SELECT _members(r.oid)::oid) ELSE ARRAY[r.oid] END) m
             ) members (hash)
     ), types AS (
         -- Many tables may use one type, which is read only once.
-        SELECT jsonb_object_agg(type, hash_record_extended((_describe_type(type), (
-            SELECT sum(hash_record_extended((e.oid, enumlabel), 0))
-            FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type)), 0)) AS hashes
+        SELECT jsonb_object_agg(type, _mixed(hash_record_extended((type, _describe_type(type), (
+            SELECT sum(_mixed(hash_record_extended((e.oid, enumlabel), 0)))
+            FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type)), 0))) AS hashes
         FROM (SELECT DISTINCT unnest(user_types) FROM tables) used (type)
     )
     SELECT t.id, CASE WHEN user_types IS NULL THEN t.hash
@@ -3160,7 +3160,6 @@ BEGIN
         CREATE TABLE rowpost._parked_%1$s (LIKE _parked INCLUDING DEFAULTS INCLUDING CONSTRAINTS, PRIMARY KEY (id));
         CREATE INDEX ON _parked_%1$s (key_hash, id);
         CREATE INDEX ON _parked_%1$s (lane, key_hash);
-        CREATE INDEX ON _parked_%1$s (next_attempt_at) WHERE next_attempt_at IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (lane, next_attempt_at, id) WHERE next_attempt_at IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (route, next_attempt_at, key_hash) WHERE reason IN ('route_down', 'sink_busy') AND route IS NOT NULL;
         CREATE INDEX ON _parked_%1$s (reason) WHERE reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided');
@@ -4873,13 +4872,16 @@ CREATE FUNCTION rowpost._hold_backlog(queue_id integer, lane smallint) RETURNS v
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
 DECLARE
-    head constant text := format('(SELECT id, key_hash FROM _pending_%s WHERE lane = $1 ORDER BY id LIMIT $2) head', queue_id);
+    head constant text := format('(SELECT id, key_hash, size FROM _pending_%s WHERE lane = $1 ORDER BY id LIMIT $2) head', queue_id);
     hashes bigint[];
     ids bigint[];
 BEGIN
     EXECUTE format('SELECT ARRAY(SELECT key_hash FROM %s GROUP BY key_hash HAVING count(*) >= 100)', head) INTO hashes USING lane, 1000;
     IF hashes <> '{}' THEN
-        EXECUTE format('SELECT array_agg(id) FROM %s WHERE key_hash = ANY ($3)', head) INTO ids USING lane, 50000, hashes;
+        EXECUTE format($sql$
+            SELECT array_agg(id) FROM (SELECT id, sum(size) OVER (ORDER BY id) - size AS bytes_before FROM %s WHERE key_hash = ANY ($3)) sized
+            WHERE bytes_before < 32e6
+            $sql$, head) INTO ids USING lane, 50000, hashes;
         PERFORM _park_unsent(queue_id, lane, ids, 'held', 'behind_key');
         PERFORM _release(queue_id, hashes, 4);
     END IF;
@@ -5856,7 +5858,7 @@ DECLARE
 BEGIN
     LOOP
         part := _current_view_part(pointer);
-        IF pg_try_advisory_xact_lock_shared(pointer::integer, (part % 8)::integer) AND part = _current_view_part(pointer) THEN
+        IF pg_try_advisory_xact_lock_shared(pointer::integer, hashint8(part % 8)) AND part = _current_view_part(pointer) THEN
             RETURN part;
         END IF;
     END LOOP;
@@ -5991,6 +5993,15 @@ BEGIN
     INSERT INTO _stale (id, captured_at, part, capture_id, op, is_bulk, lane, size, keys)
     SELECT min(id), min(captured_at), current_part, c.id, 'u', is_bulk, lane, count(*), array_agg(key) FROM firsts GROUP BY is_bulk, lane, joined;
 END $$;
+
+
+--
+-- Name: _mixed(bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._mixed(record_hash bigint) RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    RETURN hashint8extended(record_hash, record_hash);
 
 
 --
@@ -6527,7 +6538,7 @@ END $_$;
 -- Name: _parked_keys(integer, bigint[], bigint[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean) RETURNS TABLE(key_hash bigint, id bigint, reason text, texts text[])
+CREATE FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean) RETURNS TABLE(key_hash bigint, id bigint, reason text, texts text[], last_to_send bigint)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $_$
@@ -6535,11 +6546,12 @@ BEGIN
     -- The subquery around $1 keeps the planner from making an estimate for each element.
     RETURN QUERY EXECUTE format(CASE WHEN for_copy THEN $sql$
         SELECT DISTINCT ON (key_hash, key, reason = 'covered') key_hash, id, reason,
-            ARRAY(SELECT key -> name FROM unnest(@ key) name WHERE _is_portable(key))
+            ARRAY(SELECT key -> name FROM unnest(@ key) name WHERE _is_portable(key)),
+            max(id) FILTER (WHERE next_attempt_at IS NOT NULL AND NOT replayed) OVER (PARTITION BY key_hash, key)
         FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) AND id NOT IN (SELECT unnest($2))
         ORDER BY key_hash, key, reason = 'covered', id
         $sql$ ELSE $sql$
-        SELECT hash, id, reason, '{}'::text[] FROM unnest($1) hash, LATERAL (
+        SELECT hash, id, reason, '{}'::text[], NULL::bigint FROM unnest($1) hash, LATERAL (
             SELECT id, reason FROM _parked_%1$s WHERE key_hash BETWEEN hash AND hash AND id NOT IN (SELECT unnest($2))
             ORDER BY key_hash, id LIMIT 1
         ) first
@@ -6953,6 +6965,7 @@ BEGIN
             RETURN QUERY VALUES ('error', format('publication %I has tables of Rowpost''s with no replica identity, so updates and deletes '
                 'fail there', p.pubname), p.identities);
         END IF;
+        CONTINUE WHEN NOT EXISTS (SELECT FROM pg_replication_slots WHERE database = current_database()); -- It has no subscriber.
         RETURN QUERY VALUES ('warning', format('publication %I has Rowpost''s tables, so a subscriber gets every event, and stops if it lacks '
                 'one of those tables', p.pubname),
             'Publish only your own tables or schemas. Or keep schema rowpost the same on each subscriber, after create_queue and migrate too, '
@@ -7514,7 +7527,9 @@ BEGIN
     ELSIF previous IS NOT NULL THEN
         -- The new types apply from about the first event whose transaction is no older than the DDL.
         EXECUTE format($sql$
-            SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM _pending_%s WHERE capture_id = $1 AND txid >= $2 AND id > $3
+            SELECT coalesce(min(id), nextval('rowpost._event_id')) FROM (
+                SELECT id, capture_id, txid FROM _pending_%1$s UNION ALL SELECT id, capture_id, txid FROM _parked_%1$s WHERE NOT replayed
+            ) undelivered WHERE capture_id = $1 AND txid >= $2 AND id > $3
             $sql$, c.queue_id) INTO first_seq USING c.id,
             (SELECT max(_full_xid(version)::text::bigint) FROM _type_versions(c.source) version WHERE same_numbers),
             (SELECT max(s.first_seq) FROM _shape s WHERE capture_id = c.id);
@@ -7825,6 +7840,9 @@ BEGIN
     ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
         = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
     EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
+    -- A dump reads the sequence after its snapshot, so the first part must be open before it has a row.
+    INSERT INTO _open_view_part VALUES (capture, _current_view_part(_view_pointer(capture)), coalesce(pg_sequence_last_value('_event_id'), 0))
+    ON CONFLICT DO NOTHING;
     INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
     SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
     ON CONFLICT (capture_id, base_table) DO UPDATE
@@ -8137,6 +8155,7 @@ CREATE FUNCTION rowpost._replay_step(queue text, chunk integer) RETURNS boolean
     AS $_$
 DECLARE
     q _queue := _queue_for(queue, '{worker}');
+    lanes constant smallint[] := ARRAY(SELECT generate_series(0, q.lanes - 1));
     changed bigint;
 BEGIN
     IF q.paused OR NOT EXISTS (SELECT FROM _replay WHERE queue_id = q.id) THEN
@@ -8144,15 +8163,17 @@ BEGIN
     ELSIF NOT pg_try_advisory_xact_lock('_replay_step'::regproc::oid::bigint << 31 | q.id) THEN
         RETURN false;
     END IF;
-    EXECUTE format('SELECT count(*) FROM (SELECT replayed FROM _parked_%s WHERE next_attempt_at <= now() LIMIT 4 * $1) due WHERE replayed', q.id)
-        INTO changed USING chunk;
+    EXECUTE format($sql$
+        SELECT count(*) FILTER (WHERE replayed) FROM (
+            SELECT replayed FROM _parked_%s WHERE lane = ANY ($2) AND next_attempt_at <= now() ORDER BY lane, next_attempt_at LIMIT 4 * $1) due
+        $sql$, q.id) INTO changed USING chunk, lanes;
     IF changed >= chunk THEN
         RETURN false;
     END IF;
     EXECUTE format($sql$
         UPDATE _parked_%1$s SET reason = 'released', next_attempt_at = statement_timestamp() WHERE id = ANY (ARRAY(
             SELECT id FROM _parked_%1$s WHERE reason = 'replay' AND lane + 0 = ANY ($1) AND key_hash NOT IN (%2$s) ORDER BY id LIMIT $2))
-        $sql$, q.id, _leased_keys_sql(q.id)) USING _try_lock_lanes(q.id, ARRAY(SELECT generate_series(0, q.lanes - 1)::smallint)), chunk;
+        $sql$, q.id, _leased_keys_sql(q.id)) USING _try_lock_lanes(q.id, lanes), chunk;
     GET DIAGNOSTICS changed = ROW_COUNT;
     IF changed = 0 THEN
         -- One statement, so that a replay which commits meanwhile is seen with its events or not at all.
@@ -8471,13 +8492,22 @@ CREATE FUNCTION rowpost._schedule_probe(queue_id integer, route text, delay inte
     SET enable_bitmapscan TO 'off'
     SET jit TO 'off'
     AS $_$
+DECLARE
+    probe bigint;
 BEGIN
     EXECUTE format($sql$
-        UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $2
-        WHERE NOT EXISTS (%2$s AND next_attempt_at IS NOT NULL) AND id = coalesce(
-            (%2$s AND next_attempt_at IS NULL AND key_hash >= $3 %3$s), (%2$s AND next_attempt_at IS NULL %3$s))
-        $sql$, queue_id, format('SELECT id FROM _parked_%s WHERE _waits_for_route(reason, route) AND route = $1', queue_id),
-        'ORDER BY next_attempt_at, key_hash LIMIT 1 FOR UPDATE SKIP LOCKED') USING route, delay, hashtextextended(random()::text, 0);
+        WITH waiting AS NOT MATERIALIZED (SELECT * FROM _parked_%1$s WHERE _waits_for_route(reason, route) AND route = $1)
+        SELECT coalesce(
+            (SELECT id FROM waiting WHERE next_attempt_at IS NULL AND key_hash >= $2 ORDER BY next_attempt_at, key_hash LIMIT 1),
+            (SELECT id FROM waiting WHERE next_attempt_at IS NULL ORDER BY next_attempt_at, key_hash LIMIT 1))
+        WHERE (SELECT next_attempt_at FROM waiting ORDER BY next_attempt_at, key_hash LIMIT 1) IS NULL
+        $sql$, queue_id) INTO probe USING route, hashtextextended(random()::text, 0);
+    IF probe IS NOT NULL THEN
+        EXECUTE format($sql$
+            UPDATE _parked_%1$s SET next_attempt_at = statement_timestamp() + $2
+            WHERE id = (SELECT id FROM _parked_%1$s WHERE id = $1 AND _waits_for_route(reason, route) FOR UPDATE SKIP LOCKED)
+            $sql$, queue_id) USING probe, delay;
+    END IF;
 END $_$;
 
 
@@ -8909,7 +8939,7 @@ BEGIN
     END IF;
     FOREACH old IN ARRAY parts LOOP
         CONTINUE WHEN old % 8 = present % 8;
-        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, (old % 8)::integer);
+        CONTINUE WHEN NOT pg_try_advisory_xact_lock(pointer::integer, hashint8(old % 8));
         CONTINUE WHEN NOT _is_empty_view_part(capture, old);
         DELETE FROM _open_view_part WHERE capture_id = capture AND part = old;
     END LOOP;
@@ -15482,11 +15512,11 @@ ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:13:24.875703+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:13:24.745144+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T14:13:25.422208+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T14:13:24.478112+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:13:24.748092+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:31:13.346574+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:31:13.229992+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T14:31:13.826499+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T14:31:12.438683+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:31:13.234088+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -15507,46 +15537,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.731311+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.733963+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.734589+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.741088+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T14:13:24.595863+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:13:24.641994+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.596+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.600654+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.459883+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.460147+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.460184+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.460212+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.46024+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.539574+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.5396+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.539604+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.539607+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.53961+00:00", "processed_at": "2027-01-02T14:13:24.551946+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.675724+00:00", "processed_at": "2027-01-02T14:13:24.716737+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.596068+00:00", "processed_at": "2027-01-02T14:13:24.717814+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.596037+00:00", "processed_at": "2027-01-02T14:13:24.66864+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop": "south"}, "txid": 754, "after": {"sku": "6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.74169+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.88788+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.892116+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T14:13:24.884178+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T14:13:24.891231+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.228047+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:13:24.983161+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:24.983527+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:24.983125+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:24.982851+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.982851+00:00", "processed_at": "2027-01-02T14:13:25.207593+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.983527+00:00", "processed_at": "2027-01-02T14:13:25.207593+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:24.983125+00:00", "processed_at": "2027-01-02T14:13:25.207974+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.43534+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.435367+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T14:13:25.318418+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:13:25.394918+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:13:25.530421+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.5297+00:00", "processed_at": "2027-01-02T14:13:25.602358+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.530342+00:00", "processed_at": "2027-01-02T14:13:25.602358+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:13:25.530421+00:00", "processed_at": "2027-01-02T14:13:25.602358+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.206091+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.208568+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.209293+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.215801+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T14:31:13.047694+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:31:13.105379+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.047829+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.053901+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421028+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421401+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.42144+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421467+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421493+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908291+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908314+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908319+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908322+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908325+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.135549+00:00", "processed_at": "2027-01-02T14:31:13.18881+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.047897+00:00", "processed_at": "2027-01-02T14:31:13.189852+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.047866+00:00", "processed_at": "2027-01-02T14:31:13.127884+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "d30364aa-12b3-45f1-b718-0f21f8d34773", "shop": "south"}, "txid": 754, "after": {"sku": "d30364aa-12b3-45f1-b718-0f21f8d34773", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.216353+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.359056+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.363383+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T14:31:13.35514+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T14:31:13.362448+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.650146+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.439756+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.440057+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.439717+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.439338+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.439338+00:00", "processed_at": "2027-01-02T14:31:13.629405+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.440057+00:00", "processed_at": "2027-01-02T14:31:13.629405+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.439717+00:00", "processed_at": "2027-01-02T14:31:13.629788+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.837143+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.83717+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T14:31:13.721094+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:31:13.800401+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.912805+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.912066+00:00", "processed_at": "2027-01-02T14:31:13.969223+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.912726+00:00", "processed_at": "2027-01-02T14:31:13.969223+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.912805+00:00", "processed_at": "2027-01-02T14:31:13.969223+00:00", "next_attempt_at": null}');
 
 
 --
@@ -15563,12 +15593,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.003027"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 262144, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.016436"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 204800, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.863107"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.528619"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 253952, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.320837"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 262144, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.125003"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.860771"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.87403"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.724367"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.438792"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.251225"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.108023"}');
 
 
 --
@@ -15638,8 +15668,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '50915e2f-4951-4905-b81b-e43431688aac');
-INSERT INTO public.stock_all VALUES ('south', '6c2d7695-4418-4bc9-889f-8ea6071ef3f9');
+INSERT INTO public.stock_all VALUES ('north', '4dd23149-d75a-40b7-afcf-a5ef362b275e');
+INSERT INTO public.stock_all VALUES ('south', 'd30364aa-12b3-45f1-b718-0f21f8d34773');
 
 
 --
@@ -15652,18 +15682,18 @@ INSERT INTO public.stock_all VALUES ('south', '6c2d7695-4418-4bc9-889f-8ea6071ef
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 14:13:25.628534+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 14:31:13.978477+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 14:13:24.478112+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 0, NULL, '2027-01-02 14:13:24.745144+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 0, NULL, '2027-01-02 14:13:24.748092+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 14:13:24.875703+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 14:13:25.422208+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 14:31:12.438683+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 14:31:13.229992+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 14:31:13.234088+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 14:31:13.346574+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 14:31:13.826499+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -15676,15 +15706,15 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17359", "name": "public.products", "epoch": "17359 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17359": {"file": "17359", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, -6190169189057405359);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17769", "name": "public.orders", "epoch": "17769 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17769": {"file": "17769", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, -407525881513335951);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17366", "name": "public.Stock", "epoch": "17366 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17366": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17371": {"file": "17371", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 3812137731307638074);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17378", "name": "public.retired", "epoch": "17378 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17378": {"file": "17378", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, -2829557113550230727);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17654", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "a2ae3456f436088ad4d262389bf4df56", "tables": {"1": {"oid": "17630", "name": "public.author", "epoch": "17630 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17637", "name": "public.book", "epoch": "17637 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17649", "name": "public.note", "epoch": "17649 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17657": "756"}, "functions": {}}, "functions": {}}, "epoch": "17654 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17630": {"file": "17630", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17637": {"file": "17637", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17649": {"file": "17649", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17886", "name": "shop.item", "epoch": "17886 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17886": {"file": "17886", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, 5117323269039237902);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18035", "name": "public.guest", "epoch": "18035 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}, "members": {"18035": {"file": "18035", "name": "public.guest", "triggers": "777 777", "sees_truncate": true}}}', false, '{passport}', 786659386838855530);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18027", "name": "public.visit", "epoch": "18027 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}, "members": {"18027": {"file": "18027", "name": "public.visit", "triggers": "781 781", "sees_truncate": true}}}', true, NULL, 8305304251852101767);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18043", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "abe5f99b503ae29eb4d4e755665aa29b", "tables": {"4": {"oid": "18027", "name": "public.visit", "epoch": "18027 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18046": "776"}, "functions": {}}, "functions": {}}, "epoch": "18043 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}}, "members": {"18027": {"file": "18027", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17360", "name": "public.products", "epoch": "17360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17360": {"file": "17360", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 7923184205306118063);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17767", "name": "public.orders", "epoch": "17767 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17767": {"file": "17767", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, -5914190947578061769);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17367", "name": "public.Stock", "epoch": "17367 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17367": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17372": {"file": "17372", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, -112580744274255489);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17379", "name": "public.retired", "epoch": "17379 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17379": {"file": "17379", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, -9123772167220679650);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17653", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "6bc2f394a49cede320b6735af9b480d3", "tables": {"1": {"oid": "17629", "name": "public.author", "epoch": "17629 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17636", "name": "public.book", "epoch": "17636 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17648", "name": "public.note", "epoch": "17648 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17656": "756"}, "functions": {}}, "functions": {}}, "epoch": "17653 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17629": {"file": "17629", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17636": {"file": "17636", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17648": {"file": "17648", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17883", "name": "shop.item", "epoch": "17883 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17883": {"file": "17883", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, -3452758972063641648);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18031", "name": "public.guest", "epoch": "18031 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}, "members": {"18031": {"file": "18031", "name": "public.guest", "triggers": "777 777", "sees_truncate": true}}}', false, '{passport}', -899091556168426862);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18023", "name": "public.visit", "epoch": "18023 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}, "members": {"18023": {"file": "18023", "name": "public.visit", "triggers": "781 781", "sees_truncate": true}}}', true, NULL, 998307289546518281);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18039", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "6b039986c0016cad0b77efbe8b21315b", "tables": {"4": {"oid": "18023", "name": "public.visit", "epoch": "18023 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18042": "776"}, "functions": {}}, "functions": {}}, "epoch": "18039 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}}, "members": {"18023": {"file": "18023", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', false, NULL, NULL);
 
 
 --
@@ -15704,8 +15734,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 14:13:24.895821+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 14:13:24.895892+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 14:31:13.367026+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 14:31:13.367098+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
@@ -15726,19 +15756,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 14:13:24.459883+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 14:13:24.460147+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 14:13:24.460184+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 14:13:24.460212+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 14:13:24.46024+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 14:13:24.539574+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 14:13:24.5396+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 14:13:24.539604+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 14:13:24.539607+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 14:13:24.53961+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.551946+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 14:13:24.596037+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 14:13:24.66864+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 14:13:24.675724+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:24.716737+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 14:13:24.596068+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 14:13:24.717814+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 14:31:12.421028+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 14:31:12.421401+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 14:31:12.42144+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 14:31:12.421467+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 14:31:12.421493+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 14:31:12.908291+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 14:31:12.908314+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 14:31:12.908319+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 14:31:12.908322+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 14:31:12.908325+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 14:31:13.047866+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 14:31:13.127884+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 14:31:13.135549+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.18881+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 14:31:13.047897+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 14:31:13.189852+00', NULL, false);
 
 
 --
@@ -15847,9 +15877,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:13:24.982851+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.207593+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:13:24.983527+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.207593+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:13:24.983125+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 14:13:25.207974+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:31:13.439338+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.629405+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:31:13.440057+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.629405+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:31:13.439717+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 14:31:13.629788+00', '{"actor": "ann"}', false);
 
 
 --
@@ -15922,9 +15952,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 14:13:25.5297+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.602358+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 14:13:25.530342+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.602358+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:13:25.530421+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:13:25.602358+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 14:31:13.912066+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.969223+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 14:31:13.912726+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.969223+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:31:13.912805+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.969223+00', NULL, false);
 
 
 --
@@ -16046,6 +16076,8 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _open_view_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
+INSERT INTO rowpost._open_view_part VALUES (4, 1, 23);
+INSERT INTO rowpost._open_view_part VALUES (9, 1, 49);
 
 
 --
@@ -16058,9 +16090,9 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 14:13:24.595863+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 15:13:24.641994+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 14:13:24.596+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 14:13:24.600654+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 14:31:13.047694+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 15:31:13.105379+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 14:31:13.047829+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 14:31:13.053901+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16079,24 +16111,24 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 14:13:24.983161+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:13:24.983527+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:13:24.983125+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:13:24.982851+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 14:13:25.225201+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 14:31:13.439756+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:31:13.440057+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:31:13.439717+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:31:13.439338+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 14:31:13.647411+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 14:13:25.318418+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 15:13:25.394918+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 14:31:13.721094+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 15:31:13.800401+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:13:25.530421+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 14:13:25.635709+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:31:13.912805+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 14:31:13.984709+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16115,10 +16147,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 14:13:24.731311+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 14:13:24.733963+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 14:13:24.734589+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 14:13:24.741088+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 14:31:13.206091+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 14:31:13.208568+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 14:31:13.209293+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 14:31:13.215801+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16143,7 +16175,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, -7308078013657908236, 754, '2027-01-02 14:13:24.74169+00', 3, 72, 0, 'c', '"sku"=>"6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop"=>"south"', '"sku"=>"6c2d7695-4418-4bc9-889f-8ea6071ef3f9", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 3434734986787405723, 754, '2027-01-02 14:31:13.216353+00', 3, 72, 1, 'c', '"sku"=>"d30364aa-12b3-45f1-b718-0f21f8d34773", "shop"=>"south"', '"sku"=>"d30364aa-12b3-45f1-b718-0f21f8d34773", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16168,8 +16200,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, -7308078013657908236, 754, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 14:13:24.88788+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 14:13:24.892116+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 14:31:13.359056+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 14:31:13.363383+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -16194,7 +16226,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 14:13:25.228047+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 14:31:13.650146+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -16219,8 +16251,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 14:13:25.43534+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 14:13:25.435367+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 14:31:13.837143+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 14:31:13.83717+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -16270,20 +16302,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'e9cce2bf-2e43-4386-ab0b-b32876a9b3a4', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'e3c2389f-2a99-479d-90de-decbc11d299e', 4, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'b5e66fe9-1d87-4a7a-894c-1193b63b4abd', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '7b14adb3-c35b-4d7c-8c4c-0f9e46312018', 2, '100 years', false, 1, NULL, NULL, false, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '97629d51-1af3-4aab-87a7-c16947b0326f', 2, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'acf246bc-c145-4a1c-8161-f5017749badf', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '75e9b928-ba4c-4a9e-a4c2-661fd6d1d10a', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'a35c4401-68a9-4869-af55-15d9afafe4ad', 4, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'c20736d3-e551-4d72-8204-a39e44b4d998', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '70e1f903-49de-4a29-8e22-9ab0669c5ab5', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'aa7307c8-63a0-4d9f-9f74-923760a74f97', 2, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '06df616f-22df-4a20-99bd-53f89c744efe', 2, '100 years', false, 1, NULL, NULL, false, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 14:13:25.224996+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 14:13:25.634038+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 14:31:13.647149+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 14:31:13.983027+00', true);
 
 
 --
@@ -16297,98 +16329,98 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 14:13:24.308954+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 14:13:24.311347+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 14:13:24.313651+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 14:13:24.315024+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 14:13:24.316436+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 14:13:24.317742+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 14:13:24.319059+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 14:13:24.32032+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 14:13:24.321601+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 14:13:24.361161+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 14:13:24.363552+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 14:13:24.365858+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 14:13:24.367139+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 14:13:24.368471+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 14:13:24.369792+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 14:13:24.371023+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 14:13:24.372407+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 14:13:24.373888+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 14:13:24.779736+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 14:13:24.78225+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 14:13:24.785038+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 14:13:24.786604+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 14:13:24.788217+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 14:13:24.789719+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 14:13:24.791081+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 14:13:24.792332+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 14:13:24.793777+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 14:13:24.926583+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 14:13:24.928828+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 14:13:24.930962+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 14:13:24.932354+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 14:13:24.933864+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 14:13:24.935169+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 14:13:24.936452+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 14:13:24.937742+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 14:13:24.939026+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 14:13:25.253026+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 14:13:25.255414+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 14:13:25.257617+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 14:13:25.259001+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 14:13:25.26033+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 14:13:25.26169+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 14:13:25.263071+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 14:13:25.264368+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 14:13:25.265749+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 14:13:25.464863+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 14:13:25.467186+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 14:13:25.469379+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 14:13:25.470842+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 14:13:25.472158+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 14:13:25.47358+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 14:13:25.475034+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 14:13:25.476331+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 14:13:25.47769+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 14:31:12.296142+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 14:31:12.297572+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 14:31:12.298788+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 14:31:12.299693+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 14:31:12.300553+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 14:31:12.301439+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 14:31:12.302269+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 14:31:12.303071+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 14:31:12.30399+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 14:31:12.333801+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 14:31:12.334981+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 14:31:12.336125+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 14:31:12.336893+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 14:31:12.337788+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 14:31:12.338618+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 14:31:12.339347+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 14:31:12.340205+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 14:31:12.341012+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 14:31:13.255225+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 14:31:13.256668+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 14:31:13.257974+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 14:31:13.25898+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 14:31:13.259908+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 14:31:13.26083+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 14:31:13.261717+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 14:31:13.26259+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 14:31:13.263448+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 14:31:13.384656+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 14:31:13.386003+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 14:31:13.387611+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 14:31:13.388751+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 14:31:13.38969+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 14:31:13.390643+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 14:31:13.391633+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 14:31:13.392441+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 14:31:13.393474+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 14:31:13.666672+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 14:31:13.667933+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 14:31:13.669159+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 14:31:13.670101+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 14:31:13.670893+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 14:31:13.671846+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 14:31:13.672755+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 14:31:13.673726+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 14:31:13.674535+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 14:31:13.85712+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 14:31:13.858552+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 14:31:13.859755+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 14:31:13.860705+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 14:31:13.861684+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 14:31:13.862526+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 14:31:13.86366+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 14:31:13.864491+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 14:31:13.865282+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17359", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17378", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17366", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17654", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17769", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17886", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18035", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18027", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18043", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17360", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17379", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17367", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17653", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17767", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17883", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18031", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18023", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18039", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'a66657c5-26bd-46d4-b43d-452ac1e204d3');
+INSERT INTO rowpost._since_crash VALUES (true, '78d7d210-2a4f-4dfd-adb2-557b4c0d7cd2');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 14:13:24.894013+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 14:13:24.894013+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 14:13:24.894376+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 14:31:13.365202+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 14:31:13.365202+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 14:31:13.365622+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 14:13:24.465149+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 14:31:12.425639+00');
 
 
 --
@@ -16414,147 +16446,147 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 14:13:24.884178+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 14:13:24.891231+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 14:31:13.35514+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 14:31:13.362448+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 14:13:23.876438', 34, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 14:13:23.876438', 26, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 14:13:23.876438', 15, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -2079492100, 'postgres', '2027-01-02 14:13:23.876438', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -54828374, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1420659797, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', -450717965, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', -49493616, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -945475538, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 1200201810, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', 198295732, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2142276150, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 842172534, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1595852142, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -2024062609, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -805230608, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -179619376, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 14:13:23.876438', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 14:13:23.876438', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 14:13:23.876438', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 14:13:23.876438', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 14:31:11.356736', 30, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 14:31:11.356736', 22, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 14:31:11.356736', 22, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -483007577, 'postgres', '2027-01-02 14:31:11.356736', 22, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 14:31:11.356736', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1767730593, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -646444257, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 14:31:11.356736', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 1200201810, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2142276150, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1603862320, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 2015909708, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 173763097, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 14:31:11.356736', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
 
 
 --
@@ -17403,13 +17435,6 @@ CREATE INDEX _parked_1_lane_next_attempt_at_id_idx ON rowpost._parked_1 USING bt
 
 
 --
--- Name: _parked_1_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_1_next_attempt_at_idx ON rowpost._parked_1 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
-
-
---
 -- Name: _parked_1_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -17442,13 +17467,6 @@ CREATE INDEX _parked_2_lane_key_hash_idx ON rowpost._parked_2 USING btree (lane,
 --
 
 CREATE INDEX _parked_2_lane_next_attempt_at_id_idx ON rowpost._parked_2 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
-
-
---
--- Name: _parked_2_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_2_next_attempt_at_idx ON rowpost._parked_2 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
 
 
 --
@@ -17487,13 +17505,6 @@ CREATE INDEX _parked_3_lane_next_attempt_at_id_idx ON rowpost._parked_3 USING bt
 
 
 --
--- Name: _parked_3_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_3_next_attempt_at_idx ON rowpost._parked_3 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
-
-
---
 -- Name: _parked_3_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -17526,13 +17537,6 @@ CREATE INDEX _parked_4_lane_key_hash_idx ON rowpost._parked_4 USING btree (lane,
 --
 
 CREATE INDEX _parked_4_lane_next_attempt_at_id_idx ON rowpost._parked_4 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
-
-
---
--- Name: _parked_4_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_4_next_attempt_at_idx ON rowpost._parked_4 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
 
 
 --
@@ -17571,13 +17575,6 @@ CREATE INDEX _parked_5_lane_next_attempt_at_id_idx ON rowpost._parked_5 USING bt
 
 
 --
--- Name: _parked_5_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_5_next_attempt_at_idx ON rowpost._parked_5 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
-
-
---
 -- Name: _parked_5_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -17610,13 +17607,6 @@ CREATE INDEX _parked_6_lane_key_hash_idx ON rowpost._parked_6 USING btree (lane,
 --
 
 CREATE INDEX _parked_6_lane_next_attempt_at_id_idx ON rowpost._parked_6 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
-
-
---
--- Name: _parked_6_next_attempt_at_idx; Type: INDEX; Schema: rowpost; Owner: -
---
-
-CREATE INDEX _parked_6_next_attempt_at_idx ON rowpost._parked_6 USING btree (next_attempt_at) WHERE (next_attempt_at IS NOT NULL);
 
 
 --
@@ -19529,6 +19519,13 @@ REVOKE ALL ON FUNCTION rowpost._mentions(query text, name text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._merge_stale(capture integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _mixed(record_hash bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._mixed(record_hash bigint) FROM PUBLIC;
 
 
 --
