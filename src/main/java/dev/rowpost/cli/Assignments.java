@@ -2,9 +2,9 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.config.Configuration;
+import dev.rowpost.sink.Sinks;
 import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Sinks;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -7,7 +7,6 @@ import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
 import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.ConnectionLimit;
-import dev.rowpost.worker.Sinks;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -66,7 +65,7 @@ final class DoctorCommand extends Subcommand {
         configuration.maxConnections(ConnectionLimit.MAX);
         OptionalInt perTarget = configuration.targetConnections(ConnectionLimit.MAX);
         List<Assignment> assignments = Assignments.read(configuration, configuration.queueNames());
-        Sinks.shareConnections(assignments, perTarget);
+        Assignment.shareConnections(assignments, perTarget);
         return assignments;
     }
 

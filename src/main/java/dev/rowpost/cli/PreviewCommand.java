@@ -3,8 +3,9 @@ package dev.rowpost.cli;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Event;
 import dev.rowpost.api.EventRejectedException;
+import dev.rowpost.event.EventDecoder;
 import dev.rowpost.monitor.Json;
-import dev.rowpost.queue.NewestEvent;
+import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.Message;
 import dev.rowpost.worker.Assignment;
@@ -22,6 +23,8 @@ import picocli.CommandLine.Parameters;
         name = "preview",
         description = "Prints what a stream sink would be sent for a queue's newest events, and sends nothing.")
 final class PreviewCommand extends Subcommand {
+    private static final long MAX_EVENT_BYTES = 16 << 20;
+
     private static final int MAX_LIMIT = 1000;
 
     @Parameters(index = "0", paramLabel = "QUEUE", description = "A queue of the configuration.")
@@ -71,10 +74,13 @@ final class PreviewCommand extends Subcommand {
                 throw new ConfigurationException("queue " + queue
                         + " has a copy sink, which is sent rows as they are; `rowpost verify` compares them");
             }
-            previews = QueueStore.open(context.sourceUrl().dataSource(), queue)
-                    .newestEvents(limit, assignment.settings().quoteBigNumbers())
-                    .stream()
-                    .map(event -> preview(event, assignment))
+            QueueStore store = QueueStore.open(context.sourceUrl().dataSource(), queue);
+            List<ClaimedEvent> events = store.newestEvents(limit, MAX_EVENT_BYTES);
+            store.refresh();
+            EventDecoder decoder = store.decoder(assignment.settings().quoteBigNumbers(), false);
+            previews = events.stream()
+                    .map(one -> preview(
+                            one.id(), one.raw() == null ? null : one.decode(decoder, store.catalog()), assignment))
                     .toList();
         } finally {
             Assignments.close(assignments);
@@ -94,15 +100,10 @@ final class PreviewCommand extends Subcommand {
         return previews.stream().anyMatch(preview -> preview.outcome().equals("failed")) ? Exit.FOUND : Exit.OK;
     }
 
-    private static Preview preview(NewestEvent newest, Assignment assignment) {
-        Event event = newest.event();
+    private static Preview preview(long seq, @Nullable Event event, Assignment assignment) {
         if (event == null) {
             return new Preview(
-                    newest.seq(),
-                    "unknown",
-                    Map.of("error", "it is over 16 MB, or has text that UTF-8 lacks"),
-                    Map.of(),
-                    null);
+                    seq, "unknown", Map.of("error", "it is over 16 MB, or has text that UTF-8 lacks"), Map.of(), null);
         }
         Map<String, String> details = new LinkedHashMap<>();
         details.put("source", event.source());
@@ -112,18 +113,18 @@ final class PreviewCommand extends Subcommand {
                     ? event
                     : assignment.settings().transform().get().apply(event).orElse(null);
             if (sent == null) {
-                return new Preview(newest.seq(), "skipped", details, Map.of(), null);
+                return new Preview(seq, "skipped", details, Map.of(), null);
             }
             Optional<String> destination = assignment.sink().destination(sent);
             if (destination.isEmpty()) {
-                return new Preview(newest.seq(), "sent", details, Map.of(), sent.json());
+                return new Preview(seq, "sent", details, Map.of(), sent.json());
             }
             details.put("to", destination.get());
             details.put("key", Message.key(sent));
-            return new Preview(newest.seq(), "sent", details, Message.headers(sent), sent.json());
+            return new Preview(seq, "sent", details, Message.headers(sent), sent.json());
         } catch (EventRejectedException e) {
             details.put("error", String.valueOf(e.getMessage()));
-            return new Preview(newest.seq(), "failed", details, Map.of(), null);
+            return new Preview(seq, "failed", details, Map.of(), null);
         }
     }
 }

@@ -95,6 +95,7 @@ public final class Claim implements AutoCloseable {
         return new EventReader(transaction, queue).read(found, plan);
     }
 
+    /** Reads which of these events' keys have other parked events, which this claim doesn't have. */
     public ParkedKeys readParkedKeys(List<ClaimedEvent> events, boolean forCopy) {
         List<Long> hashes =
                 events.stream().map(ClaimedEvent::keyHash).distinct().toList();

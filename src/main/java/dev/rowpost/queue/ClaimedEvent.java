@@ -1,6 +1,9 @@
 package dev.rowpost.queue;
 
+import dev.rowpost.api.Event;
+import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.RawEvent;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the name of the table that it is in: a segment, or the parked table
  * @param ctid its place there: the block, then 16 bits of offset
  * @param size of its images, in bytes
- * @param captureId the table that it is of, or 0, which no table has, for an emitted event
+ * @param captureId null for an emitted event
  * @param parked null if it is in a segment
  * @param raw null if it is too large, or has text that UTF-8 lacks
  */
@@ -21,7 +24,7 @@ public record ClaimedEvent(
         String table,
         long ctid,
         int size,
-        int captureId,
+        @Nullable Integer captureId,
         @Nullable Parked parked,
         @Nullable RawEvent raw) {
     /**
@@ -35,6 +38,11 @@ public record ClaimedEvent(
             int attempts,
             @Nullable String cause,
             @Nullable String route) {}
+
+    /** Call it only for an event that could be read. */
+    public Event decode(EventDecoder decoder, Catalog catalog) {
+        return decoder.decode(catalog.histories().get(captureId), Objects.requireNonNull(raw));
+    }
 
     public boolean isReplay() {
         return raw != null && raw.replayed();

@@ -36,7 +36,7 @@ import org.jooq.SelectLimitStep;
 import org.jooq.impl.DSL;
 
 /** Finds the events that a claim's plan asks for in its lanes. */
-final class EventFinder {
+record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
     private static final PendingTable EVENT = OpenSegments.EVENT;
     private static final List<Field<?>> COLUMNS =
             List.of(EVENT.ID, EVENT.KEY_HASH, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
@@ -48,18 +48,6 @@ final class EventFinder {
 
     /** In a sample, another table gets this many turns for each one of a table whose events all fail. */
     private static final int TURNS_PER_FAILING_TURN = 8;
-
-    private final Transaction transaction;
-    private final OpenSegments open;
-    private final List<Lane> lanes;
-    private final ClaimPlan plan;
-
-    EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
-        this.transaction = transaction;
-        this.open = open;
-        this.lanes = lanes;
-        this.plan = plan;
-    }
 
     Optional<FoundEvents> find() {
         if (plan.kind() == ClaimPlan.Kind.SAMPLE) {
@@ -113,7 +101,7 @@ final class EventFinder {
                 .limit(Sql.parameter("events", INTEGER));
     }
 
-    /** The next events of each claimed lane. Parked ones that are due share it with the pending ones, so neither starve. */
+    /** Each lane's next events: up to {@code dueFirst} parked ones that are due, then pending ones, then more due ones if there is room. */
     private SelectJoinStep<?> heads() {
         Field<Short> lane = field(name("claimed", "lane"), SMALLINT);
         Field<Integer> perLane = Sql.parameter("per lane", INTEGER);

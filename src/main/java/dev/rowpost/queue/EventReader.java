@@ -3,7 +3,6 @@ package dev.rowpost.queue;
 import static dev.rowpost.queue.jooq.Tables.PARKED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.jooq.impl.DSL.any;
-import static org.jooq.impl.DSL.coalesce;
 import static org.jooq.impl.DSL.condition;
 import static org.jooq.impl.DSL.function;
 import static org.jooq.impl.DSL.inline;
@@ -21,18 +20,20 @@ import dev.rowpost.event.RawEvent;
 import dev.rowpost.queue.jooq.tables.ParkedTable;
 import dev.rowpost.queue.jooq.tables.PendingTable;
 import java.nio.ByteBuffer;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
+import org.jooq.SelectJoinStep;
+import org.jooq.Table;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
@@ -56,11 +57,12 @@ final class EventReader {
 
     List<ClaimedEvent> read(FoundEvents found, ClaimPlan plan) {
         for (FoundEvents.InTable some : found.tables()) {
-            try {
-                lockAndRead(some.table(), Map.of("ctids", some.ctids(), "event bytes", plan.maxEventBytes()));
-            } catch (SQLException e) {
-                throw Transaction.failure(e);
-            }
+            boolean isParked = queue.isParked(some.table());
+            Supplier<Query> lock = () -> selectEvents(table("{0} e", Sql.only(some.table())), isParked)
+                    .where(Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array()))))
+                    .forUpdate()
+                    .skipLocked();
+            copy(lock, some.table(), Map.of("ctids", some.ctids(), "event bytes", plan.maxEventBytes()));
         }
         events.sort((one, other) -> Long.compare(one.id(), other.id()));
         // A sample has only the first event of each key.
@@ -70,63 +72,79 @@ final class EventReader {
         return events;
     }
 
-    /** Uses binary COPY, so that each row's bytes become an event's buffer as they are. */
-    private void lockAndRead(String table, Map<String, ?> values) throws SQLException {
-        PGConnection connection = transaction.connection().unwrap(PGConnection.class);
-        boolean utf8 = "UTF8".equals(connection.getParameterStatus("server_encoding"));
-        boolean isParked = queue.isParked(table);
-        String query = RenderedQuery.once(() -> lockQuery(table, isParked, utf8), "lock events", table, utf8)
-                .inlined(values);
-        CopyOut copy = connection.getCopyAPI().copyOut("COPY (" + query + ") TO STDOUT (FORMAT binary)");
-        try {
-            int start = COPY_HEADER_BYTES;
-            for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
-                ByteBuffer fields = ByteBuffer.wrap(row).position(start);
-                if (fields.getShort() > 0) {
-                    events.add(parse(fields, row, table, isParked));
-                }
-                start = 0;
-            }
-        } finally {
-            if (copy.isActive()) {
-                // Nothing else can be sent during a COPY, not even a rollback.
-                transaction.connection().abort(Runnable::run);
-            }
-        }
+    /** Reads the queue's newest events of any status, with no lock. */
+    List<ClaimedEvent> readNewest(int limit, long maxEventBytes) {
+        Table<?> newest = table(
+                "rowpost._newest_events({0}, {1}) e",
+                val("queue").coerce(INTEGER), val("limit").coerce(INTEGER));
+        copy(
+                () -> selectEvents(newest, false),
+                "newest",
+                Map.of("queue", queue.id(), "limit", limit, "event bytes", maxEventBytes));
+        return events;
     }
 
-    private static Query lockQuery(String table, boolean isParked, boolean utf8) {
+    /** Uses binary COPY, so that each row's bytes become an event's buffer as they are. */
+    private void copy(Supplier<Query> query, String table, Map<String, ?> values) {
+        String sql = RenderedQuery.once(query, "read events", table, isUtf8()).inlined(values);
+        boolean isParked = queue.isParked(table);
+        transaction.ask(connection -> {
+            CopyOut copy = connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY (" + sql + ") TO STDOUT (FORMAT binary)");
+            try {
+                int start = COPY_HEADER_BYTES;
+                for (byte[] row = copy.readFromCopy(); row != null; row = copy.readFromCopy()) {
+                    ByteBuffer fields = ByteBuffer.wrap(row).position(start);
+                    if (fields.getShort() > 0) {
+                        events.add(parse(fields, row, table, isParked));
+                    }
+                    start = 0;
+                }
+                return events;
+            } finally {
+                if (copy.isActive()) {
+                    // Nothing else can be sent during a COPY, not even a rollback.
+                    connection.abort(Runnable::run);
+                }
+            }
+        });
+    }
+
+    private boolean isUtf8() {
+        return transaction.ask(
+                source -> "UTF8".equals(source.unwrap(PGConnection.class).getParameterStatus("server_encoding")));
+    }
+
+    private SelectJoinStep<?> selectEvents(Table<?> from, boolean isParked) {
+        boolean utf8 = isUtf8();
         // COPY is planned each time, and short names and plain values make that quicker.
         ParkedTable e = PARKED.as("e");
         Condition fits = e.SIZE.le(val("event bytes").coerce(INTEGER));
         Condition convertible = utf8 ? noCondition() : condition(Sql.call("_is_portable", BOOLEAN, e.WAS, e.CONTEXT));
         UnaryOperator<Field<?>> image = column -> utf8 ? column : Sql.call("_send_utf8", BLOB, column);
         UnaryOperator<Field<?>> text = column -> utf8 ? column : function("convert_to", BLOB, column, inline("UTF8"));
-        return select(e.ID, e.KEY_HASH, e.LANE, Sql.CTID, e.SIZE, coalesce(e.CAPTURE_ID, inline(0)))
-                .select(
-                        isParked
-                                ? List.of(e.REPLAYED, e.REASON, e.ATTEMPTS, text.apply(e.CAUSE), text.apply(e.ROUTE))
-                                : List.of())
+        List<Field<?>> ofParked = List.of(e.REPLAYED, e.REASON, e.ATTEMPTS, text.apply(e.CAUSE), text.apply(e.ROUTE));
+        return select(e.ID, e.KEY_HASH, e.LANE, Sql.CTID, e.SIZE, e.CAPTURE_ID)
+                .select(isParked ? ofParked : List.of())
                 .select(e.TXID, e.CAPTURED_AT, e.OP)
                 .select(
                         when(fits, image.apply(e.KEY)),
                         when(fits.and(convertible), image.apply(e.IMAGE)),
                         when(fits, image.apply(e.WAS)),
                         utf8 ? e.CONTEXT : when(convertible, text.apply(e.CONTEXT)))
-                .from(table("{0} e", Sql.only(table)))
-                .where(Sql.CTID.eq(any(Sql.parameter("ctids", Sql.TID.array()))))
-                .forUpdate()
-                .skipLocked();
+                .from(from);
     }
 
-    /** Takes a row of {@link #lockQuery}. */
+    /** Takes a row of {@link #selectEvents}. */
     private static ClaimedEvent parse(ByteBuffer row, byte[] bytes, String table, boolean isParked) {
         long id = next(row).getLong();
         long hash = next(row).getLong();
         short lane = next(row).getShort();
         long ctid = Integer.toUnsignedLong(next(row).getInt()) << Short.SIZE | Short.toUnsignedLong(row.getShort());
         int size = next(row).getInt();
-        int captureId = next(row).getInt();
+        Integer captureId = row.getInt() < 0 ? null : row.getInt();
         boolean replayed = isParked && next(row).get() != 0;
         ClaimedEvent.Parked parked = isParked
                 ? new ClaimedEvent.Parked(
@@ -162,7 +180,7 @@ final class EventReader {
         return start < 0 ? null : new String(bytes, start, row.position() - start, UTF_8);
     }
 
-    static Op op(byte code) {
+    private static Op op(byte code) {
         return switch (code) {
             case 'c' -> Op.INSERT;
             case 'u' -> Op.UPDATE;

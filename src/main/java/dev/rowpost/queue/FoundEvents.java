@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jooq.Field;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The events that a claim is going to read. They are found without a lock, so their size is known before any is in memory.
@@ -26,7 +27,7 @@ import org.jooq.Field;
  *
  * @param paused whether an operator has stopped delivery
  * @param outage whether some worker has noted an outage
- * @param historySlot where marked events go, or 0 if the queue keeps none
+ * @param historySlot where marked events go, or null if the queue keeps none
  * @param anyParked whether any of the claim's lanes has a parked event
  * @param readAllSegments whether the claim has read every segment that can have events
  * @param fingerprints of the events' tables, by capture id
@@ -35,7 +36,7 @@ public record FoundEvents(
         List<InTable> tables,
         boolean paused,
         boolean outage,
-        short historySlot,
+        @Nullable Short historySlot,
         boolean anyParked,
         boolean readAllSegments,
         Map<Integer, Long> fingerprints) {
@@ -49,8 +50,7 @@ public record FoundEvents(
         return List.of(
                 QUEUE.PAUSED,
                 QUEUE.OUTAGE.isNotNull(),
-                when(QUEUE.KEEP_PROCESSED.gt(inline("0").coerce(QUEUE.KEEP_PROCESSED)), QUEUE.HISTORY_SLOT)
-                        .otherwise(inline((short) 0)),
+                when(QUEUE.KEEP_PROCESSED.gt(inline("0").coerce(QUEUE.KEEP_PROCESSED)), QUEUE.HISTORY_SLOT),
                 exists(selectOne().from(parked).where(parked.LANE.eq(any(Sql.parameter("lanes", SMALLINT.array()))))),
                 segments.currentIfNeeded(),
                 field(
@@ -70,7 +70,7 @@ public record FoundEvents(
                         row.getString("table"), row.getInt("count"), row.getLong("bytes"), row.getString("ctids"))),
                 row.getBoolean(1),
                 row.getBoolean(2),
-                row.getShort(3),
+                row.getObject(3, Short.class),
                 row.getBoolean(4),
                 segments.cover(SqlSession.texts(row, 5)),
                 fingerprints);

@@ -3,6 +3,8 @@ package dev.rowpost.queue;
 import static dev.rowpost.queue.jooq.Tables.HISTORY;
 import static dev.rowpost.queue.jooq.Tables.PARKED;
 import static dev.rowpost.queue.jooq.Tables.PENDING;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static org.jooq.impl.DSL.any;
 import static org.jooq.impl.DSL.cast;
 import static org.jooq.impl.DSL.field;
@@ -16,14 +18,16 @@ import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BLOB;
 import static org.jooq.impl.SQLDataType.SMALLINT;
 
-import java.util.HashMap;
+import dev.rowpost.api.Failure;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jooq.CommonTableExpression;
@@ -33,31 +37,31 @@ import org.jooq.JSONB;
 import org.jooq.Query;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a claim's marks. The usual claim only moves rows to history, in the same request as its commit. */
-final class MarkWriter {
-    private final Transaction transaction;
-    private final QueueTables queue;
-    private final short historySlot;
-
-    MarkWriter(Transaction transaction, QueueTables queue, short historySlot) {
-        this.transaction = transaction;
-        this.queue = queue;
-        this.historySlot = historySlot;
-    }
+/**
+ * Writes a claim's marks. The usual claim only moves rows to history, in the same request as its commit.
+ * Any other statement sends those moves first, so a release doesn't meet the events that were delivered.
+ *
+ * @param historySlot null if the queue keeps no history
+ */
+record MarkWriter(
+        Transaction transaction,
+        QueueTables queue,
+        @Nullable Short historySlot) {
+    private static final String PROCESSED = "p";
+    private static final String SKIPPED = "k";
+    private static final String MARK = """
+            {"id": %s, "lane": %s, "is_parked": %s, "status": "%s", "reason": "%s", "attempts": %s, "delay_ms": %s,
+             "route": %s, "last_error": %s, "cause": %s, "advice": %s, "fix": %s}""";
 
     void write(Marks marks, List<Lane> lanes) {
-        moveToHistory(marks.processed(), "p");
+        moveToHistory(marks.processed(), PROCESSED);
         moveToHistory(
-                marks.events().stream().filter(Mark.Skipped.class::isInstance).map(Mark::event), "k");
+                marks.events().stream().filter(Mark.Skipped.class::isInstance).map(Mark::event), SKIPPED);
         List<Mark.Parked> parked = marks.parked().toList();
         if (!parked.isEmpty()) {
             park(parked);
         }
-        marks.keyChanges().stream()
-                .collect(Collectors.groupingBy(
-                        Marks.KeyChange::action,
-                        TreeMap::new,
-                        Collectors.mapping(Marks.KeyChange::event, Collectors.toList())))
+        marks.keyChanges()
                 .forEach((action, events) -> transaction.call(
                         "_change_keys",
                         queue.id(),
@@ -76,19 +80,19 @@ final class MarkWriter {
 
     /** The parked table's name comes first, as its events do in their keys. So a key's {@code processed_at} never falls. */
     private void moveToHistory(Stream<ClaimedEvent> events, String outcome) {
-        events.collect(Collectors.groupingBy(ClaimedEvent::table, TreeMap::new, Collectors.toList()))
-                .forEach((table, ofTable) -> transaction
-                        .prepared()
-                        .defer(
-                                RenderedQuery.once(
-                                        () -> moveQuery(table, outcome), "move", table, outcome, historySlot == 0),
-                                Map.of("ctids", Sql.ctidsText(ofTable), "slot", historySlot)));
+        Map<String, List<ClaimedEvent>> byTable =
+                events.collect(groupingBy(ClaimedEvent::table, TreeMap::new, toList()));
+        byTable.forEach((table, ofTable) -> {
+            RenderedQuery move =
+                    RenderedQuery.once(() -> moveQuery(table, outcome), table, outcome, "move to " + historySlot);
+            transaction.prepared().defer(move, Map.of("ctids", Sql.ctidsText(ofTable)));
+        });
     }
 
     private Query moveQuery(String table, String outcome) {
         CommonTableExpression<?> ctids = name("ctids").as(select(Sql.parameter("ctids", Sql.TID.array())));
         Condition claimed = Sql.CTID.eq(any(field("(TABLE ctids)").cast(Sql.TID.array())));
-        if (historySlot == 0) {
+        if (historySlot == null) {
             return with(ctids).delete(Sql.only(table)).where(claimed);
         }
         Map<Field<?>, Field<?>> row = new LinkedHashMap<>();
@@ -98,7 +102,7 @@ final class MarkWriter {
                 .filter(column -> HISTORY.field(column.getName()) != null)
                 .forEach(column -> row.put(column, column));
         row.put(Sql.column(HISTORY.OUTCOME), inline(outcome));
-        row.put(Sql.column(HISTORY.SLOT), Sql.parameter("slot", SMALLINT));
+        row.put(Sql.column(HISTORY.SLOT), inline(historySlot));
         row.put(Sql.column(HISTORY.PROCESSED_AT), Sql.NOW);
         // Both parts have one snapshot, and reading the rows again is quicker than having the DELETE return them.
         CommonTableExpression<?> copied = name("copied")
@@ -111,39 +115,27 @@ final class MarkWriter {
     /** {@code R__fn_park.sql} has the format. No text of a sink's or a user's goes into the JSON. */
     private void park(List<Mark.Parked> marks) {
         Map<String, Integer> texts = new LinkedHashMap<>();
+        Function<Optional<String>, String> position = text -> text.map(known ->
+                        texts.computeIfAbsent(known, added -> texts.size()).toString())
+                .orElse("null");
         StringJoiner json = new StringJoiner(",", "[", "]");
         for (Mark.Parked mark : marks) {
-            Map<String, @Nullable Object> members = new HashMap<>(Map.of(
-                    "id",
+            Optional<Failure> failure = Optional.ofNullable(mark.failure());
+            json.add(MARK.formatted(
                     mark.event().id(),
-                    "lane",
                     mark.event().lane(),
-                    "is_parked",
                     mark.event().parked() != null,
-                    "status",
-                    '"' + mark.state().status() + '"',
-                    "reason",
-                    '"' + mark.state().reason() + '"',
-                    "attempts",
-                    mark.attempts()));
-            members.put("delay_ms", mark.delay() == null ? null : mark.delay().toMillis());
-            members.put("route", position(mark.route(), texts));
-            if (mark.failure() != null) {
-                members.put(
-                        "last_error", position(ErrorText.clean(mark.failure().message()), texts));
-                members.put("cause", position(ErrorText.clean(mark.failure().cause()), texts));
-                members.put("advice", position(ErrorText.clean(mark.failure().advice()), texts));
-                members.put("fix", position(mark.failure().fix(), texts));
-            }
-            json.add(members.entrySet().stream()
-                    .map(member -> '"' + member.getKey() + "\":" + member.getValue())
-                    .collect(Collectors.joining(",", "{", "}")));
+                    mark.state().status(),
+                    mark.state().reason(),
+                    mark.attempts(),
+                    mark.delay() == null ? null : mark.delay().toMillis(),
+                    position.apply(Optional.ofNullable(mark.route())),
+                    position.apply(failure.map(Failure::message).map(ErrorText::clean)),
+                    position.apply(failure.map(Failure::cause).map(ErrorText::clean)),
+                    position.apply(failure.map(Failure::advice).map(ErrorText::clean)),
+                    position.apply(failure.map(Failure::fix))));
         }
         transaction.call("_park", queue.id(), JSONB.valueOf(json.toString()), utf8(texts.keySet().stream()));
-    }
-
-    private static @Nullable Integer position(@Nullable String text, Map<String, Integer> texts) {
-        return text == null ? null : texts.computeIfAbsent(text, added -> texts.size());
     }
 
     private void advanceRoutes(List<Mark> marks) {
@@ -171,10 +163,8 @@ final class MarkWriter {
 
     /** As {@code bytea[]}. jOOQ would write an empty element of that as nothing. */
     private static Field<?> utf8(Stream<@Nullable String> texts) {
-        return cast(
-                val(texts.map(text ->
-                                "\\\\x" + HexFormat.of().formatHex(Objects.requireNonNull(ErrorText.stored(text))))
-                        .collect(Collectors.joining(",", "{", "}"))),
-                BLOB.array());
+        Stream<String> elements =
+                texts.map(text -> "\\\\x" + HexFormat.of().formatHex(Objects.requireNonNull(ErrorText.stored(text))));
+        return cast(val(elements.collect(Collectors.joining(",", "{", "}"))), BLOB.array());
     }
 }

@@ -1,10 +1,11 @@
 package dev.rowpost.queue;
 
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
-/** What becomes of a claim's events, and of the other events of their keys. */
-public record Marks(List<Mark> events, List<KeyChange> keyChanges) {
+/** What becomes of a claim's events, and of the other events of their keys: each action lists events whose keys it is for. */
+public record Marks(List<Mark> events, Map<Action, List<ClaimedEvent>> keyChanges) {
     /** What happens to the other events of a key. {@code R__fn_hold_and_release.sql} does these, in this order. */
     public enum Action {
         /** In its lane, each event that has a later one of its row is {@linkplain State#COVERED covered}. */
@@ -20,9 +21,6 @@ public record Marks(List<Mark> events, List<KeyChange> keyChanges) {
         /** The next held ones are released, as far as none before them is retrying or failed. */
         RELEASE
     }
-
-    /** An action for this event's key. */
-    public record KeyChange(Action action, ClaimedEvent event) {}
 
     public Stream<ClaimedEvent> processed() {
         return events.stream().filter(mark -> mark instanceof Mark.Processed).map(Mark::event);

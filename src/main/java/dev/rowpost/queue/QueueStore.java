@@ -179,12 +179,9 @@ public final class QueueStore implements SourceDatabase {
         return value(Boolean.class, "SELECT rowpost._backfill_step(?, ?, ?)", queue.name(), rows, forCopy);
     }
 
-    /** The newest events of any status, oldest first, as a stream sink would get them. */
-    public List<NewestEvent> newestEvents(int limit, boolean quoteBigNumbers) {
-        List<Record> rows = planned(transaction -> transaction.call("_newest_events", queue.name(), limit));
-        refresh();
-        EventDecoder decoder = decoder(quoteBigNumbers, false);
-        return rows.stream().map(row -> NewestEvent.of(row, decoder, catalog)).toList();
+    /** The newest events of any status, oldest first. They aren't locked. */
+    public List<ClaimedEvent> newestEvents(int limit, long maxEventBytes) {
+        return planned(transaction -> new EventReader(transaction, queue).readNewest(limit, maxEventBytes));
     }
 
     /** The next chunk of about this many rows, if a backfill has one that can go past the queue. */

@@ -6,6 +6,8 @@ import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
+import java.util.List;
+import java.util.OptionalInt;
 
 /** A queue, with how and where a worker delivers it. */
 public record Assignment(String queue, QueueSettings settings, Sink sink) {
@@ -32,6 +34,12 @@ public record Assignment(String queue, QueueSettings settings, Sink sink) {
             throw new ConfigurationException("queues." + queue + ".claim_timeout is too short for the sink's timeout;"
                     + " remove it, or raise it to " + (least.toSeconds() + 1) + "s");
         }
+    }
+
+    /** Has the sinks of one server share its connections, of which they open at most {@code limit}. */
+    public static void shareConnections(List<Assignment> assignments, OptionalInt limit) {
+        List<Sink> sinks = assignments.stream().map(Assignment::sink).toList();
+        sinks.forEach(sink -> sink.shareConnections(sinks, limit));
     }
 
     Duration claimTimeout() {

@@ -12,6 +12,7 @@ import dev.rowpost.queue.Lane;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.delivery.Answers;
 import dev.rowpost.worker.delivery.Decision;
 import dev.rowpost.worker.delivery.Delivery;
@@ -21,7 +22,7 @@ import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.MemoryBudget;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
 import org.slf4j.Logger;
@@ -161,14 +162,11 @@ final class ClaimProcessor {
     }
 
     private Messages messages(Catalog catalog, int events) {
-        if (assignment.settings().transform().isEmpty()) {
+        Optional<Transform> transform = assignment.settings().transform();
+        if (transform.isEmpty()) {
             flow.throttle().spend(events);
         }
-        return new Messages(
-                event ->
-                        decoder.decode(catalog.histories().get(event.captureId()), Objects.requireNonNull(event.raw())),
-                assignment.settings().transform(),
-                flow.throttle());
+        return new Messages(event -> event.decode(decoder, catalog), transform, flow.throttle());
     }
 
     private Decision.Rules rules(ClaimPlan plan, int events, Deadline deadline) {

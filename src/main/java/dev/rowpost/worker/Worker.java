@@ -54,7 +54,7 @@ public final class Worker implements AutoCloseable {
                         "queue " + assignment.queue() + " is given twice; a queue has one sink");
             }
         }
-        Sinks.shareConnections(assignments, limit.perTarget());
+        Assignment.shareConnections(assignments, limit.perTarget());
     }
 
     /** Connects to nothing yet. The worker owns the sinks from here on, but not the source. */

@@ -6,7 +6,6 @@ import dev.rowpost.api.Options;
 import dev.rowpost.api.SinkProvider;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Sinks;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;

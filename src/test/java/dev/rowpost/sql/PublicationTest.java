@@ -38,6 +38,8 @@ class PublicationTest {
         publisher.run("CREATE PUBLICATION everything FOR ALL TABLES");
         subscriber.run("CREATE SUBSCRIPTION s CONNECTION '%s' PUBLICATION everything WITH (copy_data = false)"
                 .formatted(publisher.url()));
+        assertThat(publisher.text("SELECT string_agg(severity || ': ' || problem, '') FROM rowpost.problems"))
+                .startsWith("warning: publication everything has Rowpost's tables");
 
         try (Session dump = publisher.session().run("BEGIN; LOCK TABLE rowpost._pending_1 IN ACCESS SHARE MODE")) {
             writeAndTidy(publisher);
@@ -53,22 +55,19 @@ class PublicationTest {
     }
 
     @Test
-    void problemsSaysWhatItNeeds() throws Exception {
+    void problemsGivesTheFixForAMissingReplicaIdentity() throws Exception {
         try (TestDatabase db = TestDatabase.migrated().run(QUEUE)) {
             Session superuser = db.superuser().run("CREATE PUBLICATION own FOR TABLE t");
             assertThat(db.problems()).isEmpty();
 
             superuser.run("CREATE PUBLICATION everything FOR ALL TABLES");
-            assertThat(db.lines("SELECT severity || ': ' || problem FROM rowpost.problems"))
-                    .singleElement()
-                    .asString()
-                    .startsWith("warning: publication everything has Rowpost's tables");
+            assertThat(db.problems()).as("it has no subscriber").isEmpty();
 
             db.run("ALTER TABLE rowpost._history_1_1 REPLICA IDENTITY DEFAULT");
             assertThatThrownBy(() -> db.run("DELETE FROM rowpost._history_1")).hasMessageContaining("replica identity");
             db.mend("no replica identity");
             db.run("DELETE FROM rowpost._history_1");
-            assertThat(db.problems()).hasSize(1);
+            assertThat(db.problems()).isEmpty();
         }
     }
 

@@ -2,9 +2,9 @@ package dev.rowpost.testing;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
+import dev.rowpost.sink.Sinks;
 import dev.rowpost.worker.Assignment;
 import dev.rowpost.worker.QueueSettings;
-import dev.rowpost.worker.Sinks;
 import dev.rowpost.worker.SteppedWorker;
 import java.util.List;
 import java.util.Map;

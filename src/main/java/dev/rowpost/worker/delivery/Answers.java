@@ -62,11 +62,11 @@ public final class Answers {
     }
 
     synchronized void add(Delivery delivery, Outcome outcome) {
-        apply(delivery, observe(delivery, outcome, Evidence.now()));
+        keep(delivery, recordInHealth(delivery, outcome, Evidence.now()));
     }
 
     synchronized void add(Delivery delivery, Throwable error) {
-        apply(delivery, observe(delivery, errors.describe(error)));
+        keep(delivery, recordInHealth(delivery, errors.describe(error)));
     }
 
     /** Starts the request here, because its success is evidence only about the failures that came before it began. */
@@ -75,8 +75,8 @@ public final class Answers {
         long began = Evidence.now();
         CompletableFuture<Optional<Answer>> answer = request.get()
                 .handle((outcome, error) -> error == null
-                        ? outcome.map(given -> observe(delivery, given, began))
-                        : Optional.of(observe(delivery, errors.describe(error))));
+                        ? outcome.map(given -> recordInHealth(delivery, given, began))
+                        : Optional.of(recordInHealth(delivery, errors.describe(error))));
         running.put(delivery, leases.start(answer, limit));
     }
 
@@ -108,13 +108,16 @@ public final class Answers {
 
     /** Whether to send no more in this claim. A sample is there to try each of its keys. */
     synchronized boolean showOutage() {
-        return outage != null || (!sample && (anyAnswer || !running.isEmpty()) && health.manyKeysFail());
+        return outage != null
+                || (!sample
+                        && (anyAnswer || !running.isEmpty())
+                        && health.evidence().manyKeysFail());
     }
 
     /** Gives each failure its blame, and each breaker its result. */
     synchronized void conclude() {
         if (sample && anyDelivered) {
-            health.recordWorkingSample();
+            health.evidence().endRun();
         }
         routes.forEach(health::endCall);
         failed.forEach(this::blame);
@@ -145,7 +148,7 @@ public final class Answers {
 
     private void settle(Delivery delivery, Leases.Request request) {
         if (request.answer().isDone()) {
-            request.answer().join().ifPresent(answer -> apply(delivery, answer));
+            request.answer().join().ifPresent(answer -> keep(delivery, answer));
         } else {
             delivery.answer = new Answer.Running(leases.keep(delivery.event, request));
         }
@@ -153,15 +156,15 @@ public final class Answers {
 
     // The two below also run on the threads of requests, with no lock and perhaps after the claim has ended.
 
-    private Answer observe(Delivery delivery, Outcome outcome, long began) {
+    private Answer recordInHealth(Delivery delivery, Outcome outcome, long began) {
         if (outcome.kind() != Outcome.Kind.DELIVERED) {
-            return observe(delivery, Failure.of(outcome));
+            return recordInHealth(delivery, Failure.of(outcome));
         }
         health.recordSuccess(delivery.event, delivery.route, began);
         return Answer.DELIVERED;
     }
 
-    private Answer observe(Delivery delivery, Failure failure) {
+    private Answer recordInHealth(Delivery delivery, Failure failure) {
         return new Answer.Failed(
                 failure,
                 switch (failure.kind()) {
@@ -174,7 +177,7 @@ public final class Answers {
                 });
     }
 
-    private void apply(Delivery delivery, Answer answer) {
+    private void keep(Delivery delivery, Answer answer) {
         if (answer instanceof Answer.Failed down && down.blame() == Evidence.Blame.SINK) {
             addOutage(down.failure());
             return;

@@ -9,6 +9,7 @@ import dev.rowpost.queue.State;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +37,7 @@ public final class Decision {
 
     private final ParkedKeys parked;
     private final Rules rules;
-    private final Marks marks = new Marks(new ArrayList<>(), new ArrayList<>());
+    private final Marks marks = new Marks(new ArrayList<>(), new EnumMap<>(Action.class));
 
     /** The hashes of the keys that have an event in this claim which didn't go through. */
     private final Set<Long> stoppedKeys = new HashSet<>();
@@ -71,21 +72,21 @@ public final class Decision {
 
     /** A stream sink gets every event in order, so an event behind one that didn't go through is held. */
     private void decideForStream(Delivery delivery) {
-        List<ParkedKeys.First> parkedOfKey = parked.of(delivery.event);
+        List<ParkedKeys.First> othersOfKey = parked.of(delivery.event);
         if (!waitingKeys.isEmpty() && waitingKeys.contains(delivery.key()) && !delivery.wentThrough()) {
             return;
         } else if (delivery.answer != null) {
             markByAnswer(delivery, delivery.answer);
             if (!delivery.wentThrough()) {
                 stoppedKeys.add(delivery.key());
-            } else if (!parkedOfKey.isEmpty()) {
+            } else if (!othersOfKey.isEmpty()) {
                 change(delivery, Action.RELEASE);
             }
         } else if (parked.hasEarlier(delivery.event) || stoppedKeys.contains(delivery.key())) {
             park(delivery, State.BEHIND_KEY, null, null);
-            State first = parkedOfKey.isEmpty()
+            State first = othersOfKey.isEmpty()
                     ? State.BEHIND_KEY
-                    : parkedOfKey.get(0).state();
+                    : othersOfKey.get(0).state();
             // A key that has a live event is replayed next. Covered events are from before the queue had this sink.
             if (first == State.REPLAY || first == State.COVERED || delivery.event.is(State.SLOW_REQUEST)) {
                 change(delivery, Action.HOLD_COVERED, Action.RELEASE);
@@ -212,7 +213,9 @@ public final class Decision {
 
     private void change(Delivery delivery, Action... actions) {
         for (Action action : actions) {
-            marks.keyChanges().add(new Marks.KeyChange(action, delivery.event));
+            marks.keyChanges()
+                    .computeIfAbsent(action, first -> new ArrayList<>())
+                    .add(delivery.event);
         }
     }
 }

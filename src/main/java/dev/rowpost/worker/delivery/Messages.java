@@ -23,37 +23,26 @@ public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform
     /** Fails an event that no sink can be given. That says nothing about the sink. */
     static void rejectIfUnreadable(Delivery delivery, ClaimPlan plan, Sink.Kind sink) {
         RawEvent raw = delivery.event.raw();
+        Failure failure = null;
         if (plan.kind() == ClaimPlan.Kind.FATAL) {
-            reject(
-                    delivery,
-                    "workers that died or stalled",
-                    "Look in the workers' logs",
-                    "every worker that took this event died or stalled on it");
+            failure = rejected("workers that died or stalled", "Look in the workers' logs")
+                    .withMessage("every worker that took this event died or stalled on it");
         } else if (delivery.event.size() > ClaimPlan.MAX_EVENT_BYTES) {
-            reject(
-                    delivery,
-                    "a size limit",
-                    "Raise the worker's heap (-Xmx)",
-                    "the event has " + delivery.event.size() + " bytes, and this worker takes "
+            failure = rejected("a size limit", "Raise the worker's heap (-Xmx)")
+                    .withMessage("the event has " + delivery.event.size() + " bytes, and this worker takes "
                             + ClaimPlan.MAX_EVENT_BYTES + ": a third of its heap (-Xmx), and at most 512 MiB");
         } else if (raw == null) {
-            reject(
-                    delivery,
-                    "text that Unicode lacks",
-                    "Correct the source row",
-                    "the row has text that can't be converted from the database's encoding to UTF-8");
+            failure = rejected("text that Unicode lacks", "Correct the source row")
+                    .withMessage("the row has text that can't be converted from the database's encoding to UTF-8");
         } else if (sink == Sink.Kind.COPY && raw.op() == Op.MESSAGE) {
-            reject(
-                    delivery,
-                    "a sink that takes only rows",
-                    "Discard it, and emit to a queue that has a stream sink",
-                    "a copy sink takes rows only; emit to a queue that has a stream sink");
+            failure = rejected("a sink that takes only rows", "Discard it, and emit to a queue that has a stream sink")
+                    .withMessage("a copy sink takes rows only; emit to a queue that has a stream sink");
         }
+        delivery.answer = failure == null ? null : new Answer.Failed(failure, Evidence.Blame.EVENT);
     }
 
-    private static void reject(Delivery delivery, String cause, String advice, String message) {
-        delivery.answer = new Answer.Failed(
-                Failure.of(Failure.Kind.REJECTED, cause).withAdvice(advice).withMessage(message), Evidence.Blame.EVENT);
+    private static Failure rejected(String cause, String advice) {
+        return Failure.of(Failure.Kind.REJECTED, cause).withAdvice(advice);
     }
 
     /** Returns the message's size. If the event is skipped or fails, or its route is down, it gets an answer instead. */

@@ -6,7 +6,6 @@ import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.ParkedKeys;
-import dev.rowpost.queue.State;
 import dev.rowpost.worker.flow.Deadline;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -47,9 +46,7 @@ public final class Sender {
         for (ClaimedEvent event : events) {
             Delivery delivery = new Delivery(event);
             Messages.rejectIfUnreadable(delivery, plan, sink.kind());
-            if (event.is(State.SLOW_REQUEST)) {
-                answers.resume(delivery, parked);
-            }
+            answers.resume(delivery, parked);
             deliveries.add(delivery);
         }
         try {

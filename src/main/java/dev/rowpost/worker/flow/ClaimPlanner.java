@@ -7,12 +7,13 @@ import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.State;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -147,11 +148,12 @@ public final class ClaimPlanner {
                 .count();
         int processed = (int) marks.processed().count();
         if (plan.kind() != ClaimPlan.Kind.SAMPLE || failures > 0) {
-            failingCaptures =
-                    failed.stream().map(mark -> mark.event().captureId()).collect(Collectors.toSet());
-            if (!failed.isEmpty()) {
-                marks.processed().forEach(event -> failingCaptures.remove(event.captureId()));
-            }
+            failingCaptures = new HashSet<>();
+            failed.stream()
+                    .map(mark -> mark.event().captureId())
+                    .filter(Objects::nonNull)
+                    .forEach(failingCaptures::add);
+            marks.processed().forEach(event -> failingCaptures.remove(event.captureId()));
         }
         if (plan.kind() == ClaimPlan.Kind.SAMPLE) {
             // Samples go on, and grow, for as long as they find healthy keys among the failing ones.

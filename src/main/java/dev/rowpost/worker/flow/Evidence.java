@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>An event that fails, and fails with the same cause after another key got through, is at fault itself.
  *   <li>If many keys fail and none gets through, the destination has an outage.
- *   <li>If only a few have failed, the failure's kind decides.
+ *   <li>If only a few have failed, the kind {@code PROBABLY_OUTAGE} blames the destination, and any other the event.
  * </ul>
  *
  * <p>"After" is measured by numbering the failures: a request began after those that had a number by then. A success
@@ -123,7 +123,8 @@ public final class Evidence {
         long number = FAILURES.incrementAndGet();
         Failed earlier = failedEvents.remove(event.id());
         Failed alike = earlier != null && earlier.cause() == cause ? earlier : null;
-        // A parked event's row has the same facts, for other workers and for after a restart.
+        // All down to blamedBefore is false at a first failure. A parked row has the same facts as this worker's
+        // memory.
         boolean rowIsAlike =
                 event.parked() != null && text.equals(event.parked().cause());
         boolean suspected = rowIsAlike && event.is(State.SUSPECTED);
@@ -166,7 +167,7 @@ public final class Evidence {
     }
 
     /** A sample in which any key got through shows that the sink works, whatever failed after that key. */
-    synchronized void endRun() {
+    public synchronized void endRun() {
         run = new Run();
     }
 
@@ -176,7 +177,7 @@ public final class Evidence {
         if (failed == null) {
             return isOutage() ? Blame.SINK : Blame.UNKNOWN;
         } else if (failed.run() == null) {
-            return Blame.EVENT;
+            return Blame.EVENT; // It is confirmed.
         } else if ((failed.run() == run && isOutage()) || (event.is(State.ROUTE_DOWN) && !anySuccess)) {
             return Blame.SINK;
         } else if (failed.run().keys.size() < MANY_KEYS && failed.isItsOwnIfFew()) {
@@ -186,7 +187,7 @@ public final class Evidence {
     }
 
     /** Whether so many keys have failed in a row that no more should be sent. */
-    synchronized boolean manyKeysFail() {
+    public synchronized boolean manyKeysFail() {
         return run.keys.size() >= Math.max(MANY_KEYS, tolerance());
     }
 

@@ -104,7 +104,7 @@ public final class RowWaits {
         // A fifth is left for the pending events, which may bring the rows that the others wait for.
         int found = claim.beginJoint(turn, events * 4 / 5, maxBytes * 4 / 5);
         synchronized (this) {
-            partsToTry += found == 0 ? 1 : Math.max(0, found - parts);
+            partsToTry += found == 0 ? 1 : Math.max(0, found - parts); // Without the lanes, it tries no part.
             parts = found == 0 ? parts : found;
         }
         List<Short> lanes =

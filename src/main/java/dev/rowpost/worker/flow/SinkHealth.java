@@ -38,6 +38,11 @@ public final class SinkHealth {
         return queue.breaker();
     }
 
+    /** The queue's. */
+    public Evidence evidence() {
+        return queue.evidence();
+    }
+
     /** Returns the outage that keeps an event of this route from being sent now. If there is none, end with {@link #endCall}. */
     public Optional<Failure> admit(String route) {
         Destination to = of(route);
@@ -68,16 +73,6 @@ public final class SinkHealth {
                     .recordFailure(event, failure.withKind(Failure.Kind.RETRY).withRetryAfter(Duration.ZERO), route);
             own.outage().ifPresent(outage -> queue.evidence().recordRouteDown(route));
         }
-    }
-
-    /** Whether a claim should send no more. */
-    public boolean manyKeysFail() {
-        return queue.evidence().manyKeysFail();
-    }
-
-    /** A sample in which any key got through shows that the sink works, whatever failed after that key. */
-    public void recordWorkingSample() {
-        queue.evidence().endRun();
     }
 
     /** For the event's last failure. A routed event is blamed only if the queue's evidence agrees with its route's. */

@@ -64,7 +64,9 @@ class DecisionTest {
         String status(ClaimedEvent event) {
             Marks marks = marks();
             boolean covered = laterOfRow(event).stream()
-                    .anyMatch(later -> marks.keyChanges().contains(new Marks.KeyChange(Marks.Action.COVER, later)));
+                    .anyMatch(later -> marks.keyChanges()
+                            .getOrDefault(Marks.Action.COVER, List.of())
+                            .contains(later));
             return marks.events().stream()
                     .filter(mark -> mark.event().equals(event))
                     .map(mark -> mark instanceof Mark.Parked parked
@@ -248,7 +250,8 @@ class DecisionTest {
                 assertThat(sent.status(later.get(later.size() - 1))).isEqualTo("PENDING");
             }
             if (sent.arrived(event) && !sent.parked().of(event).isEmpty()) {
-                assertThat(sent.marks().keyChanges()).contains(new Marks.KeyChange(Marks.Action.SUPERSEDE, event));
+                assertThat(sent.marks().keyChanges().get(Marks.Action.SUPERSEDE))
+                        .contains(event);
             }
         }
     }

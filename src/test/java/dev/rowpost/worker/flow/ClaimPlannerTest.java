@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class ClaimPlannerTest {
@@ -27,7 +28,7 @@ class ClaimPlannerTest {
     }
 
     private static Marks processed(List<ClaimedEvent> events) {
-        return new Marks(events.stream().<Mark>map(Mark.Processed::new).toList(), List.of());
+        return new Marks(events.stream().<Mark>map(Mark.Processed::new).toList(), Map.of());
     }
 
     private ClaimPlan next() {

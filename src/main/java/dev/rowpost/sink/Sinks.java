@@ -1,15 +1,13 @@
-package dev.rowpost.worker;
+package dev.rowpost.sink;
 
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkProvider;
-import java.util.List;
 import java.util.Map;
-import java.util.OptionalInt;
 import java.util.ServiceLoader;
 import java.util.TreeMap;
 
-/** Makes sinks from options or from handlers. */
+/** Makes sinks from their options. */
 public final class Sinks {
     private Sinks() {}
 
@@ -41,11 +39,5 @@ public final class Sinks {
             throw e;
         }
         return sink;
-    }
-
-    /** Has the sinks of one server share its connections, of which they open at most {@code limit}. */
-    public static void shareConnections(List<Assignment> assignments, OptionalInt limit) {
-        List<Sink> sinks = assignments.stream().map(Assignment::sink).toList();
-        sinks.forEach(sink -> sink.shareConnections(sinks, limit));
     }
 }
