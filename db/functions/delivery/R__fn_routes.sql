@@ -25,16 +25,17 @@ BEGIN
     END IF;
 END $$;
 
--- For a worker that has marked events of these routes, with one element for each event. A route that has taken events is sent twice as
+-- For a worker: "took" has the route of each parked event that went through, and "parked" that of each one that didn't.
+-- A route that has taken events is sent twice as
 -- many of those that wait, and at least 100. Any other gets a probe. Both come after the longest delay, and a probe after at least a second.
-CREATE OR REPLACE FUNCTION rowpost._advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]) RETURNS void
+CREATE OR REPLACE FUNCTION rowpost._advance_routes(queue_id integer, took bytea[], parked bytea[], delays_ms bigint[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off AS $$
 DECLARE
     one record;
 BEGIN
     FOR one IN
-        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, max(delay_ms) * interval '1 ms' AS delay
-        FROM unnest(routes, delivered, delays_ms) marked (route, was_delivered, delay_ms) GROUP BY marked.route
+        SELECT _from_utf8(route) AS route, sum(taken) AS taken, max(delay_ms) * interval '1 ms' AS delay
+        FROM (SELECT unnest(took), 1, 0 UNION ALL SELECT unnest(parked), 0, unnest(delays_ms)) marked (route, taken, delay_ms) GROUP BY marked.route
     LOOP
         IF one.taken = 0 THEN
             PERFORM _schedule_probe(queue_id, one.route, greatest(one.delay, '1 s'));

@@ -54,7 +54,7 @@ public final class Claim implements AutoCloseable {
                 Map.of("order", Sql.arrayText(plan.laneOrder(), lane -> lane), "limit", plan.maxLanes());
         lanes = transaction.prepared().fetch(query, values, row -> {
             transactionId = row.getLong(5);
-            return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4));
+            return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4), row.getBoolean(6));
         });
         return lanes;
     }
@@ -78,7 +78,8 @@ public final class Claim implements AutoCloseable {
                         locked.CRASHES,
                         field(lastClaim.getUnqualifiedName()).cast(CLOB).cast(BIGINT),
                         condition(locked.ABANDONED).or(Sql.call("_was_abandoned", BOOLEAN, lastClaim)),
-                        field("pg_current_xact_id()::xid::text::bigint"))
+                        field("pg_current_xact_id()::xid::text::bigint"),
+                        queue.hasDue(queue.parked().LANE.eq(locked.LANE_)))
                 .from(
                         unnest(Sql.parameter("order", SMALLINT.array())).as("wanted", "lane"),
                         lateral(lockOne.asTable(locked)))

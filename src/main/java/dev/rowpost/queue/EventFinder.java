@@ -64,7 +64,8 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
     }
 
     private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
-        RenderedQuery query = open.render(name, () -> withContext(byTable(events.get())));
+        RenderedQuery query =
+                open.render(name + (anyDue() ? " with due ones" : ""), () -> withContext(byTable(events.get())));
         Map<String, Object> parameters = Map.ofEntries(
                 Map.entry("lanes", Sql.arrayText(lanes, Lane::number)),
                 Map.entry("per lane", plan.maxEventsPerLane()),
@@ -113,7 +114,7 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                 .where(parked.LANE.eq(lane), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
                 .orderBy(parked.NEXT_ATTEMPT_AT, parked.ID);
         Select<Record> pending = select(COLUMNS)
-                .select(inline(false))
+                .select(inline(false).as(FILLS))
                 .from(open.table())
                 .where(EVENT.LANE.eq(lane))
                 .orderBy(EVENT.ID)
@@ -122,13 +123,16 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                 .limit(dueFirst)
                 .unionAll(pending)
                 .unionAll(due.apply(true).limit(perLane).offset(dueFirst));
+        Select<?> next = anyDue() ? DSL.selectFrom(inTurn.asTable(EVENT)).limit(perLane) : pending;
         return select(COLUMNS)
                 .select(FILLS)
                 .from(
                         unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
-                        lateral(DSL.selectFrom(inTurn.asTable(EVENT))
-                                .limit(perLane)
-                                .asTable(EVENT)));
+                        lateral(next.asTable(EVENT)));
+    }
+
+    private boolean anyDue() {
+        return lanes.stream().anyMatch(Lane::hasDue);
     }
 
     /** Keeps the events, in this order, until they have reached the limit on bytes. */

@@ -3,8 +3,6 @@ package dev.rowpost.queue;
 import static dev.rowpost.queue.jooq.Tables.HISTORY;
 import static dev.rowpost.queue.jooq.Tables.PARKED;
 import static dev.rowpost.queue.jooq.Tables.PENDING;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 import static org.jooq.impl.DSL.any;
 import static org.jooq.impl.DSL.cast;
 import static org.jooq.impl.DSL.field;
@@ -55,11 +53,9 @@ record MarkWriter(
 
     void write(Marks marks, List<Lane> lanes) {
         moveToHistory(marks.processed(), PROCESSED);
-        moveToHistory(
-                marks.events().stream().filter(Mark.Skipped.class::isInstance).map(Mark::event), SKIPPED);
-        List<Mark.Parked> parked = marks.parked().toList();
-        if (!parked.isEmpty()) {
-            park(parked);
+        moveToHistory(marks.skipped(), SKIPPED);
+        if (!marks.parked().isEmpty()) {
+            park(marks.parked());
         }
         marks.keyChanges()
                 .forEach((action, events) -> transaction.call(
@@ -69,20 +65,26 @@ record MarkWriter(
                         Sql.array(SMALLINT, events, ClaimedEvent::lane),
                         Sql.array(BIGINT, events, ClaimedEvent::keyHash),
                         Sql.array(BIGINT, events, ClaimedEvent::id)));
-        advanceRoutes(
-                marks.events().stream().filter(mark -> routeOf(mark) != null).toList());
-        if (!parked.isEmpty() || lanes.stream().anyMatch(lane -> lane.crashes() > 0)) {
-            Field<?> marked =
-                    Sql.array(SMALLINT, marks.events(), mark -> mark.event().lane());
-            transaction.call("_note_marked", queue.id(), marked, Lane.CRASHES_TO_CLAIM_SINGLY);
+        List<ClaimedEvent> done = marks.skipped().isEmpty()
+                ? marks.processed()
+                : Stream.concat(marks.processed().stream(), marks.skipped().stream())
+                        .toList();
+        advanceRoutes(done, marks.parked());
+        if (!marks.parked().isEmpty() || lanes.stream().anyMatch(lane -> lane.crashes() > 0)) {
+            List<ClaimedEvent> all = Stream.concat(
+                            done.stream(), marks.parked().stream().map(Mark::event))
+                    .toList();
+            transaction.call(
+                    "_note_marked",
+                    queue.id(),
+                    Sql.array(SMALLINT, all, ClaimedEvent::lane),
+                    Lane.CRASHES_TO_CLAIM_SINGLY);
         }
     }
 
     /** The parked table's name comes first, as its events do in their keys. So a key's {@code processed_at} never falls. */
-    private void moveToHistory(Stream<ClaimedEvent> events, String outcome) {
-        Map<String, List<ClaimedEvent>> byTable =
-                events.collect(groupingBy(ClaimedEvent::table, TreeMap::new, toList()));
-        byTable.forEach((table, ofTable) -> {
+    private void moveToHistory(List<ClaimedEvent> events, String outcome) {
+        new TreeMap<>(events.stream().collect(Collectors.groupingBy(ClaimedEvent::table))).forEach((table, ofTable) -> {
             RenderedQuery move =
                     RenderedQuery.once(() -> moveQuery(table, outcome), table, outcome, "move to " + historySlot);
             transaction.prepared().defer(move, Map.of("ctids", Sql.ctidsText(ofTable)));
@@ -138,27 +140,27 @@ record MarkWriter(
         transaction.call("_park", queue.id(), JSONB.valueOf(json.toString()), utf8(texts.keySet().stream()));
     }
 
-    private void advanceRoutes(List<Mark> marks) {
-        if (!marks.isEmpty()) {
+    private void advanceRoutes(List<ClaimedEvent> done, List<Mark.Parked> parked) {
+        List<String> took = done.stream()
+                .map(ClaimedEvent::parkedRoute)
+                .filter(Objects::nonNull)
+                .toList();
+        List<Mark.Parked> routed =
+                parked.stream().filter(mark -> mark.route() != null).toList();
+        if (!took.isEmpty() || !routed.isEmpty()) {
+            Field<?> waits = Sql.array(
+                    BIGINT,
+                    routed,
+                    mark -> mark.state() == State.ROUTE_DOWN
+                            ? Objects.requireNonNull(mark.delay()).toMillis()
+                            : 0);
             transaction.call(
                     "_advance_routes",
                     queue.id(),
-                    utf8(marks.stream().map(MarkWriter::routeOf)),
-                    marks.stream().map(mark -> !(mark instanceof Mark.Parked)).toArray(Boolean[]::new),
-                    Sql.array(BIGINT, marks, MarkWriter::millisToProbe));
+                    utf8(took.stream()),
+                    utf8(routed.stream().map(Mark.Parked::route)),
+                    waits);
         }
-    }
-
-    private static @Nullable String routeOf(Mark mark) {
-        return mark instanceof Mark.Parked parked && parked.route() != null
-                ? parked.route()
-                : mark.event().parkedRoute();
-    }
-
-    private static long millisToProbe(Mark mark) {
-        return mark instanceof Mark.Parked parked && parked.state() == State.ROUTE_DOWN
-                ? Objects.requireNonNull(parked.delay()).toMillis()
-                : 0;
     }
 
     /** As {@code bytea[]}. jOOQ would write an empty element of that as nothing. */

@@ -1,11 +1,16 @@
 package dev.rowpost.queue;
 
+import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** What becomes of a claim's events, and of the other events of their keys: each action lists events whose keys it is for. */
-public record Marks(List<Mark> events, Map<Action, List<ClaimedEvent>> keyChanges) {
+public record Marks(
+        List<ClaimedEvent> processed,
+        List<ClaimedEvent> skipped,
+        List<Mark.Parked> parked,
+        Map<Action, List<ClaimedEvent>> keyChanges) {
     /** What happens to the other events of a key. {@code R__fn_hold_and_release.sql} does these, in this order. */
     public enum Action {
         /** In its lane, each event that has a later one of its row is {@linkplain State#COVERED covered}. */
@@ -22,11 +27,20 @@ public record Marks(List<Mark> events, Map<Action, List<ClaimedEvent>> keyChange
         RELEASE
     }
 
-    public Stream<ClaimedEvent> processed() {
-        return events.stream().filter(mark -> mark instanceof Mark.Processed).map(Mark::event);
+    public Marks() {
+        this(new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new EnumMap<>(Action.class));
     }
 
-    public Stream<Mark.Parked> parked() {
-        return events.stream().filter(mark -> mark instanceof Mark.Parked).map(Mark.Parked.class::cast);
+    public void add(Mark mark) {
+        if (mark instanceof Mark.Parked one) {
+            parked.add(one);
+        } else {
+            (mark instanceof Mark.Skipped ? skipped : processed).add(mark.event());
+        }
+    }
+
+    /** How many events have a mark. */
+    public int size() {
+        return processed.size() + skipped.size() + parked.size();
     }
 }

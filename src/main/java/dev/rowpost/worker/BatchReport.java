@@ -21,10 +21,10 @@ import java.util.stream.Collectors;
  */
 public record BatchReport(int delivered, int retried, int failed, int held, Duration took, Duration oldestLatency) {
     static BatchReport of(Marks marks, Duration took) {
-        Map<String, Integer> byStatus = marks.parked()
+        Map<String, Integer> byStatus = marks.parked().stream()
                 .filter(mark -> mark.state() != State.SINK_BUSY)
                 .collect(Collectors.toMap(mark -> mark.state().status(), mark -> 1, Integer::sum));
-        Duration latency = marks.processed()
+        Duration latency = marks.processed().stream()
                 .map(ClaimedEvent::raw)
                 .filter(raw -> raw != null && !raw.replayed())
                 .findFirst()
@@ -32,7 +32,7 @@ public record BatchReport(int delivered, int retried, int failed, int held, Dura
                         Duration.between(Instant.EPOCH.plus(raw.capturedAtMicros(), ChronoUnit.MICROS), Instant.now()))
                 .orElse(Duration.ZERO);
         return new BatchReport(
-                (int) marks.processed().count(),
+                marks.processed().size(),
                 byStatus.getOrDefault("retrying", 0),
                 byStatus.getOrDefault("failed", 0),
                 byStatus.getOrDefault("held", 0),

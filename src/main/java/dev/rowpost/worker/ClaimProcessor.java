@@ -143,7 +143,7 @@ final class ClaimProcessor {
         if (!flow.breaker().isClosed() || (found.outage() && answers.any())) {
             store.noteOutage(flow.breaker().outage().orElse(null));
         }
-        return marks.events().isEmpty() ? Result.NOTHING : report(lanes, marks, deadline.elapsed());
+        return marks.size() == 0 ? Result.NOTHING : report(lanes, marks, deadline.elapsed());
     }
 
     /** Commits, because a claim that ends otherwise counts as a crash. */

@@ -9,7 +9,6 @@ import dev.rowpost.queue.State;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,7 +36,7 @@ public final class Decision {
 
     private final ParkedKeys parked;
     private final Rules rules;
-    private final Marks marks = new Marks(new ArrayList<>(), new EnumMap<>(Action.class));
+    private final Marks marks = new Marks();
 
     /** The hashes of the keys that have an event in this claim which didn't go through. */
     private final Set<Long> stoppedKeys = new HashSet<>();
@@ -101,7 +100,7 @@ public final class Decision {
 
     /** The copy has had this event, and may have had a newer one since. */
     private void skipForCopy(Delivery replay) {
-        marks.events().add(new Mark.Skipped(replay.event));
+        marks.add(new Mark.Skipped(replay.event));
         if (!parked.of(replay.event).isEmpty()) {
             change(replay, Action.RELEASE);
         }
@@ -143,7 +142,7 @@ public final class Decision {
         for (int index = row.events.size() - 1; index >= 0; index--) {
             Delivery delivery = row.events.get(index);
             if (newerArrived) {
-                marks.events().add(new Mark.Processed(delivery.event));
+                marks.add(new Mark.Processed(delivery.event));
                 continue;
             }
             markOrHold(delivery);
@@ -164,9 +163,9 @@ public final class Decision {
 
     private void markByAnswer(Delivery delivery, Answer answer) {
         if (answer instanceof Answer.Delivered) {
-            marks.events().add(new Mark.Processed(delivery.event));
+            marks.add(new Mark.Processed(delivery.event));
         } else if (answer instanceof Answer.Skipped) {
-            marks.events().add(new Mark.Skipped(delivery.event));
+            marks.add(new Mark.Skipped(delivery.event));
         } else if (answer instanceof Answer.Running running) {
             park(delivery, State.SLOW_REQUEST, null, running.lease());
         } else if (answer instanceof Answer.PutOff putOff) {
@@ -203,12 +202,11 @@ public final class Decision {
                     rules.retry().delayAfter(attempts, delivery.event.id()),
                     awaitsRow ? rules.leastRowDelay() : failure.retryAfter());
         }
-        marks.events().add(new Mark.Parked(delivery.event, state, attempts, failure, delivery.route, delay));
+        marks.add(new Mark.Parked(delivery.event, state, attempts, failure, delivery.route, delay));
     }
 
     private void park(Delivery delivery, State state, @Nullable Failure failure, @Nullable Duration delay) {
-        marks.events()
-                .add(new Mark.Parked(delivery.event, state, delivery.event.attempts(), failure, delivery.route, delay));
+        marks.add(new Mark.Parked(delivery.event, state, delivery.event.attempts(), failure, delivery.route, delay));
     }
 
     private void change(Delivery delivery, Action... actions) {

@@ -50,7 +50,6 @@ public record Messages(Function<ClaimedEvent, Event> decoder, Optional<Transform
         try {
             TransformedEvent message =
                     transform.orElseThrow().apply(decoder.apply(delivery.event)).orElse(null);
-            delivery.route = null;
             if (message == null) {
                 delivery.answer = new Answer.Skipped();
             } else if (message.route() == null || answers.admit(delivery, message.route())) {

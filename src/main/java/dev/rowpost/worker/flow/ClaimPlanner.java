@@ -142,11 +142,11 @@ public final class ClaimPlanner {
             return;
         }
         List<Mark.Parked> failed =
-                marks.parked().filter(mark -> mark.failure() != null).toList();
+                marks.parked().stream().filter(mark -> mark.failure() != null).toList();
         long failures = failed.stream()
                 .filter(mark -> mark.state() != State.MISSING_ROW)
                 .count();
-        int processed = (int) marks.processed().count();
+        int processed = marks.processed().size();
         if (plan.kind() != ClaimPlan.Kind.SAMPLE || failures > 0) {
             failingCaptures = new HashSet<>();
             failed.stream()
@@ -163,7 +163,7 @@ public final class ClaimPlanner {
                     othersFail && wanted >= plan.maxEvents() ? Math.min(wanted, Math.max(size.get(), FIRST_SIZE)) : 0;
             return;
         }
-        int marked = marks.events().size();
+        int marked = marks.size();
         boolean finished = marked == events.size();
         long bytes = events.stream().mapToLong(ClaimedEvent::size).sum();
         boolean full = events.size() >= plan.maxEventsPerLane() || bytes >= plan.maxBytes();

@@ -53,11 +53,12 @@ public final class RowWaits {
 
     /** Learns from any claim. */
     public synchronized void record(ClaimPlan plan, Marks marks) {
-        if (plan.kind() != ClaimPlan.Kind.JOINT && marks.parked().anyMatch(mark -> mark.state() == State.MISSING_ROW)) {
+        if (plan.kind() != ClaimPlan.Kind.JOINT
+                && marks.parked().stream().anyMatch(mark -> mark.state() == State.MISSING_ROW)) {
             anyWaited = true;
             partsToTry = parts + (running ? 1 : 0);
         }
-        if (anyWaited && marks.processed().anyMatch(event -> event.parked() != null)) {
+        if (anyWaited && marks.processed().stream().anyMatch(event -> event.parked() != null)) {
             recordProgress();
         }
     }

@@ -35,6 +35,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.IntRange;
@@ -67,13 +68,11 @@ class DecisionTest {
                     .anyMatch(later -> marks.keyChanges()
                             .getOrDefault(Marks.Action.COVER, List.of())
                             .contains(later));
-            return marks.events().stream()
+            return marks.parked().stream()
                     .filter(mark -> mark.event().equals(event))
-                    .map(mark -> mark instanceof Mark.Parked parked
-                            ? parked.state().status().toUpperCase(Locale.ROOT)
-                            : "PROCESSED")
+                    .map(mark -> mark.state().status().toUpperCase(Locale.ROOT))
                     .findFirst()
-                    .orElse(covered ? "COVERED" : "PENDING");
+                    .orElse(marks.processed().contains(event) ? "PROCESSED" : covered ? "COVERED" : "PENDING");
         }
 
         boolean arrived(ClaimedEvent event) {
@@ -151,7 +150,8 @@ class DecisionTest {
         Marks marks = sent.marks();
 
         assertThat(sent.marks()).isEqualTo(marks);
-        assertThat(marks.events().stream().map(Mark::event))
+        assertThat(Stream.concat(
+                        marks.processed().stream(), marks.parked().stream().map(Mark::event)))
                 .doesNotHaveDuplicates()
                 .isSubsetOf(sent.events());
     }
@@ -170,7 +170,7 @@ class DecisionTest {
     @Property(seed = "3")
     void onlyAnAnswerSpendsAnAttemptAndOnlyARejectionOrTheLastAttemptFails(@ForAll long seed, @ForAll boolean forCopy) {
         Sent sent = send(seed, forCopy);
-        for (Mark.Parked mark : sent.marks().parked().toList()) {
+        for (Mark.Parked mark : sent.marks().parked()) {
             Delivery delivery = sent.of(mark.event());
             int spent = mark.event().attempts();
             if (delivery.answer == null) {

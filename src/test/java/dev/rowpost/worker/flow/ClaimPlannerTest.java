@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.ClaimedEvent;
 import dev.rowpost.queue.Lane;
-import dev.rowpost.queue.Mark;
 import dev.rowpost.queue.Marks;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,12 +22,12 @@ class ClaimPlannerTest {
     private static List<Lane> lanes(ClaimPlan plan, int crashes) {
         return plan.laneOrder().stream()
                 .limit(plan.maxLanes())
-                .map(lane -> new Lane(lane, crashes, 0, false))
+                .map(lane -> new Lane(lane, crashes, 0, false, false))
                 .toList();
     }
 
     private static Marks processed(List<ClaimedEvent> events) {
-        return new Marks(events.stream().<Mark>map(Mark.Processed::new).toList(), Map.of());
+        return new Marks(events, List.of(), List.of(), Map.of());
     }
 
     private ClaimPlan next() {
