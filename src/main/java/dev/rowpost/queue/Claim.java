@@ -28,6 +28,7 @@ import org.jooq.Field;
 import org.jooq.Query;
 import org.jooq.Select;
 import org.jooq.exception.DataAccessException;
+import org.jooq.impl.DSL;
 
 /**
  * One transaction that locks lanes, reads their oldest events and marks them. A living worker always commits it, even
@@ -39,6 +40,7 @@ public final class Claim implements AutoCloseable {
     private final OpenSegments segments;
     private List<Lane> lanes = List.of();
     private long transactionId;
+    private boolean anyDue;
     private volatile boolean lost;
 
     Claim(Transaction transaction, OpenSegments segments) {
@@ -54,7 +56,8 @@ public final class Claim implements AutoCloseable {
                 Map.of("order", Sql.arrayText(plan.laneOrder(), lane -> lane), "limit", plan.maxLanes());
         lanes = transaction.prepared().fetch(query, values, row -> {
             transactionId = row.getLong(5);
-            return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4), row.getBoolean(6));
+            anyDue = row.getBoolean(6);
+            return new Lane(row.getShort(1), row.getInt(2), row.getLong(3), row.getBoolean(4));
         });
         return lanes;
     }
@@ -63,6 +66,10 @@ public final class Claim implements AutoCloseable {
         LaneTable lane = queue.lanes();
         LaneTable locked = lane.as("locked");
         Field<Short> wanted = field(name("wanted", "lane"), SMALLINT);
+        Field<Short[]> order = Sql.parameter("order", SMALLINT.array());
+        Field<Short> ofParked = queue.parked().LANE;
+        // As a rule no parked event is due, and one look shows that for all lanes.
+        Field<Boolean> due = field(queue.hasDue(ofParked.eq(DSL.any(order)))).as("any_due");
         // The scan reads xmax before this transaction's lock overwrites it.
         Field<Object> lastClaim = Sql.XMAX.as("last_claim");
         Select<?> lockOne = select(lane.LANE_, lane.CRASHES, lane.ABANDONED, lastClaim)
@@ -70,7 +77,7 @@ public final class Claim implements AutoCloseable {
                 .where(
                         lane.LANE_.eq(wanted),
                         segments.hasEvent(OpenSegments.EVENT.LANE.eq(wanted))
-                                .or(queue.hasDue(queue.parked().LANE.eq(wanted))))
+                                .or(condition(due).and(queue.hasDue(ofParked.eq(wanted)))))
                 .forUpdate()
                 .skipLocked();
         return select(
@@ -79,16 +86,17 @@ public final class Claim implements AutoCloseable {
                         field(lastClaim.getUnqualifiedName()).cast(CLOB).cast(BIGINT),
                         condition(locked.ABANDONED).or(Sql.call("_was_abandoned", BOOLEAN, lastClaim)),
                         field("pg_current_xact_id()::xid::text::bigint"),
-                        queue.hasDue(queue.parked().LANE.eq(locked.LANE_)))
+                        due)
                 .from(
-                        unnest(Sql.parameter("order", SMALLINT.array())).as("wanted", "lane"),
+                        select(due).offset(DSL.inline(0)).asTable("once"),
+                        unnest(order).as("wanted", "lane"),
                         lateral(lockOne.asTable(locked)))
                 .limit(Sql.parameter("limit", INTEGER));
     }
 
     /** Finds the events to read in the claim's lanes: as a rule, the oldest. */
     public Optional<FoundEvents> find(ClaimPlan plan) {
-        return new EventFinder(transaction, segments, lanes, plan).find();
+        return new EventFinder(transaction, segments, lanes, plan, anyDue).find();
     }
 
     /** Locks and reads them, by rising id. */

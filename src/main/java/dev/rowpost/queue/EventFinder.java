@@ -36,7 +36,7 @@ import org.jooq.SelectLimitStep;
 import org.jooq.impl.DSL;
 
 /** Finds the events that a claim's plan asks for in its lanes. */
-record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan) {
+record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes, ClaimPlan plan, boolean anyDue) {
     private static final PendingTable EVENT = OpenSegments.EVENT;
     private static final List<Field<?>> COLUMNS =
             List.of(EVENT.ID, EVENT.KEY_HASH, EVENT.SIZE, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID);
@@ -65,7 +65,7 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
 
     private Optional<FoundEvents> run(String name, Supplier<Select<?>> events) {
         RenderedQuery query =
-                open.render(name + (anyDue() ? " with due ones" : ""), () -> withContext(byTable(events.get())));
+                open.render(name + (anyDue ? " with due ones" : ""), () -> withContext(byTable(events.get())));
         Map<String, Object> parameters = Map.ofEntries(
                 Map.entry("lanes", Sql.arrayText(lanes, Lane::number)),
                 Map.entry("per lane", plan.maxEventsPerLane()),
@@ -123,16 +123,12 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                 .limit(dueFirst)
                 .unionAll(pending)
                 .unionAll(due.apply(true).limit(perLane).offset(dueFirst));
-        Select<?> next = anyDue() ? DSL.selectFrom(inTurn.asTable(EVENT)).limit(perLane) : pending;
+        Select<?> next = anyDue ? DSL.selectFrom(inTurn.asTable(EVENT)).limit(perLane) : pending;
         return select(COLUMNS)
                 .select(FILLS)
                 .from(
                         unnest(Sql.parameter("lanes", SMALLINT.array())).as("claimed", "lane"),
                         lateral(next.asTable(EVENT)));
-    }
-
-    private boolean anyDue() {
-        return lanes.stream().anyMatch(Lane::hasDue);
     }
 
     /** Keeps the events, in this order, until they have reached the limit on bytes. */

@@ -10,9 +10,8 @@ import java.util.List;
  * @param crashes how many claims have ended without a commit on the events that are now at its head
  * @param lastClaim the id of the transaction that locked it before
  * @param abandoned whether that one ended without a commit
- * @param hasDue whether one of its parked events is due
  */
-public record Lane(short number, int crashes, long lastClaim, boolean abandoned, boolean hasDue) {
+public record Lane(short number, int crashes, long lastClaim, boolean abandoned) {
     /** The most events that a claim reads after no crash, and after one. So at most 100 are ever claimed singly. */
     static final List<Integer> DEPTH_BY_CRASHES = List.of(ClaimPlan.LANE_DEPTH, 100);
 

@@ -22,7 +22,7 @@ class ClaimPlannerTest {
     private static List<Lane> lanes(ClaimPlan plan, int crashes) {
         return plan.laneOrder().stream()
                 .limit(plan.maxLanes())
-                .map(lane -> new Lane(lane, crashes, 0, false, false))
+                .map(lane -> new Lane(lane, crashes, 0, false))
                 .toList();
     }
 
