@@ -194,10 +194,10 @@ END $$;
 
 
 --
--- Name: _advance_routes(integer, bytea[], boolean[], bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _advance_routes(integer, bytea[], bytea[], bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]) RETURNS void
+CREATE FUNCTION rowpost._advance_routes(queue_id integer, took bytea[], parked bytea[], delays_ms bigint[]) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET enable_seqscan TO 'off'
@@ -208,8 +208,8 @@ DECLARE
     one record;
 BEGIN
     FOR one IN
-        SELECT _from_utf8(route) AS route, count(*) FILTER (WHERE was_delivered) AS taken, max(delay_ms) * interval '1 ms' AS delay
-        FROM unnest(routes, delivered, delays_ms) marked (route, was_delivered, delay_ms) GROUP BY marked.route
+        SELECT _from_utf8(route) AS route, sum(taken) AS taken, max(delay_ms) * interval '1 ms' AS delay
+        FROM (SELECT unnest(took), 1, 0 UNION ALL SELECT unnest(parked), 0, unnest(delays_ms)) marked (route, taken, delay_ms) GROUP BY marked.route
     LOOP
         IF one.taken = 0 THEN
             PERFORM _schedule_probe(queue_id, one.route, greatest(one.delay, '1 s'));
@@ -6064,27 +6064,24 @@ END $$;
 
 
 --
--- Name: _newest_events(text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _newest_events(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._newest_events(queue text, most integer) RETURNS TABLE(id bigint, capture_id integer, op text, txid bigint, micros bigint, key bytea, image bytea, was bytea, context bytea)
+CREATE FUNCTION rowpost._newest_events(queue_id integer, most integer) RETURNS TABLE(id bigint, key_hash bigint, lane smallint, ctid tid, size integer, capture_id integer, txid bigint, captured_at timestamp with time zone, op "char", key rowpost._image, image rowpost._image, was rowpost._image, context text)
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
     AS $_$
 BEGIN
+    PERFORM _queue_for(q.name, '{operator,admin,worker}') FROM _queue q WHERE q.id = queue_id;
     RETURN QUERY EXECUTE format($sql$
-        SELECT id, capture_id, op::text, txid, (extract(epoch FROM captured_at) * 1000000)::bigint, _send_utf8(key),
-            CASE WHEN size <= 16 << 20 AND _is_portable(was, context) THEN _send_utf8(image) END, CASE WHEN size <= 16 << 20 THEN _send_utf8(was) END,
-            CASE WHEN _is_portable(NULL, context) THEN convert_to(context, 'UTF8') END
-        FROM (
-            SELECT * FROM (
-                SELECT %2$s FROM _pending_%1$s
-                UNION ALL SELECT %2$s FROM _parked_%1$s WHERE NOT replayed UNION ALL SELECT %2$s FROM _history_%1$s WHERE NOT replayed
-            ) every ORDER BY id DESC LIMIT $1
+        SELECT * FROM (
+            SELECT %2$s FROM _pending_%1$s
+            UNION ALL SELECT %2$s FROM _parked_%1$s WHERE NOT replayed
+            UNION ALL SELECT %2$s FROM _history_%1$s WHERE NOT replayed
+            ORDER BY id DESC LIMIT $1
         ) newest ORDER BY id
-    $sql$, (_queue_for(queue, '{operator,admin,worker}')).id, 'id, capture_id, op, txid, captured_at, size, key, image, was, context')
-        USING most;
+        $sql$, queue_id, 'id, key_hash, lane, ctid, size, capture_id, txid, captured_at, op, key, image, was, context') USING most;
 END $_$;
 
 
@@ -6716,7 +6713,7 @@ BEGIN
         ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,problems,
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair%,
-            _query_view,_view_parts,_view_range_end,_image_of,_send_utf8}'),
+            _query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
         ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
@@ -6728,7 +6725,7 @@ BEGIN
             _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
-            _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_is_portable,_from_utf8,
+            _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_from_utf8,
             _backfilling_queues,_unbuilt_queues,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
@@ -15512,11 +15509,11 @@ ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T14:31:13.346574+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:31:13.229992+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T14:31:13.826499+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T14:31:12.438683+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T14:31:13.234088+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T15:13:51.617874+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T15:13:51.499856+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T15:13:52.100142+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T15:13:50.742517+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T15:13:51.502708+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -15537,46 +15534,46 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "alw
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.206091+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.208568+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.209293+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.215801+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T14:31:13.047694+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:31:13.105379+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.047829+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.053901+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421028+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421401+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.42144+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421467+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.421493+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908291+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908314+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908319+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908322+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:12.908325+00:00", "processed_at": "2027-01-02T14:31:12.996553+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.135549+00:00", "processed_at": "2027-01-02T14:31:13.18881+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.047897+00:00", "processed_at": "2027-01-02T14:31:13.189852+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.047866+00:00", "processed_at": "2027-01-02T14:31:13.127884+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "d30364aa-12b3-45f1-b718-0f21f8d34773", "shop": "south"}, "txid": 754, "after": {"sku": "d30364aa-12b3-45f1-b718-0f21f8d34773", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.216353+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.359056+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.363383+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T14:31:13.35514+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T14:31:13.362448+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.650146+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T14:31:13.439756+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.440057+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.439717+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.439338+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.439338+00:00", "processed_at": "2027-01-02T14:31:13.629405+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.440057+00:00", "processed_at": "2027-01-02T14:31:13.629405+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.439717+00:00", "processed_at": "2027-01-02T14:31:13.629788+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.837143+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.83717+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T14:31:13.721094+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T15:31:13.800401+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T14:31:13.912805+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.912066+00:00", "processed_at": "2027-01-02T14:31:13.969223+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.912726+00:00", "processed_at": "2027-01-02T14:31:13.969223+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T14:31:13.912805+00:00", "processed_at": "2027-01-02T14:31:13.969223+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.477055+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.479439+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.480004+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.486218+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T15:13:51.351892+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T16:13:51.396179+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.352015+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.356573+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725024+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.7253+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725342+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725369+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725395+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218783+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218805+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218809+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218812+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218815+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.419915+00:00", "processed_at": "2027-01-02T15:13:51.463252+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.352084+00:00", "processed_at": "2027-01-02T15:13:51.464323+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.352056+00:00", "processed_at": "2027-01-02T15:13:51.414143+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop": "south"}, "txid": 754, "after": {"sku": "3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.486712+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.628762+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.632613+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T15:13:51.625392+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T15:13:51.631772+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.920454+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.711431+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:51.711688+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:51.711396+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:51.711153+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.711153+00:00", "processed_at": "2027-01-02T15:13:51.89936+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.711688+00:00", "processed_at": "2027-01-02T15:13:51.89936+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.711396+00:00", "processed_at": "2027-01-02T15:13:51.899634+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.109965+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.109983+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T15:13:52.001471+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T16:13:52.079215+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:52.19447+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.193846+00:00", "processed_at": "2027-01-02T15:13:52.240149+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.1944+00:00", "processed_at": "2027-01-02T15:13:52.240149+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.19447+00:00", "processed_at": "2027-01-02T15:13:52.240149+00:00", "next_attempt_at": null}');
 
 
 --
@@ -15593,12 +15590,12 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.860771"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.87403"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.724367"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.438792"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.251225"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.108023"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.863311"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.875769"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.727228"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.440887"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.250985"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.111481"}');
 
 
 --
@@ -15668,8 +15665,8 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '4dd23149-d75a-40b7-afcf-a5ef362b275e');
-INSERT INTO public.stock_all VALUES ('south', 'd30364aa-12b3-45f1-b718-0f21f8d34773');
+INSERT INTO public.stock_all VALUES ('north', '2a9d0697-2d26-4586-a1b6-e1f51a996c99');
+INSERT INTO public.stock_all VALUES ('south', '3d33f573-8e34-4a76-bfcf-c31d9eb41314');
 
 
 --
@@ -15682,18 +15679,18 @@ INSERT INTO public.stock_all VALUES ('south', 'd30364aa-12b3-45f1-b718-0f21f8d34
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 14:31:13.978477+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 15:13:52.248273+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 14:31:12.438683+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 14:31:13.229992+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 14:31:13.234088+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 14:31:13.346574+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 14:31:13.826499+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 15:13:50.742517+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 15:13:51.499856+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 15:13:51.502708+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 15:13:51.617874+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 15:13:52.100142+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -15734,8 +15731,8 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 14:31:13.367026+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 14:31:13.367098+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 15:13:51.635952+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 15:13:51.636013+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
@@ -15756,19 +15753,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 14:31:12.421028+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 14:31:12.421401+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 14:31:12.42144+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 14:31:12.421467+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 14:31:12.421493+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 14:31:12.908291+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 14:31:12.908314+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 14:31:12.908319+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 14:31:12.908322+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 14:31:12.908325+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 14:31:12.996553+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 14:31:13.047866+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 14:31:13.127884+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 14:31:13.135549+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.18881+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 14:31:13.047897+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 14:31:13.189852+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 15:13:50.725024+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 15:13:50.7253+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 15:13:50.725342+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 15:13:50.725369+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 15:13:50.725395+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 15:13:51.218783+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 15:13:51.218805+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 15:13:51.218809+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 15:13:51.218812+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 15:13:51.218815+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 15:13:51.352056+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 15:13:51.414143+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 15:13:51.419915+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.463252+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 15:13:51.352084+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 15:13:51.464323+00', NULL, false);
 
 
 --
@@ -15877,9 +15874,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:31:13.439338+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.629405+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:31:13.440057+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.629405+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:31:13.439717+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 14:31:13.629788+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 15:13:51.711153+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.89936+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 15:13:51.711688+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.89936+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 15:13:51.711396+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 15:13:51.899634+00', '{"actor": "ann"}', false);
 
 
 --
@@ -15952,9 +15949,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 14:31:13.912066+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.969223+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 14:31:13.912726+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.969223+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:31:13.912805+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 14:31:13.969223+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 15:13:52.193846+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:52.240149+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 15:13:52.1944+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:52.240149+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 15:13:52.19447+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:52.240149+00', NULL, false);
 
 
 --
@@ -16090,9 +16087,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 49);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 14:31:13.047694+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 15:31:13.105379+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 14:31:13.047829+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 14:31:13.053901+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 15:13:51.351892+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 16:13:51.396179+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 15:13:51.352015+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 15:13:51.356573+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16111,24 +16108,24 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 14:31:13.439756+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 14:31:13.440057+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 14:31:13.439717+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 14:31:13.439338+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 14:31:13.647411+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 15:13:51.711431+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 15:13:51.711688+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 15:13:51.711396+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 15:13:51.711153+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 15:13:51.917892+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 14:31:13.721094+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 15:31:13.800401+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 15:13:52.001471+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 16:13:52.079215+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 14:31:13.912805+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 14:31:13.984709+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 15:13:52.19447+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 15:13:52.253844+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16147,10 +16144,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 14:31:13.206091+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 14:31:13.208568+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 14:31:13.209293+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 14:31:13.215801+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 15:13:51.477055+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 15:13:51.479439+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 15:13:51.480004+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 15:13:51.486218+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16175,7 +16172,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, 3434734986787405723, 754, '2027-01-02 14:31:13.216353+00', 3, 72, 1, 'c', '"sku"=>"d30364aa-12b3-45f1-b718-0f21f8d34773", "shop"=>"south"', '"sku"=>"d30364aa-12b3-45f1-b718-0f21f8d34773", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (23, 8949992125257550499, 754, '2027-01-02 15:13:51.486712+00', 3, 72, 1, 'c', '"sku"=>"3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop"=>"south"', '"sku"=>"3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16200,8 +16197,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, 3434734986787405723, 754, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 14:31:13.359056+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 14:31:13.363383+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 15:13:51.628762+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 15:13:51.632613+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -16226,7 +16223,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 14:31:13.650146+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 15:13:51.920454+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -16251,8 +16248,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 14:31:13.837143+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 14:31:13.83717+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 15:13:52.109965+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 15:13:52.109983+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -16302,20 +16299,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '75e9b928-ba4c-4a9e-a4c2-661fd6d1d10a', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'a35c4401-68a9-4869-af55-15d9afafe4ad', 4, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'c20736d3-e551-4d72-8204-a39e44b4d998', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '70e1f903-49de-4a29-8e22-9ab0669c5ab5', 2, '100 years', false, 1, NULL, NULL, false, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'aa7307c8-63a0-4d9f-9f74-923760a74f97', 2, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '06df616f-22df-4a20-99bd-53f89c744efe', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'c7f288ff-58b7-4ba7-b116-4a6d157d9fb0', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '0cf8b102-bbac-4c56-880c-bdb47005e184', 4, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'e922e7de-565a-4287-ba99-ddd8e17f48fe', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '5e4964f1-1679-4385-9f82-fef42daf5ef0', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '30d016d0-7088-414d-a5f8-259685cee818', 2, '100 years', false, 1, NULL, NULL, true, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'f9e2a407-ef5c-490d-85a8-1b6ee4d4644a', 2, '100 years', false, 1, NULL, NULL, false, NULL);
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 14:31:13.647149+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 14:31:13.983027+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 15:13:51.917708+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 15:13:52.252184+00', true);
 
 
 --
@@ -16329,60 +16326,60 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 14:31:12.296142+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 14:31:12.297572+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 14:31:12.298788+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 14:31:12.299693+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 14:31:12.300553+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 14:31:12.301439+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 14:31:12.302269+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 14:31:12.303071+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 14:31:12.30399+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 14:31:12.333801+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 14:31:12.334981+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 14:31:12.336125+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 14:31:12.336893+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 14:31:12.337788+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 14:31:12.338618+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 14:31:12.339347+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 14:31:12.340205+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 14:31:12.341012+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 14:31:13.255225+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 14:31:13.256668+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 14:31:13.257974+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 14:31:13.25898+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 14:31:13.259908+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 14:31:13.26083+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 14:31:13.261717+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 14:31:13.26259+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 14:31:13.263448+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 14:31:13.384656+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 14:31:13.386003+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 14:31:13.387611+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 14:31:13.388751+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 14:31:13.38969+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 14:31:13.390643+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 14:31:13.391633+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 14:31:13.392441+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 14:31:13.393474+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 14:31:13.666672+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 14:31:13.667933+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 14:31:13.669159+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 14:31:13.670101+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 14:31:13.670893+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 14:31:13.671846+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 14:31:13.672755+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 14:31:13.673726+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 14:31:13.674535+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 14:31:13.85712+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 14:31:13.858552+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 14:31:13.859755+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 14:31:13.860705+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 14:31:13.861684+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 14:31:13.862526+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 14:31:13.86366+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 14:31:13.864491+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 14:31:13.865282+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 15:13:50.590573+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 15:13:50.592979+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 15:13:50.595131+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 15:13:50.596456+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 15:13:50.597786+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 15:13:50.599044+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 15:13:50.600298+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 15:13:50.601561+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 15:13:50.602803+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 15:13:50.638037+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 15:13:50.640082+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 15:13:50.642143+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 15:13:50.6434+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 15:13:50.644678+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 15:13:50.645969+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 15:13:50.647208+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 15:13:50.648477+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 15:13:50.649751+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 15:13:51.530115+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 15:13:51.532332+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 15:13:51.53468+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 15:13:51.536063+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 15:13:51.537424+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 15:13:51.538748+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 15:13:51.54003+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 15:13:51.541346+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 15:13:51.542586+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 15:13:51.659111+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 15:13:51.661286+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 15:13:51.663404+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 15:13:51.664774+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 15:13:51.666051+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 15:13:51.667351+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 15:13:51.668639+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 15:13:51.669903+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 15:13:51.671172+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 15:13:51.943821+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 15:13:51.94603+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 15:13:51.948175+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 15:13:51.949536+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 15:13:51.950791+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 15:13:51.952118+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 15:13:51.953586+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 15:13:51.954806+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 15:13:51.956033+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 15:13:52.137018+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 15:13:52.139271+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 15:13:52.141394+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 15:13:52.142743+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 15:13:52.144126+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 15:13:52.145459+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 15:13:52.14674+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 15:13:52.148037+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 15:13:52.149271+00');
 
 
 --
@@ -16404,23 +16401,23 @@ INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1]
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '78d7d210-2a4f-4dfd-adb2-557b4c0d7cd2');
+INSERT INTO rowpost._since_crash VALUES (true, '010b6ddd-02b4-4921-8f2e-c237431af1e0');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 14:31:13.365202+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 14:31:13.365202+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 14:31:13.365622+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 15:13:51.634416+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (34, '2027-01-02 15:13:51.634416+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
+INSERT INTO rowpost._stale VALUES (36, '2027-01-02 15:13:51.634714+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 14:31:12.425639+00');
+INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 15:13:50.72987+00');
 
 
 --
@@ -16446,147 +16443,147 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 14:31:13.35514+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 14:31:13.362448+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 15:13:51.625392+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 15:13:51.631772+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 14:31:11.356736', 30, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 14:31:11.356736', 22, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 14:31:11.356736', 22, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -483007577, 'postgres', '2027-01-02 14:31:11.356736', 22, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 14:31:11.356736', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1767730593, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -646444257, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 14:31:11.356736', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', 1200201810, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -2142276150, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1603862320, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 2015909708, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', 173763097, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 14:31:11.356736', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 14:31:11.356736', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 14:31:11.356736', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 14:31:11.356736', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 14:31:11.356736', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 15:13:49.817608', 43, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 15:13:49.817608', 31, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 15:13:49.817608', 19, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -483007577, 'postgres', '2027-01-02 15:13:49.817608', 27, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 15:13:49.817608', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1767730593, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -646444257, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -536939394, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1603862320, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 2015909708, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 15:13:49.817608', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
 
 
 --
@@ -18132,10 +18129,10 @@ REVOKE ALL ON FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost.
 
 
 --
--- Name: FUNCTION _advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _advance_routes(queue_id integer, took bytea[], parked bytea[], delays_ms bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._advance_routes(queue_id integer, routes bytea[], delivered boolean[], delays_ms bigint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._advance_routes(queue_id integer, took bytea[], parked bytea[], delays_ms bigint[]) FROM PUBLIC;
 
 
 --
@@ -19543,10 +19540,10 @@ REVOKE ALL ON FUNCTION rowpost._needs_capture(queue text, source regclass, colum
 
 
 --
--- Name: FUNCTION _newest_events(queue text, most integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _newest_events(queue_id integer, most integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._newest_events(queue text, most integer) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._newest_events(queue_id integer, most integer) FROM PUBLIC;
 
 
 --
