@@ -86,7 +86,7 @@ class JarIT {
         assertThat(http.body("/")).contains("<title>Rowpost</title>");
         assertThat(http.metrics()).containsKey("rowpost_source_up");
 
-        await().until(() -> shop.statuses().equals(List.of("retrying|1")));
+        await().until(() -> shop.statuses().equals(List.of("leased|1")));
         worker.destroy();
         await().until(() -> http.status("/health/ready") == 503);
         assertThat(worker.isAlive()).isTrue();

@@ -96,7 +96,7 @@ class UpgradeIT {
         until("every queue is empty", () -> {
             operator.run("SELECT rowpost.requeue(queue) FROM rowpost.queues WHERE retrying + failed > 0");
             return count("backfills WHERE state = 'running'") == 0
-                    && count("queues WHERE pending + retrying + failed + held > 0") == 0;
+                    && count("queues WHERE pending + leased + retrying + failed + held > 0") == 0;
         });
         workers.forEach(worker -> worker.child().stop());
 

@@ -21,7 +21,8 @@ final class CrashTest {
     private static final int SECONDS_PER_BURST = 4;
 
     private static final String UNDELIVERED = """
-            SELECT sum(pending + retrying + held + failed) + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
+            SELECT sum(pending + leased + retrying + held + failed)
+                + (SELECT count(*) FROM rowpost.backfills WHERE state = 'running')
             FROM rowpost.queues""";
 
     /** The same, leaving out the webhook's two bad keys. */

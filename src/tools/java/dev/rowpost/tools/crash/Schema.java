@@ -30,7 +30,8 @@ final class Schema {
             SELECT rowpost.capture_view('view', 'order_docs', '{id}', links => '{"items": "SELECT id FROM changed JOIN orders USING (id)"}')""";
 
     /** Conditions on {@code rowpost.events}. */
-    static final String UNDELIVERED_POST = "queue = 'hook' AND status IN ('pending', 'retrying', 'held', 'failed')";
+    static final String UNDELIVERED_POST =
+            "queue = 'hook' AND status IN ('pending', 'leased', 'retrying', 'held', 'failed')";
 
     static final String BAD_KEY = "key ->> 'id' IN ('%d', '%d')".formatted(Receiver.FAILING_KEY, Receiver.HANGING_KEY);
 

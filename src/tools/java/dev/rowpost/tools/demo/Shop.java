@@ -110,7 +110,7 @@ final class Shop implements AutoCloseable {
         Wait.until(
                 "the worker has caught up",
                 () -> count("rowpost.backfills WHERE state = 'running'") == 0
-                        && count("rowpost.queues WHERE pending + retrying + failed > 0") == 0);
+                        && count("rowpost.queues WHERE pending + leased + retrying + failed > 0") == 0);
         long before = sent;
         sent = count("rowpost.events WHERE queue = 'copy'");
         return new Progress(read, sent - before);

@@ -33,7 +33,9 @@ final class RowpostJob implements Job {
         try (worker) {
             Wait.until(
                     "the queue is empty",
-                    () -> killed || stage.job.session().number("SELECT pending + retrying FROM rowpost.queues") == 0);
+                    () -> killed
+                            || stage.job.session().number("SELECT pending + leased + retrying FROM rowpost.queues")
+                                    == 0);
         }
         if (killed) {
             throw new Killed();
