@@ -151,6 +151,9 @@ class OperatorTest {
         Workers.open(db, "q", copy).drain();
 
         assertThat(copy.rows()).containsExactly("1 21000");
+        assertThat(db.number("SELECT count(DISTINCT xmin::text) FROM rowpost._history_1"))
+                .as("the claims, which must each take thousands")
+                .isLessThan(21);
         assertThat(db.text("SELECT pending, held FROM rowpost.queues")).isEqualTo("0|0");
     }
 

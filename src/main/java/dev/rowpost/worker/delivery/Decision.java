@@ -138,17 +138,22 @@ public final class Decision {
 
     /** An event that the copy took stands for all earlier events of its row, parked ones too. */
     private void markFromNewestToOldest(RowEvents row) {
+        boolean hasParked = !parked.of(row.last().event).isEmpty();
         boolean newerArrived = false;
         for (int index = row.events.size() - 1; index >= 0; index--) {
             Delivery delivery = row.events.get(index);
             if (newerArrived) {
                 marks.add(new Mark.Processed(delivery.event));
-                continue;
+            } else {
+                markOrHold(delivery);
+                newerArrived = delivery.wentThrough();
+                if (newerArrived && hasParked) {
+                    change(delivery, Action.SUPERSEDE);
+                }
             }
-            markOrHold(delivery);
-            newerArrived = delivery.wentThrough();
-            if (newerArrived && !parked.of(delivery.event).isEmpty()) {
-                change(delivery, Action.SUPERSEDE, Action.RELEASE);
+            // How many are released depends on how many went through, so each of them counts.
+            if (newerArrived && hasParked) {
+                change(delivery, Action.RELEASE);
             }
         }
     }
