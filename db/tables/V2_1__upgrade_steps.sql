@@ -101,7 +101,8 @@ BEGIN
     PERFORM _lock_briefly('{_backfill,_queue,_capture,_suspicion}');
     ALTER TABLE _queue
         ADD COLUMN sink_is_copy boolean, -- the kind of sink that the last worker to start had
-        ADD COLUMN outage_fix text;      -- the statement that ends an outage, if the sink knows one
+        ADD COLUMN outage_fix text,      -- the statement that ends an outage, if the sink knows one
+        ADD COLUMN repair text NOT NULL DEFAULT 'keep_extra' CHECK (repair IN ('exact', 'keep_extra', 'off'));
     ALTER TABLE _capture
         ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
         ADD COLUMN unlisted_columns text[], -- with columns: those that it left out, following renames
@@ -115,6 +116,7 @@ BEGIN
     ALTER TABLE _suspicion ALTER id DROP IDENTITY, ALTER id SET DEFAULT nextval('_event_id');
     UPDATE _suspicion SET id = -id;
     CREATE INDEX ON _suspicion (capture_id);
+    ALTER TABLE _suspicion ADD COLUMN scope text NOT NULL DEFAULT 'extra_rows'; -- see _suspect
 END $$;
 
 CREATE FUNCTION rowpost._open_transactions() RETURNS TABLE (id text, pid integer)

@@ -85,10 +85,3 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
         WHERE own.attrelid = partition AND own.attnum > 0 AND NOT own.attisdropped AND own.xmin = system.xmin AND own.cmin = system.cmin)
         AND pg_relation_size(partition) > 0
 $$;
-
--- Marks a capture's copy as needing repair.
-CREATE OR REPLACE FUNCTION rowpost._suspect(capture_id integer, reason text) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    INSERT INTO _suspicion (id, capture_id, reason) VALUES (_next_event_id(), capture_id, reason);
-END $$;

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** A range of a table's rows that a backfill sends past the queue. The worker holds all lanes meanwhile. */
@@ -51,6 +52,15 @@ public interface Chunk {
          * go through the queue, which finds the one at fault.
          */
         boolean load(Chunk chunk) throws SQLException, IOException;
+
+        /**
+         * For a repair: adds the rows that the copy lacks, and updates those that differ. It deletes none.
+         *
+         * @return how many rows it changed. If it is empty or throws, the rows that differ go through the queue.
+         */
+        default OptionalLong overwrite(Chunk chunk) throws SQLException, IOException {
+            return OptionalLong.empty();
+        }
     }
 
     /** Takes one row at a time. */

@@ -16,6 +16,17 @@ public interface CopyReader extends AutoCloseable {
     List<Entry> scan(int limit);
 
     /**
+     * About {@code limit} further rows of a scan that any reader can go on with, even hours later. Repairs use it to find
+     * extra rows. A row that is there from the first page to the last comes at least once.
+     *
+     * @param position from the page before, or null for the first
+     * @return empty if this reader has no such scan
+     */
+    default Optional<Page> scanFrom(@Nullable List<String> position, int limit) {
+        return Optional.empty();
+    }
+
+    /**
      * Compares rows with what the copy holds under their keys now, every delivered write included.
      *
      * @param rows whole rows of the source, which include their key's columns
@@ -44,4 +55,12 @@ public interface CopyReader extends AutoCloseable {
      *     if no event could have written this row or can delete it, such as a document that lacks its key's fields
      */
     record Entry(String label, @Nullable List<String> key) {}
+
+    /**
+     * A part of a scan.
+     *
+     * @param entries may be empty before the end
+     * @param next the position after it, or null at the end
+     */
+    record Page(List<Entry> entries, @Nullable List<String> next) {}
 }

@@ -104,6 +104,25 @@ public interface Sink extends AutoCloseable {
     }
 
     /**
+     * Opens the copy for one step of a repair, which is over within the time limit. The worker has called {@link #check},
+     * and holds a {@link #reserveConnection() reservation} on this thread.
+     */
+    default Optional<CopyReader> readCopy(Table table, List<Table> all, Duration timeLimit) {
+        return readCopy(table, all);
+    }
+
+    /**
+     * Makes the copy's schema fit a table that is new or altered, if the sink's options allow that. A repair calls it first.
+     *
+     * @return whether the stored rows have followed the columns that were added, dropped or renamed. If not, as with
+     *     documents that each have their fields' names, the repair compares all rows.
+     * @throws SinkUnavailableException if the copy doesn't fit, or can't be reached
+     */
+    default boolean alterCopy(Table table, SourceDatabase source) {
+        return false;
+    }
+
+    /**
      * Lets the sinks of one server share their connections. It is called before {@link #check}, for each sink in turn.
      *
      * @param sinks all of the worker's sinks, in the order of these calls
