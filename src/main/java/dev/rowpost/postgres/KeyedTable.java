@@ -21,6 +21,9 @@ public final class KeyedTable {
     private final String order;
     private final boolean unique;
 
+    /** The key's columns that are not in the table's primary key. A search for NULL may read the whole table. */
+    private final List<CatalogColumn> nullable;
+
     public KeyedTable(SqlSession session, CatalogTable table, List<CatalogColumn> key) {
         this.session = session;
         this.key = key;
@@ -28,6 +31,10 @@ public final class KeyedTable {
         order = each(i -> key.get(i).of(TABLE), ", ");
         unique =
                 table.uniqueOver(key.stream().map(CatalogColumn::name).toList()).isPresent();
+        nullable = key.stream()
+                .filter(column -> table.uniques().stream()
+                        .noneMatch(index -> index.primary() && index.columns().contains(column.name())))
+                .toList();
     }
 
     public List<CatalogColumn> key() {
@@ -73,17 +80,27 @@ public final class KeyedTable {
         return session.read(() -> rows.query(session, sql, reader));
     }
 
-    /** Describes the rows that no key identifies: those with a NULL in it, and all but one of those that share it. */
-    public List<String> unmatchable(long offset, int limit) throws SQLException {
-        String hasNull = each(i -> key.get(i).of(TABLE) + " IS NOT DISTINCT FROM NULL", " OR ");
-        String repeats = unique ? "false" : "row_number() OVER (PARTITION BY " + order + ") > 1";
+    /**
+     * Describes the rows that no key identifies: all but one of those that share a key in the range, and, if the range
+     * goes to the end, those with a NULL in the key.
+     */
+    public List<String> unmatchable(KeyRange range, long offset, int limit) throws SQLException {
         String label = each(i -> "coalesce(" + key.get(i).textOf(TABLE) + ", 'NULL')", " || ', ' || ");
-        String sql = """
-                SELECT label || CASE WHEN has_null THEN '' ELSE ' (again)' END
-                FROM (SELECT %s AS label, %s AS has_null, %s AS repeats FROM %s) r
-                WHERE has_null OR repeats ORDER BY 1 OFFSET %s LIMIT %s""";
-        return session.read(() -> session.query(
-                sql.formatted(label, hasNull, repeats, from, offset, limit), List.of(), row -> row.getString(1)));
+        List<String> parts = new ArrayList<>();
+        if (!unique) {
+            parts.add("""
+                    SELECT label || ' (again)' FROM (
+                        SELECT %s AS label, row_number() OVER (PARTITION BY %s) AS n FROM %s WHERE %s) r
+                    WHERE n > 1""".formatted(label, order, from, within(range)));
+        }
+        if (range.last() == null && !nullable.isEmpty()) {
+            String hasNull = nullable.stream()
+                    .map(column -> column.of(TABLE) + " IS NOT DISTINCT FROM NULL")
+                    .collect(Collectors.joining(" OR "));
+            parts.add("SELECT %s FROM %s WHERE %s".formatted(label, from, hasNull));
+        }
+        String sql = String.join(" UNION ALL ", parts) + " ORDER BY 1 OFFSET " + offset + " LIMIT " + limit;
+        return parts.isEmpty() ? List.of() : session.read(() -> session.query(sql, List.of(), row -> row.getString(1)));
     }
 
     private String keyTexts() {

@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -41,6 +42,7 @@ public final class SqlSession implements AutoCloseable {
 
     private final Connection connection;
     private final List<String> lastWarnings = new ArrayList<>();
+    private String timeouts = "SET LOCAL statement_timeout = 0";
 
     public SqlSession(Connection connection) throws SQLException {
         connection.setAutoCommit(false);
@@ -53,6 +55,12 @@ public final class SqlSession implements AutoCloseable {
 
     public Connection connection() {
         return connection;
+    }
+
+    /** Sets the timeouts of later calls of {@link #read} and {@link #write}. */
+    public void setTimeouts(Duration statement, Duration lock) {
+        timeouts = "SET LOCAL statement_timeout = %s; SET LOCAL lock_timeout = %s"
+                .formatted(Math.max(1, statement.toMillis()), Math.max(1, lock.toMillis()));
     }
 
     /** Runs statements that have no parameters. */
@@ -107,13 +115,13 @@ public final class SqlSession implements AutoCloseable {
         return rows;
     }
 
-    /** Does the work in a read-only transaction of its own, with no time limit. */
+    /** Does the work in a read-only transaction of its own, by default with no time limit. */
     public <T> T read(Work<T> work) throws SQLException {
         return transaction("READ ONLY", work);
     }
 
     /**
-     * Does the work in a transaction of its own, with no time limit, and commits it. It overrides
+     * Does the work in a transaction of its own, by default with no time limit, and commits it. It overrides
      * {@code default_transaction_read_only}, with which people stop an application's writes for a cut-over.
      */
     public <T> T write(Work<T> work) throws SQLException {
@@ -144,7 +152,7 @@ public final class SqlSession implements AutoCloseable {
 
     private <T> T transaction(String mode, Work<T> work) throws SQLException {
         try {
-            run("SET TRANSACTION " + mode + "; " + BEGIN + "; SET LOCAL statement_timeout = 0;"
+            run("SET TRANSACTION " + mode + "; " + BEGIN + "; " + timeouts + ";"
                     + " SET LOCAL search_path = pg_catalog; SET LOCAL quote_all_identifiers = off");
             T result = work.run();
             connection.commit();

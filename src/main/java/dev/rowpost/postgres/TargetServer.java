@@ -5,6 +5,7 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
@@ -19,10 +20,26 @@ import org.jspecify.annotations.Nullable;
  * <p>A worker's thread reserves before it takes anything else that is shared, so waits can't form a cycle.
  */
 public final class TargetServer {
-    /** Work with a borrowed connection, which it leaves closed or with no open transaction. */
-    @FunctionalInterface
-    public interface Work {
-        void run(Connection connection) throws SQLException;
+    /** A borrowed connection. The thread that borrowed it gives it back, closed or with no open transaction. */
+    public final class Loan implements AutoCloseable {
+        private final Reservation reservation = reserve();
+        private TargetPool.@Nullable Entry entry;
+
+        private Loan() {}
+
+        public Connection connection() {
+            return Objects.requireNonNull(entry).connection();
+        }
+
+        @Override
+        public void close() {
+            try (reservation) {
+                pool.giveBack(entry);
+                if (clients.get() == 0) {
+                    closeIdle();
+                }
+            }
+        }
     }
 
     private record SlowFailure(SQLException error, long at) {}
@@ -62,20 +79,17 @@ public final class TargetServer {
     }
 
     /** Lends a connection for the URL, which {@code logins} makes if none is idle. */
-    public void lend(PostgresUrl url, DataSource logins, Work work) throws SQLException {
-        try (Reservation unused = reserve()) {
-            TargetPool.Entry entry = pool.take(url, limit.orElse(1));
-            try {
-                if (entry == null || !entry.works()) {
-                    entry = null;
-                    entry = new TargetPool.Entry(url, logIn(logins), System.nanoTime(), System.nanoTime());
-                }
-                work.run(entry.connection());
-            } finally {
-                pool.giveBack(entry);
-                if (clients.get() == 0) {
-                    closeIdle();
-                }
+    public Loan lend(PostgresUrl url, DataSource logins) throws SQLException {
+        Loan loan = new Loan();
+        try {
+            TargetPool.Entry idle = pool.take(url, limit.orElse(1));
+            loan.entry = idle != null && idle.works()
+                    ? idle
+                    : new TargetPool.Entry(url, logIn(logins), System.nanoTime(), System.nanoTime());
+            return loan;
+        } finally {
+            if (loan.entry == null) {
+                loan.close();
             }
         }
     }

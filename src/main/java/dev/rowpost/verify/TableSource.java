@@ -59,7 +59,7 @@ final class TableSource implements Source {
     }
 
     boolean hasNullKeys() throws SQLException {
-        return !keyed.unmatchable(0, 1).isEmpty();
+        return !keyed.unmatchable(new KeyRange(null, null), 0, 1).isEmpty();
     }
 
     @Override

@@ -15,30 +15,47 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
 
-/** Passes a chunk from the source's {@code COPY} to the target's, in one fenced transaction. It only ever inserts. */
+/** Passes a chunk from the source's {@code COPY} to the target's, in one fenced transaction. */
 record ChunkWriter(SqlSession session, Binding binding, Chunk chunk) {
     /** With more of the chunk's keys in the copy, the queue does better. */
     private static final int MAX_PRESENT = 5000;
 
     private static final int BLOCK_BYTES = 64 << 10;
 
+    /** Only inserts. Returns false if the rows must go through the queue. */
     boolean write(boolean replicaRole) throws SQLException {
         // The look-up of present keys goes by the target's order, so only a unique index is sure to find them all.
-        if (!binding.hasUniqueKey()
-                || binding.key().stream().anyMatch(column -> !column.collation().isEmpty())) {
+        if (!binding.hasUniqueKey() || mayMergeKeys()) {
             return false;
         }
-        Fence.begin(session, chunk.timeLeft(), chunk.fences(), chunk::confirmClaim);
-        session.run((replicaRole ? Fence.REPLICA_ROLE + "; " : "") + "SET CONSTRAINTS ALL DEFERRED");
+        begin(replicaRole);
         List<String> present = presentKeys();
         if (present.size() > MAX_PRESENT) {
             return false;
         }
-        copy(present);
+        List<String> columns = binding.table().columns().stream()
+                .map(Column::name)
+                .filter(name -> !binding.column(name).isGenerated())
+                .toList();
+        copy(binding.target().sql(), columns, present);
+        commit();
+        return true;
+    }
+
+    /** Whether the collation of the copy's key takes different texts for equal. */
+    boolean mayMergeKeys() {
+        return binding.key().stream().anyMatch(column -> !column.collation().isEmpty());
+    }
+
+    void begin(boolean replicaRole) throws SQLException {
+        Fence.begin(session, chunk.timeLeft(), chunk.fences(), chunk::confirmClaim);
+        session.run((replicaRole ? Fence.REPLICA_ROLE + "; " : "") + "SET CONSTRAINTS ALL DEFERRED");
+    }
+
+    void commit() throws SQLException {
         session.run("SET CONSTRAINTS ALL IMMEDIATE");
         chunk.confirmClaim();
         session.connection().commit();
-        return true;
     }
 
     /** Live changes, or a load that was killed after its commit, may have brought some of the rows. */
@@ -71,17 +88,14 @@ record ChunkWriter(SqlSession session, Binding binding, Chunk chunk) {
         return session.query(sql.toString(), parameters, row -> row.getString(1));
     }
 
-    private void copy(List<String> present) throws SQLException {
-        List<String> columns = binding.table().columns().stream()
-                .map(Column::name)
-                .filter(name -> !binding.column(name).isGenerated())
-                .toList();
+    /** Copies these columns of the source into a table that names them as the copy does. Returns how many rows. */
+    long copy(String table, List<String> columns, List<String> present) throws SQLException {
         CopyIn copy = session.connection()
                 .unwrap(PGConnection.class)
                 .getCopyAPI()
                 .copyIn("COPY %s (%s) FROM STDIN"
                         .formatted(
-                                binding.target().sql(),
+                                table,
                                 Quote.names(
                                         "",
                                         columns.stream()
@@ -102,7 +116,7 @@ record ChunkWriter(SqlSession session, Binding binding, Chunk chunk) {
                 }
             });
             copy.writeToCopy(block.array(), 0, block.position());
-            copy.endCopy();
+            return copy.endCopy();
         } finally {
             if (copy.isActive()) {
                 // The driver would keep the connection in this COPY for ever.

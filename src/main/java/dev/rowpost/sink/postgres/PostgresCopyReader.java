@@ -18,6 +18,7 @@ import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.SortedCopy;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -31,7 +32,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a table back for verify, whether the sink wrote it or someone else did. It needs only {@code SELECT}. A worker
+ * Reads a table back for verify and repairs, whether the sink wrote it or someone else did. It needs only {@code SELECT}. A worker
  * may create or alter the table meanwhile.
  */
 public final class PostgresCopyReader implements SortedCopy {
@@ -51,7 +52,11 @@ public final class PostgresCopyReader implements SortedCopy {
 
     private static final String UNDEFINED_COLUMN = "42703";
 
+    /** A repair's step holds up one of the queue's threads, so it rather tries again later. */
+    private static final Duration STEP_LOCK_WAIT = Duration.ofMillis(250);
+
     private final SqlSession session;
+    private final Runnable release;
     private final Table table;
     private final Finder finder;
     private final Function<SQLException, RuntimeException> failure;
@@ -65,8 +70,13 @@ public final class PostgresCopyReader implements SortedCopy {
     private long unmatchable;
 
     private PostgresCopyReader(
-            SqlSession session, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
+            SqlSession session,
+            Runnable release,
+            Table table,
+            Finder finder,
+            Function<SQLException, RuntimeException> failure) {
         this.session = session;
+        this.release = release;
         this.table = table;
         this.finder = finder;
         this.failure = failure;
@@ -76,7 +86,26 @@ public final class PostgresCopyReader implements SortedCopy {
     public static PostgresCopyReader open(
             PostgresUrl url, Table table, Finder finder, Function<SQLException, RuntimeException> failure) {
         try {
-            return new PostgresCopyReader(SqlSession.open(url.dataSource()), table, finder, failure);
+            SqlSession session = SqlSession.open(url.dataSource());
+            return new PostgresCopyReader(session, session::close, table, finder, failure);
+        } catch (SQLException e) {
+            throw failure.apply(e);
+        }
+    }
+
+    /** Reads on a pooled connection, until the time limit. The same thread must close it, and any may use it. */
+    static PostgresCopyReader borrow(
+            TargetConnections connections,
+            Duration limit,
+            Table table,
+            Finder finder,
+            Function<SQLException, RuntimeException> failure) {
+        try {
+            TimedSession timed = connections.borrow(() -> limit);
+            // An abort alone would leave the query running in the target.
+            timed.session().setTimeouts(limit, STEP_LOCK_WAIT);
+            return new PostgresCopyReader(
+                    timed.session(), timed::close, table, finder, e -> failure.apply(timed.explain(e)));
         } catch (SQLException e) {
             throw failure.apply(e);
         }
@@ -96,10 +125,22 @@ public final class PostgresCopyReader implements SortedCopy {
                 return entries(opened, keys);
             }
             pastLastKey = true;
-            List<String> labels = opened.copy().unmatchable(unmatchable, limit);
+            List<String> labels = opened.copy().unmatchable(new KeyRange(null, null), unmatchable, limit);
             unmatchable += labels.size();
             return labels.stream().map(label -> new Entry(label, null)).toList();
         });
+    }
+
+    /** A position is the texts of a key, as in a {@link KeyRange}. */
+    @Override
+    public Optional<Page> scanFrom(@Nullable List<String> after, int limit) {
+        return Optional.of(run(new Page(List.of(), null), opened -> {
+            List<List<String>> keys = opened.copy().keys(after, 0, limit);
+            KeyRange range = new KeyRange(after, keys.size() < limit ? null : keys.get(limit - 1));
+            List<Entry> entries = new ArrayList<>(entries(opened, keys));
+            opened.copy().unmatchable(range, 0, limit).forEach(label -> entries.add(new Entry(label, null)));
+            return new Page(entries, range.last());
+        }));
     }
 
     private List<Entry> entries(OpenTable opened, List<List<String>> keys) throws SQLException {
@@ -175,7 +216,7 @@ public final class PostgresCopyReader implements SortedCopy {
 
     @Override
     public void close() {
-        session.close();
+        release.run();
     }
 
     /** Takes off the zeros or spaces that the copy's type adds to a key, where the source's type has none. */

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 final class PostgresSink implements Sink, DatabaseCopy {
@@ -89,17 +88,7 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public Optional<Chunk.Loader> chunkLoader() {
-        return Optional.of(this::load);
-    }
-
-    /** Inserts all of the rows or none. */
-    private boolean load(Chunk chunk) throws SQLException {
-        AtomicBoolean loaded = new AtomicBoolean();
-        connections.use(
-                chunk::timeLeft,
-                session -> loaded.set(
-                        new ChunkWriter(session, bindings.get(session, chunk.table()), chunk).write(replicaRole)));
-        return loaded.get();
+        return Optional.of(new ChunkLoader(connections, bindings, replicaRole));
     }
 
     private void timedOut(Batch batch, int from, int to, SQLException error) {
@@ -120,6 +109,16 @@ final class PostgresSink implements Sink, DatabaseCopy {
     public Optional<CopyReader> readCopy(Table table, List<Table> all) {
         return Optional.of(PostgresCopyReader.open(
                 url, table, session -> bindings.findUnchanged(session, table), e -> TargetErrors.outage(e, url)));
+    }
+
+    @Override
+    public Optional<CopyReader> readCopy(Table table, List<Table> all, Duration timeLimit) {
+        return Optional.of(PostgresCopyReader.borrow(
+                connections,
+                timeLimit,
+                table,
+                session -> bindings.findUnchanged(session, table),
+                e -> TargetErrors.outage(e, url)));
     }
 
     @Override

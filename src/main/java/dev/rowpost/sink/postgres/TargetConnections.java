@@ -7,9 +7,7 @@ import dev.rowpost.postgres.TargetServer;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.OptionalInt;
-import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -56,51 +54,26 @@ final class TargetConnections {
 
     /** The work must be safe to repeat: the pool doesn't test a connection that was in use a moment ago. */
     void use(Supplier<Duration> timeLeft, Work work) throws SQLException {
-        AtomicBoolean connected = new AtomicBoolean();
-        TargetServer.Work attempt = connection -> {
-            connected.set(true);
-            run(new SqlSession(connection), timeLeft.get(), work);
-        };
+        TimedSession first = borrow(timeLeft);
         try {
-            server.lend(url, logins, attempt);
+            first.runAndClose(work);
         } catch (SQLException e) {
-            if (!connected.get() || !PostgresErrors.isConnectionLoss(e)) {
+            if (!PostgresErrors.isConnectionLoss(e)) {
                 throw e;
             }
             server.closeIdle();
-            server.lend(url, logins, attempt);
+            borrow(timeLeft).runAndClose(work);
         }
     }
 
-    private void run(SqlSession session, Duration limit, Work work) throws SQLException {
-        long started = System.nanoTime();
-        // Set by the deadline or by the end of the work, so that no abort comes once another queue has the connection.
-        AtomicBoolean ended = new AtomicBoolean();
-        Future<?> deadline = deadlines.schedule(
-                () -> {
-                    if (!ended.getAndSet(true)) {
-                        session.abort();
-                    }
-                },
-                limit.toNanos(),
-                TimeUnit.NANOSECONDS);
+    /** The time counts from when it has the connection. A login has {@code connect_timeout}. */
+    TimedSession borrow(Supplier<Duration> timeLeft) throws SQLException {
+        TargetServer.Loan loan = server.lend(url, logins);
         try {
-            work.run(session);
-        } catch (SQLException e) {
-            if (System.nanoTime() - started >= limit.toNanos()) {
-                throw new SQLException("it didn't answer within claim_timeout", TIMED_OUT);
-            }
+            return new TimedSession(loan, timeLeft.get(), deadlines);
+        } catch (SQLException | RuntimeException e) {
+            loan.close();
             throw e;
-        } catch (Error e) {
-            // The driver may be in the middle of a message.
-            session.abort();
-            throw e;
-        } finally {
-            session.rollback();
-            deadline.cancel(false);
-            if (ended.getAndSet(true)) {
-                session.close();
-            }
         }
     }
 

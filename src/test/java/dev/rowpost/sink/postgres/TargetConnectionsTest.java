@@ -149,7 +149,7 @@ class TargetConnectionsTest {
 
     private static String logIn(TargetServer server, PostgresUrl url) {
         try {
-            server.lend(url, url.dataSource(), connection -> {});
+            server.lend(url, url.dataSource()).close();
             return "connected";
         } catch (SQLException e) {
             return e.getSQLState();
