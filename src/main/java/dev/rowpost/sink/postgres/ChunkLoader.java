@@ -2,6 +2,7 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Chunk;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -25,6 +26,6 @@ record ChunkLoader(TargetConnections connections, Bindings bindings, boolean rep
                 chunk::timeLeft,
                 session -> changed.set(
                         new ChunkOverwriter(session, bindings.get(session, chunk.table()), chunk).write(replicaRole)));
-        return changed.get();
+        return Objects.requireNonNull(changed.get());
     }
 }
