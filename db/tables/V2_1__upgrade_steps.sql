@@ -106,6 +106,7 @@ BEGIN
     ALTER TABLE _capture
         ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
         ADD COLUMN unlisted_columns text[], -- with columns: those that it left out, following renames
+        ADD COLUMN constraints text[], -- see _constraints_of; as of catalog_hash
         ADD COLUMN catalog_hash bigint; -- see _catalog_hashes; NULL for a view, and for a table that is still to be observed
     ALTER TABLE _backfill
         ADD COLUMN rows_read bigint NOT NULL DEFAULT 0, -- with those that a filter left out

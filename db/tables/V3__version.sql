@@ -295,3 +295,6 @@ CREATE TABLE rowpost._check_pace (
     next_step_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 INSERT INTO rowpost._check_pace DEFAULT VALUES;
+
+-- Following.
+DROP FUNCTION IF EXISTS rowpost._drift, rowpost._column_drift;

@@ -35,7 +35,7 @@ BEGIN
     IF filter IS NULL THEN
         -- A running backfill of all rows is reused, unless it began before the copy came to need repair.
         UPDATE _backfill b SET state = 'cancelled', last_error = 'a new backfill took its place'
-        WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id);
+        WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema');
         SELECT id INTO started FROM _backfill b WHERE capture_id = c.id AND state = 'running' AND b.filter IS NULL;
     END IF;
     IF started IS NULL THEN

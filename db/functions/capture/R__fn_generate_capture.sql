@@ -99,7 +99,7 @@ END IF;$code$, born, last_born);
     body constant text := _fill(template, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
-            to_jsonb(c) - 'catalog_hash'
+            to_jsonb(c) - 'catalog_hash' - 'constraints'
                 || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels')),
         -- With a filter, the trigger's argument makes an update that enters it an INSERT, and one that leaves it a DELETE.
         'operation', CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END,

@@ -57,12 +57,15 @@ BEGIN
 
     IF old.id IS NULL THEN
         INSERT INTO _capture OVERRIDING SYSTEM VALUE VALUES (c.*);
+        PERFORM _suspect(c.id, 'it was captured', 'schema');
     ELSE
         IF NOT old.active OR old.source <> source OR NOT _capture_is_whole(old.id) THEN
             PERFORM _suspect(c.id, 'capture was off for a time');
         ELSIF (old.known_columns, old.filter, old.key_names) IS DISTINCT FROM (c.known_columns, c.filter, c.key_names) THEN
-            PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced');
+            PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced',
+                CASE WHEN old.key_names = c.key_names AND (c.filter IS NULL OR c.filter = old.filter) THEN 'rows' ELSE 'extra_rows' END);
         END IF;
+        PERFORM _note_restore(old);
         IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         END IF;
@@ -121,7 +124,9 @@ BEGIN
     IF _follow(c, c.observed) IS DISTINCT FROM c THEN
         c.catalog_hash := NULL; -- DDL came after the first part. The next refresh follows it.
     END IF;
-    UPDATE _capture SET granted = _sorted(granted || lent), observed = c.observed, catalog_hash = c.catalog_hash WHERE id = c.id;
+    UPDATE _capture SET granted = _sorted(granted || lent), observed = c.observed, catalog_hash = c.catalog_hash,
+        constraints = _constraints_of(c.source)
+    WHERE id = c.id;
     PERFORM _filter_sql(c);
     PERFORM _record_shape(c);
 END $$;

@@ -18,7 +18,8 @@ BEGIN
     END IF;
     RETURN QUERY
     WITH tables AS MATERIALIZED (
-        SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash), 0) AS hash
+        SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash,
+            (SELECT sum(oid::bigint) FROM pg_constraint WHERE conrelid = r.oid)), 0) AS hash
         FROM unnest(captures) c (id),
             LATERAL (
                 SELECT oid, relkind, relowner FROM pg_class
@@ -30,8 +31,8 @@ BEGIN
                 FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped
             ) columns (hash, user_types),
             LATERAL (
-                SELECT sum(_mixed(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate), 0)))
-                FROM pg_index WHERE indrelid = r.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+                SELECT sum(_mixed(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate, indpred IS NULL), 0)))
+                FROM pg_index WHERE indrelid = r.oid AND indisunique AND indisvalid
             ) keys (hash),
             LATERAL (
                 SELECT sum((
@@ -44,9 +45,8 @@ BEGIN
             ) members (hash)
     ), types AS (
         -- Many tables may use one type, which is read only once.
-        SELECT jsonb_object_agg(type, _mixed(hash_record_extended((type, _describe_type(type), (
-            SELECT sum(_mixed(hash_record_extended((e.oid, enumlabel), 0)))
-            FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type)), 0))) AS hashes
+        SELECT jsonb_object_agg(type, _mixed(hash_record_extended((type, _describe_type(type), _type_fields(type), (
+            SELECT sum(_mixed(hash_record_extended((e.oid, enumlabel), 0))) FROM _enum_values(type) e)), 0))) AS hashes
         FROM (SELECT DISTINCT unnest(user_types) FROM tables) used (type)
     )
     SELECT t.id, CASE WHEN user_types IS NULL THEN t.hash

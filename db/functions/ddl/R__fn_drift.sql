@@ -1,5 +1,6 @@
--- Compares a stored capture with its state now (from _followed). Returns each DDL change that altered rows without an event.
-CREATE OR REPLACE FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._capture) RETURNS SETOF text
+-- Compares a stored capture with its state now (from _followed). Returns each DDL change that made no event, with the narrowest
+-- scope that covers it: see _suspect. Whatever changes a value beneath a view may also remove one of the view's rows.
+CREATE OR REPLACE FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._capture) RETURNS TABLE (reason text, scope text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     before constant jsonb := stored.observed;
@@ -10,70 +11,69 @@ DECLARE
     rewritten boolean;
 BEGIN
     IF c.key_lost AND NOT stored.key_lost THEN
-        RETURN NEXT 'its key was not unique for a time';
+        RETURN QUERY VALUES ('its key was not unique for a time', 'extra_rows');
     END IF;
     IF today -> 'view' -> 'outdated' = 'true' AND before -> 'view' -> 'outdated' = 'false' THEN
-        RETURN NEXT 'the view or a table beneath it was altered';
+        RETURN QUERY VALUES ('the view or a table beneath it was altered', 'extra_rows');
     END IF;
     IF before ->> 'since_crash' IS NOT NULL AND before -> 'since_crash' <> today -> 'since_crash' THEN
-        RETURN NEXT 'a crash or a failover emptied an unlogged table';
+        RETURN QUERY VALUES ('a crash or a failover emptied an unlogged table', 'extra_rows');
+    END IF;
+    IF before -> 'epoch' = today -> 'epoch' AND NOT stored.constraints <@ c.constraints THEN
+        RETURN QUERY VALUES ('a constraint or a unique index was dropped', 'schema');
     END IF;
     IF before = today THEN
         RETURN;
     ELSIF before -> 'epoch' <> today -> 'epoch' AND NOT same_tables THEN
-        RETURN QUERY SELECT 'a column was added or renamed just before or after a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
+        RETURN QUERY SELECT 'a column was added or renamed just before or after a restore', 'rows' WHERE NOT before -> 'columns' ?& c.known_columns;
         RETURN;
     END IF;
 
     RETURN QUERY
-    SELECT CASE
-        WHEN n.key IS NULL THEN format('partition %s was detached or dropped', o.value ->> 'name')
-        WHEN o.key IS NULL AND _was_attached(n.key::oid) THEN format('partition %s was attached', n.value ->> 'name')
-        WHEN o.value -> 'triggers' <> n.value -> 'triggers' THEN format('a trigger on %s was disabled or changed', n.value ->> 'name')
-        -- Until a table is truncated or rewritten, its relfilenode equals its OID.
-        ELSE format('partition %s was truncated or rewritten', n.value ->> 'name') END
-    FROM jsonb_each(before -> 'members') o FULL JOIN jsonb_each(today -> 'members') n ON n.key = o.key
-    WHERE n.key IS NULL OR o.value -> 'triggers' <> n.value -> 'triggers'
-        OR n.value ->> 'file' <> '0' AND (o.key IS NULL AND _was_attached(n.key::oid)
-            OR n.value -> 'sees_truncate' = 'false' AND n.value ->> 'file' <> coalesce(o.value ->> 'file', n.key));
+    SELECT format(d.reason, coalesce(n.value, o.value) ->> 'name'), CASE WHEN _is_view(c) THEN 'extra_rows' ELSE d.scope END
+    FROM jsonb_each(before -> 'members') o FULL JOIN jsonb_each(today -> 'members') n ON n.key = o.key, LATERAL (
+        SELECT * FROM (VALUES
+            (1, n.key IS NULL, 'partition %s was detached or dropped', 'extra_rows'),
+            (2, o.value -> 'triggers' <> n.value -> 'triggers', 'a trigger on %s was disabled or changed', 'extra_rows'),
+            (3, o.key IS NULL AND n.value ->> 'file' <> '0' AND _was_attached(n.key::oid), 'partition %s was attached', 'rows'),
+            -- Until a table is truncated or rewritten, its relfilenode equals its OID.
+            (4, n.value -> 'sees_truncate' = 'false' AND n.value ->> 'file' NOT IN ('0', coalesce(o.value ->> 'file', n.key)),
+                'partition %s was truncated or rewritten', 'extra_rows'),
+            (5, o.key IS NULL AND NOT _is_view(c), 'partition %s was created', 'schema')
+        ) changes (place, applies, reason, scope) WHERE applies ORDER BY place LIMIT 1) d;
 
     RETURN QUERY
-    SELECT format('function %s was replaced', key)
+    SELECT format('function %s was replaced', key), 'extra_rows'
     FROM jsonb_each(before -> 'view' -> 'functions') o WHERE o.value <> today -> 'view' -> 'functions' -> key;
 
     rewritten := EXISTS (
         SELECT FROM jsonb_each(before -> 'members') o WHERE o.value -> 'file' <> today -> 'members' -> o.key -> 'file');
-    RETURN QUERY SELECT _column_drift(before, today, c.known_columns, rewritten) WHERE before -> 'epoch' = today -> 'epoch';
     RETURN QUERY
-    SELECT format('in %s, %s', n.value ->> 'name', reason)
+    SELECT d.reason, CASE
+        WHEN d.scope = 'schema' AND NOT (d.changes_fields AND _is_new_to_copy(stored, today, d.name)) THEN 'schema'
+        WHEN d.name = ANY (c.key_names) OR _is_view(c) THEN 'extra_rows' ELSE 'rows' END
+    FROM _column_drift(before, today, rewritten) d WHERE d.name = ANY (c.known_columns) AND before -> 'epoch' = today -> 'epoch';
+    RETURN QUERY
+    SELECT format('column %I was dropped', name), 'schema' FROM unnest(_without(stored.known_columns, c.known_columns)) name
+    WHERE before -> 'epoch' = today -> 'epoch'
+        AND NOT jsonb_path_query_array(today, '$.columns.*.attnum') @> (before -> 'columns' -> name -> 'attnum');
+    RETURN QUERY
+    SELECT format('in %s, %s', n.value ->> 'name', d.reason), 'extra_rows'
     FROM jsonb_each(before -> 'view' -> 'tables') o JOIN jsonb_each(today -> 'view' -> 'tables') n USING (key),
-        _column_drift(o.value, n.value, ARRAY(
-            SELECT name FROM jsonb_object_keys(n.value -> 'columns') name WHERE NOT today -> 'view' -> 'ignored' -> n.key ? name), rewritten) reason;
+        _column_drift(o.value, n.value, rewritten) d
+    WHERE (d.scope <> 'schema' OR d.changes_fields) AND NOT today -> 'view' -> 'ignored' -> n.key ? d.name;
 END $$;
 
--- The part of _drift that compares two results of _observe_columns, for the columns with these names.
-CREATE OR REPLACE FUNCTION rowpost._column_drift(before jsonb, today jsonb, names text[], rewritten boolean) RETURNS SETOF text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
-DECLARE
-    members constant oid[] := ARRAY(SELECT _members((today ->> 'oid')::oid));
+-- Takes the right to delete from a capture's causes, if the database was restored since the capture was last observed. The copy may
+-- be newer than this database. A repair that is under way starts again.
+CREATE OR REPLACE FUNCTION rowpost._note_restore(stored rowpost._capture) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    RETURN QUERY
-    SELECT format('column %I was %s', n.key, change) FROM jsonb_each(today -> 'columns') n
-    LEFT JOIN jsonb_each(before -> 'columns') o ON o.value -> 'attnum' = n.value -> 'attnum'
-    CROSS JOIN LATERAL (SELECT CASE
-        WHEN o.key IS NULL THEN CASE
-            WHEN rewritten OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = ANY (members) AND attname = n.key AND atthasmissing)
-                THEN 'added with a default'
-            WHEN before -> 'columns' ? n.key THEN 'dropped and added again' END
-        WHEN o.key <> n.key THEN 'renamed'
-        WHEN rewritten AND o.value -> 'version' <> n.value -> 'version' THEN 'rewritten'
-        WHEN o.value -> 'type' <> n.value -> 'type' OR o.value -> 'inside' <> n.value -> 'inside' THEN 'given another type'
-        END) changes (change)
-    WHERE change IS NOT NULL AND n.key = ANY (names);
-
-    RETURN QUERY
-    SELECT 'a value of an enum was renamed'
-    WHERE EXISTS (SELECT FROM jsonb_each(before -> 'labels') o WHERE o.value <> today -> 'labels' -> o.key);
+    IF stored.observed ->> 'epoch' <> _epoch(stored.source) THEN
+        UPDATE _suspicion SET scope = 'rows' WHERE capture_id = stored.id AND scope = 'extra_rows';
+        UPDATE _repair SET state = 'cancelled', finished_at = clock_timestamp(), last_error = 'the database was restored'
+        WHERE capture_id = stored.id AND state IN ('running', 'waiting');
+    END IF;
 END $$;
 
 -- Whether a partition was created as a separate table, attached later, and has had rows. ATTACH updates every column's row in

@@ -16,15 +16,17 @@ BEGIN
         RETURN stored;
     END IF;
 
-    PERFORM _suspect(c.id, reason) FROM _drift(stored, c) reason;
+    PERFORM _suspect(c.id, reason, scope) FROM (SELECT DISTINCT * FROM _drift(stored, c)) changes;
+    PERFORM _note_restore(stored);
     IF ARRAY(SELECT c.observed -> 'columns' -> name -> fact FROM unnest(c.key_names) name, unnest('{type,coll}'::text[]) fact)
         <> ARRAY(SELECT stored.observed -> 'columns' -> name -> fact FROM unnest(stored.key_names) name, unnest('{type,coll}'::text[]) fact)
     THEN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash)
-        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash)
+    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash, constraints)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash,
+            c.constraints)
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);

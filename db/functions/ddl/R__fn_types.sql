@@ -55,3 +55,26 @@ BEGIN
     )
     SELECT version FROM parts WHERE version IS NOT NULL;
 END $$;
+
+-- The fields of the composite types at any depth in a type, each as its type's OID and its number.
+CREATE OR REPLACE FUNCTION rowpost._type_fields(type oid) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    t constant pg_type := (SELECT s FROM pg_type s WHERE oid = type AND oid >= 16384);
+BEGIN
+    IF t.oid IS NULL THEN
+        RETURN '{}';
+    END IF;
+    RETURN _type_fields(greatest(t.typelem, t.typbasetype)) || ARRAY(
+        SELECT unnest(concat(t.oid, '.', attnum) || _type_fields(atttypid))
+        FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
+END $$;
+
+-- The values of an enum, or of the enum in an array or a domain.
+CREATE OR REPLACE FUNCTION rowpost._enum_values(type oid) RETURNS SETOF pg_catalog.pg_enum
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    IF type >= 16384 THEN
+        RETURN QUERY SELECT e.* FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type;
+    END IF;
+END $$;

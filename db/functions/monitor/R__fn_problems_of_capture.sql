@@ -50,7 +50,8 @@ BEGIN
             WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
             ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
             _shell_word(q.name), _shell_word(c.source::text))
-    FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id UNION SELECT _drift(stored, c)) reasons HAVING count(*) > 0;
+    FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema'
+        UNION SELECT reason FROM _drift(stored, c) WHERE scope <> 'schema') reasons HAVING count(*) > 0;
 
     RETURN QUERY
     SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), _backfill_fix(q, c, b.id)

@@ -27,7 +27,7 @@ BEGIN
         c := old;
         c.source := source;
         c.observed := _observe(c);
-        PERFORM _suspect(old.id, reason) FROM _drift(old, c) reason;
+        PERFORM _suspect(old.id, reason, scope) FROM (SELECT DISTINCT * FROM _drift(old, c)) changes;
     ELSIF old.active THEN
         old := _refresh_capture(old.id);
     END IF;
@@ -50,6 +50,7 @@ BEGIN
         INSERT INTO _capture (queue_id, source, schema_name, table_name, active, always, known_columns, key_names, key_kinds)
         SELECT q.id, _register_view.source, nspname, relname, true, _register_view.always, '{}', '{}', '{}'
         FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = _register_view.source RETURNING id INTO capture;
+        PERFORM _suspect(capture, 'it was captured', 'schema');
     ELSE
         capture := old.id;
         PERFORM pg_advisory_xact_lock(_view_lock(capture, 'steps'));
@@ -60,6 +61,7 @@ BEGIN
         ELSIF (old_view.time_zone, old_view.settings) <> (v.time_zone, v.settings) THEN
             PERFORM _suspect(capture, 'the time zone or another setting of the view was replaced');
         END IF;
+        PERFORM _note_restore(old);
     END IF;
     needs_triggers := old.id IS NULL OR old.always <> always OR NOT _capture_is_whole(capture)
         OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = capture ORDER BY 1)

@@ -82,7 +82,8 @@ class CatalogHashTest {
                     ALTER TYPE mood RENAME VALUE 'a%1$s' TO 'spare'; ALTER TYPE mood RENAME VALUE 'b%1$s' TO 'a%1$s';
                     ALTER TYPE mood RENAME VALUE 'spare' TO 'b%1$s'""".formatted(n));
             db.run("SELECT rowpost._refresh('q')");
-            assertThat(db.number("SELECT count(*) FROM rowpost._suspicion")).isEqualTo(n + 1);
+            assertThat(db.number("SELECT count(*) FROM rowpost._suspicion WHERE scope <> 'schema'"))
+                    .isEqualTo(n + 1);
         }
     }
 

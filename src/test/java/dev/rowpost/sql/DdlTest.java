@@ -32,6 +32,7 @@ class DdlTest {
                 "ALTER TABLE t ADD n int",
                 "ALTER TABLE t ADD n int; ALTER TABLE t ALTER n SET DEFAULT 1",
                 "ALTER TABLE t DROP v",
+                "ALTER TABLE t RENAME v TO w",
                 "ALTER TABLE t RENAME TO u",
                 "CREATE SCHEMA s; ALTER TABLE t SET SCHEMA s",
                 "CREATE INDEX ON t (v)",
@@ -51,7 +52,6 @@ class DdlTest {
             ALTER TABLE t ADD n int DEFAULT 5                              | column n was added with a default
             ALTER TABLE t ADD n serial                                     | column n was added with a default
             ALTER TABLE t ALTER v TYPE text USING upper(v)                 | column v was rewritten
-            ALTER TABLE t RENAME v TO w                                    | column w was renamed
             ALTER TYPE mood RENAME VALUE 'ok' TO 'fine'                    | enum was renamed
             ALTER TABLE t DISABLE TRIGGER "!rowpost_1", ENABLE ALWAYS TRIGGER "!rowpost_1" | disabled or changed
             BEGIN ISOLATION LEVEL REPEATABLE READ; TRUNCATE t; COMMIT      | under REPEATABLE READ

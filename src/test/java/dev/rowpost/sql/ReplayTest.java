@@ -227,7 +227,8 @@ class ReplayTest {
         assertThat(drain(MemorySink.stream()).lines()).containsExactlyInAnyOrder("r 2 it's \\ 100%", "r 3 null", "r 5");
         assertThat(db.lines("SELECT state, rows_sent FROM rowpost.backfills ORDER BY id"))
                 .containsExactly("done|2", "done|0", "done|1");
-        assertThat(db.number("SELECT count(*) FROM rowpost._suspicion")).isEqualTo(2);
+        assertThat(db.number("SELECT count(*) FROM rowpost._suspicion WHERE scope <> 'schema'"))
+                .isEqualTo(2);
         assertThat(db.number("SELECT rowpost.backfill('q', 't', 'false') - rowpost.backfill('q', 't')"))
                 .isNotZero();
     }
