@@ -3,6 +3,7 @@ package dev.rowpost.cli;
 import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.QueueStatus;
+import dev.rowpost.monitor.RepairStatus;
 import dev.rowpost.monitor.Views;
 import dev.rowpost.postgres.PostgresErrors;
 import java.sql.Connection;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "status", description = "Shows each queue's backlog, and the backfills.")
+@Command(name = "status", description = "Shows each queue's backlog, and the backfills and repairs.")
 final class StatusCommand extends Subcommand {
     private static final int WATCH_SECONDS = 2;
     private static final String CLEAR_SCREEN = "\033[H\033[2J";
@@ -83,12 +84,14 @@ final class StatusCommand extends Subcommand {
         Views views = new Views(connection);
         List<QueueStatus> queues = views.queues();
         List<BackfillStatus> backfills = views.backfills();
+        List<RepairStatus> repairs = views.repairs();
         if (json.wanted()) {
             terminal.json(Json.object()
                     .with("queues", queues.stream().map(QueueStatus::toJson).toList())
                     .with(
                             "backfills",
-                            backfills.stream().map(BackfillStatus::toJson).toList()));
+                            backfills.stream().map(BackfillStatus::toJson).toList())
+                    .with("repairs", repairs.stream().map(RepairStatus::toJson).toList()));
             return;
         }
         if (watch) {
@@ -105,6 +108,12 @@ final class StatusCommand extends Subcommand {
         if (!current.isEmpty()) {
             terminal.result("");
             StatusTables.backfills(current).print(terminal);
+        }
+        List<RepairStatus> recent = RepairStatus.latest(repairs);
+        if (!recent.isEmpty()) {
+            terminal.result("");
+            StatusTables.repairs(recent).print(terminal);
+            recent.forEach(repair -> StatusTables.notes(repair).forEach(terminal::result));
         }
     }
 }

@@ -4,6 +4,7 @@ import static dev.rowpost.cli.Terminal.count;
 
 import dev.rowpost.monitor.BackfillStatus;
 import dev.rowpost.monitor.QueueStatus;
+import dev.rowpost.monitor.RepairStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -69,11 +70,39 @@ final class StatusTables {
                     backfill.state(),
                     count(backfill.rowsSent()),
                     estimate == null ? "-" : count(estimate),
-                    share == null ? "-" : (int) (share * 100) + "%",
+                    share == null ? "-" : percent(share),
                     count(backfill.rowsFailed()),
                     Objects.requireNonNullElse(backfill.lastError(), ""));
         }
         return table;
+    }
+
+    static TextTable repairs(List<RepairStatus> repairs) {
+        TextTable table = new TextTable("REPAIR OF", "QUEUE", "STATE", ">DONE", ">REPAIRED", "CAUSE");
+        for (RepairStatus repair : repairs) {
+            table.add(
+                    repair.source(),
+                    repair.queue(),
+                    repair.state(),
+                    percent(repair.shareDone()),
+                    count(repair.rowsRepaired()),
+                    repair.cause());
+        }
+        return table;
+    }
+
+    /** The lines below the table, for a repair that doesn't go on by itself. */
+    static List<String> notes(RepairStatus repair) {
+        String subject = "Repair of " + repair.source() + " in " + repair.queue() + ": ";
+        if (repair.state().equals("waiting")) {
+            return List.of(subject + "confirm that it may delete " + count(repair.rowsExtra(), "row")
+                    + "; rowpost doctor has the statement");
+        }
+        return repair.lastError() == null ? List.of() : List.of(subject + repair.lastError());
+    }
+
+    private static String percent(double share) {
+        return (int) (share * 100) + "%";
     }
 
     private static String age(@Nullable Double age) {

@@ -1,6 +1,6 @@
 package dev.rowpost.monitor;
 
-/** What the console's page polls. Anyone who can reach the port may read it, so a backfill's error is left out. */
+/** What the console's page polls. Anyone who can reach the port may read it, so the error of a backfill or a repair is left out. */
 record ConsoleData(Metrics metrics, WorkerState worker) {
     Json of(Snapshot snapshot) {
         return Json.object()
@@ -13,6 +13,11 @@ record ConsoleData(Metrics metrics, WorkerState worker) {
                         "backfills",
                         BackfillStatus.latest(snapshot.backfills()).stream()
                                 .map(BackfillStatus::toJsonWithoutError)
+                                .toList())
+                .with(
+                        "repairs",
+                        RepairStatus.latest(snapshot.repairs()).stream()
+                                .map(RepairStatus::toJsonWithoutError)
                                 .toList())
                 .with(
                         "problems",

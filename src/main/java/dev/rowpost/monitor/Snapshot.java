@@ -16,19 +16,21 @@ import org.jspecify.annotations.Nullable;
 record Snapshot(
         List<QueueStatus> queues,
         List<BackfillStatus> backfills,
+        List<RepairStatus> repairs,
         List<Problem> problems,
         @Nullable String error,
         long readAt,
         Duration age,
         boolean isOverdue) {
     static Snapshot unavailable(String error) {
-        return new Snapshot(List.of(), List.of(), List.of(), error, 0, Duration.ZERO, false);
+        return new Snapshot(List.of(), List.of(), List.of(), List.of(), error, 0, Duration.ZERO, false);
     }
 
     Snapshot seenAt(long now, boolean overdue) {
         return error != null
                 ? this
-                : new Snapshot(queues, backfills, problems, null, readAt, Duration.ofNanos(now - readAt), overdue);
+                : new Snapshot(
+                        queues, backfills, repairs, problems, null, readAt, Duration.ofNanos(now - readAt), overdue);
     }
 
     Optional<QueueStatus> queue(String name) {

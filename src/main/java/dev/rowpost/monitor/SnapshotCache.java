@@ -77,7 +77,15 @@ final class SnapshotCache {
     private Snapshot read(long start) {
         try (Connection connection = source.getConnection()) {
             Views views = new Views(connection);
-            return new Snapshot(views.queues(), views.backfills(), views.problems(), null, start, Duration.ZERO, false);
+            return new Snapshot(
+                    views.queues(),
+                    views.backfills(),
+                    views.repairs(),
+                    views.problems(),
+                    null,
+                    start,
+                    Duration.ZERO,
+                    false);
         } catch (SQLException | RuntimeException e) {
             return Snapshot.unavailable(PostgresErrors.message(e));
         }

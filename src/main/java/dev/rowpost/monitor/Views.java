@@ -3,7 +3,9 @@ package dev.rowpost.monitor;
 import dev.rowpost.postgres.SqlSession;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Timestamp;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Reads the public views, each in a short transaction of its own. It names the columns, because later releases add
@@ -57,6 +59,29 @@ public final class Views {
                         row.getString(7),
                         row.getLong(8),
                         row.getObject(9, Double.class)));
+    }
+
+    /** Oldest first. */
+    public List<RepairStatus> repairs() throws SQLException {
+        return read(
+                """
+                SELECT queue, source, cause, state, share_done::float8, rows_repaired, rows_extra, started_at, finished_at,
+                       last_error, coalesce(finished_at > now() - interval '1 day', true)
+                FROM rowpost.repairs ORDER BY started_at""",
+                row -> new RepairStatus(
+                        row.getString(1),
+                        row.getString(2),
+                        row.getString(3),
+                        row.getString(4),
+                        row.getDouble(5),
+                        row.getLong(6),
+                        row.getLong(7),
+                        row.getTimestamp(8).toInstant(),
+                        Optional.ofNullable(row.getTimestamp(9))
+                                .map(Timestamp::toInstant)
+                                .orElse(null),
+                        row.getString(10),
+                        row.getBoolean(11)));
     }
 
     /** Worst first. */

@@ -10,6 +10,7 @@ const CHART = { width: 300, height: 50 };
 const TONES = ['error', 'warning', 'busy', 'good', 'quiet'];
 const FIX_KINDS = { sql: 'SQL', shell: 'Shell' };
 const BACKFILL_TONES = { running: 'busy', done: 'good', failed: 'error' };
+const REPAIR_TONES = { running: 'busy', waiting: 'warning', done: 'good' };
 
 /** Each queue's samples since the page was opened, oldest first. */
 const histories = new Map();
@@ -113,6 +114,7 @@ function stateOf(queue, problems) {
   if (worst) return [queue.retrying > 0 ? 'Retrying' : 'Problem', worst];
   if (queue.replaying) return ['Replaying', 'busy'];
   if (queue.backfills > 0) return ['Backfilling', 'busy'];
+  if (queue.repairs > 0) return ['Repairing', 'busy'];
   return ['Healthy', 'good'];
 }
 
@@ -178,6 +180,20 @@ function showBackfill(row, backfill) {
   else bar.value = (share ?? 0) * (1 - failed / Math.max(1, sent));
 }
 
+function showRepair(row, repair) {
+  const { rows_repaired: repaired, rows_extra: extra, share_done: share, state, tone } = repair;
+  const progress = `${count(repaired)} repaired${state === 'running' ? `, ${Math.floor(share * 100)}%` : ''}`;
+  put(row, '.source', repair.source);
+  put(row, '.queue-name', `in ${repair.queue}`);
+  put(row, '.cause', repair.cause);
+  put(row, '.rows', state === 'waiting' ? `${count(extra)} deletes to confirm` : progress);
+  put(row, '.state', state, tone);
+  const bar = row.querySelector('progress');
+  bar.ariaLabel = `Repair of ${repair.source}`;
+  bar.value = share;
+  paint(bar, tone);
+}
+
 function verdict({ ready, problems }) {
   const pressing = problems.filter((problem) => problem.severity !== 'notice');
   if (!ready) return ['Not ready', 'warning'];
@@ -201,8 +217,8 @@ function show(data) {
   const readAt = Date.now() - data.age_seconds * 1000;
   put(document, '#updated', `Read at ${new Date(readAt).toLocaleTimeString()}`);
   const queues = data.queues.map((queue) => {
-    const backfills = data.backfills.filter((each) => each.queue === queue.queue && each.state === 'running').length;
-    const [word, tone] = stateOf({ ...queue, backfills }, data.problems);
+    const running = (jobs) => jobs.filter((each) => each.queue === queue.queue && each.state === 'running').length;
+    const [word, tone] = stateOf({ ...queue, backfills: running(data.backfills), repairs: running(data.repairs) }, data.problems);
     return { ...queue, word, tone, samples: record(queue, readAt) };
   });
   document.getElementById('no-queues').hidden = queues.length > 0;
@@ -210,6 +226,8 @@ function show(data) {
   list('queues', 'queue', queues.sort(worstFirst), (queue) => queue.queue, showQueue);
   const backfills = data.backfills.map((backfill) => ({ ...backfill, tone: backfillTone(backfill) }));
   list('backfills', 'backfill', backfills.sort(worstFirst), (backfill) => backfill.id, showBackfill);
+  const repairs = data.repairs.map((repair) => ({ ...repair, tone: REPAIR_TONES[repair.state] ?? 'quiet' }));
+  list('repairs', 'repair', repairs.sort(worstFirst), (repair) => [repair.queue, repair.source], showRepair);
 }
 
 /** A proxy answers with a page of its own when the worker is down. */

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.TestServer;
 import java.io.IOException;
+import java.time.Instant;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
@@ -32,6 +33,41 @@ class OperatorCommandsTest {
         assertThat(json.at("/queues/1/pending").intValue()).isEqualTo(1200);
         assertThat(json.at("/queues/1/bytes").longValue()).isPositive();
         assertThat(json.at("/backfills/0/source").asString()).isEqualTo("public.products");
+    }
+
+    @Test
+    void statusShowsOpenAndRecentRepairs() {
+        shop.db.run("""
+                CREATE TABLE orders (id int PRIMARY KEY);
+                CREATE TABLE stock (id int PRIMARY KEY);
+                CREATE TABLE users (id int PRIMARY KEY);
+                SELECT rowpost.capture_schema('q', 'public');
+                INSERT INTO rowpost._repair (capture_id, kind, scope, phase, cause, state, rows_estimated, rows_read, rows_repaired,
+                    rows_extra, last_error, started_at, finished_at)
+                SELECT c.id, 'repair', 'extra_rows', phase, cause, state, 4000, 2000, 1500, 900, error, now() - age,
+                    CASE state WHEN 'done' THEN now() - age END
+                FROM (VALUES ('products', 'compare', 'an earlier cause', 'done', NULL, interval '2 h'),
+                    ('products', 'compare', 'a new column', 'running', 'the target is full', '1 min'),
+                    ('orders', 'delete', 'a swap', 'waiting', NULL, '3 days'),
+                    ('stock', 'compare', 'a new type', 'done', NULL, '1 h'),
+                    ('users', 'compare', 'an old cause', 'done', NULL, '2 days')) r (name, phase, cause, state, error, age)
+                JOIN rowpost._capture c ON c.table_name = r.name""");
+
+        String text = shop.run("status").succeeded().out();
+        JsonNode repairs = shop.run("status", "--json").succeeded().json().get("repairs");
+
+        assertThat(text)
+                .containsPattern("public.products +q +running +50% +1,500 +a new column")
+                .containsPattern("public.stock +q +done +100% +1,500 +a new type")
+                .containsPattern("public.orders +q +waiting")
+                .contains("public.orders in q: confirm that it may delete 900 rows")
+                .contains("public.products in q: the target is full")
+                .doesNotContain("an earlier cause", "an old cause");
+        assertThat(repairs.findValuesAsString("cause"))
+                .containsExactly("a swap", "an old cause", "an earlier cause", "a new type", "a new column");
+        assertThat(repairs.at("/0/finished_at").isNull()).isTrue();
+        assertThat(Instant.parse(repairs.at("/1/finished_at").asString())).isInThePast();
+        assertThat(repairs.at("/4/share_done").doubleValue()).isEqualTo(0.5);
     }
 
     @Test

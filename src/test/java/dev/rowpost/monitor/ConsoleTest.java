@@ -104,6 +104,9 @@ class ConsoleTest {
                     ANALYZE "%1$s";
                     SELECT rowpost.backfill('api');
                     ALTER TABLE "%1$s" DISABLE TRIGGER USER;
+                    INSERT INTO rowpost._repair (capture_id, kind, scope, phase, cause, state, rows_extra, last_error)
+                    SELECT id, 'repair', 'extra_rows', 'delete', table_name, 'waiting', 1200, 'row-data'
+                    FROM rowpost._capture WHERE table_name = '%1$s';
                     INSERT INTO products VALUES (1), (2)""".formatted(HTML));
             eventually(() -> {
                 assertThat(cells(browser, "search", ".detail, .state"))
@@ -118,6 +121,12 @@ class ConsoleTest {
                         .containsEntry("rowpost_queue_awaiting_route{queue=partner}", 12.0);
             });
             assertThat(browser.texts(".backfill .rows")).contains("0 rows, 0%");
+            assertThat(browser.texts(".repair :is(.cause, .rows, .state)"))
+                    .containsExactly(HTML, "1,200 deletes to confirm", "waiting");
+            assertThat(browser.evaluate("fetch('console.json').then((response) => response.text())")
+                            .asString())
+                    .contains("rows_repaired")
+                    .doesNotContain("row-data");
             assertThat(browser.texts(".problem .kind")).contains("SQL", "Shell");
             assertThat(browser.texts("main img, main b")).isEmpty();
             assertThat(browser.texts("body").get(0)).doesNotContain("row-data");
