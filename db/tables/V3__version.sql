@@ -298,3 +298,9 @@ INSERT INTO rowpost._check_pace DEFAULT VALUES;
 
 -- Following.
 DROP FUNCTION IF EXISTS rowpost._drift, rowpost._column_drift;
+
+-- The id that the sink last gave a capture's copy. See R__fn_note_copy_ids.sql.
+CREATE TABLE rowpost._copy_id (
+    capture_id integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
+    id         text NOT NULL
+);

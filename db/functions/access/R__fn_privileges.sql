@@ -31,6 +31,7 @@ BEGIN
         ('{admin}', '{_create_link_triggers}'),
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
+        ('{worker}', '{_note_copy_ids}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

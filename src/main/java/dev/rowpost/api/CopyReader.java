@@ -17,7 +17,7 @@ public interface CopyReader extends AutoCloseable {
 
     /**
      * About {@code limit} further rows of a scan that any reader can go on with, even hours later. Repairs use it to find
-     * extra rows. A row that is there from the first page to the last comes at least once.
+     * extra rows. A row that is there, and isn't written, from the first page to the last comes at least once.
      *
      * @param position from the page before, or null for the first
      * @return empty if this reader has no such scan

@@ -2,6 +2,7 @@ package dev.rowpost.api;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 
@@ -120,6 +121,18 @@ public interface Sink extends AutoCloseable {
      */
     default boolean alterCopy(Table table, SourceDatabase source) {
         return false;
+    }
+
+    /**
+     * Gives each table's copy an id that changes whenever the copy may have lost writes, as after a restore or a
+     * failover. A worker asks after {@link #check} and then every few seconds, and repairs a copy whose id has changed or
+     * is gone. All workers must get the same ids.
+     *
+     * @return an id for each table whose copy exists
+     * @throws SinkUnavailableException if the destination can't be asked now
+     */
+    default Map<Table, String> copyIds(List<Table> tables) {
+        return Map.of();
     }
 
     /**

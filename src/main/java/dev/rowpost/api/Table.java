@@ -9,11 +9,20 @@ import java.util.List;
  * @param capturedAs its name when it was first captured, which a rename doesn't change; name destinations by this
  * @param columns the captured columns, in the table's order
  * @param key the names of the key's columns, in the key's order
+ * @param formerColumns for a copy sink, the names that rows once had and no longer have: those of dropped, renamed and
+ *     excluded columns
  */
-public record Table(TableName name, TableName capturedAs, List<Column> columns, List<String> key) {
+public record Table(
+        TableName name, TableName capturedAs, List<Column> columns, List<String> key, List<String> formerColumns) {
     /** Copies the lists. */
     public Table {
         columns = List.copyOf(columns);
         key = List.copyOf(key);
+        formerColumns = List.copyOf(formerColumns);
+    }
+
+    /** A table with no former columns. */
+    public Table(TableName name, TableName capturedAs, List<Column> columns, List<String> key) {
+        this(name, capturedAs, columns, key, List.of());
     }
 }

@@ -39,7 +39,11 @@ public final class ColumnResolver {
                 .filter(Attribute::isSent)
                 .map(column -> describe(column, today))
                 .toList();
-        current = new Table(today.name(), capturedAs, columns, today.keyNames());
+        Set<String> former = new LinkedHashSet<>();
+        shapes.forEach(shape ->
+                shape.columns().stream().filter(Attribute::isSent).forEach(column -> former.add(column.name())));
+        columns.forEach(column -> former.remove(column.name()));
+        current = new Table(today.name(), capturedAs, columns, today.keyNames(), List.copyOf(former));
     }
 
     public Table current() {

@@ -37,12 +37,17 @@ public final class Connections<C extends BrokerConnection> implements AutoClosea
 
     /** For work other than a delivery. Every failure is a {@link SinkUnavailableException}. */
     public <T> T ask(Work<C, T> work) {
+        return ask(broker.timeout(), work);
+    }
+
+    /** The same, within another limit than the sink's timeout. */
+    public <T> T ask(Duration limit, Work<C, T> work) {
         try {
-            return use(broker.timeout(), work);
+            return use(limit, work);
         } catch (IOException e) {
             throw broker.outage(describe(e));
         } catch (TimeoutException e) {
-            throw broker.outage("it didn't answer within " + broker.timeout().toMillis() + "ms");
+            throw broker.outage("it didn't answer within " + limit.toMillis() + "ms");
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw broker.outage("the request was interrupted");

@@ -2,6 +2,7 @@ package dev.rowpost.sink.opensearch;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.Op;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.sink.Failures;
@@ -9,13 +10,21 @@ import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.opensearch.BulkRequest.BulkItem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
-/** Turns the items of a {@code _bulk} reply into answers. The reply's status is 200 even if items failed. */
-record BulkAnswers(Batch batch, long versionOffset) {
+/**
+ * Turns the items of a {@code _bulk} reply into answers. The reply's status is 200 even if items failed.
+ *
+ * @param isAbsent asks the index whether it lacks an item's document
+ */
+record BulkAnswers(Batch batch, long versionOffset, Predicate<BulkItem> isAbsent) {
     /** The default offset, and the step between offsets: more events than an installation will ever number. */
     static final long VERSION_STEP = 1L << 40;
 
@@ -31,8 +40,12 @@ record BulkAnswers(Batch batch, long versionOffset) {
     /**
      * Answers for each item, and throws afterwards if one shows an outage. The successes come last: the items were
      * written together, so each of them shows that the cluster worked when another failed.
+     *
+     * @return the version that the index has, by position, for each row of a repair or a backfill that met a higher one
+     *     than its own, as after an edit by hand. These get no answer.
      */
-    void give(List<BulkItem> items, JsonNode results) {
+    Map<Integer, Long> give(List<BulkItem> items, JsonNode results) {
+        Map<Integer, Long> higherVersions = new TreeMap<>();
         Optional<SinkUnavailableException> outage = Optional.empty();
         List<BulkItem> written = new ArrayList<>(items.size());
         for (int i = 0; i < items.size(); i++) {
@@ -46,7 +59,9 @@ record BulkAnswers(Batch batch, long versionOffset) {
                 continue;
             }
             Optional<SinkUnavailableException> met = outage(item.index(), error);
-            if (met.isEmpty()) {
+            if (met.isEmpty() && status == CONFLICT) {
+                conflict(item, error).ifPresent(stored -> higherVersions.put(item.position(), stored));
+            } else if (met.isEmpty()) {
                 fail(item, status, error);
             } else if (outage.isEmpty()) {
                 outage = met;
@@ -56,14 +71,13 @@ record BulkAnswers(Batch batch, long versionOffset) {
         if (outage.isPresent()) {
             throw outage.get();
         }
+        return higherVersions;
     }
 
     private void fail(BulkItem item, int status, JsonNode error) {
         Failure.Kind kind = HttpReply.kindOf(status);
         String type = error.path("type").asString("an error");
-        if (status == CONFLICT) {
-            conflict(item, error);
-        } else if (kind == Failure.Kind.PROBABLY_REJECTED) {
+        if (kind == Failure.Kind.PROBABLY_REJECTED) {
             batch.fail(
                     item.position(),
                     Failures.rejected(type, "Correct the source row, or change the index's mapping", describe(error)));
@@ -112,22 +126,23 @@ record BulkAnswers(Batch batch, long versionOffset) {
 
     /**
      * The index holds a higher version. It is ours only if it is that of a later event of this key, which is still
-     * queued because a worker died between sending and marking it.
+     * queued because a worker died between sending and marking it. A repair's delete has an id from some time ago, so it may
+     * also meet the version of a later delete. Returns the version if the event is to overwrite it.
      */
-    private void conflict(BulkItem item, JsonNode error) {
+    private OptionalLong conflict(BulkItem item, JsonNode error) {
         Matcher found = STORED_VERSION.matcher(error.path("reason").asString(""));
         if (!found.find()) {
-            batch.fail(
-                    item.position(),
-                    Failure.of(Failure.Kind.RETRY, "a version conflict")
-                            .withMessage(describe(error))
-                            .withAdvice("See whether something else writes to the index"));
-            return;
+            batch.fail(item.position(), versionConflict().withMessage(describe(error)));
+            return OptionalLong.empty();
         }
         long stored = Long.parseLong(found.group(1));
-        if (batch.isFollowedBy(item.position(), stored - versionOffset)) {
+        Op op = batch.events().get(item.position()).op();
+        if (batch.isFollowedBy(item.position(), stored - versionOffset) || (op == Op.DELETE && isAbsent.test(item))) {
             batch.answer(item.position(), Outcome.DELIVERED);
-            return;
+            return OptionalLong.empty();
+        }
+        if (op == Op.READ && stored < MAX_OFFSET) {
+            return OptionalLong.of(stored);
         }
         String fix = stored < MAX_OFFSET - VERSION_STEP
                 ? "set version_offset: " + (stored / VERSION_STEP + 1) * VERSION_STEP + " on every worker and requeue"
@@ -140,6 +155,12 @@ record BulkAnswers(Batch batch, long versionOffset) {
                         "Raise version_offset as its error says, or load a new index",
                         "the index " + item.index() + " holds version " + stored + ", above this event's " + ours
                                 + ", from an earlier installation, a restore or another writer; " + fix));
+        return OptionalLong.empty();
+    }
+
+    static Failure versionConflict() {
+        return Failure.of(Failure.Kind.RETRY, "a version conflict")
+                .withAdvice("See whether something else writes to the index");
     }
 
     private static String describe(JsonNode error) {

@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
 import tools.jackson.core.io.JsonStringEncoder;
@@ -25,16 +27,20 @@ final class BulkRequest {
 
     private final DocumentLocator locator;
     private final Function<Table, Documents> documents;
-    private final long versionOffset;
     private final IdentityHashMap<Table, ActionPrefix> targets = new IdentityHashMap<>();
     private final BulkBody body = new BulkBody();
     private final List<BulkItem> items = new ArrayList<>();
     private int end;
 
-    /** An event's position in its batch, and the index that it is sent to. */
-    record BulkItem(int position, String index) {}
+    /** An event's position in its batch, and the index and the document that it is sent to. */
+    record BulkItem(int position, String index, String id) {}
 
     private record ActionPrefix(String index, RowIds ids, Documents documents, String put, String delete) {}
+
+    private BulkRequest(DocumentLocator locator, Function<Table, Documents> documents) {
+        this.locator = locator;
+        this.documents = documents;
+    }
 
     /** Takes events while they fit, and always one. An event that can't become a document is answered here. */
     BulkRequest(
@@ -45,19 +51,20 @@ final class BulkRequest {
             int start,
             long maxBytes)
             throws IOException {
-        this.locator = locator;
-        this.documents = documents;
-        this.versionOffset = versionOffset;
+        this(locator, documents);
         List<Event> events = batch.events();
         for (end = start; end < events.size() && body.size() < maxBytes; end++) {
             long before = body.size();
             try {
-                String index = write(events.get(end));
+                // An equal version overwrites. For a redelivery that changes nothing; and after a reinstall has given a
+                // row's new event the number of its old one, refusing it would look just like a redelivery.
+                BulkItem item = write(
+                        end, events.get(end), "external_gte", events.get(end).seq() + versionOffset);
                 if (body.size() > maxBytes && !items.isEmpty()) {
                     body.truncate(before);
                     break;
                 }
-                items.add(new BulkItem(end, index));
+                items.add(item);
             } catch (EventRejectedException e) {
                 body.truncate(before);
                 batch.fail(end, e.failure());
@@ -66,6 +73,20 @@ final class BulkRequest {
                 batch.fail(end, Failures.unfitTemplate(e));
             }
         }
+    }
+
+    /**
+     * Some of these events again, each with the version after the one that the index has for its position. Here an equal
+     * version doesn't overwrite, so of two workers that have met the same document only the first replaces it.
+     */
+    BulkRequest above(Batch batch, Map<Integer, Long> storedVersions) throws IOException {
+        BulkRequest again = new BulkRequest(locator, documents);
+        again.targets.putAll(targets);
+        for (int position : storedVersions.keySet()) {
+            long version = Objects.requireNonNull(storedVersions.get(position)) + 1;
+            again.items.add(again.write(position, batch.events().get(position), "external", version));
+        }
+        return again;
     }
 
     /** The position of the first event that wasn't taken. */
@@ -85,7 +106,7 @@ final class BulkRequest {
         return body;
     }
 
-    private String write(Event event) throws IOException {
+    private BulkItem write(int position, Event event, String versionType, long version) throws IOException {
         Table table = event.table();
         Row key = event.key();
         if (table == null || key == null) {
@@ -97,11 +118,11 @@ final class BulkRequest {
         String id = target.ids().of(key, after != null ? after : event.before());
         body.write((after == null ? target.delete() : target.put()).getBytes(UTF_8));
         body.write(JsonStringEncoder.getInstance().quoteAsUTF8(id));
-        body.write(("\",\"version\":" + (event.seq() + versionOffset) + "}}\n").getBytes(UTF_8));
+        body.write(("\",\"version_type\":\"" + versionType + "\",\"version\":" + version + "}}\n").getBytes(UTF_8));
         if (after != null) {
             writeDocument(target.documents(), after, body);
         }
-        return target.index();
+        return new BulkItem(position, target.index(), id);
     }
 
     static void writeDocument(Documents documents, Row row, BulkBody body) throws IOException {
@@ -117,14 +138,9 @@ final class BulkRequest {
         body.write('\n');
     }
 
-    /**
-     * An equal version overwrites. For a redelivery that changes nothing; and after a reinstall has given a row's new
-     * event the number of its old one, refusing it would look just like a redelivery.
-     */
     private ActionPrefix target(Table table) {
         String index = locator.indexOf(table);
-        String start = "\":{\"_index\":" + Cluster.JSON.writeValueAsString(index)
-                + ",\"version_type\":\"external_gte\",\"_id\":\"";
+        String start = "\":{\"_index\":" + Cluster.JSON.writeValueAsString(index) + ",\"_id\":\"";
         return new ActionPrefix(
                 index, locator.idsOf(table), documents.apply(table), "{\"index" + start, "{\"delete" + start);
     }

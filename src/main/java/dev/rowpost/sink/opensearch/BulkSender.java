@@ -9,8 +9,12 @@ import dev.rowpost.sink.http.HttpReply;
 import dev.rowpost.sink.http.RequestTimeouts;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -31,12 +35,24 @@ final class BulkSender {
         this.cluster = cluster;
         this.indexes = indexes;
         this.batch = batch;
-        answers = new BulkAnswers(batch, versionOffset);
+        answers = new BulkAnswers(batch, versionOffset, this::isAbsent);
         timeouts = new RequestTimeouts(batch, timeout);
     }
 
     /** Returns false if the events have to go in smaller requests. */
-    boolean send(BulkRequest request) {
+    boolean send(BulkRequest request) throws IOException {
+        Map<Integer, Long> higherVersions = new TreeMap<>();
+        boolean sent = send(request, higherVersions::put);
+        if (!higherVersions.isEmpty()) {
+            // Rows that this leaves unanswered come again in a later batch.
+            send(
+                    request.above(batch, higherVersions),
+                    (position, version) -> batch.fail(position, BulkAnswers.versionConflict()));
+        }
+        return sent;
+    }
+
+    private boolean send(BulkRequest request, BiConsumer<Integer, Long> onHigherVersion) {
         requireIndexes(request);
         // An index forgets a deleted document's version, so a worker that was frozen until its claim ended must stop
         // here.
@@ -65,7 +81,7 @@ final class BulkSender {
                     + setting.get() + " and requeue it, or leave the large column out of the capture";
             return failIfAlone(request, Failures.tooLarge(message).failure());
         }
-        answer(request, reply);
+        answer(request, reply).forEach(onHigherVersion);
         return true;
     }
 
@@ -80,7 +96,7 @@ final class BulkSender {
                 : Optional.empty();
     }
 
-    private void answer(BulkRequest request, HttpReply reply) {
+    private Map<Integer, Long> answer(BulkRequest request, HttpReply reply) {
         if (!reply.isSuccess()) {
             Failure failure = reply.failure();
             // Smaller requests would find an event at fault, but a cluster that asks for a pause must get none.
@@ -90,7 +106,14 @@ final class BulkSender {
         if (results.size() != request.items().size()) {
             throw cluster.unexpectedReply();
         }
-        answers.give(request.items(), results);
+        return answers.give(request.items(), results);
+    }
+
+    private boolean isAbsent(BulkRequest.BulkItem item) {
+        String path = "/" + Cluster.segment(item.index()) + "/_mget?_source=false";
+        JsonNode reply =
+                cluster.call("POST", path, Map.of("ids", List.of(item.id())), timeouts.limit(), "security_exception");
+        return !reply.at("/docs/0/found").asBoolean(true);
     }
 
     private boolean failIfAlone(BulkRequest request, Failure failure) {

@@ -19,6 +19,7 @@ final class DocumentLocator {
     private final Options options;
     private final Indexes indexes;
     private final IdTemplate ids;
+    private volatile List<Location> checked = List.of();
 
     /**
      * Where a table's documents are.
@@ -61,7 +62,20 @@ final class DocumentLocator {
                             index.orElse(location.name()),
                             index.isPresent()));
         }
+        checked = resolved;
         return resolved;
+    }
+
+    /** The same, but it asks the cluster only about one table, unless the last check was of other tables or another index. */
+    List<Location> recheck(Table table, List<Table> all, Duration limit) {
+        List<Location> known = checked;
+        Optional<String> index = indexes.resolve(indexOf(table), limit);
+        boolean holds = known.stream().map(Location::table).toList().equals(all)
+                && known.stream()
+                        .anyMatch(location -> location.table().equals(table)
+                                && location.exists() == index.isPresent()
+                                && location.index().equals(index.orElse(location.name())));
+        return holds ? known : check(all, limit);
     }
 
     private void add(List<Location> locations, Location location) {

@@ -6,6 +6,7 @@ import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
 import dev.rowpost.sink.JsonComparison;
 import dev.rowpost.sink.opensearch.DocumentLocator.Location;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -14,10 +15,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
-/** Reads one table's documents back, for verify. */
+/** Reads one table's documents back, for verify and repairs. */
 final class IndexReader implements CopyReader {
 
     private final Cluster cluster;
@@ -27,11 +30,19 @@ final class IndexReader implements CopyReader {
     private final List<Location> sharingIndex;
 
     private final Supplier<Documents> documents;
+    private final Supplier<Duration> timeLimit;
     private final Scroll scan;
     private final Deque<Entry> found = new ArrayDeque<>();
     private boolean scanned;
 
-    IndexReader(Cluster cluster, Table table, List<Location> locations, Supplier<Documents> documents) {
+    /** Takes the time for the next request. */
+    IndexReader(
+            Cluster cluster,
+            Table table,
+            List<Location> locations,
+            Supplier<Documents> documents,
+            Supplier<Duration> timeLimit) {
+        this.timeLimit = timeLimit;
         this.documents = documents;
         this.cluster = cluster;
         location = locations.stream()
@@ -51,8 +62,8 @@ final class IndexReader implements CopyReader {
             return 0;
         }
         if (sharingIndex.size() == 1) {
-            Scroll.refresh(cluster, location.name());
-            return Scroll.requireComplete(cluster.call("GET", path("/_count"), null, Scroll.LIMIT), location.name())
+            Scroll.refresh(cluster, location.name(), timeLimit.get());
+            return Scroll.requireComplete(cluster.call("GET", path("/_count"), null, timeLimit.get()), location.name())
                     .path("count")
                     .asLong();
         }
@@ -71,11 +82,7 @@ final class IndexReader implements CopyReader {
         while (found.size() < limit && !scanned) {
             List<JsonNode> hits = scan.next();
             scanned = hits.isEmpty();
-            hits.stream().filter(this::isOurs).forEach(hit -> {
-                String id = hit.path("_id").asString();
-                found.add(new Entry(
-                        id, location.ids().keyOf(id, hit.path("_source")).orElse(null)));
-            });
+            found.addAll(entries(hits));
         }
         List<Entry> page = new ArrayList<>();
         while (page.size() < limit && !found.isEmpty()) {
@@ -85,8 +92,26 @@ final class IndexReader implements CopyReader {
     }
 
     @Override
+    public Optional<Page> scanFrom(@Nullable List<String> position, int limit) {
+        ShardScan.Hits page =
+                new ShardScan(cluster, location.name(), location.table().key(), timeLimit).read(position, limit);
+        return Optional.of(new Page(entries(page.hits()), page.next()));
+    }
+
+    private List<Entry> entries(List<JsonNode> hits) {
+        return hits.stream()
+                .filter(this::isOurs)
+                .map(hit -> {
+                    String id = hit.path("_id").asString();
+                    return new Entry(
+                            id, location.ids().keyOf(id, hit.path("_source")).orElse(null));
+                })
+                .toList();
+    }
+
+    @Override
     public List<Optional<List<String>>> compare(List<Row> rows) {
-        Optional<RebuiltSource> rebuilt = RebuiltSource.of(cluster, location.name());
+        Optional<RebuiltSource> rebuilt = RebuiltSource.of(cluster, location.name(), timeLimit.get());
         String source = "true" + (rebuilt.isPresent() ? RebuiltSource.WITH_VECTORS : "");
         return JsonComparison.compare(
                 rows,
@@ -108,7 +133,7 @@ final class IndexReader implements CopyReader {
     }
 
     /**
-     * Fields that the row lacks don't count, as a pipeline may add them; and an absent field is a null, as in a search.
+     * A field that the row lacks counts only if it once was a column, since a pipeline may add others. An absent field is a null, as in a search.
      */
     private List<String> differences(String row, JsonNode document, Optional<RebuiltSource> rebuilt) {
         if (!document.has("_source")) {
@@ -116,11 +141,12 @@ final class IndexReader implements CopyReader {
                     "the index " + location.name() + " keeps no _source to compare rows with");
         }
         JsonNode source = document.path("_source");
-        return Cluster.JSON.readTree(row).properties().stream()
+        Stream<String> changed = Cluster.JSON.readTree(row).properties().stream()
                 .filter(column -> source.has(column.getKey())
                         ? !matches(column, source.get(column.getKey()), rebuilt)
                         : !column.getValue().isNull())
-                .map(Map.Entry::getKey)
+                .map(Map.Entry::getKey);
+        return Stream.concat(changed, location.table().formerColumns().stream().filter(source::has))
                 .toList();
     }
 
@@ -138,7 +164,7 @@ final class IndexReader implements CopyReader {
         List<String> ids =
                 rows.stream().map(row -> location.ids().of(row, null)).toList();
         List<JsonNode> documents = cluster.call(
-                        "POST", path("/_mget?_source=" + source), Map.of("ids", ids), Scroll.LIMIT)
+                        "POST", path("/_mget?_source=" + source), Map.of("ids", ids), timeLimit.get())
                 .path("docs")
                 .valueStream()
                 .toList();
@@ -151,7 +177,7 @@ final class IndexReader implements CopyReader {
     /** A worker may create the index while verify runs. */
     private boolean exists() {
         return location.exists()
-                || !cluster.call("GET", path("/_count"), null, Scroll.LIMIT, "index_not_found_exception")
+                || !cluster.call("GET", path("/_count"), null, timeLimit.get(), "index_not_found_exception")
                         .has("error");
     }
 

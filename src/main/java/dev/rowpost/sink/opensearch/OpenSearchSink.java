@@ -6,10 +6,13 @@ import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Countdown;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -56,7 +59,33 @@ final class OpenSearchSink implements Sink {
     @Override
     public Optional<CopyReader> readCopy(Table table, List<Table> all) {
         return Optional.of(new IndexReader(
-                cluster, table, locator.check(all, timeout), () -> indexes.documentsOf(table, timeout)));
+                cluster,
+                table,
+                locator.check(all, timeout),
+                () -> indexes.documentsOf(table, timeout),
+                () -> Scroll.LIMIT));
+    }
+
+    @Override
+    public Optional<CopyReader> readCopy(Table table, List<Table> all, Duration timeLimit) {
+        Countdown left = new Countdown(timeLimit);
+        return Optional.of(new IndexReader(
+                cluster,
+                table,
+                locator.recheck(table, all, left.get()),
+                () -> indexes.documentsOf(table, left.get()),
+                left));
+    }
+
+    @Override
+    public Map<Table, String> copyIds(List<Table> tables) {
+        Map<String, Optional<IndexSettings>> byName = new HashMap<>();
+        Map<Table, String> ids = new HashMap<>();
+        for (Table table : tables) {
+            byName.computeIfAbsent(indexes.nameOf(table), name -> IndexSettings.read(cluster, name, timeout))
+                    .ifPresent(settings -> ids.put(table, settings.id()));
+        }
+        return ids;
     }
 
     @Override

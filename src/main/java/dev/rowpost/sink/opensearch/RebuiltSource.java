@@ -1,6 +1,7 @@
 package dev.rowpost.sink.opensearch;
 
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -30,11 +31,15 @@ final class RebuiltSource {
     }
 
     /** Empty if the index returns its documents as they were sent, or the user may not ask. */
-    static Optional<RebuiltSource> of(Cluster cluster, String index) {
-        JsonNode mappings = get(cluster, index, "/_mapping").findPath("mappings");
+    static Optional<RebuiltSource> of(Cluster cluster, String index, Duration limit) {
+        JsonNode mappings = get(cluster, index, "/_mapping", limit).findPath("mappings");
         // Asked for by its name in the path, the setting shows the default of an older index.
         boolean rebuilt = hasVector(mappings)
-                && get(cluster, index, "/_settings?include_defaults=true&filter_path=*.*.index.mapping." + SETTING)
+                && get(
+                                cluster,
+                                index,
+                                "/_settings?include_defaults=true&filter_path=*.*.index.mapping." + SETTING,
+                                limit)
                         .findPath(SETTING)
                         .asBoolean(false);
         return rebuilt ? Optional.of(new RebuiltSource(mappings)) : Optional.empty();
@@ -87,12 +92,12 @@ final class RebuiltSource {
         return field.path("type").asString("");
     }
 
-    private static JsonNode get(Cluster cluster, String index, String action) {
+    private static JsonNode get(Cluster cluster, String index, String action, Duration limit) {
         return cluster.call(
                 "GET",
                 "/" + Cluster.segment(index) + action,
                 null,
-                Scroll.LIMIT,
+                limit,
                 "index_not_found_exception",
                 "security_exception");
     }

@@ -13,7 +13,7 @@ final class Scroll implements AutoCloseable {
     static final Duration LIMIT = Duration.ofMinutes(2);
 
     private static final String KEEP_ALIVE = "10m";
-    private static final int PAGE = 2000;
+    static final int PAGE = 2000;
 
     private final Cluster cluster;
     private final String index;
@@ -30,13 +30,17 @@ final class Scroll implements AutoCloseable {
     List<JsonNode> next() {
         JsonNode page;
         if (id == null) {
-            refresh(cluster, index);
+            refresh(cluster, index, LIMIT);
             Map<String, ?> search = Map.of("size", PAGE, "sort", List.of("_doc"), "_source", fields);
             page = cluster.call("POST", "/" + Cluster.segment(index) + "/_search?scroll=" + KEEP_ALIVE, search, LIMIT);
         } else {
             page = cluster.call("POST", "/_search/scroll", Map.of("scroll", KEEP_ALIVE, "scroll_id", id), LIMIT);
         }
         id = page.path("_scroll_id").asString();
+        return hitsOf(page, index);
+    }
+
+    static List<JsonNode> hitsOf(JsonNode page, String index) {
         return requireComplete(page, index)
                 .path("hits")
                 .path("hits")
@@ -44,8 +48,8 @@ final class Scroll implements AutoCloseable {
                 .toList();
     }
 
-    static void refresh(Cluster cluster, String index) {
-        JsonNode shards = cluster.call("POST", "/" + Cluster.segment(index) + "/_refresh", null, LIMIT)
+    static void refresh(Cluster cluster, String index, Duration limit) {
+        JsonNode shards = cluster.call("POST", "/" + Cluster.segment(index) + "/_refresh", null, limit)
                 .path("_shards");
         if (shards.path("failed").asInt(0) > 0) {
             throw partial(index);

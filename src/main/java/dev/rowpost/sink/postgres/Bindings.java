@@ -162,6 +162,10 @@ final class Bindings {
         return Optional.empty();
     }
 
+    List<TableName> candidates(Table table) {
+        return names.candidates(table);
+    }
+
     private TableName nameToCreate(Table table) {
         List<TableName> candidates = names.candidates(table);
         return candidates.get(candidates.size() - 1);

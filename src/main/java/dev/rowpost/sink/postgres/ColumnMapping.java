@@ -71,7 +71,7 @@ final class ColumnMapping {
                     .filter(column -> !known.contains(column.name()))
                     .forEach(columns::add);
         }
-        return new Table(table.name(), table.capturedAs(), columns, table.key());
+        return new Table(table.name(), table.capturedAs(), columns, table.key(), table.formerColumns());
     }
 
     /** Null if the event has other columns. Rows of one mapping share their list of them, so that this is cheap. */

@@ -122,6 +122,20 @@ final class PostgresSink implements Sink, DatabaseCopy {
     }
 
     @Override
+    public Map<Table, String> copyIds(List<Table> tables) {
+        Map<Table, String> ids = new LinkedHashMap<>();
+        try {
+            connections.use(
+                    () -> CHECK_TIME,
+                    session ->
+                            ids.putAll(session.read(() -> CopyIdReader.read(session, tables, bindings::candidates))));
+        } catch (SQLException e) {
+            throw TargetErrors.outage(e, url);
+        }
+        return ids;
+    }
+
+    @Override
     public PostgresUrl url() {
         return url;
     }

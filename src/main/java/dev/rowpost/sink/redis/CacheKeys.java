@@ -20,7 +20,7 @@ import redis.clients.jedis.Protocol.Command;
 final class CacheKeys {
     static final String OWN_PREFIX = "rowpost:";
 
-    private static final String OWNERS = OWN_PREFIX + "tables";
+    static final String OWNERS = OWN_PREFIX + "tables";
 
     /** Stands between a pattern's prefix and suffix. */
     private static final String ANY = "{key}";
@@ -87,6 +87,11 @@ final class CacheKeys {
                 }
             }
         }
+    }
+
+    /** For a server that may have lost the hash. */
+    void registerAgain() {
+        registered.clear();
     }
 
     /** Records the tables' patterns before their first write. The second look finds a queue that started at the same time. */

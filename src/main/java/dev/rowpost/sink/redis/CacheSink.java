@@ -7,15 +7,19 @@ import dev.rowpost.api.Event;
 import dev.rowpost.api.Options;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Table;
+import dev.rowpost.sink.Countdown;
 import dev.rowpost.sink.EventBuffer;
 import dev.rowpost.sink.Failures;
 import dev.rowpost.sink.broker.BrokerOptions;
 import dev.rowpost.sink.broker.BrokerSink;
 import dev.rowpost.sink.broker.Window;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -24,6 +28,7 @@ final class CacheSink extends BrokerSink<RedisConnection> {
     private static final byte[] NO_VALUE = {};
 
     private final CacheKeys keys;
+    private final CacheId id;
 
     /** Made with the sink, so that an application without this library is told at its start. */
     private final JsonMapper mapper = JsonMapper.builder()
@@ -33,6 +38,7 @@ final class CacheSink extends BrokerSink<RedisConnection> {
     CacheSink(Options options, BrokerOptions broker) {
         super(options, broker, RedisConnection.opener(options, broker));
         keys = new CacheKeys(options);
+        id = new CacheId(keys);
     }
 
     @Override
@@ -89,7 +95,18 @@ final class CacheSink extends BrokerSink<RedisConnection> {
     public Optional<CopyReader> readCopy(Table table, List<Table> all) {
         // A repair would otherwise delete another table's keys.
         check(all);
-        return Optional.of(new CacheReader(connections, keys.of(table), mapper));
+        return Optional.of(new CacheReader(connections, keys.of(table), mapper, broker::timeout, false));
+    }
+
+    @Override
+    public Optional<CopyReader> readCopy(Table table, List<Table> all, Duration timeLimit) {
+        return Optional.of(new CacheReader(connections, keys.of(table), mapper, new Countdown(timeLimit), true));
+    }
+
+    @Override
+    public Map<Table, String> copyIds(List<Table> tables) {
+        String shared = connections.ask(id::read);
+        return tables.stream().collect(Collectors.toMap(table -> table, table -> shared));
     }
 
     @Override

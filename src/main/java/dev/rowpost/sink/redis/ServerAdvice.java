@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.ToLongFunction;
 import redis.clients.jedis.Protocol.Command;
 
 /** Looks for settings under which Redis answers a write and may still lose it. */
@@ -40,7 +41,7 @@ final class ServerAdvice {
             advice.add(Advice.warning(
                     "Redis answers before a write is on disk, so a crash loses marked events", SYNC + "."));
         }
-        if (evictsAnyKey()) {
+        if (evictsAnyKey(info)) {
             advice.add(
                     Advice.warning("Redis may evict a whole stream at maxmemory", "Set maxmemory-policy noeviction."));
         }
@@ -53,13 +54,13 @@ final class ServerAdvice {
                 && snapshots.filter(String::isEmpty).isPresent()) {
             advice.add(Advice.notice(
                     "Redis keeps nothing on disk, so the cache is empty after a restart",
-                    "Run rowpost backfill after a restart."));
+                    "Workers fill it again; until then, read a missing key from the source."));
         } else if (losesWrites()) {
             advice.add(Advice.warning(
                     "Redis answers before a write is on disk, so after a crash it may load older rows",
                     SYNC + ", or keep nothing on disk with appendonly no and save \"\"."));
         }
-        if (evictsAnyKey()) {
+        if (evictsAnyKey(info)) {
             advice.add(Advice.notice(
                     "Redis may evict rows at maxmemory, and verify reports those as missing",
                     "Read a missing key from the source, or set maxmemory-policy noeviction."));
@@ -92,7 +93,15 @@ final class ServerAdvice {
                 || appendFsync.filter(when -> !when.equals("always")).isPresent();
     }
 
-    private boolean evictsAnyKey() {
+    /** Whether eviction explains a missing key. The count of evictions outlasts FLUSHALL, so the memory in use counts too. */
+    static boolean isEvicting(Map<String, String> info) {
+        ToLongFunction<String> number = name -> Long.parseLong(info.getOrDefault(name, "0"));
+        return evictsAnyKey(info)
+                && number.applyAsLong("evicted_keys") > 0
+                && number.applyAsLong("used_memory") > number.applyAsLong("maxmemory") / 2;
+    }
+
+    private static boolean evictsAnyKey(Map<String, String> info) {
         return info.getOrDefault("maxmemory_policy", "").startsWith("allkeys") && !"0".equals(info.get("maxmemory"));
     }
 }
