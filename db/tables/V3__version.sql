@@ -231,30 +231,35 @@ BEGIN
 END $$;
 
 -- Repairs. R__fn_start_repairs.sql explains these tables.
-DROP FUNCTION IF EXISTS rowpost.create_queue, rowpost.alter_queue, rowpost._suspect;
+DROP FUNCTION IF EXISTS rowpost.create_queue, rowpost.alter_queue, rowpost._suspect, rowpost._repair_send, rowpost._repair_delete,
+    rowpost._capture_to_repair, rowpost._repair_view, rowpost._verify_clear, rowpost._load_rows;
 
 CREATE TABLE rowpost._repair (
     id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     capture_id     integer NOT NULL REFERENCES rowpost._capture ON DELETE CASCADE,
-    kind           text NOT NULL CHECK (kind IN ('repair', 'check', 'recheck')),
+    kind           text NOT NULL CHECK (kind IN ('repair', 'check', 'recheck', 'refresh')),
     cause          text NOT NULL,
-    suspicions     bigint[] NOT NULL DEFAULT '{}', -- those that it clears when it is done
+    suspicions     bigint[] NOT NULL, -- those that it clears when it is done
     scope          text NOT NULL CHECK (scope IN ('schema', 'rows', 'extra_rows')), -- see _suspect
     state          text NOT NULL DEFAULT 'running' CHECK (state IN ('running', 'waiting', 'done', 'cancelled')),
-    phase          text NOT NULL CHECK (phase IN ('alter', 'await_earlier', 'find_extra', 'delete', 'compare', 'await_own')),
+    phase          text NOT NULL CHECK (phase IN ('alter', 'await_earlier', 'find_extra', 'delete', 'compare', 'resend', 'await_own')),
+    paced          boolean NOT NULL, -- whether its next step waits for _check_pace
     step           bigint NOT NULL DEFAULT 0, -- how many steps are saved, so that none is saved twice
     next_step_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     position       text[],   -- how far find_extra or compare has read
+    range_rows     integer NOT NULL DEFAULT 1000, -- the size of compare's next range
     awaited_id     bigint,   -- in the await phases: the last event id that had been drawn when the phase began
     writers        bigint[], -- in delete: the transactions that were writing to the table when the phase began
     by_text        boolean NOT NULL DEFAULT false, -- see R__fn_verify_keys.sql
     rows_estimated bigint,
     rows_read      bigint NOT NULL DEFAULT 0, -- in this phase
     rows_in_copy   bigint,                    -- before the repair added any
-    rows_extra     bigint NOT NULL DEFAULT 0, -- found in the copy, and not deleted
+    rows_extra     bigint NOT NULL DEFAULT 0, -- found only in the copy, and not deleted
+    rows_withheld  bigint NOT NULL DEFAULT 0, -- those of them that wait for an operator
     rows_allowed   bigint NOT NULL DEFAULT 0, -- how many an operator has let it delete
     rows_different bigint NOT NULL DEFAULT 0, -- or missing
     rows_repaired  bigint NOT NULL DEFAULT 0,
+    failures       integer NOT NULL DEFAULT 0, -- of the next step
     last_error     text,
     started_at     timestamptz NOT NULL DEFAULT clock_timestamp(),
     finished_at    timestamptz
@@ -266,9 +271,8 @@ CREATE UNIQUE INDEX ON rowpost._repair (capture_id) WHERE state IN ('running', '
 CREATE TABLE rowpost._repair_key (
     repair_id bigint NOT NULL REFERENCES rowpost._repair ON DELETE CASCADE,
     digest    uuid NOT NULL, -- of the key, which may be too long for an index
-    key       text[] NOT NULL,
-    op        "char" NOT NULL CHECK (op IN ('r', 'd')),
-    event_id  bigint CHECK ((event_id IS NOT NULL) = (op = 'd')),
+    key       jsonb NOT NULL,
+    event_id  bigint, -- for a delete; see R__fn_queue_repairs.sql
     PRIMARY KEY (repair_id, digest)
 );
 
@@ -282,12 +286,14 @@ CREATE TABLE rowpost._unexplained_key (
 -- What is known of a capture's copy. It isn't in _capture, where each update makes workers read the catalog again.
 CREATE TABLE rowpost._copy_state (
     capture_id     integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
+    shape_id       integer NOT NULL, -- the _shape whose columns the copy's rows have
     checked_at     timestamptz NOT NULL DEFAULT clock_timestamp(), -- the next check counts from here
     needs_recheck  boolean NOT NULL DEFAULT false, -- rows were repaired, and no check has confirmed that
     verified_at    timestamptz,
     rows_extra     bigint NOT NULL DEFAULT 0, -- this and the next are what problems reports
     rows_different bigint NOT NULL DEFAULT 0
 );
+INSERT INTO rowpost._copy_state (capture_id, shape_id) SELECT capture_id, max(id) FROM rowpost._shape GROUP BY capture_id;
 
 -- The checks of all queues and workers together get a fixed share of the server's time.
 CREATE TABLE rowpost._check_pace (

@@ -26,6 +26,8 @@ BEGIN
     repair := coalesce(repair, q.repair);
     PERFORM _check_keep_processed(keep_processed), _check_repair(repair);
     UPDATE _queue SET keep_processed = alter_queue.keep_processed, repair = alter_queue.repair WHERE id = q.id;
+    -- They start again under the new setting.
+    PERFORM _stop_repair(r) FROM _open_repairs(q.id) r WHERE repair <> q.repair;
 END $$;
 
 COMMENT ON FUNCTION rowpost.alter_queue IS

@@ -22,6 +22,16 @@ BEGIN
     END IF;
 END $$;
 
+-- About how many rows a table has. NULL for a view.
+CREATE OR REPLACE FUNCTION rowpost._estimate_rows(source regclass) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN (
+        SELECT sum(CASE WHEN reltuples > 0 AND relpages > 0 THEN reltuples / relpages * pg_relation_size(m) / 8192
+            ELSE pg_stat_get_live_tuples(m) END)
+        FROM _members(source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r');
+END $$;
+
 -- Starts the backfill of one table. With a filter, checked_table is a temporary table that has it as a CHECK constraint.
 CREATE OR REPLACE FUNCTION rowpost._start_backfill(queue text, relation regclass, filter text, checked_table regclass) RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -39,11 +49,7 @@ BEGIN
         SELECT id INTO started FROM _backfill b WHERE capture_id = c.id AND state = 'running' AND b.filter IS NULL;
     END IF;
     IF started IS NULL THEN
-        INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, (
-            SELECT sum(CASE WHEN reltuples > 0 AND relpages > 0 THEN reltuples / relpages * pg_relation_size(m) / 8192
-                ELSE pg_stat_get_live_tuples(m) END)
-            FROM _members(c.source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r'))
-        RETURNING id INTO started;
+        INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, _estimate_rows(c.source)) RETURNING id INTO started;
     END IF;
     IF filter IS NOT NULL THEN
         PERFORM _add_backfill_filter(started, c.source, filter, checked_table);

@@ -13,34 +13,38 @@ BEGIN
     EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', queue_id);
 END $$;
 
--- Queues the rows in a range of keys, and returns how many. A row that a writer has touched goes to _backfill_skip, to be tried later.
-CREATE OR REPLACE FUNCTION rowpost._backfill_range(b rowpost._backfill, c rowpost._capture, range text) RETURNS bigint
+-- Queues the rows that a FROM clause and its WHERE give, in which $1 stands for keys. A row that a writer has touched is skipped, and
+-- its key is returned as a JSON array of texts.
+CREATE OR REPLACE FUNCTION rowpost._queue_rows(c rowpost._capture, rows text, keys jsonb, backfill_id bigint, OUT sent bigint, OUT skipped jsonb)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    rows constant text := format('FROM %s WHERE %s AND %s', _table_sql(c.source), range, _backfill_filter_sql(b, c));
     version constant text := 'concat(new.tableoid, new.ctid, new.xmin)';
     ids jsonb; -- by the version of the row
-    sent bigint;
 BEGIN
     -- Each of the three statements has a new snapshot. A writer that drew its id before the first has ended is either still running
     -- in the second, or has committed by the third, which then sees another version.
-    EXECUTE format($sql$SELECT coalesce(jsonb_object_agg(%s, nextval('rowpost._event_id')), '{}') %s$sql$, version, rows) INTO ids;
-    EXECUTE format($sql$SELECT $1 - ARRAY(SELECT %s %s AND CASE WHEN new.xmax <> '0' THEN _may_be_changing(new.xmax, new.tableoid) END)$sql$,
-        version, rows) INTO ids USING ids;
+    EXECUTE format($sql$SELECT coalesce(jsonb_object_agg(%s, nextval('rowpost._event_id')), '{}') %s$sql$, version, rows) INTO ids USING keys;
+    EXECUTE format($sql$SELECT $2 - ARRAY(SELECT %s %s AND CASE WHEN new.xmax <> '0' THEN _may_be_changing(new.xmax, new.tableoid) END)$sql$,
+        version, rows) INTO ids USING keys, ids;
     EXECUTE format($sql$
-        WITH queued AS (
-            %s RETURNING key
-        ), skipped AS (
-            INSERT INTO _backfill_skip (backfill_id, key)
-            SELECT $1, texts FROM (
-                SELECT %s %s EXCEPT SELECT ARRAY(SELECT key -> name FROM unnest($2) name) FROM queued
-            ) missed (texts)
-            WHERE (SELECT count(*) FROM queued) < (SELECT count(*) %3$s)
-        )
-        SELECT count(*) FROM queued
-        $sql$, _enqueue_sql(c, 'r', format('SELECT %s, $3 ->> %s AS drawn %s AND $3 ? %2$s', _image_sql(c), version, rows), b.id, 'drawn::bigint'),
-        _key_sql(c), rows) INTO sent USING b.id, c.key_names, ids;
-    RETURN sent;
+        WITH queued AS (%s RETURNING key)
+        SELECT count(*), CASE WHEN count(*) = (SELECT count(*) %3$s) THEN '[]' ELSE (
+            SELECT coalesce(jsonb_agg(texts), '[]') FROM (
+                SELECT %2$s %3$s EXCEPT SELECT ARRAY(SELECT key -> name FROM unnest($3) name) FROM queued
+            ) missed (texts)) END
+        FROM queued
+        $sql$, _enqueue_sql(c, 'r', format('SELECT %s, $2 ->> %s AS drawn %s AND $2 ? %2$s', _image_sql(c), version, rows), backfill_id, 'drawn::bigint'),
+        _key_sql(c), rows) INTO sent, skipped USING keys, ids, c.key_names;
+END $$;
+
+-- Queues the rows in a range of keys, and returns how many. Those that are skipped go to _backfill_skip, to be tried later.
+CREATE OR REPLACE FUNCTION rowpost._backfill_range(b rowpost._backfill, c rowpost._capture, range text) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    result constant record := _queue_rows(c, format('FROM %s WHERE %s AND %s', _table_sql(c.source), range, _backfill_filter_sql(b, c)), NULL, b.id);
+BEGIN
+    INSERT INTO _backfill_skip (backfill_id, key) SELECT b.id, ARRAY(SELECT jsonb_array_elements_text(key)) FROM jsonb_array_elements(result.skipped) key;
+    RETURN result.sent;
 END $$;
 
 -- Whether a running transaction may have updated or deleted the row that has this xmax. That number is either a transaction's id

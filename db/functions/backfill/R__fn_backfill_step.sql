@@ -71,11 +71,14 @@ BEGIN
     RETURN counted >= events;
 END $$;
 
+-- For a capture whose keys may sort differently now, so that saved positions mean nothing.
 CREATE OR REPLACE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
-LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = of_capture AND state IN ('running', 'waiting');
     WITH restarted AS (
         UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0, rows_read = 0
         WHERE capture_id = of_capture AND state = 'running' RETURNING id
     )
-    DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
-$$;
+    DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted);
+END $$;

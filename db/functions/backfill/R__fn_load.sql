@@ -38,7 +38,7 @@ CREATE OR REPLACE FUNCTION rowpost._capture_to_load(capture integer) RETURNS row
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _queue_for(q.name, '{worker}') FROM _capture c JOIN _queue q ON q.id = c.queue_id WHERE c.id = capture;
-    RETURN (SELECT c FROM _capture c WHERE id = capture);
+    RETURN (SELECT c FROM _capture c WHERE id = capture AND active);
 END $$;
 
 -- Locks the table against DDL. It fails if a column has another name by now, since an excluded one may have taken a captured one's.
@@ -51,12 +51,12 @@ BEGIN
     END IF;
 END $$;
 
--- Locks all lanes until the commit. Returns whether the chunk is still the next one.
+-- Locks all lanes until the commit. Returns whether the chunk is still the backfill's next one, if it has a backfill.
 CREATE OR REPLACE FUNCTION rowpost._load_begin(queue text, backfill bigint, after text[]) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _wait_for_claims((_queue_for(queue, '{worker}')).id);
-    RETURN EXISTS (SELECT FROM _backfill_at(backfill, after));
+    RETURN backfill IS NULL OR EXISTS (SELECT FROM _backfill_at(backfill, after));
 END $$;
 
 -- The condition that a row must go through the queue. Either its key is in "present", the keys that the copy has already, or the
@@ -72,19 +72,18 @@ BEGIN
 END $$;
 
 -- The chunk's rows, with these columns as text. They are collected before the first is returned, and the table's lock is given
--- up by then, so a worker that freezes keeps no lock that the application waits for.
-CREATE OR REPLACE FUNCTION rowpost._load_rows(backfill bigint, after text[], last text[], names text[], present text[]) RETURNS SETOF record
+-- up by then, so a worker that freezes keeps no lock that the application waits for. A repair's chunk has no backfill.
+CREATE OR REPLACE FUNCTION rowpost._load_rows(capture integer, backfill bigint, after text[], last text[], names text[], present text[])
+RETURNS SETOF record
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET row_security = off SET lock_timeout = '200ms' SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
 SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on SET standard_conforming_strings = on
 SET work_mem = '64MB' SET max_parallel_workers_per_gather = 0 AS $$
 DECLARE
-    b _backfill;
-    c _capture;
+    c constant _capture := _capture_to_load(capture);
+    b constant _backfill := (SELECT s FROM _backfill s WHERE id = backfill AND capture_id = c.id);
     texts text[];
 BEGIN
-    SELECT * INTO STRICT b FROM _backfill_at(backfill, after);
-    c := _capture_to_load(b.capture_id);
     BEGIN
         PERFORM _lock_unchanged(c);
         -- concat calls the type's output function, and never a user's cast. A NOT NULL that is NOT VALID leaves room for NULL.
@@ -110,6 +109,13 @@ BEGIN
     RAISE program_limit_exceeded USING MESSAGE = 'a row is too large to skip the queue';
 END $$;
 
+CREATE OR REPLACE FUNCTION rowpost._has_undelivered(c rowpost._capture, OUT any_event boolean)
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1) OR EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1)',
+        c.queue_id) INTO any_event USING c.id;
+END $$;
+
 -- Saves the position once the copy has committed the rows, and queues those that were excluded. The lanes are still locked, so
 -- every key that had an undelivered event still has it.
 CREATE OR REPLACE FUNCTION rowpost._load_end(backfill bigint, after text[], last text[], present text[], loaded bigint) RETURNS boolean
@@ -119,7 +125,6 @@ SET bytea_output = 'hex' SET lc_monetary = 'C' SET array_nulls = on SET standard
 DECLARE
     b _backfill;
     c _capture;
-    excluded boolean;
 BEGIN
     PERFORM FROM _backfill WHERE id = backfill FOR NO KEY UPDATE;
     SELECT * INTO b FROM _backfill_at(backfill, after);
@@ -127,9 +132,7 @@ BEGIN
         RETURN false;
     END IF;
     c := _capture_to_load(b.capture_id);
-    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1) OR EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1)',
-        c.queue_id) INTO excluded USING c.id;
-    IF excluded OR present <> '{}' THEN
+    IF _has_undelivered(c) OR present <> '{}' THEN
         PERFORM _lock_unchanged(c);
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;

@@ -71,8 +71,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     IF stored.observed ->> 'epoch' <> _epoch(stored.source) THEN
         UPDATE _suspicion SET scope = 'rows' WHERE capture_id = stored.id AND scope = 'extra_rows';
-        UPDATE _repair SET state = 'cancelled', finished_at = clock_timestamp(), last_error = 'the database was restored'
-        WHERE capture_id = stored.id AND state IN ('running', 'waiting');
+        PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = stored.id AND state IN ('running', 'waiting');
     END IF;
 END $$;
 

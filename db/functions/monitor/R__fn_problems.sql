@@ -22,6 +22,8 @@ BEGIN
             SELECT * FROM _problems_of_sequences(q)
             UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
+            UNION ALL
+            SELECT * FROM _problems_of_copies(q)
         ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;
     RETURN QUERY SELECT p.severity, NULL, p.problem, p.fix FROM _problems_of_publications() p;

@@ -44,14 +44,7 @@ BEGIN
     WHERE inhparent = r.oid AND r.relkind = 'r' AND NOT _is_captured(q, child);
     RETURN QUERY SELECT * FROM _problems_of_columns(q, c);
 
-    RETURN QUERY
-    SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
-        format(CASE q.sink_is_copy
-            WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
-            ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
-            _shell_word(q.name), _shell_word(c.source::text))
-    FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema'
-        UNION SELECT reason FROM _drift(stored, c) WHERE scope <> 'schema') reasons HAVING count(*) > 0;
+    RETURN QUERY SELECT * FROM _problem_of_causes(q, c, ARRAY(SELECT reason FROM _drift(stored, c) WHERE scope <> 'schema'));
 
     RETURN QUERY
     SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), _backfill_fix(q, c, b.id)

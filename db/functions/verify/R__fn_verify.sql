@@ -9,7 +9,7 @@ BEGIN
     RETURN QUERY
     SELECT c.id,
         (SELECT sum(greatest(r.reltuples, 0))::bigint FROM _members(c.source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r'),
-        ARRAY(SELECT s.id FROM _suspicion s WHERE s.capture_id = c.id)
+        ARRAY(SELECT s.id FROM _suspicion s WHERE s.capture_id = c.id AND scope <> 'schema')
     FROM _capture c JOIN pg_class t ON t.oid = c.source
     WHERE c.queue_id = q.id AND c.active AND coalesce(c.source = only_source, true) ORDER BY c.id;
     IF NOT FOUND THEN
@@ -18,15 +18,16 @@ BEGIN
     END IF;
 END $$;
 
-CREATE OR REPLACE FUNCTION rowpost._verify_clear(capture integer, suspicions bigint[]) RETURNS bigint
+-- Records a comparison that found no difference, but for this many extra rows that it was told to keep.
+CREATE OR REPLACE FUNCTION rowpost._verify_clear(capture integer, cleared bigint[], kept bigint) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     c constant _capture := _capture_to_verify(capture);
-    cleared bigint;
 BEGIN
-    DELETE FROM _suspicion WHERE capture_id = c.id AND id = ANY (suspicions);
-    GET DIAGNOSTICS cleared = ROW_COUNT;
-    RETURN cleared;
+    PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = c.id AND state IN ('running', 'waiting') AND (suspicions && cleared OR kind <> 'repair');
+    DELETE FROM _suspicion WHERE capture_id = c.id AND id = ANY (cleared);
+    PERFORM _add_copy_states(ARRAY[c.id]);
+    PERFORM _record_comparison(c, extra => kept, different => 0);
 END $$;
 
 -- Waits until no claim is open, and keeps new ones waiting until the transaction ends. The server ends it if verify freezes.

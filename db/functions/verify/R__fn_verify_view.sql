@@ -101,11 +101,3 @@ LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_t
     SELECT _verify_pending(capture, up_to) + (SELECT changes FROM _verify_view_unlinked(capture, up_to))
         + (SELECT coalesce(sum(size), 0) FROM _stale_of(capture) WHERE id <= up_to)
 $$;
-
--- Marks keys as stale. A worker then sends each one's document, or a delete, in order with the key's other events.
-CREATE OR REPLACE FUNCTION rowpost._repair_view(capture integer, keys jsonb) RETURNS bigint
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    PERFORM _add_stale(_capture_to_verify(capture), _verify_view_keys(keys), 'r', false, NULL, clock_timestamp());
-    RETURN jsonb_array_length(keys);
-END $$;

@@ -27,7 +27,7 @@ class ArchitectureTest {
         "schema, schema postgres api",
         "queue, queue schema postgres event api",
         "transform, transform api",
-        "worker, worker transform queue postgres event api",
+        "worker, worker verify transform queue postgres event api",
         "sink, sink transform postgres event api",
         "sink.handler, sink.handler api"
     })

@@ -26,15 +26,16 @@ import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyOut;
 
-/** One transaction that keeps all lanes while a chunk of a backfill goes past the queue. See {@code R__fn_load.sql}. */
+/** One transaction that keeps all lanes while a chunk of a backfill or a repair goes past the queue. See {@code R__fn_load.sql}. */
 public final class Load implements Chunk, AutoCloseable {
     /**
-     * A backfill's next chunk.
+     * The next chunk.
      *
+     * @param backfill null for a repair's chunk
      * @param ready false while the queue should be emptied first
      */
     public record Plan(
-            long backfill,
+            @Nullable Long backfill,
             int capture,
             @Nullable List<String> after,
             @Nullable List<String> last,
@@ -48,7 +49,7 @@ public final class Load implements Chunk, AutoCloseable {
                     row.get(4, Boolean.class));
         }
 
-        private static @Nullable List<String> texts(Record row, int column) {
+        static @Nullable List<String> texts(Record row, int column) {
             String[] texts = row.get(column, String[].class);
             return texts == null ? null : List.of(texts);
         }
@@ -101,6 +102,20 @@ public final class Load implements Chunk, AutoCloseable {
         return rows;
     }
 
+    /** The same for a repair's chunk, of whose rows the copy has changed some. */
+    public void finish(RepairStep step, long rowsRead, int nextRangeRows, long changed) {
+        ask(call(
+                        "_save_overwrite",
+                        step.repair(),
+                        step.number(),
+                        array(after()),
+                        array(last()),
+                        rowsRead,
+                        nextRangeRows,
+                        changed)
+                + "; COMMIT");
+    }
+
     /** How many rows like these fill three quarters of the memory that the sink allowed, if it set a limit. */
     public long rowsThatFit() {
         return rowsThatFit;
@@ -134,8 +149,14 @@ public final class Load implements Chunk, AutoCloseable {
         rows = 0;
         List<String> names =
                 IntStream.range(0, columns.size()).mapToObj(i -> "c" + i).toList();
-        String source =
-                call("_load_rows", plan.backfill(), array(after()), array(last()), array(columns), array(present));
+        String source = call(
+                "_load_rows",
+                plan.capture(),
+                plan.backfill(),
+                array(after()),
+                array(last()),
+                array(columns),
+                array(present));
         String size = names.stream()
                 .map("coalesce(pg_catalog.octet_length(%s), 0)"::formatted)
                 .collect(Collectors.joining(" + "));
@@ -209,7 +230,7 @@ public final class Load implements Chunk, AutoCloseable {
     }
 
     /** The arguments are SQL, because {@code COPY} takes no parameters. */
-    private static String call(String function, Object... arguments) {
+    private static String call(String function, @Nullable Object... arguments) {
         return Stream.of(arguments)
                 .map(String::valueOf)
                 .collect(Collectors.joining(", ", "rowpost." + function + "(", ")"));

@@ -10,6 +10,7 @@ import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.SourceQuery;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.schema.SchemaVersion;
 import java.time.Duration;
 import java.util.List;
@@ -236,6 +237,20 @@ public final class QueueStore implements SourceDatabase {
                     AND (NOT r.rolsuper OR r.rolname = current_user)
                     AND substring(a.application_name, ?)::bigint < extract(epoch FROM clock_timestamp()) * 1000
                 """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})$");
+    }
+
+    /** Lends a connection for reading the captured tables. No statement waits long for a migration's lock. */
+    public <T> T withSession(Function<SqlSession, T> work) {
+        return Transaction.run(
+                source,
+                limit,
+                "",
+                transaction -> transaction.ask(connection -> {
+                    connection.commit();
+                    SqlSession session = new SqlSession(connection);
+                    session.setTimeouts(limit, Duration.ofMillis(200));
+                    return work.apply(session);
+                }));
     }
 
     int id() {

@@ -52,6 +52,7 @@ final class StateReader {
                     row.getBoolean(5),
                     row.getBoolean(6),
                     row.getBoolean(7),
+                    row.getBoolean(8),
                     !open.isEmpty());
         });
         if (states.size() < queues.size()) {
@@ -75,7 +76,8 @@ final class StateReader {
                         ofEach(queues, segments -> isUndecided(segments.queue().parked())),
                         isListedBy.apply("_backfilling_queues"),
                         QUEUE.OUTAGE.isNotNull(),
-                        isListedBy.apply("_unbuilt_queues"))
+                        isListedBy.apply("_unbuilt_queues"),
+                        isListedBy.apply("_repairing_queues"))
                 .from(QUEUE)
                 .where(QUEUE.ID.eq(any(ids)))
                 .orderBy(function("array_position", INTEGER, ids, QUEUE.ID));

@@ -7,6 +7,7 @@ import dev.rowpost.postgres.Digest;
 import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.queue.State;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -18,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -26,24 +26,37 @@ import tools.jackson.databind.json.JsonMapper;
  * A captured table with its filter and columns, read through Rowpost's functions, which need no right on it. Or a view, which is read with the caller's own rights. See
  * {@link dev.rowpost.api.CopyReader#matchesKeysByText} for {@code byText}.
  */
-record CaptureSource(
-        DataSource database,
-        SqlSession session,
-        Capture capture,
-        TableHistory history,
-        EventDecoder decoder,
-        boolean byText)
-        implements Source {
+final class CaptureSource implements Source {
     private static final Duration LINK_PAUSE = Duration.ofMillis(20);
     private static final int LINK_TRIES = 25;
 
     /**
-     * A capture as {@code rowpost._verify_start} describes it.
+     * A captured table or view.
      *
-     * @param repairReasons the known reasons why its copy may need repair, which a clean comparison clears, as an SQL
-     *     array
+     * @param estimate about how many rows it has, or 0
      */
-    record Capture(int id, long estimate, String repairReasons) {}
+    record Capture(int id, TableHistory history, long estimate) {}
+
+    private final SqlSession session;
+    private final Capture capture;
+    private final TableHistory history;
+    private final EventDecoder decoder;
+    private final boolean byText;
+    private boolean deliveryStopped;
+    private long busyNanos;
+
+    CaptureSource(SqlSession session, Capture capture, EventDecoder decoder, boolean byText) {
+        this.session = session;
+        this.capture = capture;
+        this.decoder = decoder;
+        this.byText = byText;
+        history = capture.history();
+    }
+
+    /** How long its queries have taken in all. */
+    Duration busyTime() {
+        return Duration.ofNanos(busyNanos);
+    }
 
     @Override
     public Table table() {
@@ -100,18 +113,19 @@ record CaptureSource(
 
     @Override
     public <T> Optional<T> withoutDelivery(SqlSession.Work<T> work) throws SQLException {
-        // The work commits its own reads, so another connection keeps the lock.
-        try (SqlSession holder = SqlSession.open(database)) {
-            try {
-                holder.run("SET TRANSACTION READ WRITE; SELECT rowpost._verify_stop_delivery(" + capture.id() + ")");
-            } catch (SQLException e) {
-                if (PostgresErrors.state(e).matches("55P03|40P01|57014")) {
-                    return Optional.empty();
-                }
-                throw e;
+        try {
+            return session.read(() -> {
+                session.run("SELECT rowpost._verify_stop_delivery(" + capture.id() + "); SAVEPOINT stopped");
+                deliveryStopped = true;
+                return Optional.of(work.run());
+            });
+        } catch (SQLException e) {
+            if (!deliveryStopped && PostgresErrors.state(e).matches("55P03|40P01|57014")) {
+                return Optional.empty();
             }
-            T result = work.run();
-            return holder.rollback() ? Optional.of(result) : Optional.empty();
+            throw e;
+        } finally {
+            deliveryStopped = false;
         }
     }
 
@@ -135,23 +149,6 @@ record CaptureSource(
     @Override
     public long pendingUpTo(long event) throws SQLException {
         return read(prefix() + "pending(?, ?)", row -> row.getLong(1), event).get(0);
-    }
-
-    /** Queues those of these rows that exist and that no writer has locked. Returns how many. */
-    long send(List<List<String>> keys) throws SQLException {
-        return write(history.isView() ? "_repair_view(?, ?::jsonb)" : "_repair_send(?, ?::jsonb)", json(keys));
-    }
-
-    /** Queues a delete for those of these keys that have no row, once no one is writing to the table. */
-    long delete(List<List<String>> keys, int lockMillis) throws SQLException {
-        // A worker sends a delete for a view's key that has no row.
-        return history.isView()
-                ? send(keys)
-                : write("_repair_delete(?, ?::jsonb, ?, ?)", json(keys), byText, lockMillis);
-    }
-
-    void clearRepairReasons() throws SQLException {
-        write("_verify_clear(?, ?::int8[])", capture.repairReasons());
     }
 
     private String prefix() {
@@ -193,28 +190,27 @@ record CaptureSource(
         return state;
     }
 
+    /** Each call gives up its locks in the same request, so a client that freezes keeps none on the application's table. */
     private <T> List<T> read(String call, SqlSession.Reader<T> reader, @Nullable Object... arguments)
-            throws SQLException {
-        return session.read(() -> call(call, reader, arguments));
-    }
-
-    private long write(String call, Object... arguments) throws SQLException {
-        return session.write(() -> call(call, row -> row.getLong(1), arguments)).get(0);
-    }
-
-    private <T> List<T> call(String call, SqlSession.Reader<T> reader, @Nullable Object[] arguments)
             throws SQLException {
         List<@Nullable Object> parameters = new ArrayList<>(List.of(capture.id()));
         Collections.addAll(parameters, arguments);
-        // The COMMIT goes in the same request, so a client that freezes keeps no lock on the application's table.
-        return session.query("SELECT * FROM rowpost." + call + "; COMMIT", parameters, reader);
+        String query = "SELECT * FROM rowpost." + call;
+        long began = System.nanoTime();
+        try {
+            return deliveryStopped
+                    ? session.query(query + "; ROLLBACK TO stopped", parameters, reader)
+                    : session.read(() -> session.query(query + "; COMMIT", parameters, reader));
+        } finally {
+            busyNanos += System.nanoTime() - began;
+        }
     }
 
     private static @Nullable Object array(@Nullable List<String> texts) {
         return texts == null ? null : texts.toArray(String[]::new);
     }
 
-    private static String json(List<List<String>> keys) {
+    static String json(List<List<String>> keys) {
         return JsonMapper.shared().writeValueAsString(keys);
     }
 }

@@ -10,7 +10,6 @@ import dev.rowpost.event.TableHistory;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
-import dev.rowpost.verify.CaptureSource.Capture;
 import dev.rowpost.verify.Difference.Kind;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -41,7 +40,14 @@ public final class QueueCopy {
      */
     public record Result(Findings found, Findings left, long queued, boolean tableBusy, boolean clean) {}
 
-    private record Pass(CaptureSource source, Findings findings, Repair repair) {}
+    /**
+     * A capture as {@code rowpost._verify_start} describes it.
+     *
+     * @param causes the known reasons why its copy may need repair, which a clean comparison clears, as an SQL array
+     */
+    private record Capture(int id, long estimate, String causes) {}
+
+    private record Pass(Findings findings, Repair repair) {}
 
     private final DataSource database;
     private final String queue;
@@ -81,7 +87,9 @@ public final class QueueCopy {
                 long kept = mode == Mode.REPAIR_KEEPING_EXTRA ? left.count(Kind.EXTRA) : 0;
                 boolean clean = left.differences() == kept && left.waiting() == 0;
                 if (clean) {
-                    first.source().clearRepairReasons();
+                    Capture capture = captures.get(i);
+                    session.write(() -> session.rows(
+                            "SELECT rowpost._verify_clear(?, ?::int8[], ?)", capture.id(), capture.causes(), kept));
                 }
                 Repair repair = first.repair();
                 results.add(new Result(first.findings(), left, repair.queued(), repair.foundTableBusy(), clean));
@@ -140,12 +148,13 @@ public final class QueueCopy {
         TableHistory history = Objects.requireNonNull(histories.get(capture.id()));
         List<Table> all = store.catalog().tables();
         try (CopyReader copy = sink.readCopy(history.current(), all).orElseThrow(() -> noCopy(queue))) {
-            CaptureSource source =
-                    new CaptureSource(database, session, capture, history, decoder, copy.matchesKeysByText());
-            Repair repair = new Repair(source, mode == Mode.REPAIR_KEEPING_EXTRA);
+            boolean byText = copy.matchesKeysByText();
+            Source source = new CaptureSource(
+                    session, new CaptureSource.Capture(capture.id(), history, capture.estimate()), decoder, byText);
+            Repair repair = new Repair(session, capture.id(), byText, mode == Mode.REPAIR_KEEPING_EXTRA);
             Findings findings =
                     new Comparison(source, copy, options, mode == Mode.REPORT ? differences -> {} : repair).run();
-            return new Pass(source, findings, repair);
+            return new Pass(findings, repair);
         }
     }
 }

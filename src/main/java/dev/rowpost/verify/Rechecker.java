@@ -11,7 +11,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 
 /** Checks mismatches repeatedly, until each has gone, is confirmed, or has waited too long for its events. */
@@ -58,10 +57,7 @@ final class Rechecker {
             ByteBuffer value = row.utf8(i);
             bytes += value == null ? 0 : value.remaining();
         }
-        List<String> key = source.table().key().stream()
-                .map(name -> Objects.requireNonNull(row.get(name)))
-                .toList();
-        add(new Mismatch(key, state.version(), bytes));
+        add(new Mismatch(source.keyOf(row), state.version(), bytes));
     }
 
     void addAbsent(List<String> key) throws SQLException, InterruptedException {
@@ -113,7 +109,7 @@ final class Rechecker {
         long bytes = 0;
         for (Mismatch mismatch : open.values()) {
             bytes += mismatch.bytes();
-            if (chunks.isEmpty() || chunk.size() == KEYS_AT_ONCE || bytes > Comparison.BYTES_AT_ONCE) {
+            if (chunks.isEmpty() || chunk.size() == KEYS_AT_ONCE || bytes > Ranges.BYTES_AT_ONCE) {
                 chunk = new ArrayList<>();
                 chunks.add(chunk);
                 bytes = mismatch.bytes();

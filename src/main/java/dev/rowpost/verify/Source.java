@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -41,6 +42,12 @@ interface Source {
     record Undelivered(long first, boolean failed) {}
 
     Table table();
+
+    default List<String> keyOf(Row row) {
+        return table().key().stream()
+                .map(name -> Objects.requireNonNull(row.get(name)))
+                .toList();
+    }
 
     /** About how many rows there are, or 0. */
     long estimate();

@@ -5,7 +5,8 @@
  * written: repair queues events.
  *
  * <p>The entry points are {@code QueueCopy} and {@code TablePair}. Then read {@code Comparison}, which finds
- * mismatches, {@code Rechecker}, which confirms them, and {@code Repair}.
+ * mismatches, {@code Rechecker}, which confirms them, and {@code Repair}. A worker's repairs and checks do the same a
+ * step at a time, with {@code StepComparison}.
  */
 @NullMarked
 package dev.rowpost.verify;

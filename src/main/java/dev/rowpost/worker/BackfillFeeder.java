@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jooq.exception.DataAccessException;
@@ -54,7 +55,7 @@ final class BackfillFeeder {
     /** After a chunk was refused, those of its backfill go through the queue for a while. */
     private final DutyCycle loads;
 
-    private long refusedBackfill;
+    private @Nullable Long refusedBackfill;
     private volatile boolean failing;
 
     BackfillFeeder(Assignment assignment, WorkerResources shared) {
@@ -128,7 +129,7 @@ final class BackfillFeeder {
         if (plan != null && !plan.ready()) {
             return Result.WAIT;
         }
-        if (plan == null || (plan.backfill() == refusedBackfill && loads.isPaused())) {
+        if (plan == null || (Objects.equals(plan.backfill(), refusedBackfill) && loads.isPaused())) {
             return Result.USE_QUEUE;
         }
         Instant began = shared.clock().instant();

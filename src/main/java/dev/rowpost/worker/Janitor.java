@@ -48,7 +48,7 @@ record Janitor(Collection<QueueWorker> queues, StopSignal stop) implements Runna
                 LOG.warn("Queue {}: ended {} claim(s) that another worker kept open past claim_timeout", name, ended);
             }
             if (full) {
-                store.refresh();
+                queue.reviewCatalog(store);
                 store.restoreProbes();
             }
             boolean more = store.tidy(queue.takeMarkedEvents());

@@ -1,5 +1,6 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
 import dev.rowpost.transform.Transform;
 import dev.rowpost.worker.delivery.RetryPolicy;
@@ -19,6 +20,7 @@ import java.util.regex.Pattern;
  * @param quoteBigNumbers whether {@code bigint} and {@code numeric} are strings in JSON
  * @param claimTimeout how long a frozen worker can keep a lane, if the user has said
  * @param rateLimit events a second, if limited
+ * @param verifyEvery how often a copy is compared with its source, unless that is never
  * @param retry for events that fail
  * @param transform for a stream sink's events, if the queue has one
  */
@@ -29,6 +31,7 @@ public record QueueSettings(
         boolean quoteBigNumbers,
         Optional<Duration> claimTimeout,
         Optional<Long> rateLimit,
+        Optional<Duration> verifyEvery,
         RetryPolicy retry,
         Optional<Transform> transform) {
 
@@ -54,8 +57,22 @@ public record QueueSettings(
                 },
                 claimTimeout,
                 options.number("rate_limit", 1, 10_000_000),
+                verifyEvery(options),
                 RetryPolicy.read(options.section("retry")),
                 transform(options));
+    }
+
+    private static Optional<Duration> verifyEvery(Options options) {
+        if (options.text("verify_every").equals(Optional.of("never"))) {
+            return Optional.empty();
+        }
+        try {
+            return options.duration("verify_every").or(() -> Optional.of(Duration.ofDays(1)));
+        } catch (ConfigurationException e) {
+            throw options.invalid(
+                    "verify_every",
+                    "must be never, or a duration from 1ms to 720h with the unit ms, s, m or h, such as 24h");
+        }
     }
 
     private static Optional<Transform> transform(Options options) {

@@ -37,6 +37,7 @@ final class QueueWorker {
     private final FlowControl flow;
     private final BackfillFeeder backfill;
     private final ViewFeeder views;
+    private final Repairer repairer;
     private final DutyCycle lookUps;
     private final AtomicBoolean hadWork = new AtomicBoolean();
     private final AtomicBoolean markedEvents = new AtomicBoolean();
@@ -50,6 +51,7 @@ final class QueueWorker {
         flow = FlowControl.of(assignment, shared.clock(), shared.memory());
         backfill = new BackfillFeeder(assignment, shared);
         views = new ViewFeeder(flow);
+        repairer = new Repairer(assignment, flow, shared);
         lookUps = new DutyCycle(shared.clock());
     }
 
@@ -122,6 +124,7 @@ final class QueueWorker {
                 && !probe
                 && backfill.feed(store, accepted, flow.planner().claimSize());
         fed |= lastState.unbuilt() && views.feed(store);
+        fed |= lastState.repairing() && !probe && accepted != null && repairer.step(store, accepted);
         return claimNext(queue, probe) || fed;
     }
 
@@ -173,7 +176,7 @@ final class QueueWorker {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
         lastState = state;
-        flow.rowWaits().setBackfilling(state.backfilling());
+        flow.rowWaits().setBackfilling(state.backfilling() || state.repairing());
         if (!state.paused()) {
             boolean work = !state.isIdle() || flow.rowWaits().wantsJointClaim() || hasLateAnswers();
             if (work || state.undecided()) {
@@ -207,6 +210,12 @@ final class QueueWorker {
         }
     }
 
+    /** Takes note of DDL, and starts the repairs that it calls for and the checks that are due. */
+    void reviewCatalog(QueueStore store) {
+        store.refresh();
+        repairer.startDue(store);
+    }
+
     /** Finds the queue in the source, once. Returns null while it is dropped. */
     private synchronized @Nullable OpenQueue open() {
         OpenQueue queue = open;
@@ -216,6 +225,7 @@ final class QueueWorker {
         try {
             QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
             store.noteSink(assignment.isCopy());
+            reviewCatalog(store);
             SinkCheck sinkCheck = new SinkCheck(assignment, store);
             queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
             open = queue;

@@ -1,5 +1,6 @@
 /**
- * Delivers queues. It reaches the database through {@code dev.rowpost.queue} alone, and knows sinks only by their
+ * Delivers queues. It reaches the database through {@code dev.rowpost.queue}, and for repairs
+ * through {@code dev.rowpost.verify}. It knows sinks only by their
  * interface.
  *
  * <p>Read {@code ClaimProcessor} first: its {@code process} method is one claim, from locking lanes to the commit.

@@ -35,12 +35,15 @@ class FrozenWorkerTest {
     private final DataSource freezing = freezeAfterEachStatement(DataSource.class, scene.db.dataSource());
 
     @Test
-    void theApplicationIsBlockedByARepairThatIsNotCommitted() throws Exception {
+    void onlyARowLockBlocksTheApplicationAndARepairTakesNone() throws Exception {
         try (Connection connection = freezing.getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute("BEGIN");
-            assertThat(blocked).isEmpty();
             statement.execute("SELECT rowpost._repair_send(1, '[[\"1\"]]')");
+            statement.execute(
+                    "SELECT rowpost._repair_delete(1, '[[\"3\"]]', false, ids) FROM rowpost._reserve_deletes(1, 1)");
+            assertThat(blocked).isEmpty();
+            statement.execute("SELECT FROM t FOR SHARE");
         }
 
         assertThat(blocked).containsExactly("55P03");

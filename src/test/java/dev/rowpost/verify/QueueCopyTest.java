@@ -41,7 +41,8 @@ class QueueCopyTest {
     private static final VerifyOptions IMPATIENT = TestOptions.quiet(Duration.ZERO);
 
     @AutoClose
-    private final TestDatabase source = TestDatabase.migrated().run("SELECT rowpost.create_queue('q')");
+    private final TestDatabase source =
+            TestDatabase.migrated().run("SELECT rowpost.create_queue('q', repair => 'off')");
 
     @AutoClose
     private final TestDatabase copy = TestDatabase.empty();
@@ -95,10 +96,12 @@ class QueueCopyTest {
     void repairLooksAgainUnderItsLocks() {
         copied(ITEMS);
         Session writer = source.session().run("BEGIN; UPDATE t SET name = 'newer' WHERE id = 1");
-        assertThat(source.number("SELECT rowpost._repair_send(1, '[[\"1\"], [\"2\"], [\"0\"]]')"))
+        assertThat(source.number("SELECT sent FROM rowpost._repair_send(1, '[[\"1\"], [\"2\"], [\"0\"]]')"))
                 .isEqualTo(1);
         writer.run("INSERT INTO t VALUES (0); COMMIT");
-        assertThat(source.number("SELECT rowpost._repair_delete(1, '[[\"0\"], [\"-1\"]]', false, 1000)"))
+        assertThat(
+                        source.number(
+                                "SELECT rowpost._repair_delete(1, '[[\"0\"], [\"-1\"]]', false, ids) FROM rowpost._reserve_deletes(1, 2)"))
                 .isEqualTo(1);
         worker.drain();
         assertSame();
@@ -309,7 +312,7 @@ class QueueCopyTest {
         copied(ITEMS);
         source.run("ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY");
         assertThatThrownBy(() -> verify(Mode.REPAIR)).hasMessageContaining("row-level security");
-        assertThatThrownBy(() -> source.run("SELECT rowpost._repair_delete(1, '[[\"1\"]]', false, 100)"))
+        assertThatThrownBy(() -> source.run("SELECT rowpost._repair_delete(1, '[[\"1\"]]', false, '{1}')"))
                 .hasMessageContaining("row-level security");
         assertThat(source.lines("TABLE rowpost.events")).isEmpty();
     }
@@ -359,7 +362,7 @@ class QueueCopyTest {
         try (TestDatabase latin = TestDatabase.empty("ENCODING 'LATIN1' LOCALE 'C'")) {
             Migrator.migrate(latin.dataSource());
             latin.run("CREATE TABLE t (id text PRIMARY KEY, \"größe\" text); INSERT INTO t VALUES ('a', 'Ã©')")
-                    .run("SELECT rowpost.create_queue('q'); SELECT rowpost.capture('q', 't')");
+                    .run("SELECT rowpost.create_queue('q', repair => 'off'); SELECT rowpost.capture('q', 't')");
             copy.run("CREATE TABLE t (id text PRIMARY KEY, \"größe\" text); INSERT INTO t VALUES ('a', 'é')");
             QueueCopy queue = new QueueCopy(latin.dataSource(), "q", sink, false);
             assertThat(differences(

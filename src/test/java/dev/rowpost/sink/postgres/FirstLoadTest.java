@@ -64,7 +64,8 @@ class FirstLoadTest {
 
     @Test
     void writesNoEventAndLeavesARepairToVerify() {
-        source.run("SELECT rowpost.purge('q'); SELECT rowpost.backfill('q')");
+        source.run(
+                "SELECT rowpost.alter_queue('q', repair => 'off'), rowpost.purge('q'); SELECT rowpost.backfill('q')");
         SteppedWorker worker = worker();
         worker.drain();
         worker.drain();

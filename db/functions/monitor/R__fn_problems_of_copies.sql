@@ -1,0 +1,45 @@
+-- What repairs and checks have left for a person.
+CREATE OR REPLACE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE (severity text, problem text, fix text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix
+    FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source
+    LEFT JOIN _repair r ON r.capture_id = c.id AND r.state IN ('running', 'waiting'),
+        format('rowpost verify %s %s', _shell_word(q.name), _shell_word(c.source::text)) verify, LATERAL (VALUES
+        (r.state = 'waiting', 'error', ARRAY[r.rows_withheld::text, r.rows_in_copy::text, r.cause],
+            'the repair of %s waits for an operator, because it would delete %s of the copy''s %s rows (%s). The fix deletes them. '
+            'To keep them, call rowpost.cancel_repair instead', format('SELECT rowpost.confirm_repair(%L, %L);', q.name, c.source)),
+        (r.failures > 1, 'warning', ARRAY[CASE r.kind WHEN 'repair' THEN 'repair' ELSE 'check' END, r.last_error],
+            'the %2$s of %1$s fails, and is tried again: %3$s', verify || ' --repair'),
+        (s.rows_different > 0, 'warning', ARRAY[s.rows_different::text, CASE WHEN q.repair <> 'off' THEN ', which a repair didn''t mend' END],
+            'the last check of the copy of %s found %s missing or different row(s)%s', verify || CASE q.repair WHEN 'off' THEN ' --repair' ELSE '' END),
+        (s.rows_extra > 0 AND q.repair <> 'keep_extra', 'warning', ARRAY[s.rows_extra::text],
+            'the copy of %s has %s extra row(s), with no known cause. The fix deletes them. To keep such rows, set the queue''s repair to keep_extra',
+            verify || ' --repair')
+    ) p (applies, severity, details, problem, fix)
+    WHERE c.queue_id = q.id AND c.active AND q.sink_is_copy AND (r.id IS NOT NULL OR s.rows_different + s.rows_extra > 0) AND p.applies;
+END $$;
+
+-- That a copy needs repair, for these reasons.
+CREATE OR REPLACE FUNCTION rowpost._problem_of_causes(q rowpost._queue, c rowpost._capture, reasons text[])
+RETURNS TABLE (severity text, problem text, fix text)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    repair_state text;
+BEGIN
+    reasons := ARRAY(SELECT reason FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema' UNION SELECT unnest(reasons) ORDER BY 1);
+    IF reasons = '{}' THEN
+        RETURN;
+    END IF;
+    SELECT state INTO repair_state FROM _repair WHERE capture_id = c.id AND kind = 'repair' AND state IN ('running', 'waiting') AND q.sink_is_copy;
+    RETURN QUERY
+    SELECT 'warning', format('the copy of %s needs repair: %s%s', _source_name(c), left(array_to_string(reasons, '; '), 1000),
+            CASE WHEN repair_state = 'running' THEN '. Workers are repairing it; see rowpost.repairs' END),
+        format(CASE q.sink_is_copy
+            WHEN true THEN 'rowpost verify %s %s --repair' || CASE q.repair WHEN 'keep_extra' THEN ' --keep-extra' ELSE '' END
+            WHEN false THEN 'rowpost backfill %s %s'
+            ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
+            _shell_word(q.name), _shell_word(c.source::text))
+    WHERE repair_state IS DISTINCT FROM 'waiting';
+END $$;

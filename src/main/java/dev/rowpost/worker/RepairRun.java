@@ -1,0 +1,203 @@
+package dev.rowpost.worker;
+
+import dev.rowpost.api.Chunk;
+import dev.rowpost.api.CopyReader;
+import dev.rowpost.api.Failure;
+import dev.rowpost.api.FailureException;
+import dev.rowpost.api.Table;
+import dev.rowpost.event.EventDecoder;
+import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.Load;
+import dev.rowpost.queue.RepairStep;
+import dev.rowpost.queue.Repairs;
+import dev.rowpost.verify.StepComparison;
+import dev.rowpost.verify.StepComparison.Differences;
+import dev.rowpost.verify.StepComparison.Scan;
+import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.Durations;
+import dev.rowpost.worker.flow.DutyCycle;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jooq.exception.DataAccessException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Does one step of a repair or a check with the sink, and saves the result. */
+final class RepairRun {
+    private static final Logger LOG = LoggerFactory.getLogger(RepairRun.class);
+
+    /** Live changes may wait for a step. */
+    private static final Duration STEP_TIME = Duration.ofMillis(100);
+
+    private static final int MIN_RANGE_ROWS = 1000;
+
+    /** The sink can't read its copy in the way that the step needs. */
+    static final class Unsupported extends FailureException {
+        Unsupported(String cause) {
+            super(Failure.of(Failure.Kind.OUTAGE, cause), null);
+        }
+    }
+
+    @FunctionalInterface
+    private interface Work<T> {
+        T run(StepComparison comparison) throws SQLException, InterruptedException;
+    }
+
+    private final Assignment assignment;
+    private final WorkerResources shared;
+    private final Repairs repairs;
+    private final Catalog catalog;
+    private final RepairStep step;
+    private final DutyCycle overwrites;
+    private final TableHistory history;
+    private final EventDecoder decoder;
+    private final Instant began;
+    private Duration sourceTime = Duration.ZERO;
+    private boolean byText;
+
+    /** @param overwrites is paused after the sink has refused a range, so that rows go through the queue for a while */
+    RepairRun(
+            Assignment assignment,
+            WorkerResources shared,
+            Repairs repairs,
+            Catalog catalog,
+            RepairStep step,
+            DutyCycle overwrites) {
+        this.assignment = assignment;
+        this.shared = shared;
+        this.repairs = repairs;
+        this.catalog = catalog;
+        this.step = step;
+        this.overwrites = overwrites;
+        history = Objects.requireNonNull(catalog.histories().get(step.capture()));
+        decoder = repairs.store().decoder(assignment.settings().quoteBigNumbers(), true);
+        began = shared.clock().instant();
+    }
+
+    void run() {
+        switch (step.phase()) {
+            case ALTER -> repairs.saveAlter(step, assignment.sink().alterCopy(table(), repairs.store()));
+            case FIND_EXTRA -> findExtra();
+            case COMPARE -> compare();
+        }
+    }
+
+    Table table() {
+        return history.current();
+    }
+
+    /** How long the source has worked for this step, at most. */
+    Duration sourceTime() {
+        return sourceTime;
+    }
+
+    private void findExtra() {
+        StepComparison.Extra extra = withCopy(comparison -> comparison.findExtra(step.after(), this::hasTime))
+                .orElseThrow(() -> new Unsupported("its sink can't list the copy's rows for a worker"));
+        save(() ->
+                repairs.saveExtraKeys(step, extra.last(), extra.rowsRead(), extra.keys(), extra.unmatchable(), byText));
+    }
+
+    private void compare() {
+        // A rate limit counts events.
+        Optional<Chunk.Loader> loader = assignment
+                .sink()
+                .chunkLoader()
+                .filter(any -> !step.paced()
+                        && !history.isView()
+                        && !overwrites.isPaused()
+                        && assignment.settings().rateLimit().isEmpty());
+        Scan scan = withCopy(comparison -> comparison.scan(step.after(), step.rangeRows(), this::hasTime));
+        if (!scan.agrees() && loader.isPresent() && overwrite(loader.get(), scan)) {
+            return;
+        }
+        Instant comparing = shared.clock().instant();
+        Differences found =
+                scan.agrees() ? new Differences(0, List.of()) : withCopy(comparison -> comparison.differences(scan));
+        int size = scan.agrees() ? scan.nextSize() : nextSize(scan, comparing);
+        save(() ->
+                repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), size, found.rows(), found.keys()));
+    }
+
+    /** Writes the scan's last range straight to the copy, and saves the step. Returns false if the sink didn't take it. */
+    private boolean overwrite(Chunk.Loader loader, Scan scan) {
+        Instant asked = shared.clock().instant();
+        Load.Plan plan = new Load.Plan(
+                null, step.capture(), scan.last().after(), scan.last().last(), true);
+        try (Load load = repairs.store().beginLoad(plan, catalog, decoder, assignment.claimTimeout())) {
+            load.lockLanes(new Deadline(shared.clock(), assignment.claimTimeout(), shared.stop()::isSet)::timeLeft);
+            Instant locked = shared.clock().instant();
+            OptionalLong changed = tryOverwrite(loader, load);
+            if (changed.isEmpty()) {
+                overwrites.pauseAfter(asked);
+                return false;
+            }
+            load.finish(step, scan.rowsRead(), nextSize(scan, locked), changed.getAsLong());
+            return true;
+        }
+    }
+
+    private OptionalLong tryOverwrite(Chunk.Loader loader, Chunk chunk) {
+        try {
+            return loader.overwrite(chunk);
+        } catch (SQLException | IOException | RuntimeException e) {
+            // The message may quote a row.
+            LOG.debug(
+                    "Queue {}: a range of {} goes through the queue, after {} {}",
+                    assignment.queue(),
+                    table().name(),
+                    e.getClass().getSimpleName(),
+                    PostgresErrors.state(e));
+            return OptionalLong.empty();
+        }
+    }
+
+    /** How many rows fit a step, at the speed with which the scan's last range has been handled since this moment. */
+    private int nextSize(Scan scan, Instant since) {
+        long fitting = scan.rowsInLast()
+                * STEP_TIME.toNanos()
+                / Math.max(1, Durations.since(since, shared.clock()).toNanos());
+        return (int) Math.min(scan.nextSize(), Math.max(MIN_RANGE_ROWS, fitting));
+    }
+
+    private boolean hasTime() {
+        return !Durations.hasPassed(STEP_TIME, began, shared.clock());
+    }
+
+    private <T> T withCopy(Work<T> work) {
+        return repairs.store().withSession(session -> {
+            try (CopyReader copy = assignment
+                    .sink()
+                    .readCopy(table(), catalog.tables(), assignment.claimTimeout())
+                    .orElseThrow(() -> new Unsupported("its sink can't read the copy"))) {
+                byText = copy.matchesKeysByText();
+                StepComparison comparison =
+                        new StepComparison(session, step.capture(), history, decoder, copy, step.paced());
+                try {
+                    return work.run(comparison);
+                } finally {
+                    sourceTime = sourceTime.plus(comparison.sourceTime());
+                }
+            } catch (SQLException e) {
+                throw new DataAccessException(String.valueOf(e.getMessage()), e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new IllegalStateException("interrupted", e);
+            }
+        });
+    }
+
+    private void save(Runnable call) {
+        Instant saving = shared.clock().instant();
+        call.run();
+        sourceTime = sourceTime.plus(Durations.since(saving, shared.clock()));
+    }
+}

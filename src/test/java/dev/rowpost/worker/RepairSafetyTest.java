@@ -1,0 +1,177 @@
+package dev.rowpost.worker;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.rowpost.testing.TestDatabase;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** What a repair must not delete. */
+class RepairSafetyTest {
+    private static final String DROP_MOST = "ALTER TABLE t DETACH PARTITION t1; ALTER TABLE t DETACH PARTITION t2";
+
+    @AutoClose
+    private final CopyScene scene = new CopyScene();
+
+    private final TestDatabase source = scene.source;
+
+    @Test
+    void anArchiveKeepsTheRowsOfDroppedPartitions() {
+        source.run("SELECT rowpost.alter_queue('q', repair => 'keep_extra')");
+        scene.migrate(DROP_MOST);
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(3000);
+        assertThat(scene.problems()).isEmpty();
+        assertThat(source.text("SELECT verified_at IS NOT NULL, rows_extra FROM rowpost.captures"))
+                .isEqualTo("t|2000");
+    }
+
+    @Test
+    void offOnlyReports() {
+        source.run("SELECT rowpost.alter_queue('q', repair => 'off')");
+        scene.migrate("DROP TABLE t1; ALTER TABLE t ALTER name TYPE text USING upper(name)");
+        scene.nextDay();
+        scene.settle();
+
+        assertThat(scene.copy.text("SELECT count(*), max(name) FROM t")).isEqualTo("3000|item 999");
+        assertThat(scene.repairs()).isEmpty();
+        assertThat(String.join("\n", scene.problems()))
+                .contains("needs repair", "2000 missing or different", "1000 extra");
+
+        source.run("SELECT rowpost.alter_queue('q', repair => 'exact')");
+        scene.worker.tidy();
+        scene.settle();
+        scene.assertEqual("t");
+        assertThat(scene.problems()).isEmpty();
+    }
+
+    @Test
+    void moreThanHalfOfTheRowsWaitForAnOperator() {
+        scene.migrate(DROP_MOST + "; ALTER TABLE t ALTER name TYPE text USING upper(name)");
+        scene.settle();
+        assertThat(scene.copiedRows()).isEqualTo(3000);
+        assertThat(scene.repairs()).containsExactly("waiting|1000");
+        assertThat(scene.problems()).singleElement().asString().contains("would delete 2000 of the copy's 3000 rows");
+
+        source.mend("waits for an operator");
+        scene.settle();
+        scene.assertEqual("t");
+        assertThat(scene.problems()).isEmpty();
+    }
+
+    @Test
+    void exactlyHalfDoesNotWait() {
+        source.run("DELETE FROM t3");
+        scene.migrate("DROP TABLE t1");
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(1000);
+    }
+
+    @Test
+    void aConfirmationCoversOnlyTheRowsThatWereCounted() {
+        scene.migrate(DROP_MOST);
+        scene.settle();
+        assertThat(source.number("SELECT rowpost.confirm_repair('q', 't')")).isEqualTo(2000);
+        source.run("DROP TABLE t3");
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(3000);
+    }
+
+    @Test
+    void aCancelledRepairKeepsTheRows() {
+        scene.migrate(DROP_MOST);
+        scene.settle();
+        source.run("SELECT rowpost.cancel_repair('q', 't')");
+        scene.worker.tidy();
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(3000);
+        assertThat(scene.repairs()).containsExactly("cancelled|0");
+        assertThat(scene.problems()).isEmpty();
+        assertThatThrownBy(() -> source.run("SELECT rowpost.confirm_repair('q', 't')"))
+                .hasMessageContaining("has no open repair of public.t");
+    }
+
+    @Test
+    void aWaitingRepairEndsByItselfOnceTheRowsAreBack() {
+        scene.migrate("DROP TABLE t1, t2; CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (MINVALUE) TO (2001)");
+        scene.settle();
+        source.run("INSERT INTO t SELECT n, 'loaded again' FROM generate_series(1, 1900) n");
+        scene.stepUntil("SELECT FROM rowpost.repairs WHERE state = 'done'");
+
+        scene.assertEqual("t");
+    }
+
+    @Test
+    void newRowsDoNotMakeTheDeletesLookFewer() {
+        scene.migrate(DROP_MOST + "; CREATE TABLE t0 (LIKE t); INSERT INTO t0 SELECT generate_series(-5000, 0);"
+                + " ALTER TABLE t ATTACH PARTITION t0 FOR VALUES FROM (MINVALUE) TO (1)");
+        scene.settle();
+        scene.migrate("ALTER TABLE t ALTER name TYPE text USING upper(name)");
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(8001);
+        assertThat(source.lines("SELECT state FROM rowpost.repairs ORDER BY started_at"))
+                .endsWith("waiting");
+    }
+
+    @Test
+    void aTableThatIsDroppedInMidRepairKeepsItsCopy() {
+        scene.migrate("DROP TABLE t1");
+        scene.stepUntil("SELECT FROM rowpost._repair WHERE phase = 'delete'");
+        scene.migrate("DROP TABLE t");
+        scene.nextDay();
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(3000);
+        assertThat(scene.repairs()).containsExactly("cancelled|0");
+    }
+
+    @Test
+    void theTargetsOwnRowsOutliveRepairs() {
+        scene.copy.run("INSERT INTO t VALUES (9000, 'own')");
+        scene.migrate("ALTER TABLE t ALTER name TYPE text USING upper(name)");
+        scene.settle();
+        assertThat(scene.problems()).singleElement().asString().contains("1 extra row(s), with no known cause");
+
+        scene.migrate("DROP TABLE t1");
+        scene.settle();
+        assertThat(scene.copy.text("SELECT count(*), max(id) FROM t")).isEqualTo("2001|9000");
+        assertThat(scene.problems()).singleElement().asString().contains("1 extra row(s)");
+    }
+
+    @Test
+    void aCheckDoesNotTakeTheRowsOfAnUnnoticedMigrationForTheTargetsOwn() {
+        scene.nextDay();
+        source.run("DROP TABLE t1");
+        scene.settle();
+
+        scene.assertEqual("t");
+    }
+
+    @Test
+    void anExcludedColumnIsNotSent() {
+        scene.migrate("""
+                CREATE TABLE u (id int PRIMARY KEY, n int, secret text); INSERT INTO u VALUES (1, 1, 'hidden');
+                SELECT rowpost.capture('q', 'u', except_columns => '{secret}')""");
+        scene.migrate("ALTER TABLE u ALTER n TYPE int USING n + 1");
+        scene.settle();
+
+        assertThat(scene.copy.lines("SELECT u::text FROM u")).containsExactly("(1,2)");
+    }
+
+    @Test
+    void aBadSettingIsRefused() {
+        assertThatThrownBy(() -> source.run("SELECT rowpost.alter_queue('q', repair => 'on')"))
+                .hasMessageContaining("repair must be exact, keep_extra or off");
+        assertThatThrownBy(() -> source.run("SELECT rowpost.create_queue('r', repair => NULL)"))
+                .hasMessageContaining("repair must be");
+        assertThatThrownBy(() -> scene.newWorker(Map.of("verify_every", "daily")))
+                .hasMessageContaining("verify_every must be never, or a duration");
+    }
+}
