@@ -95,8 +95,7 @@ final class StatusTables {
     static List<String> notes(RepairStatus repair) {
         String subject = "Repair of " + repair.source() + " in " + repair.queue() + ": ";
         if (repair.state().equals("waiting")) {
-            return List.of(subject + "confirm that it may delete " + count(repair.rowsExtra(), "row")
-                    + "; rowpost doctor has the statement");
+            return List.of(subject + "an operator must confirm its deletes; rowpost doctor has the statement");
         }
         return repair.lastError() == null ? List.of() : List.of(subject + repair.lastError());
     }

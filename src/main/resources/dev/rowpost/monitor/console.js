@@ -181,12 +181,12 @@ function showBackfill(row, backfill) {
 }
 
 function showRepair(row, repair) {
-  const { rows_repaired: repaired, rows_extra: extra, share_done: share, state, tone } = repair;
+  const { rows_repaired: repaired, share_done: share, state, tone } = repair;
   const progress = `${count(repaired)} repaired${state === 'running' ? `, ${Math.floor(share * 100)}%` : ''}`;
   put(row, '.source', repair.source);
   put(row, '.queue-name', `in ${repair.queue}`);
   put(row, '.cause', repair.cause);
-  put(row, '.rows', state === 'waiting' ? `${count(extra)} deletes to confirm` : progress);
+  put(row, '.rows', state === 'waiting' ? 'confirm its deletes' : progress);
   put(row, '.state', state, tone);
   const bar = row.querySelector('progress');
   bar.ariaLabel = `Repair of ${repair.source}`;

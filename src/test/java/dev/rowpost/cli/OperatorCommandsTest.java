@@ -42,9 +42,9 @@ class OperatorCommandsTest {
                 CREATE TABLE stock (id int PRIMARY KEY);
                 CREATE TABLE users (id int PRIMARY KEY);
                 SELECT rowpost.capture_schema('q', 'public');
-                INSERT INTO rowpost._repair (capture_id, kind, scope, phase, cause, state, rows_estimated, rows_read, rows_repaired,
+                INSERT INTO rowpost._repair (capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_estimated, rows_read, rows_repaired,
                     rows_extra, last_error, started_at, finished_at)
-                SELECT c.id, 'repair', 'extra_rows', phase, cause, state, 4000, 2000, 1500, 900, error, now() - age,
+                SELECT c.id, 'repair', '{}', false, 'extra_rows', phase, cause, state, 4000, 2000, 1500, 900, error, now() - age,
                     CASE state WHEN 'done' THEN now() - age END
                 FROM (VALUES ('products', 'compare', 'an earlier cause', 'done', NULL, interval '2 h'),
                     ('products', 'compare', 'a new column', 'running', 'the target is full', '1 min'),
@@ -60,7 +60,7 @@ class OperatorCommandsTest {
                 .containsPattern("public.products +q +running +50% +1,500 +a new column")
                 .containsPattern("public.stock +q +done +100% +1,500 +a new type")
                 .containsPattern("public.orders +q +waiting")
-                .contains("public.orders in q: confirm that it may delete 900 rows")
+                .contains("public.orders in q: an operator must confirm its deletes")
                 .contains("public.products in q: the target is full")
                 .doesNotContain("an earlier cause", "an old cause");
         assertThat(repairs.findValuesAsString("cause"))
@@ -136,7 +136,7 @@ class OperatorCommandsTest {
                 .formatted(receiver.sink().replace("/',", "/{route}',")));
         shop.insert(1, 3).run("run", "--until-idle").succeeded();
         shop.db.run("""
-                SELECT rowpost.replay('q', ids => '{1}');
+                SELECT rowpost.replay('q', ids => ARRAY(SELECT id FROM rowpost.events WHERE status = 'processed'));
                 CREATE VIEW names AS SELECT id, name FROM products;
                 SELECT rowpost.create_queue('search');
                 SELECT rowpost.capture_view('search', 'names', key => '{id}');

@@ -104,8 +104,8 @@ class ConsoleTest {
                     ANALYZE "%1$s";
                     SELECT rowpost.backfill('api');
                     ALTER TABLE "%1$s" DISABLE TRIGGER USER;
-                    INSERT INTO rowpost._repair (capture_id, kind, scope, phase, cause, state, rows_extra, last_error)
-                    SELECT id, 'repair', 'extra_rows', 'delete', table_name, 'waiting', 1200, 'row-data'
+                    INSERT INTO rowpost._repair (capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_extra, last_error)
+                    SELECT id, 'repair', '{}', false, 'extra_rows', 'delete', table_name, 'waiting', 1200, 'row-data'
                     FROM rowpost._capture WHERE table_name = '%1$s';
                     INSERT INTO products VALUES (1), (2)""".formatted(HTML));
             eventually(() -> {
@@ -122,7 +122,7 @@ class ConsoleTest {
             });
             assertThat(browser.texts(".backfill .rows")).contains("0 rows, 0%");
             assertThat(browser.texts(".repair :is(.cause, .rows, .state)"))
-                    .containsExactly(HTML, "1,200 deletes to confirm", "waiting");
+                    .containsExactly(HTML, "confirm its deletes", "waiting");
             assertThat(browser.evaluate("fetch('console.json').then((response) => response.text())")
                             .asString())
                     .contains("rows_repaired")
