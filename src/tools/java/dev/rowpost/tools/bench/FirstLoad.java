@@ -65,7 +65,8 @@ final class FirstLoad {
         });
     }
 
-    private static Database table(Build build, int count) throws Exception {
+    /** A migrated database with this many rows in {@code items}, which all scenarios share. */
+    static Database table(Build build, int count) throws Exception {
         return build.bench().shared(List.of("table", build.name(), count), Database.class, () -> {
             Database database = build.migrated().run(Rows.TABLE);
             Rows.SMALL.load(database, count);
@@ -73,7 +74,8 @@ final class FirstLoad {
         });
     }
 
-    private static double pipe(Database source, Database copy) throws SQLException, IOException {
+    /** Returns the seconds that it takes to copy {@code items}. */
+    static double pipe(Database source, Database copy) throws SQLException, IOException {
         try (Session from = source.session();
                 Session to = copy.session()) {
             long start = System.nanoTime();

@@ -14,6 +14,8 @@ public enum Rows {
             CREATE TABLE items (id bigint PRIMARY KEY, sku text NOT NULL, price numeric(10, 2) NOT NULL,
                 stock integer NOT NULL, updated_at timestamptz NOT NULL, description text NOT NULL)""";
 
+    static final String DIGEST = "SELECT count(*), sum(hash_record_extended(items, 0)) FROM items";
+
     /** Small enough that logical decoding never spills a transaction to disk. */
     private static final int TRANSACTION = 10_000;
 
@@ -76,8 +78,7 @@ public enum Rows {
 
     /** Refuses a copy whose rows aren't the source's. */
     static void requireEqual(Database source, Database copy) {
-        String digest = "SELECT count(*), sum(hash_record_extended(items, 0)) FROM items";
-        if (!source.text(digest).equals(copy.text(digest))) {
+        if (!source.text(DIGEST).equals(copy.text(DIGEST))) {
             throw new IllegalStateException("The run doesn't count: the copy differs from the source");
         }
     }

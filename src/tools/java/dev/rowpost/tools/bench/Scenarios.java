@@ -107,6 +107,22 @@ final class Scenarios {
                     "backfill of 500 tables with foreign keys, beside pg_dump and psql",
                     b -> ManyTables.run(b, 500)),
             new Scenario(
+                    "repair-start",
+                    "from a migration to the start of its repair, with 1,000 tables",
+                    oneBuildAtATime(RepairStart::run)),
+            new Scenario(
+                    "repair",
+                    "a copy follows ADD COLUMN with a default on 1 million rows, beside a COPY pipe",
+                    b -> new AddedColumn(b, AddedColumn.CONSTANT).run()),
+            new Scenario(
+                    "repair-rewrite",
+                    "the same with a volatile default, which rewrites every row",
+                    b -> new AddedColumn(b, AddedColumn.VOLATILE).run()),
+            new Scenario(
+                    "check",
+                    "what the slow comparison of 1 million rows costs the source",
+                    oneBuildAtATime(CheckCost::run)),
+            new Scenario(
                     "status", "status and /metrics with 5 million events pending", oneBuildAtATime(Operations::status)),
             new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
             new Scenario("disk", "disk use over ten minutes of steady load", oneBuildAtATime(Footprint::disk)));
