@@ -18,7 +18,8 @@ class DemoTest {
         assertThat(screen.toString())
                 .containsPattern("updated_at > :last +501 +500 +1 +0\\R")
                 .containsPattern("Rowpost +0 +0 +0 +0\\R")
-                .contains("{\"id\":700,\"name\":\"Teapot\",\"rating\":4.5}");
+                .contains("{\"id\":700,\"name\":\"Teapot\",\"rating\":4.5}")
+                .contains("999 of 999 rows have the new value");
         assertThat(screen.toString().lines()).hasSizeLessThan(25).allMatch(line -> line.length() <= 100);
     }
 }

@@ -70,6 +70,10 @@ public final class DemoCommand implements Callable<Integer> {
         out.printf(
                 "%nIt also keeps a copy of a view that joins reviews. Two new reviews rebuild one document:%n  %s%n",
                 shop.reviewProduct());
+        out.printf("%nA migration fires no trigger: ALTER TABLE products ADD currency text DEFAULT 'EUR'%n");
+        out.printf(
+                "  The copy follows by itself: %d of %d rows have the new value.%n",
+                shop.addCurrency(), shop.count("products"));
     }
 
     private static void step(PrintWriter out, String story, Shop.Progress progress) {

@@ -61,7 +61,13 @@ final class Shop implements AutoCloseable {
                 .sink(
                         "copy",
                         "postgres",
-                        Map.of("url", url(), "tables", Map.of("public.products", "public.rowpost_copy")))
+                        Map.of(
+                                "url",
+                                url(),
+                                "create_tables",
+                                true,
+                                "tables",
+                                Map.of("public.products", "public.rowpost_copy")))
                 .sink(
                         "search",
                         "postgres",
@@ -102,6 +108,15 @@ final class Shop implements AutoCloseable {
         session.run("INSERT INTO reviews VALUES (700, 4), (700, 5)");
         sync();
         return session.text("SELECT to_json(s) FROM search_copy s WHERE id = 700");
+    }
+
+    /** Runs a migration, which fires no trigger, and returns how many rows of Rowpost's copy then get the new value. */
+    long addCurrency() {
+        session.run("ALTER TABLE products ADD currency text DEFAULT 'EUR'");
+        Wait.until(
+                "the copy is repaired",
+                () -> count("rowpost.repairs WHERE source = 'public.products' AND state = 'done'") > 0);
+        return count("rowpost_copy WHERE currency = 'EUR'");
     }
 
     /** Runs the job once, and lets the worker catch up. */
