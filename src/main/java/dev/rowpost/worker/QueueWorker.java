@@ -38,6 +38,7 @@ final class QueueWorker {
     private final BackfillFeeder backfill;
     private final ViewFeeder views;
     private final Repairer repairer;
+    private final CopyWatch copyWatch;
     private final DutyCycle lookUps;
     private final AtomicBoolean hadWork = new AtomicBoolean();
     private final AtomicBoolean markedEvents = new AtomicBoolean();
@@ -52,6 +53,7 @@ final class QueueWorker {
         backfill = new BackfillFeeder(assignment, shared);
         views = new ViewFeeder(flow);
         repairer = new Repairer(assignment, flow, shared);
+        copyWatch = new CopyWatch(assignment, shared.clock(), repairer::startDue);
         lookUps = new DutyCycle(shared.clock());
     }
 
@@ -113,6 +115,7 @@ final class QueueWorker {
             store.refresh();
         }
         checkSink(queue, probe);
+        copyWatch.beforeDelivery(store);
         if ((probe || flow.poller().isPollDue()) && !poll(store)) {
             return false;
         }
@@ -214,6 +217,7 @@ final class QueueWorker {
     void reviewCatalog(QueueStore store) {
         store.refresh();
         repairer.startDue(store);
+        copyWatch.askInBackground(store);
     }
 
     /** Finds the queue in the source, once. Returns null while it is dropped. */

@@ -79,6 +79,10 @@ final class ChunkOverwriter {
         session.run("CREATE TEMPORARY TABLE %s ON COMMIT DROP AS SELECT %s FROM %s WITH NO DATA"
                 .formatted(STAGED, names(columns), target));
         long rows = writer.copy(STAGED, sourceNames, List.of());
+        if (binding.hasUniqueKey()) {
+            // Look-ups in the key's index take less than the scan of the whole copy that the planner may prefer.
+            session.run("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off");
+        }
         long updated = update(columns.stream()
                 .filter(column -> !fixed.get().contains(column) && !isEqualByKey(column))
                 .toList());

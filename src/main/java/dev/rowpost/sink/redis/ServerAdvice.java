@@ -50,6 +50,11 @@ final class ServerAdvice {
 
     List<Advice> forCache() {
         List<Advice> advice = common();
+        if (info.isEmpty()) {
+            advice.add(Advice.warning(
+                    "this user may not run INFO, so workers can't notice that a restart has brought old rows back",
+                    "Allow it INFO."));
+        }
         if ("0".equals(info.get("aof_enabled"))
                 && snapshots.filter(String::isEmpty).isPresent()) {
             advice.add(Advice.notice(

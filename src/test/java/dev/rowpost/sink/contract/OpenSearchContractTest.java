@@ -1,11 +1,33 @@
 package dev.rowpost.sink.contract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.rowpost.testing.RepairSteps;
+import dev.rowpost.testing.Workers;
 import dev.rowpost.tools.peers.SearchNode;
+import dev.rowpost.worker.SteppedWorker;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-class OpenSearchContractTest extends SinkContract {
+class OpenSearchContractTest extends CopySinkContract {
+    @Test
+    void anIndexThatWasDeletedIsMadeAndFilledAgain() throws Exception {
+        Map<String, Object> options = new HashMap<>(destination.options());
+        options.put("create_index", true);
+        db.run("INSERT INTO items VALUES (1), (2)");
+        SteppedWorker worker = Workers.open(db, "q", Workers.sink(options));
+        worker.drain();
+
+        SearchNode.shared().call("DELETE", "/" + db.name(), "");
+        RepairSteps.finish(db, worker, 1);
+
+        assertThat(destination.read()).hasSize(2);
+        assertThat(db.problems()).isEmpty();
+    }
+
     @Override
     Destination openDestination() {
         SearchNode node = SearchNode.shared();

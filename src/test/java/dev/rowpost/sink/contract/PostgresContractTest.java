@@ -6,7 +6,12 @@ import java.util.Map;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-class PostgresContractTest extends SinkContract {
+class PostgresContractTest extends CopySinkContract {
+    @Override
+    boolean keepsDroppedColumns() {
+        return true;
+    }
+
     @Override
     Destination openDestination() {
         TestDatabase copy = db.closeLater(TestDatabase.empty())
@@ -15,7 +20,7 @@ class PostgresContractTest extends SinkContract {
         return new Destination() {
             @Override
             public Map<String, Object> options() {
-                return Map.of("type", "postgres", "url", copy.url());
+                return Map.of("type", "postgres", "url", copy.url(), "create_tables", true);
             }
 
             @Override

@@ -4,7 +4,7 @@ import dev.rowpost.testing.Brokers;
 import dev.rowpost.tools.peers.RedisServer;
 import java.util.Map;
 
-class RedisCacheContractTest extends SinkContract {
+class RedisCacheContractTest extends CopySinkContract {
     @Override
     Destination openDestination() {
         RedisServer server = Brokers.redis();

@@ -37,7 +37,7 @@ abstract class SinkContract {
             SELECT rowpost.create_queue('q', lanes => 4);
             SELECT rowpost.capture('q', 'items')""");
 
-    private Destination destination;
+    Destination destination;
     private boolean isCopy;
 
     abstract Destination openDestination() throws Exception;
@@ -139,7 +139,8 @@ abstract class SinkContract {
         assertThat(db.lines("SELECT problem FROM rowpost.problems WHERE severity = 'error'"))
                 .singleElement()
                 .asString()
-                .startsWith("1 event of public.items has failed with " + refusal.cause() + " (event 100). ");
+                .startsWith("1 event of public.items has failed with " + refusal.cause() + " (event "
+                        + db.text("SELECT id FROM rowpost.events WHERE key ->> 'id' = '100'") + "). ");
         assertThat(delivered()).hasSize(199).doesNotContainKey(100L);
 
         db.run("UPDATE items SET version = 2, body = NULL WHERE id = 100");
