@@ -236,6 +236,7 @@ DROP FUNCTION IF EXISTS rowpost.create_queue, rowpost.alter_queue, rowpost._susp
 
 CREATE TABLE rowpost._repair (
     id             bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id       integer NOT NULL, -- the capture's, for the index below
     capture_id     integer NOT NULL REFERENCES rowpost._capture ON DELETE CASCADE,
     kind           text NOT NULL CHECK (kind IN ('repair', 'check', 'recheck', 'refresh')),
     cause          text NOT NULL,
@@ -266,6 +267,7 @@ CREATE TABLE rowpost._repair (
 );
 CREATE INDEX ON rowpost._repair (capture_id, id);
 CREATE UNIQUE INDEX ON rowpost._repair (capture_id) WHERE state IN ('running', 'waiting');
+CREATE INDEX ON rowpost._repair (queue_id, paced, next_step_at) WHERE state IN ('running', 'waiting');
 
 -- Keys that a repair has yet to queue.
 CREATE TABLE rowpost._repair_key (

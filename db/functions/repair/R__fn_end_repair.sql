@@ -12,9 +12,13 @@ END $$;
 -- Records the result of a comparison of all rows. problems reports both counts, but no extra rows of a queue that keeps them.
 CREATE OR REPLACE FUNCTION rowpost._record_comparison(c rowpost._capture, extra bigint, different bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    any_failed boolean; -- A check leaves out such keys, since problems has them already.
 BEGIN
+    EXECUTE format($sql$SELECT EXISTS (SELECT FROM _parked_%s WHERE capture_id = $1 AND status = 'failed')$sql$, c.queue_id) INTO any_failed USING c.id;
+    any_failed := any_failed OR EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id);
     UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = false, rows_extra = extra, rows_different = different,
-        verified_at = CASE WHEN different = 0 AND (extra = 0 OR (SELECT repair FROM _queue WHERE id = c.queue_id) = 'keep_extra')
+        verified_at = CASE WHEN different = 0 AND NOT any_failed AND (extra = 0 OR (SELECT repair FROM _queue WHERE id = c.queue_id) = 'keep_extra')
             THEN clock_timestamp() ELSE verified_at END
     WHERE capture_id = c.id;
     DELETE FROM _unexplained_key WHERE capture_id = c.id AND extra = 0;

@@ -21,15 +21,15 @@ CREATE OR REPLACE FUNCTION rowpost._repairing_queues(queue_ids integer[]) RETURN
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT q.id FROM _repair r JOIN _capture c ON c.id = r.capture_id JOIN _queue q ON q.id = c.queue_id
-        WHERE r.state IN ('running', 'waiting') AND q.id = ANY (queue_ids) AND q.sink_is_copy AND (NOT r.paced AND r.last_error IS NULL OR _is_due(r)));
+        SELECT id FROM _queue q WHERE id = ANY (queue_ids) AND sink_is_copy
+            AND (SELECT true FROM _open_repairs(q.id) r WHERE NOT r.paced AND r.last_error IS NULL OR _is_due(r) LIMIT 1));
 END $$;
 
 -- For workers: advances one job. It returns no row if none can go on, and a row with no phase if the step needed no sink.
 -- Otherwise the job is the caller's for five seconds. If the caller takes longer, another may repeat the step, and the first result counts.
 CREATE OR REPLACE FUNCTION rowpost._repair_step(queue text, verify_every interval)
 RETURNS TABLE (repair bigint, step bigint, phase text, capture integer, fingerprint bigint, after text[], range_rows integer, paced boolean)
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' SET jit = off SET enable_bitmapscan = off AS $$
 #variable_conflict use_column
 DECLARE
     q constant _queue := _queue_for(queue, '{worker}');

@@ -59,9 +59,8 @@ BEGIN
     END IF;
 END $$;
 
--- A step of "compare" that found this many rows to be missing or different, of which it wants those with these keys resent.
-CREATE OR REPLACE FUNCTION rowpost._save_differences(repair bigint, step bigint, last text[], read bigint, next_rows integer, different bigint, keys jsonb)
-RETURNS void
+-- A step of "compare" that found the rows with these keys to be missing or different.
+CREATE OR REPLACE FUNCTION rowpost._save_differences(repair bigint, step bigint, last text[], read bigint, next_rows integer, keys jsonb) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' AS $$
 DECLARE
     r constant _repair := _take_step(repair, step);
@@ -73,7 +72,7 @@ BEGIN
     ELSIF keys <> '[]' AND (SELECT q.repair <> 'off' FROM _capture c JOIN _queue q ON q.id = c.queue_id WHERE c.id = r.capture_id) THEN
         SELECT * INTO sent, skipped FROM _repair_send(r.capture_id, keys);
     END IF;
-    PERFORM _advance_compare(r, last, read, next_rows, different, sent, skipped);
+    PERFORM _advance_compare(r, last, read, next_rows, jsonb_array_length(keys), sent, skipped);
 END $$;
 
 -- A step of "compare" that wrote a range straight to the copy, as R__fn_load.sql describes. The lanes are still locked. It left out

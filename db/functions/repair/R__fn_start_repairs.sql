@@ -8,12 +8,11 @@
 -- A capture has at most one open job. A cause that comes during a repair waits for the next one, so that frequent causes can't keep
 -- a long repair from ending. R__fn_repair_step.sql has the phases.
 
-CREATE OR REPLACE FUNCTION rowpost._open_repairs(queue_id integer) RETURNS SETOF rowpost._repair
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    RETURN QUERY
-    SELECT r.* FROM _repair r JOIN _capture c ON c.id = r.capture_id WHERE c.queue_id = _open_repairs.queue_id AND state IN ('running', 'waiting');
-END $$;
+-- It sets no search_path, so that callers inline it.
+CREATE OR REPLACE FUNCTION rowpost._open_repairs(of_queue integer) RETURNS SETOF rowpost._repair
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM rowpost._repair WHERE queue_id = of_queue AND state IN ('running', 'waiting')
+$$;
 
 -- Whether all changes of the source reach the queue. Until they do, a repair couldn't end.
 CREATE OR REPLACE FUNCTION rowpost._can_repair(c rowpost._capture) RETURNS boolean
@@ -48,8 +47,9 @@ BEGIN
     END IF;
     PERFORM _stop_repair(old) WHERE old.id IS NOT NULL;
     -- A repair that waits has added rows to the copy. They must not make its deletes look like fewer than half.
-    INSERT INTO _repair (capture_id, kind, cause, suspicions, scope, phase, paced, rows_in_copy)
-    VALUES (c.id, 'repair', left(causes.reasons, 1000), causes.ids, causes.scope, 'alter', false, CASE WHEN old.rows_withheld > 0 THEN old.rows_in_copy END)
+    INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase, paced, rows_in_copy)
+    VALUES (q.id, c.id, 'repair', left(causes.reasons, 1000), causes.ids, causes.scope, 'alter', false,
+        CASE WHEN old.rows_withheld > 0 THEN old.rows_in_copy END)
     ON CONFLICT DO NOTHING;
 END $$;
 
@@ -76,8 +76,8 @@ BEGIN
         ORDER BY s.checked_at
     LOOP
         CONTINUE WHEN NOT _can_repair(due.capture);
-        INSERT INTO _repair (capture_id, kind, cause, suspicions, scope, phase, paced)
-        VALUES ((due.capture).id, due.kind,
+        INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase, paced)
+        VALUES (q.id, (due.capture).id, due.kind,
             CASE due.kind WHEN 'refresh' THEN 'the view''s result can change with no write' ELSE 'a check found rows that differ' END,
             ARRAY(SELECT id FROM _suspicion WHERE capture_id = (due.capture).id AND q.repair = 'off' AND scope <> 'schema'),
             CASE due.kind WHEN 'refresh' THEN 'extra_rows' ELSE 'rows' END, 'find_extra', true)

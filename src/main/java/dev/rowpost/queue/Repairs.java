@@ -54,16 +54,14 @@ public record Repairs(QueueStore store, Optional<Duration> verifyEvery) {
             @Nullable List<String> last,
             long rowsRead,
             int nextRangeRows,
-            long different,
             List<List<String>> keys) {
         store.step(
-                "SELECT rowpost._save_differences(?, ?, ?::text[], ?, ?, ?, ?::jsonb)",
+                "SELECT rowpost._save_differences(?, ?, ?::text[], ?, ?, ?::jsonb)",
                 step.repair(),
                 step.number(),
                 array(last),
                 rowsRead,
                 nextRangeRows,
-                different,
                 json(keys));
     }
 

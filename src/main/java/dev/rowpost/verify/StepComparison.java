@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Compares as much of a table with its copy as fits one step of a worker's repair or check. It keeps nothing between steps.
  *
  * <p>A repair takes each mismatch as it is, since resending a row does no harm. A check reports what it finds, so it confirms each
- * mismatch as {@code verify} does, and leaves out those that an undelivered event explains.
+ * mismatch as {@code verify} does, and leaves out those that an undelivered or failed event explains.
  */
 public final class StepComparison {
     /** A larger row isn't read here, because the worker's memory budget wouldn't count it. */
@@ -42,13 +42,6 @@ public final class StepComparison {
      * @param agrees whether the last one agrees too
      */
     public record Scan(KeyRange last, boolean agrees, long rowsRead, long rowsInLast, long bytesInLast, int nextSize) {}
-
-    /**
-     * Rows that are missing or different.
-     *
-     * @param keys those to resend. A check leaves a row whose event has failed to an operator.
-     */
-    public record Differences(long rows, List<List<String>> keys) {}
 
     private final CaptureSource source;
     private final CopyReader copy;
@@ -121,22 +114,16 @@ public final class StepComparison {
         }
     }
 
-    /** Compares the rows of a scan's last range. */
-    public Differences differences(Scan scan) throws SQLException, InterruptedException {
+    /** The keys of the rows in a scan's last range that are missing or different. */
+    public List<List<String>> differences(Scan scan) throws SQLException, InterruptedException {
         List<String> lastKey = scan.last().last();
         if (scan.bytesInLast() > MAX_ROW_BYTES && lastKey != null) {
-            return confirm ? new Differences(0, List.of()) : new Differences(1, List.of(lastKey));
+            return confirm ? List.of() : List.of(lastKey);
         }
         List<Source.State> mismatches = ranges.mismatches(scan.last());
-        if (!confirm) {
-            return new Differences(
-                    mismatches.size(),
-                    mismatches.stream().map(state -> source.keyOf(state.row())).toList());
-        }
-        List<Difference> wrong = confirmed(mismatches, List.of()).stream()
-                .filter(found -> found.kind() != Difference.Kind.EXTRA)
-                .toList();
-        return new Differences(wrong.size(), keys(wrong.stream().filter(found -> !found.failedEvent())));
+        return confirm
+                ? keys(confirmed(mismatches, List.of()).stream().filter(found -> found.kind() != Difference.Kind.EXTRA))
+                : mismatches.stream().map(state -> source.keyOf(state.row())).toList();
     }
 
     private List<Difference> confirmed(List<Source.State> rows, List<List<String>> absent)
@@ -155,8 +142,7 @@ public final class StepComparison {
     }
 
     private static List<List<String>> keys(Stream<Difference> differences) {
-        return differences
-                .map(difference -> Objects.requireNonNull(difference.key()))
+        return differences.filter(difference -> !difference.failedEvent())                .map(difference -> Objects.requireNonNull(difference.key()))
                 .toList();
     }
 }

@@ -13,7 +13,6 @@ import dev.rowpost.queue.Load;
 import dev.rowpost.queue.RepairStep;
 import dev.rowpost.queue.Repairs;
 import dev.rowpost.verify.StepComparison;
-import dev.rowpost.verify.StepComparison.Differences;
 import dev.rowpost.verify.StepComparison.Scan;
 import dev.rowpost.worker.flow.Deadline;
 import dev.rowpost.worker.flow.Durations;
@@ -120,11 +119,10 @@ final class RepairRun {
             return;
         }
         Instant comparing = shared.clock().instant();
-        Differences found =
-                scan.agrees() ? new Differences(0, List.of()) : withCopy(comparison -> comparison.differences(scan));
+        List<List<String>> keys = scan.agrees() ? List.of() : withCopy(comparison -> comparison.differences(scan));
         int size = scan.agrees() ? scan.nextSize() : nextSize(scan, comparing);
         save(() ->
-                repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), size, found.rows(), found.keys()));
+                repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), size, keys));
     }
 
     /** Writes the scan's last range straight to the copy, and saves the step. Returns false if the sink didn't take it. */

@@ -71,6 +71,19 @@ class CheckTest {
     }
 
     @Test
+    void aFailedEventIsLeftToAnOperatorAndTheCopyIsNotVerified() {
+        scene.copy.run("ALTER TABLE t ADD CHECK (name <> 'bad')");
+        source.run("UPDATE t SET name = 'bad' WHERE id = 6");
+        scene.settle();
+        scene.nextDay();
+        scene.settle();
+
+        assertThat(source.lines("SELECT status FROM rowpost.events")).containsExactly("failed");
+        assertThat(scene.problems()).hasSize(1);
+        assertThat(source.text(VERIFIED)).isEqualTo("f");
+    }
+
+    @Test
     void aCopyThatNoRepairMendsIsReportedAndNotRepairedOverAndOver() {
         scene.copy.run("""
                 UPDATE t SET name = 'edited' WHERE id = 7;

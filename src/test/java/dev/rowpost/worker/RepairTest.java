@@ -131,7 +131,7 @@ class RepairTest {
 
         scene.worker = scene.newWorker(Map.of());
         scene.stepUntil(IN_PHASE.formatted("compare") + " AND (id, step) > (" + frozenStep + ") OR state = 'done'");
-        source.run("SELECT rowpost._save_differences(" + frozenStep + ", '{1}', 0, 1000, 1, '[[\"1\"]]')");
+        source.run("SELECT rowpost._save_differences(" + frozenStep + ", '{1}', 0, 1000, '[[\"1\"]]')");
         scene.settle();
 
         scene.assertEqual("t");
