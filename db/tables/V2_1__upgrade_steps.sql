@@ -113,9 +113,8 @@ BEGIN
         ADD COLUMN filter text,           -- as the user wrote it
         ADD COLUMN filter_condition text, -- as PostgreSQL prints it, once it is checked
         ADD COLUMN filter_columns text[]; -- see _typed_columns
-    -- The application's TRUNCATE may write here, so ids now come from _next_event_id. The old ones make room.
-    ALTER TABLE _suspicion ALTER id DROP IDENTITY, ALTER id SET DEFAULT nextval('_event_id');
-    UPDATE _suspicion SET id = -id;
+    -- The application's TRUNCATE may write here, and a sequence would change its lastval(). So ids are random.
+    ALTER TABLE _suspicion ALTER id DROP IDENTITY, ALTER id SET DEFAULT uuid_hash_extended(gen_random_uuid(), 0);
     CREATE INDEX ON _suspicion (capture_id);
     ALTER TABLE _suspicion ADD COLUMN scope text NOT NULL DEFAULT 'extra_rows'; -- see _suspect
 END $$;
@@ -160,9 +159,8 @@ BEGIN
     UPDATE _backfill SET (filter, filter_condition, filter_columns) = (f.filter, f.condition, f.columns)
     FROM _backfill_filter f WHERE backfill_id = id;
 
-    PERFORM _lock_briefly('{_sink,_backfill_filter,_backfill_progress,_backfill,_queue,_capture,_suspicion}');
+    PERFORM _lock_briefly('{_sink,_backfill_filter,_backfill_progress,_backfill,_queue,_capture}');
     ALTER TABLE _capture DROP COLUMN narrowed;
-    ALTER TABLE _suspicion ALTER id DROP DEFAULT;
     DROP TABLE _sink, _backfill_filter, _backfill_progress, _old_transaction, _converted_file;
     DROP SEQUENCE _old_worker_seen;
     DROP FUNCTION IF EXISTS _with_context;

@@ -240,11 +240,11 @@ CREATE TABLE rowpost._repair (
     capture_id     integer NOT NULL REFERENCES rowpost._capture ON DELETE CASCADE,
     kind           text NOT NULL CHECK (kind IN ('repair', 'check', 'recheck', 'refresh')),
     cause          text NOT NULL,
-    suspicions     bigint[] NOT NULL, -- those that it clears when it is done
+    suspicions     bigint[] NOT NULL DEFAULT '{}', -- those that it clears when it is done
     scope          text NOT NULL CHECK (scope IN ('schema', 'rows', 'extra_rows')), -- see _suspect
     state          text NOT NULL DEFAULT 'running' CHECK (state IN ('running', 'waiting', 'done', 'cancelled')),
     phase          text NOT NULL CHECK (phase IN ('alter', 'await_earlier', 'find_extra', 'delete', 'compare', 'resend', 'await_own')),
-    paced          boolean NOT NULL, -- whether its next step waits for _check_pace
+    paced          boolean NOT NULL DEFAULT false, -- whether its next step waits for _check_pace
     step           bigint NOT NULL DEFAULT 0, -- how many steps are saved, so that none is saved twice
     next_step_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     position       text[],   -- how far find_extra or compare has read

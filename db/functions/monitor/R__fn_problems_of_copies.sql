@@ -32,7 +32,7 @@ BEGIN
     IF reasons = '{}' THEN
         RETURN;
     END IF;
-    SELECT state INTO repair_state FROM _repair WHERE capture_id = c.id AND kind = 'repair' AND state IN ('running', 'waiting') AND q.sink_is_copy;
+    SELECT state INTO repair_state FROM _repair WHERE capture_id = c.id AND kind = 'repair' AND state IN ('running', 'waiting');
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s%s', _source_name(c), left(array_to_string(reasons, '; '), 1000),
             CASE WHEN repair_state = 'running' THEN '. Workers are repairing it; see rowpost.repairs' END),

@@ -21,7 +21,7 @@ CREATE OR REPLACE FUNCTION rowpost._repairing_queues(queue_ids integer[]) RETURN
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN ARRAY(
-        SELECT id FROM _queue q WHERE id = ANY (queue_ids) AND sink_is_copy
+        SELECT id FROM _queue q WHERE id = ANY (queue_ids)
             AND (SELECT true FROM _open_repairs(q.id) r WHERE NOT r.paced AND r.last_error IS NULL OR _is_due(r) LIMIT 1));
 END $$;
 
@@ -103,7 +103,7 @@ EXCEPTION
         RETURN false;
     WHEN OTHERS THEN
         -- A data error's message may quote a row, which the monitor role must not see.
-        PERFORM _fail_repair_step(r.id, r.step, CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM ELSE 'error ' || SQLSTATE END, false);
+        PERFORM _fail_repair_step(r.id, r.step, CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM ELSE 'error ' || SQLSTATE END);
         RETURN true;
 END $$;
 

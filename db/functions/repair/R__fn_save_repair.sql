@@ -99,18 +99,14 @@ BEGIN
     RETURN true;
 END $$;
 
--- Gives a step back. With an error, the next try comes after a delay that doubles, and has a smaller range. A check that its sink
--- can't do at all ends, since nothing is known to be wrong.
-CREATE OR REPLACE FUNCTION rowpost._fail_repair_step(repair bigint, step bigint, error text, unsupported boolean) RETURNS void
+-- Gives a step back. With an error, the next try comes after a delay that doubles, and has a smaller range.
+CREATE OR REPLACE FUNCTION rowpost._fail_repair_step(repair bigint, step bigint, error text) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     before constant _repair := (SELECT s FROM _repair s WHERE id = repair);
     r constant _repair := _take_step(repair, step);
 BEGIN
-    IF unsupported AND r.kind <> 'repair' THEN
-        UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = false WHERE capture_id = r.capture_id;
-        PERFORM _stop_repair(r);
-    ELSIF error IS NULL THEN
+    IF error IS NULL THEN
         UPDATE _repair SET failures = before.failures, last_error = before.last_error WHERE id = r.id;
     ELSE
         UPDATE _repair SET failures = before.failures + 1, last_error = left(error, 1000), range_rows = greatest(1, range_rows / 4),

@@ -86,12 +86,17 @@ BEGIN
     END LOOP;
 END $$;
 
--- For the workers of a copy sink. With no verify_every, they make no checks.
-CREATE OR REPLACE FUNCTION rowpost._start_repairs(queue text, verify_every interval) RETURNS void
+-- For workers. With no verify_every, they make no checks. If their sink doesn't support repairs, problems goes on reporting the causes.
+CREATE OR REPLACE FUNCTION rowpost._start_repairs(queue text, supported boolean, verify_every interval) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' SET jit = off AS $$
 DECLARE
     q constant _queue := _queue_for(queue, '{worker}');
 BEGIN
+    IF NOT supported THEN
+        PERFORM _stop_repair(r) FROM _open_repairs(q.id) r;
+        DELETE FROM _suspicion WHERE scope = 'schema' AND capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
+        RETURN;
+    END IF;
     PERFORM _add_copy_states(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active));
     PERFORM _start_repair(q, c) FROM _capture c WHERE queue_id = q.id AND active AND id IN (SELECT capture_id FROM _suspicion) ORDER BY id;
     IF verify_every IS NULL THEN

@@ -5,5 +5,5 @@
 CREATE OR REPLACE FUNCTION rowpost._suspect(capture_id integer, reason text, scope text DEFAULT 'extra_rows') RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    INSERT INTO _suspicion (id, capture_id, reason, scope) VALUES (_next_event_id(), capture_id, reason, scope);
+    INSERT INTO _suspicion (capture_id, reason, scope) VALUES (capture_id, reason, scope);
 END $$;

@@ -105,6 +105,14 @@ public interface Sink extends AutoCloseable {
     }
 
     /**
+     * Whether workers are to repair and check this copy sink's tables. It then needs {@link #readCopy}, with {@link
+     * CopyReader#scanFrom}.
+     */
+    default boolean supportsRepairs() {
+        return false;
+    }
+
+    /**
      * Opens the copy for one step of a repair, which is over within the time limit. The worker has called {@link #check},
      * and holds a {@link #reserveConnection() reservation} on this thread.
      */

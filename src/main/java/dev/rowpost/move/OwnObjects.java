@@ -4,11 +4,12 @@ package dev.rowpost.move;
 final class OwnObjects {
     /** The condition that {@code c}, a row of {@code pg_class} in that schema, is Rowpost's. Each queue has a lane table. */
     static final String RELATION = """
-            (c.relname IN ('backfills', 'captures', 'events', 'links', 'problems', 'queues', '_all_events', '_event_id',
+            (c.relname IN ('backfills', 'captures', 'events', 'links', 'problems', 'queues', 'repairs', '_all_events', '_event_id',
                     '_lastval', '_no_lastval', 'flyway_schema_history', 'flyway_capture_history')
                 OR c.relname ~ ('^_(active_producer|backfill|backfill_skip|capture|captured_schema|change|grant|history'
                     || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay'
                     || '|seal|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
+                OR c.relname ~ '^_(check_pace|copy_id|copy_state|repair|repair_id_seq|repair_key|unexplained_key)$'
                 OR c.relname ~ '^_(change_in_part|open_view_part|view_pointer_\\d+)$'
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')

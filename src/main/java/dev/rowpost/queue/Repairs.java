@@ -14,9 +14,9 @@ import tools.jackson.databind.json.JsonMapper;
  * @param verifyEvery how often a check is due, if ever
  */
 public record Repairs(QueueStore store, Optional<Duration> verifyEvery) {
-    /** Starts a repair for each new cause, and a check if one is due. */
-    public void startDue() {
-        store.step("SELECT rowpost._start_repairs(?, ?::interval)", store.queue(), interval());
+    /** Starts a repair for each new cause, and a check if one is due. For a sink that supports neither, it ends them. */
+    public void startDue(boolean supported) {
+        store.step("SELECT rowpost._start_repairs(?, ?, ?::interval)", store.queue(), supported, interval());
     }
 
     /** Advances one job, and has the worker take the step if it needs the sink. Returns whether any job got further. */
@@ -50,11 +50,7 @@ public record Repairs(QueueStore store, Optional<Duration> verifyEvery) {
 
     /** Also queues the rows with these keys, unless the queue's {@code repair} is {@code off}. */
     public void saveDifferences(
-            RepairStep step,
-            @Nullable List<String> last,
-            long rowsRead,
-            int nextRangeRows,
-            List<List<String>> keys) {
+            RepairStep step, @Nullable List<String> last, long rowsRead, int nextRangeRows, List<List<String>> keys) {
         store.step(
                 "SELECT rowpost._save_differences(?, ?, ?::text[], ?, ?, ?::jsonb)",
                 step.repair(),
@@ -67,22 +63,16 @@ public record Repairs(QueueStore store, Optional<Duration> verifyEvery) {
 
     /** Lets any worker take the step again at once. */
     public void giveBack(RepairStep step) {
-        store.step("SELECT rowpost._fail_repair_step(?, ?, NULL, false)", step.repair(), step.number());
+        store.step("SELECT rowpost._fail_repair_step(?, ?, NULL)", step.repair(), step.number());
     }
 
-    /**
-     * Has the step tried again later.
-     *
-     * @param cause has no row data
-     * @param unsupported whether the sink can never take it
-     */
-    public void fail(RepairStep step, String cause, boolean unsupported) {
+    /** Has the step tried again later. The cause must have no row data. */
+    public void fail(RepairStep step, String cause) {
         store.step(
-                "SELECT rowpost._fail_repair_step(?, ?, rowpost._from_utf8(?), ?)",
+                "SELECT rowpost._fail_repair_step(?, ?, rowpost._from_utf8(?))",
                 step.repair(),
                 step.number(),
-                ErrorText.stored(ErrorText.clean(cause)),
-                unsupported);
+                ErrorText.stored(ErrorText.clean(cause)));
     }
 
     /** Puts off the next step of all checks, by as much as this time calls for. */

@@ -142,7 +142,9 @@ public final class StepComparison {
     }
 
     private static List<List<String>> keys(Stream<Difference> differences) {
-        return differences.filter(difference -> !difference.failedEvent())                .map(difference -> Objects.requireNonNull(difference.key()))
+        return differences
+                .filter(difference -> !difference.failedEvent())
+                .map(difference -> Objects.requireNonNull(difference.key()))
                 .toList();
     }
 }

@@ -1,9 +1,8 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.Chunk;
+import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.CopyReader;
-import dev.rowpost.api.Failure;
-import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
@@ -37,13 +36,6 @@ final class RepairRun {
     private static final Duration STEP_TIME = Duration.ofMillis(100);
 
     private static final int MIN_RANGE_ROWS = 1000;
-
-    /** The sink can't read its copy in the way that the step needs. */
-    static final class Unsupported extends FailureException {
-        Unsupported(String cause) {
-            super(Failure.of(Failure.Kind.OUTAGE, cause), null);
-        }
-    }
 
     @FunctionalInterface
     private interface Work<T> {
@@ -100,7 +92,7 @@ final class RepairRun {
 
     private void findExtra() {
         StepComparison.Extra extra = withCopy(comparison -> comparison.findExtra(step.after(), this::hasTime))
-                .orElseThrow(() -> new Unsupported("its sink can't list the copy's rows for a worker"));
+                .orElseThrow(() -> new ConfigurationException("its sink's reader has no scanFrom"));
         save(() ->
                 repairs.saveExtraKeys(step, extra.last(), extra.rowsRead(), extra.keys(), extra.unmatchable(), byText));
     }
@@ -121,8 +113,7 @@ final class RepairRun {
         Instant comparing = shared.clock().instant();
         List<List<String>> keys = scan.agrees() ? List.of() : withCopy(comparison -> comparison.differences(scan));
         int size = scan.agrees() ? scan.nextSize() : nextSize(scan, comparing);
-        save(() ->
-                repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), size, keys));
+        save(() -> repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), size, keys));
     }
 
     /** Writes the scan's last range straight to the copy, and saves the step. Returns false if the sink didn't take it. */
@@ -175,7 +166,7 @@ final class RepairRun {
             try (CopyReader copy = assignment
                     .sink()
                     .readCopy(table(), catalog.tables(), assignment.claimTimeout())
-                    .orElseThrow(() -> new Unsupported("its sink can't read the copy"))) {
+                    .orElseThrow(() -> new ConfigurationException("its sink has no readCopy"))) {
                 byText = copy.matchesKeysByText();
                 StepComparison comparison =
                         new StepComparison(session, step.capture(), history, decoder, copy, step.paced());

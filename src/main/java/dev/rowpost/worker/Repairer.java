@@ -42,18 +42,16 @@ final class Repairer {
     }
 
     void startDue(QueueStore store) {
-        if (assignment.isCopy()) {
-            try {
-                repairs(store).startDue();
-            } catch (DataAccessException e) {
-                log("the repairs", e);
-            }
+        try {
+            repairs(store).startDue(isSupported());
+        } catch (DataAccessException e) {
+            log("the repairs", e);
         }
     }
 
     /** Returns whether a repair or a check got further. */
     boolean step(QueueStore store, Catalog catalog) {
-        if (!assignment.isCopy() || steps.isPaused() || !stepping.tryLock()) {
+        if (!isSupported() || steps.isPaused() || !stepping.tryLock()) {
             return false;
         }
         try {
@@ -98,14 +96,11 @@ final class Repairer {
 
     /** An error stops only this job. If the sink is down, the next claim finds that out. */
     private void report(RuntimeException error, Repairs repairs, RepairStep step, Table table) {
-        boolean unsupported = error instanceof RepairRun.Unsupported;
-        if (!(unsupported && step.paced())) {
-            log("the " + (step.paced() ? "check" : "repair") + " of " + table.name(), error);
-        }
+        log("the " + (step.paced() ? "check" : "repair") + " of " + table.name(), error);
         if (passesByItself(error)) {
             repairs.giveBack(step);
         } else {
-            repairs.fail(step, causeOf(error), unsupported);
+            repairs.fail(step, causeOf(error));
         }
     }
 
@@ -134,6 +129,10 @@ final class Repairer {
             return PostgresErrors.message(error);
         }
         return state.isEmpty() ? error.getClass().getSimpleName() : "error " + state;
+    }
+
+    private boolean isSupported() {
+        return assignment.isCopy() && assignment.sink().supportsRepairs();
     }
 
     private Repairs repairs(QueueStore store) {

@@ -42,9 +42,9 @@ class OperatorCommandsTest {
                 CREATE TABLE stock (id int PRIMARY KEY);
                 CREATE TABLE users (id int PRIMARY KEY);
                 SELECT rowpost.capture_schema('q', 'public');
-                INSERT INTO rowpost._repair (capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_estimated, rows_read, rows_repaired,
+                INSERT INTO rowpost._repair (queue_id, capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_estimated, rows_read, rows_repaired,
                     rows_extra, last_error, started_at, finished_at)
-                SELECT c.id, 'repair', '{}', false, 'extra_rows', phase, cause, state, 4000, 2000, 1500, 900, error, now() - age,
+                SELECT c.queue_id, c.id, 'repair', '{}', false, 'extra_rows', phase, cause, state, 4000, 2000, 1500, 900, error, now() - age,
                     CASE state WHEN 'done' THEN now() - age END
                 FROM (VALUES ('products', 'compare', 'an earlier cause', 'done', NULL, interval '2 h'),
                     ('products', 'compare', 'a new column', 'running', 'the target is full', '1 min'),

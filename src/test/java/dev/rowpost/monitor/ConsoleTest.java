@@ -104,8 +104,8 @@ class ConsoleTest {
                     ANALYZE "%1$s";
                     SELECT rowpost.backfill('api');
                     ALTER TABLE "%1$s" DISABLE TRIGGER USER;
-                    INSERT INTO rowpost._repair (capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_extra, last_error)
-                    SELECT id, 'repair', '{}', false, 'extra_rows', 'delete', table_name, 'waiting', 1200, 'row-data'
+                    INSERT INTO rowpost._repair (queue_id, capture_id, kind, suspicions, paced, scope, phase, cause, state, rows_extra, last_error)
+                    SELECT queue_id, id, 'repair', '{}', false, 'extra_rows', 'delete', table_name, 'waiting', 1200, 'row-data'
                     FROM rowpost._capture WHERE table_name = '%1$s';
                     INSERT INTO products VALUES (1), (2)""".formatted(HTML));
             eventually(() -> {

@@ -81,7 +81,7 @@ class DriftScopeTest {
     void aRestoreTakesTheRightToDeleteFromEarlierCauses() {
         db.run("""
                 SELECT rowpost.capture('q', 't'); SELECT rowpost.purge('q');
-                INSERT INTO rowpost._repair (capture_id, kind, cause, scope, phase) VALUES (1, 'repair', 'purged', 'extra_rows', 'delete');
+                INSERT INTO rowpost._repair (queue_id, capture_id, kind, cause, scope, phase) VALUES (1, 1, 'repair', 'purged', 'extra_rows', 'delete');
                 UPDATE rowpost._capture SET observed = observed || '{"epoch": "of another database"}', catalog_hash = 0""");
 
         db.run("SELECT rowpost._refresh('q')");

@@ -145,8 +145,8 @@ class ExcludedColumnsTest {
     void aFirstLoadReadsNoColumnThatHasJustTakenAnothersName() {
         scene.run(EXCEPT, "SELECT rowpost.backfill('q')", "ALTER TABLE t DROP v; ALTER TABLE t RENAME ssn TO v");
 
-        assertThatThrownBy(() ->
-                        db.run("SELECT * FROM rowpost._load_rows(1, NULL, NULL, '{id,v}', '{}') AS (id text, v text)"))
+        assertThatThrownBy(() -> db.run(
+                        "SELECT * FROM rowpost._load_rows(1, 1, NULL, NULL, '{id,v}', '{}') AS (id text, v text)"))
                 .hasMessageContaining("the table was altered");
     }
 

@@ -24,7 +24,8 @@ class RepairsPageTest {
         scene.settle();
 
         scene.assertEqual("t");
-        assertThat(scene.source.lines(statement("FROM rowpost.repairs"))).containsExactly("public.t|column code was added with a default|done|1|3000");
+        assertThat(scene.source.lines(statement("FROM rowpost.repairs")))
+                .containsExactly("public.t|column code was added with a default|done|1|3000");
         assertThat(scene.source.text(statement("verified_at"))).matches("public\\.t\\|\\d{4}-.*\\|0");
     }
 
@@ -41,7 +42,9 @@ class RepairsPageTest {
     }
 
     private static String statement(String word) throws IOException {
-        return SQL_BLOCK.matcher(Files.readString(Path.of("docs/repairs.md"))).results()
+        return SQL_BLOCK
+                .matcher(Files.readString(Path.of("docs/repairs.md")))
+                .results()
                 .map(block -> block.group(1))
                 .filter(block -> block.contains(word))
                 .findFirst()

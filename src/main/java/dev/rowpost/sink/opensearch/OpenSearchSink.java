@@ -47,6 +47,11 @@ final class OpenSearchSink implements Sink {
     }
 
     @Override
+    public boolean supportsRepairs() {
+        return true;
+    }
+
+    @Override
     public Duration timeout() {
         return userTimeout.orElse(Duration.ZERO);
     }

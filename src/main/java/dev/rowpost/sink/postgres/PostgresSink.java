@@ -47,6 +47,11 @@ final class PostgresSink implements Sink, DatabaseCopy {
     }
 
     @Override
+    public boolean supportsRepairs() {
+        return true;
+    }
+
+    @Override
     public void check(List<Table> tables) {
         try {
             connections.use(() -> CHECK_TIME, session -> {

@@ -47,6 +47,11 @@ final class CacheSink extends BrokerSink<RedisConnection> {
     }
 
     @Override
+    public boolean supportsRepairs() {
+        return true;
+    }
+
+    @Override
     protected boolean namesAreRowData() {
         return true;
     }
