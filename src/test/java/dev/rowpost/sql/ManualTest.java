@@ -43,10 +43,13 @@ class ManualTest {
         for (String block : blocks) {
             worker.drain();
             db.run(block);
+            if (block.contains("purge")) {
+                sink.mended();
+            }
         }
 
         assertThat(blocks).hasSizeGreaterThan(8);
-        assertThat(db.text("SELECT failed, paused FROM rowpost.queues")).isEqualTo("0|f");
+        assertThat(db.text("SELECT failed, paused, repair FROM rowpost.queues")).isEqualTo("0|f|off");
     }
 
     @Test
