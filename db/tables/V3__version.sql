@@ -312,3 +312,13 @@ CREATE TABLE rowpost._copy_id (
     capture_id integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
     id         text NOT NULL
 );
+
+-- The constraints, enum values and other parts that a captured table has ever been seen to have. See R__fn_source_history.sql.
+CREATE TABLE rowpost._seen_definition (
+    capture_id integer NOT NULL REFERENCES rowpost._capture ON DELETE CASCADE,
+    kind       text NOT NULL CHECK (kind IN ('constraint', 'key', 'not_null', 'generated', 'partitioned', 'label', 'attribute')),
+    subject    text NOT NULL,
+    id         uuid NOT NULL,
+    name       text NOT NULL,
+    PRIMARY KEY (capture_id, kind, subject, id, name)
+);

@@ -33,6 +33,7 @@ BEGIN
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
         ('{worker}', '{_note_copy_ids}'),
+        ('{worker}', '{_source_columns,_source_history,_source_default,_resend_rows}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

@@ -10,6 +10,7 @@ package dev.rowpost.postgres;
  * @param operators the schema of its comparison operators, as SQL
  * @param collation a {@code COLLATE} clause if its collation takes different texts for equal, else empty
  * @param isEnum whether the base type is an enum
+ * @param notNull whether the column itself is NOT NULL, whatever its domain says
  * @param fill what a writer must and may give for it
  */
 public record CatalogColumn(
@@ -20,6 +21,7 @@ public record CatalogColumn(
         String operators,
         String collation,
         boolean isEnum,
+        boolean notNull,
         Fill fill) {
 
     /** How a column gets its value. */

@@ -51,7 +51,7 @@ public record CatalogTable(
                                    = ('=', b.oid, b.oid, b.typnamespace)), 'pg_catalog'),
                    coalesce((SELECT ' COLLATE ' || l.collnamespace::regnamespace || '.' || quote_ident(l.collname)
                              FROM pg_collation l WHERE l.oid = a.attcollation AND NOT l.collisdeterministic), ''),
-                   b.typtype = 'e',
+                   b.typtype = 'e', a.attnotnull,
                    CASE WHEN a.attgenerated = 'v' THEN 'VIRTUAL' WHEN a.attgenerated = 's' THEN 'STORED'
                         WHEN a.attidentity = 'a' THEN 'IDENTITY'
                         WHEN (a.attnotnull OR d.typnotnull) AND NOT a.atthasdef AND a.attidentity = ''
@@ -104,7 +104,8 @@ public record CatalogTable(
                         row.getString(5),
                         row.getString(6),
                         row.getBoolean(7),
-                        CatalogColumn.Fill.valueOf(row.getString(8))));
+                        row.getBoolean(8),
+                        CatalogColumn.Fill.valueOf(row.getString(9))));
         List<Unique> uniques = session.query(
                 UNIQUES,
                 List.of(head.oid()),

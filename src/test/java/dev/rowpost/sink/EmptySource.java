@@ -8,9 +8,10 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** The source of a {@link ScriptedBatch}. It lets every Kafka producer send, lists none to fence, and knows no other query. */
+/** The source of a {@link ScriptedBatch}. It lets every Kafka producer send, lists none to fence, captures no table, and knows no other query. */
 public final class EmptySource implements SourceDatabase {
     @Override
     public String queue() {
@@ -20,23 +21,32 @@ public final class EmptySource implements SourceDatabase {
     @Override
     public <T> T transact(SourceQuery<T> query) {
         try {
-            return query.ask(proxy(Connection.class, (self, method, arguments) -> statement((String) arguments[0])));
+            return query.ask(proxy(Connection.class, (self, method, arguments) -> switch (method.getName()) {
+                case "prepareStatement" -> statement((String) arguments[0]);
+                case "createStatement" ->
+                    proxy(
+                            Statement.class,
+                            (statement, call, sql) -> call.getName().equals("execute") ? false : null);
+                default -> null;
+            }));
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }
     }
 
     private static PreparedStatement statement(String sql) {
-        if (!sql.contains("_producer")) {
+        if (!sql.contains("_producer") && !sql.contains("_source_columns")) {
             throw new UnsupportedOperationException("a scripted batch has no source");
         }
         AtomicBoolean hasRow = new AtomicBoolean(sql.contains("_lock_producer"));
         ResultSet rows = proxy(
                 ResultSet.class,
                 (self, method, arguments) -> method.getName().equals("next") ? hasRow.getAndSet(false) : null);
-        return proxy(
-                PreparedStatement.class,
-                (self, method, arguments) -> method.getName().equals("executeQuery") ? rows : null);
+        return proxy(PreparedStatement.class, (self, method, arguments) -> switch (method.getName()) {
+            case "executeQuery" -> rows;
+            case "execute" -> false;
+            default -> null;
+        });
     }
 
     private static <T> T proxy(Class<T> type, InvocationHandler handler) {

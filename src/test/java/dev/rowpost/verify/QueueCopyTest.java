@@ -291,7 +291,7 @@ class QueueCopyTest {
     @Test
     void onlyACleanResultClearsWhatWasSuspectedBeforeIt() throws Exception {
         copied(ITEMS);
-        source.run("ALTER TABLE t ADD stock int DEFAULT 5");
+        source.run("SELECT rowpost.alter_queue('q', repair => 'off'); ALTER TABLE t ADD stock int DEFAULT 5");
         assertThat(verify(Mode.REPORT).found().columns()).isEqualTo(Map.of("stock", 3000L));
         assertThat(problems()).contains("added with a default");
 

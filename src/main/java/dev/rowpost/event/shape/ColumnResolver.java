@@ -9,7 +9,9 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Decides how an image's columns appear. A stream sink gets the names and types of the time of the write. A copy sink
@@ -99,12 +101,22 @@ public final class ColumnResolver {
 
     private Column describe(Attribute column, Shape asOf) {
         Set<String> formerNames = new LinkedHashSet<>();
+        Set<String> formerTypes = new LinkedHashSet<>();
         for (int i = shapes.indexOf(asOf); i >= 0; i--) {
             Attribute earlier = shapes.get(i).column(column.id());
             if (earlier != null && !earlier.name().equals(column.name())) {
                 formerNames.add(earlier.name());
             }
+            Stream.of(earlier, shapes.get(i).column(column.name()))
+                    .filter(Objects::nonNull)
+                    .forEach(one -> formerTypes.addAll(List.of(one.sqlType(), one.baseSqlType())));
         }
-        return new Column(column.name(), column.sqlType(), column.baseSqlType(), List.copyOf(formerNames));
+        formerTypes.removeAll(List.of(column.sqlType(), column.baseSqlType()));
+        return new Column(
+                column.name(),
+                column.sqlType(),
+                column.baseSqlType(),
+                List.copyOf(formerNames),
+                List.copyOf(formerTypes));
     }
 }

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +57,27 @@ record Binding(Table table, CatalogTable target, Map<String, CatalogColumn> colu
     /** Whether an insert of a key that is there already fails. In a partitioned copy it may not. */
     boolean hasUniqueKey() {
         return target.uniqueOver(keyNames()).isPresent();
+    }
+
+    /** Whether the copy is a partition of one of these tables. */
+    boolean liesIn(Set<Long> tables) {
+        return target.root() != target.oid() && tables.contains(target.root());
+    }
+
+    /** Whether the copy has a column beside the one that it was renamed to. The new one then lacks the old values. */
+    boolean hasOldAndNewName() {
+        return table.columns().stream()
+                .flatMap(column -> column.formerNames().stream())
+                .anyMatch(name -> target.column(name).isPresent() && !columns.containsKey(name));
+    }
+
+    /** For messages. */
+    String label() {
+        return "the target's " + target.name();
+    }
+
+    String alter() {
+        return "ALTER TABLE " + target.sql();
     }
 
     List<String> keyNames() {

@@ -1,11 +1,13 @@
 package dev.rowpost.sink.postgres;
 
+import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -20,21 +22,23 @@ import org.jspecify.annotations.Nullable;
 final class Bindings {
 
     private static final long FRESH_NANOS = TimeUnit.SECONDS.toNanos(5);
-
-    // Workers take turns at DDL, and don't keep the copy's readers queued behind it for long.
-    private static final String LOCK_FOR_DDL =
-            "SELECT pg_advisory_xact_lock(hashtext('rowpost'), hashtext('create_tables'));"
-                    + " SET LOCAL lock_timeout = '2s'";
+    private static final Duration CREATE_TIME = Duration.ofSeconds(8);
 
     private record Known(Binding binding, long readAt) {}
 
     private final TableMap names;
+    private final SchemaChanger changer;
     private final boolean createTables;
     private final Map<Table, Known> known = new ConcurrentHashMap<>();
     private final Set<Long> copies = ConcurrentHashMap.newKeySet();
+
+    /** The OIDs of the copies themselves, whether or not they are partitions. */
+    private final Set<Long> tableIds = ConcurrentHashMap.newKeySet();
+
     private volatile @Nullable List<Table> checked;
 
-    Bindings(TableMap names, boolean createTables) {
+    Bindings(TableMap names, SchemaChanger changer, boolean createTables) {
+        this.changer = changer;
         this.names = names;
         this.createTables = createTables;
     }
@@ -52,6 +56,7 @@ final class Bindings {
         }
         Map<TableName, TableName> sources = new HashMap<>();
         Set<Long> roots = new HashSet<>();
+        Set<Long> ids = new HashSet<>();
         for (Table table : tables) {
             if (before != null && !before.contains(table)) {
                 // The table may be back at an old version, and then the copy must follow it back.
@@ -64,81 +69,140 @@ final class Bindings {
                 throw names.shared(other, table.name(), name);
             }
             target.ifPresent(found -> roots.add(found.root()));
+            target.ifPresent(found -> ids.add(found.oid()));
         }
         copies.addAll(roots);
         copies.retainAll(roots);
+        tableIds.addAll(ids);
+        tableIds.retainAll(ids);
         for (Table table : tables) {
             session.read(() -> inspect(session, table));
         }
         checked = tables;
     }
 
+    /** For a chunk, which can't ask the source. It creates a missing copy, and leaves other changes to the queue. */
     Binding get(SqlSession session, Table table) throws SQLException {
-        Known last = known.get(table);
-        return last != null && System.nanoTime() - last.readAt() < FRESH_NANOS
-                ? last.binding()
-                : refresh(session, table);
-    }
-
-    /** Reads the catalog again, in transactions of its own. */
-    Binding refresh(SqlSession session, Table table) throws SQLException {
-        Optional<Binding> ready = session.read(() -> inspect(session, table));
+        Optional<Binding> ready = bind(session, table);
         if (ready.isPresent()) {
             return ready.get();
         }
-        session.write(() -> {
-            session.run(LOCK_FOR_DDL);
-            List<SchemaChange> changes = changes(session, table, pair(session, table));
-            for (SchemaChange change : changes) {
-
-                change.apply(session, changes);
-            }
-            return changes;
-        });
-        return session.read(() -> inspect(session, table))
-                .orElseThrow(() -> Failures.outage(
-                        "the copy of " + table.name() + " still doesn't fit after create_tables changed it",
-                        "See whether something else alters it"));
+        changer.change(
+                session,
+                nameToCreate(table),
+                CREATE_TIME,
+                target -> pair(target, table).isPresent()
+                        ? new SchemaPlanner.Step(List.of(), false)
+                        : planner(target, table, Optional.empty(), Refusal.NONE).next(Optional.empty()));
+        return bind(session, table).orElseThrow(() -> CopyBusyException.beingAltered(table.name()));
     }
 
-    /** Makes changes that were planned elsewhere, in a transaction of their own, if that is allowed. */
-    void apply(SqlSession session, List<SchemaChange> changes) throws SQLException {
-        requireCreateTables(changes);
-        session.write(() -> {
-            session.run(LOCK_FOR_DDL);
-            changes.forEach(change -> change.apply(session, changes));
-            return changes;
-        });
+    /** Alters the copy first if it doesn't fit. */
+    Binding get(SqlSession session, Table table, SourceDatabase source, Duration timeLeft) throws SQLException {
+        Optional<Binding> ready = bind(session, table);
+        if (ready.isPresent() && !ready.get().liesIn(tableIds)) {
+            return ready.get();
+        }
+        follow(session, table, source, Refusal.NONE, timeLeft);
+        return bind(session, table).orElseThrow(() -> CopyBusyException.outdated(table.name()));
+    }
+
+    /** Whether the copy's catalog still says the same. */
+    boolean isCurrent(SqlSession session, Binding binding) throws SQLException {
+        expire(binding.table());
+        return bind(session, binding.table()).equals(Optional.of(binding));
+    }
+
+    /**
+     * Compares the copy with the source's catalog, and alters it. Without {@code create_tables} that is an outage.
+     *
+     * @return whether anything was changed
+     */
+    boolean follow(SqlSession session, Table table, SourceDatabase source, Refusal refusal, Duration timeLeft)
+            throws SQLException {
+        if (!createTables) {
+            requireCreateTables(
+                    session.read(() -> neededChanges(session, table, Original.find(source, table), refusal)));
+            return false;
+        }
+        SchemaChanger.Planner planner = target ->
+                planner(target, table, Original.find(source, table), refusal).next(pair(target, table));
+        try {
+            return changer.change(session, nameToCreate(table), timeLeft, planner);
+        } finally {
+            expire(table);
+        }
+    }
+
+    /** With a change that is needed come the others, so that one outage names them all. */
+    private List<SchemaChange> neededChanges(
+            SqlSession session, Table table, Optional<Original> original, Refusal refusal) throws SQLException {
+        Optional<Binding> copy = pair(session, table);
+        List<SchemaChange> needed =
+                planner(session, table, original, refusal).next(copy).changes();
+        if (needed.isEmpty()
+                || copy.isEmpty()
+                || copy.get().columns().size() < table.columns().size()) {
+            return needed;
+        }
+        PlanContext advice = new PlanContext(session, table, original, refusal, PlanContext.Mode.ADVICE, tableIds);
+        return new SchemaPlanner(advice, nameToCreate(table)).all(copy.get());
+    }
+
+    boolean createsTables() {
+        return createTables;
+    }
+
+    void close() {
+        changer.close();
     }
 
     /** The copy as it is, for reading. With {@code create_tables} it may lack columns, or not exist yet. */
     Optional<CatalogTable> findUnchanged(SqlSession session, Table table) throws SQLException {
         Optional<Binding> binding = pair(session, table);
-        changes(session, table, binding);
+        fits(session, table, binding);
         return binding.map(Binding::target);
+    }
+
+    private void expire(Table table) {
+        known.computeIfPresent(table, (same, last) -> new Known(last.binding(), last.readAt() - FRESH_NANOS));
+    }
+
+    private Optional<Binding> bind(SqlSession session, Table table) throws SQLException {
+        Known last = known.get(table);
+        return last != null && System.nanoTime() - last.readAt() < FRESH_NANOS
+                ? Optional.of(last.binding())
+                : session.read(() -> inspect(session, table));
     }
 
     /** Empty if the copy must be made or changed first. */
     private Optional<Binding> inspect(SqlSession session, Table table) throws SQLException {
         Optional<Binding> binding = pair(session, table);
         TargetChecks.requireWritableDatabase(session);
-        if (!changes(session, table, binding).isEmpty()) {
+        if (!fits(session, table, binding)) {
             return Optional.empty();
         }
         Binding found = binding.orElseThrow();
         TargetChecks.require(session, found);
         known.put(table, new Known(found, System.nanoTime()));
         copies.add(found.target().root());
+        tableIds.add(found.target().oid());
         return binding;
     }
 
-    private List<SchemaChange> changes(SqlSession session, Table table, Optional<Binding> binding) throws SQLException {
-        SchemaPlanner planner = new SchemaPlanner(session);
-        List<SchemaChange> changes = binding.isEmpty()
-                ? List.of(planner.create(table, nameToCreate(table)))
-                : planner.alter(binding.get(), createTables && !known.containsKey(table));
+    /** As far as can be told without asking the source. */
+    private boolean fits(SqlSession session, Table table, Optional<Binding> binding) throws SQLException {
+        List<SchemaChange> changes = planner(session, table, Optional.empty(), Refusal.NONE)
+                .next(binding)
+                .changes();
         requireCreateTables(changes);
-        return changes;
+        return changes.isEmpty();
+    }
+
+    private SchemaPlanner planner(SqlSession session, Table table, Optional<Original> original, Refusal refusal) {
+        PlanContext.Mode mode = createTables ? PlanContext.Mode.CREATE_TABLES : PlanContext.Mode.NEEDED;
+        return new SchemaPlanner(
+                new PlanContext(session, table, original, refusal, mode, tableIds), nameToCreate(table));
     }
 
     private void requireCreateTables(List<SchemaChange> changes) {

@@ -33,6 +33,10 @@ final class PendingOutcomes {
         failures[earlier.index()] = failures[later.index()];
     }
 
+    boolean hasFailed(Change change) {
+        return failures[change.index()] != null;
+    }
+
     boolean shouldWrapUp() {
         return !answered.isEmpty() && batch.shouldWrapUp();
     }

@@ -5,6 +5,7 @@ import dev.rowpost.api.Chunk;
 import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Failure;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.PostgresErrors;
@@ -12,6 +13,7 @@ import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.sink.DatabaseCopy;
+import io.micrometer.observation.transport.Kind;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 
 final class PostgresSink implements Sink, DatabaseCopy {
@@ -89,6 +92,35 @@ final class PostgresSink implements Sink, DatabaseCopy {
             }
             from = to;
         }
+    }
+
+    @Override
+    public boolean alterCopy(Table table, SourceDatabase source) {
+        AtomicBoolean followed = new AtomicBoolean();
+        try {
+            connections.use(() -> CHECK_TIME, session -> {
+                boolean existed =
+                        session.read(() -> bindings.pair(session, table)).isPresent();
+                bindings.follow(session, table, source, Refusal.NONE, CHECK_TIME);
+                Binding binding = bindings.get(session, table, source, CHECK_TIME);
+                followed.set(existed
+                        && Original.find(source, table)
+                                .filter(original -> hasSameValues(original, binding))
+                                .isPresent());
+            });
+        } catch (SQLException e) {
+            throw TargetErrors.outage(e, url);
+        }
+        return followed.get();
+    }
+
+    /** False if a column may hold another's values, or a composite value's text with other fields. */
+    private static boolean hasSameValues(Original original, Binding binding) {
+        return !original.hasReusedName()
+                && !binding.hasOldAndNewName()
+                && binding.table().columns().stream()
+                        .noneMatch(column -> original.fieldsChanged(column.name())
+                                && !binding.column(column.name()).type().equals(column.sqlType()));
     }
 
     @Override
@@ -191,6 +223,7 @@ final class PostgresSink implements Sink, DatabaseCopy {
 
     @Override
     public void close() {
+        bindings.close();
         connections.close();
     }
 }

@@ -19,7 +19,10 @@ public final class PostgresSinkProvider implements SinkProvider {
         TableMap tables = new TableMap(options);
         return new PostgresSink(
                 url,
-                new Bindings(tables, options.flag("create_tables").orElse(false)),
+                new Bindings(
+                        tables,
+                        new SchemaChanger(url),
+                        options.flag("create_tables").orElse(false)),
                 options.flag("replica_role").orElse(false));
     }
 }

@@ -56,12 +56,23 @@ final class Review {
         if (original.isPresent()) {
             TargetChecks.mergingCollation(original.get(), binding)
                     .ifPresent(change -> add(binding, true, change.problem(), change.sql()));
-            for (SchemaChange change : new Additions(source, target).enumValues(original.get(), binding.target())) {
-                add(binding, false, change.problem(), change.sql());
-            }
+            checkEnums(original.get(), binding);
             checkTriggers(original.get(), binding);
             checkTypes(binding);
             checkLeftOut(binding);
+        }
+    }
+
+    private void checkEnums(CatalogTable original, Binding binding) throws SQLException {
+        List<String> columns = List.copyOf(binding.columns().keySet());
+        List<UserType> present = UserType.in(target, binding.target(), columns);
+        for (UserType type : present.isEmpty() ? present : UserType.in(source, original, columns)) {
+            present.stream()
+                    .filter(there -> type.kind() == UserType.Kind.ENUM
+                            && there.kind() == type.kind()
+                            && there.name().equals(type.name()))
+                    .flatMap(there -> TypeChanges.missingLabels(type, there.members()).stream())
+                    .forEach(change -> add(binding, false, change.problem(), change.sql()));
         }
     }
 

@@ -72,19 +72,23 @@ final class TargetChecks {
      */
     private static void requireKeyIndex(SqlSession session, Binding binding) throws SQLException {
         List<String> key = binding.keyNames();
-        String sql =
-                "SELECT FROM pg_index WHERE indrelid = ?::int8::oid AND indisvalid AND indpred IS NULL AND indkey::int2[] @> ?::int4[]::int2[]";
-        if (session.rows(
-                        sql,
-                        binding.target().oid(),
-                        binding.key().stream().mapToInt(CatalogColumn::number).toArray())
-                .isEmpty()) {
+        if (!hasKeyIndex(session, binding)) {
             throw Failures.outage(
                     "the target's %s has no index on the source's key (%s)"
                             .formatted(binding.target().name(), String.join(", ", key)),
                     "",
                     "CREATE INDEX ON %s (%s)".formatted(binding.target().sql(), Quote.names("", key)));
         }
+    }
+
+    static boolean hasKeyIndex(SqlSession session, Binding binding) throws SQLException {
+        String sql =
+                "SELECT FROM pg_index WHERE indrelid = ?::int8::oid AND indisvalid AND indpred IS NULL AND indkey::int2[] @> ?::int4[]::int2[]";
+        return !session.rows(
+                        sql,
+                        binding.target().oid(),
+                        binding.key().stream().mapToInt(CatalogColumn::number).toArray())
+                .isEmpty();
     }
 
     /** A key column whose collation takes different texts for equal, where the source's keeps them apart. */

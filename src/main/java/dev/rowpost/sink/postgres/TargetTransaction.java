@@ -2,25 +2,29 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
+import dev.rowpost.api.SinkUnavailableException;
+import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a range of a batch's events in one transaction, and tries again after an error if that can help. */
 final class TargetTransaction {
-    private static final int MAX_TRIES = 5;
+    private static final int MAX_TRIES = 12;
 
     private final Bindings bindings;
     private final InsertPredictor predictor;
@@ -29,6 +33,10 @@ final class TargetTransaction {
     private final int from;
     private final int to;
     private final Map<Table, Binding> used = new HashMap<>();
+    private final Map<Table, CopyBusyException> busy = new HashMap<>();
+    private final Set<Refusal> refusals = new HashSet<>();
+    private final OldEvents oldEvents;
+    private final SourceDatabase source;
 
     TargetTransaction(
             Bindings bindings, InsertPredictor predictor, boolean replicaRole, Batch batch, int from, int to) {
@@ -36,6 +44,8 @@ final class TargetTransaction {
         this.bindings = bindings;
         this.predictor = predictor;
         this.batch = batch;
+        source = new ClaimSource(batch);
+        oldEvents = new OldEvents(batch, from, to);
         this.from = from;
         this.to = to;
     }
@@ -49,8 +59,12 @@ final class TargetTransaction {
         for (int tries = 1; ; tries++) {
             InsertPredictor.Guesses guesses = predictor.begin(tries == 1);
             try {
-                commit(session, resolveConflicts, guesses);
-                return;
+                PendingOutcomes answers = new PendingOutcomes(batch);
+                Set<Table> waiting = commit(session, resolveConflicts, guesses, answers);
+                if (tries == MAX_TRIES || !dropsConstraint(session, waiting)) {
+                    answers.give();
+                    return;
+                }
             } catch (SQLException e) {
                 if (tries == MAX_TRIES || !session.rollback()) {
                     throw e;
@@ -61,16 +75,16 @@ final class TargetTransaction {
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
                 if (Waits.isConflict(e) && !resolveConflicts) {
                     resolveConflicts = true;
-                } else if (!deadlock
-                        && !targetHasChanged(session)
-                        && !(Additions.mayExplain(e) && followAdditions(session))) {
+                } else if (!deadlock && !targetHasChanged(session) && !mayPassNow(session, Refusal.of(e))) {
                     throw e;
                 }
             }
         }
     }
 
-    private void commit(SqlSession session, boolean resolveConflicts, InsertPredictor.Guesses guesses)
+    /** Returns the tables that have a row which waits for another. */
+    private Set<Table> commit(
+            SqlSession session, boolean resolveConflicts, InsertPredictor.Guesses guesses, PendingOutcomes answers)
             throws SQLException {
         List<ColumnMapping> mappings = new ArrayList<>();
         List<Change> changes = changes(session, mappings);
@@ -81,7 +95,6 @@ final class TargetTransaction {
                 || mappings.stream()
                         .anyMatch(mapping -> mapping.isDelete()
                                 || mapping.binding().target().uniques().size() > 1);
-        PendingOutcomes answers = new PendingOutcomes(batch);
         Fence.begin(session, batch.timeLeft(), batch.fences(), batch::confirmClaim);
         if (replicaRole) {
             session.run(Fence.REPLICA_ROLE);
@@ -96,7 +109,10 @@ final class TargetTransaction {
         new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
         batch.confirmClaim();
         session.connection().commit();
-        answers.give();
+        return changes.stream()
+                .filter(answers::hasFailed)
+                .map(change -> change.mapping().binding().table())
+                .collect(Collectors.toSet());
     }
 
     /** If the copy were the source table, a late event would overwrite the application's newer row. */
@@ -116,9 +132,9 @@ final class TargetTransaction {
         for (Binding binding : used.values()) {
             if (binding.key().stream().anyMatch(column -> !column.collation().isEmpty())) {
                 batch.askSource(connection -> {
-                            SqlSession source = new SqlSession(connection);
-                            return source.peek(() ->
-                                    CatalogTable.find(source, binding.table().name()));
+                            SqlSession session = new SqlSession(connection);
+                            return session.peek(() ->
+                                    CatalogTable.find(session, binding.table().name()));
                         })
                         .flatMap(original -> TargetChecks.mergingCollation(original, binding))
                         .ifPresent(change -> {
@@ -128,28 +144,61 @@ final class TargetTransaction {
         }
     }
 
-    /** Returns whether the target has got enum values or partitions that it lacked. */
-    private boolean followAdditions(SqlSession session) throws SQLException {
-
-        Set<SchemaChange> changes = new LinkedHashSet<>();
-        for (Binding binding : used.values()) {
-            changes.addAll(session.read(() -> batch.askSource(connection -> {
-                SqlSession source = new SqlSession(connection);
-                return source.peek(() -> {
-                    Optional<CatalogTable> original =
-                            CatalogTable.find(source, binding.table().name());
-                    return original.isEmpty()
-                            ? List.<SchemaChange>of()
-                            : new Additions(source, session).of(original.get(), binding.target());
-                });
-            })));
+    /** Returns whether a row may have waited for a constraint that the source has dropped. If that can't go, the row's failure names it. */
+    private boolean dropsConstraint(SqlSession session, Set<Table> waiting) throws SQLException {
+        try {
+            return bindings.createsTables()
+                    && follow(
+                            session,
+                            waiting.stream()
+                                    .filter(table -> Original.find(source, table)
+                                            .filter(Original::hasDroppedConstraint)
+                                            .isPresent())
+                                    .collect(Collectors.toSet()),
+                            Refusal.WAIT);
+        } catch (SinkUnavailableException e) {
+            return false;
         }
-        bindings.apply(session, List.copyOf(changes));
-        return !changes.isEmpty();
+    }
+
+    /** Another worker may have altered the copy since the refusal. So an event that would fail for it gets a second try. */
+    private boolean mayPassNow(SqlSession session, Refusal refusal) throws SQLException {
+        return !refusal.equals(Refusal.NONE)
+                && (follow(session, Set.copyOf(used.keySet()), refusal)
+                        || (to - from == 1 && refusals.add(refusal))
+                        || (refusal.isBadValue() && replacesOldEvents()));
+    }
+
+    private boolean replacesOldEvents() {
+        boolean replaced = false;
+        for (Table table : used.keySet()) {
+            try {
+                replaced |= oldEvents.replace(table);
+            } catch (CopyBusyException e) {
+                busy.put(table, e);
+                replaced = true;
+            }
+        }
+        return replaced;
+    }
+
+    /** Alters the copies whose difference from the source may explain a refusal. Returns whether another try may go better. */
+    private boolean follow(SqlSession session, Set<Table> tables, Refusal refusal) throws SQLException {
+        boolean changed = false;
+        for (Table table : tables) {
+            try {
+                changed |= bindings.follow(session, table, source, refusal, batch.timeLeft());
+            } catch (CopyBusyException e) {
+                busy.put(table, e);
+                changed = true;
+            }
+        }
+        return changed;
     }
 
     private List<Change> changes(SqlSession session, List<ColumnMapping> mappings) throws SQLException {
         List<Change> changes = new ArrayList<>(to - from);
+        used.clear();
         for (int i = from; i < to; i++) {
             Event event = batch.events().get(i);
             if (event.table() == null) {
@@ -157,14 +206,18 @@ final class TargetTransaction {
                         i,
                         Failures.noRow("an emitted event is no row, and the postgres sink keeps only rows;"
                                 + " emit to a queue with a stream sink"));
-            } else {
-                changes.add(change(session, i, event, mappings));
+            } else if (!oldEvents.isAnswered(i)) {
+                Change change = change(session, i, event, mappings);
+                if (change != null) {
+                    changes.add(change);
+                }
             }
         }
         return changes;
     }
 
-    private Change change(SqlSession session, int index, Event event, List<ColumnMapping> mappings)
+    /** Null if the event's copy is busy. The event then waits, and spends no attempt. */
+    private @Nullable Change change(SqlSession session, int index, Event event, List<ColumnMapping> mappings)
             throws SQLException {
         for (ColumnMapping mapping : mappings) {
             Change change = mapping.change(index, event);
@@ -173,18 +226,34 @@ final class TargetTransaction {
             }
         }
         Table table = ColumnMapping.tableOf(event);
-        Binding binding = bindings.get(session, table);
+        Binding binding = bind(session, table);
+        if (binding == null) {
+            Duration delay = Objects.requireNonNull(busy.get(table)).retryAfter();
+            if (!delay.isZero()) {
+                batch.putOff(index, delay);
+            }
+            return null;
+        }
         used.put(table, binding);
         ColumnMapping mapping = new ColumnMapping(binding, event);
         mappings.add(mapping);
         return Objects.requireNonNull(mapping.change(index, event));
     }
 
+    private @Nullable Binding bind(SqlSession session, Table table) throws SQLException {
+        try {
+            return busy.containsKey(table) ? null : bindings.get(session, table, source, batch.timeLeft());
+        } catch (CopyBusyException e) {
+            busy.put(table, e);
+            return null;
+        }
+    }
+
     /** An event must not fail for a column or a type that the copy no longer has. */
     private boolean targetHasChanged(SqlSession session) throws SQLException {
         boolean changed = false;
         for (Binding binding : used.values()) {
-            changed |= !bindings.refresh(session, binding.table()).equals(binding);
+            changed |= !bindings.isCurrent(session, binding);
         }
         return changed;
     }

@@ -16,7 +16,11 @@ final class Waits {
 
     /** Whether another row's event may resolve the error: a foreign key, a unique index or an exclusion. */
     static boolean isConflict(SQLException error) {
-        return Set.of("23001", "23503", "23505", "23P01").contains(PostgresErrors.state(error));
+        return isConflict(PostgresErrors.state(error));
+    }
+
+    static boolean isConflict(String state) {
+        return Set.of("23001", "23503", "23505", "23P01").contains(state);
     }
 
     static Failure forParent(ForeignKeys.Key key) {

@@ -54,7 +54,7 @@ class ReplicationTest {
         String problems = "SELECT problem FROM rowpost.problems WHERE severity = 'error'";
         await().until(() -> !source.lines(problems).isEmpty());
         assertThat(source.lines(problems)).singleElement().asString().contains("has no column title, which was name");
-        assertThat(source.lines("SELECT status, attempts FROM rowpost.events WHERE id > 1"))
+        assertThat(source.lines("SELECT status, attempts FROM rowpost.events WHERE key ->> 'id' <> '1'"))
                 .containsOnly("pending|0");
 
         copy.run("ALTER TABLE items RENAME name TO title");
@@ -100,7 +100,7 @@ class ReplicationTest {
                 .run("INSERT INTO items VALUES (1, 2)")
                 .run("SELECT rowpost.capture('q', 'items', replace => true)")
                 .run("INSERT INTO items VALUES (1, 3)");
-        worker(true).start();
+        worker(false).start();
         await().until(() ->
                 source.lines("SELECT problem FROM rowpost.problems").toString().contains("ADD PRIMARY KEY"));
         assertThat(copy.lines("TABLE items")).isEmpty();
@@ -231,7 +231,11 @@ class ReplicationTest {
                 "q",
                 Workers.sink(Map.of("type", "postgres", "url", copy.url())),
                 Map.of("retry", Map.of("max_attempts", 1)));
-        worker.drain();
+        // Rows spend no attempts until the new tables' repairs have ended.
+        await().pollInSameThread().until(() -> {
+            worker.drain();
+            return undelivered().equals(List.of("failed", "failed"));
+        });
 
         assertSame("items");
         assertThat(source.lines("SELECT problem FROM rowpost.problems"))
