@@ -106,6 +106,11 @@ BEGIN
     ALTER TABLE _capture
         ADD COLUMN send_new_columns boolean NOT NULL DEFAULT false, -- with except_columns; otherwise only known_columns are sent
         ADD COLUMN unlisted_columns text[], -- with columns: those that it left out, following renames
+        ALTER source DROP NOT NULL, -- NULL once another capture has taken over the table
+        ADD COLUMN captured_by text, -- the role that called capture, capture_view or capture_schema; following acts for it
+        ADD COLUMN followed boolean NOT NULL DEFAULT false, -- a worker captured it in a followed schema, and nobody chose its options
+        ADD COLUMN intact boolean NOT NULL DEFAULT false, -- see _is_intact; as of the last refresh
+        ADD COLUMN filter_sql text, -- see _filter_sql; it outlasts the trigger
         ADD COLUMN constraints text[], -- see _constraints_of; as of catalog_hash
         ADD COLUMN catalog_hash bigint; -- see _catalog_hashes; NULL for a view, and for a table that is still to be observed
     ALTER TABLE _backfill

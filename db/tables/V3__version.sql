@@ -304,8 +304,55 @@ CREATE TABLE rowpost._check_pace (
 );
 INSERT INTO rowpost._check_pace DEFAULT VALUES;
 
--- Following.
-DROP FUNCTION IF EXISTS rowpost._drift, rowpost._column_drift;
+-- Following. R__fn_follow_step.sql explains it.
+DROP FUNCTION IF EXISTS rowpost._drift, rowpost._column_drift, rowpost.capture_schema, rowpost._register_schema, rowpost._uncaptured,
+    rowpost._capture_schema_fix, rowpost._check_may_capture, rowpost._with_first_name;
+
+UPDATE rowpost._capture SET captured_by = (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = source);
+
+ALTER TABLE rowpost._captured_schema
+    ADD COLUMN is_prefix boolean NOT NULL DEFAULT false, -- schema_name ends in a *, which stands for any text
+    ADD COLUMN follow boolean NOT NULL DEFAULT false,
+    ADD COLUMN captured_by text; -- as in _capture
+
+-- A table that following doesn't capture, or a name under which it captures none.
+CREATE TABLE rowpost._left_out (
+    id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id    integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    reason      text NOT NULL CHECK (reason IN ('excepted', 'uncaptured', 'replaced', 'detached')),
+    relation    regclass,
+    schema_name text,
+    table_name  text CHECK ((table_name IS NULL) = (relation IS NOT NULL)),
+    UNIQUE (queue_id, relation, reason),
+    UNIQUE (queue_id, schema_name, table_name, reason)
+);
+
+-- A task whose last attempt failed.
+CREATE TABLE rowpost._follow_failure (
+    id              bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    queue_id        integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    action          text NOT NULL,
+    capture_id      integer,
+    relation        oid,
+    attempts        integer NOT NULL,
+    next_attempt_at timestamptz NOT NULL,
+    was_busy        boolean NOT NULL, -- it only failed to get a lock in time
+    catalog_stamp   text,             -- after any other error. A change of the catalog may have mended that.
+    last_error      text NOT NULL
+);
+CREATE INDEX ON rowpost._follow_failure (queue_id, relation);
+
+-- A write to a partition that no worker had seen. The application writes here, so there is no constraint. See R__fn_new_partitions.sql.
+CREATE TABLE rowpost._new_partition (
+    capture_id integer NOT NULL,
+    partition  oid NOT NULL,
+    name       text NOT NULL,
+    is_creator boolean NOT NULL, -- the transaction that wrote had created the partition
+    row_place  tid,              -- the ctid, xmin and cmin of the row that it wrote
+    row_xmin   text,
+    row_cmin   text
+);
+ALTER TABLE rowpost._new_partition REPLICA IDENTITY FULL;
 
 -- The id that the sink last gave a capture's copy. See R__fn_note_copy_ids.sql.
 CREATE TABLE rowpost._copy_id (

@@ -1,21 +1,28 @@
--- Locks the queue, and returns the captured tables to backfill. Parent tables go first: the order is by how many tables each one
--- reaches through foreign keys, its partitions' too. A child reaches more than its parent, unless they refer to each other.
+-- These tables, with parents first: the order is by how many tables each one reaches through foreign keys, its partitions' too. A child
+-- reaches more than its parent, unless they refer to each other.
+CREATE OR REPLACE FUNCTION rowpost._parents_first(tables regclass[]) RETURNS SETOF regclass
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE keys (child, parent) AS MATERIALIZED (
+        SELECT DISTINCT coalesce(pg_partition_root(conrelid)::oid, conrelid), coalesce(pg_partition_root(confrelid)::oid, confrelid)
+        FROM pg_constraint WHERE contype = 'f'
+    ), chains (place, reached) AS (
+        SELECT place, coalesce(pg_partition_root(r.oid)::oid, r.oid) FROM unnest(tables) WITH ORDINALITY given (t, place) JOIN pg_class r ON r.oid = t
+        UNION
+        SELECT place, parent FROM chains JOIN keys ON child = reached
+    )
+    SELECT tables[place] FROM chains GROUP BY place ORDER BY count(*), place;
+END $$;
+
+-- Locks the queue, and returns the captured tables to backfill.
 CREATE OR REPLACE FUNCTION rowpost._backfill_sources(queue text, wanted regclass) RETURNS SETOF regclass
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{operator,admin}');
 BEGIN
     RETURN QUERY
-    WITH RECURSIVE keys (child, parent) AS MATERIALIZED (
-        SELECT DISTINCT coalesce(pg_partition_root(conrelid)::oid, conrelid), coalesce(pg_partition_root(confrelid)::oid, confrelid)
-        FROM pg_constraint WHERE contype = 'f'
-    ), chains (id, reached) AS (
-        SELECT s.id, coalesce(pg_partition_root(r.oid)::oid, r.oid) FROM _capture s JOIN pg_class r ON r.oid = s.source
-        WHERE s.queue_id = q.id AND s.active AND coalesce(s.source = wanted, true)
-        UNION
-        SELECT id, parent FROM chains JOIN keys ON child = reached
-    )
-    SELECT s.source FROM _capture s JOIN chains USING (id) GROUP BY s.id ORDER BY count(*), s.id;
+    SELECT _parents_first(ARRAY(SELECT source FROM _capture WHERE queue_id = q.id AND active AND coalesce(source = wanted, true) ORDER BY id));
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('queue %L does not capture %s', queue, coalesce(wanted::text, 'any table')),
             HINT = format('First run SELECT rowpost.capture(%L, %L).', queue, coalesce(wanted::text, 'schema.table'));

@@ -15,6 +15,7 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET client_min_m
 BEGIN
     PERFORM _refresh_capture(c.id);
     UPDATE _backfill SET state = 'cancelled', last_error = 'the table is no longer captured' WHERE capture_id = c.id AND state = 'running';
+    DELETE FROM _new_partition WHERE capture_id = c.id;
     EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
     UPDATE _capture SET active = false, granted = '{}', key_lost = false WHERE id = c.id;
     RETURN QUERY
@@ -34,10 +35,12 @@ BEGIN
     RETURN QUERY
     SELECT ended.* FROM _capture c, _end_capture(c) ended
     WHERE c.queue_id = q.id AND c.active
-        AND coalesce(c.source = _unregister_capture.source, NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source));
+        AND CASE WHEN _unregister_capture.source IS NULL THEN NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source)
+            ELSE c.source = _unregister_capture.source END;
     IF NOT FOUND AND source IS NOT NULL THEN
         RAISE NOTICE 'queue % does not capture %', quote_literal(queue), source;
     END IF;
+    PERFORM _leave_out(q.id, source, 'uncaptured');
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.uncapture(queue text, source regclass) RETURNS void

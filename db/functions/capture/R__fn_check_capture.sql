@@ -26,7 +26,7 @@ DECLARE
     wrong text;
 BEGIN
     PERFORM _check_table(source);
-    PERFORM _check_may_capture(source, 'capture');
+    PERFORM _check_may_capture(_caller(), source, 'capture');
     IF columns IS NOT NULL AND except_columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'give columns or except_columns, not both';
     END IF;
@@ -43,14 +43,14 @@ BEGIN
     END IF;
 END $$;
 
--- Refuses a caller who may not read a table and put triggers on it. The hint names the function that was called.
-CREATE OR REPLACE FUNCTION rowpost._check_may_capture(relation regclass, called text) RETURNS void
+-- Refuses a role that may not read a table and put triggers on it. The hint names the function that was called.
+CREATE OR REPLACE FUNCTION rowpost._check_may_capture(role name, relation regclass, called text) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     table_owner constant regrole := (SELECT relowner FROM pg_class WHERE oid = relation);
 BEGIN
-    IF NOT (has_table_privilege(_caller(), relation, 'TRIGGER') AND has_table_privilege(_caller(), relation, 'SELECT')) THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), relation),
+    IF NOT (has_table_privilege(role, relation, 'TRIGGER') AND has_table_privilege(role, relation, 'SELECT')) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', role, relation),
             HINT = format('Call %s as %s, after SELECT rowpost.grant_access(%L, ''admin'').', called, table_owner, pg_get_userbyid(table_owner));
     END IF;
 END $$;
@@ -85,7 +85,7 @@ BEGIN
                 SELECT count(*) FROM pg_trigger t WHERE t.tgrelid = m AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always)
                     AND t.tgname IN (format('!rowpost_%s_link_%s', l.capture_id, l.id),
                         CASE m WHEN l.base_table THEN format('!rowpost_%s_truncate', l.capture_id) END))), false)
-            FROM _capture c JOIN _link l ON l.capture_id = c.id, _members(l.base_table) m WHERE c.id = _capture_is_whole.capture_id);
+            FROM _capture c JOIN _link l ON l.capture_id = c.id, _descendants(l.base_table) m WHERE c.id = _capture_is_whole.capture_id);
     END IF;
     RETURN (
         SELECT coalesce(bool_and(CASE WHEN c.filter IS NULL THEN 1 ELSE 5 END + (m = c.source)::integer <= (
@@ -93,6 +93,21 @@ BEGIN
             WHERE t.tgrelid = m AND t.tgfoid = to_regproc('_capture_' || c.id) AND (m = c.source OR t.tgtype & 1 = 1)
                 AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always))), false)
         FROM _capture c, _members(c.source) m WHERE c.id = capture_id);
+END $$;
+
+-- Whether the key has a new type whose equal values may differ in text, so that the trigger's hash may keep them apart.
+CREATE OR REPLACE FUNCTION rowpost._has_stale_key_kinds(c rowpost._capture) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN NOT c.key_lost AND EXISTS (SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact'));
+END $$;
+
+-- Whether a capture needs no new trigger, key or link.
+CREATE OR REPLACE FUNCTION rowpost._is_intact(c rowpost._capture) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN _capture_is_whole(c.id) AND NOT c.observed @? '$.members.* ? (@.sees_truncate == false)'
+        AND CASE WHEN _is_view(c) THEN c.observed -> 'view' -> 'outdated' = 'false' ELSE NOT c.key_lost AND NOT _has_stale_key_kinds(c) END;
 END $$;
 
 -- Whether a call of capture has anything to do.
@@ -106,6 +121,7 @@ DECLARE
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
+    replace := replace OR c.followed;
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN
@@ -114,6 +130,7 @@ BEGIN
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(_choose_key(source, key)),
             coalesce(always, c.always), _sends_new_columns(c, except_columns, send_new_columns, replace)) THEN
         RETURN c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+            OR NOT EXISTS (SELECT FROM pg_roles WHERE rolname = c.captured_by)
             OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m) OR m <> source AND EXISTS (
                 -- Version 1 created a partition's trigger without the WHEN that makes TRUNCATE fast.
                 SELECT FROM pg_trigger WHERE tgrelid = m AND tgname = '!rowpost_' || c.id || '_truncate' AND tgqual IS NULL));

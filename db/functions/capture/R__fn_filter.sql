@@ -83,3 +83,28 @@ BEGIN
     END IF;
     RETURN left(substr(definition, length(head) + 1), -length(tail));
 END $$;
+
+-- The same, with constants that any session reads alike. If the trigger is gone or the table is locked, it is the one last saved.
+CREATE OR REPLACE FUNCTION rowpost._saved_filter_sql(c rowpost._capture) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '100ms'
+SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
+SET bytea_output = 'hex' SET lc_monetary = 'C' SET standard_conforming_strings = on AS $$
+BEGIN
+    RETURN CASE WHEN c.filter IS NOT NULL THEN _filter_sql(c) END;
+EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value OR lock_not_available THEN
+    RETURN c.filter_sql;
+END $$;
+
+-- Such a filter with another prefix before its columns.
+CREATE OR REPLACE FUNCTION rowpost._with_prefix(filter_sql text, prefix text) RETURNS text
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT string_agg(CASE token[1] WHEN 'new.' THEN prefix ELSE token[1] END, '' ORDER BY place)
+    FROM regexp_matches(filter_sql, E'''[^'']*''|"[^"]*"|\\w+\\.?|.', 'g') WITH ORDINALITY tokens (token, place)
+$$;
+
+-- The columns that it names.
+CREATE OR REPLACE FUNCTION rowpost._filter_columns(filter_sql text) RETURNS text[]
+LANGUAGE sql IMMUTABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT ARRAY(
+        SELECT (parse_ident(m[1]))[1] FROM regexp_matches(filter_sql, E'''[^'']*''|\\mnew\\.(\\w+|(?:"[^"]*")+)|"[^"]*"', 'g') m WHERE m[1] IS NOT NULL)
+$$;

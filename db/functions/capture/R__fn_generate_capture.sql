@@ -57,7 +57,7 @@ BEGIN
     ELSE
         PERFORM _capture_truncate({capture_id}, TG_RELID);
         RETURN NULL;
-    END IF;
+    END IF;{note_new_partition}
 
     IF NOT usual THEN
         IF op <> 'd' THEN
@@ -99,10 +99,11 @@ END IF;$code$, born, last_born);
     body constant text := _fill(template, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
-            to_jsonb(c) - 'catalog_hash' - 'constraints'
+            to_jsonb(c) - '{catalog_hash,constraints,filter_sql}'::text[]
                 || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels')),
         -- With a filter, the trigger's argument makes an update that enters it an INSERT, and one that leaves it a DELETE.
         'operation', CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END,
+        'note_new_partition', _note_new_partition_sql(c, c.source, 4),
         'key_columns', format('%L::text[]', c.key_names),
         -- False if a column that this function names was renamed or dropped after it was generated.
         'names_are_current', format('image ?& %L::text[]', c.key_names) || _same_names_sql(c),

@@ -15,51 +15,67 @@ DECLARE
     c _capture;
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
-    SELECT nspname, relname INTO c.schema_name, c.table_name
-    FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = source;
     old := _former_capture(q, source);
-    IF old.id IS NOT NULL THEN
-        -- It may take the place of a dropped view.
-        PERFORM _purge_views(ARRAY[old.id]);
-        PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
-        DELETE FROM _view WHERE capture_id = old.id;
-    END IF;
-
     IF old.active AND old.source = source THEN
         existing := old;
     END IF;
-    c.id := coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id')));
-    c.queue_id := q.id;
     c.source := source;
-    c.schema_name := coalesce(old.schema_name, c.schema_name);
-    c.table_name := coalesce(old.table_name, c.table_name);
-    c.active := true;
+    c.captured_by := _caller();
+    c.followed := false;
     c.columns := _sorted(columns);
     c.except_columns := _sorted(nullif(except_columns, '{}'));
-    c.send_new_columns := _sends_new_columns(existing, except_columns, send_new_columns, replace);
+    c.send_new_columns := _sends_new_columns(existing, except_columns, send_new_columns, replace OR existing.followed);
     c.filter := filter;
     c.always := coalesce(always, existing.always, true);
-    c.granted := coalesce(existing.granted, '{}');
     c.key := key;
-    c.key_names := _choose_key(source, key);
-    c.key_kinds := _key_kinds(source, c.key_names);
-    c.key_lost := false;
     IF (_sorted(existing.columns), _sorted(existing.except_columns)) IS NOT DISTINCT FROM (c.columns, c.except_columns) THEN
         -- The same list says nothing about the columns that have come since it was first given.
         c.known_columns := existing.known_columns;
         c.unlisted_columns := existing.unlisted_columns;
     ELSE
         c.known_columns := _column_names(source);
-        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || c.key_names) END;
+        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || _choose_key(source, key)) END;
     END IF;
-    c.known_columns := _sent_columns(c, _column_names(source));
+    c := _store_capture(q, old, c);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
+    new_id := c.id;
+    fires_always := c.always;
+END $$;
+
+-- Stores the table and the options that c has, in the place of the capture old if there is one. Returns the whole row.
+CREATE OR REPLACE FUNCTION rowpost._store_capture(q rowpost._queue, old rowpost._capture, c rowpost._capture) RETURNS rowpost._capture
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    IF old.id IS NOT NULL THEN
+        -- It may take the place of a dropped view.
+        PERFORM _purge_views(ARRAY[old.id]);
+        PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
+        DELETE FROM _view WHERE capture_id = old.id;
+    END IF;
+    SELECT nspname, relname INTO c.schema_name, c.table_name
+    FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = c.source;
+    DELETE FROM _left_out WHERE queue_id = q.id AND (relation = c.source OR (schema_name, table_name) = (c.schema_name, c.table_name));
+
+    c.id := coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id')));
+    c.queue_id := q.id;
+    c.schema_name := coalesce(old.schema_name, c.schema_name);
+    c.table_name := coalesce(old.table_name, c.table_name);
+    c.active := true;
+    c.intact := true;
+    c.granted := CASE WHEN old.active AND old.source = c.source THEN old.granted ELSE '{}' END;
+    c.key_names := _choose_key(c.source, c.key);
+    c.key_kinds := _key_kinds(c.source, c.key_names);
+    c.key_lost := false;
+    c.known_columns := _sent_columns(c, _column_names(c.source));
     c.observed := _observe(c);
 
     IF old.id IS NULL THEN
         INSERT INTO _capture OVERRIDING SYSTEM VALUE VALUES (c.*);
         PERFORM _suspect(c.id, 'it was captured', 'schema');
     ELSE
-        IF NOT old.active OR old.source <> source OR NOT _capture_is_whole(old.id) THEN
+        IF old.active AND old.source IS DISTINCT FROM c.source THEN
+            PERFORM _suspect(c.id, 'another table took its place');
+        ELSIF NOT old.active OR NOT _capture_is_whole(old.id) THEN
             PERFORM _suspect(c.id, 'capture was off for a time');
         ELSIF (old.known_columns, old.filter, old.key_names) IS DISTINCT FROM (c.known_columns, c.filter, c.key_names) THEN
             PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced',
@@ -71,20 +87,21 @@ BEGIN
         END IF;
         -- This locks the table until the new triggers are committed.
         EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
+        UPDATE _capture SET source = NULL WHERE queue_id = q.id AND source = c.source AND id <> c.id;
         UPDATE _capture
         SET (source, active, columns, except_columns, send_new_columns, known_columns, unlisted_columns, filter, always, key, key_names,
-                key_kinds, key_lost, granted, observed)
+                key_kinds, key_lost, granted, observed, captured_by, followed)
             = (c.source, c.active, c.columns, c.except_columns, c.send_new_columns, c.known_columns, c.unlisted_columns, c.filter, c.always,
-                c.key, c.key_names, c.key_kinds, c.key_lost, c.granted, c.observed)
+                c.key, c.key_names, c.key_kinds, c.key_lost, c.granted, c.observed, c.captured_by, c.followed)
         WHERE id = c.id;
         IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             PERFORM _rekey(q, c);
+        ELSIF old.source IS DISTINCT FROM c.source THEN
+            PERFORM _restart_backfills(c.id);
         END IF;
     END IF;
     PERFORM _generate_capture(c);
-    EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
-    new_id := c.id;
-    fires_always := c.always;
+    RETURN c;
 END $$;
 
 -- The capture whose id a table or view gets. One that takes the place of a dropped one takes its id too, so that the events of a
@@ -100,7 +117,8 @@ BEGIN
         SELECT * FROM _capture WHERE table_name = relname::text COLLATE "default" AND schema_name = nspname::text COLLATE "default"
         OFFSET 0
     ) s
-    WHERE r.oid = relation AND s.queue_id = q.id ORDER BY s.source = relation DESC;
+    WHERE r.oid = relation AND s.queue_id = q.id ORDER BY s.active AND s.source = relation DESC NULLS LAST,
+        s.table_name = relname::text COLLATE "default" AND s.schema_name = nspname::text COLLATE "default" DESC;
     IF old.active AND old.source <> relation AND EXISTS (SELECT FROM pg_class WHERE oid = old.source) THEN
         RAISE duplicate_object USING
             MESSAGE = format('queue %L captures %s under its former name %s, so their rows would mix', q.name, old.source, relation),
@@ -120,14 +138,22 @@ BEGIN
     lent := _record_lent_schema(source, lent);
     SELECT * INTO STRICT c FROM _capture s WHERE s.queue_id = q.id AND s.source = _finish_capture.source;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
+    c.granted := _sorted(c.granted || lent);
+    PERFORM _complete_capture(c);
+END $$;
+
+-- Stores what the catalog has once the triggers are there.
+CREATE OR REPLACE FUNCTION rowpost._complete_capture(c rowpost._capture) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    PERFORM _filter_sql(c);
     SELECT _observe(c), hash INTO c.observed, c.catalog_hash FROM _catalog_hashes(ARRAY[c.id]);
     IF _follow(c, c.observed) IS DISTINCT FROM c THEN
         c.catalog_hash := NULL; -- DDL came after the first part. The next refresh follows it.
     END IF;
-    UPDATE _capture SET granted = _sorted(granted || lent), observed = c.observed, catalog_hash = c.catalog_hash,
-        constraints = _constraints_of(c.source)
+    UPDATE _capture SET (granted, observed, catalog_hash, constraints, filter_sql, intact)
+        = (c.granted, c.observed, c.catalog_hash, _constraints_of(c.source), _saved_filter_sql(c), true)
     WHERE id = c.id;
-    PERFORM _filter_sql(c);
     PERFORM _record_shape(c);
 END $$;
 

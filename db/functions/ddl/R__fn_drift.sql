@@ -69,7 +69,8 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._note_restore(stored rowpost._capture) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    IF stored.observed ->> 'epoch' <> _epoch(stored.source) THEN
+    IF stored.observed ->> 'epoch' <> _epoch(coalesce(stored.source::oid, (stored.observed ->> 'oid')::oid)) THEN
+        DELETE FROM _new_partition WHERE capture_id = stored.id;
         UPDATE _suspicion SET scope = 'rows' WHERE capture_id = stored.id AND scope = 'extra_rows';
         PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = stored.id AND state IN ('running', 'waiting');
     END IF;

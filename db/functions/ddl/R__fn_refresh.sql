@@ -18,15 +18,18 @@ BEGIN
 
     PERFORM _suspect(c.id, reason, scope) FROM (SELECT DISTINCT * FROM _drift(stored, c)) changes;
     PERFORM _note_restore(stored);
+    PERFORM _leave_out(c.queue_id, member::oid, 'detached') FROM jsonb_object_keys(stored.observed -> 'members') member
+    WHERE NOT c.observed -> 'members' ? member AND c.observed -> 'epoch' = stored.observed -> 'epoch' AND NOT _is_view(c);
     IF ARRAY(SELECT c.observed -> 'columns' -> name -> fact FROM unnest(c.key_names) name, unnest('{type,coll}'::text[]) fact)
         <> ARRAY(SELECT stored.observed -> 'columns' -> name -> fact FROM unnest(stored.key_names) name, unnest('{type,coll}'::text[]) fact)
     THEN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash, constraints)
+    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash, constraints,
+            filter_sql, intact)
         = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash,
-            c.constraints)
+            c.constraints, _saved_filter_sql(c), _is_intact(c))
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);

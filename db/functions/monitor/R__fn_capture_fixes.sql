@@ -13,8 +13,8 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     present constant text[] := _column_names(target);
     dropped constant text[] := CASE WHEN target = c.source THEN _without(c.except_columns, present) END;
-    filter constant text := _current_filter(c);
-    replaces constant boolean := target <> c.source AND target IS NOT DISTINCT FROM _with_first_name(c);
+    filter constant text := _with_prefix(_saved_filter_sql(c), '');
+    replaces constant boolean := target IS NOT DISTINCT FROM _replacement(c);
     k record;
     call text;
     hint text;
@@ -29,9 +29,11 @@ BEGIN
         'filter => ' || quote_literal(coalesce(filter, c.filter)),
         CASE WHEN NOT k.is_primary OR k.names @> c.key AND k.names <@ c.key THEN 'key => ' || quote_literal(k.names) END,
         CASE WHEN c.send_new_columns THEN 'send_new_columns => true' END,
-        CASE WHEN target <> c.source AND NOT c.always THEN 'always => false' END, 'replace => true'));
+        CASE WHEN target IS DISTINCT FROM c.source AND NOT c.always THEN 'always => false' END, 'replace => true'));
     IF replaces THEN
-        call := format('SELECT rowpost.uncapture(%L, %L); %s', q.name, c.source, call);
+        call := concat((
+            SELECT string_agg(format('SELECT rowpost.uncapture(%L, %L); ', q.name, oid::regclass), '') FROM pg_class
+            WHERE oid IN (c.source, target) AND _is_captured(q, oid)), call);
     END IF;
 
     PERFORM _check_table(target);
@@ -40,8 +42,9 @@ BEGIN
     RETURN CASE
         WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
         WHEN c.filter IS NOT NULL AND (filter IS NULL OR EXISTS (
-                SELECT attname, atttypid FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped AND _mentions(filter, attname)
-                EXCEPT SELECT attname, atttypid FROM pg_attribute WHERE attrelid = target))
+                SELECT key, (value ->> 'type')::oid FROM jsonb_each(c.observed -> 'columns') WHERE _mentions(filter, key)
+                EXCEPT SELECT attname::text COLLATE "default", atttypid FROM pg_attribute WHERE attrelid = target)
+                OR NOT _filter_columns(_saved_filter_sql(c)) <@ present)
             THEN _advice(format('the filter may not fit the columns of %s', target), 'Check it.', call)
         ELSE call END;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
@@ -49,13 +52,15 @@ EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     RETURN _advice(SQLERRM, hint, call);
 END $$;
 
--- A call of capture_schema that is to capture this table. With no table, it is returned as it is.
-CREATE OR REPLACE FUNCTION rowpost._capture_schema_fix(q rowpost._queue, target regclass, call text) RETURNS text
+-- The calls that capture and backfill a later table of a schema.
+CREATE OR REPLACE FUNCTION rowpost._later_table_fix(q rowpost._queue, target regclass) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
+    call constant text := format('SELECT rowpost.capture(%L, %L%s); SELECT rowpost.backfill(%1$L, %2$L);', q.name, target,
+        ', key => ' || quote_literal(_key_argument(target)));
     hint text;
 BEGIN
-    PERFORM _check_table(target), _former_capture(q, target) WHERE target IS NOT NULL;
+    PERFORM _check_table(target), _former_capture(q, target);
     RETURN call;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
@@ -76,36 +81,17 @@ BEGIN
     RETURN call;
 END $$;
 
--- A capture's filter with the current names of its columns, which only its trigger has. NULL if there is no such trigger.
-CREATE OR REPLACE FUNCTION rowpost._current_filter(c rowpost._capture) RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    -- This removes "new." outside quotes.
-    RETURN CASE WHEN c.filter IS NOT NULL THEN regexp_replace(_filter_sql(c), E'(''[^'']*''|"[^"]*")|\\mnew\\.', E'\\1', 'g') END;
-EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
-    RETURN NULL;
-END $$;
-
--- The relation that now has the name under which a table or view was first captured.
-CREATE OR REPLACE FUNCTION rowpost._with_first_name(c rowpost._capture) RETURNS regclass
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    RETURN (SELECT r.oid FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name);
-END $$;
-
 -- The call that captures a view again with its key and given links. If the view was dropped, it is for the one with its name.
 CREATE OR REPLACE FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._capture, OUT fix text, OUT runs boolean)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
-    target constant regclass := coalesce((SELECT oid FROM pg_class WHERE oid = c.source), _with_first_name(c));
+    target constant regclass := coalesce((SELECT oid FROM pg_class WHERE oid = c.source), _replacement(c), _named(c.schema_name, c.table_name));
     given record;
     hint text;
 BEGIN
-    SELECT coalesce(array_agg(base_table) FILTER (WHERE r.oid IS NOT NULL), '{}') AS tables,
-        coalesce(array_agg(query) FILTER (WHERE r.oid IS NOT NULL), '{}') AS queries,
-        jsonb_object_agg(base_table, query) FILTER (WHERE r.oid IS NOT NULL) AS links,
-        min(query) FILTER (WHERE c.observed -> 'view' -> 'given' ->> l.id::text <> _link_names(l)) AS in_doubt
-    INTO given FROM _link l LEFT JOIN pg_class r ON r.oid = base_table WHERE capture_id = c.id AND NOT derived;
+    SELECT coalesce(array_agg(base_table), '{}') AS tables, coalesce(array_agg(query), '{}') AS queries,
+        jsonb_object_agg(base_table, query) AS links, min(query) FILTER (WHERE in_doubt) AS in_doubt
+    INTO given FROM _given_links(c, target);
     fix := _capture_view_call(q.name, coalesce(target::text, format('%I.%I', c.schema_name, c.table_name)), c.key_names, given.links, true);
     runs := false;
     IF target IS NULL OR (_former_capture(q, target)).id <> c.id THEN

@@ -6,15 +6,17 @@ DECLARE
     c constant _capture := _followed(stored);
     name constant text := _source_name(c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
-    replacement constant regclass := (
-        SELECT oid FROM pg_class WHERE oid = (SELECT nullif(_with_first_name(c), c.source)) AND relkind IN ('r', 'p')
-            AND NOT _is_captured(q, oid));
+    replacement constant regclass := _replacement(c);
+    -- _problems_of_following has one problem for all that following would mend after a grant.
+    awaits_grant constant boolean := (replacement IS NOT NULL OR NOT stored.intact) AND _awaits_grant(q, stored);
 BEGIN
     IF r.oid IS NULL AND _is_view(c) THEN
         RETURN;
     ELSIF r.oid IS NULL THEN
-        RETURN QUERY VALUES ('error', format('the captured table %s was dropped, and its rows stay in the copy', name),
-            format('SELECT rowpost.uncapture(%L, NULL);', q.name));
+        RETURN QUERY
+        SELECT 'error', format('the captured table %s was dropped, and its rows stay in the copy', name),
+            CASE WHEN replacement IS NULL THEN format('SELECT rowpost.uncapture(%L, NULL);', q.name) ELSE _capture_fix(q, c, replacement) END
+        WHERE NOT awaits_grant AND (replacement IS NOT NULL OR (_call_for(q, c.schema_name)).follow IS NOT TRUE);
         RETURN;
     END IF;
 
@@ -24,8 +26,7 @@ BEGIN
         (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, or was enabled without ALWAYS, so changes are lost',
             NULL, NULL),
         (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique, NOT NULL and captured, so delivery to a copy waits', c.key_names::text, NULL),
-        (NOT c.key_lost AND EXISTS (
-                SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
+        (_has_stale_key_kinds(c),
             'warning', 'the key of %s has a new type whose equal values may differ in text, and their events are not kept in order', NULL, NULL),
         (NOT _can_read(c.source), 'warning', 'role %2$s may not read and lock %1$s, so backfill, verify and TRUNCATE don''t work',
             _owner()::text, format('GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT, UPDATE ON %s TO %2$s;', r.relnamespace::regnamespace,
@@ -33,11 +34,11 @@ BEGIN
         (row_security_active(c.source), 'warning',
             'row-level security hides rows of %s from role %s, so backfill, verify and TRUNCATE don''t work', _owner()::text,
             format('ALTER ROLE %s BYPASSRLS;', _owner()))
-    ) p (applies, severity, problem, detail, fix) WHERE p.applies AND NOT _is_view(c);
+    ) p (applies, severity, problem, detail, fix) WHERE p.applies AND NOT _is_view(c) AND NOT (awaits_grant AND p.fix IS NULL);
     RETURN QUERY
-    SELECT 'warning', format('%s is captured under its former name %s, which now belongs to a table that is not captured', name, replacement),
+    SELECT 'warning', format('%s is captured under its former name %s, which now belongs to another table', name, replacement),
         _capture_fix(q, c, replacement)
-    WHERE replacement IS NOT NULL AND NOT _is_view(c);
+    WHERE replacement IS NOT NULL AND NOT _is_view(c) AND NOT awaits_grant;
     RETURN QUERY
     SELECT 'warning', format('%s has inheritance children, and the rows of %s are not captured with it', name, child), _capture_fix(q, c, child)
     FROM pg_inherits, CAST(inhrelid AS regclass) child
@@ -49,10 +50,4 @@ BEGIN
     RETURN QUERY
     SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), _backfill_fix(q, c, b.id)
     FROM (SELECT * FROM _backfill WHERE capture_id = c.id ORDER BY id DESC LIMIT 1) b WHERE b.state = 'failed';
-END $$;
-
-CREATE OR REPLACE FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    RETURN EXISTS (SELECT FROM _capture WHERE queue_id = q.id AND source = relation AND active);
 END $$;

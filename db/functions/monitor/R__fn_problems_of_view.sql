@@ -7,7 +7,9 @@ DECLARE
     c constant _capture := _followed(stored);
     name constant text := _source_name(c);
 BEGIN
-    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
+    IF _awaits_grant(q, stored) THEN
+        NULL; -- _problems_of_following has one problem for all of these.
+    ELSIF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
         RETURN QUERY
         SELECT 'error', format('the captured view %s was dropped, so its changes wait', name), CASE WHEN f.runs THEN f.fix
             ELSE format('SELECT rowpost.uncapture(%L, NULL); -- To keep the view instead: %s', q.name, regexp_replace(f.fix, '[[:cntrl:]]+', ' ', 'g')) END
@@ -42,10 +44,7 @@ BEGIN
         AND ((_view_counts(q.id)).pending > 0 OR EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running' AND NOT walked));
 
     RETURN QUERY
-    SELECT 'warning', format(p.problem, l.base_table, name), coalesce(p.fix, (_capture_view_fix(q, c)).fix)
-    FROM _link l JOIN pg_class t ON t.oid = l.base_table, LATERAL (VALUES
-        (t.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = t.oid),
-            '%s has inheritance children, whose changes don''t reach view %s', 'Move to declarative partitions.'),
-        (NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT'), 'Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', NULL)
-    ) p (applies, problem, fix) WHERE l.capture_id = c.id AND c.active AND p.applies;
+    SELECT 'warning', format('Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', l.base_table, name), (_capture_view_fix(q, c)).fix
+    FROM _link l JOIN pg_class t ON t.oid = l.base_table
+    WHERE l.capture_id = c.id AND c.active AND NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT');
 END $$;

@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION rowpost._generate_view_capture(c rowpost._capture) RE
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     branch constant text := $body$
-    ELSIF TG_ARGV[0] = '{link}' THEN
+    ELSIF TG_ARGV[0] = '{link}' THEN{note_new_partition}
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
             was := (# OLD) - image;
@@ -26,6 +26,7 @@ DECLARE
         VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_{capture}'));$body$;
     branches constant text := (
         SELECT string_agg(_fill(branch, jsonb_build_object('capture', c.id, 'link', id, 'columns', format('%L::text[]', columns),
+            'note_new_partition', _note_new_partition_sql(c, base_table, 8),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
             'ignored', format('%L::text[]', ARRAY(SELECT jsonb_array_elements_text(c.observed -> 'view' -> 'ignored' -> id::text))))), '' ORDER BY id)
         FROM _link WHERE capture_id = c.id);
@@ -39,7 +40,7 @@ BEGIN
         PERFORM _capture_truncate_for_view(%s, TG_RELID);%s
     END IF;
     RETURN NULL;
-END$body$, c.id, branches), ARRAY(SELECT base_table FROM _link WHERE capture_id = c.id));
+END$body$, c.id, branches), ARRAY(SELECT _descendants(base_table) FROM _link WHERE capture_id = c.id));
 END $$;
 
 -- Adds each renamed column to an image under its former name, so that no change is lost until the link has the new one.
@@ -77,13 +78,14 @@ BEGIN
     END IF;
     FOR l IN
         SELECT * FROM _link
-        WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation)))
+        WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation))
+            OR (SELECT NOT relispartition FROM pg_class WHERE oid = relation) AND relation IN (SELECT _descendants(base_table)))
     LOOP
         EXECUTE format($sql$
             INSERT INTO _change_in_part SELECT _next_event_id(), clock_timestamp(), $1, image, NULL, $6
-            FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
+            FROM (SELECT DISTINCT %s & $2 FROM %s new WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
-            _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
+            CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END)
             USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(_view_pointer(capture));
     END LOOP;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN

@@ -41,18 +41,16 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._create_link_triggers(capture integer, link integer, base_table regclass, always boolean) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    t record;
+    name constant text := format('!rowpost_%s_link_%s', capture, link);
+    member regclass;
 BEGIN
-    FOR t IN
-        SELECT format('!rowpost_%s_link_%s', capture, link) AS name, 'AFTER INSERT OR UPDATE OR DELETE' AS timing, base_table AS member,
-            'ROW' AS scope, quote_literal(link) AS argument
-        UNION ALL
-        SELECT format('!rowpost_%s_truncate', capture), 'BEFORE TRUNCATE', m, 'STATEMENT', '' FROM _members(base_table) m
-    LOOP
-        EXECUTE format('CREATE OR REPLACE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION _capture_%s(%s)',
-            t.name, t.timing, t.member, t.scope, capture, t.argument);
+    -- PostgreSQL copies a row trigger to partitions, but not to inheritance children.
+    FOR member IN SELECT m FROM _descendants(base_table) m JOIN pg_class ON oid = m WHERE m = base_table OR NOT relispartition LOOP
+        EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION _capture_%s(%L)',
+            name, member, capture, link);
         IF always THEN
-            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.member, t.name);
+            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', member, name);
         END IF;
     END LOOP;
+    PERFORM _create_truncate_trigger(capture, m, always) FROM _descendants(base_table) m;
 END $$;

@@ -83,8 +83,7 @@ DECLARE
         WHEN r.relkind = 'f' THEN 'is a foreign table'
         WHEN r.relkind NOT IN ('r', 'p') THEN 'is not a table'
         WHEN r.relpersistence = 't' OR r.oid < 16384 OR r.relnamespace = 'rowpost'::regnamespace THEN 'is a temporary, system or Rowpost table'
-        WHEN r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid) THEN 'has inheritance children'
-        WHEN EXISTS (SELECT FROM _members(base_table) m JOIN pg_class ON oid = m WHERE relkind = 'f') THEN 'has a foreign table as a partition' END;
+        WHEN EXISTS (SELECT FROM _descendants(base_table) m JOIN pg_class ON oid = m WHERE relkind = 'f') THEN 'has a foreign table as a partition or a child' END;
 BEGIN
     IF flaw IS NOT NULL THEN
         RAISE wrong_object_type USING MESSAGE = format('view %s depends on %s, which %s, so no trigger sees all its changes', source, base_table, flaw),

@@ -1,28 +1,56 @@
--- The first part of capture_view that runs as the schema's owner. It stores the view and its links. If the triggers have to be
--- created, it says so. It also returns the links that the view no longer has, each with the rights that nothing else needs.
+-- The first part of capture_view that runs as the schema's owner.
 CREATE OR REPLACE FUNCTION rowpost._register_view(queue text, source regclass, key text[], tables regclass[], queries text[],
     path name[], replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning
-SET quote_all_identifiers = off SET jit = off AS $$
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET client_min_messages = warning AS $$
 DECLARE
     q constant _queue := _lock_queue(queue, '{admin}');
+    links constant _link[] := _checked_links(q, _caller(), source, key, tables, queries, replace);
+BEGIN
+    SELECT * INTO capture, needs_triggers, removed FROM _store_view(q, _former_capture(q, source), _caller(), source, key, links,
+        (SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'),
+        replace, time_zone, always);
+    EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
+END $$;
+
+-- Locks a view against DDL, and returns its links. It refuses a view that this role can't capture.
+CREATE OR REPLACE FUNCTION rowpost._checked_links(q rowpost._queue, role name, source regclass, key text[], tables regclass[], queries text[],
+    replace boolean) RETURNS rowpost._link[]
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off SET jit = off AS $$
+DECLARE
     links _link[];
-    old _capture;
+BEGIN
+    PERFORM _check_view(source, key);
+    IF NOT has_table_privilege(role, source, 'SELECT') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', role, source);
+    END IF;
+    PERFORM _view_definition(source), _check_view_owners(source);
+    links := _plan_links(q.name, source, key, tables, queries, replace);
+    PERFORM _check_may_capture(role, base_table, 'capture_view') FROM unnest(links);
+    RETURN links;
+END $$;
+
+-- Whether a view's triggers have to be created again for these links.
+CREATE OR REPLACE FUNCTION rowpost._needs_link_triggers(old rowpost._capture, links rowpost._link[]) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN NOT _capture_is_whole(old.id)
+        OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = old.id ORDER BY 1) <> ARRAY(SELECT (base_table, columns) FROM unnest(links) ORDER BY 1)
+        OR EXISTS (SELECT FROM unnest(links) l, _descendants(l.base_table) m WHERE NOT _sees_truncate(old, m));
+END $$;
+
+-- Stores a view and its links, in the place of the capture old if there is one. If the triggers have to be created, it says so. It also
+-- returns the links that the view no longer has, each with the rights that nothing else needs.
+CREATE OR REPLACE FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[],
+    path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[])
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off SET jit = off AS $$
+DECLARE
     c _capture;
     old_view _view;
     v _view;
     same_links boolean;
 BEGIN
-    PERFORM _check_view(source, key);
-    IF NOT has_table_privilege(_caller(), source, 'SELECT') THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', _caller(), source);
-    END IF;
     v.definition := _view_definition(source);
-    PERFORM _check_view_owners(source);
-    links := _plan_links(queue, source, key, tables, queries, replace);
-    PERFORM _check_may_capture(base_table, 'capture_view') FROM unnest(links);
-    old := _former_capture(q, source);
-    IF old.active AND old.source <> source THEN
+    IF old.active AND old.source IS DISTINCT FROM source THEN
         -- Nothing watched the tables while the view was dropped, and that is when their columns can change type.
         c := old;
         c.source := source;
@@ -42,14 +70,14 @@ BEGIN
     IF old.active AND replace IS NOT TRUE AND (old.key_names <> key OR old.always <> always OR old_view.time_zone <> v.time_zone
         OR ARRAY(SELECT (base_table, query) FROM _link WHERE capture_id = old.id AND NOT derived ORDER BY 1)
             <> ARRAY(SELECT (base_table, query) FROM unnest(links) WHERE NOT derived ORDER BY 1)) THEN
-        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', queue, source),
+        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', q.name, source),
             HINT = 'rowpost.captures and rowpost.links show them. To change them, add replace => true.';
     END IF;
 
     IF old.id IS NULL THEN
         INSERT INTO _capture (queue_id, source, schema_name, table_name, active, always, known_columns, key_names, key_kinds)
-        SELECT q.id, _register_view.source, nspname, relname, true, _register_view.always, '{}', '{}', '{}'
-        FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = _register_view.source RETURNING id INTO capture;
+        SELECT q.id, _store_view.source, nspname, relname, true, _store_view.always, '{}', '{}', '{}'
+        FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = _store_view.source RETURNING id INTO capture;
         PERFORM _suspect(capture, 'it was captured', 'schema');
     ELSE
         capture := old.id;
@@ -63,18 +91,17 @@ BEGIN
         END IF;
         PERFORM _note_restore(old);
     END IF;
-    needs_triggers := old.id IS NULL OR old.always <> always OR NOT _capture_is_whole(capture)
-        OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = capture ORDER BY 1)
-            <> ARRAY(SELECT (base_table, columns) FROM unnest(links) ORDER BY 1)
-        OR EXISTS (SELECT FROM unnest(links) l, _members(l.base_table) m WHERE NOT _sees_truncate(old, m));
+    needs_triggers := old.id IS NULL OR old.always <> always OR _needs_link_triggers(old, links);
     IF needs_triggers THEN
         EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', capture);
         PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
     END IF;
 
-    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted)
-        = (_register_view.source, true, NULL, NULL, NULL, _register_view.key, _register_view.always, _column_names(_register_view.source),
-            _register_view.key, _key_kinds(_register_view.source, _register_view.key), false, '{}')
+    UPDATE _capture s SET source = NULL WHERE queue_id = q.id AND s.source = _store_view.source AND s.id <> capture;
+    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted,
+            captured_by, followed)
+        = (_store_view.source, true, NULL, NULL, NULL, _store_view.key, _store_view.always, _column_names(_store_view.source),
+            _store_view.key, _key_kinds(_store_view.source, _store_view.key), false, '{}', role, false)
     WHERE s.id = capture RETURNING * INTO c;
     IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
         DELETE FROM _stale WHERE capture_id = capture;
@@ -82,8 +109,7 @@ BEGIN
         EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         PERFORM _rekey(q, c);
     END IF;
-    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, (
-        SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'))
+    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, path)
     ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
         = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
     EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
@@ -99,7 +125,6 @@ BEGIN
     c.observed := NULL;
     c.observed := _observe(c);
     PERFORM _generate_view_capture(c);
-    EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
 END $$;
 
 -- The text of a view and of those beneath it. pg_get_viewdef also locks them, so that none changes before the commit.
@@ -137,11 +162,18 @@ BEGIN
     SELECT s.* INTO STRICT c FROM _capture s JOIN _view v ON v.capture_id = s.id WHERE s.id = capture AND s.queue_id = q.id;
     UPDATE _link SET granted = _sorted(granted || _record_lent_schema(base_table, ARRAY(SELECT jsonb_array_elements_text(lent -> id::text))))
     WHERE capture_id = c.id;
-    c.observed := NULL;
-    UPDATE _capture SET observed = _observe(c) WHERE id = c.id RETURNING * INTO c;
-    PERFORM _record_shape(c);
+    PERFORM _complete_view(c);
     FOR name IN SELECT f.name FROM _view_functions(c.source) f ORDER BY 1 LOOP
         RAISE WARNING 'view % uses %, whose result can change while the view''s tables don''t', c.source, name
             USING HINT = 'A document is built again only when one of its rows changes. If the function reads tables, name them in links.';
     END LOOP;
+END $$;
+
+-- Stores what the catalog has once the triggers are there.
+CREATE OR REPLACE FUNCTION rowpost._complete_view(c rowpost._capture) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    c.observed := NULL;
+    UPDATE _capture SET observed = _observe(c), intact = true WHERE id = c.id RETURNING * INTO c;
+    PERFORM _record_shape(c);
 END $$;

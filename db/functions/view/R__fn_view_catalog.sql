@@ -82,17 +82,17 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._link_names(l rowpost._link) RETURNS text
 LANGUAGE sql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET quote_all_identifiers = off AS $$
     SELECT md5(string_agg(name, ' ' ORDER BY name)) FROM (
-        SELECT concat_ws(' ', t, attname, atttypid::regtype) COLLATE "C" FROM unnest(l.joins || l.base_table) t
+        SELECT concat_ws(' ', t, attname) COLLATE "C" FROM unnest(l.joins || l.base_table) t
         LEFT JOIN pg_attribute ON attrelid = t AND attnum > 0 AND NOT attisdropped AND _mentions(l.query, attname)
     ) names (name)
 $$;
 
--- The tables that have a capture's triggers, with their partitions.
+-- The tables that have a capture's triggers, with their partitions, and beneath a view their inheritance children.
 CREATE OR REPLACE FUNCTION rowpost._watched_tables(c rowpost._capture) RETURNS SETOF regclass
 LANGUAGE plpgsql STABLE ROWS 5 SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     IF EXISTS (SELECT FROM pg_class WHERE oid = c.source AND relkind = 'v') THEN
-        RETURN QUERY SELECT DISTINCT m FROM _link l, _members(l.base_table) m WHERE l.capture_id = c.id;
+        RETURN QUERY SELECT DISTINCT m FROM _link l, _descendants(l.base_table) m WHERE l.capture_id = c.id;
     ELSE
         RETURN QUERY SELECT * FROM _members(c.source);
     END IF;
@@ -103,7 +103,7 @@ END $$;
 --   names     a hash of the names of the tables and columns that it uses
 --   functions a hash of each function that it calls
 --   versions  the xmins of those queries and functions, for _view_was_altered
---   given     for each link that isn't derived, _link_names at the last capture_view
+--   links     for each link that isn't derived, its table's name and _link_names at the last capture_view
 --   outdated  true from a change of query or names until the next capture_view
 --   ignored   for each link, the columns whose updates can't change a document
 --   numbers   for each link, the attnum of each of its columns, under the name that the link has for it
@@ -124,7 +124,9 @@ BEGIN
         'versions', jsonb_build_object(
             'rules', (SELECT jsonb_object_agg(rule, w.xmin::text) FROM _view_relations(c.source) JOIN pg_rewrite w ON w.oid = rule),
             'functions', (SELECT coalesce(jsonb_object_agg(oid, xmin::text), '{}') FROM pg_proc WHERE oid = ANY (called))),
-        'given', coalesce(before -> 'given', (SELECT coalesce(jsonb_object_agg(id, _link_names(s)), '{}') FROM _link s WHERE capture_id = c.id AND NOT derived)),
+        'links', coalesce(before -> 'links', (
+            SELECT coalesce(jsonb_object_agg(s.id, jsonb_build_object('schema', nspname, 'table', relname, 'names', _link_names(s))), '{}')
+            FROM _link s JOIN pg_class r ON r.oid = base_table JOIN pg_namespace n ON n.oid = relnamespace WHERE capture_id = c.id AND NOT derived)),
         'names', md5(string_agg(concat(base_table, t.used, l.columns <@ _column_names(base_table)), '' ORDER BY base_table::text COLLATE "C")),
         -- A function may read any column of a table whose link was given.
         'ignored', jsonb_object_agg(l.id, ARRAY(

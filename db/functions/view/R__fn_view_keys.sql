@@ -22,8 +22,8 @@ BEGIN
     WHERE has_table_privilege(l.base_table, 'SELECT') AND NOT row_security_active(l.base_table)
     HAVING count(*) = cardinality(c.key_names) AND count(DISTINCT col -> 'read') = 1;
     IF FOUND THEN
-        EXECUTE format('SELECT coalesce(jsonb_agg(texts), ''[]'') FROM (SELECT %s FROM (SELECT %s FROM %s) new WHERE %s ORDER BY %s LIMIT $1) keys (texts)',
-            _key_sql(c), root.columns, _table_sql(root.relation), _view_range_sql(c, after, last), _order_sql(c)) INTO keys USING most;
+        EXECUTE format('SELECT coalesce(jsonb_agg(texts), ''[]'') FROM (SELECT %s FROM (SELECT %s FROM %s new) new WHERE %s ORDER BY %s LIMIT $1) keys (texts)',
+            _key_sql(c), root.columns, root.relation::regclass, _view_range_sql(c, after, last), _order_sql(c)) INTO keys USING most;
     END IF;
     RETURN keys;
 END $$;
@@ -34,8 +34,8 @@ LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, 
 DECLARE
     c constant _capture := _view_to_read(capture);
     links constant text := (
-        SELECT string_agg(format('(%s)', _link_keys_sql(c, l, format('NOT MATERIALIZED (SELECT %s FROM %s)',
-            (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(l.columns) name), _table_sql(l.base_table)))), ' UNION ')
+        SELECT string_agg(format('(%s)', _link_keys_sql(c, l, format('NOT MATERIALIZED (SELECT %s FROM %s new)',
+            (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(l.columns) name), l.base_table))), ' UNION ')
         FROM _link l WHERE capture_id = c.id);
 BEGIN
     RETURN format('SELECT %s FROM %s', _key_sql(c), _key_rows_sql(c, format('SELECT * FROM (%s) new WHERE %s ORDER BY %s LIMIT %s',

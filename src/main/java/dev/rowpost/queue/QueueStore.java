@@ -35,6 +35,8 @@ public final class QueueStore implements SourceDatabase {
     private final Duration limit;
     private final QueueTables queue;
 
+    private final Follower follower = new Follower(this);
+
     private volatile Catalog catalog;
 
     /** Whether the last poll found a sealed segment. While there is none, a claim needn't ask which are open. */
@@ -115,6 +117,18 @@ public final class QueueStore implements SourceDatabase {
     public synchronized void refresh() {
         catalog = Transaction.run(
                 source, limit, "", transaction -> Catalog.read(requireVersion(transaction), queue, catalog));
+    }
+
+    /** Captures what DDL has added or replaced, as far as that can be done now. Call {@link #refresh()} first. */
+    public void followCatalog() {
+        if (follower.run()) {
+            refresh();
+        }
+    }
+
+    /** Whether {@link #followCatalog()} has left something for later, whose time has come. */
+    public boolean isFollowDue() {
+        return follower.isDue();
     }
 
     /** Whether the queue's tables are gone, while Rowpost's schema is still there. */

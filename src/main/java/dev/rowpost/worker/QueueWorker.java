@@ -216,6 +216,7 @@ final class QueueWorker {
     /** Takes note of DDL, and starts the repairs that it calls for and the checks that are due. */
     void reviewCatalog(QueueStore store) {
         store.refresh();
+        store.followCatalog();
         repairer.startDue(store);
         copyWatch.askInBackground(store);
     }

@@ -29,7 +29,7 @@ class CaptureSchemaTest {
 
         assertThat(
                         db.lines(
-                                "SELECT source, captured, split_part(reason, '. ', 1) FROM rowpost.capture_schema('q', 'public', '{public.skipped}')"))
+                                "SELECT source, captured, split_part(reason, '. ', 1) FROM rowpost.capture_schema('q', 'public', '{public.skipped}', follow => false)"))
                 .containsExactlyInAnyOrder(
                         "public.a|t|it was captured already",
                         "public.\"B b\"|t|",

@@ -153,8 +153,8 @@ class ViewMigrationTest {
                 "DELETE FROM film WHERE film_no = 3",
                 "UPDATE language SET name = 'Old English'");
         library.worker.drain();
+        library.run("SELECT rowpost._refresh('q')", "DELETE FROM film WHERE film_no = 2");
         library.worker.tidy();
-        library.run("DELETE FROM film WHERE film_no = 2").db.mend("links may miss changes");
         library.assertEqualsView();
         assertRepairedByBackfill();
     }
