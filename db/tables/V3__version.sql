@@ -249,6 +249,7 @@ CREATE TABLE rowpost._repair (
     next_step_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
     position       text[],   -- how far find_extra or compare has read
     range_rows     integer NOT NULL DEFAULT 1000, -- the size of compare's next range
+    most_differed  boolean NOT NULL DEFAULT false, -- in its last range; the next is then written with no comparison
     awaited_id     bigint,   -- in the await phases: the last event id that had been drawn when the phase began
     writers        bigint[], -- in delete: the transactions that were writing to the table when the phase began
     by_text        boolean NOT NULL DEFAULT false, -- see R__fn_verify_keys.sql

@@ -25,10 +25,18 @@ BEGIN
             AND (SELECT true FROM _open_repairs(q.id) r WHERE NOT r.paced AND r.last_error IS NULL OR _is_due(r) LIMIT 1));
 END $$;
 
+-- Whether a repair may be about to bring rows that the copy lacks, or to delete some. Events that wait for a row then spend no attempts.
+CREATE OR REPLACE FUNCTION rowpost._is_repairing_rows(queue_id integer) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM _open_repairs(_is_repairing_rows.queue_id) WHERE NOT paced AND scope <> 'schema' AND last_error IS NULL);
+END $$;
+
 -- For workers: advances one job. It returns no row if none can go on, and a row with no phase if the step needed no sink.
 -- Otherwise the job is the caller's for five seconds. If the caller takes longer, another may repeat the step, and the first result counts.
 CREATE OR REPLACE FUNCTION rowpost._repair_step(queue text, verify_every interval)
-RETURNS TABLE (repair bigint, step bigint, phase text, capture integer, fingerprint bigint, after text[], range_rows integer, paced boolean)
+RETURNS TABLE (repair bigint, step bigint, phase text, capture integer, fingerprint bigint, after text[], range_rows integer, paced boolean,
+    most_differed boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' SET jit = off SET enable_bitmapscan = off AS $$
 #variable_conflict use_column
 DECLARE
@@ -48,8 +56,8 @@ BEGIN
             PERFORM _stop_repair(r);
         ELSIF r.phase IN ('alter', 'find_extra') OR r.phase = 'compare' AND has_room THEN
             UPDATE _repair SET next_step_at = clock_timestamp() + '5 s' WHERE id = r.id;
-            SELECT r.id, r.step, r.phase, c.id, f.fingerprint, r.position, r.range_rows, r.paced
-            INTO repair, step, phase, capture, fingerprint, after, range_rows, paced
+            SELECT r.id, r.step, r.phase, c.id, f.fingerprint, r.position, r.range_rows, r.paced, r.most_differed
+            INTO repair, step, phase, capture, fingerprint, after, range_rows, paced, most_differed
             FROM _installation i, _fingerprints(q.id, ARRAY[c.id], i.version) f;
         ELSIF NOT _advance_repair(q, c, r, has_room, verify_every) THEN
             UPDATE _repair SET next_step_at = clock_timestamp() + '1 s' WHERE id = r.id AND paced;
@@ -61,6 +69,13 @@ BEGIN
         RETURN NEXT;
         RETURN;
     END LOOP;
+END $$;
+
+-- For workers: _verify_next, but it doesn't wait long for a migration's lock.
+CREATE OR REPLACE FUNCTION rowpost._next_repair_range(capture integer, after text[], size integer) RETURNS TABLE (last text[])
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM _verify_next(capture, after, size);
 END $$;
 
 -- Whether more events may be queued. Few of a repair's are pending at a time, so that live changes don't wait behind them.
@@ -111,7 +126,7 @@ CREATE OR REPLACE FUNCTION rowpost._begin_phase(r rowpost._repair, next_phase te
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     UPDATE _repair SET phase = next_phase, step = step + 1, next_step_at = clock_timestamp(), position = NULL, awaited_id = NULL, rows_read = 0,
-        failures = 0, last_error = NULL,
+        most_differed = false, failures = 0, last_error = NULL,
         rows_estimated = CASE WHEN next_phase IN ('find_extra', 'compare') THEN _estimate_rows((SELECT source FROM _capture WHERE id = r.capture_id)) END
     WHERE id = r.id;
 END $$;

@@ -52,7 +52,8 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     INSERT INTO _repair_key (repair_id, digest, key) SELECT r.id, _key_digest(key), key FROM jsonb_array_elements(skipped) key ON CONFLICT DO NOTHING;
     UPDATE _repair SET position = last, rows_read = rows_read + read, range_rows = next_rows, rows_different = rows_different + different,
-        rows_repaired = rows_repaired + repaired, paced = CASE kind WHEN 'check' THEN repaired = 0 ELSE paced END
+        most_differed = different > read / 2, rows_repaired = rows_repaired + repaired,
+        paced = CASE kind WHEN 'check' THEN repaired = 0 ELSE paced END
     WHERE id = r.id;
     IF last IS NULL THEN
         PERFORM _begin_phase(r, 'resend');

@@ -116,6 +116,11 @@ public final class Load implements Chunk, AutoCloseable {
                 + "; COMMIT");
     }
 
+    /** How many rows have gone past the queue. */
+    public long rows() {
+        return rows;
+    }
+
     /** How many rows like these fill three quarters of the memory that the sink allowed, if it set a limit. */
     public long rowsThatFit() {
         return rowsThatFit;

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param fingerprint of the table, as in {@link Catalog}
  * @param after how far the phase has read, or null at its start
  * @param paced whether it belongs to a check, which goes slowly and confirms what it finds
+ * @param mostDiffered whether most rows of the step before were missing or different
  */
 public record RepairStep(
         long repair,
@@ -21,7 +22,8 @@ public record RepairStep(
         long fingerprint,
         @Nullable List<String> after,
         int rangeRows,
-        boolean paced) {
+        boolean paced,
+        boolean mostDiffered) {
     /** What the worker is to do. */
     public enum Phase {
         ALTER,
@@ -38,6 +40,7 @@ public record RepairStep(
                 row.get(4, Long.class),
                 Load.Plan.texts(row, 5),
                 row.get(6, Integer.class),
-                row.get(7, Boolean.class));
+                row.get(7, Boolean.class),
+                row.get(8, Boolean.class));
     }
 }

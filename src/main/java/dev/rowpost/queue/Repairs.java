@@ -1,5 +1,6 @@
 package dev.rowpost.queue;
 
+import dev.rowpost.postgres.KeyRange;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -24,6 +25,20 @@ public record Repairs(QueueStore store, Optional<Duration> verifyEvery) {
         List<Record> steps =
                 store.step("SELECT * FROM rowpost._repair_step(?, ?::interval)", store.queue(), interval());
         return !steps.isEmpty() && (steps.get(0).get("phase") == null || worker.test(RepairStep.of(steps.get(0))));
+    }
+
+    /** Whether a repair may be about to bring or delete rows that other events wait for. */
+    public boolean isRepairingRows() {
+        return store.step("SELECT rowpost._is_repairing_rows(?)", store.id())
+                .get(0)
+                .get(0, Boolean.class);
+    }
+
+    /** The table's next range of keys. */
+    public KeyRange nextRange(RepairStep step) {
+        String query = "SELECT last FROM rowpost._next_repair_range(?, ?::text[], ?)";
+        List<Record> last = store.step(query, step.capture(), array(step.after()), step.rangeRows());
+        return new KeyRange(step.after(), last.isEmpty() ? null : Load.Plan.texts(last.get(0), 0));
     }
 
     public void saveAlter(RepairStep step, boolean rowsFollow) {

@@ -179,7 +179,7 @@ final class QueueWorker {
         Instant began = flow.clock().instant();
         QueueState state = store.poll();
         lastState = state;
-        flow.rowWaits().setBackfilling(state.backfilling() || state.repairing());
+        flow.rowWaits().setBackfilling(state.backfilling() || (state.repairing() && repairer.isRepairingRows(store)));
         if (!state.paused()) {
             boolean work = !state.isIdle() || flow.rowWaits().wantsJointClaim() || hasLateAnswers();
             if (work || state.undecided()) {

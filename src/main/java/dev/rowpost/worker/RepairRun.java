@@ -6,6 +6,7 @@ import dev.rowpost.api.CopyReader;
 import dev.rowpost.api.Table;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.event.TableHistory;
+import dev.rowpost.postgres.KeyRange;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.Load;
@@ -22,7 +23,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import org.jooq.exception.DataAccessException;
 import org.slf4j.Logger;
@@ -33,9 +33,10 @@ final class RepairRun {
     private static final Logger LOG = LoggerFactory.getLogger(RepairRun.class);
 
     /** Live changes may wait for a step. */
-    private static final Duration STEP_TIME = Duration.ofMillis(100);
+    private static final Duration STEP_TIME = Duration.ofMillis(150);
 
     private static final int MIN_RANGE_ROWS = 1000;
+    private static final int MAX_RANGE_ROWS = 64_000;
 
     @FunctionalInterface
     private interface Work<T> {
@@ -98,45 +99,51 @@ final class RepairRun {
     }
 
     private void compare() {
-        // A rate limit counts events.
-        Optional<Chunk.Loader> loader = assignment
-                .sink()
-                .chunkLoader()
-                .filter(any -> !step.paced()
-                        && !history.isView()
-                        && !overwrites.isPaused()
-                        && assignment.settings().rateLimit().isEmpty());
-        Scan scan = withCopy(comparison -> comparison.scan(step.after(), step.rangeRows(), this::hasTime));
-        if (!scan.agrees() && loader.isPresent() && overwrite(loader.get(), scan)) {
+        if (step.mostDiffered() && mayOverwrite() && overwrite(repairs.nextRange(step), 0)) {
             return;
         }
-        Instant comparing = shared.clock().instant();
-        List<List<String>> keys = scan.agrees() ? List.of() : withCopy(comparison -> comparison.differences(scan));
-        int size = scan.agrees() ? scan.nextSize() : nextSize(scan, comparing);
-        save(() -> repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), size, keys));
+        Scan scan = withCopy(comparison -> comparison.scan(step.after(), step.rangeRows(), this::hasTime));
+        if (scan.agrees()) {
+            saveDifferences(scan, scan.nextSize(), List.of());
+        } else if (!mayOverwrite() || !overwrite(scan.last(), scan.rowsRead() - scan.rowsInLast())) {
+            Instant comparing = shared.clock().instant();
+            List<List<String>> keys = withCopy(comparison -> comparison.differences(scan));
+            saveDifferences(scan, Math.min(scan.nextSize(), rowsThatFit(scan.rowsInLast(), comparing)), keys);
+        }
     }
 
-    /** Writes the scan's last range straight to the copy, and saves the step. Returns false if the sink didn't take it. */
-    private boolean overwrite(Chunk.Loader loader, Scan scan) {
-        Instant asked = shared.clock().instant();
-        Load.Plan plan = new Load.Plan(
-                null, step.capture(), scan.last().after(), scan.last().last(), true);
+    private void saveDifferences(Scan scan, int nextRangeRows, List<List<String>> keys) {
+        save(() -> repairs.saveDifferences(step, scan.last().last(), scan.rowsRead(), nextRangeRows, keys));
+    }
+
+    /** A rate limit counts events. */
+    private boolean mayOverwrite() {
+        return !step.paced()
+                && !history.isView()
+                && !overwrites.isPaused()
+                && assignment.settings().rateLimit().isEmpty()
+                && assignment.sink().chunkLoader().isPresent();
+    }
+
+    /** Writes a range straight to the copy, and saves the step. Returns false if the sink didn't take it. */
+    private boolean overwrite(KeyRange range, long rowsBefore) {
+        Load.Plan plan = new Load.Plan(null, step.capture(), range.after(), range.last(), true);
         try (Load load = repairs.store().beginLoad(plan, catalog, decoder, assignment.claimTimeout())) {
             load.lockLanes(new Deadline(shared.clock(), assignment.claimTimeout(), shared.stop()::isSet)::timeLeft);
             Instant locked = shared.clock().instant();
-            OptionalLong changed = tryOverwrite(loader, load);
+            OptionalLong changed = tryOverwrite(load);
             if (changed.isEmpty()) {
-                overwrites.pauseAfter(asked);
+                overwrites.pauseAfter(began);
                 return false;
             }
-            load.finish(step, scan.rowsRead(), nextSize(scan, locked), changed.getAsLong());
+            load.finish(step, rowsBefore + load.rows(), rowsThatFit(load.rows(), locked), changed.getAsLong());
             return true;
         }
     }
 
-    private OptionalLong tryOverwrite(Chunk.Loader loader, Chunk chunk) {
+    private OptionalLong tryOverwrite(Chunk chunk) {
         try {
-            return loader.overwrite(chunk);
+            return assignment.sink().chunkLoader().orElseThrow().overwrite(chunk);
         } catch (SQLException | IOException | RuntimeException e) {
             // The message may quote a row.
             LOG.debug(
@@ -149,12 +156,12 @@ final class RepairRun {
         }
     }
 
-    /** How many rows fit a step, at the speed with which the scan's last range has been handled since this moment. */
-    private int nextSize(Scan scan, Instant since) {
-        long fitting = scan.rowsInLast()
+    /** How many rows fit a step, if these have taken the time since that moment. */
+    private int rowsThatFit(long rows, Instant since) {
+        long fitting = rows
                 * STEP_TIME.toNanos()
                 / Math.max(1, Durations.since(since, shared.clock()).toNanos());
-        return (int) Math.min(scan.nextSize(), Math.max(MIN_RANGE_ROWS, fitting));
+        return (int) Math.min(MAX_RANGE_ROWS, Math.max(MIN_RANGE_ROWS, fitting));
     }
 
     private boolean hasTime() {

@@ -49,6 +49,10 @@ final class Repairer {
         }
     }
 
+    boolean isRepairingRows(QueueStore store) {
+        return repairs(store).isRepairingRows();
+    }
+
     /** Returns whether a repair or a check got further. */
     boolean step(QueueStore store, Catalog catalog) {
         if (!isSupported() || steps.isPaused() || !stepping.tryLock()) {
