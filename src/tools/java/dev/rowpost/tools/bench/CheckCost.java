@@ -8,7 +8,7 @@ import java.time.Duration;
 /** What the workers' own check of a large table costs the source, beside a worker that has nothing to do. */
 final class CheckCost {
     private static final String ROWS_READ =
-            "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_user_tables WHERE relname = 'items'";
+            "SELECT seq_tup_read + idx_tup_read FROM pg_stat_user_tables JOIN pg_stat_user_indexes USING (relid) WHERE indexrelname = 'items_pkey'";
 
     private CheckCost() {}
 
@@ -21,7 +21,8 @@ final class CheckCost {
     private static void measure(Build build, Round round, boolean checks) throws Exception {
         Bench bench = build.bench();
         int count = bench.scaled(1_000_000);
-        Duration time = bench.duration(Duration.ofMinutes(1));
+        // A check's steps may be half a minute apart.
+        Duration time = bench.duration(Duration.ofMinutes(3)).dividedBy(checks ? 1 : 3);
         Database source = bench.copyOf(FirstLoad.table(build, count));
         try (RunningCopy running =
                         RunningCopy.load(build, source, checks ? "verify_every: 1s," : "verify_every: never,");
