@@ -181,16 +181,20 @@ final class QueueWorker {
         lastState = state;
         flow.rowWaits().setBackfilling(state.backfilling() || (state.repairing() && repairer.isRepairingRows(store)));
         if (!state.paused()) {
-            boolean work = !state.isIdle() || flow.rowWaits().wantsJointClaim() || hasLateAnswers();
+            boolean awaited = flow.rowWaits().wantsJointClaim() || hasLateAnswers();
+            if (!(awaited || state.pending() || state.unbuilt() || state.undecided())) {
+                // The sink has passed its check, and there is no event to try it with. A probe feeds no backfill or
+                // repair.
+                flow.breaker().recordSuccess();
+                if (state.outage()) {
+                    store.noteOutage(null);
+                }
+            }
+            boolean work = !state.isIdle() || awaited;
             if (work || state.undecided()) {
                 flow.poller().recordBusy();
                 hadWork.compareAndSet(false, work);
                 return work;
-            }
-            // The sink has passed its check, and there is no event to try it with.
-            flow.breaker().recordSuccess();
-            if (state.outage()) {
-                store.noteOutage(null);
             }
         }
         flow.poller().recordIdle(began);

@@ -103,6 +103,7 @@ class FollowTableTest {
         scene.migrate("ALTER TABLE t DROP CONSTRAINT t_pkey, ADD PRIMARY KEY (id, day)");
 
         assertThat(db.lines("SELECT key, except_columns FROM rowpost.captures")).containsExactly("{id,day}|{ssn}");
+        scene.assertCopy("t", "SELECT id, \"New N\", day FROM t");
         scene.assertNoSecretWasSent();
     }
 
