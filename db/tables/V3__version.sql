@@ -307,7 +307,7 @@ INSERT INTO rowpost._check_pace DEFAULT VALUES;
 
 -- Following. R__fn_follow_step.sql explains it.
 DROP FUNCTION IF EXISTS rowpost._drift, rowpost._column_drift, rowpost.capture_schema, rowpost._register_schema, rowpost._uncaptured,
-    rowpost._capture_schema_fix, rowpost._check_may_capture, rowpost._with_first_name;
+    rowpost._capture_schema_fix, rowpost._check_may_capture, rowpost._with_first_name, rowpost._current_filter;
 
 UPDATE rowpost._capture SET captured_by = (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = source);
 

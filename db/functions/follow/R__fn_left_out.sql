@@ -31,7 +31,9 @@ BEGIN
         UNION
         SELECT _named(nspname, name), 'excepted' FROM _captured_schema s, unnest(s.except_tables) name, pg_namespace
         WHERE s.queue_id = q.id AND _covers(s, nspname)
-            AND NOT EXISTS (SELECT FROM _capture c WHERE c.queue_id = q.id AND c.table_name = name AND c.schema_name = nspname::text COLLATE "default")
+            AND NOT EXISTS (
+                SELECT FROM _capture c WHERE c.queue_id = q.id AND c.table_name = name AND c.schema_name = nspname::text COLLATE "default"
+                    AND (c.active OR _leaves_out(c) AND NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source)))
     ) listed (relation, reason) JOIN pg_class r ON r.oid = relation
     WHERE relkind IN ('r', 'p') AND NOT _is_captured(q, r.oid);
 END $$;

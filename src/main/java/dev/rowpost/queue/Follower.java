@@ -26,7 +26,7 @@ final class Follower {
         this.store = store;
     }
 
-    /** Does the tasks that are due. Returns whether it has tried any. */
+    /** Does the tasks that are due. Returns whether it has tried any. Delivery goes on after any error but the loss of the source. */
     synchronized boolean run() {
         boolean tried = false;
         try {
@@ -35,11 +35,15 @@ final class Follower {
             }
             return tried;
         } catch (DataAccessException e) {
-            if (!PostgresErrors.state(e).equals(LOCK_NOT_AVAILABLE)) {
+            if (PostgresErrors.isConnectionLoss(e)) {
                 throw e;
             }
             // An open transaction has changed the queue's captures, so every other task would wait too.
-            dueAt = OptionalLong.of(System.nanoTime());
+            boolean busy = PostgresErrors.state(e).equals(LOCK_NOT_AVAILABLE);
+            dueAt = busy ? OptionalLong.of(System.nanoTime()) : OptionalLong.empty();
+            if (!busy) {
+                LOG.warn("Queue {}: following DDL will be tried again: {}", store.queue(), PostgresErrors.message(e));
+            }
             return tried;
         }
     }

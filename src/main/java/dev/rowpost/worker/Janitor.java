@@ -42,7 +42,7 @@ record Janitor(Collection<QueueWorker> queues, StopSignal stop) implements Runna
     }
 
     /** Reviews each queue's catalog if DDL has committed since the last call. */
-    void reviewAfterDdl(CatalogWatch watch) {
+    private void reviewAfterDdl(CatalogWatch watch) {
         queues.stream()
                 .flatMap(queue -> queue.store().stream())
                 .findFirst()
