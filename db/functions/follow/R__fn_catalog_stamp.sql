@@ -21,6 +21,6 @@ BEGIN
         (SELECT sum(hashoid(xmin::text::oid)) FROM pg_auth_members),
         (SELECT sum(hashoid(xmin::text::oid)) FROM _grant),
         (SELECT sum(hashoid(xmin::text::oid)) FROM _captured_schema),
-        (SELECT max(id) FROM _suspicion),
+        (SELECT extract(epoch FROM max(noted_at)) FROM _suspicion),
         (SELECT count(*) FROM _new_partition));
 END $$;

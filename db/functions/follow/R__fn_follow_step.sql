@@ -50,8 +50,8 @@ BEGIN
     END IF;
 END $$;
 
--- For workers: does one task. Returns what it has done, or NULL. A busy task is tried again after a delay that doubles up to 16 s,
--- and one with an error when the catalog has changed.
+-- For workers: does one task. Returns what it has done, or NULL. After a failure the delay doubles: up to 16 s if a table was busy,
+-- and otherwise up to four minutes, or until the catalog changes.
 CREATE OR REPLACE FUNCTION rowpost._follow_step(queue text, action text, capture integer, relation oid) RETURNS text
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '1s' SET client_min_messages = error SET jit = off
 SET TimeZone = 'UTC' SET DateStyle = 'ISO, MDY' SET IntervalStyle = 'postgres' SET extra_float_digits = 3 SET quote_all_identifiers = off
@@ -105,7 +105,7 @@ BEGIN
         INSERT INTO _follow_failure (queue_id, action, capture_id, relation, attempts, next_attempt_at, was_busy, catalog_stamp, last_error)
         VALUES (q.id, action, capture, relation, coalesce(failed, 0) + 1,
             -- A step that ran into statement_timeout has kept writers waiting for as long.
-            clock_timestamp() + CASE WHEN busy THEN interval '0.5 s' * 2 ^ least(coalesce(failed, 0), 5) ELSE '5 min' END,
+            clock_timestamp() + interval '0.5 s' * 2 ^ CASE WHEN SQLSTATE = '57014' THEN 9 ELSE least(coalesce(failed, 0), CASE WHEN busy THEN 5 ELSE 9 END) END,
             busy, CASE WHEN NOT busy AND SQLSTATE <> '57014' THEN _catalog_stamp() END, left(concat_ws('. ', SQLERRM, nullif(hint, '')), 1000));
     END;
     RETURN done;

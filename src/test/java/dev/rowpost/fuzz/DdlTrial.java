@@ -35,6 +35,9 @@ final class DdlTrial {
                 GRANT CREATE ON DATABASE %s TO %s;
                 CREATE FOREIGN DATA WRAPPER nothing;
                 CREATE SERVER nowhere FOREIGN DATA WRAPPER nothing""".formatted(db.name(), app));
+        if (seed % 2 == 0) { // Only then may workers follow the DDL.
+            superuser.run("GRANT %s TO %s".formatted(app, TestServer.get().owner()));
+        }
         admin = db.session(app).run(DdlScript.START);
         script = new DdlScript(
                 dice, superuser, List.of(app, worker, TestServer.get().owner()));
@@ -54,6 +57,10 @@ final class DdlTrial {
                 journal.note("worker", "SELECT rowpost._refresh('q'), rowpost._refresh('r');");
                 admin.run("SELECT rowpost._refresh('q'), rowpost._refresh('r')");
                 workers.forEach(SteppedWorker::pass);
+                workers.forEach(SteppedWorker::tidy);
+                assertThat(superuser.lines("SELECT last_error FROM rowpost._follow_failure"))
+                        .as("following may refuse, but must not trip over its own statements")
+                        .noneMatch(error -> error.matches("(?s).*(ambiguous|violates|null value|syntax error).*"));
             }
         }
     }
