@@ -34,7 +34,8 @@ class CrashIT {
         assertThat(exit).as("%s", REPORT).isZero();
         assertThat(REPORT.toString())
                 .contains(Fault.KILL.words(), Fault.CRASH_SOURCE.words(), Fault.CRASH_TARGET.words(), "PASSED")
-                .containsPattern("replays +[1-9][\\d,]* deliveries");
+                .containsPattern("replays +[1-9][\\d,]* deliveries")
+                .containsPattern("[1-9]\\d* migrations of shop");
     }
 
     @Test

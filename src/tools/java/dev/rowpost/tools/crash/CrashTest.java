@@ -61,6 +61,7 @@ final class CrashTest {
             try (Loops writers = new Loops(rig.source)) {
                 startWriters(writers, eventsASecond);
                 writers.start(1000, replayer::step);
+                startMigrations(writers);
                 reportProgress(observers, progress);
                 if (dumper.isInstalled()) {
                     writers.start(100, source -> dumper.dump());
@@ -75,6 +76,7 @@ final class CrashTest {
             awaitCalm(OTHERS_UNDELIVERED);
             rig.receiver.mendBadKeys();
             awaitCalm(UNDELIVERED);
+            awaitRepairs();
         }
         try (Session session = rig.source.session()) {
             recovery.sample(session);
@@ -105,6 +107,24 @@ final class CrashTest {
                 if (events.get() < (System.nanoTime() - start) / 1e9 * eventsASecond && !recovery.isFarBehind()) {
                     events.addAndGet((long) rig.itemQueues() * writer.bulk(session));
                 }
+            });
+        }
+    }
+
+    private void startMigrations(Loops writers) {
+        Migrator migrator = new Migrator(new Random(random.nextLong()), tally, rig.verdict);
+        writers.start(500, migrator::migrateShop);
+        writers.start(200, migrator::migrateItems);
+        writers.start(200, migrator::write);
+    }
+
+    /** No view shows a migration that the workers have yet to notice. The report says what is still wrong after the wait. */
+    private void awaitRepairs() {
+        try (Session source = rig.source.session();
+                Session target = rig.target.session()) {
+            Wait.atMost(PATIENCE, () -> {
+                Wait.millis(300);
+                return MigrationChecker.check(source, target).breaches().isEmpty();
             });
         }
     }

@@ -85,9 +85,13 @@ final class Dumper {
     /** Returns the error, if the dump failed. */
     private Optional<String> run(Duration unread) {
         try {
-            // The ledger is the test's own, and grows to millions of rows.
+            // The ledger is the test's own, and grows to millions of rows. A dump fails if one of its tables is
+            // dropped or renamed as it starts, and its locks would hold up the migrations.
             Process dump = new ProcessBuilder(
-                            program.toString(), "--exclude-table-data=public.ledger", rig.source.url())
+                            program.toString(),
+                            "--exclude-table-data=public.ledger",
+                            "--exclude-schema=shop",
+                            rig.source.url())
                     .start();
             Wait.atMost(unread, () -> !dump.isAlive() || (faultsEnded && !seals.isEmpty()));
             dump.getInputStream().transferTo(OutputStream.nullOutputStream());

@@ -9,6 +9,10 @@ import java.util.Map;
 final class Operator {
     private static final long BACKFILL_EVERY_NANOS = 90_000_000_000L;
 
+    /** A backfill of the schema {@code shop} could hide a repair that never came. */
+    private static final String BACKFILL =
+            "SELECT rowpost.backfill(queue, source::regclass) FROM rowpost.captures WHERE source LIKE 'public.%'";
+
     private final Tally tally;
     private final Verdict verdict;
     private final Map<String, String> files = new HashMap<>();
@@ -29,11 +33,10 @@ final class Operator {
             tally.add("requeued events", source.number("SELECT rowpost.requeue(?)", queue));
         }
         if (System.nanoTime() - nextBackfill >= 0
-                && source.number("SELECT count(*) FROM rowpost.backfills WHERE state = 'running'") == 0) {
-            tally.add(
-                    "backfills",
-                    source.lines("SELECT rowpost.backfill(queue) FROM rowpost.queues")
-                            .size());
+                && source.number(
+                                "SELECT count(*) FROM rowpost.backfills WHERE state = 'running' AND source::text NOT LIKE 'shop.%'")
+                        == 0) {
+            tally.add("backfills", source.lines(BACKFILL).size());
             nextBackfill = System.nanoTime() + BACKFILL_EVERY_NANOS;
         }
         // TRUNCATE gives a table a new file.

@@ -39,6 +39,8 @@ final class Report {
 
     private void print(CrashTest test, Random random, Session source, Session target) throws IOException {
         long start = System.nanoTime();
+        Verdict migrations = MigrationChecker.check(source, target);
+        control("a row left in the copy", MigrationChecker.control(source, target), Breach.NOT_FOLLOWED);
         Ledger items = Schema.ledger(source, "items");
         Ledger orders = Schema.ledger(source, "orders");
         out.printf(
@@ -55,6 +57,7 @@ final class Report {
         stream("file", items, readFile(), test.replayer.owed("file"));
         List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
         copy(items, source, target);
+        verdict("  migrations followed, and no problem left", migrations);
         rig.topic.ifPresent(topic -> kafka(items, topic, test.replayer.owed(KafkaTopic.QUEUE)));
         rig.index.ifPresent(index -> search(items, index, source.lines("SELECT id, id, version, note FROM items")));
         ViewChecker viewChecker = new ViewChecker(orders, items);

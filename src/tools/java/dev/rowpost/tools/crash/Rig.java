@@ -62,7 +62,7 @@ final class Rig {
         target = targetServer.postgres().run(Schema.TARGET);
         jar.start(jar.config(source, ""), "migrate").succeed();
         itemKeys = Schema.fill(source.run(Schema.SOURCE), rows);
-        source.run(IdReader.SCHEMA).run(Schema.QUEUES);
+        source.run(IdReader.SCHEMA).run(Schema.QUEUES).run(Migrator.SCHEMA);
         topic = added.contains(AddedSink.KAFKA) ? Optional.of(scratch.closeLater(new KafkaTopic())) : Optional.empty();
         index = added.contains(AddedSink.OPENSEARCH)
                 ? Optional.of(scratch.closeLater(new SearchIndex(rows / 2 + rows)))

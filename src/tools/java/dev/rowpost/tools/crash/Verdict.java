@@ -21,6 +21,8 @@ final class Verdict {
         LATE_RECORD("times, a key's last record in the topic was not its newest event"),
         WENT_BACK("writes set the copy back"),
         DIFFERS("rows of the copy ended wrong"),
+        NOT_FOLLOWED("tables had no equal copy after the migrations"),
+        PROBLEM_LEFT("problems or repairs were left"),
         UNREADABLE("deliveries were no valid event"),
         FAILED_EVENT("times, an event had failed that no sink had refused"),
         FAILED_WRITE("writes failed for no cause of the test's"),

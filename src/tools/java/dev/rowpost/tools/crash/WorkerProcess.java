@@ -21,7 +21,7 @@ final class WorkerProcess implements AutoCloseable {
                 sink: {type: file, path: '%3$s'}
               copy:
                 claim_timeout: %2$ds
-                sink: {type: postgres, url: '%4$s'}
+                sink: {type: postgres, url: '%4$s', create_tables: true}
               view:
                 claim_timeout: %2$ds
                 sink: {type: file, path: '%3$s.view'}
