@@ -81,7 +81,7 @@ final class DdlScript {
         return names.isEmpty() ? "missing" : dice.pick(names);
     }
 
-    private static String read(String name) {
+    static String read(String name) {
         try (InputStream in = Objects.requireNonNull(DdlScript.class.getResourceAsStream(name))) {
             return new String(in.readAllBytes(), StandardCharsets.UTF_8);
         } catch (IOException e) {
