@@ -291,7 +291,8 @@ class QueueCopyTest {
     @Test
     void onlyACleanResultClearsWhatWasSuspectedBeforeIt() throws Exception {
         copied(ITEMS);
-        source.run("SELECT rowpost.alter_queue('q', repair => 'off'); ALTER TABLE t ADD stock int DEFAULT 5");
+        // The sink would copy a constant default by itself.
+        source.run("ALTER TABLE t ADD stock int DEFAULT 5 * random()");
         assertThat(verify(Mode.REPORT).found().columns()).isEqualTo(Map.of("stock", 3000L));
         assertThat(problems()).contains("added with a default");
 

@@ -4,13 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.Failures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -20,30 +20,48 @@ import java.util.stream.Stream;
  * What PostgreSQL wants out of the way before a column changes its type. Views, triggers, rules and policies are dropped
  * and created again, in the same transaction. A generated column becomes a plain one, and takes the source's values.
  */
-record Dependents(List<String> drops, List<String> creates) {
+record Dependents(String column, List<Dependent> inOrderOfCreation) {
+    record Dependent(String drop, String create) {}
+
     private static final String SQL = resource();
 
     static Dependents of(SqlSession target, CatalogTable table, String column) throws SQLException {
-        Deque<String> drops = new ArrayDeque<>();
-        List<String> creates = new ArrayList<>();
-        for (List<String> row : target.rows(SQL, table.oid(), column)) {
-            drops.addFirst(row.get(0));
-            creates.add(row.get(1));
-        }
-        creates.removeIf(String::isEmpty);
-        return new Dependents(List.copyOf(drops), creates);
+        return new Dependents(
+                column + " in the target's " + table.name(),
+                target.query(
+                        SQL, List.of(table.oid(), column), row -> new Dependent(row.getString(1), row.getString(2))));
     }
 
     String around(String sql) {
-        return Stream.of(drops, List.of(sql), creates).flatMap(List::stream).collect(Collectors.joining("; "));
+        return Stream.of(
+                        drops().stream(),
+                        Stream.of(sql),
+                        inOrderOfCreation.stream().map(Dependent::create))
+                .flatMap(statements -> statements)
+                .filter(statement -> !statement.isEmpty())
+                .collect(Collectors.joining("; "));
     }
 
     void drop(SqlSession target) throws SQLException {
-        target.run(String.join("; ", drops));
+        target.run(String.join("; ", drops()));
     }
 
     void create(SqlSession target) throws SQLException {
-        target.run(String.join("; ", creates));
+        for (Dependent dependent : inOrderOfCreation) {
+            if (!SchemaChange.attempt(target, dependent.create())) {
+                throw Failures.outage(
+                        "the source's new type for " + column
+                                + " doesn't suit a view, trigger, rule or policy that uses it",
+                        "Run there: " + dependent.drop() + " CASCADE, and write it anew once the type has changed");
+            }
+        }
+    }
+
+    private List<String> drops() {
+        List<String> drops =
+                new ArrayList<>(inOrderOfCreation.stream().map(Dependent::drop).toList());
+        Collections.reverse(drops);
+        return drops;
     }
 
     private static String resource() {

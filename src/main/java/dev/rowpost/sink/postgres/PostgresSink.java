@@ -114,13 +114,14 @@ final class PostgresSink implements Sink, DatabaseCopy {
         return followed.get();
     }
 
-    /** False if a column may hold another's values, or a composite value's text with other fields. */
+    /** False if a column may hold another's values, a composite's text with other fields, or what an old expression gave. */
     private static boolean hasSameValues(Original original, Binding binding) {
         return !original.hasReusedName()
                 && !binding.hasOldAndNewName()
                 && binding.table().columns().stream()
-                        .noneMatch(column -> original.fieldsChanged(column.name())
-                                && !binding.column(column.name()).type().equals(column.sqlType()));
+                        .noneMatch(column -> original.dropped(Original.Kind.GENERATED, "", column.name())
+                                || (original.fieldsChanged(column.name())
+                                        && !binding.column(column.name()).type().equals(column.sqlType())));
     }
 
     @Override

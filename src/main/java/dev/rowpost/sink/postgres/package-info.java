@@ -4,8 +4,11 @@
  * session state of its own in the target, and changes its schema only under {@code create_tables}.
  *
  * <p>To follow a batch, read {@code PostgresSink}, {@code TargetTransaction}, {@code Fence}, {@code BatchWriter},
- * {@code PlainWriter} and {@code WriteStatements}. {@code Bindings} finds, checks and alters the target's tables.
+ * {@code PlainWriter} and {@code WriteStatements}. {@code Bindings} finds and checks the target's tables.
  * {@code PostgresCopyReader} reads them back for verify.
+ *
+ * <p>To follow a migration, read {@code SchemaPlanner}, which compares a copy with its {@code Original}, and then
+ * {@code SchemaChanger}, which runs the plan. A repair and a delivery use the same two.
  */
 @NullMarked
 package dev.rowpost.sink.postgres;

@@ -170,6 +170,26 @@ class AlterCopyTest extends Migrations {
     }
 
     @Test
+    void aViewThatTheNewTypeBreaksIsNamedAndStays() {
+        start(TABLE, ROW);
+        copy.run("CREATE VIEW v AS SELECT upper(a) FROM t");
+        source.run("ALTER TABLE t ALTER a TYPE int USING 1");
+
+        assertThatThrownBy(this::alterCopy).hasMessageContaining("DROP VIEW app.v CASCADE");
+        assertThat(copy.lines("TABLE v")).containsExactly("A");
+    }
+
+    @Test
+    void rowsAreComparedAfterAnExpressionIsDroppedSinceTheCopyMayHaveUsedItMeanwhile() {
+        start(
+                "CREATE TABLE t (id int PRIMARY KEY, twice int GENERATED ALWAYS AS (id * 2) STORED)",
+                "INSERT INTO t VALUES (1)");
+        source.run("ALTER TABLE t ALTER twice DROP EXPRESSION");
+
+        assertThat(alterCopy()).isFalse();
+    }
+
+    @Test
     void anAttributeIsNotDroppedFromUnderTheTargetsOwnValues() {
         start(
                 "CREATE TYPE pair AS (a int, b int); CREATE TABLE t (id int PRIMARY KEY, p pair)",

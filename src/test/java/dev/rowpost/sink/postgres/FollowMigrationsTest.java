@@ -13,7 +13,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** With {@code create_tables} and nobody acting, the copy ends equal after each case of {@code migrations.sql}. */
+/**
+ * With {@code create_tables} and nobody acting, the copy ends equal after each case of {@code migrations.sql}.
+ * {@code -Dcase=REGEX} picks cases by their names.
+ */
 class FollowMigrationsTest extends Migrations {
     static Stream<Arguments> cases() throws IOException {
         List<Arguments> cases = new ArrayList<>();

@@ -78,11 +78,7 @@ abstract class Migrations {
     /** Runs each paragraph in a transaction of its own. */
     void migrate(String sql) {
         for (String part : sql.split("\n\n", -1)) {
-            if (part.equals("-- The janitor visits.")) {
-                worker.tidy();
-            } else {
-                source.run(part);
-            }
+            source.run(part);
         }
     }
 

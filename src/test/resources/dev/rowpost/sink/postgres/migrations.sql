@@ -96,7 +96,6 @@ CREATE TABLE child (id int PRIMARY KEY, parent int REFERENCES t);
 INSERT INTO t VALUES (1, 'a'); INSERT INTO child VALUES (1, 1);
 -- migration
 ALTER TABLE t ADD tenant int NOT NULL DEFAULT 1, DROP CONSTRAINT t_pkey CASCADE, ADD PRIMARY KEY (tenant, id);
-SELECT rowpost.capture('q', 't', replace => true);
 INSERT INTO t VALUES (1, 'b', 2);
 -- true of a dump
 SELECT to_regclass('rowpost_old_t') IS NULL
@@ -107,7 +106,6 @@ CREATE TABLE t (id int PRIMARY KEY, code text NOT NULL UNIQUE);
 INSERT INTO t VALUES (1, 'a');
 -- migration
 ALTER TABLE t DROP CONSTRAINT t_pkey, ALTER id DROP NOT NULL, ADD PRIMARY KEY (code);
-SELECT rowpost.capture('q', 't', replace => true);
 INSERT INTO t VALUES (1, 'b'), (NULL, 'c');
 
 -- case: the key is replaced by a new column
@@ -116,7 +114,6 @@ CREATE TABLE t (id int PRIMARY KEY, name text);
 INSERT INTO t VALUES (1, 'a'), (2, 'b');
 -- migration
 ALTER TABLE t DROP id, ADD uid uuid PRIMARY KEY DEFAULT gen_random_uuid();
-SELECT rowpost.capture('q', 't', replace => true);
 INSERT INTO t VALUES ('c');
 -- true of a dump
 SELECT count(*) = 2 FROM rowpost_old_t
@@ -183,6 +180,14 @@ ALTER TABLE t ATTACH PARTITION t4 FOR VALUES FROM (100) TO (200);
 ALTER TABLE t ALTER name DROP NOT NULL;
 INSERT INTO t VALUES (15, NULL);
 
+-- case: a partition is created, filled and truncated
+CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id);
+CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1, 2);
+-- rows
+INSERT INTO t VALUES (1), (2);
+-- migration
+CREATE TABLE t3 PARTITION OF t FOR VALUES IN (3); INSERT INTO t VALUES (3); TRUNCATE t3;
+
 -- case: a partition is split out of the default one, and another comes and goes before its event
 CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id);
 CREATE TABLE rest PARTITION OF t DEFAULT;
@@ -192,8 +197,6 @@ CREATE TABLE u1 PARTITION OF u FOR VALUES IN (1, 2);
 INSERT INTO t VALUES (1), (2), (3); INSERT INTO u VALUES (1), (2);
 -- migration
 CREATE TABLE u3 PARTITION OF u FOR VALUES IN (3); INSERT INTO u VALUES (3);
-
--- The janitor visits.
 
 DROP TABLE u3;
 DELETE FROM t WHERE id = 1; CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1); INSERT INTO t VALUES (1);
@@ -230,7 +233,8 @@ INSERT INTO t VALUES (1);
 -- migration
 CREATE SCHEMA other; CREATE TYPE other.mood AS ENUM ('sad', 'glad');
 CREATE TABLE other.u (id int PRIMARY KEY, mood other.mood); INSERT INTO other.u VALUES (1, 'glad');
-SELECT rowpost.capture('q', 'other.u'); SELECT rowpost.backfill('q', 'other.u');
+CREATE TABLE w (mood other.mood PRIMARY KEY); INSERT INTO w VALUES ('sad'), ('glad');
+SELECT rowpost.capture_schema('q', 'other'); SELECT rowpost.backfill('q', 'other.u');
 
 -- case: a table is swapped for a rebuilt one
 CREATE TABLE t (id int PRIMARY KEY, a varchar(1) NOT NULL UNIQUE, gone int NOT NULL, b int);
@@ -240,7 +244,6 @@ INSERT INTO t VALUES (1, 'a', 1, 1), (2, 'b', 2, 2), (3, 'c', 3, 3);
 CREATE TABLE staging (b text, a text, id bigint PRIMARY KEY, c int);
 INSERT INTO staging VALUES ('one', 'long', 1, 1), ('two', 'long', 2, 2), (NULL, NULL, 5000000000, 3);
 DROP TABLE t; ALTER TABLE staging RENAME TO t;
-SELECT rowpost.capture('q', 't');
 
 -- case: names are swapped, or come back
 CREATE TABLE t (id int PRIMARY KEY, a int NOT NULL UNIQUE, b text, c text, d int);
