@@ -46,7 +46,7 @@ BEGIN
     SELECT u.source, false, CASE
             WHEN u.left_out = 'excepted' THEN 'it is in except_tables'
             WHEN u.left_out = 'replaced' THEN 'another table has taken its place; capture takes it by itself'
-            WHEN u.left_out = 'detached' THEN 'it was a partition of a captured table; capture takes it by itself'
+            WHEN u.left_out = 'detached' THEN 'it is a detached partition; capture takes it by itself'
             WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id WHERE _leaves_out(c))
                 THEN 'it takes the place of a table with options, and a worker captures it with those'
             WHEN earlier.follow AND s.follow AND u.left_out IS NULL AND (_original_of(q, u.source) IS NOT NULL OR _column_names(u.source) && _excluded_names(q))

@@ -3,7 +3,7 @@
 --   excepted    it is in except_tables
 --   uncaptured  someone has uncaptured it
 --   replaced    another table has taken its place
---   detached    it was a partition of a captured table
+--   detached    it was a partition of a table that is captured or left out
 --
 -- For the first two it also has each name that the table was seen with, so that they stay out when renamed or created again.
 
@@ -35,15 +35,18 @@ BEGIN
                 SELECT FROM _capture c WHERE c.queue_id = q.id AND c.table_name = name AND c.schema_name = nspname::text COLLATE "default"
                     AND (c.active OR _leaves_out(c) AND NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source)))
     ) listed (relation, reason) JOIN pg_class r ON r.oid = relation
-    WHERE relkind IN ('r', 'p') AND NOT _is_captured(q, r.oid);
+    WHERE relkind IN ('r', 'p') AND NOT (listed.reason = 'detached' AND relispartition) AND NOT _is_captured(q, r.oid);
 END $$;
 
--- Saves the present names of the tables that are left out, and forgets the tables that were dropped.
+-- Saves the present names and partitions of the tables that are left out, and forgets the tables that were dropped.
 CREATE OR REPLACE FUNCTION rowpost._update_left_out(q rowpost._queue) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     DELETE FROM _left_out WHERE queue_id = q.id AND relation IS NOT NULL AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
     PERFORM _leave_out(q.id, source, why) FROM _left_out_tables(q) WHERE why IN ('excepted', 'uncaptured');
+    PERFORM _leave_out(q.id, member, 'detached') FROM (
+        SELECT m FROM _left_out_tables(q), _members(source) m WHERE m <> source EXCEPT SELECT relation FROM _left_out WHERE queue_id = q.id
+    ) partitions (member);
 END $$;
 
 -- Whether someone has given a capture options that leave out columns or rows.

@@ -165,4 +165,14 @@ class FollowSchemaTest {
         scene.assertNoSecretWasSent();
         assertThat(scene.captured()).containsExactly("public.p");
     }
+
+    @Test
+    void aPartitionOfAnExceptedTableStaysOutWhenItIsDetached() {
+        scene.migrate("""
+                CREATE TABLE p (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE a PARTITION OF p DEFAULT;
+                SELECT rowpost.capture_schema('q', 'public', '{p}')""", "ALTER TABLE p DETACH PARTITION a");
+
+        assertThat(scene.captured()).isEmpty();
+        assertThat(db.problems()).isEmpty();
+    }
 }
