@@ -66,15 +66,15 @@ BEGIN
         UPDATE _capture SET granted = '{}' WHERE id = other.id;
     END IF;
     c := _capture_as_owner(q, old, c);
+    -- The loss of the table or of its key may have ended a backfill.
+    UPDATE _backfill SET state = 'running', last_error = NULL
+    WHERE id = (SELECT max(id) FROM _backfill WHERE capture_id = c.id) AND state = 'failed' AND filter IS NULL;
+    PERFORM _restart_backfills(c.id) WHERE FOUND;
     IF old.source = target THEN
         RETURN format('captured %s again', target);
     END IF;
     PERFORM _pass_on_rights(target, other.granted) WHERE other.id IS NOT NULL;
     PERFORM _take_back_rights(old.source, _pass_on_rights(old.source, old.granted)), _leave_out(q.id, old.source, 'replaced');
-    -- A backfill that the drop has ended goes on with the new table.
-    UPDATE _backfill SET state = 'running', last_error = NULL
-    WHERE id = (SELECT max(id) FROM _backfill WHERE capture_id = c.id) AND state = 'failed' AND filter IS NULL;
-    PERFORM _restart_backfills(c.id);
     RETURN format('captured %s in the place of the table that had its name', target);
 END $$;
 

@@ -5,6 +5,9 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_
 DECLARE
     named regclass;
 BEGIN
+    IF _named(c.schema_name, c.table_name) = c.source THEN
+        RETURN NULL;
+    END IF;
     FOR named IN
         SELECT _named(schema_name, table_name) FROM (
             SELECT 0, c.schema_name, c.table_name

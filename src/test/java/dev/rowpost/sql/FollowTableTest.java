@@ -108,6 +108,15 @@ class FollowTableTest {
     }
 
     @Test
+    void aBackfillThatTheDropHasEndedGoesOnWithTheNewTable() {
+        db.run(TABLE).run(NEXT);
+        scene.migrate("SELECT rowpost.capture('q', 't'), rowpost.backfill('q'); DROP TABLE t");
+        assertThat(db.lines("SELECT state FROM rowpost.backfills")).containsExactly("failed");
+
+        scene.migrate("ALTER TABLE next RENAME TO t").assertCopy("t", "TABLE t");
+    }
+
+    @Test
     void aStreamIsNotSentTheNewTableUnasked() {
         MemorySink sink = MemorySink.stream();
         db.run(TABLE).run(NEXT).run("SELECT rowpost.create_queue('s'), rowpost.capture('s', 't')");
