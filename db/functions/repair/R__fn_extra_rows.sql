@@ -35,7 +35,7 @@ BEGIN
         extra := _list_deletes(r, keys);
     ELSIF extra > 0 AND q.repair = 'exact' THEN
         -- A migration that no worker has noticed yet may explain them.
-        PERFORM _refresh_capture(c.id);
+        PERFORM _inspect_partitions(_refresh_capture(c.id));
         IF EXISTS (SELECT FROM _suspicion WHERE capture_id = c.id AND scope = 'extra_rows') THEN
             PERFORM _stop_repair(r), _start_repair(q, c);
             RETURN;

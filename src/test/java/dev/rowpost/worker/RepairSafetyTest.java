@@ -155,6 +155,19 @@ class RepairSafetyTest {
     }
 
     @Test
+    void norThoseOfAPartitionThatCameAndWentUnnoticed() {
+        scene.migrate("DROP TABLE t3");
+        scene.settle();
+        source.run("CREATE TABLE t4 PARTITION OF t FOR VALUES FROM (4000) TO (5000); INSERT INTO t VALUES (4000)");
+        scene.settle();
+        source.run(
+                "DROP TABLE t4; UPDATE rowpost._copy_state SET needs_recheck = true; SELECT rowpost._start_repairs('q', true, '1 day')");
+        scene.settle();
+
+        scene.assertEqual("t");
+    }
+
+    @Test
     void anExcludedColumnIsNotSent() {
         scene.migrate("""
                 CREATE TABLE u (id int PRIMARY KEY, n int, secret text); INSERT INTO u VALUES (1, 1, 'hidden');
