@@ -1,5 +1,5 @@
 -- The table or view that has taken the place of a captured one, which was renamed or dropped. It has the name under which the other was
--- first captured, or one that the other had later.
+-- first captured, or one that the other had later. A capture that has given its table to another has no source, and only its first name.
 CREATE OR REPLACE FUNCTION rowpost._replacement(c rowpost._capture) RETURNS regclass
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
@@ -12,7 +12,7 @@ BEGIN
         SELECT _named(schema_name, table_name) FROM (
             SELECT 0, c.schema_name, c.table_name
             UNION ALL
-            SELECT id, shape ->> 'schema', shape ->> 'table' FROM _shape WHERE capture_id = c.id AND shape -> 'oid' = c.observed -> 'oid'
+            SELECT id, shape ->> 'schema', shape ->> 'table' FROM _shape WHERE capture_id = c.id AND c.source IS NOT NULL AND shape -> 'oid' = c.observed -> 'oid'
         ) names (id, schema_name, table_name) GROUP BY schema_name, table_name ORDER BY min(id)
     LOOP
         -- The names that it had after its present one, as in a swap that was undone, don't count.
@@ -37,7 +37,7 @@ BEGIN
         SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = relnamespace
         WHERE c.queue_id = q.id AND (capture IS NULL OR c.id = capture) AND CASE
             WHEN c.active THEN (c.table_name::name, c.schema_name::name) IS DISTINCT FROM (relname, nspname)
-            ELSE r.oid IS NULL AND (_leaves_out(c) OR _is_captured(q, _named(c.schema_name, c.table_name)))
+            ELSE r.oid IS NULL AND (_leaves_out(c) OR _is_captured(q, _replacement(c)))
                 AND NOT _is_view(c) AND (_call_for(q, c.schema_name)).follow END
     )
     SELECT c.id, named FROM moved JOIN _capture c USING (id), _replacement(c) named WHERE named IS NOT NULL;

@@ -8,6 +8,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Later tables of a followed schema are captured and backfilled, but for what the queue leaves out. */
 class FollowSchemaTest {
@@ -134,6 +135,36 @@ class FollowSchemaTest {
             scene.assertCopy("orders", "TABLE orders");
             assertThat(scene.captured()).containsExactly("public.orders");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"DROP TABLE sales", "ALTER TABLE sales RENAME TO old; ALTER TABLE next RENAME TO sales"})
+    void aRenamedTableIsReplacedOnceByAStagingTable(String removal) {
+        scene.migrate(FOLLOW, ORDERS, "ALTER TABLE orders RENAME TO sales");
+        scene.migrate(
+                "CREATE TABLE next (LIKE sales INCLUDING ALL); INSERT INTO next SELECT id, -n FROM sales WHERE id > 1");
+
+        scene.migrate(
+                removal,
+                "ALTER TABLE IF EXISTS next RENAME TO sales",
+                "UPDATE sales SET n = 0",
+                "DELETE FROM sales WHERE id = 2");
+
+        scene.assertCopy("orders", "TABLE sales");
+        assertThat(db.lines("SELECT cause FROM rowpost.repairs")).hasSize(1);
+    }
+
+    @Test
+    void aRepairWaitsForTheEventsOfTheStagingTablesOwnCapture() {
+        scene.migrate(FOLLOW, ORDERS, """
+                CREATE TABLE next (LIKE orders INCLUDING ALL) PARTITION BY RANGE (id);
+                CREATE TABLE next_1 PARTITION OF next FOR VALUES FROM (0) TO (10000); INSERT INTO next SELECT generate_series(1, 9000)""");
+
+        scene.migrate("""
+                DROP TABLE orders; ALTER TABLE next RENAME TO orders; UPDATE orders SET n = 1;
+                CREATE TABLE next_2 PARTITION OF orders DEFAULT; INSERT INTO orders VALUES (10000); DROP TABLE next_2""");
+
+        scene.assertCopy("orders", "TABLE orders");
     }
 
     @Test
