@@ -18,7 +18,9 @@ BEGIN
             ON place = CASE
                 WHEN same_numbers THEN array_position(numbers, attnum)
                 WHEN attname = ANY (names) THEN array_position(names, attname::text)
-                WHEN names[attnum] <> ALL (present) THEN attnum END -- renamed since a restore
+                -- It was renamed since a restore, or in the table that has taken this one's place.
+                WHEN names[attnum] <> ALL (present) AND previous -> 'columns' -> (attnum - 1) ->> 'sql' = format_type(atttypid, atttypmod)
+                    THEN attnum END
         WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
     )
     SELECT jsonb_build_object('oid', r.oid, 'schema', n.nspname, 'table', r.relname,

@@ -55,6 +55,11 @@ BEGIN
     c.filter_sql := _saved_filter_sql(old);
     c.source := target;
     c.observed := NULL;
+    -- If the new table lacks an excluded column, one of its other columns may be that one under a new name.
+    IF old.source <> target AND old.observed -> 'columns' ?| _without(old.except_columns, _column_names(target))
+        AND NOT _column_names(target) <@ (old.known_columns || old.except_columns) THEN
+        c.send_new_columns := false;
+    END IF;
     c.key := nullif(_next_key(old, target), (SELECT names FROM _unique_keys(target) WHERE is_primary));
     IF other.id IS NOT NULL THEN
         IF NOT other.followed AND (other.filter IS NOT NULL AND other.filter IS DISTINCT FROM old.filter

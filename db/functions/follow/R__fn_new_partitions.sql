@@ -38,11 +38,15 @@ DECLARE
 BEGIN
     FOR note IN
         WITH taken AS (DELETE FROM _new_partition WHERE capture_id = c.id RETURNING *)
-        SELECT DISTINCT ON (partition) * FROM taken ORDER BY partition, is_creator DESC
+        SELECT DISTINCT ON (partition) * FROM taken ORDER BY partition, is_creator DESC, age(row_xmin::xid) DESC
     LOOP
         IF note.partition NOT IN (SELECT _watched_tables(c)) THEN
             PERFORM _suspect(c.id, format('partition %s was detached or dropped', note.name));
             PERFORM _leave_out(c.queue_id, note.partition, 'detached') WHERE NOT _is_view(c);
+        ELSIF EXISTS (
+            SELECT FROM pg_inherits WHERE inhrelid = note.partition
+                AND (age(xmin) < age(note.row_xmin::xid) OR xmin::text = note.row_xmin AND cmin::text::bigint > note.row_cmin::bigint)) THEN
+            PERFORM _suspect(c.id, format('partition %s was detached for a time', note.name));
         ELSIF note.is_creator THEN
             BEGIN
                 EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE tableoid = $1 AND ctid >= $2 AND ctid < $3 AND xmin = $4 AND cmin = $5)',

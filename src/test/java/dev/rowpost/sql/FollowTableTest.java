@@ -48,6 +48,39 @@ class FollowTableTest {
     }
 
     @Test
+    void anExcludedColumnMayHaveAnotherNameInTheNewTable() {
+        db.run(TABLE);
+        scene.migrate(
+                "SELECT rowpost.capture('q', 't', except_columns => '{ssn}', send_new_columns => true), rowpost.backfill('q')");
+
+        scene.migrate(NEXT + "; DROP TABLE t; ALTER TABLE next RENAME TO t; ALTER TABLE t RENAME ssn TO tax_id");
+
+        scene.assertNoSecretWasSent();
+        assertThat(db.problems()).singleElement().asString().contains("are not sent: tax_id.");
+    }
+
+    @Test
+    void aColumnOfAnotherTypeInTheSamePlaceOfTheNewTableIsNoRename() {
+        db.run("CREATE TABLE t (id int PRIMARY KEY, name text); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+        scene.migrate("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
+
+        scene.migrate("DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1), (2, 2)");
+
+        scene.assertCopy("t", "SELECT *, chr(96 + id) AS name FROM t");
+    }
+
+    @Test
+    void aNewPartitionLosesRowsWhileItIsDetached() {
+        scene.migrate(PARTITIONED);
+        db.run("CREATE TABLE p1 PARTITION OF p DEFAULT").run("INSERT INTO p VALUES (10), (11)");
+
+        scene.migrate(
+                "ALTER TABLE p DETACH PARTITION p1; DELETE FROM p1 WHERE id = 10; ALTER TABLE p ATTACH PARTITION p1 DEFAULT");
+
+        scene.assertCopy("p", "TABLE p");
+    }
+
+    @Test
     void aRenamedTableKeepsItsCaptureAndIsSwappedUnderItsNewName() {
         db.run(TABLE).run(NEXT).run("SELECT rowpost.capture('q', 't', columns => '{day}'), rowpost.backfill('q')");
         scene.migrate("ALTER TABLE t RENAME TO u", "DELETE FROM u WHERE id = 1")
