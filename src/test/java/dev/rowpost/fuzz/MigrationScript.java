@@ -28,11 +28,18 @@ final class MigrationScript {
             .toList();
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
     private static final Pattern TABLE = Pattern.compile("\\{(table|plain|unviewed|added|parent)}");
+
+    /** If a secret's rename and a swap come between two of the workers' looks, a person must say what the new name is. */
+    private static final String HAS_NO_UNSEEN_SECRET = """
+            NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname LIKE 'secret%'
+                AND attname NOT IN (SELECT unnest(except_columns) FROM rowpost._capture WHERE NOT followed))""";
+
     private static final Map<String, String> TABLE_CONDITIONS = Map.of(
             "table", "true",
-            "plain", "relkind = 'r'",
+            "plain", "relkind = 'r' AND " + HAS_NO_UNSEEN_SECRET,
             "unviewed",
-                    "relkind = 'r' AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid = c.oid AND classid = 'pg_rewrite'::regclass)",
+                    "relkind = 'r' AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid = c.oid AND classid = 'pg_rewrite'::regclass) AND "
+                            + HAS_NO_UNSEEN_SECRET,
             "added", "obj_description(c.oid, 'pg_class') ~ '^\\w+[.]\\w*n\\d+'",
             "parent", "relkind = 'p'");
 
@@ -117,12 +124,15 @@ final class MigrationScript {
             case "numeric_column" -> column("atttypid = 'numeric'::regtype AND atttypmod > 0");
             case "varchar_column" -> column("atttypid = 'varchar'::regtype");
             case "text_column" -> column("atttypid = 'text'::regtype");
-            // With send_new_columns, a name that the queue has never seen on a swapped table is a new column.
+            // See HAS_NO_UNSEEN_SECRET.
             case "secret_column" -> pick("attname", """
                     , pg_attribute WHERE attrelid = t AND attname LIKE 'secret%' AND t IN (SELECT source FROM rowpost._capture)""");
-            case "partition" -> pick("inhrelid::regclass", """
-                    , pg_inherits JOIN pg_class ON oid = inhrelid
-                    WHERE inhparent = t AND pg_get_expr(relpartbound, oid) NOT LIKE '%FROM (0)%'""");
+            case "partition" -> partition("true");
+            // One that came and went unseen may look like a copy of a table with a secret, and a person must then
+            // decide.
+            case "known_partition" ->
+                partition(
+                        "(SELECT bool_or(observed -> 'members' -> inhrelid::text IS NOT NULL) FROM rowpost._capture)");
             case "partition_bounds" ->
                 session.text(
                         "SELECT pg_get_expr(relpartbound, oid) FROM pg_class WHERE oid = ?::regclass",
@@ -130,7 +140,7 @@ final class MigrationScript {
             case "free_slot" -> pick("slot", """
                     , generate_series(5, 8) slot WHERE NOT EXISTS (
                         SELECT FROM pg_inherits JOIN pg_class ON oid = inhrelid
-                        WHERE inhparent = t AND strpos(pg_get_expr(relpartbound, oid), test.bounds(slot)) > 0)""");
+                        WHERE inhparent = t AND strpos(translate(pg_get_expr(relpartbound, oid), '''', ''), test.bounds(slot)) > 0)""");
             case "free_bounds" -> session.text("SELECT test.bounds(" + value("free_slot") + ")");
             case "mood" -> dice.pick(session.lines("SELECT unnest(enum_range(NULL::lib.mood))"));
             case "author_query" ->
@@ -140,6 +150,12 @@ final class MigrationScript {
             case "unit" -> String.valueOf(unit);
             default -> throw new IllegalArgumentException(placeholder);
         };
+    }
+
+    private String partition(String condition) {
+        return pick("inhrelid::regclass", """
+                , pg_inherits JOIN pg_class ON oid = inhrelid
+                WHERE inhparent = t AND pg_get_expr(relpartbound, oid) !~ 'FROM \\(''?0' AND\s""" + condition);
     }
 
     private String column(String condition) {

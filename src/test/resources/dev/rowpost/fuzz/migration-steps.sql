@@ -134,6 +134,30 @@ CREATE TABLE {schema}.{name} (LIKE {unviewed} INCLUDING INDEXES); SELECT test.fi
 DROP TABLE {unviewed}
 ALTER TABLE {schema}.{name} RENAME TO {bare}; COMMENT ON TABLE {unviewed} IS '{names}'
 
+-- replace the key by a new column
+ALTER TABLE {unviewed} ADD {name} bigint
+UPDATE {unviewed} SET {name} = {key}; ALTER TABLE {unviewed} DROP {key}; ALTER TABLE {unviewed} RENAME {name} TO {key}; ALTER TABLE {unviewed} ADD PRIMARY KEY ({key})
+
+-- give two columns each other's names
+ALTER TABLE {table} ADD {name} text DEFAULT 'swapped'
+ALTER TABLE {table} RENAME {column} TO swapping; ALTER TABLE {table} RENAME {name} TO {column}; ALTER TABLE {table} RENAME swapping TO {name}
+
+-- swap a table for a partitioned one
+CREATE TABLE {schema}.{name} (LIKE {unviewed} INCLUDING INDEXES) PARTITION BY RANGE ({key}); CREATE TABLE {schema}.{name}_0 PARTITION OF {schema}.{name} FOR VALUES FROM (0) TO (5 * {unit})
+SELECT test.fill('{schema}.{name}', 0, 4, {number})
+DROP TABLE {unviewed}; ALTER TABLE {schema}.{name} RENAME TO {bare}; COMMENT ON TABLE {unviewed} IS '{names}'
+
+-- drop a table and create it again
+CREATE TABLE staging.{name} (LIKE {unviewed} INCLUDING INDEXES); DROP TABLE {unviewed}
+CREATE TABLE {unviewed} (LIKE staging.{name} INCLUDING INDEXES); SELECT test.fill('{unviewed}', 0, {4|6}, {number}); COMMENT ON TABLE {unviewed} IS '{names}'
+
+-- move a table to another followed schema
+CREATE SCHEMA tenant_{name}; ALTER TABLE {plain} SET SCHEMA tenant_{name}; COMMENT ON TABLE tenant_{name}.{bare} IS '{names} tenant_{name}.{bare}'
+
+-- add an attribute to a composite type, and drop it
+ALTER TYPE lib.address ADD ATTRIBUTE {name} integer
+ALTER TYPE lib.address DROP ATTRIBUTE {name}
+
 -- swap the excepted table
 CREATE TABLE staging.{name} (LIKE app.vault INCLUDING INDEXES); SELECT test.fill('staging.{name}', 0, 5, {number})
 ALTER TABLE app.vault RENAME TO {name}; ALTER TABLE staging.{name} RENAME TO vault; ALTER TABLE staging.vault SET SCHEMA app
@@ -157,9 +181,12 @@ DROP TABLE {schema}.{name}
 CREATE TABLE {schema}.{name} (LIKE {parent} INCLUDING GENERATED INCLUDING INDEXES); SELECT test.fill('{schema}.{name}', {free_slot}, {free_slot}, {number})
 ALTER TABLE {parent} ATTACH PARTITION {schema}.{name} FOR VALUES {free_bounds}
 
--- detach a partition, and perhaps drop it
+-- detach a partition and drop it
 ALTER TABLE {parent} DETACH PARTITION {partition}
-{DROP TABLE|ANALYZE} {partition}
+DROP TABLE {partition}
+
+-- detach a partition and keep it
+ALTER TABLE {parent} DETACH PARTITION {known_partition}
 
 -- detach a partition, change it and attach it again
 ALTER TABLE {parent} DETACH PARTITION {partition}
