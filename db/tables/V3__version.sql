@@ -243,7 +243,7 @@ CREATE TABLE rowpost._repair (
     suspicions     bigint[] NOT NULL DEFAULT '{}', -- those that it clears when it is done
     scope          text NOT NULL CHECK (scope IN ('schema', 'rows', 'extra_rows')), -- see _suspect
     state          text NOT NULL DEFAULT 'running' CHECK (state IN ('running', 'waiting', 'done', 'cancelled')),
-    phase          text NOT NULL CHECK (phase IN ('alter', 'await_earlier', 'find_extra', 'delete', 'compare', 'resend', 'await_own')),
+    phase          text NOT NULL CHECK (phase IN ('alter', 'await_earlier', 'find_extra', 'compare', 'resend', 'delete', 'await_own')),
     paced          boolean NOT NULL DEFAULT false, -- whether its next step waits for _check_pace
     step           bigint NOT NULL DEFAULT 0, -- how many steps are saved, so that none is saved twice
     next_step_at   timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -251,11 +251,11 @@ CREATE TABLE rowpost._repair (
     range_rows     integer NOT NULL DEFAULT 1000, -- the size of compare's next range
     most_differed  boolean NOT NULL DEFAULT false, -- in its last range; the next is then written with no comparison
     awaited_id     bigint,   -- in the await phases: the last event id that had been drawn when the phase began
-    writers        bigint[], -- in delete: the transactions that were writing to the table when the phase began
+    writers        bigint[], -- the transactions that were writing to the table when find_extra ended
     by_text        boolean NOT NULL DEFAULT false, -- see R__fn_verify_keys.sql
     rows_estimated bigint,
     rows_read      bigint NOT NULL DEFAULT 0, -- in this phase
-    rows_in_copy   bigint,                    -- before the repair added any
+    rows_in_copy   bigint,                    -- without those that it keeps in any case; NULL before find_extra has ended
     rows_extra     bigint NOT NULL DEFAULT 0, -- found only in the copy, and not deleted
     rows_withheld  bigint NOT NULL DEFAULT 0, -- those of them that wait for an operator
     rows_allowed   bigint NOT NULL DEFAULT 0, -- how many an operator has let it delete
@@ -273,10 +273,11 @@ CREATE INDEX ON rowpost._repair (queue_id, paced, next_step_at) WHERE state IN (
 -- Keys that a repair has yet to queue.
 CREATE TABLE rowpost._repair_key (
     repair_id bigint NOT NULL REFERENCES rowpost._repair ON DELETE CASCADE,
+    op        "char" NOT NULL CHECK (op IN ('r', 'd')),
     digest    uuid NOT NULL, -- of the key, which may be too long for an index
     key       jsonb NOT NULL,
-    event_id  bigint, -- for a delete; see R__fn_queue_repairs.sql
-    PRIMARY KEY (repair_id, digest)
+    event_id  bigint CHECK ((event_id IS NOT NULL) = (op = 'd')), -- see R__fn_queue_repairs.sql
+    PRIMARY KEY (repair_id, op, digest)
 );
 
 -- Keys that a check found only in the copy, with no known cause. No repair deletes their rows unasked.
@@ -293,6 +294,9 @@ CREATE TABLE rowpost._copy_state (
     checked_at     timestamptz NOT NULL DEFAULT clock_timestamp(), -- the next check counts from here
     needs_recheck  boolean NOT NULL DEFAULT false, -- rows were repaired, and no check has confirmed that
     verified_at    timestamptz,
+    history        text, -- see _note_history; NULL until a worker has looked
+    unlisted_extra boolean NOT NULL DEFAULT false, -- it may have extra rows that belong in _unexplained_key, and aren't there yet
+    rows_before    bigint, -- while deletes wait for an operator: its rows before the repair added any
     rows_extra     bigint NOT NULL DEFAULT 0, -- this and the next are what problems reports
     rows_different bigint NOT NULL DEFAULT 0
 );

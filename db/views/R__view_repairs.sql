@@ -3,7 +3,7 @@ SELECT q.name AS queue, coalesce(n.nspname || '.' || t.relname, c.schema_name ||
     r.cause, r.state,
     -- The search for extra rows counts as a quarter of the work.
     CASE WHEN r.state = 'done' THEN 1 ELSE CASE r.phase
-        WHEN 'find_extra' THEN read.share / 4 WHEN 'delete' THEN 0.25 WHEN 'resend' THEN 0.99 WHEN 'await_own' THEN 0.99
+        WHEN 'find_extra' THEN read.share / 4 WHEN 'delete' THEN 0.99 WHEN 'resend' THEN 0.99 WHEN 'await_own' THEN 0.99
         WHEN 'compare' THEN CASE WHEN r.rows_in_copy IS NULL THEN read.share ELSE 0.25 + read.share * 0.74 END ELSE 0 END END AS share_done,
     r.rows_repaired, r.started_at, r.finished_at, r.rows_extra, r.last_error
 FROM rowpost._repair r

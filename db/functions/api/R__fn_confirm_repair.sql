@@ -35,7 +35,8 @@ DECLARE
 BEGIN
     DELETE FROM _suspicion WHERE id = ANY (r.suspicions);
     UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = false WHERE capture_id = r.capture_id;
+    PERFORM _keep_extra_rows(r.capture_id) WHERE r.scope = 'extra_rows';
     PERFORM _stop_repair(r);
 END $$;
 
-COMMENT ON FUNCTION rowpost.cancel_repair IS 'Ends a repair and forgets its cause. The copy keeps its extra rows, which the next check reports.';
+COMMENT ON FUNCTION rowpost.cancel_repair IS 'Ends a repair and forgets its cause. The copy keeps its extra rows, which a check then reports.';

@@ -81,7 +81,6 @@ BEGIN
             PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced',
                 CASE WHEN old.key_names = c.key_names AND (c.filter IS NULL OR c.filter = old.filter) THEN 'rows' ELSE 'extra_rows' END);
         END IF;
-        PERFORM _note_restore(old);
         IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
             EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
         END IF;

@@ -64,18 +64,6 @@ BEGIN
     WHERE (d.scope <> 'schema' OR d.changes_fields) AND NOT today -> 'view' -> 'ignored' -> n.key ? d.name;
 END $$;
 
--- Takes the right to delete from a capture's causes, if the database was restored since the capture was last observed. The copy may
--- be newer than this database. A repair that is under way starts again.
-CREATE OR REPLACE FUNCTION rowpost._note_restore(stored rowpost._capture) RETURNS void
-LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
-BEGIN
-    IF stored.observed ->> 'epoch' <> _epoch(coalesce(stored.source::oid, (stored.observed ->> 'oid')::oid)) THEN
-        DELETE FROM _new_partition WHERE capture_id = stored.id;
-        UPDATE _suspicion SET scope = 'rows' WHERE capture_id = stored.id AND scope = 'extra_rows';
-        PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = stored.id AND state IN ('running', 'waiting');
-    END IF;
-END $$;
-
 -- Whether a partition was created as a separate table, attached later, and has had rows. ATTACH updates every column's row in
 -- pg_attribute, while CREATE ... PARTITION OF writes those rows in the same command as the system columns' rows.
 CREATE OR REPLACE FUNCTION rowpost._was_attached(partition oid) RETURNS boolean

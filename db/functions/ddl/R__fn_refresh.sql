@@ -17,7 +17,6 @@ BEGIN
     END IF;
 
     PERFORM _suspect(c.id, reason, scope) FROM (SELECT DISTINCT * FROM _drift(stored, c)) changes;
-    PERFORM _note_restore(stored);
     PERFORM _leave_out(c.queue_id, member::oid, 'detached') FROM jsonb_object_keys(stored.observed -> 'members') member
     WHERE NOT c.observed -> 'members' ? member AND c.observed -> 'epoch' = stored.observed -> 'epoch' AND NOT _is_view(c);
     IF ARRAY(SELECT c.observed -> 'columns' -> name -> fact FROM unnest(c.key_names) name, unnest('{type,coll}'::text[]) fact)

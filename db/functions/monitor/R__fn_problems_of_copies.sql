@@ -7,7 +7,8 @@ BEGIN
     FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source
     LEFT JOIN _repair r ON r.capture_id = c.id AND r.state IN ('running', 'waiting'),
         format('rowpost verify %s %s', _shell_word(q.name), _shell_word(c.source::text)) verify, LATERAL (VALUES
-        (r.state = 'waiting', 'error', ARRAY[r.rows_withheld::text, r.rows_in_copy::text, r.cause],
+        (r.state = 'waiting', 'error', ARRAY[r.rows_withheld::text, r.rows_in_copy::text,
+                r.cause || CASE WHEN s.unlisted_extra THEN '; some may be left from a restore, a failover or a cancelled repair' ELSE '' END],
             'the repair of %s waits for an operator, because it would delete %s of the copy''s %s rows (%s). The fix deletes them. '
             'To keep them, call rowpost.cancel_repair instead', format('SELECT rowpost.confirm_repair(%L, %L);', q.name, c.source)),
         (r.failures > 1, 'warning', ARRAY[CASE r.kind WHEN 'repair' THEN 'repair' ELSE 'check' END, r.last_error],
@@ -26,20 +27,23 @@ CREATE OR REPLACE FUNCTION rowpost._problem_of_causes(q rowpost._queue, c rowpos
 RETURNS TABLE (severity text, problem text, fix text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    repair_state text;
+    r _repair;
 BEGIN
     reasons := ARRAY(SELECT reason FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema' UNION SELECT unnest(reasons) ORDER BY 1);
     IF reasons = '{}' THEN
         RETURN;
     END IF;
-    SELECT state INTO repair_state FROM _repair WHERE capture_id = c.id AND kind = 'repair' AND state IN ('running', 'waiting');
+    SELECT * INTO r FROM _repair WHERE capture_id = c.id AND kind = 'repair' AND state IN ('running', 'waiting');
     RETURN QUERY
     SELECT 'warning', format('the copy of %s needs repair: %s%s', _source_name(c), left(array_to_string(reasons, '; '), 1000),
-            CASE WHEN repair_state = 'running' THEN '. Workers are repairing it; see rowpost.repairs' END),
+            CASE WHEN r.phase = 'delete' AND _are_running(r.writers) THEN '. Its repair waits for the open transaction of ' || (
+                    SELECT string_agg(DISTINCT coalesce('process ' || pid, 'a prepared transaction'), ', ') FROM pg_locks
+                    WHERE transactionid::text::bigint = ANY (r.writers) AND mode = 'ExclusiveLock' AND granted)
+                WHEN r.state = 'running' THEN '. Workers are repairing it; see rowpost.repairs' END),
         format(CASE q.sink_is_copy
             WHEN true THEN 'rowpost verify %s %s --repair' || CASE q.repair WHEN 'keep_extra' THEN ' --keep-extra' ELSE '' END
             WHEN false THEN 'rowpost backfill %s %s'
             ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
             _shell_word(q.name), _shell_word(c.source::text))
-    WHERE repair_state IS DISTINCT FROM 'waiting';
+    WHERE r.state IS DISTINCT FROM 'waiting';
 END $$;

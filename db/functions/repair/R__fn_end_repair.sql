@@ -13,20 +13,31 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._record_comparison(c rowpost._capture, extra bigint, different bigint) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    any_failed boolean; -- A check leaves out such keys, since problems has them already.
+    any_stuck boolean; -- A check leaves out the keys of such events, since problems has them already.
 BEGIN
-    EXECUTE format($sql$SELECT EXISTS (SELECT FROM _parked_%s WHERE capture_id = $1 AND status = 'failed')$sql$, c.queue_id) INTO any_failed USING c.id;
-    any_failed := any_failed OR EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id);
+    EXECUTE format($sql$SELECT EXISTS (SELECT FROM _parked_%s WHERE capture_id = $1 AND status IN ('failed', 'retrying'))$sql$, c.queue_id)
+        INTO any_stuck USING c.id;
+    any_stuck := any_stuck OR EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id);
     UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = false, rows_extra = extra, rows_different = different,
-        verified_at = CASE WHEN different = 0 AND NOT any_failed AND (extra = 0 OR (SELECT repair FROM _queue WHERE id = c.queue_id) = 'keep_extra')
+        verified_at = CASE WHEN different = 0 AND NOT any_stuck AND (extra = 0 OR (SELECT repair FROM _queue WHERE id = c.queue_id) = 'keep_extra')
             THEN clock_timestamp() ELSE verified_at END
     WHERE capture_id = c.id;
-    DELETE FROM _unexplained_key WHERE capture_id = c.id AND extra = 0;
+    IF extra = 0 THEN
+        UPDATE _copy_state SET rows_before = NULL, unlisted_extra = false WHERE capture_id = c.id;
+        DELETE FROM _unexplained_key WHERE capture_id = c.id;
+    END IF;
 END $$;
 
 -- Ends a job that has been through all its phases.
 CREATE OR REPLACE FUNCTION rowpost._end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    read_both_sides constant boolean := r.rows_in_copy IS NOT NULL;
+    -- Only a check confirms that a row is extra.
+    nothing_to_confirm constant boolean := r.rows_repaired = 0 AND (r.kind <> 'repair' OR r.rows_extra = 0);
+    -- Rows that two rechecks in a row had to repair are reported, and not repaired over and over.
+    gives_up constant boolean := r.kind = 'recheck'
+        AND (SELECT kind = 'recheck' FROM _repair WHERE capture_id = c.id AND id < r.id ORDER BY id DESC LIMIT 1);
 BEGIN
     IF r.state = 'waiting' THEN
         -- The source may get its rows back, as a staging table does when it is filled. So the job counts again, slowly.
@@ -35,11 +46,13 @@ BEGIN
         RETURN;
     END IF;
 
-    IF r.rows_in_copy IS NOT NULL AND (r.rows_repaired = 0 AND r.kind <> 'repair' OR r.rows_repaired + r.rows_extra = 0 OR r.kind = 'recheck') THEN
-        -- Rows that differ again right after a repair are reported, and not repaired over and over.
+    IF read_both_sides AND nothing_to_confirm OR gives_up THEN
         PERFORM _record_comparison(c, r.rows_extra, r.rows_different);
     ELSE
-        UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = r.kind <> 'refresh' WHERE capture_id = c.id;
+        UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = r.kind <> 'refresh',
+            rows_different = CASE r.kind WHEN 'repair' THEN 0 ELSE rows_different END,
+            rows_extra = CASE WHEN read_both_sides THEN least(rows_extra, r.rows_extra) ELSE rows_extra END
+        WHERE capture_id = c.id;
     END IF;
     DELETE FROM _suspicion WHERE id = ANY (r.suspicions) AND (r.kind = 'repair' OR r.rows_extra + r.rows_different = 0);
     PERFORM _stop_repair(r, 'done');

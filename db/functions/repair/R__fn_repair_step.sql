@@ -3,9 +3,9 @@
 --   alter          The sink makes the copy's schema fit.
 --   await_earlier  Events from before the cause are delivered, since they have the rows as they were then.
 --   find_extra     A worker scans the copy for keys that the source lacks.
---   delete         Those keys are queued, if the job may delete them.
 --   compare        A worker compares the source's rows with the copy, and writes or queues those that differ.
 --   resend         Rows that a writer had in hand are queued.
+--   delete         The extra keys are queued, if the job may delete them. This may have to wait for a long transaction, so it comes late.
 --   await_own      The job's events are delivered.
 --
 -- alter, find_extra and compare need the sink. _repair_step hands such a step to a worker, and R__fn_save_repair.sql takes its result.
@@ -36,7 +36,7 @@ END $$;
 -- Otherwise the job is the caller's for five seconds. If the caller takes longer, another may repeat the step, and the first result counts.
 CREATE OR REPLACE FUNCTION rowpost._repair_step(queue text, verify_every interval)
 RETURNS TABLE (repair bigint, step bigint, phase text, capture integer, fingerprint bigint, after text[], range_rows integer, paced boolean,
-    most_differed boolean)
+    most_differed boolean, is_check boolean)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET lock_timeout = '200ms' SET jit = off SET enable_bitmapscan = off AS $$
 #variable_conflict use_column
 DECLARE
@@ -56,8 +56,8 @@ BEGIN
             PERFORM _stop_repair(r);
         ELSIF r.phase IN ('alter', 'find_extra') OR r.phase = 'compare' AND has_room THEN
             UPDATE _repair SET next_step_at = clock_timestamp() + '5 s' WHERE id = r.id;
-            SELECT r.id, r.step, r.phase, c.id, f.fingerprint, r.position, r.range_rows, r.paced, r.most_differed
-            INTO repair, step, phase, capture, fingerprint, after, range_rows, paced, most_differed
+            SELECT r.id, r.step, r.phase, c.id, f.fingerprint, r.position, r.range_rows, r.paced, r.most_differed, r.kind <> 'repair'
+            INTO repair, step, phase, capture, fingerprint, after, range_rows, paced, most_differed, is_check
             FROM _installation i, _fingerprints(q.id, ARRAY[c.id], i.version) f;
         ELSIF NOT _advance_repair(q, c, r, has_room, verify_every) THEN
             UPDATE _repair SET next_step_at = clock_timestamp() + '1 s' WHERE id = r.id AND paced;
@@ -100,7 +100,7 @@ BEGIN
         END IF;
         PERFORM _begin_phase(r, CASE WHEN _may_delete(q, r) THEN 'find_extra' ELSE 'compare' END);
     WHEN 'delete' THEN
-        RETURN has_room AND NOT _are_running(r.writers) AND _delete_extra_rows(q, r);
+        RETURN has_room AND _delete_extra_rows(q, r);
     WHEN 'compare' THEN
         RETURN false;
     WHEN 'resend' THEN
@@ -110,7 +110,7 @@ BEGIN
             RETURN false;
         END IF;
         PERFORM _end_repair(q, c, r), _start_repair(q, c);
-        PERFORM _start_check(q, verify_every) WHERE verify_every IS NOT NULL;
+        PERFORM _start_checks(q, verify_every) WHERE verify_every IS NOT NULL;
     END CASE;
     RETURN true;
 EXCEPTION
@@ -155,15 +155,15 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._resend_skipped_rows(r rowpost._repair) RETURNS boolean
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    keys constant jsonb := (SELECT jsonb_agg(key) FROM (SELECT key FROM _repair_key WHERE repair_id = r.id LIMIT 2000) few);
+    keys constant jsonb := (SELECT jsonb_agg(key) FROM (SELECT key FROM _repair_key WHERE repair_id = r.id AND op = 'r' LIMIT 2000) few);
     result record;
 BEGIN
     IF keys IS NULL THEN
-        PERFORM _begin_phase(r, 'await_own');
+        PERFORM _begin_phase(r, 'delete');
         RETURN true;
     END IF;
     result := _repair_send(r.capture_id, keys);
-    DELETE FROM _repair_key WHERE repair_id = r.id
+    DELETE FROM _repair_key WHERE repair_id = r.id AND op = 'r'
         AND digest IN (SELECT _key_digest(jsonb_array_elements(keys)) EXCEPT SELECT _key_digest(jsonb_array_elements(result.skipped)));
     UPDATE _repair SET rows_repaired = rows_repaired + result.sent, next_step_at = clock_timestamp() WHERE id = r.id AND FOUND;
     RETURN FOUND;

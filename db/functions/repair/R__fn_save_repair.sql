@@ -50,7 +50,8 @@ CREATE OR REPLACE FUNCTION rowpost._advance_compare(r rowpost._repair, last text
     skipped jsonb) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    INSERT INTO _repair_key (repair_id, digest, key) SELECT r.id, _key_digest(key), key FROM jsonb_array_elements(skipped) key ON CONFLICT DO NOTHING;
+    INSERT INTO _repair_key (repair_id, op, digest, key) SELECT r.id, 'r', _key_digest(key), key
+    FROM jsonb_array_elements(skipped) key ON CONFLICT DO NOTHING;
     UPDATE _repair SET position = last, rows_read = rows_read + read, range_rows = next_rows, rows_different = rows_different + different,
         most_differed = different > read / 2, rows_repaired = rows_repaired + repaired,
         paced = CASE kind WHEN 'check' THEN repaired = 0 ELSE paced END
@@ -122,5 +123,5 @@ CREATE OR REPLACE FUNCTION rowpost._spend_check_time(queue text, spent interval)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _queue_for(queue, '{worker}');
-    UPDATE _check_pace SET next_step_at = greatest(next_step_at, clock_timestamp() - interval '10 s') + 60 * least(spent, '1 min');
+    UPDATE _check_pace SET next_step_at = least(greatest(next_step_at, clock_timestamp() - interval '10 s') + 60 * spent, clock_timestamp() + '1 h');
 END $$;

@@ -36,53 +36,57 @@ LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     old constant _repair := (SELECT r FROM _repair r WHERE capture_id = c.id AND state IN ('running', 'waiting'));
     causes record;
+    under_way boolean;
 BEGIN
     SELECT array_agg(id) AS ids, (array_agg(scope ORDER BY array_position('{extra_rows,rows}', scope)))[1] AS scope,
         coalesce(string_agg(DISTINCT reason, '; ') FILTER (WHERE scope <> 'schema'), string_agg(DISTINCT reason, '; ')) AS reasons
     INTO causes FROM _suspicion WHERE capture_id = c.id AND (q.repair <> 'off' OR scope = 'schema');
-    IF causes.ids IS NULL OR causes.ids <@ old.suspicions
-        OR old.kind = 'repair' AND old.state = 'running' AND old.last_error IS NULL AND old.phase NOT IN ('alter', 'await_earlier')
-        OR NOT _can_repair(c) THEN
+    -- A repair that is stuck, or hasn't read any rows yet, starts again with all causes.
+    under_way := old.kind = 'repair' AND old.state = 'running' AND old.last_error IS NULL
+        AND (old.phase IN ('find_extra', 'compare', 'await_own') OR old.phase = 'delete' AND NOT _are_running(old.writers));
+    IF causes.ids IS NULL OR causes.ids <@ old.suspicions OR under_way OR NOT _can_repair(c) THEN
         RETURN;
     END IF;
     PERFORM _stop_repair(old) WHERE old.id IS NOT NULL;
-    -- A repair that waits has added rows to the copy. They must not make its deletes look like fewer than half.
-    INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase, paced, rows_in_copy)
-    VALUES (q.id, c.id, 'repair', left(causes.reasons, 1000), causes.ids, causes.scope, 'alter', false,
-        CASE WHEN old.rows_withheld > 0 THEN old.rows_in_copy END)
-    ON CONFLICT DO NOTHING;
+    INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase)
+    VALUES (q.id, c.id, 'repair', left(causes.reasons, 1000), causes.ids, causes.scope, 'alter') ON CONFLICT DO NOTHING;
 END $$;
 
--- Starts the check that is longest overdue, unless the queue has one running.
-CREATE OR REPLACE FUNCTION rowpost._start_check(q rowpost._queue, verify_every interval) RETURNS void
+-- A queue's views whose result can change with no write.
+CREATE OR REPLACE FUNCTION rowpost._changing_views(q rowpost._queue) RETURNS integer[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+BEGIN
+    RETURN ARRAY(SELECT c.id FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture WHERE EXISTS (SELECT FROM _view_functions(c.source)));
+END $$;
+
+-- Starts the check that is longest overdue, and the refresh. A queue runs one of each at a time.
+CREATE OR REPLACE FUNCTION rowpost._start_checks(q rowpost._queue, verify_every interval) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
-    refresh_every constant interval := least(verify_every, '15 s');
+    changing constant integer[] := _changing_views(q);
+    refresh boolean;
     due record;
 BEGIN
-    IF EXISTS (SELECT FROM _open_repairs(q.id) WHERE kind <> 'repair' AND state = 'running' AND last_error IS NULL) THEN
-        RETURN;
-    END IF;
-    FOR due IN
-        WITH changing AS (
-            SELECT id FROM _views_of(q.id) id WHERE EXISTS (SELECT FROM _view_functions((SELECT source FROM _capture c WHERE c.id = id.id)))
-        )
-        SELECT c AS capture, CASE WHEN changing.id IS NOT NULL THEN 'refresh' WHEN s.needs_recheck THEN 'recheck' ELSE 'check' END AS kind
-        FROM _copy_state s JOIN _capture c ON c.id = s.capture_id LEFT JOIN changing ON changing.id = c.id
-        WHERE c.queue_id = q.id AND c.active
-            AND (s.needs_recheck OR s.checked_at <= clock_timestamp() - CASE WHEN changing.id IS NULL THEN verify_every ELSE refresh_every END)
-            AND NOT EXISTS (SELECT FROM _repair WHERE capture_id = c.id AND state IN ('running', 'waiting'))
-            AND NOT EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running')
-        ORDER BY s.checked_at
+    FOR refresh IN
+        SELECT false UNION SELECT true WHERE changing <> '{}'
+        EXCEPT SELECT kind = 'refresh' FROM _open_repairs(q.id) WHERE kind <> 'repair' AND state = 'running' AND last_error IS NULL
     LOOP
-        CONTINUE WHEN NOT _can_repair(due.capture);
-        INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase, paced)
-        VALUES (q.id, (due.capture).id, due.kind,
-            CASE due.kind WHEN 'refresh' THEN 'the view''s result can change with no write' ELSE 'a check found rows that differ' END,
-            ARRAY(SELECT id FROM _suspicion WHERE capture_id = (due.capture).id AND q.repair = 'off' AND scope <> 'schema'),
-            CASE due.kind WHEN 'refresh' THEN 'extra_rows' ELSE 'rows' END, 'find_extra', true)
-        ON CONFLICT DO NOTHING;
-        RETURN;
+        FOR due IN
+            SELECT s.capture_id, CASE WHEN refresh THEN 'refresh' WHEN s.needs_recheck THEN 'recheck' ELSE 'check' END AS kind
+            FROM _copy_state s JOIN _capture c ON c.id = s.capture_id
+            WHERE (s.needs_recheck OR s.checked_at <= clock_timestamp() - least(verify_every, CASE WHEN refresh THEN interval '15 s' END))
+                AND c.queue_id = q.id AND c.active AND refresh = (c.id = ANY (changing) AND NOT s.unlisted_extra)
+                AND NOT EXISTS (SELECT FROM _repair WHERE capture_id = c.id AND state IN ('running', 'waiting'))
+                AND NOT EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running')
+            ORDER BY s.checked_at
+        LOOP
+            INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase, paced)
+            SELECT q.id, c.id, due.kind, CASE WHEN refresh THEN 'the view''s result can change with no write' ELSE 'a check found rows that differ' END,
+                ARRAY(SELECT id FROM _suspicion WHERE capture_id = c.id AND q.repair = 'off' AND scope <> 'schema'),
+                CASE WHEN refresh THEN 'extra_rows' ELSE 'rows' END, 'find_extra', true
+            FROM _capture c WHERE c.id = due.capture_id AND _can_repair(c) ON CONFLICT DO NOTHING;
+            EXIT WHEN FOUND;
+        END LOOP;
     END LOOP;
 END $$;
 
@@ -98,11 +102,12 @@ BEGIN
         RETURN;
     END IF;
     PERFORM _add_copy_states(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active));
+    PERFORM _note_history(q);
     PERFORM _start_repair(q, c) FROM _capture c WHERE queue_id = q.id AND active AND id IN (SELECT capture_id FROM _suspicion) ORDER BY id;
     IF verify_every IS NULL THEN
         PERFORM _stop_repair(r) FROM _open_repairs(q.id) r WHERE kind <> 'repair';
     ELSE
-        PERFORM _start_check(q, verify_every);
+        PERFORM _start_checks(q, verify_every);
     END IF;
 EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
     NULL; -- A step has the job in hand. The next call tries again.

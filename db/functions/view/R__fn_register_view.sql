@@ -89,7 +89,6 @@ BEGIN
         ELSIF (old_view.time_zone, old_view.settings) <> (v.time_zone, v.settings) THEN
             PERFORM _suspect(capture, 'the time zone or another setting of the view was replaced');
         END IF;
-        PERFORM _note_restore(old);
     END IF;
     needs_triggers := old.id IS NULL OR old.always <> always OR _needs_link_triggers(old, links);
     IF needs_triggers THEN

@@ -11,8 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param number of the step. Of two workers that take the same one, only the first can save it.
  * @param fingerprint of the table, as in {@link Catalog}
  * @param after how far the phase has read, or null at its start
- * @param paced whether it belongs to a check, which goes slowly and confirms what it finds
+ * @param paced whether its time counts against the checks' share of the source
  * @param mostDiffered whether most rows of the step before were missing or different
+ * @param isCheck whether its job has no known cause
  */
 public record RepairStep(
         long repair,
@@ -23,7 +24,8 @@ public record RepairStep(
         @Nullable List<String> after,
         int rangeRows,
         boolean paced,
-        boolean mostDiffered) {
+        boolean mostDiffered,
+        boolean isCheck) {
     /** What the worker is to do. */
     public enum Phase {
         ALTER,
@@ -41,6 +43,7 @@ public record RepairStep(
                 Load.Plan.texts(row, 5),
                 row.get(6, Integer.class),
                 row.get(7, Boolean.class),
-                row.get(8, Boolean.class));
+                row.get(8, Boolean.class),
+                row.get(9, Boolean.class));
     }
 }

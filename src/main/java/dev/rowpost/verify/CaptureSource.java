@@ -43,6 +43,7 @@ final class CaptureSource implements Source {
     private final EventDecoder decoder;
     private final boolean byText;
     private boolean deliveryStopped;
+    private boolean anyCheckPutOff;
     private long busyNanos;
 
     CaptureSource(SqlSession session, Capture capture, EventDecoder decoder, boolean byText) {
@@ -51,6 +52,11 @@ final class CaptureSource implements Source {
         this.decoder = decoder;
         this.byText = byText;
         history = capture.history();
+    }
+
+    /** Whether delivery couldn't be stopped for a check of some keys, or a view's changes had yet to find theirs. */
+    boolean anyCheckPutOff() {
+        return anyCheckPutOff;
     }
 
     /** How long its queries have taken in all. */
@@ -121,6 +127,7 @@ final class CaptureSource implements Source {
             });
         } catch (SQLException e) {
             if (!deliveryStopped && PostgresErrors.state(e).matches("55P03|40P01|57014")) {
+                anyCheckPutOff = true;
                 return Optional.empty();
             }
             throw e;
@@ -134,6 +141,7 @@ final class CaptureSource implements Source {
         Map<Integer, Undelivered> events = new HashMap<>();
         Optional<Undelivered> unlinked = history.isView() ? awaitLinks() : Optional.empty();
         if (unlinked.isPresent()) {
+            anyCheckPutOff = true;
             IntStream.range(0, keys.size()).forEach(position -> events.put(position, unlinked.get()));
             return events;
         }

@@ -27,6 +27,9 @@ public final class StepComparison {
     /** A larger row isn't read here, because the worker's memory budget wouldn't count it. */
     private static final int MAX_ROW_BYTES = 4 * Ranges.BYTES_AT_ONCE;
 
+    /** The worker takes a step with this error again. */
+    private static final String LOCK_NOT_AVAILABLE = "55P03";
+
     /**
      * What a scan of the copy found.
      *
@@ -118,7 +121,7 @@ public final class StepComparison {
     public List<List<String>> differences(Scan scan) throws SQLException, InterruptedException {
         List<String> lastKey = scan.last().last();
         if (scan.bytesInLast() > MAX_ROW_BYTES && lastKey != null) {
-            return confirm ? List.of() : List.of(lastKey);
+            return confirm && !(copy instanceof SortedCopy) ? List.of() : List.of(lastKey);
         }
         List<Source.State> mismatches = ranges.mismatches(scan.last());
         return confirm
@@ -129,8 +132,8 @@ public final class StepComparison {
     private List<Difference> confirmed(List<Source.State> rows, List<List<String>> absent)
             throws SQLException, InterruptedException {
         List<Difference> confirmed = new ArrayList<>();
-        Rechecker rechecker =
-                new Rechecker(source, copy, Duration.ZERO, new Findings(source.table(), 0), confirmed::addAll);
+        Findings findings = new Findings(source.table(), 0);
+        Rechecker rechecker = new Rechecker(source, copy, Duration.ZERO, findings, confirmed::addAll);
         for (Source.State row : rows) {
             rechecker.add(row);
         }
@@ -138,6 +141,9 @@ public final class StepComparison {
             rechecker.addAbsent(key);
         }
         rechecker.recheckAll();
+        if (findings.waiting() > 0 && source.anyCheckPutOff()) {
+            throw new SQLException("some mismatches couldn't be checked again", LOCK_NOT_AVAILABLE);
+        }
         return confirmed;
     }
 

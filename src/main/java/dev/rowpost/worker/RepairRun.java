@@ -175,8 +175,8 @@ final class RepairRun {
                     .readCopy(table(), catalog.tables(), assignment.claimTimeout())
                     .orElseThrow(() -> new ConfigurationException("its sink has no readCopy"))) {
                 byText = copy.matchesKeysByText();
-                StepComparison comparison =
-                        new StepComparison(session, step.capture(), history, decoder, copy, step.paced());
+                StepComparison comparison = new StepComparison(
+                        session, step.capture(), history, decoder, copy, step.isCheck() && step.paced());
                 try {
                     return work.run(comparison);
                 } finally {

@@ -100,7 +100,7 @@ final class Repairer {
 
     /** An error stops only this job. If the sink is down, the next claim finds that out. */
     private void report(RuntimeException error, Repairs repairs, RepairStep step, Table table) {
-        log("the " + (step.paced() ? "check" : "repair") + " of " + table.name(), error);
+        log("the " + (step.isCheck() ? "check" : "repair") + " of " + table.name(), error);
         if (passesByItself(error)) {
             repairs.giveBack(step);
         } else {

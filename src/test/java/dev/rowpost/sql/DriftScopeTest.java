@@ -76,17 +76,4 @@ class DriftScopeTest {
                 extra_rows CREATE TABLE t2 (LIKE t INCLUDING ALL); INSERT INTO t2 VALUES (21, 'b'); ALTER TABLE t ATTACH PARTITION t2 DEFAULT
                 """);
     }
-
-    @Test
-    void aRestoreTakesTheRightToDeleteFromEarlierCauses() {
-        db.run("""
-                SELECT rowpost.capture('q', 't'); SELECT rowpost.purge('q');
-                INSERT INTO rowpost._repair (queue_id, capture_id, kind, cause, scope, phase) VALUES (1, 1, 'repair', 'purged', 'extra_rows', 'delete');
-                UPDATE rowpost._capture SET observed = observed || '{"epoch": "of another database"}', catalog_hash = 0""");
-
-        db.run("SELECT rowpost._refresh('q')");
-
-        assertThat(db.text(WIDEST)).isEqualTo("rows");
-        assertThat(db.lines("SELECT state FROM rowpost.repairs")).containsExactly("cancelled");
-    }
 }

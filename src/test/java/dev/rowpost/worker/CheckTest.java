@@ -3,9 +3,12 @@ package dev.rowpost.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Session;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The slow comparison of {@code verify_every}. */
 class CheckTest {
@@ -70,17 +73,43 @@ class CheckTest {
         assertThat(source.text(VERIFIED)).isEqualTo("t");
     }
 
-    @Test
-    void aFailedEventIsLeftToAnOperatorAndTheCopyIsNotVerified() {
-        scene.copy.run("ALTER TABLE t ADD CHECK (name <> 'bad')");
+    @ParameterizedTest
+    @CsvSource({"CHECK (name <> 'bad'), failed", "FOREIGN KEY (name) REFERENCES names NOT VALID, retrying"})
+    void aStuckEventIsLeftAloneAndTheCopyIsNotVerified(String constraint, String status) {
+        scene.copy.run("CREATE TABLE names (name text PRIMARY KEY); ALTER TABLE t ADD " + constraint);
         source.run("UPDATE t SET name = 'bad' WHERE id = 6");
         scene.settle();
         scene.nextDay();
         scene.settle();
 
-        assertThat(source.lines("SELECT status FROM rowpost.events")).containsExactly("failed");
-        assertThat(scene.problems()).hasSize(1);
+        assertThat(source.lines("SELECT status FROM rowpost.events")).containsExactly(status);
+        assertThat(scene.problems()).noneMatch(problem -> problem.contains("the last check"));
         assertThat(source.text(VERIFIED)).isEqualTo("f");
+    }
+
+    @Test
+    void aMismatchThatCannotBeConfirmedIsNotTakenForEqual() {
+        scene.copy.run("INSERT INTO t VALUES (0, 'own')");
+        scene.nextDay();
+        Session slowClaim = source.session().run("BEGIN; SELECT FROM rowpost._lane_1 LIMIT 1 FOR UPDATE");
+        scene.stepUntil("SELECT FROM rowpost._repair WHERE step > 0");
+        assertThat(source.text("SELECT phase FROM rowpost._repair")).isEqualTo("find_extra");
+
+        slowClaim.run("COMMIT");
+        scene.settle();
+        assertThat(source.text("SELECT verified_at IS NULL, rows_extra FROM rowpost.captures"))
+                .isEqualTo("t|1");
+    }
+
+    @Test
+    void aRowThatARecheckMendsIsNoProblem() {
+        scene.migrate("ALTER TABLE t ALTER name TYPE text USING upper(name)");
+        scene.stepUntil("SELECT FROM rowpost._repair WHERE kind = 'recheck'");
+        scene.copy.run(DAMAGE);
+        scene.settle();
+
+        scene.assertEqual("t");
+        assertThat(scene.problems()).isEmpty();
     }
 
     @Test
@@ -94,7 +123,7 @@ class CheckTest {
         scene.worker.tidy();
         scene.settle();
 
-        assertThat(scene.repairs()).containsExactly("done|1", "done|1");
+        assertThat(scene.repairs()).containsExactly("done|1", "done|1", "done|1");
         assertThat(scene.problems())
                 .singleElement()
                 .asString()
@@ -135,5 +164,9 @@ class CheckTest {
         scene.assertEqual("v");
         assertThat(scene.repairs()).containsExactly("done|10");
         assertThat(scene.problems()).isEmpty();
+
+        scene.nextDay();
+        assertThat(source.lines("SELECT kind FROM rowpost._repair WHERE finished_at IS NULL"))
+                .containsExactlyInAnyOrder("check", "refresh");
     }
 }

@@ -7,10 +7,17 @@ import dev.rowpost.testing.TestDatabase;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a repair must not delete. */
 class RepairSafetyTest {
     private static final String DROP_MOST = "ALTER TABLE t DETACH PARTITION t1; ALTER TABLE t DETACH PARTITION t2";
+
+    private static final String ATTACH_NEW =
+            "; CREATE TABLE t0 (LIKE t); INSERT INTO t0 SELECT generate_series(-5000, 0);"
+                    + " ALTER TABLE t ATTACH PARTITION t0 FOR VALUES FROM (MINVALUE) TO (1)";
 
     @AutoClose
     private final CopyScene scene = new CopyScene();
@@ -82,17 +89,27 @@ class RepairSafetyTest {
         assertThat(scene.copiedRows()).isEqualTo(3000);
     }
 
-    @Test
-    void aCancelledRepairKeepsTheRows() {
-        scene.migrate(DROP_MOST);
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCancelledRepairsRowsOutliveTheNextRepair(boolean checkedFirst) {
+        scene.migrate(DROP_MOST + ATTACH_NEW);
         scene.settle();
-        source.run("SELECT rowpost.cancel_repair('q', 't')");
-        scene.worker.tidy();
+        scene.migrate("SELECT rowpost.cancel_repair('q', 't')");
+        if (checkedFirst) {
+            scene.settle();
+        }
+        scene.migrate("SELECT rowpost.purge('q')");
         scene.settle();
 
-        assertThat(scene.copiedRows()).isEqualTo(3000);
-        assertThat(scene.repairs()).containsExactly("cancelled|0");
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.copiedRows()).isEqualTo(8001);
+        assertThat(scene.problems())
+                .singleElement()
+                .asString()
+                .contains(checkedFirst ? "2000 extra row(s)" : "a cancelled repair");
+    }
+
+    @Test
+    void onlyAnOpenRepairCanBeConfirmed() {
         assertThatThrownBy(() -> source.run("SELECT rowpost.confirm_repair('q', 't')"))
                 .hasMessageContaining("has no open repair of public.t");
     }
@@ -109,15 +126,41 @@ class RepairSafetyTest {
 
     @Test
     void newRowsDoNotMakeTheDeletesLookFewer() {
-        scene.migrate(DROP_MOST + "; CREATE TABLE t0 (LIKE t); INSERT INTO t0 SELECT generate_series(-5000, 0);"
-                + " ALTER TABLE t ATTACH PARTITION t0 FOR VALUES FROM (MINVALUE) TO (1)");
+        scene.migrate(DROP_MOST + ATTACH_NEW);
         scene.settle();
-        scene.migrate("ALTER TABLE t ALTER name TYPE text USING upper(name)");
+        scene.migrate("ALTER TABLE t ADD a int");
+        scene.migrate("ALTER TABLE t ALTER id SET STATISTICS 5, ADD b int");
         scene.settle();
 
         assertThat(scene.copiedRows()).isEqualTo(8001);
         assertThat(source.lines("SELECT state FROM rowpost.repairs ORDER BY started_at"))
                 .endsWith("waiting");
+    }
+
+    @Test
+    void norDoTheTargetsOwnRows() {
+        scene.copy.run("INSERT INTO t SELECT n, 'own' FROM generate_series(10001, 13000) n");
+        scene.nextDay();
+        scene.settle();
+        scene.migrate("DROP TABLE t1, t2, t3");
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(6000);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 2400, done", "false, 3400, waiting"})
+    void rowsThatAreNewerThanARestoredSourceStay(boolean checkedFirst, int rowsLeft, String state) {
+        scene.copy.run("INSERT INTO t SELECT n, 'after the dump' FROM generate_series(3001, 3400) n");
+        scene.migrate("UPDATE rowpost._copy_state SET history = 'of another database'");
+        if (checkedFirst) {
+            scene.settle();
+        }
+        scene.migrate("DROP TABLE t1");
+        scene.settle();
+
+        assertThat(scene.copiedRows()).isEqualTo(rowsLeft);
+        assertThat(source.lines("SELECT state FROM rowpost.repairs")).containsExactly(state);
     }
 
     @Test

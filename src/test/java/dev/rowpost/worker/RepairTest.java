@@ -94,10 +94,17 @@ class RepairTest {
 
     @Test
     void aDeleteWaitsForAnInsertThatDrewItsIdEarlier() {
-        scene.migrate("DROP TABLE t1; CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (MINVALUE) TO (1001)");
+        scene.migrate(
+                "DROP TABLE t1; CREATE TABLE t1 PARTITION OF t FOR VALUES FROM (MINVALUE) TO (1001); " + CHANGE_ALL);
         Session writer = source.session().run("BEGIN; INSERT INTO t VALUES (1, 'back')");
         scene.settle();
         assertThat(scene.copiedRows()).isEqualTo(3000);
+        assertThat(scene.copy.text("SELECT name FROM t WHERE id = 3000")).isEqualTo("ITEM 3000");
+        assertThat(scene.problems())
+                .singleElement()
+                .asString()
+                .endsWith("waits for the open transaction of process "
+                        + writer.lines("SELECT pg_backend_pid()").get(0));
 
         writer.run("COMMIT");
         scene.stepUntil("SELECT FROM rowpost.repairs WHERE state = 'done'");

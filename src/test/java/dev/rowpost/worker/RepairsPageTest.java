@@ -30,15 +30,15 @@ class RepairsPageTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"confirm_repair, 1000", "cancel_repair, 3000", "keep_extra, 3000"})
-    void eachStatementEndsAWaitingRepair(String word, int rowsLeft) throws IOException {
+    @CsvSource({"confirm_repair, 1000, 0", "cancel_repair, 3000, 1", "keep_extra, 3000, 0"})
+    void eachStatementEndsAWaitingRepair(String word, int rowsLeft, int reports) throws IOException {
         scene.migrate("DROP TABLE t1, t2");
         scene.settle();
         scene.migrate(statement(word));
         scene.settle();
 
         assertThat(scene.copiedRows()).isEqualTo(rowsLeft);
-        assertThat(scene.problems()).isEmpty();
+        assertThat(scene.problems()).hasSize(reports).allMatch(problem -> problem.contains("2000 extra row(s)"));
     }
 
     private static String statement(String word) throws IOException {
