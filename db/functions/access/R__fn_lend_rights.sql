@@ -1,4 +1,4 @@
--- Whether the schema's owner has the privileges that backfill, repair and TRUNCATE need. A repair locks rows, which requires UPDATE.
+-- Whether the schema's owner has the privileges that backfill, repair and TRUNCATE need.
 CREATE OR REPLACE FUNCTION rowpost._can_read(source regclass) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -6,7 +6,6 @@ DECLARE
 BEGIN
     RETURN (
         SELECT has_schema_privilege(owner, relnamespace, 'USAGE') AND has_table_privilege(owner, oid, 'SELECT')
-            AND has_table_privilege(owner, oid, 'UPDATE')
         FROM pg_class WHERE oid = source);
 END $$;
 
@@ -14,7 +13,7 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._lend_table(source regclass) RETURNS text[]
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    lent constant text[] := ARRAY(SELECT p FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE NOT has_table_privilege(_owner()::oid, source, p));
+    lent constant text[] := ARRAY(SELECT 'SELECT' WHERE NOT has_table_privilege(_owner()::oid, source, 'SELECT'));
     home constant regnamespace := (SELECT relnamespace FROM pg_class WHERE oid = source);
     lends_schema constant boolean := NOT has_schema_privilege(_owner()::oid, home, 'USAGE');
 BEGIN
@@ -64,7 +63,7 @@ LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT array_remove(lent, 'USAGE')
 $$;
 
--- Revokes these rights on a table, or warns if the caller can't.
+-- Revokes these rights on a table, or warns if the caller can't. Versions 1 and 2 also lent UPDATE.
 CREATE OR REPLACE FUNCTION rowpost._take_back_rights(source regclass, rights text[]) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE

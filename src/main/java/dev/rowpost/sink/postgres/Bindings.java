@@ -8,6 +8,7 @@ import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +49,7 @@ final class Bindings {
         return copies;
     }
 
-    /** Checks every table's copy, and changes none. */
+    /** Checks the tables' copies, and changes none. After DDL it looks only at those that are new or altered, since delivery waits. */
     void check(SqlSession session, List<Table> tables) throws SQLException {
         List<Table> before = checked;
         if (before == null) {
@@ -57,12 +58,20 @@ final class Bindings {
         Map<TableName, TableName> sources = new HashMap<>();
         Set<Long> roots = new HashSet<>();
         Set<Long> ids = new HashSet<>();
+        Set<Table> unchanged = before == null ? Set.of() : Set.copyOf(before);
+        boolean afterDdl = before != null && !before.equals(tables);
+        List<Table> toInspect = new ArrayList<>();
         for (Table table : tables) {
-            if (before != null && !before.contains(table)) {
+            if (before != null && !unchanged.contains(table)) {
                 // The table may be back at an old version, and then the copy must follow it back.
                 known.remove(table);
             }
-            Optional<CatalogTable> target = session.read(() -> find(session, table));
+            Optional<CatalogTable> target = Optional.ofNullable(afterDdl ? known.get(table) : null)
+                    .map(last -> last.binding().target());
+            if (target.isEmpty()) {
+                target = session.read(() -> find(session, table));
+                toInspect.add(table);
+            }
             TableName name = target.map(CatalogTable::name).orElseGet(() -> nameToCreate(table));
             TableName other = sources.put(name, table.name());
             if (other != null) {
@@ -75,7 +84,7 @@ final class Bindings {
         copies.retainAll(roots);
         tableIds.addAll(ids);
         tableIds.retainAll(ids);
-        for (Table table : tables) {
+        for (Table table : toInspect) {
             session.read(() -> inspect(session, table));
         }
         checked = tables;
