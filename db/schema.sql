@@ -40,7 +40,7 @@ CREATE TABLE rowpost._backfill_skip (
 CREATE TABLE rowpost._capture (
     id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
     queue_id integer NOT NULL,
-    source regclass NOT NULL,
+    source regclass,
     schema_name text NOT NULL,
     table_name text NOT NULL,
     active boolean NOT NULL,
@@ -57,6 +57,11 @@ CREATE TABLE rowpost._capture (
     observed jsonb,
     send_new_columns boolean NOT NULL DEFAULT false,
     unlisted_columns text[],
+    captured_by text,
+    followed boolean NOT NULL DEFAULT false,
+    intact boolean NOT NULL DEFAULT false,
+    filter_sql text,
+    constraints text[],
     catalog_hash bigint,
     PRIMARY KEY (id),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
@@ -69,6 +74,9 @@ CREATE TABLE rowpost._captured_schema (
     queue_id integer NOT NULL,
     schema_name text NOT NULL,
     except_tables text[] NOT NULL,
+    is_prefix boolean NOT NULL DEFAULT false,
+    follow boolean NOT NULL DEFAULT false,
+    captured_by text,
     PRIMARY KEY (queue_id, schema_name),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
 );
@@ -81,6 +89,51 @@ CREATE TABLE rowpost._change (
     was rowpost._image,
     PRIMARY KEY (link_id, id)
 );
+
+CREATE TABLE rowpost._check_pace (
+    only_row boolean NOT NULL DEFAULT true,
+    next_step_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    CHECK (only_row),
+    PRIMARY KEY (only_row)
+);
+
+CREATE TABLE rowpost._copy_id (
+    capture_id integer NOT NULL,
+    id text NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id)
+);
+
+CREATE TABLE rowpost._copy_state (
+    capture_id integer NOT NULL,
+    shape_id integer NOT NULL,
+    checked_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    needs_recheck boolean NOT NULL DEFAULT false,
+    verified_at timestamp with time zone,
+    history text,
+    unlisted_extra boolean NOT NULL DEFAULT false,
+    rows_before bigint,
+    rows_extra bigint NOT NULL DEFAULT 0,
+    rows_different bigint NOT NULL DEFAULT 0,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id)
+);
+
+CREATE TABLE rowpost._follow_failure (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    queue_id integer NOT NULL,
+    action text NOT NULL,
+    capture_id integer,
+    relation oid,
+    attempts integer NOT NULL,
+    next_attempt_at timestamp with time zone NOT NULL,
+    was_busy boolean NOT NULL,
+    catalog_stamp text,
+    last_error text NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+CREATE INDEX _follow_failure_queue_id_relation_idx ON rowpost._follow_failure USING btree (queue_id, relation);
 
 CREATE TABLE rowpost._grant (
     id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
@@ -159,6 +212,21 @@ CREATE TABLE rowpost._lane_1 (
     PRIMARY KEY (lane)
 );
 
+CREATE TABLE rowpost._left_out (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    queue_id integer NOT NULL,
+    reason text NOT NULL,
+    relation regclass,
+    schema_name text,
+    table_name text,
+    CHECK (((table_name IS NULL) = (relation IS NOT NULL))),
+    PRIMARY KEY (id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
+    UNIQUE (queue_id, relation, reason),
+    UNIQUE (queue_id, schema_name, table_name, reason),
+    CHECK ((reason = ANY (ARRAY['excepted'::text, 'uncaptured'::text, 'replaced'::text, 'detached'::text])))
+);
+
 CREATE TABLE rowpost._lent_schema (
     schema_name text NOT NULL,
     PRIMARY KEY (schema_name)
@@ -182,6 +250,16 @@ CREATE TABLE rowpost._link (
     UNIQUE (capture_id, base_table),
     FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE,
     PRIMARY KEY (id)
+);
+
+CREATE TABLE rowpost._new_partition (
+    capture_id integer NOT NULL,
+    partition oid NOT NULL,
+    name text NOT NULL,
+    is_creator boolean NOT NULL,
+    row_place tid,
+    row_xmin text,
+    row_cmin text
 );
 
 CREATE TABLE rowpost._open_view_part (
@@ -333,8 +411,63 @@ CREATE TABLE rowpost._queue (
     outage_since timestamp with time zone,
     sink_is_copy boolean,
     outage_fix text,
+    repair text NOT NULL DEFAULT 'keep_extra'::text,
     UNIQUE (name),
-    PRIMARY KEY (id)
+    PRIMARY KEY (id),
+    CHECK ((repair = ANY (ARRAY['exact'::text, 'keep_extra'::text, 'off'::text])))
+);
+
+CREATE TABLE rowpost._repair (
+    id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    queue_id integer NOT NULL,
+    capture_id integer NOT NULL,
+    kind text NOT NULL,
+    cause text NOT NULL,
+    suspicions bigint[] NOT NULL DEFAULT '{}'::bigint[],
+    scope text NOT NULL,
+    state text NOT NULL DEFAULT 'running'::text,
+    phase text NOT NULL,
+    paced boolean NOT NULL DEFAULT false,
+    step bigint NOT NULL DEFAULT 0,
+    next_step_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    "position" text[],
+    range_rows integer NOT NULL DEFAULT 1000,
+    most_differed boolean NOT NULL DEFAULT false,
+    awaited_id bigint,
+    writers bigint[],
+    by_text boolean NOT NULL DEFAULT false,
+    rows_estimated bigint,
+    rows_read bigint NOT NULL DEFAULT 0,
+    rows_in_copy bigint,
+    rows_extra bigint NOT NULL DEFAULT 0,
+    rows_withheld bigint NOT NULL DEFAULT 0,
+    rows_allowed bigint NOT NULL DEFAULT 0,
+    rows_different bigint NOT NULL DEFAULT 0,
+    rows_repaired bigint NOT NULL DEFAULT 0,
+    failures integer NOT NULL DEFAULT 0,
+    last_error text,
+    started_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    finished_at timestamp with time zone,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    CHECK ((kind = ANY (ARRAY['repair'::text, 'check'::text, 'recheck'::text, 'refresh'::text]))),
+    CHECK ((phase = ANY (ARRAY['alter'::text, 'await_earlier'::text, 'find_extra'::text, 'compare'::text, 'resend'::text, 'delete'::text, 'await_own'::text]))),
+    PRIMARY KEY (id),
+    CHECK ((scope = ANY (ARRAY['schema'::text, 'rows'::text, 'extra_rows'::text]))),
+    CHECK ((state = ANY (ARRAY['running'::text, 'waiting'::text, 'done'::text, 'cancelled'::text])))
+);
+CREATE INDEX _repair_capture_id_id_idx ON rowpost._repair USING btree (capture_id, id);
+CREATE INDEX _repair_queue_id_paced_next_step_at_idx ON rowpost._repair USING btree (queue_id, paced, next_step_at) WHERE (state = ANY (ARRAY['running'::text, 'waiting'::text]));
+
+CREATE TABLE rowpost._repair_key (
+    repair_id bigint NOT NULL,
+    op "char" NOT NULL,
+    digest uuid NOT NULL,
+    key jsonb NOT NULL,
+    event_id bigint,
+    CHECK (((event_id IS NOT NULL) = (op = 'd'::"char"))),
+    CHECK ((op = ANY (ARRAY['r'::"char", 'd'::"char"]))),
+    PRIMARY KEY (repair_id, op, digest),
+    FOREIGN KEY (repair_id) REFERENCES rowpost._repair(id) ON DELETE CASCADE
 );
 
 CREATE TABLE rowpost._replay (
@@ -354,6 +487,17 @@ CREATE TABLE rowpost._seal (
     bytes_before_part bigint,
     PRIMARY KEY (queue_id),
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
+CREATE TABLE rowpost._seen_definition (
+    capture_id integer NOT NULL,
+    kind text NOT NULL,
+    subject text NOT NULL,
+    id uuid NOT NULL,
+    name text NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    CHECK ((kind = ANY (ARRAY['constraint'::text, 'key'::text, 'not_null'::text, 'generated'::text, 'partitioned'::text, 'label'::text, 'attribute'::text]))),
+    PRIMARY KEY (capture_id, kind, subject, id, name)
 );
 
 CREATE TABLE rowpost._segment (
@@ -400,13 +544,21 @@ CREATE TABLE rowpost._stale (
 CREATE INDEX _stale_part_capture_id_is_bulk_id_idx ON rowpost._stale USING btree (part, capture_id, is_bulk, id);
 
 CREATE TABLE rowpost._suspicion (
-    id bigint NOT NULL,
+    id bigint NOT NULL DEFAULT uuid_hash_extended(gen_random_uuid(), (0)::bigint),
     capture_id integer NOT NULL,
     reason text NOT NULL,
     noted_at timestamp with time zone NOT NULL DEFAULT clock_timestamp(),
+    scope text NOT NULL DEFAULT 'extra_rows'::text,
     PRIMARY KEY (id)
 );
 CREATE INDEX _suspicion_capture_id_idx ON rowpost._suspicion USING btree (capture_id);
+
+CREATE TABLE rowpost._unexplained_key (
+    capture_id integer NOT NULL,
+    digest uuid NOT NULL,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id, digest)
+);
 
 CREATE TABLE rowpost._view (
     capture_id integer NOT NULL,
@@ -484,7 +636,9 @@ CREATE VIEW rowpost.captures (
     key text[],
     always boolean,
     enabled boolean,
-    send_new_columns boolean
+    send_new_columns boolean,
+    verified_at timestamp with time zone,
+    rows_extra bigint
 );
 
 -- Every event, from pending to the end of keep_processed. Set the status of a parked one to pending or discarded.
@@ -545,11 +699,26 @@ CREATE VIEW rowpost.queues (
     unbuilt bigint,
     replaying boolean,
     awaiting_route bigint,
-    leased bigint
+    leased bigint,
+    repair text
 );
 
--- Sets how long a queue keeps its processed events.
-CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval) RETURNS void;
+-- The last repairs of each copied table: running, waiting for an operator, done or cancelled.
+CREATE VIEW rowpost.repairs (
+    queue text,
+    source text,
+    cause text,
+    state text,
+    share_done double precision,
+    rows_repaired bigint,
+    started_at timestamp with time zone,
+    finished_at timestamp with time zone,
+    rows_extra bigint,
+    last_error text
+);
+
+-- Sets how long a queue keeps its processed events, or how workers repair its copy. What is left out stays as it is.
+CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval DEFAULT NULL::interval, repair text DEFAULT NULL::text) RETURNS void;
 
 -- Asks workers to send the existing rows of one captured table, or of all; with a filter, only those that meet it. Returns an id for each.
 CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regclass, filter text DEFAULT NULL::text) RETURNS SETOF bigint;
@@ -557,20 +726,26 @@ CREATE FUNCTION rowpost.backfill(queue text, source regclass DEFAULT NULL::regcl
 -- Stops a running backfill. The rows that it has queued are still delivered.
 CREATE FUNCTION rowpost.cancel_backfill(id bigint) RETURNS void;
 
+-- Ends a repair and forgets its cause. The copy keeps its extra rows, which a check then reports.
+CREATE FUNCTION rowpost.cancel_repair(queue text, source regclass) RETURNS void;
+
 -- Ends a queue's replay, and returns how many events it won't send. A key that has had part of it gets its newest event again.
 CREATE FUNCTION rowpost.cancel_replay(queue text) RETURNS bigint;
 
 -- Installs the triggers that write a table's changes to a queue. Repeating it is harmless; other options need replace.
 CREATE FUNCTION rowpost.capture(queue text, source regclass, columns text[] DEFAULT NULL::text[], except_columns text[] DEFAULT NULL::text[], filter text DEFAULT NULL::text, key text[] DEFAULT NULL::text[], always boolean DEFAULT NULL::boolean, replace boolean DEFAULT false, send_new_columns boolean DEFAULT NULL::boolean) RETURNS void;
 
--- Captures every table of a schema that it can. Returns a row for each, with the reason if it was not captured now.
-CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[]) RETURNS TABLE(source text, captured boolean, reason text);
+-- Captures every table of a schema that it can, and has workers capture later ones. Returns a row for each, with the reason if it was not captured now.
+CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[], follow boolean DEFAULT NULL::boolean) RETURNS TABLE(source text, captured boolean, reason text);
 
 -- Keeps a queue's destination equal to a view, by triggers on its tables. Returns the links. Repeating it is harmless.
 CREATE FUNCTION rowpost.capture_view(queue text, source regclass, key text[], links jsonb DEFAULT NULL::jsonb, replace boolean DEFAULT false, time_zone text DEFAULT NULL::text, always boolean DEFAULT NULL::boolean) RETURNS TABLE(base_table text, query text, derived boolean);
 
+-- Lets a waiting repair delete the rows that only the copy has. Returns how many it may delete; if it finds more, it waits again.
+CREATE FUNCTION rowpost.confirm_repair(queue text, source regclass) RETURNS bigint;
+
 -- Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.
-CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void;
+CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval, repair text DEFAULT 'exact'::text) RETURNS void;
 
 -- Discards failed, retrying, leased or held events, and returns how many. Events that were held behind them become pending.
 CREATE FUNCTION rowpost.discard(queue text, ids bigint[]) RETURNS bigint;

@@ -21,7 +21,7 @@ import java.util.Map;
  * {@code expected} keeps what the public views showed.
  */
 final class StoredState {
-    private static final List<String> VIEWS = List.of("events", "queues", "captures", "backfills", "links");
+    private static final List<String> VIEWS = List.of("events", "queues", "captures", "backfills", "links", "repairs");
 
     private StoredState() {}
 

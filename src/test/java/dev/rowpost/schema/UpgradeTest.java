@@ -54,6 +54,8 @@ class UpgradeTest {
                 .doesNotThrowAnyException();
 
         assertThat(stored.differences()).isEmpty();
+        assertThat(db.lines("SELECT DISTINCT repair FROM rowpost.queues"))
+                .containsExactly(version < 3 ? "keep_extra" : "exact");
         assertTablesGoOn();
         if (version >= 2) {
             assertViewsGoOn();

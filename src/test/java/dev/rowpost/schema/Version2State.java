@@ -66,7 +66,7 @@ final class Version2State {
         INSERT INTO shop.item SELECT n, 'old' FROM generate_series(1, 8) n;
         ANALYZE shop.item;
         SELECT rowpost.create_queue('schema', lanes => 2, keep_processed => '100 years');
-        SELECT rowpost.capture_schema('schema', 'shop', '{scratch}');
+        SELECT rowpost.capture_schema('schema', 'shop', '{scratch}', follow => false);
         INSERT INTO shop.item VALUES (9, 'orphan');""");
         StoredState.deliver(db, "schema", Sink.Kind.COPY, Map.of());
         db.run("""

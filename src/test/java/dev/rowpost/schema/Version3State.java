@@ -8,7 +8,7 @@ import java.util.Map;
 final class Version3State {
     private Version3State() {}
 
-    /** A cancelled replay, each way to leave columns out, a view in a time zone, and a Kafka producer. */
+    /** A cancelled replay, each way to leave columns out, a view in a time zone, a Kafka producer, and a repair. */
     static void fill(Database db) {
         db.run("""
         CREATE TABLE visit (id int PRIMARY KEY, name text, at timestamptz DEFAULT '2027-01-02 03:00Z', photo bytea);
@@ -24,6 +24,9 @@ final class Version3State {
         SELECT rowpost.cancel_replay('defaults');
         SELECT rowpost.capture('defaults', 'visit', except_columns => '{photo}', send_new_columns => true);
         SELECT rowpost.capture_view('defaults', 'visit_day', '{id}', time_zone => 'America/New_York');
-        SELECT rowpost._register_producer('defaults', '00000000-0000-0000-0000-000000000001');""");
+        SELECT rowpost._register_producer('defaults', '00000000-0000-0000-0000-000000000001');
+        CREATE TABLE room (id int PRIMARY KEY);
+        SELECT rowpost.create_queue('repairs'), rowpost.capture('repairs', 'room'), rowpost.purge('repairs');
+        SELECT rowpost._start_repairs('repairs', true, '1 day');""");
     }
 }

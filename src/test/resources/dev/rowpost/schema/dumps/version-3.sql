@@ -98,6 +98,21 @@ BEGIN
 END $$;
 
 
+--
+-- Name: _add_copy_states(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._add_copy_states(captures integer[]) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    INSERT INTO _copy_state (capture_id, shape_id)
+    SELECT capture_id, min(id) FROM _shape WHERE capture_id IN (SELECT unnest(captures) EXCEPT SELECT capture_id FROM _copy_state) GROUP BY capture_id
+    ON CONFLICT DO NOTHING;
+END $$;
+
+
 SET default_tablespace = '';
 
 SET default_table_access_method = heap;
@@ -109,7 +124,7 @@ SET default_table_access_method = heap;
 CREATE TABLE rowpost._capture (
     id integer NOT NULL,
     queue_id integer NOT NULL,
-    source regclass NOT NULL,
+    source regclass,
     schema_name text NOT NULL,
     table_name text NOT NULL,
     active boolean NOT NULL,
@@ -126,6 +141,11 @@ CREATE TABLE rowpost._capture (
     observed jsonb,
     send_new_columns boolean DEFAULT false NOT NULL,
     unlisted_columns text[],
+    captured_by text,
+    followed boolean DEFAULT false NOT NULL,
+    intact boolean DEFAULT false NOT NULL,
+    filter_sql text,
+    constraints text[],
     catalog_hash bigint
 );
 
@@ -148,6 +168,56 @@ BEGIN
             ELSE _hash(c, _image_of(c.key_names, _key_texts(k, cardinality(c.key_names))))::text END) & 15,
         array_agg(k), count(*), current_part, c.id, op, bulk, backfill, since
     FROM unnest(keys) k GROUP BY 1;
+END $$;
+
+
+--
+-- Name: _queue; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._queue (
+    id integer NOT NULL,
+    name text NOT NULL,
+    uid uuid DEFAULT gen_random_uuid() NOT NULL,
+    lanes integer NOT NULL,
+    keep_processed interval NOT NULL,
+    paused boolean DEFAULT false NOT NULL,
+    history_slot smallint DEFAULT 1 NOT NULL,
+    outage text,
+    outage_since timestamp with time zone,
+    sink_is_copy boolean,
+    outage_fix text,
+    repair text DEFAULT 'keep_extra'::text NOT NULL,
+    CONSTRAINT _queue_repair_check CHECK ((repair = ANY (ARRAY['exact'::text, 'keep_extra'::text, 'off'::text])))
+);
+
+
+--
+-- Name: _add_table(rowpost._queue, regclass, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._add_table(q rowpost._queue, target regclass, role text) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    old constant _capture := _former_capture(q, target);
+    c _capture;
+BEGIN
+    c.source := target;
+    c.captured_by := role;
+    c.followed := true;
+    c.always := coalesce(old.always, true);
+    c.key := _key_argument(target);
+    c.known_columns := _column_names(target);
+    c.except_columns := nullif(_excluded_names(q), '{}');
+    c.send_new_columns := (NOT c.except_columns && c.known_columns) IS TRUE;
+    IF _choose_key(target, c.key) && c.except_columns THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'a column of its key has a name that is in the except_columns of another table';
+    END IF;
+    c := _capture_as_owner(q, old, c);
+    INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, _estimate_rows(target));
+    RETURN format('captured the new table %s', target);
 END $$;
 
 
@@ -190,6 +260,108 @@ BEGIN
     END IF;
     UPDATE _backfill SET position = last_key, walked = last_key IS NULL, rows_sent = rows_sent + sent, rows_read = rows_read + in_chunk
     WHERE id = b.id;
+END $$;
+
+
+--
+-- Name: _repair; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._repair (
+    id bigint NOT NULL,
+    queue_id integer NOT NULL,
+    capture_id integer NOT NULL,
+    kind text NOT NULL,
+    cause text NOT NULL,
+    suspicions bigint[] DEFAULT '{}'::bigint[] NOT NULL,
+    scope text NOT NULL,
+    state text DEFAULT 'running'::text NOT NULL,
+    phase text NOT NULL,
+    paced boolean DEFAULT false NOT NULL,
+    step bigint DEFAULT 0 NOT NULL,
+    next_step_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    "position" text[],
+    range_rows integer DEFAULT 1000 NOT NULL,
+    most_differed boolean DEFAULT false NOT NULL,
+    awaited_id bigint,
+    writers bigint[],
+    by_text boolean DEFAULT false NOT NULL,
+    rows_estimated bigint,
+    rows_read bigint DEFAULT 0 NOT NULL,
+    rows_in_copy bigint,
+    rows_extra bigint DEFAULT 0 NOT NULL,
+    rows_withheld bigint DEFAULT 0 NOT NULL,
+    rows_allowed bigint DEFAULT 0 NOT NULL,
+    rows_different bigint DEFAULT 0 NOT NULL,
+    rows_repaired bigint DEFAULT 0 NOT NULL,
+    failures integer DEFAULT 0 NOT NULL,
+    last_error text,
+    started_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    finished_at timestamp with time zone,
+    CONSTRAINT _repair_kind_check CHECK ((kind = ANY (ARRAY['repair'::text, 'check'::text, 'recheck'::text, 'refresh'::text]))),
+    CONSTRAINT _repair_phase_check CHECK ((phase = ANY (ARRAY['alter'::text, 'await_earlier'::text, 'find_extra'::text, 'compare'::text, 'resend'::text, 'delete'::text, 'await_own'::text]))),
+    CONSTRAINT _repair_scope_check CHECK ((scope = ANY (ARRAY['schema'::text, 'rows'::text, 'extra_rows'::text]))),
+    CONSTRAINT _repair_state_check CHECK ((state = ANY (ARRAY['running'::text, 'waiting'::text, 'done'::text, 'cancelled'::text])))
+);
+
+
+--
+-- Name: _advance_compare(rowpost._repair, text[], bigint, integer, bigint, bigint, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._advance_compare(r rowpost._repair, last text[], read bigint, next_rows integer, different bigint, repaired bigint, skipped jsonb) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    INSERT INTO _repair_key (repair_id, op, digest, key) SELECT r.id, 'r', _key_digest(key), key
+    FROM jsonb_array_elements(skipped) key ON CONFLICT DO NOTHING;
+    UPDATE _repair SET position = last, rows_read = rows_read + read, range_rows = next_rows, rows_different = rows_different + different,
+        most_differed = different > read / 2, rows_repaired = rows_repaired + repaired,
+        paced = CASE kind WHEN 'check' THEN repaired = 0 ELSE paced END
+    WHERE id = r.id;
+    IF last IS NULL THEN
+        PERFORM _begin_phase(r, 'resend');
+    END IF;
+END $$;
+
+
+--
+-- Name: _advance_repair(rowpost._queue, rowpost._capture, rowpost._repair, boolean, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._advance_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair, has_room boolean, verify_every interval) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    CASE r.phase
+    WHEN 'await_earlier' THEN
+        IF EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running') OR NOT _has_delivered(c, r) THEN
+            RETURN false;
+        END IF;
+        PERFORM _begin_phase(r, CASE WHEN _may_delete(q, r) THEN 'find_extra' ELSE 'compare' END);
+    WHEN 'delete' THEN
+        RETURN has_room AND _delete_extra_rows(q, r);
+    WHEN 'compare' THEN
+        RETURN false;
+    WHEN 'resend' THEN
+        RETURN has_room AND _resend_skipped_rows(r);
+    WHEN 'await_own' THEN
+        IF NOT _has_delivered(c, r) THEN
+            RETURN false;
+        END IF;
+        PERFORM _end_repair(q, c, r), _start_repair(q, c);
+        PERFORM _start_checks(q, verify_every) WHERE verify_every IS NOT NULL;
+    END CASE;
+    RETURN true;
+EXCEPTION
+    WHEN lock_not_available OR transaction_rollback THEN
+        RETURN false;
+    WHEN OTHERS THEN
+        -- A data error's message may quote a row, which the monitor role must not see.
+        PERFORM _fail_repair_step(r.id, r.step, CASE WHEN left(SQLSTATE, 2) IN ('42', '54', '55') THEN SQLERRM ELSE 'error ' || SQLSTATE END);
+        RETURN true;
 END $$;
 
 
@@ -345,6 +517,19 @@ END $$;
 
 
 --
+-- Name: _are_running(bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._are_running(writers bigint[]) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM unnest(writers) id WHERE _is_running(id::text::xid));
+END $$;
+
+
+--
 -- Name: _are_valid_settings(jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -357,6 +542,21 @@ BEGIN
     RETURN true;
 EXCEPTION WHEN undefined_object THEN
     RETURN false;
+END $$;
+
+
+--
+-- Name: _awaits_grant(rowpost._queue, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._awaits_grant(q rowpost._queue, c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN EXISTS (
+        SELECT FROM _tasks_of_capture(q, c) t, _missing_grants(q, t.action, c.id, t.relation, c.captured_by)
+        WHERE t.action = 'recapture' AND (NOT c.intact OR t.relation IS DISTINCT FROM c.source));
 END $$;
 
 
@@ -431,25 +631,6 @@ END $$;
 
 
 --
--- Name: _queue; Type: TABLE; Schema: rowpost; Owner: -
---
-
-CREATE TABLE rowpost._queue (
-    id integer NOT NULL,
-    name text NOT NULL,
-    uid uuid DEFAULT gen_random_uuid() NOT NULL,
-    lanes integer NOT NULL,
-    keep_processed interval NOT NULL,
-    paused boolean DEFAULT false NOT NULL,
-    history_slot smallint DEFAULT 1 NOT NULL,
-    outage text,
-    outage_since timestamp with time zone,
-    sink_is_copy boolean,
-    outage_fix text
-);
-
-
---
 -- Name: _backfill_fix(rowpost._queue, rowpost._capture, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -476,33 +657,13 @@ END $$;
 CREATE FUNCTION rowpost._backfill_range(b rowpost._backfill, c rowpost._capture, range text) RETURNS bigint
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
+    AS $$
 DECLARE
-    rows constant text := format('FROM %s WHERE %s AND %s', _table_sql(c.source), range, _backfill_filter_sql(b, c));
-    version constant text := 'concat(new.tableoid, new.ctid, new.xmin)';
-    ids jsonb; -- by the version of the row
-    sent bigint;
+    result constant record := _queue_rows(c, format('FROM %s WHERE %s AND %s', _table_sql(c.source), range, _backfill_filter_sql(b, c)), NULL, b.id);
 BEGIN
-    -- Each of the three statements has a new snapshot. A writer that drew its id before the first has ended is either still running
-    -- in the second, or has committed by the third, which then sees another version.
-    EXECUTE format($sql$SELECT coalesce(jsonb_object_agg(%s, nextval('rowpost._event_id')), '{}') %s$sql$, version, rows) INTO ids;
-    EXECUTE format($sql$SELECT $1 - ARRAY(SELECT %s %s AND CASE WHEN new.xmax <> '0' THEN _may_be_changing(new.xmax, new.tableoid) END)$sql$,
-        version, rows) INTO ids USING ids;
-    EXECUTE format($sql$
-        WITH queued AS (
-            %s RETURNING key
-        ), skipped AS (
-            INSERT INTO _backfill_skip (backfill_id, key)
-            SELECT $1, texts FROM (
-                SELECT %s %s EXCEPT SELECT ARRAY(SELECT key -> name FROM unnest($2) name) FROM queued
-            ) missed (texts)
-            WHERE (SELECT count(*) FROM queued) < (SELECT count(*) %3$s)
-        )
-        SELECT count(*) FROM queued
-        $sql$, _enqueue_sql(c, 'r', format('SELECT %s, $3 ->> %s AS drawn %s AND $3 ? %2$s', _image_sql(c), version, rows), b.id, 'drawn::bigint'),
-        _key_sql(c), rows) INTO sent USING b.id, c.key_names, ids;
-    RETURN sent;
-END $_$;
+    INSERT INTO _backfill_skip (backfill_id, key) SELECT b.id, ARRAY(SELECT jsonb_array_elements_text(key)) FROM jsonb_array_elements(result.skipped) key;
+    RETURN result.sent;
+END $$;
 
 
 --
@@ -541,16 +702,7 @@ DECLARE
     q _queue := _lock_queue(queue, '{operator,admin}');
 BEGIN
     RETURN QUERY
-    WITH RECURSIVE keys (child, parent) AS MATERIALIZED (
-        SELECT DISTINCT coalesce(pg_partition_root(conrelid)::oid, conrelid), coalesce(pg_partition_root(confrelid)::oid, confrelid)
-        FROM pg_constraint WHERE contype = 'f'
-    ), chains (id, reached) AS (
-        SELECT s.id, coalesce(pg_partition_root(r.oid)::oid, r.oid) FROM _capture s JOIN pg_class r ON r.oid = s.source
-        WHERE s.queue_id = q.id AND s.active AND coalesce(s.source = wanted, true)
-        UNION
-        SELECT id, parent FROM chains JOIN keys ON child = reached
-    )
-    SELECT s.source FROM _capture s JOIN chains USING (id) GROUP BY s.id ORDER BY count(*), s.id;
+    SELECT _parents_first(ARRAY(SELECT source FROM _capture WHERE queue_id = q.id AND active AND coalesce(source = wanted, true) ORDER BY id));
     IF NOT FOUND THEN
         RAISE undefined_object USING MESSAGE = format('queue %L does not capture %s', queue, coalesce(wanted::text, 'any table')),
             HINT = format('First run SELECT rowpost.capture(%L, %L).', queue, coalesce(wanted::text, 'schema.table'));
@@ -729,6 +881,22 @@ END $_$;
 
 
 --
+-- Name: _begin_phase(rowpost._repair, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._begin_phase(r rowpost._repair, next_phase text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    UPDATE _repair SET phase = next_phase, step = step + 1, next_step_at = clock_timestamp(), position = NULL, awaited_id = NULL, rows_read = 0,
+        most_differed = false, failures = 0, last_error = NULL,
+        rows_estimated = CASE WHEN next_phase IN ('find_extra', 'compare') THEN _estimate_rows((SELECT source FROM _capture WHERE id = r.capture_id)) END
+    WHERE id = r.id;
+END $$;
+
+
+--
 -- Name: _begin_seals(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -851,6 +1019,33 @@ END $$;
 
 
 --
+-- Name: _captured_schema; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._captured_schema (
+    queue_id integer NOT NULL,
+    schema_name text NOT NULL,
+    except_tables text[] NOT NULL,
+    is_prefix boolean DEFAULT false NOT NULL,
+    follow boolean DEFAULT false NOT NULL,
+    captured_by text
+);
+
+
+--
+-- Name: _call_for(rowpost._queue, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._call_for(q rowpost._queue, name text) RETURNS rowpost._captured_schema
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (SELECT s FROM _captured_schema s WHERE queue_id = q.id AND _covers(s, name) ORDER BY is_prefix, length(schema_name) DESC LIMIT 1);
+END $$;
+
+
+--
 -- Name: _called_functions(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -891,8 +1086,21 @@ DECLARE
 BEGIN
     RETURN (
         SELECT has_schema_privilege(owner, relnamespace, 'USAGE') AND has_table_privilege(owner, oid, 'SELECT')
-            AND has_table_privilege(owner, oid, 'UPDATE')
         FROM pg_class WHERE oid = source);
+END $$;
+
+
+--
+-- Name: _can_repair(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._can_repair(c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN c.active AND EXISTS (SELECT FROM pg_class WHERE oid = c.source) AND NOT c.key_lost
+        AND c.observed -> 'view' -> 'outdated' IS DISTINCT FROM 'true' AND _capture_is_whole(c.id);
 END $$;
 
 
@@ -954,21 +1162,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17360'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -985,7 +1193,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "source": "17360", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17360", "name": "public.products", "epoch": "17360 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17635", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17635", "name": "public.products", "epoch": "17635 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1077,6 +1285,159 @@ END$$;
 
 
 --
+-- Name: _capture_10(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._capture_10() RETURNS trigger
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    AS $$
+DECLARE
+    op "char";
+    key _image;
+    image _image;  -- the new row, or the deleted one
+    was _image;    -- an update's old values, where they differ
+    context text;
+    hash bigint;
+    event_id bigint;
+    slot bigint;
+    usual boolean; -- the change makes at most one event, from OLD and NEW alone
+    outdated tid;  -- NEW's ctid, if a nested statement may have changed the row again
+    reborn boolean; -- a nested statement may have given OLD's key to a row again
+    ignored text;
+BEGIN
+    IF TG_OP = 'UPDATE' THEN
+        op := 'u';
+        image := # NEW;
+        was := ((# OLD)) - image;
+        usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        IF NOT usual THEN
+            usual := image ?& '{id}'::text[] AND NOT was ?| '{id}'::text[]
+                AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
+            ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
+        END IF;
+    ELSIF TG_OP = 'INSERT' THEN
+        op := 'c';
+        image := # NEW;
+        usual := image ?& '{id}'::text[]
+            AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on');
+    ELSIF TG_OP = 'DELETE' THEN
+        op := 'd';
+        image := # OLD;
+        usual := image ?& '{id}'::text[] AND NOT coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
+        ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_10', 'on', true) END;
+    ELSE
+        PERFORM _capture_truncate(10, TG_RELID);
+        RETURN NULL;
+    END IF;
+
+    IF NOT usual THEN
+        IF op <> 'd' THEN
+            outdated := CASE WHEN (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_10', true) IS NOT DISTINCT FROM 'on') THEN NEW.ctid END;
+        END IF;
+        IF op <> 'c' THEN
+            reborn := coalesce(nullif(current_setting('rowpost.born_10', true), '')::bigint
+                > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
+        END IF;
+        FOR op, key, image, was, hash IN
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18437", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18437", "name": "public.room", "epoch": "18437 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+                CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
+        LOOP
+            IF current_setting('rowpost.context', true) <> '' THEN
+                context := _context();
+            END IF;
+            event_id := _next_event_id();
+            slot := pg_sequence_last_value('rowpost._pointer_7');
+            IF slot = 1 THEN
+                INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 16), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+            ELSIF slot = 2 THEN
+                INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 16), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+            ELSIF slot = 3 THEN
+                INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+                SELECT event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 16), op, key, image, was, context
+                WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+            ELSE
+                FOUND := false;
+            END IF;
+            IF NOT FOUND THEN
+                INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+                VALUES (event_id, hash, txid_current(), '10',
+                    pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                    abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+            END IF;
+            IF op = 'c' AND TG_OP <> 'DELETE' THEN
+                ignored := set_config('rowpost.born_10', greatest(nullif(current_setting('rowpost.born_10', true), '')::bigint,
+                    CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+                IF current_setting('transaction_isolation') = 'serializable' THEN
+                    ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+                END IF;
+            END IF;
+        END LOOP;
+    ELSIF was IS NULL OR NOT was = '' THEN -- An update that changes no captured column makes no event.
+        key := image & '{id}'::text[];
+        hash := hashtextextended(coalesce(image -> 'id'::text, ''), 10);
+        IF current_setting('rowpost.context', true) <> '' THEN
+            context := _context();
+        END IF;
+        event_id := _next_event_id();
+        slot := pg_sequence_last_value('rowpost._pointer_7');
+        IF slot = 1 THEN
+            INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 16), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+        ELSIF slot = 2 THEN
+            INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 16), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+        ELSIF slot = 3 THEN
+            INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+            SELECT event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 16), op, key, image, was, context
+            WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+        ELSE
+            FOUND := false;
+        END IF;
+        IF NOT FOUND THEN
+            INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+            VALUES (event_id, hash, txid_current(), '10',
+                pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+                abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+        END IF;
+        IF op = 'c' THEN
+            ignored := set_config('rowpost.born_10', greatest(nullif(current_setting('rowpost.born_10', true), '')::bigint,
+                CASE WHEN NEW.xmax = '0' THEN NEW.cmin WHEN age(OLD.xmin) > 0 THEN OLD.cmax ELSE '4294967295' END::text::bigint)::text, true);
+            IF current_setting('transaction_isolation') = 'serializable' THEN
+                ignored := _remember_key(hash, TG_RELID, NEW.ctid);
+            END IF;
+        END IF;
+    END IF;
+    RETURN NULL;
+END$$;
+
+
+--
 -- Name: _capture_3(); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -1129,6 +1490,11 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
+    IF NOT '{"17642": true, "17647": true}'::jsonb ? TG_RELID::text THEN
+        IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
+            PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
+        END IF;
+    END IF;
 
     IF NOT usual THEN
         IF op <> 'd' THEN
@@ -1139,7 +1505,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "source": "17367", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17367", "name": "public.Stock", "epoch": "17367 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17642", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17642", "name": "public.Stock", "epoch": "17642 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1261,8 +1627,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17629, '{"id": 1}');
-            was := _with_former_names(was, 17629, '{"id": 1}');
+            image := _with_former_names(image, 17904, '{"id": 1}');
+            was := _with_former_names(was, 17904, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1280,8 +1646,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17636, '{"id": 1}');
-            was := _with_former_names(was, 17636, '{"id": 1}');
+            image := _with_former_names(image, 17911, '{"id": 1}');
+            was := _with_former_names(was, 17911, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1299,8 +1665,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17648, '{"about": 1}');
-            was := _with_former_names(was, 17648, '{"about": 1}');
+            image := _with_former_names(image, 17923, '{"about": 1}');
+            was := _with_former_names(was, 17923, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1374,7 +1740,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "source": "17767", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17767", "name": "public.orders", "epoch": "17767 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18042", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18042", "name": "public.orders", "epoch": "18042 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1527,7 +1893,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "source": "17883", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "17883", "name": "shop.item", "epoch": "17883 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18158", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18158", "name": "shop.item", "epoch": "18158 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1649,21 +2015,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18031'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -1680,7 +2046,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "source": "18031", "columns": ["name"], "granted": [], "key_lost": false, "observed": {"oid": "18031", "name": "public.guest", "epoch": "18031 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18306", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18306", "name": "public.guest", "epoch": "18306 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1803,21 +2169,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18023'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -1834,7 +2200,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "source": "18023", "columns": null, "granted": [], "key_lost": false, "observed": {"oid": "18023", "name": "public.visit", "epoch": "18023 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18298", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18298", "name": "public.visit", "epoch": "18298 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1957,8 +2323,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18023, '{"id": 1}');
-            was := _with_former_names(was, 18023, '{"id": 1}');
+            image := _with_former_names(image, 18298, '{"id": 1}');
+            was := _with_former_names(was, 18298, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1967,6 +2333,36 @@ BEGIN
     END IF;
     RETURN NULL;
 END$$;
+
+
+--
+-- Name: _capture_as_owner(rowpost._queue, rowpost._capture, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._capture_as_owner(q rowpost._queue, old rowpost._capture, c rowpost._capture) RETURNS rowpost._capture
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    AS $$
+DECLARE
+    alias constant text := concat('r', md5(gen_random_uuid()::text));
+    -- Creating a trigger runs nothing in its condition but the input functions of constants, which check a domain. A type's name may
+    -- have gone to a domain since the filter was saved. _complete_capture checks the rest.
+    flaw constant text := _filter_flaw((
+        SELECT string_agg(':consttype ' || m[1]::regtype::oid, ' ')
+        FROM regexp_matches(c.filter_sql, E'''[^'']*''|::((?:\\w+|(?:"[^"]*")+)\\.(?:\\w+|(?:"[^"]*")+))|"[^"]*"', 'g') m));
+BEGIN
+    IF c.filter IS NOT NULL AND (c.filter_sql IS NULL OR flaw IS NOT NULL) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the filter of %s %s', c.source, coalesce('uses ' || flaw, 'is gone')),
+            HINT = 'Call rowpost.capture again.';
+    END IF;
+    PERFORM _check_table(c.source), _check_may_capture(c.captured_by, c.source, 'capture');
+    c := _store_capture(q, old, c);
+    PERFORM _create_triggers(c.id, c.source, _with_prefix(c.filter_sql, alias || '.'), alias, c.always);
+    PERFORM _complete_capture(c);
+    RETURN c;
+END $$;
 
 
 --
@@ -1980,8 +2376,8 @@ CREATE FUNCTION rowpost._capture_fix(q rowpost._queue, c rowpost._capture, targe
 DECLARE
     present constant text[] := _column_names(target);
     dropped constant text[] := CASE WHEN target = c.source THEN _without(c.except_columns, present) END;
-    filter constant text := _current_filter(c);
-    replaces constant boolean := target <> c.source AND target IS NOT DISTINCT FROM _with_first_name(c);
+    filter constant text := _with_prefix(_saved_filter_sql(c), '');
+    replaces constant boolean := target IS NOT DISTINCT FROM _replacement(c);
     k record;
     call text;
     hint text;
@@ -1996,9 +2392,11 @@ BEGIN
         'filter => ' || quote_literal(coalesce(filter, c.filter)),
         CASE WHEN NOT k.is_primary OR k.names @> c.key AND k.names <@ c.key THEN 'key => ' || quote_literal(k.names) END,
         CASE WHEN c.send_new_columns THEN 'send_new_columns => true' END,
-        CASE WHEN target <> c.source AND NOT c.always THEN 'always => false' END, 'replace => true'));
+        CASE WHEN target IS DISTINCT FROM c.source AND NOT c.always THEN 'always => false' END, 'replace => true'));
     IF replaces THEN
-        call := format('SELECT rowpost.uncapture(%L, %L); %s', q.name, c.source, call);
+        call := concat((
+            SELECT string_agg(format('SELECT rowpost.uncapture(%L, %L); ', q.name, oid::regclass), '') FROM pg_class
+            WHERE oid IN (c.source, target) AND _is_captured(q, oid)), call);
     END IF;
 
     PERFORM _check_table(target);
@@ -2007,8 +2405,9 @@ BEGIN
     RETURN CASE
         WHEN k.names && c.except_columns THEN _advice(format('the only key of %s has an excluded column', target), 'Add another key.', call)
         WHEN c.filter IS NOT NULL AND (filter IS NULL OR EXISTS (
-                SELECT attname, atttypid FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped AND _mentions(filter, attname)
-                EXCEPT SELECT attname, atttypid FROM pg_attribute WHERE attrelid = target))
+                SELECT key, (value ->> 'type')::oid FROM jsonb_each(c.observed -> 'columns') WHERE _mentions(filter, key)
+                EXCEPT SELECT attname::text COLLATE "default", atttypid FROM pg_attribute WHERE attrelid = target)
+                OR NOT _filter_columns(_saved_filter_sql(c)) <@ present)
             THEN _advice(format('the filter may not fit the columns of %s', target), 'Check it.', call)
         ELSE call END;
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
@@ -2050,7 +2449,7 @@ BEGIN
                 SELECT count(*) FROM pg_trigger t WHERE t.tgrelid = m AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always)
                     AND t.tgname IN (format('!rowpost_%s_link_%s', l.capture_id, l.id),
                         CASE m WHEN l.base_table THEN format('!rowpost_%s_truncate', l.capture_id) END))), false)
-            FROM _capture c JOIN _link l ON l.capture_id = c.id, _members(l.base_table) m WHERE c.id = _capture_is_whole.capture_id);
+            FROM _capture c JOIN _link l ON l.capture_id = c.id, _descendants(l.base_table) m WHERE c.id = _capture_is_whole.capture_id);
     END IF;
     RETURN (
         SELECT coalesce(bool_and(CASE WHEN c.filter IS NULL THEN 1 ELSE 5 END + (m = c.source)::integer <= (
@@ -2058,25 +2457,6 @@ BEGIN
             WHERE t.tgrelid = m AND t.tgfoid = to_regproc('_capture_' || c.id) AND (m = c.source OR t.tgtype & 1 = 1)
                 AND (t.tgenabled = 'A' OR t.tgenabled = 'O' AND NOT c.always))), false)
         FROM _capture c, _members(c.source) m WHERE c.id = capture_id);
-END $$;
-
-
---
--- Name: _capture_schema_fix(rowpost._queue, regclass, text); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._capture_schema_fix(q rowpost._queue, target regclass, call text) RETURNS text
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-DECLARE
-    hint text;
-BEGIN
-    PERFORM _check_table(target), _former_capture(q, target) WHERE target IS NOT NULL;
-    RETURN call;
-EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
-    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
-    RETURN _advice(SQLERRM, hint, call);
 END $$;
 
 
@@ -2090,24 +2470,7 @@ CREATE FUNCTION rowpost._capture_to_load(capture integer) RETURNS rowpost._captu
     AS $$
 BEGIN
     PERFORM _queue_for(q.name, '{worker}') FROM _capture c JOIN _queue q ON q.id = c.queue_id WHERE c.id = capture;
-    RETURN (SELECT c FROM _capture c WHERE id = capture);
-END $$;
-
-
---
--- Name: _capture_to_repair(integer, text); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._capture_to_repair(capture integer, lock_mode text) RETURNS rowpost._capture
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-DECLARE
-    c constant _capture := _capture_to_verify(capture);
-BEGIN
-    PERFORM _require_read_committed('a repair', 'to see each row as it is now');
-    EXECUTE format('LOCK TABLE %s IN %s MODE', c.source, lock_mode);
-    RETURN _refresh_capture(c.id);
+    RETURN (SELECT c FROM _capture c WHERE id = capture AND active);
 END $$;
 
 
@@ -2195,13 +2558,14 @@ BEGIN
     END IF;
     FOR l IN
         SELECT * FROM _link
-        WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation)))
+        WHERE capture_id = capture AND leaves <> '{}' AND (base_table = relation OR base_table IN (SELECT pg_partition_ancestors(relation))
+            OR (SELECT NOT relispartition FROM pg_class WHERE oid = relation) AND relation IN (SELECT _descendants(base_table)))
     LOOP
         EXECUTE format($sql$
             INSERT INTO _change_in_part SELECT _next_event_id(), clock_timestamp(), $1, image, NULL, $6
-            FROM (SELECT DISTINCT %s & $2 FROM %s WHERE new.tableoid = ANY ($3)) truncated (image)
+            FROM (SELECT DISTINCT %s & $2 FROM %s new WHERE new.tableoid = ANY ($3)) truncated (image)
             $sql$, CASE WHEN l.columns <@ _column_names(relation) THEN '(# new.*)' ELSE '_with_former_names(# new.*, $4, $5)' END,
-            _table_sql(CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END))
+            CASE WHEN has_table_privilege(relation, 'SELECT') THEN relation ELSE l.base_table END)
             USING l.id, l.columns, leaves, l.base_table, c.observed -> 'view' -> 'numbers' -> l.id::text, _lock_view_part(_view_pointer(capture));
     END LOOP;
 EXCEPTION WHEN syntax_error_or_access_rule_violation OR object_not_in_prerequisite_state OR data_exception OR feature_not_supported THEN
@@ -2233,15 +2597,13 @@ CREATE FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._capture, 
     SET jit TO 'off'
     AS $$
 DECLARE
-    target constant regclass := coalesce((SELECT oid FROM pg_class WHERE oid = c.source), _with_first_name(c));
+    target constant regclass := coalesce((SELECT oid FROM pg_class WHERE oid = c.source), _replacement(c), _named(c.schema_name, c.table_name));
     given record;
     hint text;
 BEGIN
-    SELECT coalesce(array_agg(base_table) FILTER (WHERE r.oid IS NOT NULL), '{}') AS tables,
-        coalesce(array_agg(query) FILTER (WHERE r.oid IS NOT NULL), '{}') AS queries,
-        jsonb_object_agg(base_table, query) FILTER (WHERE r.oid IS NOT NULL) AS links,
-        min(query) FILTER (WHERE c.observed -> 'view' -> 'given' ->> l.id::text <> _link_names(l)) AS in_doubt
-    INTO given FROM _link l LEFT JOIN pg_class r ON r.oid = base_table WHERE capture_id = c.id AND NOT derived;
+    SELECT coalesce(array_agg(base_table), '{}') AS tables, coalesce(array_agg(query), '{}') AS queries,
+        jsonb_object_agg(base_table, query) AS links, min(query) FILTER (WHERE in_doubt) AS in_doubt
+    INTO given FROM _given_links(c, target);
     fix := _capture_view_call(q.name, coalesce(target::text, format('%I.%I', c.schema_name, c.table_name)), c.key_names, given.links, true);
     runs := false;
     IF target IS NULL OR (_former_capture(q, target)).id <> c.id THEN
@@ -2265,6 +2627,24 @@ END $$;
 
 
 --
+-- Name: _captured_as(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._captured_as(queue text, first_schema text, first_name text) RETURNS SETOF rowpost._capture
+    LANGUAGE plpgsql STABLE ROWS 1
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q _queue := _queue_for(queue, '{worker,operator,admin}');
+BEGIN
+    RETURN QUERY
+    SELECT * FROM _capture
+    WHERE table_name = first_name AND schema_name = first_schema AND queue_id = q.id AND active AND EXISTS (SELECT FROM pg_class WHERE oid = source)
+    ORDER BY id DESC LIMIT 1;
+END $$;
+
+
+--
 -- Name: _catalog_hashes(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -2284,7 +2664,8 @@ BEGIN
     END IF;
     RETURN QUERY
     WITH tables AS MATERIALIZED (
-        SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash), 0) AS hash
+        SELECT c.id, columns.user_types, hash_record_extended((epoch, r.relowner, columns.hash, keys.hash, members.hash,
+            (SELECT sum(oid::bigint) FROM pg_constraint WHERE conrelid = r.oid)), 0) AS hash
         FROM unnest(captures) c (id),
             LATERAL (
                 SELECT oid, relkind, relowner FROM pg_class
@@ -2296,8 +2677,8 @@ BEGIN
                 FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped
             ) columns (hash, user_types),
             LATERAL (
-                SELECT sum(_mixed(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate), 0)))
-                FROM pg_index WHERE indrelid = r.oid AND indisunique AND indisvalid AND indpred IS NULL AND indexprs IS NULL
+                SELECT sum(_mixed(hash_record_extended((indkey::int2[], indclass, indcollation, indimmediate, indpred IS NULL), 0)))
+                FROM pg_index WHERE indrelid = r.oid AND indisunique AND indisvalid
             ) keys (hash),
             LATERAL (
                 SELECT sum((
@@ -2310,14 +2691,46 @@ BEGIN
             ) members (hash)
     ), types AS (
         -- Many tables may use one type, which is read only once.
-        SELECT jsonb_object_agg(type, _mixed(hash_record_extended((type, _describe_type(type), (
-            SELECT sum(_mixed(hash_record_extended((e.oid, enumlabel), 0)))
-            FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type)), 0))) AS hashes
+        SELECT jsonb_object_agg(type, _mixed(hash_record_extended((type, _describe_type(type), _type_fields(type), (
+            SELECT sum(_mixed(hash_record_extended((e.oid, enumlabel), 0))) FROM _enum_values(type) e)), 0))) AS hashes
         FROM (SELECT DISTINCT unnest(user_types) FROM tables) used (type)
     )
     SELECT t.id, CASE WHEN user_types IS NULL THEN t.hash
         ELSE hash_record_extended((t.hash, (SELECT sum(((TABLE types) -> type::text)::numeric) FROM unnest(user_types) type)), 0) END
     FROM tables t;
+END $$;
+
+
+--
+-- Name: _catalog_stamp(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._catalog_stamp() RETURNS text
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    SET max_parallel_workers_per_gather TO '0'
+    AS $$
+DECLARE
+    relations bigint;
+    last_table oid;
+BEGIN
+    SELECT sum(hashoid(xmin::text::oid)), max(oid) INTO relations, last_table FROM pg_class
+    WHERE oid >= 16384 AND relpersistence <> 't' AND relnamespace NOT IN ('rowpost'::regnamespace, 'pg_toast'::regnamespace);
+    RETURN concat_ws(' ', relations,
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_attribute WHERE attnum > 0 AND attrelid BETWEEN 16384 AND last_table),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_trigger),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_constraint WHERE conrelid <= last_table),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_rewrite WHERE ev_class <= last_table),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_proc WHERE oid >= 16384 AND pronamespace <> 'rowpost'::regnamespace),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_enum),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_namespace),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM pg_auth_members),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM _grant),
+        (SELECT sum(hashoid(xmin::text::oid)) FROM _captured_schema),
+        (SELECT extract(epoch FROM max(noted_at)) FROM _suspicion),
+        (SELECT count(*) FROM _new_partition));
 END $$;
 
 
@@ -2504,6 +2917,20 @@ END;
 
 
 --
+-- Name: _changing_views(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._changing_views(q rowpost._queue) RETURNS integer[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN ARRAY(SELECT c.id FROM _views_of(q.id) capture JOIN _capture c ON c.id = capture WHERE EXISTS (SELECT FROM _view_functions(c.source)));
+END $$;
+
+
+--
 -- Name: _check_base_table(regclass, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -2518,8 +2945,7 @@ DECLARE
         WHEN r.relkind = 'f' THEN 'is a foreign table'
         WHEN r.relkind NOT IN ('r', 'p') THEN 'is not a table'
         WHEN r.relpersistence = 't' OR r.oid < 16384 OR r.relnamespace = 'rowpost'::regnamespace THEN 'is a temporary, system or Rowpost table'
-        WHEN r.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid) THEN 'has inheritance children'
-        WHEN EXISTS (SELECT FROM _members(base_table) m JOIN pg_class ON oid = m WHERE relkind = 'f') THEN 'has a foreign table as a partition' END;
+        WHEN EXISTS (SELECT FROM _descendants(base_table) m JOIN pg_class ON oid = m WHERE relkind = 'f') THEN 'has a foreign table as a partition or a child' END;
 BEGIN
     IF flaw IS NOT NULL THEN
         RAISE wrong_object_type USING MESSAGE = format('view %s depends on %s, which %s, so no trigger sees all its changes', source, base_table, flaw),
@@ -2540,7 +2966,7 @@ DECLARE
     wrong text;
 BEGIN
     PERFORM _check_table(source);
-    PERFORM _check_may_capture(source, 'capture');
+    PERFORM _check_may_capture(_caller(), source, 'capture');
     IF columns IS NOT NULL AND except_columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'give columns or except_columns, not both';
     END IF;
@@ -2594,18 +3020,18 @@ END $$;
 
 
 --
--- Name: _check_may_capture(regclass, text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _check_may_capture(name, regclass, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._check_may_capture(relation regclass, called text) RETURNS void
+CREATE FUNCTION rowpost._check_may_capture(role name, relation regclass, called text) RETURNS void
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
     table_owner constant regrole := (SELECT relowner FROM pg_class WHERE oid = relation);
 BEGIN
-    IF NOT (has_table_privilege(_caller(), relation, 'TRIGGER') AND has_table_privilege(_caller(), relation, 'SELECT')) THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', _caller(), relation),
+    IF NOT (has_table_privilege(role, relation, 'TRIGGER') AND has_table_privilege(role, relation, 'SELECT')) THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I doesn''t own table %s', role, relation),
             HINT = format('Call %s as %s, after SELECT rowpost.grant_access(%L, ''admin'').', called, table_owner, pg_get_userbyid(table_owner));
     END IF;
 END $$;
@@ -2629,6 +3055,21 @@ BEGIN
         RAISE feature_not_supported USING
             MESSAGE = format('view %s has a kind of FROM item that Rowpost doesn''t know (range entry kind %s)', wrong.relation, wrong.kind),
             HINT = 'A view may read tables, views, subqueries, joins, functions, XMLTABLE, JSON_TABLE, VALUES and WITH queries.';
+    END IF;
+END $$;
+
+
+--
+-- Name: _check_repair(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_repair(repair text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF (repair IN ('exact', 'keep_extra', 'off')) IS NOT TRUE THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'repair must be exact, keep_extra or off';
     END IF;
 END $$;
 
@@ -2728,6 +3169,30 @@ BEGIN
                 HINT = 'Give the view an owner to whom it doesn''t apply.';
         END IF;
     END LOOP;
+END $$;
+
+
+--
+-- Name: _checked_links(rowpost._queue, name, regclass, text[], regclass[], text[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._checked_links(q rowpost._queue, role name, source regclass, key text[], tables regclass[], queries text[], replace boolean) RETURNS rowpost._link[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET quote_all_identifiers TO 'off'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    links _link[];
+BEGIN
+    PERFORM _check_view(source, key);
+    IF NOT has_table_privilege(role, source, 'SELECT') THEN
+        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', role, source);
+    END IF;
+    PERFORM _view_definition(source), _check_view_owners(source);
+    links := _plan_links(q.name, source, key, tables, queries, replace);
+    PERFORM _check_may_capture(role, base_table, 'capture_view') FROM unnest(links);
+    RETURN links;
 END $$;
 
 
@@ -2917,34 +3382,38 @@ CREATE FUNCTION rowpost._collate_sql(collation_id oid) RETURNS text
 
 
 --
--- Name: _column_drift(jsonb, jsonb, text[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _column_drift(jsonb, jsonb, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._column_drift(before jsonb, today jsonb, names text[], rewritten boolean) RETURNS SETOF text
+CREATE FUNCTION rowpost._column_drift(before jsonb, today jsonb, rewritten boolean) RETURNS TABLE(name text, reason text, scope text, changes_fields boolean)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
     AS $$
 DECLARE
     members constant oid[] := ARRAY(SELECT _members((today ->> 'oid')::oid));
+    text_types constant jsonb := to_jsonb('{text,varchar}'::regtype[]::oid[]);
 BEGIN
     RETURN QUERY
-    SELECT format('column %I was %s', n.key, change) FROM jsonb_each(today -> 'columns') n
-    LEFT JOIN jsonb_each(before -> 'columns') o ON o.value -> 'attnum' = n.value -> 'attnum'
-    CROSS JOIN LATERAL (SELECT CASE
-        WHEN o.key IS NULL THEN CASE
-            WHEN rewritten OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = ANY (members) AND attname = n.key AND atthasmissing)
-                THEN 'added with a default'
-            WHEN before -> 'columns' ? n.key THEN 'dropped and added again' END
-        WHEN o.key <> n.key THEN 'renamed'
-        WHEN rewritten AND o.value -> 'version' <> n.value -> 'version' THEN 'rewritten'
-        WHEN o.value -> 'type' <> n.value -> 'type' OR o.value -> 'inside' <> n.value -> 'inside' THEN 'given another type'
-        END) changes (change)
-    WHERE change IS NOT NULL AND n.key = ANY (names);
-
-    RETURN QUERY
-    SELECT 'a value of an enum was renamed'
-    WHERE EXISTS (SELECT FROM jsonb_each(before -> 'labels') o WHERE o.value <> today -> 'labels' -> o.key);
+    SELECT n.key, format(d.change, n.key), d.scope, d.changes_fields
+    FROM jsonb_each(today -> 'columns') n LEFT JOIN jsonb_each(before -> 'columns') o ON o.value -> 'attnum' = n.value -> 'attnum',
+        LATERAL (SELECT o.value -> 'type' <> n.value -> 'type', o.value -> 'inside' <> n.value -> 'inside') other (type, inside),
+        LATERAL (SELECT * FROM (VALUES
+            (1, o.key IS NULL AND (rewritten OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = ANY (members) AND attname = n.key AND atthasmissing)),
+                'column %I was added with a default', 'rows', true),
+            (2, o.key IS NULL AND before -> 'columns' ? n.key, 'column %I was dropped and added again', 'rows', false),
+            (3, o.key IS NULL, 'column %I was added', 'schema', true),
+            (4, rewritten AND o.value -> 'version' <> n.value -> 'version', 'column %I was rewritten', 'rows', false),
+            (5, other.type AND NOT text_types @> jsonb_build_array(o.value -> 'type', n.value -> 'type')
+                OR other.inside AND o.value -> 'fields' IS NULL OR NOT n.value -> 'fields' @> (o.value -> 'fields'), 'column %I was given another type', 'rows', true),
+            (6, EXISTS (SELECT FROM _enum_values((n.value ->> 'type')::oid) e WHERE before -> 'labels' ->> e.oid::text <> today -> 'labels' ->> e.oid::text),
+                'a value of an enum was renamed', 'rows', false),
+            (7, o.key <> n.key, 'column %I was renamed', 'schema', true),
+            (8, other.inside, 'column %I was given another type', 'schema', true),
+            (9, other.type OR o.value -> 'version' <> n.value -> 'version', 'column %I was altered', 'schema', false),
+            (10, EXISTS (SELECT FROM _enum_values((n.value ->> 'type')::oid) e WHERE NOT before -> 'labels' ? e.oid::text),
+                'a value was added to an enum', 'schema', false)
+        ) changes (place, applies, change, scope, changes_fields) WHERE applies ORDER BY place LIMIT 1) d;
 END $$;
 
 
@@ -3013,6 +3482,42 @@ END $$;
 
 
 --
+-- Name: _complete_capture(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._complete_capture(c rowpost._capture) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _filter_sql(c);
+    SELECT _observe(c), hash INTO c.observed, c.catalog_hash FROM _catalog_hashes(ARRAY[c.id]);
+    IF _follow(c, c.observed) IS DISTINCT FROM c THEN
+        c.catalog_hash := NULL; -- DDL came after the first part. The next refresh follows it.
+    END IF;
+    UPDATE _capture SET (granted, observed, catalog_hash, constraints, filter_sql, intact)
+        = (c.granted, c.observed, c.catalog_hash, _constraints_of(c.source), _saved_filter_sql(c), true)
+    WHERE id = c.id;
+    PERFORM _record_shape(c);
+END $$;
+
+
+--
+-- Name: _complete_view(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._complete_view(c rowpost._capture) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    c.observed := NULL;
+    UPDATE _capture SET observed = _observe(c), intact = true WHERE id = c.id RETURNING * INTO c;
+    PERFORM _record_shape(c);
+END $$;
+
+
+--
 -- Name: _conjuncts(jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3028,6 +3533,24 @@ CREATE FUNCTION rowpost._conjuncts(condition jsonb) RETURNS SETOF jsonb
     )
     SELECT part FROM parts WHERE part ->> 'node' IS NOT NULL AND part ->> 'boolop' IS DISTINCT FROM 'and'
 $$;
+
+
+--
+-- Name: _constraints_of(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._constraints_of(source regclass) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT oid::text FROM pg_constraint WHERE conrelid = source
+        UNION ALL
+        SELECT relname::text COLLATE "default" FROM pg_index JOIN pg_class r ON r.oid = indexrelid WHERE indrelid = source AND indisunique AND indisvalid
+        ORDER BY 1);
+END $$;
 
 
 --
@@ -3117,6 +3640,38 @@ END $_$;
 
 
 --
+-- Name: _cover_partition(rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._cover_partition(c rowpost._capture, member regclass) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    path constant text[] := ARRAY['members', member::oid::text];
+BEGIN
+    PERFORM _create_truncate_trigger(c.id, member, c.always);
+    -- The new trigger is no cause for a repair. The other partitions aren't locked, so they are left to the refresh.
+    UPDATE _capture SET observed = jsonb_set(observed, path, _observe(c) #> path), catalog_hash = NULL WHERE id = c.id RETURNING * INTO c;
+    UPDATE _capture SET intact = _is_intact(c) WHERE id = c.id;
+    RETURN format('captured TRUNCATE of the new partition %s', member);
+END $$;
+
+
+--
+-- Name: _covers(rowpost._captured_schema, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._covers(s rowpost._captured_schema, name text) RETURNS boolean
+    LANGUAGE plpgsql IMMUTABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN CASE WHEN s.is_prefix THEN starts_with(name, left(s.schema_name, -1)) AND NOT _is_system_schema(name) ELSE name = s.schema_name END;
+END $$;
+
+
+--
 -- Name: _create_link_triggers(integer, integer, regclass, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3125,20 +3680,18 @@ CREATE FUNCTION rowpost._create_link_triggers(capture integer, link integer, bas
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
-    t record;
+    name constant text := format('!rowpost_%s_link_%s', capture, link);
+    member regclass;
 BEGIN
-    FOR t IN
-        SELECT format('!rowpost_%s_link_%s', capture, link) AS name, 'AFTER INSERT OR UPDATE OR DELETE' AS timing, base_table AS member,
-            'ROW' AS scope, quote_literal(link) AS argument
-        UNION ALL
-        SELECT format('!rowpost_%s_truncate', capture), 'BEFORE TRUNCATE', m, 'STATEMENT', '' FROM _members(base_table) m
-    LOOP
-        EXECUTE format('CREATE OR REPLACE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION _capture_%s(%s)',
-            t.name, t.timing, t.member, t.scope, capture, t.argument);
+    -- PostgreSQL copies a row trigger to partitions, but not to inheritance children.
+    FOR member IN SELECT m FROM _descendants(base_table) m JOIN pg_class ON oid = m WHERE m = base_table OR NOT relispartition LOOP
+        EXECUTE format('CREATE OR REPLACE TRIGGER %I AFTER INSERT OR UPDATE OR DELETE ON %s FOR EACH ROW EXECUTE FUNCTION _capture_%s(%L)',
+            name, member, capture, link);
         IF always THEN
-            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.member, t.name);
+            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', member, name);
         END IF;
     END LOOP;
+    PERFORM _create_truncate_trigger(capture, m, always) FROM _descendants(base_table) m;
 END $$;
 
 
@@ -3216,17 +3769,17 @@ END $_$;
 CREATE FUNCTION rowpost._create_triggers(capture_id integer, source regclass, condition text, alias text, always boolean) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
+    AS $$
 DECLARE
     was_in constant text := format('(%s)', replace(condition, alias, 'old'));
     is_in constant text := format('(%s)', replace(condition, alias, 'new'));
     t record;
 BEGIN
     FOR t IN
-        SELECT '!rowpost_' || capture_id || suffix AS name, member, timing, scope, argument FROM (
-            SELECT '', source, 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', '' WHERE condition IS NULL
+        SELECT '!rowpost_' || capture_id || suffix AS name, timing, scope, argument FROM (
+            SELECT '', 'AFTER INSERT OR UPDATE OR DELETE', 'ROW', '' WHERE condition IS NULL
             UNION ALL
-            SELECT suffix, source, timing, format('ROW WHEN (%s)', test), argument FROM (VALUES
+            SELECT suffix, timing, format('ROW WHEN (%s)', test), argument FROM (VALUES
                 ('_insert', 'AFTER INSERT', is_in, ''),
                 ('_delete', 'AFTER DELETE', was_in, ''),
                 ('_update', 'AFTER UPDATE', was_in || ' AND ' || is_in, ''),
@@ -3234,38 +3787,39 @@ BEGIN
                 ('_leave', 'AFTER UPDATE', was_in || ' AND ' || is_in || ' IS NOT TRUE', '''DELETE''')
             ) filtered (suffix, timing, test, argument) WHERE condition IS NOT NULL
             UNION ALL
-            SELECT '_truncate', source, 'BEFORE TRUNCATE', 'STATEMENT', ''
-            UNION ALL
-            -- PostgreSQL copies row triggers to partitions, but not TRUNCATE triggers. The WHEN repeats the first test of
-            -- _capture_truncate, because compiling the function for each partition takes longer than truncating it.
-            SELECT '_truncate', m, 'BEFORE TRUNCATE', format($sql$STATEMENT WHEN (strpos(concat(current_setting(%L, true)),
-                format('(%%s %%s)', %L::regclass::oid, pg_relation_filenode(%2$L))) = 0)$sql$, 'rowpost.truncated_' || capture_id, m), ''
-            FROM _members(source) m WHERE m <> source
-        ) wanted (suffix, member, timing, scope, argument)
+            SELECT '_truncate', 'BEFORE TRUNCATE', 'STATEMENT', ''
+        ) wanted (suffix, timing, scope, argument)
     LOOP
         EXECUTE format('CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION _capture_%s(%s)',
-            t.name, t.timing, t.member, t.scope, capture_id, t.argument);
+            t.name, t.timing, source, t.scope, capture_id, t.argument);
         IF always THEN
-            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', t.member, t.name);
+            EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', source, t.name);
         END IF;
     END LOOP;
-END $_$;
-
-
---
--- Name: _current_filter(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._current_filter(c rowpost._capture) RETURNS text
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-BEGIN
-    -- This removes "new." outside quotes.
-    RETURN CASE WHEN c.filter IS NOT NULL THEN regexp_replace(_filter_sql(c), E'(''[^'']*''|"[^"]*")|\\mnew\\.', E'\\1', 'g') END;
-EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value THEN
-    RETURN NULL;
+    PERFORM _create_truncate_trigger(capture_id, m, always) FROM _members(source) m WHERE m <> source;
 END $$;
+
+
+--
+-- Name: _create_truncate_trigger(integer, regclass, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._create_truncate_trigger(capture_id integer, member regclass, always boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    name constant text := format('!rowpost_%s_truncate', capture_id);
+BEGIN
+    EXECUTE format($sql$
+        CREATE OR REPLACE TRIGGER %I BEFORE TRUNCATE ON %s FOR EACH STATEMENT
+        WHEN (strpos(concat(current_setting(%L, true)), format('(%%s %%s)', %2$L::regclass::oid, pg_relation_filenode(%2$L))) = 0)
+        EXECUTE FUNCTION _capture_%4$s()
+        $sql$, name, member, 'rowpost.truncated_' || capture_id, capture_id);
+    IF always THEN
+        EXECUTE format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I', member, name);
+    END IF;
+END $_$;
 
 
 --
@@ -3316,6 +3870,132 @@ CREATE FUNCTION rowpost._current_view_part(pointer regclass) RETURNS bigint
 
 
 --
+-- Name: _decide_deletes(rowpost._queue, rowpost._capture, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._decide_deletes(q rowpost._queue, c rowpost._capture, r rowpost._repair) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    s constant _copy_state := (SELECT t FROM _copy_state t WHERE capture_id = c.id);
+    listed constant bigint := (SELECT count(*) FROM _repair_key WHERE repair_id = r.id AND op = 'd');
+    -- Neither the rows that stay in any case nor those that a waiting repair has added may make the deletes look like fewer than half.
+    in_copy constant bigint := least(s.rows_before, r.rows_read - (r.rows_extra - listed));
+BEGIN
+    IF listed > greatest(CASE WHEN NOT s.unlisted_extra THEN in_copy / 2 END, r.rows_allowed) THEN
+        DELETE FROM _repair_key WHERE repair_id = r.id AND op = 'd';
+        UPDATE _copy_state SET rows_before = in_copy WHERE capture_id = c.id;
+        UPDATE _repair SET rows_in_copy = in_copy, rows_withheld = listed, state = 'waiting' WHERE id = r.id;
+    ELSE
+        UPDATE _copy_state SET rows_before = NULL, unlisted_extra = false
+        WHERE capture_id = c.id AND (unlisted_extra OR rows_before IS NOT NULL) AND (_may_delete(q, r) OR NOT _explains_extra_rows(c));
+        IF _may_delete(q, r) AND NOT _is_view(c) THEN
+            r.rows_extra := r.rows_extra + _list_deletes(r, _parked_keys_without_row(c));
+        END IF;
+        UPDATE _repair SET rows_in_copy = in_copy, rows_extra = r.rows_extra, rows_withheld = 0, state = 'running', paced = kind <> 'repair',
+            writers = CASE WHEN _may_delete(q, r) AND r.rows_extra > 0 THEN _writers_of(c) END
+        WHERE id = r.id;
+    END IF;
+    PERFORM _begin_phase(r, 'compare');
+END $$;
+
+
+--
+-- Name: _definitions(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._definitions(c rowpost._capture) RETURNS TABLE(kind text, subject text, id uuid, name text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET quote_all_identifiers TO 'off'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET enable_seqscan TO 'off'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    members constant oid[] := ARRAY(SELECT _members(c.source)::oid);
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE columns AS (
+        SELECT attnum, attname, atttypid, attnotnull, attgenerated FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
+    ), used (type) AS (
+        SELECT atttypid FROM columns WHERE atttypid >= 16384
+        UNION
+        SELECT inside.type FROM used, LATERAL (SELECT * FROM pg_type WHERE oid = used.type OFFSET 0) t, LATERAL (
+            SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0
+            UNION ALL VALUES (t.typelem), (t.typbasetype)) inside (type)
+        WHERE inside.type >= 16384
+    ), constraints (oid) AS (
+        SELECT oid FROM pg_constraint WHERE conrelid = ANY (members)
+        UNION
+        SELECT tgconstraint FROM pg_trigger WHERE tgrelid = ANY (members) -- The foreign keys that refer to it
+    ), parts (kind, subject, id, name) AS (
+        -- A column may take another's name, so a constraint on other names counts as another constraint.
+        SELECT 'constraint', '', concat(k.oid, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey) ORDER BY 1)), conname::text
+        FROM constraints, LATERAL (SELECT * FROM pg_constraint WHERE oid = constraints.oid OFFSET 0) k
+        WHERE contype IN ('c', 'f', 'p', 'u', 'x') AND coninhcount = 0 AND conparentid = 0
+        UNION ALL
+        SELECT 'constraint', '', concat(r.oid, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = indrelid AND attnum = ANY (indkey) ORDER BY 1)), relname
+        FROM pg_index, LATERAL (SELECT * FROM pg_class WHERE oid = indexrelid OFFSET 0) r WHERE indrelid = ANY (members) AND NOT relispartition
+        UNION ALL
+        SELECT 'key', md5(c.key_names::text), '', unnest(c.key_names)
+        UNION ALL
+        SELECT 'not_null', '', attname, attname FROM columns WHERE attnotnull
+        UNION ALL
+        SELECT 'generated', '', (SELECT oid::text FROM pg_attrdef WHERE adrelid = c.source AND adnum = attnum), attname FROM columns WHERE attgenerated = 's'
+        UNION ALL
+        SELECT 'partitioned', '', '', '' FROM pg_class WHERE oid = c.source AND relkind = 'p'
+        UNION ALL
+        SELECT p.kind, format_type(t.oid, NULL), p.id, p.name FROM used, LATERAL (SELECT * FROM pg_type WHERE oid = used.type OFFSET 0) t, LATERAL (
+            SELECT 'label', oid::text, enumlabel FROM pg_enum WHERE enumtypid = t.oid
+            UNION ALL
+            SELECT 'attribute', concat(attrelid, '.', attnum), attname FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped
+            UNION ALL
+            SELECT 'constraint', oid::text, conname FROM pg_constraint WHERE contypid = t.oid AND contype = 'c'
+            UNION ALL
+            SELECT 'not_null', t.oid::text, '' WHERE t.typnotnull) p (kind, id, name)
+    )
+    SELECT p.kind, p.subject COLLATE "default", md5(concat_ws(' ', c.source::oid, '_capture'::regclass::oid, p.id))::uuid, p.name COLLATE "default"
+    FROM parts p;
+END $$;
+
+
+--
+-- Name: _delete_extra_rows(rowpost._queue, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._delete_extra_rows(q rowpost._queue, r rowpost._repair) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    AS $$
+DECLARE
+    keys jsonb;
+    ids bigint[];
+    queued bigint;
+BEGIN
+    IF NOT EXISTS (SELECT FROM _repair_key WHERE repair_id = r.id AND op = 'd') OR NOT _may_delete(q, r) THEN
+        PERFORM _begin_phase(r, 'await_own');
+        RETURN true;
+    ELSIF _are_running(r.writers) THEN
+        RETURN false;
+    END IF;
+    WITH taken AS (
+        DELETE FROM _repair_key WHERE repair_id = r.id AND op = 'd'
+            AND digest = ANY (ARRAY(SELECT digest FROM _repair_key WHERE repair_id = r.id AND op = 'd' LIMIT 2000))
+        RETURNING key, event_id
+    )
+    SELECT jsonb_agg(key), array_agg(event_id) INTO keys, ids FROM taken;
+    queued := _repair_delete(r.capture_id, keys, r.by_text, ids);
+    UPDATE _repair SET rows_repaired = rows_repaired + queued, rows_extra = rows_extra - cardinality(ids), next_step_at = clock_timestamp(),
+        failures = 0, last_error = NULL
+    WHERE id = r.id;
+    RETURN true;
+END $$;
+
+
+--
 -- Name: _derive_links(regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3335,6 +4015,27 @@ BEGIN
         (SELECT CASE WHEN count(*) = 0 THEN 'the view names it in a way that Rowpost can''t follow' ELSE min(doubt) END
             FROM paths WHERE base_table = t.base_table)
     FROM _view_tables(source) t;
+END $$;
+
+
+--
+-- Name: _descendants(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._descendants(source regclass) RETURNS SETOF regclass
+    LANGUAGE plpgsql STABLE ROWS 5
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE tree (member) AS (
+        SELECT oid FROM pg_class WHERE oid = source
+        UNION
+        SELECT r.oid FROM tree JOIN pg_inherits i ON i.inhparent = member JOIN pg_class r ON r.oid = i.inhrelid AND r.relpersistence <> 't'
+    )
+    SELECT member::regclass FROM tree;
 END $$;
 
 
@@ -3366,7 +4067,7 @@ END $$;
 -- Name: _drift(rowpost._capture, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._capture) RETURNS SETOF text
+CREATE FUNCTION rowpost._drift(stored rowpost._capture, c rowpost._capture) RETURNS TABLE(reason text, scope text)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -3380,45 +4081,57 @@ DECLARE
     rewritten boolean;
 BEGIN
     IF c.key_lost AND NOT stored.key_lost THEN
-        RETURN NEXT 'its key was not unique for a time';
+        RETURN QUERY VALUES ('its key was not unique for a time', 'extra_rows');
     END IF;
     IF today -> 'view' -> 'outdated' = 'true' AND before -> 'view' -> 'outdated' = 'false' THEN
-        RETURN NEXT 'the view or a table beneath it was altered';
+        RETURN QUERY VALUES ('the view or a table beneath it was altered', 'extra_rows');
     END IF;
     IF before ->> 'since_crash' IS NOT NULL AND before -> 'since_crash' <> today -> 'since_crash' THEN
-        RETURN NEXT 'a crash or a failover emptied an unlogged table';
+        RETURN QUERY VALUES ('a crash or a failover emptied an unlogged table', 'extra_rows');
+    END IF;
+    IF before -> 'epoch' = today -> 'epoch' AND NOT stored.constraints <@ c.constraints THEN
+        RETURN QUERY VALUES ('a constraint or a unique index was dropped', 'schema');
     END IF;
     IF before = today THEN
         RETURN;
     ELSIF before -> 'epoch' <> today -> 'epoch' AND NOT same_tables THEN
-        RETURN QUERY SELECT 'a column was added or renamed just before or after a restore' WHERE NOT before -> 'columns' ?& c.known_columns;
+        RETURN QUERY SELECT 'a column was added or renamed just before or after a restore', 'rows' WHERE NOT before -> 'columns' ?& c.known_columns;
         RETURN;
     END IF;
 
     RETURN QUERY
-    SELECT CASE
-        WHEN n.key IS NULL THEN format('partition %s was detached or dropped', o.value ->> 'name')
-        WHEN o.key IS NULL AND _was_attached(n.key::oid) THEN format('partition %s was attached', n.value ->> 'name')
-        WHEN o.value -> 'triggers' <> n.value -> 'triggers' THEN format('a trigger on %s was disabled or changed', n.value ->> 'name')
-        -- Until a table is truncated or rewritten, its relfilenode equals its OID.
-        ELSE format('partition %s was truncated or rewritten', n.value ->> 'name') END
-    FROM jsonb_each(before -> 'members') o FULL JOIN jsonb_each(today -> 'members') n ON n.key = o.key
-    WHERE n.key IS NULL OR o.value -> 'triggers' <> n.value -> 'triggers'
-        OR n.value ->> 'file' <> '0' AND (o.key IS NULL AND _was_attached(n.key::oid)
-            OR n.value -> 'sees_truncate' = 'false' AND n.value ->> 'file' <> coalesce(o.value ->> 'file', n.key));
+    SELECT format(d.reason, coalesce(n.value, o.value) ->> 'name'), CASE WHEN _is_view(c) THEN 'extra_rows' ELSE d.scope END
+    FROM jsonb_each(before -> 'members') o FULL JOIN jsonb_each(today -> 'members') n ON n.key = o.key, LATERAL (
+        SELECT * FROM (VALUES
+            (1, n.key IS NULL, 'partition %s was detached or dropped', 'extra_rows'),
+            (2, o.value -> 'triggers' <> n.value -> 'triggers', 'a trigger on %s was disabled or changed', 'extra_rows'),
+            (3, o.key IS NULL AND n.value ->> 'file' <> '0' AND _was_attached(n.key::oid), 'partition %s was attached', 'rows'),
+            -- Until a table is truncated or rewritten, its relfilenode equals its OID.
+            (4, n.value -> 'sees_truncate' = 'false' AND n.value ->> 'file' NOT IN ('0', coalesce(o.value ->> 'file', n.key)),
+                'partition %s was truncated or rewritten', 'extra_rows'),
+            (5, o.key IS NULL AND NOT _is_view(c), 'partition %s was created', 'schema')
+        ) changes (place, applies, reason, scope) WHERE applies ORDER BY place LIMIT 1) d;
 
     RETURN QUERY
-    SELECT format('function %s was replaced', key)
+    SELECT format('function %s was replaced', key), 'extra_rows'
     FROM jsonb_each(before -> 'view' -> 'functions') o WHERE o.value <> today -> 'view' -> 'functions' -> key;
 
     rewritten := EXISTS (
         SELECT FROM jsonb_each(before -> 'members') o WHERE o.value -> 'file' <> today -> 'members' -> o.key -> 'file');
-    RETURN QUERY SELECT _column_drift(before, today, c.known_columns, rewritten) WHERE before -> 'epoch' = today -> 'epoch';
     RETURN QUERY
-    SELECT format('in %s, %s', n.value ->> 'name', reason)
+    SELECT d.reason, CASE
+        WHEN d.scope = 'schema' AND NOT (d.changes_fields AND _is_new_to_copy(stored, today, d.name)) THEN 'schema'
+        WHEN d.name = ANY (c.key_names) OR _is_view(c) THEN 'extra_rows' ELSE 'rows' END
+    FROM _column_drift(before, today, rewritten) d WHERE d.name = ANY (c.known_columns) AND before -> 'epoch' = today -> 'epoch';
+    RETURN QUERY
+    SELECT format('column %I was dropped', name), 'schema' FROM unnest(_without(stored.known_columns, c.known_columns)) name
+    WHERE before -> 'epoch' = today -> 'epoch'
+        AND NOT jsonb_path_query_array(today, '$.columns.*.attnum') @> (before -> 'columns' -> name -> 'attnum');
+    RETURN QUERY
+    SELECT format('in %s, %s', n.value ->> 'name', d.reason), 'extra_rows'
     FROM jsonb_each(before -> 'view' -> 'tables') o JOIN jsonb_each(today -> 'view' -> 'tables') n USING (key),
-        _column_drift(o.value, n.value, ARRAY(
-            SELECT name FROM jsonb_object_keys(n.value -> 'columns') name WHERE NOT today -> 'view' -> 'ignored' -> n.key ? name), rewritten) reason;
+        _column_drift(o.value, n.value, rewritten) d
+    WHERE (d.scope <> 'schema' OR d.changes_fields) AND NOT today -> 'view' -> 'ignored' -> n.key ? d.name;
 END $_$;
 
 
@@ -3804,6 +4517,60 @@ END$$;
 
 
 --
+-- Name: _emit_7(text, text, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._emit_7(type text, key_text text, payload jsonb) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    op "char" := 'm';
+    key _image := _image_of('{key}', ARRAY[key_text]);
+    image _image := _image_of('{type,payload}', ARRAY[type, payload::text]);
+    was _image;
+    context text;
+    hash bigint := hashtextextended(key_text COLLATE "C", 0);
+    event_id bigint;
+    slot bigint;
+BEGIN
+    IF current_setting('rowpost.context', true) <> '' THEN
+        context := _context();
+    END IF;
+    event_id := _next_event_id();
+    slot := pg_sequence_last_value('rowpost._pointer_7');
+    IF slot = 1 THEN
+        INSERT INTO rowpost._pending_7_1 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 16), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_7') = 1;
+    ELSIF slot = 2 THEN
+        INSERT INTO rowpost._pending_7_2 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 16), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_7') = 2;
+    ELSIF slot = 3 THEN
+        INSERT INTO rowpost._pending_7_3 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context)
+        SELECT event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 16), op, key, image, was, context
+        WHERE pg_sequence_last_value('rowpost._pointer_7') = 3;
+    ELSE
+        FOUND := false;
+    END IF;
+    IF NOT FOUND THEN
+        INSERT INTO rowpost._pending_7 (id, key_hash, txid, capture_id, size, lane, op, key, image, was, context, part)
+        VALUES (event_id, hash, txid_current(), NULL,
+            pg_column_size(image) + coalesce(pg_column_size(was), 0) + coalesce(octet_length(context), 0),
+            abs(hash % 16), op, key, image, was, context, _current_part('rowpost._pointer_7'));
+    END IF;
+    RETURN event_id;
+END$$;
+
+
+--
 -- Name: _emitter(text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3828,6 +4595,7 @@ CREATE FUNCTION rowpost._end_capture(c rowpost._capture) RETURNS TABLE(relation 
 BEGIN
     PERFORM _refresh_capture(c.id);
     UPDATE _backfill SET state = 'cancelled', last_error = 'the table is no longer captured' WHERE capture_id = c.id AND state = 'running';
+    DELETE FROM _new_partition WHERE capture_id = c.id;
     EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
     UPDATE _capture SET active = false, granted = '{}', key_lost = false WHERE id = c.id;
     RETURN QUERY
@@ -3836,6 +4604,20 @@ BEGIN
     SELECT base_table, _pass_on_rights(base_table, granted) FROM _link WHERE capture_id = c.id;
     UPDATE _link SET granted = '{}' WHERE capture_id = c.id;
     PERFORM _purge_views(ARRAY[c.id]) WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source);
+END $$;
+
+
+--
+-- Name: _end_followed(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._end_followed(c rowpost._capture) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _take_back_rights(relation, rights) FROM _end_capture(c);
+    RETURN format('ended the capture of %s.%s, which was dropped or has become part of another', c.schema_name, c.table_name);
 END $$;
 
 
@@ -3882,6 +4664,42 @@ BEGIN
         $sql$, queue_id, condition, _event_columns(), outcome) INTO hashes USING argument;
     RETURN hashes;
 END $_$;
+
+
+--
+-- Name: _end_repair(rowpost._queue, rowpost._capture, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    read_both_sides constant boolean := r.rows_in_copy IS NOT NULL;
+    -- Only a check confirms that a row is extra.
+    nothing_to_confirm constant boolean := r.rows_repaired = 0 AND (r.kind <> 'repair' OR r.rows_extra = 0);
+    -- Rows that two rechecks in a row had to repair are reported, and not repaired over and over.
+    gives_up constant boolean := r.kind = 'recheck'
+        AND (SELECT kind = 'recheck' FROM _repair WHERE capture_id = c.id AND id < r.id ORDER BY id DESC LIMIT 1);
+BEGIN
+    IF r.state = 'waiting' THEN
+        -- The source may get its rows back, as a staging table does when it is filled. So the job counts again, slowly.
+        PERFORM _begin_phase(r, 'find_extra');
+        UPDATE _repair SET paced = true, next_step_at = clock_timestamp() + '10 s', rows_different = 0 WHERE id = r.id;
+        RETURN;
+    END IF;
+
+    IF read_both_sides AND nothing_to_confirm OR gives_up THEN
+        PERFORM _record_comparison(c, r.rows_extra, r.rows_different);
+    ELSE
+        UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = r.kind <> 'refresh',
+            rows_different = CASE r.kind WHEN 'repair' THEN 0 ELSE rows_different END,
+            rows_extra = CASE WHEN read_both_sides THEN least(rows_extra, r.rows_extra) ELSE rows_extra END
+        WHERE capture_id = c.id;
+    END IF;
+    DELETE FROM _suspicion WHERE id = ANY (r.suspicions) AND (r.kind = 'repair' OR r.rows_extra + r.rows_different = 0);
+    PERFORM _stop_repair(r, 'done');
+END $$;
 
 
 --
@@ -3947,12 +4765,87 @@ END $_$;
 
 
 --
+-- Name: _enum_values(oid); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._enum_values(type oid) RETURNS SETOF pg_enum
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF type >= 16384 THEN
+        RETURN QUERY SELECT e.* FROM pg_type t JOIN pg_enum e ON enumtypid IN (t.oid, t.typelem, t.typbasetype) WHERE t.oid = type;
+    END IF;
+END $$;
+
+
+--
+-- Name: _epoch(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._epoch(source regclass) RETURNS text
+    LANGUAGE sql STABLE
+    RETURN concat_ws(' '::text, (source)::oid, ('rowpost._capture'::regclass)::oid, ((current_setting('server_version_num'::text))::integer / 10000));
+
+
+--
+-- Name: _estimate_rows(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._estimate_rows(source regclass) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (
+        SELECT sum(CASE WHEN reltuples > 0 AND relpages > 0 THEN reltuples / relpages * pg_relation_size(m) / 8192
+            ELSE pg_stat_get_live_tuples(m) END)
+        FROM _members(source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r');
+END $$;
+
+
+--
 -- Name: _event_columns(); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._event_columns() RETURNS text
     LANGUAGE sql IMMUTABLE
     RETURN 'id, key_hash, txid, captured_at, capture_id, size, lane, op, key, image, was, backfill_id, context'::text;
+
+
+--
+-- Name: _excepted_name(rowpost._captured_schema, oid[], text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._excepted_name(s rowpost._captured_schema, namespaces oid[], given text) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    found_name constant text := (
+        SELECT min(relname::text) FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE n.oid = ANY (namespaces) AND relkind IN ('r', 'p', 'f') AND (given IN (relname, quote_ident(relname))
+            OR NOT s.is_prefix AND given IN (nspname || '.' || relname, format('%I.%I', nspname, relname))));
+BEGIN
+    IF found_name IS NULL AND (namespaces <> '{}' OR given ~ '[."]' OR given IS NULL) THEN
+        RAISE undefined_table USING MESSAGE = format('schema %I has no table %s', s.schema_name, quote_nullable(given)),
+            HINT = 'Correct except_tables.' || CASE WHEN s.is_prefix THEN ' With a *, name its tables without their schemas.' ELSE '' END;
+    END IF;
+    RETURN coalesce(found_name, given);
+END $$;
+
+
+--
+-- Name: _excluded_names(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._excluded_names(q rowpost._queue) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN _sorted(ARRAY(SELECT unnest(except_columns) FROM _capture WHERE queue_id = q.id AND NOT followed AND except_columns IS NOT NULL));
+END $$;
 
 
 --
@@ -4011,6 +4904,41 @@ END $$;
 
 
 --
+-- Name: _explains_extra_rows(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._explains_extra_rows(c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM _suspicion WHERE capture_id = c.id AND scope = 'extra_rows');
+END $$;
+
+
+--
+-- Name: _fail_repair_step(bigint, bigint, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._fail_repair_step(repair bigint, step bigint, error text) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    before constant _repair := (SELECT s FROM _repair s WHERE id = repair);
+    r constant _repair := _take_step(repair, step);
+BEGIN
+    IF error IS NULL THEN
+        UPDATE _repair SET failures = before.failures, last_error = before.last_error WHERE id = r.id;
+    ELSE
+        UPDATE _repair SET failures = before.failures + 1, last_error = left(error, 1000), range_rows = greatest(1, range_rows / 4),
+            next_step_at = clock_timestamp() + least(2 ^ least(before.failures, 10), 60) * interval '1 s'
+        WHERE id = r.id;
+    END IF;
+END $$;
+
+
+--
 -- Name: _fail_view_item(integer, text, bigint, integer, rowpost._image, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -4050,6 +4978,19 @@ CREATE FUNCTION rowpost._fill(template text, parts jsonb) RETURNS text
     AS $$
     SELECT string_agg(CASE WHEN n % 2 = 1 THEN piece ELSE coalesce(parts ->> piece, '{' || piece || '}') END, '' ORDER BY n)
     FROM regexp_split_to_table(template, '[{}]') WITH ORDINALITY pieces (piece, n)
+$$;
+
+
+--
+-- Name: _filter_columns(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._filter_columns(filter_sql text) RETURNS text[]
+    LANGUAGE sql IMMUTABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT ARRAY(
+        SELECT (parse_ident(m[1]))[1] FROM regexp_matches(filter_sql, E'''[^'']*''|\\mnew\\.(\\w+|(?:"[^"]*")+)|"[^"]*"', 'g') m WHERE m[1] IS NOT NULL)
 $$;
 
 
@@ -4188,6 +5129,25 @@ END $$;
 
 
 --
+-- Name: _find_task(rowpost._queue, text, integer, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._find_task(q rowpost._queue, wanted text, capture integer, target regclass) RETURNS SETOF text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT captured_by FROM (
+        SELECT captured_by FROM _later_tables(q, target) WHERE wanted = 'add' AND target IS NOT NULL AND follow AND keyed AND original IS NULL
+        UNION ALL
+        SELECT c.captured_by FROM _capture c, _tasks_of_capture(q, c) t
+        WHERE c.id = capture AND c.queue_id = q.id AND t.action = wanted AND t.relation IS NOT DISTINCT FROM target
+    ) task WHERE NOT EXISTS (SELECT FROM _missing_grants(q, wanted, capture, target, captured_by));
+END $$;
+
+
+--
 -- Name: _fingerprints(integer, integer[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -4239,13 +5199,8 @@ BEGIN
     lent := _record_lent_schema(source, lent);
     SELECT * INTO STRICT c FROM _capture s WHERE s.queue_id = q.id AND s.source = _finish_capture.source;
     PERFORM _check_capture(source, c.columns, c.except_columns, c.key_names);
-    SELECT _observe(c), hash INTO c.observed, c.catalog_hash FROM _catalog_hashes(ARRAY[c.id]);
-    IF _follow(c, c.observed) IS DISTINCT FROM c THEN
-        c.catalog_hash := NULL; -- DDL came after the first part. The next refresh follows it.
-    END IF;
-    UPDATE _capture SET granted = _sorted(granted || lent), observed = c.observed, catalog_hash = c.catalog_hash WHERE id = c.id;
-    PERFORM _filter_sql(c);
-    PERFORM _record_shape(c);
+    c.granted := _sorted(c.granted || lent);
+    PERFORM _complete_capture(c);
 END $$;
 
 
@@ -4265,9 +5220,7 @@ BEGIN
     SELECT s.* INTO STRICT c FROM _capture s JOIN _view v ON v.capture_id = s.id WHERE s.id = capture AND s.queue_id = q.id;
     UPDATE _link SET granted = _sorted(granted || _record_lent_schema(base_table, ARRAY(SELECT jsonb_array_elements_text(lent -> id::text))))
     WHERE capture_id = c.id;
-    c.observed := NULL;
-    UPDATE _capture SET observed = _observe(c) WHERE id = c.id RETURNING * INTO c;
-    PERFORM _record_shape(c);
+    PERFORM _complete_view(c);
     FOR name IN SELECT f.name FROM _view_functions(c.source) f ORDER BY 1 LOOP
         RAISE WARNING 'view % uses %, whose result can change while the view''s tables don''t', c.source, name
             USING HINT = 'A document is built again only when one of its rows changes. If the function reads tables, name them in links.';
@@ -4335,6 +5288,140 @@ END $$;
 
 
 --
+-- Name: _follow_plan(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._follow_plan(queue text) RETURNS TABLE(action text, capture_id integer, relation bigint, due_in bigint)
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '1s'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    IF current_setting('transaction_read_only')::boolean THEN
+        RETURN;
+    END IF;
+    PERFORM _update_left_out(q);
+    RETURN QUERY
+    WITH tasks AS MATERIALIZED (
+        SELECT t.*, f.id AS failure, CASE WHEN NOT f.was_busy AND f.catalog_stamp <> (SELECT _catalog_stamp()) THEN NULL ELSE f.next_attempt_at END AS due_at
+        FROM _follow_tasks(q) WITH ORDINALITY t LEFT JOIN _follow_failure f
+            ON f.queue_id = q.id AND (f.action, f.capture_id, f.relation) IS NOT DISTINCT FROM (t.action, t.capture_id, t.relation::oid)
+    ), forgotten AS (
+        DELETE FROM _follow_failure WHERE queue_id = q.id AND id NOT IN (SELECT failure FROM tasks WHERE failure IS NOT NULL)
+    )
+    SELECT t.action, t.capture_id, t.relation::oid::bigint, greatest(0, ceil(extract(epoch FROM due_at - clock_timestamp()) * 1000))::bigint
+    FROM tasks t WHERE NOT EXISTS (SELECT FROM _missing_grants(q, t.action, t.capture_id, t.relation, t.role)) ORDER BY ordinality;
+END $$;
+
+
+--
+-- Name: _follow_step(text, text, integer, oid); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._follow_step(queue text, action text, capture integer, relation oid) RETURNS text
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '1s'
+    SET client_min_messages TO 'error'
+    SET jit TO 'off'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET quote_all_identifiers TO 'off'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    SET array_nulls TO 'on'
+    SET standard_conforming_strings TO 'on'
+    AS $$
+#variable_conflict use_variable
+DECLARE
+    q constant _queue := _lock_queue(queue, '{worker}');
+    c _capture;
+    role text;
+    failed integer;
+    busy boolean;
+    hint text;
+    done text;
+BEGIN
+    PERFORM _require_read_committed('following', 'to see the catalog as it is now');
+    DELETE FROM _follow_failure f WHERE f.queue_id = q.id AND (f.action, f.capture_id, f.relation) IS NOT DISTINCT FROM (action, capture, relation)
+    RETURNING f.attempts INTO failed;
+    BEGIN
+        PERFORM _refresh_capture(s.id) FROM _capture s WHERE s.id = capture AND s.queue_id = q.id;
+        SELECT * INTO role FROM _find_task(q, action, capture, relation);
+        IF NOT FOUND THEN
+            RETURN NULL;
+        END IF;
+        SELECT * INTO c FROM _capture s WHERE s.id = capture;
+        -- No writer waits behind these, so they may take longer than a table's lock.
+        IF action = 'recapture' AND _is_view(c) THEN
+            PERFORM pg_advisory_xact_lock(_view_lock(c.id, 'steps'));
+        ELSIF action = 'recapture' AND (c.key_names, c.key_kinds) <> (_next_key(c, relation), _key_kinds(relation, _next_key(c, relation))) THEN
+            EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+        END IF;
+        PERFORM set_config('lock_timeout', '100ms', true);
+        IF action IN ('add', 'recapture') AND NOT EXISTS (SELECT FROM pg_roles WHERE rolname = role) THEN
+            RAISE undefined_object USING MESSAGE = 'the role that called capture or capture_schema no longer exists', HINT = 'Repeat that call.';
+        ELSIF action <> 'inspect' AND NOT (action = 'recapture' AND _is_view(c)) THEN
+            PERFORM _lock_for_task(ARRAY[relation::regclass] || CASE action WHEN 'recapture' THEN c.source END, action IN ('recapture', 'end'));
+            -- DDL may have come before the lock.
+            c := CASE WHEN c.id IS NOT NULL THEN _refresh_capture(c.id) END;
+            IF NOT EXISTS (SELECT FROM _find_task(q, action, capture, relation)) THEN
+                RETURN NULL;
+            END IF;
+        END IF;
+        done := CASE action
+            WHEN 'add' THEN _add_table(q, relation, role)
+            WHEN 'recapture' THEN CASE WHEN _is_view(c) THEN _recapture_view(q, c, relation) ELSE _recapture_table(q, c, relation) END
+            WHEN 'cover' THEN _cover_partition(c, relation)
+            WHEN 'inspect' THEN _inspect_partitions(c)
+            WHEN 'end' THEN _end_followed(c) END;
+    EXCEPTION WHEN OTHERS OR query_canceled THEN
+        GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+        busy := SQLSTATE IN ('55P03', '40P01');
+        INSERT INTO _follow_failure (queue_id, action, capture_id, relation, attempts, next_attempt_at, was_busy, catalog_stamp, last_error)
+        VALUES (q.id, action, capture, relation, coalesce(failed, 0) + 1,
+            -- A step that ran into statement_timeout has kept writers waiting for as long.
+            clock_timestamp() + interval '0.5 s' * 2 ^ CASE WHEN SQLSTATE = '57014' THEN 9 ELSE least(coalesce(failed, 0), CASE WHEN busy THEN 5 ELSE 9 END) END,
+            busy, CASE WHEN NOT busy AND SQLSTATE <> '57014' THEN _catalog_stamp() END, left(concat_ws('. ', SQLERRM, nullif(hint, '')), 1000));
+    END;
+    RETURN done;
+END $$;
+
+
+--
+-- Name: _follow_tasks(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._follow_tasks(q rowpost._queue) RETURNS TABLE(action text, capture_id integer, relation regclass, role text)
+    LANGUAGE plpgsql STABLE ROWS 2
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    later regclass[];
+BEGIN
+    RETURN QUERY
+    SELECT t.action, c.id, t.relation, c.captured_by FROM _capture c, _tasks_of_capture(q, c) t WHERE c.id = ANY (ARRAY(
+        SELECT s.id FROM _capture s LEFT JOIN pg_class r ON r.oid = s.source
+        WHERE s.queue_id = q.id AND s.active AND (NOT s.intact OR r.oid IS NULL OR s.followed AND relispartition)
+        UNION SELECT n.capture_id FROM _new_partition n
+        UNION SELECT r.capture_id FROM _replacements(q, NULL) r)) AND c.queue_id = q.id
+    ORDER BY c.id;
+    later := ARRAY(SELECT source FROM _later_tables(q, NULL) WHERE follow AND keyed AND original IS NULL);
+    IF later <> '{}' THEN
+        RETURN QUERY
+        SELECT 'add', NULL::integer, t, (_call_for(q, (SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = t))).captured_by
+        FROM _parents_first(later) t;
+    END IF;
+END $$;
+
+
+--
 -- Name: _followed(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -4350,6 +5437,7 @@ BEGIN
     ELSIF today IS NOT NULL AND NOT current_setting('transaction_read_only')::boolean THEN
         -- A new hash alone, as after a new unique index, must not make a read-only transaction try to store the capture.
         c.catalog_hash := today;
+        c.constraints := _constraints_of(c.source);
     END IF;
     RETURN _follow(c, _observe(c));
 END $$;
@@ -4372,7 +5460,8 @@ BEGIN
         SELECT * FROM _capture WHERE table_name = relname::text COLLATE "default" AND schema_name = nspname::text COLLATE "default"
         OFFSET 0
     ) s
-    WHERE r.oid = relation AND s.queue_id = q.id ORDER BY s.source = relation DESC;
+    WHERE r.oid = relation AND s.queue_id = q.id ORDER BY s.active AND s.source = relation DESC NULLS LAST,
+        s.table_name = relname::text COLLATE "default" AND s.schema_name = nspname::text COLLATE "default" DESC;
     IF old.active AND old.source <> relation AND EXISTS (SELECT FROM pg_class WHERE oid = old.source) THEN
         RAISE duplicate_object USING
             MESSAGE = format('queue %L captures %s under its former name %s, so their rows would mix', q.name, old.source, relation),
@@ -4554,7 +5643,7 @@ BEGIN
     ELSE
         PERFORM _capture_truncate({capture_id}, TG_RELID);
         RETURN NULL;
-    END IF;
+    END IF;{note_new_partition}
 
     IF NOT usual THEN
         IF op <> 'd' THEN
@@ -4596,10 +5685,11 @@ END IF;$code$, born, last_born);
     body constant text := _fill(template, jsonb_build_object(
         'capture_id', c.id,
         'capture_as_json', quote_literal(
-            to_jsonb(c) - 'catalog_hash'
+            to_jsonb(c) - '{catalog_hash,constraints,filter_sql}'::text[]
                 || jsonb_build_object('source', c.source::oid, 'filter', NULL, 'observed', c.observed - 'members' - 'labels')),
         -- With a filter, the trigger's argument makes an update that enters it an INSERT, and one that leaves it a DELETE.
         'operation', CASE WHEN c.filter IS NULL THEN 'TG_OP' ELSE 'coalesce(TG_ARGV[0], TG_OP)' END,
+        'note_new_partition', _note_new_partition_sql(c, c.source, 4),
         'key_columns', format('%L::text[]', c.key_names),
         -- False if a column that this function names was renamed or dropped after it was generated.
         'names_are_current', format('image ?& %L::text[]', c.key_names) || _same_names_sql(c),
@@ -4675,7 +5765,7 @@ CREATE FUNCTION rowpost._generate_view_capture(c rowpost._capture) RETURNS void
     AS $_$
 DECLARE
     branch constant text := $body$
-    ELSIF TG_ARGV[0] = '{link}' THEN
+    ELSIF TG_ARGV[0] = '{link}' THEN{note_new_partition}
         IF TG_OP = 'UPDATE' THEN
             image := # NEW;
             was := (# OLD) - image;
@@ -4696,6 +5786,7 @@ DECLARE
         VALUES (_next_event_id(), clock_timestamp(), {link}, image, CASE WHEN NOT was = image THEN was END, _lock_view_part('rowpost._view_pointer_{capture}'));$body$;
     branches constant text := (
         SELECT string_agg(_fill(branch, jsonb_build_object('capture', c.id, 'link', id, 'columns', format('%L::text[]', columns),
+            'note_new_partition', _note_new_partition_sql(c, base_table, 8),
             'table', base_table::oid, 'numbers', quote_nullable(c.observed -> 'view' -> 'numbers' -> id::text),
             'ignored', format('%L::text[]', ARRAY(SELECT jsonb_array_elements_text(c.observed -> 'view' -> 'ignored' -> id::text))))), '' ORDER BY id)
         FROM _link WHERE capture_id = c.id);
@@ -4709,7 +5800,7 @@ BEGIN
         PERFORM _capture_truncate_for_view(%s, TG_RELID);%s
     END IF;
     RETURN NULL;
-END$body$, c.id, branches), ARRAY(SELECT base_table FROM _link WHERE capture_id = c.id));
+END$body$, c.id, branches), ARRAY(SELECT _descendants(base_table) FROM _link WHERE capture_id = c.id));
 END $_$;
 
 
@@ -4729,6 +5820,36 @@ END $$;
 
 
 --
+-- Name: _given_links(rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._given_links(c rowpost._capture, target regclass) RETURNS TABLE(base_table regclass, query text, in_doubt boolean)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    read constant regclass[] := ARRAY(SELECT t.base_table FROM _view_tables(target) t);
+    given _link[] := '{}';
+    l _link;
+BEGIN
+    FOR l IN SELECT * FROM _link WHERE capture_id = c.id AND NOT derived LOOP
+        IF l.base_table <> ALL (read) THEN
+            l.base_table := coalesce(_named(c.observed #>> ARRAY['view', 'links', l.id::text, 'schema'],
+                c.observed #>> ARRAY['view', 'links', l.id::text, 'table']), l.base_table);
+        END IF;
+        IF EXISTS (SELECT FROM pg_class WHERE oid = l.base_table) THEN
+            given := given || l;
+        END IF;
+    END LOOP;
+    FOREACH l IN ARRAY given LOOP
+        l.joins := ARRAY(SELECT oid FROM pg_class WHERE oid = ANY (read || ARRAY(SELECT g.base_table FROM unnest(given) g)) AND _mentions(l.query, relname));
+        RETURN QUERY VALUES (l.base_table, l.query, (c.observed #>> ARRAY['view', 'links', l.id::text, 'names'] <> _link_names(l)) IS TRUE);
+    END LOOP;
+END $$;
+
+
+--
 -- Name: _has_changes(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -4739,6 +5860,31 @@ CREATE FUNCTION rowpost._has_changes(link integer, parts bigint[]) RETURNS boole
 BEGIN
     RETURN (SELECT id FROM _change_in_part WHERE part = ANY (parts) AND link_id = link ORDER BY part DESC, id DESC LIMIT 1) IS NOT NULL;
 END $$;
+
+
+--
+-- Name: _has_delivered(rowpost._capture, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_delivered(c rowpost._capture, r rowpost._repair, OUT delivered boolean) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    IF r.awaited_id IS NULL THEN
+        -- A view's key gets its event only when its document is built.
+        IF _is_view(c) AND EXISTS (SELECT FROM _stale WHERE part = ANY (_open_view_parts(c.id)) AND capture_id = c.id AND op = 'r') THEN
+            delivered := false;
+            RETURN;
+        END IF;
+        UPDATE _repair SET awaited_id = coalesce(pg_sequence_last_value('_event_id'), 0) WHERE id = r.id RETURNING * INTO r;
+    END IF;
+    EXECUTE format($sql$
+        SELECT NOT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = ANY ($1) AND id <= $2)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = ANY ($1) AND id <= $2 AND reason IN ('released', 'sink_busy'))
+        $sql$, c.queue_id) INTO delivered
+    USING c.id || ARRAY(SELECT id FROM _capture WHERE queue_id = c.queue_id AND source IS NULL), r.awaited_id;
+END $_$;
 
 
 --
@@ -4822,6 +5968,49 @@ DECLARE
 BEGIN
     EXECUTE format('SELECT count(*) FROM (SELECT FROM _pending_%s LIMIT $1) few', queue_id) INTO counted USING events;
     RETURN counted >= events;
+END $_$;
+
+
+--
+-- Name: _has_room_for_repair(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_room_for_repair(queue_id integer, OUT has_room boolean) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format($sql$
+        SELECT count(*) < 20000 AND count(*) FILTER (WHERE op IN ('r', 'd')) < 2000 FROM (SELECT op FROM _pending_%s LIMIT 20000) few
+        $sql$, queue_id) INTO has_room;
+    has_room := has_room AND (SELECT coalesce(sum(size), 0) < 20000 FROM _views_of(queue_id) capture, _stale_of(capture));
+END $_$;
+
+
+--
+-- Name: _has_stale_key_kinds(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_stale_key_kinds(c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN NOT c.key_lost AND EXISTS (SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact'));
+END $$;
+
+
+--
+-- Name: _has_undelivered(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_undelivered(c rowpost._capture, OUT any_event boolean) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1) OR EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1)',
+        c.queue_id) INTO any_event USING c.id;
 END $_$;
 
 
@@ -4937,6 +6126,47 @@ END $_$;
 
 
 --
+-- Name: _inspect_partitions(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._inspect_partitions(c rowpost._capture) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET row_security TO 'off'
+    AS $_$
+DECLARE
+    note _new_partition;
+    kept boolean;
+BEGIN
+    FOR note IN
+        WITH taken AS (DELETE FROM _new_partition WHERE capture_id = c.id RETURNING *)
+        SELECT DISTINCT ON (partition) * FROM taken ORDER BY partition, is_creator DESC, age(row_xmin::xid) DESC
+    LOOP
+        IF note.partition NOT IN (SELECT _watched_tables(c)) THEN
+            PERFORM _suspect(c.id, format('partition %s was detached or dropped', note.name));
+            PERFORM _leave_out(c.queue_id, note.partition, 'detached') WHERE NOT _is_view(c);
+        ELSIF EXISTS (
+            SELECT FROM pg_inherits WHERE inhrelid = note.partition
+                AND (age(xmin) < age(note.row_xmin::xid) OR xmin::text = note.row_xmin AND cmin::text::bigint > note.row_cmin::bigint)) THEN
+            PERFORM _suspect(c.id, format('partition %s was detached for a time', note.name));
+        ELSIF note.is_creator THEN
+            BEGIN
+                EXECUTE format('SELECT EXISTS (SELECT FROM %s WHERE tableoid = $1 AND ctid >= $2 AND ctid < $3 AND xmin = $4 AND cmin = $5)',
+                    (SELECT coalesce(min(a::text), note.partition::regclass::text) FROM (
+                        SELECT a FROM pg_partition_ancestors(note.partition) a WHERE has_table_privilege(a, 'SELECT') LIMIT 1) readable))
+                INTO kept USING note.partition, note.row_place, format('(%s,0)', (note.row_place::text::point)[0] + 16)::tid,
+                    note.row_xmin::xid, note.row_cmin::cid;
+            EXCEPTION WHEN insufficient_privilege THEN
+                kept := false;
+            END;
+            PERFORM _suspect(c.id, format('partition %s may have been truncated in the transaction that created it', note.name)) WHERE NOT kept;
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END $_$;
+
+
+--
 -- Name: _install_capture(text, regclass, text[], text[], text, text[], boolean, boolean, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5041,6 +6271,19 @@ END $$;
 
 
 --
+-- Name: _is_due(rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_due(r rowpost._repair) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN r.next_step_at <= clock_timestamp() AND (NOT r.paced OR (SELECT next_step_at <= clock_timestamp() FROM _check_pace));
+END $$;
+
+
+--
 -- Name: _is_empty_view_part(integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5054,6 +6297,38 @@ CREATE FUNCTION rowpost._is_empty_view_part(capture integer, number bigint) RETU
 BEGIN
     RETURN NOT EXISTS (SELECT FROM _link l WHERE l.capture_id = capture AND _has_changes(l.id, ARRAY[number]))
         AND NOT EXISTS (SELECT FROM _stale WHERE part = number AND capture_id = capture);
+END $$;
+
+
+--
+-- Name: _is_intact(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_intact(c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    RETURN _capture_is_whole(c.id) AND NOT c.observed @? '$.members.* ? (@.sees_truncate == false)'
+        AND CASE WHEN _is_view(c) THEN c.observed -> 'view' -> 'outdated' = 'false' ELSE NOT c.key_lost AND NOT _has_stale_key_kinds(c) END;
+END $_$;
+
+
+--
+-- Name: _is_new_to_copy(rowpost._capture, jsonb, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_new_to_copy(stored rowpost._capture, today jsonb, name text) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    number constant jsonb := today -> 'columns' -> name -> 'attnum';
+BEGIN
+    RETURN EXISTS (SELECT FROM jsonb_each(stored.observed -> 'columns') WHERE value -> 'attnum' = number AND key <> ALL (stored.known_columns))
+        OR stored.observed -> 'columns' -> name -> 'attnum' IS DISTINCT FROM number AND EXISTS (
+            SELECT FROM _shape, jsonb_array_elements(shape -> 'columns') col
+            WHERE capture_id = stored.id AND col ->> 'name' = name AND col -> 'captured' = 'true' AND col -> 'attnum' <> number);
 END $$;
 
 
@@ -5095,6 +6370,19 @@ END $$;
 
 
 --
+-- Name: _is_repairing_rows(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_repairing_rows(queue_id integer) RETURNS boolean
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM _open_repairs(_is_repairing_rows.queue_id) WHERE NOT paced AND scope <> 'schema' AND last_error IS NULL);
+END $$;
+
+
+--
 -- Name: _is_row_error(integer, text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5126,6 +6414,36 @@ END $$;
 
 
 --
+-- Name: _is_system_schema(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_system_schema(name text) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    RETURN (name ~ '^(pg_.*|information_schema|rowpost)$'::text);
+
+
+--
+-- Name: _is_trusted(rowpost._queue, oid); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._is_trusted(q rowpost._queue, owner oid) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+BEGIN
+    IF pg_has_role(owner, _owner(), 'USAGE') OR EXISTS (
+        SELECT FROM _grant g JOIN pg_roles r ON r.rolname = g.role
+        WHERE g.access = 'admin' AND coalesce(g.queue_id = q.id, true) AND pg_has_role(owner, r.oid, 'USAGE')) THEN
+        RETURN true;
+    END IF;
+    RETURN EXISTS (
+        SELECT FROM _capture WHERE queue_id = q.id AND active
+            AND (observed -> 'owner' = to_jsonb(owner) OR jsonb_path_query_array(observed, '$.view.tables.*.owner') @> to_jsonb(owner)));
+END $_$;
+
+
+--
 -- Name: _is_view(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5153,6 +6471,19 @@ $$;
 CREATE FUNCTION rowpost._jsonb(image public.hstore) RETURNS jsonb
     LANGUAGE sql IMMUTABLE
     RETURN public.hstore_to_jsonb(image);
+
+
+--
+-- Name: _keep_extra_rows(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._keep_extra_rows(capture integer) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    UPDATE _copy_state SET unlisted_extra = true, needs_recheck = true WHERE capture_id = capture;
+END $$;
 
 
 --
@@ -5197,6 +6528,15 @@ BEGIN
             HINT = 'See rowpost.problems for the capture call that fixes it.';
     END IF;
 END $$;
+
+
+--
+-- Name: _key_digest(jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._key_digest(key jsonb) RETURNS uuid
+    LANGUAGE sql IMMUTABLE
+    RETURN (encode(substr(sha256(jsonb_send(key)), 1, 16), 'hex'::text))::uuid;
 
 
 --
@@ -5285,8 +6625,8 @@ CREATE FUNCTION rowpost._keys_by_links_sql(capture integer, after text[], last t
 DECLARE
     c constant _capture := _view_to_read(capture);
     links constant text := (
-        SELECT string_agg(format('(%s)', _link_keys_sql(c, l, format('NOT MATERIALIZED (SELECT %s FROM %s)',
-            (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(l.columns) name), _table_sql(l.base_table)))), ' UNION ')
+        SELECT string_agg(format('(%s)', _link_keys_sql(c, l, format('NOT MATERIALIZED (SELECT %s FROM %s new)',
+            (SELECT string_agg(format('new.%I', name), ', ') FROM unnest(l.columns) name), l.base_table))), ' UNION ')
         FROM _link l WHERE capture_id = c.id);
 BEGIN
     RETURN format('SELECT %s FROM %s', _key_sql(c), _key_rows_sql(c, format('SELECT * FROM (%s) new WHERE %s ORDER BY %s LIMIT %s',
@@ -5326,8 +6666,8 @@ BEGIN
     WHERE has_table_privilege(l.base_table, 'SELECT') AND NOT row_security_active(l.base_table)
     HAVING count(*) = cardinality(c.key_names) AND count(DISTINCT col -> 'read') = 1;
     IF FOUND THEN
-        EXECUTE format('SELECT coalesce(jsonb_agg(texts), ''[]'') FROM (SELECT %s FROM (SELECT %s FROM %s) new WHERE %s ORDER BY %s LIMIT $1) keys (texts)',
-            _key_sql(c), root.columns, _table_sql(root.relation), _view_range_sql(c, after, last), _order_sql(c)) INTO keys USING most;
+        EXECUTE format('SELECT coalesce(jsonb_agg(texts), ''[]'') FROM (SELECT %s FROM (SELECT %s FROM %s new) new WHERE %s ORDER BY %s LIMIT $1) keys (texts)',
+            _key_sql(c), root.columns, root.relation::regclass, _view_range_sql(c, after, last), _order_sql(c)) INTO keys USING most;
     END IF;
     RETURN keys;
 END $_$;
@@ -5387,12 +6727,121 @@ END $_$;
 
 
 --
+-- Name: _later_table_fix(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._later_table_fix(q rowpost._queue, target regclass) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    call constant text := format('SELECT rowpost.capture(%L, %L%s); SELECT rowpost.backfill(%1$L, %2$L);', q.name, target,
+        ', key => ' || quote_literal(_key_argument(target)));
+    hint text;
+BEGIN
+    PERFORM _check_table(target), _former_capture(q, target);
+    RETURN call;
+EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
+    GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
+    RETURN _advice(SQLERRM, hint, call);
+END $_$;
+
+
+--
+-- Name: _later_tables(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._later_tables(q rowpost._queue, wanted regclass) RETURNS TABLE(source regclass, follow boolean, captured_by text, keyed boolean, original text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    namespaces constant oid[] := ARRAY(SELECT n.oid FROM _captured_schema s, pg_namespace n WHERE s.queue_id = q.id AND _covers(s, nspname));
+    tables oid[];
+BEGIN
+    IF wanted IS NOT NULL THEN
+        tables := ARRAY(SELECT oid FROM pg_class WHERE oid = wanted AND relnamespace = ANY (namespaces) AND relkind IN ('r', 'p'));
+    ELSIF namespaces <> '{}' THEN
+        tables := ARRAY(
+            WITH captured AS MATERIALIZED (SELECT c.source::oid FROM _capture c WHERE queue_id = q.id AND active AND c.source IS NOT NULL)
+            SELECT oid FROM pg_class WHERE relnamespace = ANY (namespaces) AND relkind IN ('r', 'p') AND oid NOT IN (TABLE captured)
+                AND (NOT relispartition OR pg_partition_root(oid)::oid NOT IN (TABLE captured)));
+    END IF;
+    IF tables <> '{}' THEN
+        RETURN QUERY
+        SELECT u.source, s.follow, s.captured_by, k.keyed, _original_of(q, u.source)
+        FROM _uncaptured(q, tables) u JOIN pg_class r ON r.oid = u.source JOIN pg_namespace n ON n.oid = relnamespace, _call_for(q, nspname) s,
+            LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)
+                AND (r.relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid))) k (keyed)
+        -- A partitioned table with no key of its own is captured through its partitions.
+        WHERE u.left_out IS NULL AND (r.relkind = 'r' OR k.keyed) AND u.source NOT IN (SELECT relation FROM _replacements(q, NULL))
+            AND NOT EXISTS (SELECT FROM pg_partition_ancestors(r.oid) a, _unique_keys(a) WHERE a <> r.oid AND flaw IS NULL);
+    END IF;
+END $$;
+
+
+--
 -- Name: _leased_keys_sql(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._leased_keys_sql(queue_id integer) RETURNS text
     LANGUAGE sql IMMUTABLE
     RETURN (('SELECT key_hash FROM _parked_'::text || (queue_id)::text) || ' WHERE reason = ''slow_request'''::text);
+
+
+--
+-- Name: _leave_out(integer, regclass, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._leave_out(queue integer, target regclass, why text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    INSERT INTO _left_out (queue_id, reason, relation, schema_name, table_name)
+    SELECT queue, why, entry.* FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace, LATERAL (
+        SELECT target, NULL, NULL
+        UNION ALL
+        SELECT NULL, nspname::text, relname::text WHERE why IN ('excepted', 'uncaptured') AND NOT EXISTS (
+            SELECT FROM _capture c WHERE c.queue_id = queue AND active
+                AND c.table_name = relname::text COLLATE "default" AND c.schema_name = nspname::text COLLATE "default")
+    ) entry (relation, schema_name, table_name)
+    WHERE r.oid = target AND relkind IN ('r', 'p') ON CONFLICT DO NOTHING;
+END $$;
+
+
+--
+-- Name: _leaves_out(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._leaves_out(c rowpost._capture) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    RETURN ((NOT (c).followed) AND (num_nonnulls((c).columns, (c).except_columns, (c).filter) > 0));
+
+
+--
+-- Name: _left_out_tables(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._left_out_tables(q rowpost._queue) RETURNS TABLE(source regclass, why text)
+    LANGUAGE plpgsql STABLE ROWS 5
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT r.oid::regclass, listed.reason FROM (
+        SELECT coalesce(relation, _named(schema_name, table_name)), reason FROM _left_out WHERE queue_id = q.id
+        UNION
+        SELECT _named(nspname, name), 'excepted' FROM _captured_schema s, unnest(s.except_tables) name, pg_namespace
+        WHERE s.queue_id = q.id AND _covers(s, nspname)
+            AND NOT EXISTS (
+                SELECT FROM _capture c WHERE c.queue_id = q.id AND c.table_name = name AND c.schema_name = nspname::text COLLATE "default"
+                    AND (c.active OR _leaves_out(c) AND NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source)))
+    ) listed (relation, reason) JOIN pg_class r ON r.oid = relation
+    WHERE relkind IN ('r', 'p') AND NOT (listed.reason = 'detached' AND relispartition) AND NOT _is_captured(q, r.oid);
+END $$;
 
 
 --
@@ -5438,7 +6887,7 @@ CREATE FUNCTION rowpost._lend_table(source regclass) RETURNS text[]
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
-    lent constant text[] := ARRAY(SELECT p FROM unnest('{SELECT,UPDATE}'::text[]) p WHERE NOT has_table_privilege(_owner()::oid, source, p));
+    lent constant text[] := ARRAY(SELECT 'SELECT' WHERE NOT has_table_privilege(_owner()::oid, source, 'SELECT'));
     home constant regnamespace := (SELECT relnamespace FROM pg_class WHERE oid = source);
     lends_schema constant boolean := NOT has_schema_privilege(_owner()::oid, home, 'USAGE');
 BEGIN
@@ -5485,7 +6934,7 @@ CREATE FUNCTION rowpost._link_names(l rowpost._link) RETURNS text
     SET quote_all_identifiers TO 'off'
     AS $$
     SELECT md5(string_agg(name, ' ' ORDER BY name)) FROM (
-        SELECT concat_ws(' ', t, attname, atttypid::regtype) COLLATE "C" FROM unnest(l.joins || l.base_table) t
+        SELECT concat_ws(' ', t, attname) COLLATE "C" FROM unnest(l.joins || l.base_table) t
         LEFT JOIN pg_attribute ON attrelid = t AND attnum > 0 AND NOT attisdropped AND _mentions(l.query, attname)
     ) names (name)
 $$;
@@ -5555,6 +7004,27 @@ END $$;
 
 
 --
+-- Name: _list_deletes(rowpost._repair, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._list_deletes(r rowpost._repair, keys jsonb, OUT new_keys bigint) RETURNS bigint
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'off'
+    AS $$
+BEGIN
+    WITH given AS (
+        SELECT key, hash, EXISTS (SELECT FROM _unexplained_key WHERE capture_id = r.capture_id AND digest = hash) AS is_kept
+        FROM jsonb_array_elements(keys) key, _key_digest(key) hash
+    ), listed AS (
+        INSERT INTO _repair_key (repair_id, op, digest, key, event_id) SELECT r.id, 'd', hash, key, nextval('_event_id') FROM given WHERE NOT is_kept
+        ON CONFLICT DO NOTHING RETURNING 1
+    )
+    SELECT (SELECT count(*) FROM listed) + count(*) INTO new_keys FROM given WHERE is_kept;
+END $$;
+
+
+--
 -- Name: _load_begin(text, bigint, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5564,7 +7034,7 @@ CREATE FUNCTION rowpost._load_begin(queue text, backfill bigint, after text[]) R
     AS $$
 BEGIN
     PERFORM _wait_for_claims((_queue_for(queue, '{worker}')).id);
-    RETURN EXISTS (SELECT FROM _backfill_at(backfill, after));
+    RETURN backfill IS NULL OR EXISTS (SELECT FROM _backfill_at(backfill, after));
 END $$;
 
 
@@ -5586,11 +7056,10 @@ CREATE FUNCTION rowpost._load_end(backfill bigint, after text[], last text[], pr
     SET lc_monetary TO 'C'
     SET array_nulls TO 'on'
     SET standard_conforming_strings TO 'on'
-    AS $_$
+    AS $$
 DECLARE
     b _backfill;
     c _capture;
-    excluded boolean;
 BEGIN
     PERFORM FROM _backfill WHERE id = backfill FOR NO KEY UPDATE;
     SELECT * INTO b FROM _backfill_at(backfill, after);
@@ -5598,15 +7067,13 @@ BEGIN
         RETURN false;
     END IF;
     c := _capture_to_load(b.capture_id);
-    EXECUTE format('SELECT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1) OR EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1)',
-        c.queue_id) INTO excluded USING c.id;
-    IF excluded OR present <> '{}' THEN
+    IF _has_undelivered(c) OR present <> '{}' THEN
         PERFORM _lock_unchanged(c);
         loaded := loaded + _backfill_range(b, c, _range_sql(c, after, last) || ' AND ' || _load_excludes_sql(c, present));
     END IF;
     PERFORM _advance_backfill(b, c, last, loaded);
     RETURN true;
-END $_$;
+END $$;
 
 
 --
@@ -5675,10 +7142,10 @@ END $$;
 
 
 --
--- Name: _load_rows(bigint, text[], text[], text[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _load_rows(integer, bigint, text[], text[], text[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._load_rows(backfill bigint, after text[], last text[], names text[], present text[]) RETURNS SETOF record
+CREATE FUNCTION rowpost._load_rows(capture integer, backfill bigint, after text[], last text[], names text[], present text[]) RETURNS SETOF record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET row_security TO 'off'
@@ -5696,12 +7163,10 @@ CREATE FUNCTION rowpost._load_rows(backfill bigint, after text[], last text[], n
     SET max_parallel_workers_per_gather TO '0'
     AS $_$
 DECLARE
-    b _backfill;
-    c _capture;
+    c constant _capture := _capture_to_load(capture);
+    b constant _backfill := (SELECT s FROM _backfill s WHERE id = backfill AND capture_id = c.id);
     texts text[];
 BEGIN
-    SELECT * INTO STRICT b FROM _backfill_at(backfill, after);
-    c := _capture_to_load(b.capture_id);
     BEGIN
         PERFORM _lock_unchanged(c);
         -- concat calls the type's output function, and never a user's cast. A NOT NULL that is NOT VALID leaves room for NULL.
@@ -5719,6 +7184,40 @@ BEGIN
         NULL; -- Undoing the block has released the lock.
     END;
 END $_$;
+
+
+--
+-- Name: _lock_for_repair(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lock_for_repair(c rowpost._capture) RETURNS rowpost._capture
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    AS $$
+BEGIN
+    PERFORM _require_read_committed('a repair', 'to see each row as it is now');
+    PERFORM _wait_for_claims(c.queue_id);
+    EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source));
+    RETURN _refresh_capture(c.id);
+END $$;
+
+
+--
+-- Name: _lock_for_task(regclass[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._lock_for_task(tables regclass[], exclusive boolean) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    busy constant regclass := _try_lock_tables(tables, exclusive, '100 ms');
+BEGIN
+    IF busy IS NOT NULL THEN
+        RAISE lock_not_available USING MESSAGE = format('a long transaction is using table %s', busy);
+    END IF;
+END $$;
 
 
 --
@@ -5798,34 +7297,21 @@ END $$;
 CREATE FUNCTION rowpost._lock_tables(tables regclass[], exclusive boolean) RETURNS void
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET lock_timeout TO '2s'
     AS $$
 DECLARE
-    budget constant interval := least(current_setting('deadlock_timeout')::interval, '1 s') / 2;
     give_up constant timestamptz := clock_timestamp() + '10 s';
-    deadline timestamptz;
-    one regclass;
+    busy regclass;
 BEGIN
     LOOP
-        BEGIN
-            deadline := clock_timestamp() + budget;
-            FOR one IN SELECT m FROM unnest(tables) WITH ORDINALITY given (t, place), _members(t) m
-                WHERE has_table_privilege(m, 'UPDATE, DELETE, TRUNCATE') AND (SELECT relkind IN ('r', 'p') FROM pg_class WHERE oid = m)
-                ORDER BY place
-            LOOP
-                PERFORM set_config('lock_timeout', greatest(1, extract(epoch FROM deadline - clock_timestamp()) * 1000)::integer::text, true);
-                EXECUTE format('LOCK TABLE ONLY %s IN %s EXCLUSIVE MODE', one, CASE WHEN exclusive THEN 'ACCESS' ELSE 'SHARE ROW' END);
-            END LOOP;
-            RETURN;
-        EXCEPTION WHEN lock_not_available THEN
-            IF clock_timestamp() > give_up THEN
-                RAISE lock_not_available USING MESSAGE = format('a long transaction is using table %s, so nothing was changed', one),
-                    HINT = 'Try again when it has ended; pg_stat_activity shows it.';
-            END IF;
-            -- The next try waits for the busy table first, while it has no other lock.
-            tables := one || array_remove(tables, one);
-            PERFORM pg_sleep(0.1);
-        END;
+        busy := _try_lock_tables(tables, exclusive, least(current_setting('deadlock_timeout')::interval, '1 s') / 2);
+        EXIT WHEN busy IS NULL;
+        IF clock_timestamp() > give_up THEN
+            RAISE lock_not_available USING MESSAGE = format('a long transaction is using table %s, so nothing was changed', busy),
+                HINT = 'Try again when it has ended; pg_stat_activity shows it.';
+        END IF;
+        -- The next try waits for the busy table first, while it has no other lock.
+        tables := busy || array_remove(tables, busy);
+        PERFORM pg_sleep(0.1);
     END LOOP;
 END $$;
 
@@ -5926,6 +7412,15 @@ $$;
 
 
 --
+-- Name: _may_delete(rowpost._queue, rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._may_delete(q rowpost._queue, r rowpost._repair) RETURNS boolean
+    LANGUAGE sql IMMUTABLE
+    RETURN (((q).repair = 'exact'::text) AND ((r).scope = 'extra_rows'::text));
+
+
+--
 -- Name: _members(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -5996,12 +7491,63 @@ END $$;
 
 
 --
+-- Name: _missing_grants(rowpost._queue, text, integer, regclass, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._missing_grants(q rowpost._queue, action text, capture integer, relation regclass, role text) RETURNS SETOF text
+    LANGUAGE plpgsql STABLE ROWS 1
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    self constant regrole := _owner();
+    caller constant regrole := (SELECT oid FROM pg_roles WHERE rolname = role AND action <> 'cover');
+    tables regclass[] := ARRAY[relation];
+BEGIN
+    IF action IN ('inspect', 'end') THEN
+        RETURN;
+    ELSIF EXISTS (SELECT FROM pg_class WHERE oid = relation AND relkind = 'v') THEN
+        tables := tables || ARRAY(
+            SELECT base_table FROM _view_tables(relation) UNION SELECT g.base_table FROM _capture c, _given_links(c, relation) g WHERE c.id = capture);
+    END IF;
+    RETURN QUERY
+    SELECT DISTINCT statement FROM unnest(tables) t, _descendants(t) m JOIN pg_class r ON r.oid = m, LATERAL (VALUES
+        (action <> 'cover' AND NOT _is_trusted(q, relowner),
+            format('SELECT rowpost.grant_access(%L, ''admin'', %L);', pg_get_userbyid(relowner), q.name)),
+        -- A superuser's rights are too many, and two roles can't be members of each other.
+        (relkind <> 'v' AND NOT pg_has_role(self, relowner, 'USAGE'), CASE WHEN pg_has_role(relowner, self, 'MEMBER')
+            THEN format('ALTER TABLE %s OWNER TO %s;', m, self) ELSE format('GRANT %s TO %s;', relowner::regrole, self) END),
+        (relkind <> 'v' AND NOT has_schema_privilege(self, relnamespace, 'USAGE'), format('GRANT USAGE ON SCHEMA %s TO %s;', relnamespace::regnamespace, self)),
+        (m = t AND NOT has_schema_privilege(caller, relnamespace, 'USAGE'), format('GRANT USAGE ON SCHEMA %s TO %s;', relnamespace::regnamespace, caller)),
+        (m = t AND (caller <> self OR relkind = 'v') AND NOT (has_table_privilege(caller, m, 'SELECT') AND (relkind = 'v' OR has_table_privilege(caller, m, 'TRIGGER'))),
+            format('GRANT SELECT, TRIGGER ON %s TO %s;', m, caller))
+    ) needs (is_missing, statement)
+    -- The task itself refuses any other relation.
+    WHERE is_missing AND r.oid >= 16384 AND relkind IN ('r', 'p', 'v');
+END $$;
+
+
+--
 -- Name: _mixed(bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
 CREATE FUNCTION rowpost._mixed(record_hash bigint) RETURNS bigint
     LANGUAGE sql IMMUTABLE
     RETURN hashint8extended(record_hash, record_hash);
+
+
+--
+-- Name: _named(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._named(schema_name text, table_name text) RETURNS regclass
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    AS $$
+BEGIN
+    RETURN (SELECT oid FROM pg_class WHERE relname = table_name::name AND relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = schema_name::name));
+END $$;
 
 
 --
@@ -6044,6 +7590,7 @@ DECLARE
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
+    replace := replace OR c.followed;
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN
@@ -6052,6 +7599,7 @@ BEGIN
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(_choose_key(source, key)),
             coalesce(always, c.always), _sends_new_columns(c, except_columns, send_new_columns, replace)) THEN
         RETURN c.key_kinds <> _key_kinds(source, c.key_names) OR NOT _capture_is_whole(c.id) OR NOT _can_read(source)
+            OR NOT EXISTS (SELECT FROM pg_roles WHERE rolname = c.captured_by)
             OR EXISTS (SELECT FROM _members(source) m WHERE NOT _sees_truncate(c, m) OR m <> source AND EXISTS (
                 -- Version 1 created a partition's trigger without the WHEN that makes TRUNCATE fast.
                 SELECT FROM pg_trigger WHERE tgrelid = m AND tgname = '!rowpost_' || c.id || '_truncate' AND tgqual IS NULL));
@@ -6060,6 +7608,21 @@ BEGIN
             HINT = 'rowpost.captures shows them. To change them, add replace => true.';
     END IF;
     RETURN true;
+END $$;
+
+
+--
+-- Name: _needs_link_triggers(rowpost._capture, rowpost._link[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._needs_link_triggers(old rowpost._capture, links rowpost._link[]) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN NOT _capture_is_whole(old.id)
+        OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = old.id ORDER BY 1) <> ARRAY(SELECT (base_table, columns) FROM unnest(links) ORDER BY 1)
+        OR EXISTS (SELECT FROM unnest(links) l, _descendants(l.base_table) m WHERE NOT _sees_truncate(old, m));
 END $$;
 
 
@@ -6129,6 +7692,35 @@ END $$;
 
 
 --
+-- Name: _next_key(rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_key(c rowpost._capture, target regclass) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN (
+        SELECT names FROM _unique_keys(target), LATERAL (SELECT names @> c.key_names AND names <@ c.key_names) k (is_same)
+        WHERE flaw IS NULL AND (is_same OR is_primary) AND names <@ _sent_columns(c, _column_names(target)) ORDER BY is_same DESC LIMIT 1);
+END $$;
+
+
+--
+-- Name: _next_repair_range(integer, text[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._next_repair_range(capture integer, after text[], size integer) RETURNS TABLE(last text[])
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    AS $$
+BEGIN
+    RETURN QUERY SELECT * FROM _verify_next(capture, after, size);
+END $$;
+
+
+--
 -- Name: _note_abandoned(integer, smallint[], smallint[], boolean, integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6151,6 +7743,59 @@ END $_$;
 
 
 --
+-- Name: _note_copy_ids(text, integer[], text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_copy_ids(queue text, captures integer[], ids text[]) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '1s'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    copy record;
+    changed boolean := false;
+BEGIN
+    FOR copy IN
+        SELECT given.* FROM unnest(captures, ids) given (capture_id, id)
+        JOIN _capture c ON c.id = given.capture_id AND c.queue_id = q.id AND c.active
+        LEFT JOIN _copy_id known ON known.capture_id = c.id
+        WHERE known.id IS DISTINCT FROM given.id ORDER BY c.id
+    LOOP
+        DELETE FROM _copy_id WHERE capture_id = copy.capture_id AND id IS DISTINCT FROM copy.id;
+        IF FOUND THEN
+            PERFORM _suspect(copy.capture_id, 'its destination was restarted, restored or replaced, and may have lost writes', 'extra_rows');
+            changed := true;
+        END IF;
+        INSERT INTO _copy_id SELECT copy.capture_id, copy.id WHERE copy.id IS NOT NULL ON CONFLICT DO NOTHING;
+    END LOOP;
+    RETURN changed;
+END $$;
+
+
+--
+-- Name: _note_history(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_history(q rowpost._queue) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    timeline constant text := left(pg_walfile_name(pg_current_wal_lsn()), 8);
+    today constant text := concat_ws(' ', (SELECT oid FROM pg_database WHERE datname = current_database()), '_capture'::regclass::oid, timeline);
+    changed record;
+BEGIN
+    FOR changed IN SELECT s.* FROM _copy_state s JOIN _capture c ON c.id = s.capture_id WHERE c.queue_id = q.id AND s.history IS DISTINCT FROM today LOOP
+        UPDATE _copy_state SET history = today WHERE capture_id = changed.capture_id;
+        CONTINUE WHEN changed.history IS NULL;
+        PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = changed.capture_id AND state IN ('running', 'waiting');
+        PERFORM _keep_extra_rows(changed.capture_id) WHERE changed.capture_id <> ALL (_changing_views(q));
+    END LOOP;
+END $$;
+
+
+--
 -- Name: _note_marked(integer, smallint[], integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6164,6 +7809,45 @@ BEGIN
             crashes = CASE WHEN suspect_rows > events THEN least(crashes, $2) ELSE 0 END
         FROM (SELECT lane, count(*) FROM unnest($1) lane GROUP BY lane) marked (lane, events) WHERE l.lane = marked.lane
         $sql$, queue_id) USING lanes, most_crashes;
+END $_$;
+
+
+--
+-- Name: _note_new_partition(integer, oid, tid, xid, cid); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_new_partition(capture integer, member oid, place tid, writer xid, command cid) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    setting constant text := 'rowpost.noted_' || capture;
+BEGIN
+    INSERT INTO _new_partition VALUES (capture, member, member::regclass::text,
+        EXISTS (SELECT FROM pg_type WHERE oid = (SELECT reltype FROM pg_class WHERE oid = member) AND age(xmin) <= 0), place, writer::text, command::text);
+    PERFORM set_config(setting, concat(right(current_setting(setting, true), 10000), '(', member, ')'), false);
+END $$;
+
+
+--
+-- Name: _note_new_partition_sql(rowpost._capture, regclass, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_new_partition_sql(c rowpost._capture, relation regclass, indent integer) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = relation AND relkind = 'p') THEN
+        RETURN '';
+    END IF;
+    -- Looking a key up in jsonb is a binary search.
+    RETURN replace(format($code$
+IF NOT %L::jsonb ? TG_RELID::text THEN
+    IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_%s', true)), concat('(', TG_RELID, ')')) = 0 THEN
+        PERFORM _note_new_partition(%2$s, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
+    END IF;
+END IF;$code$, (SELECT jsonb_object_agg(member, true) FROM jsonb_object_keys(c.observed -> 'members') member), c.id), E'\n', E'\n' || repeat(' ', indent));
 END $_$;
 
 
@@ -6260,20 +7944,20 @@ CREATE FUNCTION rowpost._observe_columns(c rowpost._capture) RETURNS jsonb
 BEGIN
     RETURN jsonb_build_object(
         'oid', c.source::oid,
-        'epoch', concat_ws(' ', c.source::oid, '_capture'::regclass::oid, current_setting('server_version_num')::integer / 10000),
+        'epoch', _epoch(c.source),
         'name', _source_name(c),
         'owner', (SELECT relowner FROM pg_class WHERE oid = c.source),
         'columns', (
             SELECT coalesce(jsonb_object_agg(attname, jsonb_strip_nulls(to_jsonb(a) - 'attname')), '{}') FROM (
                 SELECT attname, attnum, row_number() OVER (ORDER BY attnum) AS place, xmin::text AS version, atttypid AS type,
                     CASE WHEN atttypid >= 16384 THEN md5(_describe_type(atttypid)::text) END AS inside,
+                    CASE WHEN atttypid >= 16384 THEN nullif(_type_fields(atttypid), '{}') END AS fields,
                     nullif(attcollation, 0) AS coll
                 FROM pg_attribute WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
             ) a),
         'labels', (
             SELECT coalesce(jsonb_object_agg(e.oid, e.enumlabel), '{}')
-            FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid JOIN pg_enum e ON e.enumtypid IN (t.oid, t.typelem, t.typbasetype)
-            WHERE a.attrelid = c.source AND a.atttypid >= 16384));
+            FROM pg_attribute a, _enum_values(a.atttypid) e WHERE a.attrelid = c.source AND a.atttypid >= 16384));
 END $$;
 
 
@@ -6300,7 +7984,9 @@ BEGIN
         'versions', jsonb_build_object(
             'rules', (SELECT jsonb_object_agg(rule, w.xmin::text) FROM _view_relations(c.source) JOIN pg_rewrite w ON w.oid = rule),
             'functions', (SELECT coalesce(jsonb_object_agg(oid, xmin::text), '{}') FROM pg_proc WHERE oid = ANY (called))),
-        'given', coalesce(before -> 'given', (SELECT coalesce(jsonb_object_agg(id, _link_names(s)), '{}') FROM _link s WHERE capture_id = c.id AND NOT derived)),
+        'links', coalesce(before -> 'links', (
+            SELECT coalesce(jsonb_object_agg(s.id, jsonb_build_object('schema', nspname, 'table', relname, 'names', _link_names(s))), '{}')
+            FROM _link s JOIN pg_class r ON r.oid = base_table JOIN pg_namespace n ON n.oid = relnamespace WHERE capture_id = c.id AND NOT derived)),
         'names', md5(string_agg(concat(base_table, t.used, l.columns <@ _column_names(base_table)), '' ORDER BY base_table::text COLLATE "C")),
         -- A function may read any column of a table whose link was given.
         'ignored', jsonb_object_agg(l.id, ARRAY(
@@ -6374,6 +8060,17 @@ END $$;
 
 
 --
+-- Name: _open_repairs(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._open_repairs(of_queue integer) RETURNS SETOF rowpost._repair
+    LANGUAGE sql STABLE
+    AS $$
+    SELECT * FROM rowpost._repair WHERE queue_id = of_queue AND state IN ('running', 'waiting')
+$$;
+
+
+--
 -- Name: _order_sql(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6383,6 +8080,38 @@ CREATE FUNCTION rowpost._order_sql(c rowpost._capture) RETURNS text
     AS $$
     SELECT string_agg(format('new.%I', name), ', ' ORDER BY place) FROM _key_columns(c)
 $$;
+
+
+--
+-- Name: _original_of(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._original_of(q rowpost._queue, target regclass) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    present constant text[] := _column_names(target);
+    own record;
+BEGIN
+    SELECT nspname::text COLLATE "default" AS schema_name, concat('_', relname, '_', rtrim(relname, '0123456789'), '_') COLLATE "default" AS words
+    INTO own FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = target;
+    RETURN (
+        SELECT min(o.schema_name || '.' || o.table_name) FROM (
+            SELECT source, schema_name, table_name, names, _without(names, known_columns), columns IS NOT NULL
+            FROM _capture c, LATERAL (SELECT ARRAY(SELECT jsonb_object_keys(observed -> 'columns'))) seen (names)
+            WHERE queue_id = q.id AND _leaves_out(c)
+            UNION ALL
+            SELECT source, nspname::text COLLATE "default", relname::text COLLATE "default", _column_names(source), '{}', false
+            FROM _left_out_tables(q) JOIN pg_class r ON r.oid = source JOIN pg_namespace n ON n.oid = relnamespace WHERE why IN ('excepted', 'uncaptured')
+        ) o (source, schema_name, table_name, names, hidden, has_list), cardinality(_without(o.names, present)) lacking
+        WHERE o.source IS DISTINCT FROM target AND 2 * lacking < cardinality(o.names)
+            AND (strpos(own.words, '_' || o.table_name || '_') > 0 OR o.hidden && present OR lacking = 0 AND cardinality(o.names) >= 3
+                OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = target AND inhparent = o.source))
+            AND (o.schema_name = own.schema_name OR o.has_list OR NOT EXISTS (
+                SELECT FROM _captured_schema s WHERE s.queue_id = q.id AND _covers(s, o.schema_name) AND _covers(s, own.schema_name))));
+END $$;
 
 
 --
@@ -6464,6 +8193,29 @@ CREATE FUNCTION rowpost._owner() RETURNS regrole
     AS $$
 BEGIN
     RETURN (SELECT nspowner FROM pg_namespace WHERE nspname = 'rowpost');
+END $$;
+
+
+--
+-- Name: _parents_first(regclass[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._parents_first(tables regclass[]) RETURNS SETOF regclass
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    WITH RECURSIVE keys (child, parent) AS MATERIALIZED (
+        SELECT DISTINCT coalesce(pg_partition_root(conrelid)::oid, conrelid), coalesce(pg_partition_root(confrelid)::oid, confrelid)
+        FROM pg_constraint WHERE contype = 'f'
+    ), chains (place, reached) AS (
+        SELECT place, coalesce(pg_partition_root(r.oid)::oid, r.oid) FROM unnest(tables) WITH ORDINALITY given (t, place) JOIN pg_class r ON r.oid = t
+        UNION
+        SELECT place, parent FROM chains JOIN keys ON child = reached
+    )
+    SELECT tables[place] FROM chains GROUP BY place ORDER BY count(*), place;
 END $$;
 
 
@@ -6555,6 +8307,27 @@ BEGIN
         -- Mostly none is parked, and one pass over the index finds that out far sooner than a search for each key.
         WHERE (SELECT key_hash FROM _parked_%1$s WHERE key_hash = ANY ((SELECT $1)::bigint[]) ORDER BY key_hash LIMIT 1) IS NOT NULL
         $sql$ END, queue_id) USING hashes, claimed;
+END $_$;
+
+
+--
+-- Name: _parked_keys_without_row(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._parked_keys_without_row(c rowpost._capture) RETURNS jsonb
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    keys jsonb;
+BEGIN
+    EXECUTE format($sql$
+        SELECT jsonb_agg(ARRAY(SELECT key -> name FROM unnest($2) name)) FROM _parked_%s
+        WHERE capture_id = $1 AND status IN ('failed', 'retrying') AND op <> 'd' AND key ?& $2
+        $sql$, c.queue_id) INTO keys USING c.id, c.key_names;
+    RETURN (SELECT jsonb_agg(keys -> n) FROM _verify_absent(c.id, keys, false) WHERE keys IS NOT NULL);
+EXCEPTION WHEN data_exception THEN
+    RETURN NULL; -- The key has another type now.
 END $_$;
 
 
@@ -6710,11 +8483,11 @@ BEGIN
     RETURN QUERY
     WITH shared (levels, names) AS (VALUES
         ('{admin,operator,worker,monitor,emitter}'::text[], '{_installation}'::text[]),
-        ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,problems,
+        ('{admin,operator,worker,monitor}', '{queues,captures,links,backfills,repairs,problems,
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
-        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair%,
+        ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
             _query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
-        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,
+        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,confirm_repair,cancel_repair,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
@@ -6726,15 +8499,19 @@ BEGIN
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
             _end_leases,_backfill_step,_unsealed_segments,_replay_step,_note_abandoned,_from_utf8,
-            _backfilling_queues,_unbuilt_queues,
+            _backfilling_queues,_unbuilt_queues,_repairing_queues,_is_repairing_rows,_next_repair_range,
+            _start_repairs,_repair_step,_save_alter,_save_extra_keys,_save_differences,_save_overwrite,_fail_repair_step,_spend_check_time,
             _register_producer,_lock_producer,_retire_producer,_retired_producers,_remove_producers,
             _view_work,_link_step,_claim_changes,_run_link,_mark_stale,_merge_stale,_build_step,_claim_stale,_build_keys,_queue_documents,
             _walk_step,_claim_walk,_end_walk,_fail_view_item,_note_view_error}'),
         ('{admin,operator,worker}', '{_run_view,_change_settings,_read_money,_view_keys,_possible_keys,_keys_in_table,_keys_by_links_sql,
             _find_documents,_is_row_error,_may_be_row_error,_send_sql}'),
-        ('{admin}', '{_create_link_triggers}'),
+        ('{admin}', '{_create_link_triggers,_create_truncate_trigger,_descendants,_try_lock_tables,_parents_first}'),
+        ('{worker}', '{_follow_plan,_follow_step,_catalog_stamp}'),
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
+        ('{worker}', '{_note_copy_ids}'),
+        ('{worker}', '{_source_columns,_source_history,_source_default,_resend_rows}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
@@ -6762,6 +8539,37 @@ BEGIN
     SELECT 'worker', s.queue_id, format('TABLE rowpost._pending_%s_%s', s.queue_id, s.slot), p
     FROM _segment s, unnest('{SELECT,UPDATE,DELETE}'::text[]) p WHERE s.kind = 'pending';
 END $$;
+
+
+--
+-- Name: _problem_of_causes(rowpost._queue, rowpost._capture, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._problem_of_causes(q rowpost._queue, c rowpost._capture, reasons text[]) RETURNS TABLE(severity text, problem text, fix text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    r _repair;
+BEGIN
+    reasons := ARRAY(SELECT reason FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema' UNION SELECT unnest(reasons) ORDER BY 1);
+    IF reasons = '{}' THEN
+        RETURN;
+    END IF;
+    SELECT * INTO r FROM _repair WHERE capture_id = c.id AND kind = 'repair' AND state IN ('running', 'waiting');
+    RETURN QUERY
+    SELECT 'warning', format('the copy of %s needs repair: %s%s', _source_name(c), left(array_to_string(reasons, '; '), 1000),
+            CASE WHEN r.phase = 'delete' AND _are_running(r.writers) THEN '. Its repair waits for the open transaction of ' || (
+                    SELECT string_agg(DISTINCT coalesce('process ' || pid, 'a prepared transaction'), ', ') FROM pg_locks
+                    WHERE transactionid::text::bigint = ANY (r.writers) AND mode = 'ExclusiveLock' AND granted)
+                WHEN r.state = 'running' THEN '. Workers are repairing it; see rowpost.repairs' END),
+        format(CASE q.sink_is_copy
+            WHEN true THEN 'rowpost verify %s %s --repair' || CASE q.repair WHEN 'keep_extra' THEN ' --keep-extra' ELSE '' END
+            WHEN false THEN 'rowpost backfill %s %s'
+            ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
+            _shell_word(q.name), _shell_word(c.source::text))
+    WHERE r.state IS DISTINCT FROM 'waiting';
+END $_$;
 
 
 --
@@ -6793,6 +8601,8 @@ BEGIN
             SELECT * FROM _problems_of_sequences(q)
             UNION ALL
             SELECT found.* FROM _capture c, _problems_of_capture(q, c) found WHERE c.queue_id = q.id AND c.active
+            UNION ALL
+            SELECT * FROM _problems_of_copies(q)
         ) p ORDER BY array_position('{error,warning}', p.severity);
     END LOOP;
     RETURN QUERY SELECT p.severity, NULL, p.problem, p.fix FROM _problems_of_publications() p;
@@ -6811,15 +8621,17 @@ DECLARE
     c constant _capture := _followed(stored);
     name constant text := _source_name(c);
     r constant pg_class := (SELECT t FROM pg_class t WHERE oid = c.source);
-    replacement constant regclass := (
-        SELECT oid FROM pg_class WHERE oid = (SELECT nullif(_with_first_name(c), c.source)) AND relkind IN ('r', 'p')
-            AND NOT _is_captured(q, oid));
+    replacement constant regclass := _replacement(c);
+    -- _problems_of_following has one problem for all that following would mend after a grant.
+    awaits_grant constant boolean := (replacement IS NOT NULL OR NOT stored.intact) AND _awaits_grant(q, stored);
 BEGIN
     IF r.oid IS NULL AND _is_view(c) THEN
         RETURN;
     ELSIF r.oid IS NULL THEN
-        RETURN QUERY VALUES ('error', format('the captured table %s was dropped, and its rows stay in the copy', name),
-            format('SELECT rowpost.uncapture(%L, NULL);', q.name));
+        RETURN QUERY
+        SELECT 'error', format('the captured table %s was dropped, and its rows stay in the copy', name),
+            CASE WHEN replacement IS NULL THEN format('SELECT rowpost.uncapture(%L, NULL);', q.name) ELSE _capture_fix(q, c, replacement) END
+        WHERE NOT awaits_grant AND (replacement IS NOT NULL OR (_call_for(q, c.schema_name)).follow IS NOT TRUE);
         RETURN;
     END IF;
 
@@ -6829,33 +8641,26 @@ BEGIN
         (NOT _capture_is_whole(c.id), 'error', 'a trigger on %s is disabled or missing, or was enabled without ALWAYS, so changes are lost',
             NULL, NULL),
         (c.key_lost, 'error', 'the key %2$s of %1$s is no longer unique, NOT NULL and captured, so delivery to a copy waits', c.key_names::text, NULL),
-        (NOT c.key_lost AND EXISTS (
-                SELECT FROM unnest(c.key_kinds, _key_kinds(c.source, c.key_names)) k (was, kind) WHERE kind NOT IN (was, 'exact')),
+        (_has_stale_key_kinds(c),
             'warning', 'the key of %s has a new type whose equal values may differ in text, and their events are not kept in order', NULL, NULL),
-        (NOT _can_read(c.source), 'warning', 'role %2$s may not read and lock %1$s, so backfill, verify and TRUNCATE don''t work',
-            _owner()::text, format('GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT, UPDATE ON %s TO %2$s;', r.relnamespace::regnamespace,
+        (NOT _can_read(c.source), 'warning', 'role %2$s may not read %1$s, so backfill, verify and TRUNCATE don''t work',
+            _owner()::text, format('GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %2$s;', r.relnamespace::regnamespace,
                 _owner(), c.source)),
         (row_security_active(c.source), 'warning',
             'row-level security hides rows of %s from role %s, so backfill, verify and TRUNCATE don''t work', _owner()::text,
             format('ALTER ROLE %s BYPASSRLS;', _owner()))
-    ) p (applies, severity, problem, detail, fix) WHERE p.applies AND NOT _is_view(c);
+    ) p (applies, severity, problem, detail, fix) WHERE p.applies AND NOT _is_view(c) AND NOT (awaits_grant AND p.fix IS NULL);
     RETURN QUERY
-    SELECT 'warning', format('%s is captured under its former name %s, which now belongs to a table that is not captured', name, replacement),
+    SELECT 'warning', format('%s is captured under its former name %s, which now belongs to another table', name, replacement),
         _capture_fix(q, c, replacement)
-    WHERE replacement IS NOT NULL AND NOT _is_view(c);
+    WHERE replacement IS NOT NULL AND NOT _is_view(c) AND NOT awaits_grant;
     RETURN QUERY
     SELECT 'warning', format('%s has inheritance children, and the rows of %s are not captured with it', name, child), _capture_fix(q, c, child)
     FROM pg_inherits, CAST(inhrelid AS regclass) child
     WHERE inhparent = r.oid AND r.relkind = 'r' AND NOT _is_captured(q, child);
     RETURN QUERY SELECT * FROM _problems_of_columns(q, c);
 
-    RETURN QUERY
-    SELECT 'warning', format('the copy of %s needs repair: %s', name, left(string_agg(reason, '; ' ORDER BY reason), 1000)),
-        format(CASE q.sink_is_copy
-            WHEN true THEN 'rowpost verify %s %s --repair' WHEN false THEN 'rowpost backfill %s %s'
-            ELSE 'rowpost verify %s %s --repair  # for a stream sink: rowpost backfill %1$s %2$s' END,
-            _shell_word(q.name), _shell_word(c.source::text))
-    FROM (SELECT reason FROM _suspicion WHERE capture_id = c.id UNION SELECT _drift(stored, c)) reasons HAVING count(*) > 0;
+    RETURN QUERY SELECT * FROM _problem_of_causes(q, c, ARRAY(SELECT reason FROM _drift(stored, c) WHERE scope <> 'schema'));
 
     RETURN QUERY
     SELECT 'error', format('backfill %s of %s failed: %s', b.id, name, b.last_error), _backfill_fix(q, c, b.id)
@@ -6889,6 +8694,36 @@ BEGIN
         FROM unnest(withheld) name;
     END IF;
 END $$;
+
+
+--
+-- Name: _problems_of_copies(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+BEGIN
+    RETURN QUERY
+    SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix
+    FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source
+    LEFT JOIN _repair r ON r.capture_id = c.id AND r.state IN ('running', 'waiting'),
+        format('rowpost verify %s %s', _shell_word(q.name), _shell_word(c.source::text)) verify, LATERAL (VALUES
+        (r.state = 'waiting', 'error', ARRAY[r.rows_withheld::text, r.rows_in_copy::text,
+                r.cause || CASE WHEN s.unlisted_extra THEN '; some may be left from a restore, a failover or a cancelled repair' ELSE '' END],
+            'the repair of %s waits for an operator, because it would delete %s of the copy''s %s rows (%s). The fix deletes them. '
+            'To keep them, call rowpost.cancel_repair instead', format('SELECT rowpost.confirm_repair(%L, %L);', q.name, c.source)),
+        (r.failures > 1, 'warning', ARRAY[CASE r.kind WHEN 'repair' THEN 'repair' ELSE 'check' END, r.last_error],
+            'the %2$s of %1$s fails, and is tried again: %3$s', verify || ' --repair'),
+        (s.rows_different > 0, 'warning', ARRAY[s.rows_different::text, CASE WHEN q.repair <> 'off' THEN ', which a repair didn''t mend' END],
+            'the last check of the copy of %s found %s missing or different row(s)%s', verify || CASE q.repair WHEN 'off' THEN ' --repair' ELSE '' END),
+        (s.rows_extra > 0 AND q.repair <> 'keep_extra', 'warning', ARRAY[s.rows_extra::text],
+            'the copy of %s has %s extra row(s), with no known cause. The fix deletes them. To keep such rows, set the queue''s repair to keep_extra',
+            verify || ' --repair')
+    ) p (applies, severity, details, problem, fix)
+    WHERE c.queue_id = q.id AND c.active AND q.sink_is_copy AND (r.id IS NOT NULL OR s.rows_different + s.rows_extra > 0) AND p.applies;
+END $_$;
 
 
 --
@@ -6937,6 +8772,35 @@ BEGIN
         END LOOP;
     END LOOP;
 END $_$;
+
+
+--
+-- Name: _problems_of_following(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._problems_of_following(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    WITH tasks AS MATERIALIZED (SELECT * FROM _follow_tasks(q))
+    SELECT CASE WHEN bool_or(action = 'recapture') THEN 'error' ELSE 'warning' END,
+        format('Rowpost lacks the rights to follow the DDL on %s. The fix grants them, if you trust the owners; or the owners can capture them',
+            left(string_agg(DISTINCT relation::text, ', '), 1000)),
+        string_agg(DISTINCT statement, ' ' ORDER BY statement DESC)
+    FROM tasks, _missing_grants(q, action, capture_id, relation, role) statement HAVING count(*) > 0
+    UNION ALL
+    SELECT 'warning', format('a worker can''t follow the DDL on %s: %s', t.relation, f.last_error), CASE
+        WHEN f.was_busy THEN 'End that transaction, which pg_stat_activity shows. Workers keep trying.'
+        WHEN t.action = 'add' THEN format('SELECT rowpost.uncapture(%L, %L); -- or capture it', q.name, t.relation)
+        WHEN t.action = 'recapture' THEN _capture_fix(q, c, t.relation)
+        ELSE 'Mend that. Workers try again after the next DDL.' END
+    FROM tasks t JOIN _follow_failure f ON f.queue_id = q.id AND f.action = t.action AND f.relation = t.relation AND f.capture_id IS NOT DISTINCT FROM t.capture_id
+    LEFT JOIN _capture c ON c.id = t.capture_id
+    WHERE (NOT f.was_busy OR f.attempts > 5) AND (t.action <> 'recapture' OR NOT c.active);
+END $$;
 
 
 --
@@ -7038,19 +8902,19 @@ CREATE FUNCTION rowpost._problems_of_schemas(q rowpost._queue) RETURNS TABLE(sev
     AS $$
 BEGIN
     RETURN QUERY
-    SELECT 'warning',
-        format('the table %s is neither captured nor excepted%s', u.source,
-            CASE WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
-        _capture_schema_fix(q, CASE WHEN keyed THEN u.source END, format('SELECT * FROM rowpost.capture_schema(%L, %L, except_tables => %L);', q.name, s.schema_name,
-            ARRAY(SELECT relname::text FROM pg_class WHERE relnamespace = n.oid AND relkind IN ('r', 'p', 'f')
-                AND relname = ANY ((s.except_tables || CASE WHEN NOT keyed THEN ARRAY[u.name] END)::name[]) ORDER BY 1)))
-    FROM _captured_schema s JOIN pg_namespace n ON n.nspname = s.schema_name,
-        _uncaptured(q.id, n.oid, s.except_tables) u JOIN pg_class r ON r.oid = u.source,
-        LATERAL (SELECT EXISTS (SELECT FROM _unique_keys(u.source) WHERE flaw IS NULL)
-            AND (r.relkind = 'p' OR NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = r.oid))) k (keyed)
-    -- A partitioned table with no key of its own is captured through its partitions.
-    WHERE s.queue_id = q.id AND NOT u.excepted AND (r.relkind = 'r' OR keyed)
-        AND NOT EXISTS (SELECT FROM _unique_keys(nullif(pg_partition_root(r.oid), u.source)) WHERE flaw IS NULL);
+    SELECT 'warning', format('the table %s is neither captured nor excepted%s', source, CASE
+            WHEN original IS NOT NULL THEN format(', and looks like a copy of %s, which the queue doesn''t send whole. If it isn''t to take '
+                'that table''s place, capture it with the options that it needs, or leave it out with the fix', original)
+            WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
+        CASE WHEN keyed AND original IS NULL THEN _later_table_fix(q, source) ELSE format('SELECT rowpost.uncapture(%L, %L);', q.name, source) END
+    FROM _later_tables(q, NULL) WHERE NOT (follow AND keyed AND original IS NULL);
+    -- These have the name of a dropped table, whose options don't fit them.
+    RETURN QUERY
+    SELECT 'warning', format('the table %s is not captured, because it has no key that the options of the former one allow', r.relation),
+        _capture_fix(q, c, r.relation)
+    FROM _replacements(q, NULL) r JOIN _capture c ON c.id = r.capture_id
+    WHERE NOT c.active AND _next_key(c, r.relation) IS NULL AND r.relation NOT IN (SELECT source FROM _left_out_tables(q));
+    RETURN QUERY SELECT * FROM _problems_of_following(q);
 END $$;
 
 
@@ -7089,7 +8953,9 @@ DECLARE
     c constant _capture := _followed(stored);
     name constant text := _source_name(c);
 BEGIN
-    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
+    IF _awaits_grant(q, stored) THEN
+        NULL; -- _problems_of_following has one problem for all of these.
+    ELSIF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
         RETURN QUERY
         SELECT 'error', format('the captured view %s was dropped, so its changes wait', name), CASE WHEN f.runs THEN f.fix
             ELSE format('SELECT rowpost.uncapture(%L, NULL); -- To keep the view instead: %s', q.name, regexp_replace(f.fix, '[[:cntrl:]]+', ' ', 'g')) END
@@ -7124,12 +8990,9 @@ BEGIN
         AND ((_view_counts(q.id)).pending > 0 OR EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running' AND NOT walked));
 
     RETURN QUERY
-    SELECT 'warning', format(p.problem, l.base_table, name), coalesce(p.fix, (_capture_view_fix(q, c)).fix)
-    FROM _link l JOIN pg_class t ON t.oid = l.base_table, LATERAL (VALUES
-        (t.relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = t.oid),
-            '%s has inheritance children, whose changes don''t reach view %s', 'Move to declarative partitions.'),
-        (NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT'), 'Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', NULL)
-    ) p (applies, problem, fix) WHERE l.capture_id = c.id AND c.active AND p.applies;
+    SELECT 'warning', format('Rowpost may not read %s, so a TRUNCATE of it doesn''t reach view %s', l.base_table, name), (_capture_view_fix(q, c)).fix
+    FROM _link l JOIN pg_class t ON t.oid = l.base_table
+    WHERE l.capture_id = c.id AND c.active AND NOT has_table_privilege(_owner()::oid, t.oid, 'SELECT');
 END $$;
 
 
@@ -7333,7 +9196,36 @@ END $$;
 
 CREATE FUNCTION rowpost._queue_id(queue text) RETURNS integer
     LANGUAGE sql STABLE
-    RETURN (('{"main": 1, "views": 3, "paused": 2, "replay": 4, "schema": 5, "defaults": 6}'::jsonb ->> queue))::integer;
+    RETURN (('{"main": 1, "views": 3, "paused": 2, "replay": 4, "schema": 5, "repairs": 7, "defaults": 6}'::jsonb ->> queue))::integer;
+
+
+--
+-- Name: _queue_rows(rowpost._capture, text, jsonb, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._queue_rows(c rowpost._capture, rows text, keys jsonb, backfill_id bigint, OUT sent bigint, OUT skipped jsonb) RETURNS record
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    version constant text := 'concat(new.tableoid, new.ctid, new.xmin)';
+    ids jsonb; -- by the version of the row
+BEGIN
+    -- Each of the three statements has a new snapshot. A writer that drew its id before the first has ended is either still running
+    -- in the second, or has committed by the third, which then sees another version.
+    EXECUTE format($sql$SELECT coalesce(jsonb_object_agg(%s, nextval('rowpost._event_id')), '{}') %s$sql$, version, rows) INTO ids USING keys;
+    EXECUTE format($sql$SELECT $2 - ARRAY(SELECT %s %s AND CASE WHEN new.xmax <> '0' THEN _may_be_changing(new.xmax, new.tableoid) END)$sql$,
+        version, rows) INTO ids USING keys, ids;
+    EXECUTE format($sql$
+        WITH queued AS (%s RETURNING key)
+        SELECT count(*), CASE WHEN count(*) = (SELECT count(*) %3$s) THEN '[]' ELSE (
+            SELECT coalesce(jsonb_agg(texts), '[]') FROM (
+                SELECT %2$s %3$s EXCEPT SELECT ARRAY(SELECT key -> name FROM unnest($3) name) FROM queued
+            ) missed (texts)) END
+        FROM queued
+        $sql$, _enqueue_sql(c, 'r', format('SELECT %s, $2 ->> %s AS drawn %s AND $2 ? %2$s', _image_sql(c), version, rows), backfill_id, 'drawn::bigint'),
+        _key_sql(c), rows) INTO sent, skipped USING keys, ids, c.key_names;
+END $_$;
 
 
 --
@@ -7455,6 +9347,123 @@ END $$;
 
 
 --
+-- Name: _recapture_table(rowpost._queue, rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._recapture_table(q rowpost._queue, old rowpost._capture, target regclass) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    -- The table may have been captured under the name that it had while it was filled.
+    other constant _capture := (SELECT s FROM _capture s WHERE queue_id = q.id AND source = target AND active AND id <> old.id);
+    c _capture := old;
+BEGIN
+    c.filter_sql := _saved_filter_sql(old);
+    c.source := target;
+    c.observed := NULL;
+    -- If the new table lacks an excluded column, one of its other columns may be that one under a new name.
+    IF old.source <> target AND old.observed -> 'columns' ?| _without(old.except_columns, _column_names(target))
+        AND NOT _column_names(target) <@ (old.known_columns || old.except_columns) THEN
+        c.send_new_columns := false;
+    END IF;
+    c.key := nullif(_next_key(old, target), (SELECT names FROM _unique_keys(target) WHERE is_primary));
+    IF other.id IS NOT NULL THEN
+        IF NOT other.followed AND (other.filter IS NOT NULL AND other.filter IS DISTINCT FROM old.filter
+            OR NOT _sent_columns(old, _column_names(target)) <@ other.known_columns) THEN
+            RAISE duplicate_object USING MESSAGE = format('%s is captured already, with options that leave out more', target);
+        END IF;
+        -- From here on, the other capture is that of a dropped table.
+        EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', other.id);
+        UPDATE _capture SET granted = '{}' WHERE id = other.id;
+    END IF;
+    c := _capture_as_owner(q, old, c);
+    -- The loss of the table or of its key may have ended a backfill.
+    UPDATE _backfill SET state = 'running', last_error = NULL
+    WHERE id = (SELECT max(id) FROM _backfill WHERE capture_id = c.id) AND state = 'failed' AND filter IS NULL;
+    PERFORM _restart_backfills(c.id) WHERE FOUND;
+    IF old.source = target THEN
+        RETURN format('captured %s again', target);
+    END IF;
+    PERFORM _pass_on_rights(target, other.granted) WHERE other.id IS NOT NULL;
+    PERFORM _take_back_rights(old.source, _pass_on_rights(old.source, old.granted)), _leave_out(q.id, old.source, 'replaced');
+    RETURN format('captured %s in the place of the table that had its name', target);
+END $$;
+
+
+--
+-- Name: _recapture_view(rowpost._queue, rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._recapture_view(q rowpost._queue, old rowpost._capture, target regclass) RETURNS text
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    v constant _view := (SELECT s FROM _view s WHERE capture_id = old.id);
+    given record;
+    links _link[];
+    stored record;
+BEGIN
+    SELECT coalesce(array_agg(base_table), '{}') AS tables, coalesce(array_agg(query), '{}') AS queries, bool_or(in_doubt) AS in_doubt
+    INTO given FROM _given_links(old, target);
+    IF given.in_doubt OR NOT _are_valid_settings(v.settings) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('a link or a setting of view %s is no longer valid', target);
+    END IF;
+    links := _checked_links(q, old.captured_by, target, old.key_names, given.tables, given.queries, true);
+    PERFORM _lock_for_task(ARRAY(SELECT base_table FROM unnest(links) UNION SELECT base_table FROM _link WHERE capture_id = old.id), true)
+    WHERE _needs_link_triggers(old, links);
+    IF NOT EXISTS (SELECT FROM _find_task(q, 'recapture', old.id, target)) THEN
+        RETURN NULL; -- DDL came before the locks.
+    END IF;
+    stored := _store_view(q, old, old.captured_by, target, old.key_names, links, v.search_path, true, NULL, NULL);
+    PERFORM _take_back_rights(base_table, granted) FROM unnest(stored.removed);
+    PERFORM _create_link_triggers(old.id, id, base_table, old.always) FROM _link WHERE capture_id = old.id AND stored.needs_triggers;
+    PERFORM _complete_view(c) FROM _capture c WHERE id = old.id;
+    RETURN format('captured view %s again', target);
+END $$;
+
+
+--
+-- Name: _record_comparison(rowpost._capture, bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._record_comparison(c rowpost._capture, extra bigint, different bigint) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    any_stuck boolean; -- A check leaves out the keys of such events, since problems has them already.
+BEGIN
+    EXECUTE format($sql$SELECT EXISTS (SELECT FROM _parked_%s WHERE capture_id = $1 AND status IN ('failed', 'retrying'))$sql$, c.queue_id)
+        INTO any_stuck USING c.id;
+    any_stuck := any_stuck OR EXISTS (SELECT FROM _view_failure WHERE capture_id = c.id);
+    UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = false, rows_extra = extra, rows_different = different,
+        verified_at = CASE WHEN different = 0 AND NOT any_stuck AND (extra = 0 OR (SELECT repair FROM _queue WHERE id = c.queue_id) = 'keep_extra')
+            THEN clock_timestamp() ELSE verified_at END
+    WHERE capture_id = c.id;
+    IF extra = 0 THEN
+        UPDATE _copy_state SET rows_before = NULL, unlisted_extra = false WHERE capture_id = c.id;
+        DELETE FROM _unexplained_key WHERE capture_id = c.id;
+    END IF;
+END $_$;
+
+
+--
+-- Name: _record_definitions(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._record_definitions() RETURNS trigger
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    INSERT INTO _seen_definition (capture_id, kind, subject, id, name) SELECT NEW.id, * FROM _definitions(NEW) ON CONFLICT DO NOTHING;
+    RETURN NULL;
+END $$;
+
+
+--
 -- Name: _record_lent_schema(regclass, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -7506,7 +9515,9 @@ BEGIN
             ON place = CASE
                 WHEN same_numbers THEN array_position(numbers, attnum)
                 WHEN attname = ANY (names) THEN array_position(names, attname::text)
-                WHEN names[attnum] <> ALL (present) THEN attnum END -- renamed since a restore
+                -- It was renamed since a restore, or in the table that has taken this one's place.
+                WHEN names[attnum] <> ALL (present) AND previous -> 'columns' -> (attnum - 1) ->> 'sql' = format_type(atttypid, atttypmod)
+                    THEN attnum END
         WHERE attrelid = c.source AND attnum > 0 AND NOT attisdropped
     )
     SELECT jsonb_build_object('oid', r.oid, 'schema', n.nspname, 'table', r.relname,
@@ -7579,15 +9590,19 @@ BEGIN
         RETURN stored;
     END IF;
 
-    PERFORM _suspect(c.id, reason) FROM _drift(stored, c) reason;
+    PERFORM _suspect(c.id, reason, scope) FROM (SELECT DISTINCT * FROM _drift(stored, c)) changes;
+    PERFORM _leave_out(c.queue_id, member::oid, 'detached') FROM jsonb_object_keys(stored.observed -> 'members') member
+    WHERE NOT c.observed -> 'members' ? member AND c.observed -> 'epoch' = stored.observed -> 'epoch' AND NOT _is_view(c);
     IF ARRAY(SELECT c.observed -> 'columns' -> name -> fact FROM unnest(c.key_names) name, unnest('{type,coll}'::text[]) fact)
         <> ARRAY(SELECT stored.observed -> 'columns' -> name -> fact FROM unnest(stored.key_names) name, unnest('{type,coll}'::text[]) fact)
     THEN
         PERFORM _restart_backfills(c.id); -- The keys may sort differently now.
     END IF;
     UPDATE _capture
-    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash)
-        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash)
+    SET (columns, except_columns, key, known_columns, unlisted_columns, key_names, key_lost, observed, catalog_hash, constraints,
+            filter_sql, intact)
+        = (c.columns, c.except_columns, c.key, c.known_columns, c.unlisted_columns, c.key_names, c.key_lost, c.observed, c.catalog_hash,
+            c.constraints, _saved_filter_sql(c), _is_intact(c))
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);
@@ -7615,70 +9630,28 @@ DECLARE
     c _capture;
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
-    SELECT nspname, relname INTO c.schema_name, c.table_name
-    FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = source;
     old := _former_capture(q, source);
-    IF old.id IS NOT NULL THEN
-        -- It may take the place of a dropped view.
-        PERFORM _purge_views(ARRAY[old.id]);
-        PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
-        DELETE FROM _view WHERE capture_id = old.id;
-    END IF;
-
     IF old.active AND old.source = source THEN
         existing := old;
     END IF;
-    c.id := coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id')));
-    c.queue_id := q.id;
     c.source := source;
-    c.schema_name := coalesce(old.schema_name, c.schema_name);
-    c.table_name := coalesce(old.table_name, c.table_name);
-    c.active := true;
+    c.captured_by := _caller();
+    c.followed := false;
     c.columns := _sorted(columns);
     c.except_columns := _sorted(nullif(except_columns, '{}'));
-    c.send_new_columns := _sends_new_columns(existing, except_columns, send_new_columns, replace);
+    c.send_new_columns := _sends_new_columns(existing, except_columns, send_new_columns, replace OR existing.followed);
     c.filter := filter;
     c.always := coalesce(always, existing.always, true);
-    c.granted := coalesce(existing.granted, '{}');
     c.key := key;
-    c.key_names := _choose_key(source, key);
-    c.key_kinds := _key_kinds(source, c.key_names);
-    c.key_lost := false;
     IF (_sorted(existing.columns), _sorted(existing.except_columns)) IS NOT DISTINCT FROM (c.columns, c.except_columns) THEN
         -- The same list says nothing about the columns that have come since it was first given.
         c.known_columns := existing.known_columns;
         c.unlisted_columns := existing.unlisted_columns;
     ELSE
         c.known_columns := _column_names(source);
-        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || c.key_names) END;
+        c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || _choose_key(source, key)) END;
     END IF;
-    c.known_columns := _sent_columns(c, _column_names(source));
-    c.observed := _observe(c);
-
-    IF old.id IS NULL THEN
-        INSERT INTO _capture OVERRIDING SYSTEM VALUE VALUES (c.*);
-    ELSE
-        IF NOT old.active OR old.source <> source OR NOT _capture_is_whole(old.id) THEN
-            PERFORM _suspect(c.id, 'capture was off for a time');
-        ELSIF (old.known_columns, old.filter, old.key_names) IS DISTINCT FROM (c.known_columns, c.filter, c.key_names) THEN
-            PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced');
-        END IF;
-        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
-            EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
-        END IF;
-        -- This locks the table until the new triggers are committed.
-        EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
-        UPDATE _capture
-        SET (source, active, columns, except_columns, send_new_columns, known_columns, unlisted_columns, filter, always, key, key_names,
-                key_kinds, key_lost, granted, observed)
-            = (c.source, c.active, c.columns, c.except_columns, c.send_new_columns, c.known_columns, c.unlisted_columns, c.filter, c.always,
-                c.key, c.key_names, c.key_kinds, c.key_lost, c.granted, c.observed)
-        WHERE id = c.id;
-        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
-            PERFORM _rekey(q, c);
-        END IF;
-    END IF;
-    PERFORM _generate_capture(c);
+    c := _store_capture(q, old, c);
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
     new_id := c.id;
     fires_always := c.always;
@@ -7704,45 +9677,65 @@ END $$;
 
 
 --
--- Name: _register_schema(text, text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _register_schema(text, text, text[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._register_schema(queue text, schema text, except_tables text[]) RETURNS TABLE(source regclass, captured boolean, reason text, key text[])
+CREATE FUNCTION rowpost._register_schema(queue text, schema text, except_tables text[], follow boolean) RETURNS TABLE(source regclass, captured boolean, reason text, key text[], needs_backfill boolean)
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
+    SET jit TO 'off'
+    AS $$
 #variable_conflict use_variable
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
-    namespace constant pg_namespace := (SELECT n FROM pg_namespace n WHERE schema IN (nspname, quote_ident(nspname)) ORDER BY nspname = schema DESC LIMIT 1);
-    excepted text[] := '{}';
-    given text;
+    s _captured_schema;
+    earlier _captured_schema;
+    namespaces oid[];
 BEGIN
-    IF namespace.oid IS NULL OR namespace.nspname ~ '^(pg_.*|information_schema|rowpost)$' THEN
+    s.queue_id := q.id;
+    s.schema_name := (SELECT nspname FROM pg_namespace WHERE schema IN (nspname, quote_ident(nspname)) ORDER BY nspname = schema DESC LIMIT 1);
+    s.is_prefix := s.schema_name IS NULL AND strpos(schema, '*') > 0;
+    IF s.is_prefix AND strpos(schema, '*') < length(schema) THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('the schema %L has a * that is not at its end', schema),
+            HINT = 'Write the start of the names, as in ''tenant_*''.';
+    ELSIF s.is_prefix THEN
+        s.schema_name := schema;
+    END IF;
+    IF s.schema_name IS NULL OR _is_system_schema(s.schema_name) THEN
         RAISE invalid_schema_name USING MESSAGE = format('the application has no schema %s', quote_nullable(schema)),
             HINT = 'Name one as in ''public''.';
     END IF;
-    FOREACH given IN ARRAY coalesce(except_tables, '{}') LOOP
-        SELECT excepted || relname::text INTO excepted FROM pg_class
-        WHERE relnamespace = namespace.oid AND relkind IN ('r', 'p', 'f')
-            AND given IN (relname, quote_ident(relname), namespace.nspname || '.' || relname, format('%I.%I', namespace.nspname, relname));
-        IF NOT FOUND THEN
-            RAISE undefined_table USING MESSAGE = format('schema %I has no table %s', namespace.nspname, quote_nullable(given)),
-                HINT = 'Correct except_tables.';
-        END IF;
-    END LOOP;
-    INSERT INTO _captured_schema VALUES (q.id, namespace.nspname, _sorted(excepted))
-    ON CONFLICT ON CONSTRAINT _captured_schema_pkey DO UPDATE SET except_tables = excluded.except_tables;
+    namespaces := ARRAY(SELECT oid FROM pg_namespace WHERE _covers(s, nspname));
+    SELECT * INTO earlier FROM _captured_schema e WHERE e.queue_id = q.id AND e.schema_name = s.schema_name;
+    s.follow := coalesce(follow, earlier.follow, true);
+    s.captured_by := _caller();
+    s.except_tables := _sorted(ARRAY(SELECT _excepted_name(s, namespaces, given) FROM unnest(except_tables) given));
+    DELETE FROM _captured_schema e WHERE e.queue_id = q.id AND e.schema_name = s.schema_name;
+    INSERT INTO _captured_schema VALUES (s.*);
+
+    DELETE FROM _left_out l WHERE l.queue_id = q.id AND l.reason = 'excepted'
+        AND _covers(s, coalesce(l.schema_name, (SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = l.relation)));
+    PERFORM _leave_out(q.id, oid, 'excepted') FROM pg_class
+    WHERE relnamespace = ANY (namespaces) AND relname = ANY (s.except_tables::name[]) AND NOT _is_captured(q, oid);
 
     RETURN QUERY
-    SELECT c.source, true, 'it was captured already', NULL::text[] FROM _capture c JOIN pg_class r ON r.oid = c.source
-    WHERE c.queue_id = q.id AND c.active AND r.relnamespace = namespace.oid AND r.relkind IN ('r', 'p') ORDER BY r.relname;
+    SELECT c.source, true, 'it was captured already', NULL::text[], false FROM _capture c JOIN pg_class r ON r.oid = c.source
+    WHERE c.queue_id = q.id AND c.active AND r.relnamespace = ANY (namespaces) AND r.relkind IN ('r', 'p') ORDER BY r.relnamespace, r.relname;
     RETURN QUERY
-    SELECT oid::regclass, false, 'it is a foreign table', NULL::text[] FROM pg_class WHERE relnamespace = namespace.oid AND relkind = 'f';
+    SELECT oid::regclass, false, 'it is a foreign table', NULL::text[], false FROM pg_class WHERE relnamespace = ANY (namespaces) AND relkind = 'f';
+    -- A table that has come since an earlier call is treated as a worker would treat it.
     RETURN QUERY
-    SELECT u.source, false, CASE WHEN u.excepted THEN 'it is in except_tables' END, _key_argument(u.source)
-    FROM _uncaptured(q.id, namespace.oid, excepted) u;
-END $_$;
+    SELECT u.source, false, CASE
+            WHEN u.left_out = 'excepted' THEN 'it is in except_tables'
+            WHEN u.left_out = 'replaced' THEN 'another table has taken its place; capture takes it by itself'
+            WHEN u.left_out = 'detached' THEN 'it is a detached partition; capture takes it by itself'
+            WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id WHERE _leaves_out(c))
+                THEN 'it takes the place of a table with options, and a worker captures it with those'
+            WHEN earlier.follow AND s.follow AND u.left_out IS NULL AND (_original_of(q, u.source) IS NOT NULL OR _column_names(u.source) && _excluded_names(q))
+                THEN 'it may have what the queue leaves out of another table; capture takes it by itself' END,
+        _key_argument(u.source), earlier.queue_id IS NOT NULL AND s.follow AND NOT EXISTS (SELECT FROM _capture c WHERE c.source = u.source AND c.queue_id = q.id)
+    FROM _uncaptured(q, ARRAY(SELECT oid FROM pg_class WHERE relnamespace = ANY (namespaces) AND relkind IN ('r', 'p'))) u;
+END $$;
 
 
 --
@@ -7753,102 +9746,14 @@ CREATE FUNCTION rowpost._register_view(queue text, source regclass, key text[], 
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET client_min_messages TO 'warning'
-    SET quote_all_identifiers TO 'off'
-    SET jit TO 'off'
     AS $$
 DECLARE
     q constant _queue := _lock_queue(queue, '{admin}');
-    links _link[];
-    old _capture;
-    c _capture;
-    old_view _view;
-    v _view;
-    same_links boolean;
+    links constant _link[] := _checked_links(q, _caller(), source, key, tables, queries, replace);
 BEGIN
-    PERFORM _check_view(source, key);
-    IF NOT has_table_privilege(_caller(), source, 'SELECT') THEN
-        RAISE insufficient_privilege USING MESSAGE = format('permission denied: role %I may not read view %s', _caller(), source);
-    END IF;
-    v.definition := _view_definition(source);
-    PERFORM _check_view_owners(source);
-    links := _plan_links(queue, source, key, tables, queries, replace);
-    PERFORM _check_may_capture(base_table, 'capture_view') FROM unnest(links);
-    old := _former_capture(q, source);
-    IF old.active AND old.source <> source THEN
-        -- Nothing watched the tables while the view was dropped, and that is when their columns can change type.
-        c := old;
-        c.source := source;
-        c.observed := _observe(c);
-        PERFORM _suspect(old.id, reason) FROM _drift(old, c) reason;
-    ELSIF old.active THEN
-        old := _refresh_capture(old.id);
-    END IF;
-    SELECT * INTO old_view FROM _view WHERE capture_id = old.id AND old.active;
-    -- What is left out stays as it is, so that a repeated call from another session changes nothing.
-    always := coalesce(always, CASE WHEN old_view.capture_id IS NOT NULL THEN old.always END, true);
-    v.time_zone := coalesce(_time_zone_name(time_zone), old_view.time_zone, current_setting('TimeZone'));
-    v.settings := CASE WHEN old_view.capture_id IS NULL OR time_zone IS NOT NULL AND replace OR NOT _are_valid_settings(old_view.settings)
-        THEN _session_settings() ELSE old_view.settings END;
-    same_links := ARRAY(SELECT (base_table, query, derived, columns) FROM _link WHERE capture_id = old.id ORDER BY 1)
-        = ARRAY(SELECT (base_table, query, derived, columns) FROM unnest(links) ORDER BY 1);
-    IF old.active AND replace IS NOT TRUE AND (old.key_names <> key OR old.always <> always OR old_view.time_zone <> v.time_zone
-        OR ARRAY(SELECT (base_table, query) FROM _link WHERE capture_id = old.id AND NOT derived ORDER BY 1)
-            <> ARRAY(SELECT (base_table, query) FROM unnest(links) WHERE NOT derived ORDER BY 1)) THEN
-        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', queue, source),
-            HINT = 'rowpost.captures and rowpost.links show them. To change them, add replace => true.';
-    END IF;
-
-    IF old.id IS NULL THEN
-        INSERT INTO _capture (queue_id, source, schema_name, table_name, active, always, known_columns, key_names, key_kinds)
-        SELECT q.id, _register_view.source, nspname, relname, true, _register_view.always, '{}', '{}', '{}'
-        FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = _register_view.source RETURNING id INTO capture;
-    ELSE
-        capture := old.id;
-        PERFORM pg_advisory_xact_lock(_view_lock(capture, 'steps'));
-        IF NOT old.active OR NOT _capture_is_whole(capture) THEN
-            PERFORM _suspect(capture, 'capture was off for a time');
-        ELSIF old_view.definition IS DISTINCT FROM v.definition OR NOT same_links OR old.key_names <> key THEN
-            PERFORM _suspect(capture, 'the view, its key or its links were replaced');
-        ELSIF (old_view.time_zone, old_view.settings) <> (v.time_zone, v.settings) THEN
-            PERFORM _suspect(capture, 'the time zone or another setting of the view was replaced');
-        END IF;
-    END IF;
-    needs_triggers := old.id IS NULL OR old.always <> always OR NOT _capture_is_whole(capture)
-        OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = capture ORDER BY 1)
-            <> ARRAY(SELECT (base_table, columns) FROM unnest(links) ORDER BY 1)
-        OR EXISTS (SELECT FROM unnest(links) l, _members(l.base_table) m WHERE NOT _sees_truncate(old, m));
-    IF needs_triggers THEN
-        EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', capture);
-        PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
-    END IF;
-
-    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted)
-        = (_register_view.source, true, NULL, NULL, NULL, _register_view.key, _register_view.always, _column_names(_register_view.source),
-            _register_view.key, _key_kinds(_register_view.source, _register_view.key), false, '{}')
-    WHERE s.id = capture RETURNING * INTO c;
-    IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
-        DELETE FROM _stale WHERE capture_id = capture;
-        DELETE FROM _view_failure WHERE capture_id = capture AND link_id IS NULL;
-        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
-        PERFORM _rekey(q, c);
-    END IF;
-    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, (
-        SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'))
-    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
-        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
-    EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
-    -- A dump reads the sequence after its snapshot, so the first part must be open before it has a row.
-    INSERT INTO _open_view_part VALUES (capture, _current_view_part(_view_pointer(capture)), coalesce(pg_sequence_last_value('_event_id'), 0))
-    ON CONFLICT DO NOTHING;
-    INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
-    SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
-    ON CONFLICT (capture_id, base_table) DO UPDATE
-    SET (query, derived, columns, joins, last_error) = (excluded.query, excluded.derived, excluded.columns, excluded.joins, NULL);
-    removed := _remove_links(capture, ARRAY(SELECT base_table FROM unnest(links)));
-
-    c.observed := NULL;
-    c.observed := _observe(c);
-    PERFORM _generate_view_capture(c);
+    SELECT * INTO capture, needs_triggers, removed FROM _store_view(q, _former_capture(q, source), _caller(), source, key, links,
+        (SELECT concat_ws(', ', 'pg_catalog', string_agg(quote_ident(name), ', '), 'pg_temp') FROM unnest(path) name WHERE name !~ '^pg_'),
+        replace, time_zone, always);
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', capture, _caller());
 END $$;
 
@@ -7998,10 +9903,10 @@ $$;
 
 
 --
--- Name: _repair_delete(integer, jsonb, boolean, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _repair_delete(integer, jsonb, boolean, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._repair_delete(capture integer, keys jsonb, by_text boolean, lock_millis integer) RETURNS bigint
+CREATE FUNCTION rowpost._repair_delete(capture integer, keys jsonb, by_text boolean, ids bigint[]) RETURNS bigint
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET row_security TO 'off'
@@ -8013,27 +9918,51 @@ CREATE FUNCTION rowpost._repair_delete(capture integer, keys jsonb, by_text bool
     SET bytea_output TO 'hex'
     SET lc_monetary TO 'C'
     SET array_nulls TO 'on'
-    SET lock_timeout TO '100ms'
     AS $_$
 DECLARE
-    c _capture;
+    c _capture := _capture_to_verify(capture);
     queued bigint;
 BEGIN
-    PERFORM set_config('lock_timeout', least(greatest(lock_millis, 1), 2000)::text, true);
-    c := _capture_to_repair(capture, 'SHARE');
-    EXECUTE _enqueue_sql(c, 'd', format(
-        'SELECT _image_of($2, NULL) || _image_of($3, k.texts) FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)',
-        _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text))) USING keys, c.known_columns, c.key_names;
+    IF _is_view(c) THEN
+        RETURN (_repair_send(capture, keys)).sent;
+    END IF;
+    c := _lock_for_repair(c);
+    EXECUTE _enqueue_sql(c, 'd', format($sql$
+        SELECT * FROM (
+            SELECT _image_of($2, NULL) || _image_of($3, k.texts) AS deleted, $4[k.n + 1] AS reserved FROM %s WHERE NOT EXISTS (SELECT FROM %s WHERE %s)
+        ) absent WHERE NOT EXISTS (SELECT FROM _parked_%s WHERE key_hash = %s AND id > reserved)
+        $sql$, _keys_sql(c, by_text), _table_sql(c.source), _has_key_sql(c, by_text), c.queue_id, _hash_sql(c, 'deleted')), NULL, 'reserved')
+        USING keys, c.known_columns, c.key_names, ids;
     GET DIAGNOSTICS queued = ROW_COUNT;
     RETURN queued;
 END $_$;
 
 
 --
+-- Name: _repair_of(text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._repair_of(queue text, relation regclass, OUT r rowpost._repair) RETURNS rowpost._repair
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin}');
+BEGIN
+    SELECT s.* INTO r FROM _repair s JOIN _capture c ON c.id = s.capture_id
+    WHERE c.queue_id = q.id AND c.source = relation AND state IN ('running', 'waiting') FOR NO KEY UPDATE OF s;
+    IF NOT FOUND THEN
+        RAISE undefined_object USING MESSAGE = format('queue %L has no open repair of %s', queue, coalesce(relation::text, 'NULL')),
+            HINT = 'rowpost.repairs lists the repairs.';
+    END IF;
+END $$;
+
+
+--
 -- Name: _repair_send(integer, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._repair_send(capture integer, keys jsonb) RETURNS bigint
+CREATE FUNCTION rowpost._repair_send(capture integer, keys jsonb, OUT sent bigint, OUT skipped jsonb) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET row_security TO 'off'
@@ -8045,29 +9974,138 @@ CREATE FUNCTION rowpost._repair_send(capture integer, keys jsonb) RETURNS bigint
     SET bytea_output TO 'hex'
     SET lc_monetary TO 'C'
     SET array_nulls TO 'on'
+    SET enable_seqscan TO 'off'
     AS $$
 DECLARE
-    c constant _capture := _capture_to_repair(capture, 'ACCESS SHARE');
-    queued bigint;
+    c _capture := _capture_to_verify(capture);
 BEGIN
-    EXECUTE _enqueue_sql(c, 'r', format('SELECT %s FROM %s JOIN %s ON %s FOR SHARE OF new SKIP LOCKED',
-        _image_sql(c), _keys_sql(c, false), _table_sql(c.source), _has_key_sql(c, false))) USING keys;
-    GET DIAGNOSTICS queued = ROW_COUNT;
-    RETURN queued;
+    IF _is_view(c) THEN
+        PERFORM _add_stale(c, _verify_view_keys(keys), 'r', false, NULL, clock_timestamp());
+        SELECT jsonb_array_length(keys), '[]' INTO sent, skipped;
+        RETURN;
+    END IF;
+    c := _lock_for_repair(c);
+    SELECT * INTO sent, skipped
+    FROM _queue_rows(c, format('FROM %s WHERE EXISTS (SELECT FROM %s WHERE %s)', _table_sql(c.source), _keys_sql(c, false), _has_key_sql(c, false)),
+        keys, NULL);
 END $$;
 
 
 --
--- Name: _repair_view(integer, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _repair_step(text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._repair_view(capture integer, keys jsonb) RETURNS bigint
+CREATE FUNCTION rowpost._repair_step(queue text, verify_every interval) RETURNS TABLE(repair bigint, step bigint, phase text, capture integer, fingerprint bigint, after text[], range_rows integer, paced boolean, most_differed boolean, is_check boolean)
     LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    SET jit TO 'off'
+    SET enable_bitmapscan TO 'off'
+    AS $$
+#variable_conflict use_column
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    candidate bigint;
+    r _repair;
+    c _capture;
+    blocked bigint[] := '{}';
+    has_room boolean;
+BEGIN
+    FOR candidate IN SELECT id FROM _open_repairs(q.id) WHERE NOT q.paused ORDER BY paced, next_step_at LOOP
+        SELECT * INTO r FROM _repair s WHERE id = candidate AND state IN ('running', 'waiting') AND _is_due(s) FOR NO KEY UPDATE SKIP LOCKED;
+        CONTINUE WHEN NOT FOUND;
+        SELECT * INTO c FROM _capture WHERE id = r.capture_id;
+        has_room := coalesce(has_room, _has_room_for_repair(q.id));
+        IF NOT _can_repair(c) THEN
+            PERFORM _stop_repair(r);
+        ELSIF r.phase IN ('alter', 'find_extra') OR r.phase = 'compare' AND has_room THEN
+            UPDATE _repair SET next_step_at = clock_timestamp() + '5 s' WHERE id = r.id;
+            SELECT r.id, r.step, r.phase, c.id, f.fingerprint, r.position, r.range_rows, r.paced, r.most_differed, r.kind <> 'repair'
+            INTO repair, step, phase, capture, fingerprint, after, range_rows, paced, most_differed, is_check
+            FROM _installation i, _fingerprints(q.id, ARRAY[c.id], i.version) f;
+        ELSIF NOT _advance_repair(q, c, r, has_room, verify_every) THEN
+            UPDATE _repair SET next_step_at = clock_timestamp() + '1 s' WHERE id = r.id AND paced;
+            blocked := blocked || r.id;
+            CONTINUE;
+        END IF;
+        -- The jobs that can't go on are tried last from now on, so that each step doesn't try all of them.
+        UPDATE _repair SET next_step_at = greatest(next_step_at, clock_timestamp()) WHERE id = ANY (blocked);
+        RETURN NEXT;
+        RETURN;
+    END LOOP;
+END $$;
+
+
+--
+-- Name: _repairing_queues(integer[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._repairing_queues(queue_ids integer[]) RETURNS integer[]
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    PERFORM _add_stale(_capture_to_verify(capture), _verify_view_keys(keys), 'r', false, NULL, clock_timestamp());
-    RETURN jsonb_array_length(keys);
+    RETURN ARRAY(
+        SELECT id FROM _queue q WHERE id = ANY (queue_ids)
+            AND (SELECT true FROM _open_repairs(q.id) r WHERE NOT r.paced AND r.last_error IS NULL OR _is_due(r) LIMIT 1));
+END $$;
+
+
+--
+-- Name: _replacement(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._replacement(c rowpost._capture) RETURNS regclass
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET plan_cache_mode TO 'force_generic_plan'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    named regclass;
+BEGIN
+    IF _named(c.schema_name, c.table_name) = c.source THEN
+        RETURN NULL;
+    END IF;
+    FOR named IN
+        SELECT _named(schema_name, table_name) FROM (
+            SELECT 0, c.schema_name, c.table_name
+            UNION ALL
+            SELECT id, shape ->> 'schema', shape ->> 'table' FROM _shape WHERE capture_id = c.id AND c.source IS NOT NULL AND shape -> 'oid' = c.observed -> 'oid'
+        ) names (id, schema_name, table_name) GROUP BY schema_name, table_name ORDER BY min(id)
+    LOOP
+        -- The names that it had after its present one, as in a swap that was undone, don't count.
+        EXIT WHEN named = c.source;
+        IF EXISTS (SELECT FROM pg_class WHERE oid = named AND CASE WHEN _is_view(c) THEN relkind = 'v' ELSE relkind IN ('r', 'p') END)
+            AND NOT EXISTS (
+                SELECT FROM _capture o WHERE o.queue_id = c.queue_id AND o.source = named AND o.active
+                    AND (_is_view(c) OR _named(o.schema_name, o.table_name) = named)) THEN
+            RETURN named;
+        END IF;
+    END LOOP;
+    RETURN NULL;
+END $$;
+
+
+--
+-- Name: _replacements(rowpost._queue, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._replacements(q rowpost._queue, capture integer) RETURNS TABLE(capture_id integer, relation regclass)
+    LANGUAGE plpgsql STABLE ROWS 2
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    WITH moved AS MATERIALIZED (
+        SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = relnamespace
+        WHERE c.queue_id = q.id AND (capture IS NULL OR c.id = capture) AND CASE
+            WHEN c.active THEN (c.table_name::name, c.schema_name::name) IS DISTINCT FROM (relname, nspname)
+            ELSE r.oid IS NULL AND (_leaves_out(c) OR _is_captured(q, _replacement(c)))
+                AND NOT _is_view(c) AND (_call_for(q, c.schema_name)).follow END
+    )
+    SELECT c.id, named FROM moved JOIN _capture c USING (id), _replacement(c) named WHERE named IS NOT NULL;
 END $$;
 
 
@@ -8224,6 +10262,88 @@ END $$;
 
 
 --
+-- Name: _resend_rows(text, text, text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._resend_rows(queue text, first_schema text, first_name text, keys text[]) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET row_security TO 'off'
+    SET jit TO 'off'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    SET array_nulls TO 'on'
+    SET enable_seqscan TO 'off'
+    SET lock_timeout TO '200ms'
+    AS $$
+DECLARE
+    c constant _capture := (SELECT s FROM _captured_as(queue, first_schema, first_name) s);
+    width constant integer := cardinality(c.key_names);
+BEGIN
+    IF c.id IS NULL OR _is_view(c) THEN
+        RETURN NULL;
+    END IF;
+    EXECUTE format('SELECT FROM %s LIMIT 0', _table_sql(c.source));
+    IF EXISTS (SELECT FROM _source_columns(queue, first_schema, first_name) WHERE NOT is_current) THEN
+        RETURN false;
+    END IF;
+    RETURN (
+        SELECT skipped = '[]' FROM _queue_rows(c,
+            format('FROM %s WHERE EXISTS (SELECT FROM %s WHERE %s)', _table_sql(c.source), _keys_sql(c, false), _has_key_sql(c, false)),
+            (SELECT jsonb_agg(keys[start : start + width - 1]) FROM generate_series(1, cardinality(keys), width) start), NULL));
+EXCEPTION
+    WHEN lock_not_available OR transaction_rollback THEN
+        RETURN false;
+    WHEN data_exception OR insufficient_privilege THEN
+        RETURN NULL; -- The key itself has an old value, or row-level security hides rows.
+END $$;
+
+
+--
+-- Name: _resend_skipped_rows(rowpost._repair); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._resend_skipped_rows(r rowpost._repair) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    keys constant jsonb := (SELECT jsonb_agg(key) FROM (SELECT key FROM _repair_key WHERE repair_id = r.id AND op = 'r' LIMIT 2000) few);
+    result record;
+BEGIN
+    IF keys IS NULL THEN
+        PERFORM _begin_phase(r, 'delete');
+        RETURN true;
+    END IF;
+    result := _repair_send(r.capture_id, keys);
+    DELETE FROM _repair_key WHERE repair_id = r.id AND op = 'r'
+        AND digest IN (SELECT _key_digest(jsonb_array_elements(keys)) EXCEPT SELECT _key_digest(jsonb_array_elements(result.skipped)));
+    UPDATE _repair SET rows_repaired = rows_repaired + result.sent, next_step_at = clock_timestamp() WHERE id = r.id AND FOUND;
+    RETURN FOUND;
+END $$;
+
+
+--
+-- Name: _reserve_deletes(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._reserve_deletes(capture integer, deletes integer, OUT ids bigint[], OUT writers bigint[]) RETURNS record
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    c constant _capture := _capture_to_verify(capture);
+BEGIN
+    ids := ARRAY(SELECT nextval('_event_id') FROM generate_series(1, deletes));
+    writers := _writers_of(c);
+END $$;
+
+
+--
 -- Name: _reset_crashes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8246,15 +10366,17 @@ END $_$;
 --
 
 CREATE FUNCTION rowpost._restart_backfills(of_capture integer) RETURNS void
-    LANGUAGE sql
+    LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
+BEGIN
+    PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = of_capture AND state IN ('running', 'waiting');
     WITH restarted AS (
         UPDATE _backfill SET position = NULL, walked = false, rows_sent = 0, rows_read = 0
         WHERE capture_id = of_capture AND state = 'running' RETURNING id
     )
-    DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted)
-$$;
+    DELETE FROM _backfill_skip WHERE backfill_id IN (TABLE restarted);
+END $$;
 
 
 --
@@ -8378,6 +10500,19 @@ END $$;
 
 
 --
+-- Name: _row_format(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._row_format(shape_id integer) RETURNS jsonb
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT jsonb_object_agg(col ->> 'name', jsonb_build_array(col -> 'id', replace(col ->> 'type', '"varchar"', '"text"')))
+    FROM _shape, jsonb_array_elements(shape -> 'columns') col WHERE id = shape_id AND col -> 'captured' = 'true'
+$$;
+
+
+--
 -- Name: _run_link(integer, integer, text, rowpost._image[], timestamp with time zone, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8475,6 +10610,164 @@ CREATE FUNCTION rowpost._same_names_sql(c rowpost._capture) RETURNS text
 BEGIN
     RETURN CASE WHEN c.columns IS NULL AND c.except_columns IS NULL THEN '' ELSE format(' AND _has_names(%L::regclass, %L)',
         c.source::oid, _column_numbers(c)) END;
+END $$;
+
+
+--
+-- Name: _save_alter(bigint, bigint, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._save_alter(repair bigint, step bigint, rows_follow boolean) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    AS $$
+DECLARE
+    r constant _repair := _take_step(repair, step);
+    c constant _capture := (SELECT s FROM _capture s WHERE id = r.capture_id);
+    q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
+    before constant integer := (SELECT shape_id FROM _copy_state WHERE capture_id = c.id);
+    today constant integer := (SELECT max(id) FROM _shape WHERE capture_id = c.id);
+BEGIN
+    IF r.id IS NULL THEN
+        RETURN;
+    ELSIF EXISTS (SELECT FROM _suspicion WHERE capture_id = c.id AND scope = 'schema' AND id <> ALL (r.suspicions)) THEN
+        -- The sink may have seen the table before that change.
+        PERFORM _start_repair(q, c);
+        RETURN;
+    END IF;
+    UPDATE _copy_state SET shape_id = today WHERE capture_id = c.id;
+    IF r.scope <> 'schema' THEN
+        PERFORM _begin_phase(r, 'await_earlier');
+        RETURN;
+    ELSIF rows_follow OR _row_format(before) = _row_format(today) THEN
+        DELETE FROM _suspicion WHERE id = ANY (r.suspicions);
+    ELSE
+        UPDATE _suspicion SET scope = 'rows' WHERE id = ANY (r.suspicions);
+    END IF;
+    PERFORM _stop_repair(r), _start_repair(q, c);
+END $$;
+
+
+--
+-- Name: _save_differences(bigint, bigint, text[], bigint, integer, jsonb); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._save_differences(repair bigint, step bigint, last text[], read bigint, next_rows integer, keys jsonb) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    AS $$
+DECLARE
+    r constant _repair := _take_step(repair, step);
+    sent bigint := 0;
+    skipped jsonb;
+BEGIN
+    IF r.id IS NULL THEN
+        RETURN;
+    ELSIF keys <> '[]' AND (SELECT q.repair <> 'off' FROM _capture c JOIN _queue q ON q.id = c.queue_id WHERE c.id = r.capture_id) THEN
+        SELECT * INTO sent, skipped FROM _repair_send(r.capture_id, keys);
+    END IF;
+    PERFORM _advance_compare(r, last, read, next_rows, jsonb_array_length(keys), sent, skipped);
+END $$;
+
+
+--
+-- Name: _save_extra_keys(bigint, bigint, text[], bigint, jsonb, bigint, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._save_extra_keys(repair bigint, step bigint, last text[], read bigint, keys jsonb, unkeyed bigint, by_text boolean) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    r _repair := _take_step(repair, step);
+    c constant _capture := (SELECT s FROM _capture s WHERE id = r.capture_id);
+    q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
+    extra bigint := jsonb_array_length(keys);
+BEGIN
+    IF r.id IS NULL THEN
+        RETURN;
+    ELSIF _may_delete(q, r) THEN
+        extra := _list_deletes(r, keys);
+    ELSIF extra > 0 AND q.repair <> 'keep_extra' THEN
+        -- A migration that no worker has noticed yet may explain them.
+        PERFORM _inspect_partitions(_refresh_capture(c.id));
+        IF NOT _explains_extra_rows(c) THEN
+            INSERT INTO _unexplained_key SELECT c.id, _key_digest(key) FROM jsonb_array_elements(keys) key ON CONFLICT DO NOTHING;
+        ELSIF q.repair = 'exact' THEN
+            PERFORM _stop_repair(r), _start_repair(q, c);
+            RETURN;
+        END IF;
+    END IF;
+    UPDATE _repair SET rows_extra = CASE WHEN position IS NULL THEN 0 ELSE rows_extra END + extra + unkeyed, position = last,
+        rows_read = rows_read + read, by_text = _save_extra_keys.by_text
+    WHERE id = r.id RETURNING * INTO r;
+    IF last IS NULL THEN
+        PERFORM _decide_deletes(q, c, r);
+    END IF;
+END $$;
+
+
+--
+-- Name: _save_overwrite(bigint, bigint, text[], text[], bigint, integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._save_overwrite(repair bigint, step bigint, after text[], last text[], read bigint, next_rows integer, changed bigint) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET row_security TO 'off'
+    SET lock_timeout TO '200ms'
+    SET jit TO 'off'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    SET array_nulls TO 'on'
+    SET standard_conforming_strings TO 'on'
+    AS $$
+DECLARE
+    r constant _repair := _take_step(repair, step);
+    c constant _capture := (SELECT s FROM _capture s WHERE id = r.capture_id);
+    sent bigint := 0;
+    skipped jsonb;
+BEGIN
+    IF r.id IS NULL THEN
+        RETURN false;
+    ELSIF _has_undelivered(c) THEN
+        PERFORM _lock_unchanged(c);
+        SELECT * INTO sent, skipped FROM _queue_rows(c, format('FROM %s WHERE %s AND %s AND %s', _table_sql(c.source), _range_sql(c, after, last),
+            _filter_sql(c), _load_excludes_sql(c, '{}')), NULL, NULL);
+    END IF;
+    PERFORM _advance_compare(r, last, read, next_rows, changed + sent, changed + sent, skipped);
+    RETURN true;
+END $$;
+
+
+--
+-- Name: _saved_filter_sql(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._saved_filter_sql(c rowpost._capture) RETURNS text
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '100ms'
+    SET "TimeZone" TO 'UTC'
+    SET "DateStyle" TO 'ISO, MDY'
+    SET "IntervalStyle" TO 'postgres'
+    SET extra_float_digits TO '3'
+    SET bytea_output TO 'hex'
+    SET lc_monetary TO 'C'
+    SET standard_conforming_strings TO 'on'
+    AS $$
+BEGIN
+    RETURN CASE WHEN c.filter IS NOT NULL THEN _filter_sql(c) END;
+EXCEPTION WHEN object_not_in_prerequisite_state OR invalid_parameter_value OR lock_not_available THEN
+    RETURN c.filter_sql;
 END $$;
 
 
@@ -8705,6 +10998,71 @@ $$;
 
 
 --
+-- Name: _source_columns(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._source_columns(queue text, first_schema text, first_name text) RETURNS TABLE(schema_name text, table_name text, name text, sql_type text, is_key boolean, is_current boolean, took_name boolean, fields_changed boolean)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    c _capture := (SELECT s FROM _captured_as(queue, first_schema, first_name) s);
+BEGIN
+    RETURN QUERY
+    WITH columns AS MATERIALIZED (
+        SELECT age, place, shape -> 'key' @> (col -> 'id') AS is_key, (shape ->> 'oid')::oid AS relation, col -> 'id' AS id, col ->> 'name' AS name,
+            col ->> 'sql' AS sql_type, (col ->> 'attnum')::smallint AS number, col -> 'type' AS type
+        FROM (SELECT shape, row_number() OVER (ORDER BY id DESC) AS age FROM _shape WHERE capture_id = c.id) shapes,
+            jsonb_array_elements(shape -> 'columns') WITH ORDINALITY e (col, place)
+        WHERE col -> 'captured' = 'true' AND col -> 'virtual' = 'false'
+    )
+    SELECT nspname::text, relname::text, t.name, t.sql_type, t.is_key,
+        t.relation = r.oid AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = r.oid AND attnum = t.number AND attname = t.name),
+        (t.id, t.name) NOT IN (SELECT o.id, o.name FROM columns o WHERE o.age = 2)
+            AND t.name IN (SELECT o.name FROM columns o GROUP BY 1 HAVING count(DISTINCT o.id) > 1),
+        t.id IN (SELECT o.id FROM columns o WHERE o.type @? '$.**.fields' GROUP BY 1 HAVING count(DISTINCT o.type) > 1)
+    FROM columns t, pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE t.age = 1 AND r.oid = c.source ORDER BY t.place;
+END $_$;
+
+
+--
+-- Name: _source_default(text, text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._source_default(queue text, first_schema text, first_name text, column_name text) RETURNS text
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN (
+        SELECT mode() WITHIN GROUP (ORDER BY array_to_string(attmissingval, '') COLLATE "C")
+        FROM _captured_as(queue, first_schema, first_name) c, _members(c.source) m, pg_attribute
+        WHERE attrelid = m AND attname = column_name AND atthasmissing
+            AND EXISTS (SELECT FROM _source_columns(queue, first_schema, first_name) WHERE name = column_name AND is_current));
+END $$;
+
+
+--
+-- Name: _source_history(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._source_history(queue text, first_schema text, first_name text) RETURNS TABLE(kind text, subject text, name text, name_today text)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    c _capture := (SELECT s FROM _captured_as(queue, first_schema, first_name) s);
+BEGIN
+    RETURN QUERY
+    SELECT DISTINCT s.kind, s.subject, s.name, d.name FROM _seen_definition s LEFT JOIN _definitions(c) d ON (d.kind, d.id) = (s.kind, s.id)
+    WHERE s.capture_id = c.id;
+END $$;
+
+
+--
 -- Name: _source_name(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8716,6 +11074,20 @@ BEGIN
     RETURN coalesce(
         (SELECT nspname || '.' || relname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = c.source),
         c.schema_name || '.' || c.table_name);
+END $$;
+
+
+--
+-- Name: _spend_check_time(text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._spend_check_time(queue text, spent interval) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _queue_for(queue, '{worker}');
+    UPDATE _check_pace SET next_step_at = least(greatest(next_step_at, clock_timestamp() - interval '10 s') + 60 * spent, clock_timestamp() + '1 h');
 END $$;
 
 
@@ -8788,20 +11160,129 @@ BEGIN
     IF filter IS NULL THEN
         -- A running backfill of all rows is reused, unless it began before the copy came to need repair.
         UPDATE _backfill b SET state = 'cancelled', last_error = 'a new backfill took its place'
-        WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id);
+        WHERE capture_id = c.id AND state = 'running' AND started_at < ANY (SELECT noted_at FROM _suspicion WHERE capture_id = c.id AND scope <> 'schema');
         SELECT id INTO started FROM _backfill b WHERE capture_id = c.id AND state = 'running' AND b.filter IS NULL;
     END IF;
     IF started IS NULL THEN
-        INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, (
-            SELECT sum(CASE WHEN reltuples > 0 AND relpages > 0 THEN reltuples / relpages * pg_relation_size(m) / 8192
-                ELSE pg_stat_get_live_tuples(m) END)
-            FROM _members(c.source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r'))
-        RETURNING id INTO started;
+        INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, _estimate_rows(c.source)) RETURNING id INTO started;
     END IF;
     IF filter IS NOT NULL THEN
         PERFORM _add_backfill_filter(started, c.source, filter, checked_table);
     END IF;
     RETURN started;
+END $$;
+
+
+--
+-- Name: _start_checks(rowpost._queue, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._start_checks(q rowpost._queue, verify_every interval) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    changing constant integer[] := _changing_views(q);
+    refresh boolean;
+    due record;
+BEGIN
+    FOR refresh IN
+        SELECT false UNION SELECT true WHERE changing <> '{}'
+        EXCEPT SELECT kind = 'refresh' FROM _open_repairs(q.id) WHERE kind <> 'repair' AND state = 'running' AND last_error IS NULL
+    LOOP
+        FOR due IN
+            SELECT s.capture_id, CASE WHEN refresh THEN 'refresh' WHEN s.needs_recheck THEN 'recheck' ELSE 'check' END AS kind
+            FROM _copy_state s JOIN _capture c ON c.id = s.capture_id
+            WHERE (s.needs_recheck OR s.checked_at <= clock_timestamp() - least(verify_every, CASE WHEN refresh THEN interval '15 s' END))
+                AND c.queue_id = q.id AND c.active AND refresh = (c.id = ANY (changing) AND NOT s.unlisted_extra)
+                AND NOT EXISTS (SELECT FROM _repair WHERE capture_id = c.id AND state IN ('running', 'waiting'))
+                AND NOT EXISTS (SELECT FROM _backfill WHERE capture_id = c.id AND state = 'running')
+            ORDER BY s.checked_at
+        LOOP
+            INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase, paced)
+            SELECT q.id, c.id, due.kind, CASE WHEN refresh THEN 'the view''s result can change with no write' ELSE 'a check found rows that differ' END,
+                ARRAY(SELECT id FROM _suspicion WHERE capture_id = c.id AND q.repair = 'off' AND scope <> 'schema'),
+                CASE WHEN refresh THEN 'extra_rows' ELSE 'rows' END, 'find_extra', true
+            FROM _capture c WHERE c.id = due.capture_id AND _can_repair(c) ON CONFLICT DO NOTHING;
+            EXIT WHEN FOUND;
+        END LOOP;
+    END LOOP;
+END $$;
+
+
+--
+-- Name: _start_repair(rowpost._queue, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._start_repair(q rowpost._queue, c rowpost._capture) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    old constant _repair := (SELECT r FROM _repair r WHERE capture_id = c.id AND state IN ('running', 'waiting'));
+    causes record;
+    under_way boolean;
+BEGIN
+    SELECT array_agg(id) AS ids, (array_agg(scope ORDER BY array_position('{extra_rows,rows}', scope)))[1] AS scope,
+        coalesce(string_agg(DISTINCT reason, '; ') FILTER (WHERE scope <> 'schema'), string_agg(DISTINCT reason, '; ')) AS reasons
+    INTO causes FROM _suspicion WHERE capture_id = c.id AND (q.repair <> 'off' OR scope = 'schema');
+    -- A repair that is stuck, or hasn't read any rows yet, starts again with all causes.
+    under_way := old.kind = 'repair' AND old.state = 'running' AND old.last_error IS NULL
+        AND (old.phase IN ('find_extra', 'compare', 'await_own') OR old.phase = 'delete' AND NOT _are_running(old.writers));
+    IF causes.ids IS NULL OR causes.ids <@ old.suspicions OR under_way OR NOT _can_repair(c) THEN
+        RETURN;
+    END IF;
+    PERFORM _stop_repair(old) WHERE old.id IS NOT NULL;
+    INSERT INTO _repair (queue_id, capture_id, kind, cause, suspicions, scope, phase)
+    VALUES (q.id, c.id, 'repair', left(causes.reasons, 1000), causes.ids, causes.scope, 'alter') ON CONFLICT DO NOTHING;
+END $$;
+
+
+--
+-- Name: _start_repairs(text, boolean, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._start_repairs(queue text, supported boolean, verify_every interval) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '200ms'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    IF NOT supported THEN
+        PERFORM _stop_repair(r) FROM _open_repairs(q.id) r;
+        DELETE FROM _suspicion WHERE scope = 'schema' AND capture_id IN (SELECT id FROM _capture WHERE queue_id = q.id);
+        RETURN;
+    END IF;
+    PERFORM _add_copy_states(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active));
+    PERFORM _note_history(q);
+    PERFORM _start_repair(q, c) FROM _capture c WHERE queue_id = q.id AND active AND id IN (SELECT capture_id FROM _suspicion) ORDER BY id;
+    IF verify_every IS NULL THEN
+        PERFORM _stop_repair(r) FROM _open_repairs(q.id) r WHERE kind <> 'repair';
+    ELSE
+        PERFORM _start_checks(q, verify_every);
+    END IF;
+EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
+    NULL; -- A step has the job in hand. The next call tries again.
+END $$;
+
+
+--
+-- Name: _stop_repair(rowpost._repair, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._stop_repair(r rowpost._repair, end_state text DEFAULT 'cancelled'::text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    UPDATE _repair SET state = end_state, finished_at = clock_timestamp(), last_error = NULL WHERE id = r.id AND state IN ('running', 'waiting');
+    DELETE FROM _repair WHERE FOUND AND id = r.id AND rows_repaired + rows_withheld = 0 AND (kind <> 'repair' OR phase IN ('alter', 'await_earlier'));
+    DELETE FROM _repair_key WHERE repair_id = r.id;
+    DELETE FROM _repair WHERE id IN (SELECT id FROM _repair WHERE capture_id = r.capture_id ORDER BY id DESC OFFSET 10);
 END $$;
 
 
@@ -8822,15 +11303,176 @@ $$;
 
 
 --
--- Name: _suspect(integer, text); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _store_capture(rowpost._queue, rowpost._capture, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._suspect(capture_id integer, reason text) RETURNS void
+CREATE FUNCTION rowpost._store_capture(q rowpost._queue, old rowpost._capture, c rowpost._capture) RETURNS rowpost._capture
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    INSERT INTO _suspicion (id, capture_id, reason) VALUES (_next_event_id(), capture_id, reason);
+    IF old.id IS NOT NULL THEN
+        -- It may take the place of a dropped view.
+        PERFORM _purge_views(ARRAY[old.id]);
+        PERFORM _take_back_rights(base_table, granted) FROM unnest(_remove_links(old.id, '{}'));
+        DELETE FROM _view WHERE capture_id = old.id;
+    END IF;
+    SELECT nspname, relname INTO c.schema_name, c.table_name
+    FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace WHERE r.oid = c.source;
+    DELETE FROM _left_out WHERE queue_id = q.id AND (relation = c.source OR (schema_name, table_name) = (c.schema_name, c.table_name));
+
+    c.id := coalesce(old.id, nextval(pg_get_serial_sequence('_capture', 'id')));
+    c.queue_id := q.id;
+    c.schema_name := coalesce(old.schema_name, c.schema_name);
+    c.table_name := coalesce(old.table_name, c.table_name);
+    c.active := true;
+    c.intact := true;
+    c.granted := CASE WHEN old.active AND old.source = c.source THEN old.granted ELSE '{}' END;
+    c.key_names := _choose_key(c.source, c.key);
+    c.key_kinds := _key_kinds(c.source, c.key_names);
+    c.key_lost := false;
+    c.known_columns := _sent_columns(c, _column_names(c.source));
+    c.observed := _observe(c);
+
+    IF old.id IS NULL THEN
+        INSERT INTO _capture OVERRIDING SYSTEM VALUE VALUES (c.*);
+        PERFORM _suspect(c.id, 'it was captured', 'schema');
+    ELSE
+        IF old.active AND old.source IS DISTINCT FROM c.source THEN
+            PERFORM _suspect(c.id, 'another table took its place');
+        ELSIF NOT old.active OR NOT _capture_is_whole(old.id) THEN
+            PERFORM _suspect(c.id, 'capture was off for a time');
+        ELSIF (old.known_columns, old.filter, old.key_names) IS DISTINCT FROM (c.known_columns, c.filter, c.key_names) THEN
+            PERFORM _suspect(c.id, 'the captured columns, the filter or the key were replaced',
+                CASE WHEN old.key_names = c.key_names AND (c.filter IS NULL OR c.filter = old.filter) THEN 'rows' ELSE 'extra_rows' END);
+        END IF;
+        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
+            EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+        END IF;
+        -- This locks the table until the new triggers are committed.
+        EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
+        UPDATE _capture SET source = NULL WHERE queue_id = q.id AND source = c.source AND id <> c.id;
+        UPDATE _capture
+        SET (source, active, columns, except_columns, send_new_columns, known_columns, unlisted_columns, filter, always, key, key_names,
+                key_kinds, key_lost, granted, observed, captured_by, followed)
+            = (c.source, c.active, c.columns, c.except_columns, c.send_new_columns, c.known_columns, c.unlisted_columns, c.filter, c.always,
+                c.key, c.key_names, c.key_kinds, c.key_lost, c.granted, c.observed, c.captured_by, c.followed)
+        WHERE id = c.id;
+        IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
+            PERFORM _rekey(q, c);
+        ELSIF old.source IS DISTINCT FROM c.source THEN
+            PERFORM _restart_backfills(c.id);
+        END IF;
+    END IF;
+    PERFORM _generate_capture(c);
+    RETURN c;
+END $$;
+
+
+--
+-- Name: _store_view(rowpost._queue, rowpost._capture, name, regclass, text[], rowpost._link[], text, boolean, text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) RETURNS record
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET quote_all_identifiers TO 'off'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    c _capture;
+    old_view _view;
+    v _view;
+    same_links boolean;
+BEGIN
+    v.definition := _view_definition(source);
+    IF old.active AND old.source IS DISTINCT FROM source THEN
+        -- Nothing watched the tables while the view was dropped, and that is when their columns can change type.
+        c := old;
+        c.source := source;
+        c.observed := _observe(c);
+        PERFORM _suspect(old.id, reason, scope) FROM (SELECT DISTINCT * FROM _drift(old, c)) changes;
+    ELSIF old.active THEN
+        old := _refresh_capture(old.id);
+    END IF;
+    SELECT * INTO old_view FROM _view WHERE capture_id = old.id AND old.active;
+    -- What is left out stays as it is, so that a repeated call from another session changes nothing.
+    always := coalesce(always, CASE WHEN old_view.capture_id IS NOT NULL THEN old.always END, true);
+    v.time_zone := coalesce(_time_zone_name(time_zone), old_view.time_zone, current_setting('TimeZone'));
+    v.settings := CASE WHEN old_view.capture_id IS NULL OR time_zone IS NOT NULL AND replace OR NOT _are_valid_settings(old_view.settings)
+        THEN _session_settings() ELSE old_view.settings END;
+    same_links := ARRAY(SELECT (base_table, query, derived, columns) FROM _link WHERE capture_id = old.id ORDER BY 1)
+        = ARRAY(SELECT (base_table, query, derived, columns) FROM unnest(links) ORDER BY 1);
+    IF old.active AND replace IS NOT TRUE AND (old.key_names <> key OR old.always <> always OR old_view.time_zone <> v.time_zone
+        OR ARRAY(SELECT (base_table, query) FROM _link WHERE capture_id = old.id AND NOT derived ORDER BY 1)
+            <> ARRAY(SELECT (base_table, query) FROM unnest(links) WHERE NOT derived ORDER BY 1)) THEN
+        RAISE duplicate_object USING MESSAGE = format('queue %L already captures %s, with another key, other links or other options', q.name, source),
+            HINT = 'rowpost.captures and rowpost.links show them. To change them, add replace => true.';
+    END IF;
+
+    IF old.id IS NULL THEN
+        INSERT INTO _capture (queue_id, source, schema_name, table_name, active, always, known_columns, key_names, key_kinds)
+        SELECT q.id, _store_view.source, nspname, relname, true, _store_view.always, '{}', '{}', '{}'
+        FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = _store_view.source RETURNING id INTO capture;
+        PERFORM _suspect(capture, 'it was captured', 'schema');
+    ELSE
+        capture := old.id;
+        PERFORM pg_advisory_xact_lock(_view_lock(capture, 'steps'));
+        IF NOT old.active OR NOT _capture_is_whole(capture) THEN
+            PERFORM _suspect(capture, 'capture was off for a time');
+        ELSIF old_view.definition IS DISTINCT FROM v.definition OR NOT same_links OR old.key_names <> key THEN
+            PERFORM _suspect(capture, 'the view, its key or its links were replaced');
+        ELSIF (old_view.time_zone, old_view.settings) <> (v.time_zone, v.settings) THEN
+            PERFORM _suspect(capture, 'the time zone or another setting of the view was replaced');
+        END IF;
+    END IF;
+    needs_triggers := old.id IS NULL OR old.always <> always OR _needs_link_triggers(old, links);
+    IF needs_triggers THEN
+        EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', capture);
+        PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
+    END IF;
+
+    UPDATE _capture s SET source = NULL WHERE queue_id = q.id AND s.source = _store_view.source AND s.id <> capture;
+    UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted,
+            captured_by, followed)
+        = (_store_view.source, true, NULL, NULL, NULL, _store_view.key, _store_view.always, _column_names(_store_view.source),
+            _store_view.key, _key_kinds(_store_view.source, _store_view.key), false, '{}', role, false)
+    WHERE s.id = capture RETURNING * INTO c;
+    IF (old.key_names, old.key_kinds) <> (c.key_names, c.key_kinds) THEN
+        DELETE FROM _stale WHERE capture_id = capture;
+        DELETE FROM _view_failure WHERE capture_id = capture AND link_id IS NULL;
+        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', q.id);
+        PERFORM _rekey(q, c);
+    END IF;
+    INSERT INTO _view (capture_id, definition, time_zone, settings, search_path) VALUES (capture, v.definition, v.time_zone, v.settings, path)
+    ON CONFLICT (capture_id) DO UPDATE SET (definition, time_zone, settings, search_path, last_error)
+        = (excluded.definition, excluded.time_zone, excluded.settings, excluded.search_path, NULL);
+    EXECUTE format('CREATE SEQUENCE IF NOT EXISTS rowpost._view_pointer_%s', capture);
+    -- A dump reads the sequence after its snapshot, so the first part must be open before it has a row.
+    INSERT INTO _open_view_part VALUES (capture, _current_view_part(_view_pointer(capture)), coalesce(pg_sequence_last_value('_event_id'), 0))
+    ON CONFLICT DO NOTHING;
+    INSERT INTO _link (capture_id, base_table, query, derived, columns, joins)
+    SELECT capture, base_table, query, derived, columns, joins FROM unnest(links)
+    ON CONFLICT (capture_id, base_table) DO UPDATE
+    SET (query, derived, columns, joins, last_error) = (excluded.query, excluded.derived, excluded.columns, excluded.joins, NULL);
+    removed := _remove_links(capture, ARRAY(SELECT base_table FROM unnest(links)));
+
+    c.observed := NULL;
+    c.observed := _observe(c);
+    PERFORM _generate_view_capture(c);
+END $$;
+
+
+--
+-- Name: _suspect(integer, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._suspect(capture_id integer, reason text, scope text DEFAULT 'extra_rows'::text) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    INSERT INTO _suspicion (capture_id, reason, scope) VALUES (capture_id, reason, scope);
 END $$;
 
 
@@ -8882,6 +11524,59 @@ BEGIN
         EXECUTE format('REVOKE %s ON %s FROM %s', lent, tables, _owner());
     ELSIF lent IS NOT NULL AND EXISTS (SELECT FROM pg_class WHERE oid = source AND relowner <> _owner()) THEN
         RAISE WARNING 'role % keeps % on %, which only the table''s owner can revoke', _owner(), lent, source;
+    END IF;
+END $$;
+
+
+--
+-- Name: _take_step(bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._take_step(repair bigint, given_step bigint, OUT r rowpost._repair) RETURNS rowpost._repair
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    PERFORM _capture_to_load(capture_id) FROM _repair WHERE id = repair;
+    UPDATE _repair SET step = step + 1, next_step_at = clock_timestamp(), failures = 0, last_error = NULL
+    WHERE id = repair AND step = given_step AND state IN ('running', 'waiting') RETURNING * INTO r;
+END $$;
+
+
+--
+-- Name: _tasks_of_capture(rowpost._queue, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._tasks_of_capture(q rowpost._queue, c rowpost._capture) RETURNS TABLE(action text, relation regclass)
+    LANGUAGE plpgsql STABLE ROWS 1
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    replacement constant regclass := (SELECT r.relation FROM _replacements(q, c.id) r);
+BEGIN
+    IF replacement IS NOT NULL THEN
+        RETURN QUERY
+        SELECT 'recapture', replacement WHERE (_is_view(c) OR _next_key(c, replacement) IS NOT NULL)
+            AND NOT EXISTS (SELECT FROM _left_out_tables(q) WHERE source = replacement AND why IN ('excepted', 'uncaptured'));
+        RETURN;
+    ELSIF NOT c.active THEN
+        RETURN;
+    ELSIF NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source) THEN
+        RETURN QUERY SELECT 'end', NULL::regclass WHERE NOT _is_view(c) AND (_call_for(q, c.schema_name)).follow;
+        RETURN;
+    ELSIF c.followed AND EXISTS (SELECT FROM pg_partition_ancestors(c.source) a WHERE a <> c.source AND _is_captured(q, a)) THEN
+        RETURN QUERY VALUES ('end', c.source);
+        RETURN;
+    END IF;
+
+    RETURN QUERY SELECT 'inspect', c.source WHERE EXISTS (SELECT FROM _new_partition WHERE capture_id = c.id);
+    IF EXISTS (SELECT FROM _watched_tables(c) m JOIN pg_trigger ON tgrelid = m WHERE starts_with(tgname || '_', '!rowpost_' || c.id || '_') AND tgenabled = 'D') THEN
+        RETURN; -- Someone wants it off for now.
+    ELSIF NOT _capture_is_whole(c.id) OR (CASE WHEN _is_view(c) THEN c.observed -> 'view' -> 'outdated' = 'true' ELSE c.key_lost OR _has_stale_key_kinds(c) END) THEN
+        RETURN QUERY SELECT 'recapture', c.source WHERE _is_view(c) OR _next_key(c, c.source) IS NOT NULL;
+    ELSE
+        RETURN QUERY SELECT 'cover', m FROM _watched_tables(c) m JOIN pg_class ON oid = m WHERE relkind <> 'f' AND NOT _sees_truncate(c, m);
     END IF;
 END $$;
 
@@ -9131,6 +11826,53 @@ END $_$;
 
 
 --
+-- Name: _try_lock_tables(regclass[], boolean, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._try_lock_tables(tables regclass[], exclusive boolean, budget interval) RETURNS regclass
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET lock_timeout TO '2s'
+    AS $$
+DECLARE
+    deadline constant timestamptz := clock_timestamp() + budget;
+    one regclass;
+BEGIN
+    FOR one IN SELECT m FROM unnest(tables) WITH ORDINALITY given (t, place), _descendants(t) WITH ORDINALITY tree (m, depth)
+        WHERE has_table_privilege(m, 'UPDATE, DELETE, TRUNCATE')
+            AND (SELECT relkind IN ('r', 'p') AND has_schema_privilege(relnamespace, 'USAGE') FROM pg_class WHERE oid = m)
+        ORDER BY place, depth
+    LOOP
+        PERFORM set_config('lock_timeout', greatest(1, extract(epoch FROM deadline - clock_timestamp()) * 1000)::integer::text, true);
+        EXECUTE format('LOCK TABLE ONLY %s IN %s EXCLUSIVE MODE', one, CASE WHEN exclusive THEN 'ACCESS' ELSE 'SHARE ROW' END);
+    END LOOP;
+    RETURN NULL;
+EXCEPTION WHEN lock_not_available THEN
+    RETURN one;
+END $$;
+
+
+--
+-- Name: _type_fields(oid); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._type_fields(type oid) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    t constant pg_type := (SELECT s FROM pg_type s WHERE oid = type AND oid >= 16384);
+BEGIN
+    IF t.oid IS NULL THEN
+        RETURN '{}';
+    END IF;
+    RETURN _type_fields(greatest(t.typelem, t.typbasetype)) || ARRAY(
+        SELECT unnest(concat(t.oid, '.', attnum) || _type_fields(atttypid))
+        FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum);
+END $$;
+
+
+--
 -- Name: _type_versions(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -9211,24 +11953,25 @@ END $$;
 
 
 --
--- Name: _uncaptured(integer, oid, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _uncaptured(rowpost._queue, oid[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._uncaptured(queue_id integer, namespace oid, except_tables text[]) RETURNS TABLE(source regclass, name text, excepted boolean)
+CREATE FUNCTION rowpost._uncaptured(q rowpost._queue, tables oid[]) RETURNS TABLE(source regclass, left_out text)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
     AS $$
 BEGIN
     RETURN QUERY
-    SELECT r.oid::regclass, r.relname::text COLLATE "default", r.oid IN (
-        SELECT _members(e.oid) FROM pg_class e WHERE e.relnamespace = namespace AND e.relname = ANY (except_tables))
-    FROM pg_class r
-    WHERE r.relnamespace = namespace AND r.relkind IN ('r', 'p')
-        AND r.oid NOT IN (SELECT _members(c.source) FROM _capture c WHERE c.queue_id = _uncaptured.queue_id AND c.active)
+    WITH lines AS MATERIALIZED (
+        SELECT t, ARRAY(SELECT t UNION SELECT pg_partition_ancestors(t)::oid) AS line FROM unnest(tables) t
+    ), listed AS MATERIALIZED (SELECT * FROM _left_out_tables(q))
+    SELECT t::regclass, (SELECT why FROM listed l WHERE l.source = ANY (line) ORDER BY why = 'excepted' DESC, why LIMIT 1)
+    FROM lines
+    WHERE NOT EXISTS (SELECT FROM _capture c WHERE c.queue_id = q.id AND c.source = ANY (line::regclass[]) AND c.active)
         -- An extension fills its own tables.
-        AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = r.oid AND deptype = 'e')
-    ORDER BY (SELECT count(*) FROM pg_partition_ancestors(r.oid) a WHERE a <> r.oid), r.relname;
+        AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = t AND deptype = 'e')
+    ORDER BY cardinality(line), (SELECT (relnamespace, relname) FROM pg_class WHERE oid = t);
 END $$;
 
 
@@ -9307,10 +12050,12 @@ BEGIN
     RETURN QUERY
     SELECT ended.* FROM _capture c, _end_capture(c) ended
     WHERE c.queue_id = q.id AND c.active
-        AND coalesce(c.source = _unregister_capture.source, NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source));
+        AND CASE WHEN _unregister_capture.source IS NULL THEN NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source)
+            ELSE c.source = _unregister_capture.source END;
     IF NOT FOUND AND source IS NOT NULL THEN
         RAISE NOTICE 'queue % does not capture %', quote_literal(queue), source;
     END IF;
+    PERFORM _leave_out(q.id, source, 'uncaptured');
 END $$;
 
 
@@ -9393,6 +12138,23 @@ END $$;
 
 
 --
+-- Name: _update_left_out(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._update_left_out(q rowpost._queue) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    DELETE FROM _left_out WHERE queue_id = q.id AND relation IS NOT NULL AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
+    PERFORM _leave_out(q.id, source, why) FROM _left_out_tables(q) WHERE why IN ('excepted', 'uncaptured');
+    PERFORM _leave_out(q.id, member, 'detached') FROM (
+        SELECT m FROM _left_out_tables(q), _members(source) m WHERE m <> source EXCEPT SELECT relation FROM _left_out WHERE queue_id = q.id
+    ) partitions (member);
+END $$;
+
+
+--
 -- Name: _verify_absent(integer, jsonb, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -9418,20 +12180,20 @@ END $$;
 
 
 --
--- Name: _verify_clear(integer, bigint[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _verify_clear(integer, bigint[], bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._verify_clear(capture integer, suspicions bigint[]) RETURNS bigint
+CREATE FUNCTION rowpost._verify_clear(capture integer, cleared bigint[], kept bigint) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
     c constant _capture := _capture_to_verify(capture);
-    cleared bigint;
 BEGIN
-    DELETE FROM _suspicion WHERE capture_id = c.id AND id = ANY (suspicions);
-    GET DIAGNOSTICS cleared = ROW_COUNT;
-    RETURN cleared;
+    PERFORM _stop_repair(r) FROM _repair r WHERE capture_id = c.id AND state IN ('running', 'waiting') AND (suspicions && cleared OR kind <> 'repair');
+    DELETE FROM _suspicion WHERE capture_id = c.id AND id = ANY (cleared);
+    PERFORM _add_copy_states(ARRAY[c.id]);
+    PERFORM _record_comparison(c, extra => kept, different => 0);
 END $$;
 
 
@@ -9601,7 +12363,7 @@ BEGIN
     RETURN QUERY
     SELECT c.id,
         (SELECT sum(greatest(r.reltuples, 0))::bigint FROM _members(c.source) m JOIN pg_class r ON r.oid = m AND r.relkind = 'r'),
-        ARRAY(SELECT s.id FROM _suspicion s WHERE s.capture_id = c.id)
+        ARRAY(SELECT s.id FROM _suspicion s WHERE s.capture_id = c.id AND scope <> 'schema')
     FROM _capture c JOIN pg_class t ON t.oid = c.source
     WHERE c.queue_id = q.id AND c.active AND coalesce(c.source = only_source, true) ORDER BY c.id;
     IF NOT FOUND THEN
@@ -10263,23 +13025,10 @@ CREATE FUNCTION rowpost._watched_tables(c rowpost._capture) RETURNS SETOF regcla
     AS $$
 BEGIN
     IF EXISTS (SELECT FROM pg_class WHERE oid = c.source AND relkind = 'v') THEN
-        RETURN QUERY SELECT DISTINCT m FROM _link l, _members(l.base_table) m WHERE l.capture_id = c.id;
+        RETURN QUERY SELECT DISTINCT m FROM _link l, _descendants(l.base_table) m WHERE l.capture_id = c.id;
     ELSE
         RETURN QUERY SELECT * FROM _members(c.source);
     END IF;
-END $$;
-
-
---
--- Name: _with_first_name(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._with_first_name(c rowpost._capture) RETURNS regclass
-    LANGUAGE plpgsql STABLE
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
-BEGIN
-    RETURN (SELECT r.oid FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = c.schema_name AND relname = c.table_name);
 END $$;
 
 
@@ -10294,6 +13043,19 @@ CREATE FUNCTION rowpost._with_former_names(image rowpost._image, relation oid, n
     SELECT image || _image_of(coalesce(array_agg(key), '{}'),
         coalesce(array_agg(image -> (pg_identify_object_as_address('pg_class'::regclass, relation, value::integer)).object_names[3]), '{}'))
     FROM jsonb_each_text(numbers) WHERE NOT image ?& ARRAY[key]
+$$;
+
+
+--
+-- Name: _with_prefix(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._with_prefix(filter_sql text, prefix text) RETURNS text
+    LANGUAGE sql IMMUTABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT string_agg(CASE token[1] WHEN 'new.' THEN prefix ELSE token[1] END, '' ORDER BY place)
+    FROM regexp_matches(filter_sql, E'''[^'']*''|"[^"]*"|\\w+\\.?|.', 'g') WITH ORDINALITY tokens (token, place)
 $$;
 
 
@@ -10363,26 +13125,51 @@ END $_$;
 
 
 --
--- Name: alter_queue(text, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _writers_of(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval) RETURNS void
+CREATE FUNCTION rowpost._writers_of(c rowpost._capture) RETURNS bigint[]
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    RETURN ARRAY(
+        WITH locks AS MATERIALIZED (SELECT * FROM pg_locks WHERE granted AND pid IS DISTINCT FROM pg_backend_pid())
+        SELECT transactionid::text::bigint FROM locks WHERE locktype = 'transactionid' AND mode = 'ExclusiveLock' AND virtualtransaction IN (
+            SELECT virtualtransaction FROM locks
+            WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()) AND relation IN (SELECT _members(c.source))
+                AND mode NOT IN ('AccessShareLock', 'RowShareLock')));
+END $$;
+
+
+--
+-- Name: alter_queue(text, interval, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval DEFAULT NULL::interval, repair text DEFAULT NULL::text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
 BEGIN
-    PERFORM _check_keep_processed(keep_processed);
-    UPDATE _queue SET keep_processed = alter_queue.keep_processed WHERE id = q.id;
+    IF keep_processed IS NULL AND repair IS NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = 'alter_queue needs keep_processed or repair';
+    END IF;
+    keep_processed := coalesce(keep_processed, q.keep_processed);
+    repair := coalesce(repair, q.repair);
+    PERFORM _check_keep_processed(keep_processed), _check_repair(repair);
+    UPDATE _queue SET keep_processed = alter_queue.keep_processed, repair = alter_queue.repair WHERE id = q.id;
+    -- They start again under the new setting.
+    PERFORM _stop_repair(r) FROM _open_repairs(q.id) r WHERE repair <> q.repair;
 END $$;
 
 
 --
--- Name: FUNCTION alter_queue(queue text, keep_processed interval); Type: COMMENT; Schema: rowpost; Owner: -
+-- Name: FUNCTION alter_queue(queue text, keep_processed interval, repair text); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.alter_queue(queue text, keep_processed interval) IS 'Sets how long a queue keeps its processed events.';
+COMMENT ON FUNCTION rowpost.alter_queue(queue text, keep_processed interval, repair text) IS 'Sets how long a queue keeps its processed events, or how workers repair its copy. What is left out stays as it is.';
 
 
 --
@@ -10443,6 +13230,31 @@ END $$;
 --
 
 COMMENT ON FUNCTION rowpost.cancel_backfill(id bigint) IS 'Stops a running backfill. The rows that it has queued are still delivered.';
+
+
+--
+-- Name: cancel_repair(text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.cancel_repair(queue text, source regclass) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    r constant _repair := _repair_of(queue, source);
+BEGIN
+    DELETE FROM _suspicion WHERE id = ANY (r.suspicions);
+    UPDATE _copy_state SET checked_at = clock_timestamp(), needs_recheck = false WHERE capture_id = r.capture_id;
+    PERFORM _keep_extra_rows(r.capture_id) WHERE r.scope = 'extra_rows';
+    PERFORM _stop_repair(r);
+END $$;
+
+
+--
+-- Name: FUNCTION cancel_repair(queue text, source regclass); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.cancel_repair(queue text, source regclass) IS 'Ends a repair and forgets its cause. The copy keeps its extra rows, which a check then reports.';
 
 
 --
@@ -10521,31 +13333,35 @@ COMMENT ON FUNCTION rowpost.capture(queue text, source regclass, columns text[],
 
 
 --
--- Name: capture_schema(text, text, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: capture_schema(text, text, text[], boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[]) RETURNS TABLE(source text, captured boolean, reason text)
+CREATE FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[] DEFAULT '{}'::text[], follow boolean DEFAULT NULL::boolean) RETURNS TABLE(source text, captured boolean, reason text)
     LANGUAGE plpgsql
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
+    plan constant jsonb := (
+        SELECT jsonb_agg(to_jsonb(s) || jsonb_build_object('relation', s.source::oid)) FROM _register_schema(queue, schema, except_tables, follow) s);
     t record;
     done regclass[] := '{}';
+    later regclass[] := '{}';
     partitions regclass[] := '{}';
     hint text;
 BEGIN
-    PERFORM _lock_tables(ARRAY(SELECT s.source FROM _register_schema(queue, schema, except_tables) s WHERE s.reason IS NULL), false);
-    FOR t IN SELECT * FROM _register_schema(queue, schema, except_tables) LOOP
-        CONTINUE WHEN t.source = ANY (partitions); -- of a table that is captured now
-        source := t.source::text;
+    PERFORM _lock_tables(ARRAY(SELECT relation FROM jsonb_to_recordset(plan) s (relation oid, reason text) WHERE s.reason IS NULL), false);
+    FOR t IN SELECT * FROM jsonb_to_recordset(plan) s (source text, relation oid, captured boolean, reason text, key text[], needs_backfill boolean) LOOP
+        CONTINUE WHEN t.relation = ANY (partitions); -- of a table that is captured now
+        source := t.source;
         captured := t.captured;
         reason := t.reason;
         IF reason IS NULL THEN
             BEGIN
-                PERFORM _install_capture(queue, t.source, NULL, NULL, NULL, t.key, NULL, false, NULL);
+                PERFORM _install_capture(queue, t.relation, NULL, NULL, NULL, t.key, NULL, false, NULL);
                 captured := true;
-                done := done || t.source;
-                partitions := partitions || ARRAY(SELECT m FROM _members(t.source) m WHERE m <> t.source);
+                done := done || t.relation::regclass;
+                later := later || CASE WHEN t.needs_backfill THEN ARRAY[t.relation::regclass] END;
+                partitions := partitions || ARRAY(SELECT m FROM _members(t.relation) m WHERE m <> t.relation);
             EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
                 GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
                 reason := concat_ws('. ', SQLERRM, nullif(hint, ''));
@@ -10554,14 +13370,15 @@ BEGIN
         RETURN NEXT;
     END LOOP;
     PERFORM _lend_sequences(done);
+    PERFORM _start_backfill(queue, relation, NULL, NULL) FROM _parents_first(later) relation;
 END $$;
 
 
 --
--- Name: FUNCTION capture_schema(queue text, schema text, except_tables text[]); Type: COMMENT; Schema: rowpost; Owner: -
+-- Name: FUNCTION capture_schema(queue text, schema text, except_tables text[], follow boolean); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[]) IS 'Captures every table of a schema that it can. Returns a row for each, with the reason if it was not captured now.';
+COMMENT ON FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[], follow boolean) IS 'Captures every table of a schema that it can, and has workers capture later ones. Returns a row for each, with the reason if it was not captured now.';
 
 
 --
@@ -10597,10 +13414,37 @@ COMMENT ON FUNCTION rowpost.capture_view(queue text, source regclass, key text[]
 
 
 --
--- Name: create_queue(text, integer, interval); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: confirm_repair(text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval) RETURNS void
+CREATE FUNCTION rowpost.confirm_repair(queue text, source regclass) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    r constant _repair := _repair_of(queue, source);
+BEGIN
+    IF r.state = 'waiting' THEN
+        DELETE FROM _repair_key WHERE repair_id = r.id;
+        UPDATE _repair SET state = 'running', rows_allowed = rows_withheld, paced = false WHERE id = r.id;
+        PERFORM _begin_phase(r, 'find_extra');
+    END IF;
+    RETURN greatest(r.rows_withheld, r.rows_allowed);
+END $$;
+
+
+--
+-- Name: FUNCTION confirm_repair(queue text, source regclass); Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON FUNCTION rowpost.confirm_repair(queue text, source regclass) IS 'Lets a waiting repair delete the rows that only the copy has. Returns how many it may delete; if it finds more, it waits again.';
+
+
+--
+-- Name: create_queue(text, integer, interval, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.create_queue(queue text, lanes integer DEFAULT 16, keep_processed interval DEFAULT '01:00:00'::interval, repair text DEFAULT 'exact'::text) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET lock_timeout TO '10s'
@@ -10614,7 +13458,7 @@ BEGIN
     ELSIF lanes IS NULL OR lanes NOT BETWEEN 1 AND 256 THEN
         RAISE invalid_parameter_value USING MESSAGE = 'lanes must be from 1 to 256';
     END IF;
-    PERFORM _check_keep_processed(keep_processed);
+    PERFORM _check_keep_processed(keep_processed), _check_repair(repair);
     PERFORM _lock_installation();
 
     IF EXISTS (SELECT FROM _queue WHERE name = queue) THEN
@@ -10622,16 +13466,16 @@ BEGIN
         IF lanes NOT IN (q.lanes, 16) THEN
             RAISE invalid_parameter_value USING MESSAGE = format('queue %L has %s lanes, and lanes are fixed', queue, q.lanes),
                 HINT = 'Drain and drop the queue first, or create one with another name.';
-        ELSIF (lanes, keep_processed) <> (q.lanes, q.keep_processed) THEN
-            RAISE NOTICE 'queue % exists, and keeps its % lanes and keep_processed of %', quote_literal(queue), q.lanes,
-                q.keep_processed USING HINT = 'rowpost.alter_queue changes keep_processed.';
+        ELSIF (lanes, keep_processed, repair) <> (q.lanes, q.keep_processed, q.repair) THEN
+            RAISE NOTICE 'queue % exists, and keeps its % lanes and keep_processed of %, and repair stays %', quote_literal(queue), q.lanes,
+                q.keep_processed, quote_literal(q.repair) USING HINT = 'rowpost.alter_queue changes keep_processed and repair.';
         END IF;
         RETURN;
     ELSIF NOT _may(NULL, '{admin}') THEN
         RAISE insufficient_privilege USING MESSAGE = 'permission denied: creating a queue needs admin access on all queues';
     END IF;
 
-    INSERT INTO _queue (name, lanes, keep_processed) VALUES (queue, lanes, keep_processed) RETURNING * INTO q;
+    INSERT INTO _queue (name, lanes, keep_processed, repair) VALUES (queue, lanes, keep_processed, repair) RETURNING * INTO q;
     PERFORM _create_storage(q);
     PERFORM _generate_emit(q);
     PERFORM _generate_queue_ids();
@@ -10641,10 +13485,10 @@ END $_$;
 
 
 --
--- Name: FUNCTION create_queue(queue text, lanes integer, keep_processed interval); Type: COMMENT; Schema: rowpost; Owner: -
+-- Name: FUNCTION create_queue(queue text, lanes integer, keep_processed interval, repair text); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.create_queue(queue text, lanes integer, keep_processed interval) IS 'Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.';
+COMMENT ON FUNCTION rowpost.create_queue(queue text, lanes integer, keep_processed interval, repair text) IS 'Creates a queue. Repeating it is harmless. Lanes are fixed; a keep_processed of 0 keeps no history.';
 
 
 --
@@ -11155,6 +13999,15 @@ CREATE TABLE expected.queues (
 
 
 --
+-- Name: repairs; Type: TABLE; Schema: expected; Owner: -
+--
+
+CREATE TABLE expected.repairs (
+    shown jsonb
+);
+
+
+--
 -- Name: Stock; Type: TABLE; Schema: public; Owner: -
 --
 
@@ -11252,6 +14105,15 @@ CREATE TABLE public.products (
 --
 
 CREATE TABLE public.retired (
+    id integer NOT NULL
+);
+
+
+--
+-- Name: room; Type: TABLE; Schema: public; Owner: -
+--
+
+CREATE TABLE public.room (
     id integer NOT NULL
 );
 
@@ -11477,6 +14339,36 @@ CREATE TABLE rowpost._history_6 (
 PARTITION BY LIST (slot);
 
 ALTER TABLE ONLY rowpost._history_6 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_7; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+PARTITION BY LIST (slot);
+
+ALTER TABLE ONLY rowpost._history_7 REPLICA IDENTITY FULL;
 
 
 --
@@ -11750,6 +14642,51 @@ END)
 
 
 --
+-- Name: _parked_7; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._parked_7 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer DEFAULT 0 NOT NULL,
+    last_error text,
+    status text NOT NULL,
+    next_attempt_at timestamp with time zone,
+    context text,
+    reason text NOT NULL,
+    replayed boolean DEFAULT false NOT NULL,
+    route text,
+    cause text,
+    advice text,
+    fix text,
+    CONSTRAINT due CHECK (
+CASE
+    WHEN ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL)) THEN true
+    ELSE ((next_attempt_at IS NOT NULL) = ((status = ANY (ARRAY['leased'::text, 'retrying'::text])) OR (reason = 'released'::text)))
+END),
+    CONSTRAINT state CHECK (
+CASE status
+    WHEN 'pending'::text THEN (reason = ANY (ARRAY['released'::text, 'covered'::text, 'replay'::text]))
+    WHEN 'leased'::text THEN (reason = 'slow_request'::text)
+    WHEN 'retrying'::text THEN (reason = ANY (ARRAY['error'::text, 'suspected'::text, 'undecided'::text, 'missing_row'::text, 'route_down'::text, 'sink_busy'::text]))
+    WHEN 'failed'::text THEN (reason = ANY (ARRAY['rejected'::text, 'attempts_spent'::text]))
+    WHEN 'held'::text THEN (reason = 'behind_key'::text)
+    ELSE false
+END)
+);
+
+
+--
 -- Name: _pending_1; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -11869,6 +14806,29 @@ WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 --
 
 CREATE TABLE rowpost._pending_6 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    context text,
+    part bigint
+)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_7; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_7 (
     id bigint NOT NULL,
     key_hash bigint NOT NULL,
     txid bigint NOT NULL,
@@ -12963,7 +15923,183 @@ UNION ALL
     NULL::text AS reason,
     NULL::text AS route
    FROM rowpost._history_6
-  WHERE (_history_6.outcome = 'k'::"char");
+  WHERE (_history_6.outcome = 'k'::"char")
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'pending'::text AS status,
+    _pending_7.id,
+    _pending_7.op,
+    _pending_7.capture_id,
+    _pending_7.key,
+    _pending_7.image,
+    _pending_7.was,
+    _pending_7.txid,
+    _pending_7.captured_at,
+    0 AS attempts,
+    NULL::text AS last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    _pending_7.backfill_id,
+    _pending_7.context,
+    false AS replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._pending_7
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    _parked_7.status,
+    _parked_7.id,
+    _parked_7.op,
+    _parked_7.capture_id,
+    _parked_7.key,
+    _parked_7.image,
+    _parked_7.was,
+    _parked_7.txid,
+    _parked_7.captured_at,
+    _parked_7.attempts,
+    _parked_7.last_error,
+        CASE
+            WHEN (_parked_7.status <> 'pending'::text) THEN _parked_7.next_attempt_at
+            ELSE NULL::timestamp with time zone
+        END AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    _parked_7.backfill_id,
+    _parked_7.context,
+    _parked_7.replayed,
+    _parked_7.reason,
+    _parked_7.route
+   FROM rowpost._parked_7
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'failed'::text AS status,
+    unbuilt.id,
+    unbuilt.op,
+    unbuilt.capture_id,
+    unbuilt.key,
+    unbuilt.image,
+    unbuilt.was,
+    unbuilt.txid,
+    unbuilt.captured_at,
+    1 AS attempts,
+    unbuilt.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    NULL::timestamp with time zone AS processed_at,
+    NULL::bigint AS backfill_id,
+    NULL::text AS context,
+    false AS replayed,
+    'rejected'::text AS reason,
+    NULL::text AS route
+   FROM ( SELECT f.id,
+            (
+                CASE
+                    WHEN (f.backfill_id IS NULL) THEN 'u'::text
+                    ELSE 'r'::text
+                END)::"char" AS op,
+            f.capture_id,
+            f.image AS key,
+            (NULL::public.hstore)::rowpost._image AS image,
+            (NULL::public.hstore)::rowpost._image AS was,
+            f.txid,
+            f.captured_at,
+            f.last_error
+           FROM (rowpost._view_failure f
+             JOIN rowpost._capture c ON ((c.id = f.capture_id)))
+          WHERE (c.queue_id = 7)) unbuilt
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'processed'::text AS status,
+    _history_7.id,
+    _history_7.op,
+    _history_7.capture_id,
+    _history_7.key,
+    _history_7.image,
+    _history_7.was,
+    _history_7.txid,
+    _history_7.captured_at,
+    _history_7.attempts,
+    _history_7.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_7.processed_at,
+    _history_7.backfill_id,
+    _history_7.context,
+    _history_7.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_7
+  WHERE (_history_7.outcome = 'p'::"char")
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'superseded'::text AS status,
+    _history_7.id,
+    _history_7.op,
+    _history_7.capture_id,
+    _history_7.key,
+    _history_7.image,
+    _history_7.was,
+    _history_7.txid,
+    _history_7.captured_at,
+    _history_7.attempts,
+    _history_7.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_7.processed_at,
+    _history_7.backfill_id,
+    _history_7.context,
+    _history_7.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_7
+  WHERE (_history_7.outcome = 's'::"char")
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'discarded'::text AS status,
+    _history_7.id,
+    _history_7.op,
+    _history_7.capture_id,
+    _history_7.key,
+    _history_7.image,
+    _history_7.was,
+    _history_7.txid,
+    _history_7.captured_at,
+    _history_7.attempts,
+    _history_7.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_7.processed_at,
+    _history_7.backfill_id,
+    _history_7.context,
+    _history_7.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_7
+  WHERE (_history_7.outcome = 'd'::"char")
+UNION ALL
+ SELECT 7 AS queue_id,
+    'repairs'::text AS queue,
+    'skipped'::text AS status,
+    _history_7.id,
+    _history_7.op,
+    _history_7.capture_id,
+    _history_7.key,
+    _history_7.image,
+    _history_7.was,
+    _history_7.txid,
+    _history_7.captured_at,
+    _history_7.attempts,
+    _history_7.last_error,
+    NULL::timestamp with time zone AS next_attempt_at,
+    _history_7.processed_at,
+    _history_7.backfill_id,
+    _history_7.context,
+    _history_7.replayed,
+    NULL::text AS reason,
+    NULL::text AS route
+   FROM rowpost._history_7
+  WHERE (_history_7.outcome = 'k'::"char");
 
 
 --
@@ -13020,13 +16156,73 @@ ALTER TABLE rowpost._capture ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
 
 
 --
--- Name: _captured_schema; Type: TABLE; Schema: rowpost; Owner: -
+-- Name: _check_pace; Type: TABLE; Schema: rowpost; Owner: -
 --
 
-CREATE TABLE rowpost._captured_schema (
+CREATE TABLE rowpost._check_pace (
+    only_row boolean DEFAULT true NOT NULL,
+    next_step_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    CONSTRAINT _check_pace_only_row_check CHECK (only_row)
+);
+
+
+--
+-- Name: _copy_id; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._copy_id (
+    capture_id integer NOT NULL,
+    id text NOT NULL
+);
+
+
+--
+-- Name: _copy_state; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._copy_state (
+    capture_id integer NOT NULL,
+    shape_id integer NOT NULL,
+    checked_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    needs_recheck boolean DEFAULT false NOT NULL,
+    verified_at timestamp with time zone,
+    history text,
+    unlisted_extra boolean DEFAULT false NOT NULL,
+    rows_before bigint,
+    rows_extra bigint DEFAULT 0 NOT NULL,
+    rows_different bigint DEFAULT 0 NOT NULL
+);
+
+
+--
+-- Name: _follow_failure; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._follow_failure (
+    id bigint NOT NULL,
     queue_id integer NOT NULL,
-    schema_name text NOT NULL,
-    except_tables text[] NOT NULL
+    action text NOT NULL,
+    capture_id integer,
+    relation oid,
+    attempts integer NOT NULL,
+    next_attempt_at timestamp with time zone NOT NULL,
+    was_busy boolean NOT NULL,
+    catalog_stamp text,
+    last_error text NOT NULL
+);
+
+
+--
+-- Name: _follow_failure_id_seq; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE rowpost._follow_failure ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME rowpost._follow_failure_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
 );
 
 
@@ -14164,6 +17360,186 @@ ALTER TABLE ONLY rowpost._history_6_6 REPLICA IDENTITY FULL;
 
 
 --
+-- Name: _history_7_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7_1 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_7_1 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_7_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7_2 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_7_2 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_7_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7_3 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_7_3 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_7_4; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7_4 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_7_4 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_7_5; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7_5 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_7_5 REPLICA IDENTITY FULL;
+
+
+--
+-- Name: _history_7_6; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._history_7_6 (
+    id bigint NOT NULL,
+    key_hash bigint NOT NULL,
+    txid bigint NOT NULL,
+    captured_at timestamp with time zone NOT NULL,
+    capture_id integer,
+    size integer NOT NULL,
+    lane smallint NOT NULL,
+    op "char" NOT NULL,
+    key rowpost._image NOT NULL,
+    image rowpost._image NOT NULL,
+    was rowpost._image,
+    backfill_id bigint,
+    attempts integer,
+    last_error text,
+    outcome "char" NOT NULL,
+    slot smallint NOT NULL,
+    processed_at timestamp with time zone NOT NULL,
+    context text,
+    replayed boolean DEFAULT false NOT NULL
+)
+WITH (autovacuum_enabled=off, toast_tuple_target='8160');
+
+ALTER TABLE ONLY rowpost._history_7_6 REPLICA IDENTITY FULL;
+
+
+--
 -- Name: _installation; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -14261,6 +17637,18 @@ CREATE TABLE rowpost._lane_6 (
 
 
 --
+-- Name: _lane_7; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._lane_7 (
+    lane smallint NOT NULL,
+    abandoned boolean DEFAULT false NOT NULL,
+    crashes integer DEFAULT 0 NOT NULL,
+    suspect_rows integer DEFAULT 0 NOT NULL
+);
+
+
+--
 -- Name: _lastval; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
@@ -14271,6 +17659,36 @@ CREATE SEQUENCE rowpost._lastval
     NO MAXVALUE
     CACHE 1
     CYCLE;
+
+
+--
+-- Name: _left_out; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._left_out (
+    id bigint NOT NULL,
+    queue_id integer NOT NULL,
+    reason text NOT NULL,
+    relation regclass,
+    schema_name text,
+    table_name text,
+    CONSTRAINT _left_out_check CHECK (((table_name IS NULL) = (relation IS NOT NULL))),
+    CONSTRAINT _left_out_reason_check CHECK ((reason = ANY (ARRAY['excepted'::text, 'uncaptured'::text, 'replaced'::text, 'detached'::text])))
+);
+
+
+--
+-- Name: _left_out_id_seq; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE rowpost._left_out ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME rowpost._left_out_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
 
 
 --
@@ -14375,6 +17793,35 @@ CREATE SEQUENCE rowpost._moved_6
     NO MINVALUE
     NO MAXVALUE
     CACHE 1;
+
+
+--
+-- Name: _moved_7; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._moved_7
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
+-- Name: _new_partition; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._new_partition (
+    capture_id integer NOT NULL,
+    partition oid NOT NULL,
+    name text NOT NULL,
+    is_creator boolean NOT NULL,
+    row_place tid,
+    row_xmin text,
+    row_cmin text
+);
+
+ALTER TABLE ONLY rowpost._new_partition REPLICA IDENTITY FULL;
 
 
 --
@@ -14648,6 +18095,36 @@ WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
 
 
 --
+-- Name: _pending_7_1; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_7_1 (
+)
+INHERITS (rowpost._pending_7)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_7_2; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_7_2 (
+)
+INHERITS (rowpost._pending_7)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
+-- Name: _pending_7_3; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._pending_7_3 (
+)
+INHERITS (rowpost._pending_7)
+WITH (autovacuum_enabled=off, vacuum_truncate=off, toast_tuple_target='8160');
+
+
+--
 -- Name: _pointer_1; Type: SEQUENCE; Schema: rowpost; Owner: -
 --
 
@@ -14720,6 +18197,18 @@ CREATE SEQUENCE rowpost._pointer_6
 
 
 --
+-- Name: _pointer_7; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+CREATE SEQUENCE rowpost._pointer_7
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
+
+
+--
 -- Name: _producer; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -14740,6 +18229,35 @@ ALTER TABLE rowpost._queue ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MINVALUE
     NO MAXVALUE
     CACHE 1
+);
+
+
+--
+-- Name: _repair_id_seq; Type: SEQUENCE; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE rowpost._repair ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
+    SEQUENCE NAME rowpost._repair_id_seq
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1
+);
+
+
+--
+-- Name: _repair_key; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._repair_key (
+    repair_id bigint NOT NULL,
+    op "char" NOT NULL,
+    digest uuid NOT NULL,
+    key jsonb NOT NULL,
+    event_id bigint,
+    CONSTRAINT _repair_key_check CHECK (((event_id IS NOT NULL) = (op = 'd'::"char"))),
+    CONSTRAINT _repair_key_op_check CHECK ((op = ANY (ARRAY['r'::"char", 'd'::"char"])))
 );
 
 
@@ -14766,6 +18284,20 @@ ALTER TABLE rowpost._replay ALTER COLUMN id ADD GENERATED ALWAYS AS IDENTITY (
     NO MINVALUE
     NO MAXVALUE
     CACHE 1
+);
+
+
+--
+-- Name: _seen_definition; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._seen_definition (
+    capture_id integer NOT NULL,
+    kind text NOT NULL,
+    subject text NOT NULL,
+    id uuid NOT NULL,
+    name text NOT NULL,
+    CONSTRAINT _seen_definition_kind_check CHECK ((kind = ANY (ARRAY['constraint'::text, 'key'::text, 'not_null'::text, 'generated'::text, 'partitioned'::text, 'label'::text, 'attribute'::text])))
 );
 
 
@@ -14824,10 +18356,21 @@ CREATE UNLOGGED TABLE rowpost._since_crash (
 --
 
 CREATE TABLE rowpost._suspicion (
-    id bigint NOT NULL,
+    id bigint DEFAULT uuid_hash_extended(gen_random_uuid(), (0)::bigint) NOT NULL,
     capture_id integer NOT NULL,
     reason text NOT NULL,
-    noted_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL
+    noted_at timestamp with time zone DEFAULT clock_timestamp() NOT NULL,
+    scope text DEFAULT 'extra_rows'::text NOT NULL
+);
+
+
+--
+-- Name: _unexplained_key; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._unexplained_key (
+    capture_id integer NOT NULL,
+    digest uuid NOT NULL
 );
 
 
@@ -14929,9 +18472,12 @@ CREATE VIEW rowpost.captures WITH (security_barrier='true') AS
     c.key_names AS key,
     c.always,
     rowpost._capture_is_whole(c.id) AS enabled,
-    c.send_new_columns
-   FROM (((rowpost._capture c
+    c.send_new_columns,
+    s.verified_at,
+    COALESCE(s.rows_extra, (0)::bigint) AS rows_extra
+   FROM ((((rowpost._capture c
      JOIN rowpost._queue q ON ((q.id = c.queue_id)))
+     LEFT JOIN rowpost._copy_state s ON ((s.capture_id = c.id)))
      LEFT JOIN pg_class r ON ((r.oid = (c.source)::oid)))
      LEFT JOIN pg_namespace n ON ((n.oid = r.relnamespace)))
   WHERE (c.active AND (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[])));
@@ -15088,7 +18634,8 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
     n.unbuilt,
     n.replaying,
     n.awaiting_route,
-    n.leased
+    n.leased,
+    q.repair
    FROM (rowpost._queue q
      CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
@@ -15099,6 +18646,52 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
 --
 
 COMMENT ON VIEW rowpost.queues IS 'Each queue''s depth, oldest age and size. Past 512 MB of backlog, pending is an estimate.';
+
+
+--
+-- Name: repairs; Type: VIEW; Schema: rowpost; Owner: -
+--
+
+CREATE VIEW rowpost.repairs WITH (security_barrier='true') AS
+ SELECT q.name AS queue,
+    (COALESCE((((n.nspname)::text || '.'::text) || (t.relname)::text), ((c.schema_name || '.'::text) || c.table_name)) COLLATE "default") AS source,
+    r.cause,
+    r.state,
+        CASE
+            WHEN (r.state = 'done'::text) THEN (1)::double precision
+            ELSE
+            CASE r.phase
+                WHEN 'find_extra'::text THEN (read.share / (4)::double precision)
+                WHEN 'delete'::text THEN (0.99)::double precision
+                WHEN 'resend'::text THEN (0.99)::double precision
+                WHEN 'await_own'::text THEN (0.99)::double precision
+                WHEN 'compare'::text THEN
+                CASE
+                    WHEN (r.rows_in_copy IS NULL) THEN read.share
+                    ELSE ((0.25)::double precision + (read.share * (0.74)::double precision))
+                END
+                ELSE (0)::double precision
+            END
+        END AS share_done,
+    r.rows_repaired,
+    r.started_at,
+    r.finished_at,
+    r.rows_extra,
+    r.last_error
+   FROM (((((rowpost._repair r
+     CROSS JOIN LATERAL ( SELECT LEAST((0.99)::double precision, ((r.rows_read)::double precision / (GREATEST(r.rows_estimated, r.rows_in_copy, (r.rows_read + r.range_rows)))::double precision)) AS "least") read(share))
+     JOIN rowpost._capture c ON ((c.id = r.capture_id)))
+     JOIN rowpost._queue q ON ((q.id = c.queue_id)))
+     LEFT JOIN pg_class t ON ((t.oid = (c.source)::oid)))
+     LEFT JOIN pg_namespace n ON ((n.oid = t.relnamespace)))
+  WHERE ((((r.kind = 'repair'::text) AND ((r.scope <> 'schema'::text) OR (r.last_error IS NOT NULL))) OR (r.rows_repaired > 0) OR (r.state = 'waiting'::text)) AND (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[])));
+
+
+--
+-- Name: VIEW repairs; Type: COMMENT; Schema: rowpost; Owner: -
+--
+
+COMMENT ON VIEW rowpost.repairs IS 'The last repairs of each copied table: running, waiting for an operator, done or cancelled.';
 
 
 --
@@ -15380,6 +18973,48 @@ ALTER TABLE ONLY rowpost._history_6 ATTACH PARTITION rowpost._history_6_6 FOR VA
 
 
 --
+-- Name: _history_7_1; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_1 FOR VALUES IN ('1');
+
+
+--
+-- Name: _history_7_2; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_2 FOR VALUES IN ('2');
+
+
+--
+-- Name: _history_7_3; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_3 FOR VALUES IN ('3');
+
+
+--
+-- Name: _history_7_4; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_4 FOR VALUES IN ('4');
+
+
+--
+-- Name: _history_7_5; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_5 FOR VALUES IN ('5');
+
+
+--
+-- Name: _history_7_6; Type: TABLE ATTACH; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._history_7 ATTACH PARTITION rowpost._history_7_6 FOR VALUES IN ('6');
+
+
+--
 -- Name: _pending_1_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
 --
 
@@ -15506,74 +19141,96 @@ ALTER TABLE ONLY rowpost._pending_6_3 ALTER COLUMN captured_at SET DEFAULT clock
 
 
 --
+-- Name: _pending_7_1 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7_1 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_7_2 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7_2 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
+-- Name: _pending_7_3 captured_at; Type: DEFAULT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock_timestamp();
+
+
+--
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T15:13:51.617874+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T15:13:51.499856+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T15:13:52.100142+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T15:13:50.742517+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T15:13:51.502708+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T17:44:55.909387+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T17:44:55.768001+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T17:44:56.741835+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T17:44:54.578861+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T17:44:55.771731+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
 -- Data for Name: captures; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "main", "always": true, "filter": "price > 0", "source": "public.products", "columns": null, "enabled": true, "except_columns": ["cost"], "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "always": true, "filter": null, "source": "public.orders", "columns": null, "enabled": true, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused", "always": true, "filter": null, "source": "public.Stock", "columns": null, "enabled": true, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "views", "always": true, "filter": null, "source": "public.book_doc", "columns": null, "enabled": true, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "schema", "always": true, "filter": null, "source": "shop.item", "columns": null, "enabled": true, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.guest", "columns": ["name"], "enabled": true, "except_columns": null, "send_new_columns": false}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit", "columns": null, "enabled": true, "except_columns": ["photo"], "send_new_columns": true}');
-INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit_day", "columns": null, "enabled": true, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "main", "always": true, "filter": "price > 0", "source": "public.products", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": ["cost"], "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "replay", "always": true, "filter": null, "source": "public.orders", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["shop", "sku"], "queue": "paused", "always": true, "filter": null, "source": "public.Stock", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "views", "always": true, "filter": null, "source": "public.book_doc", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "schema", "always": true, "filter": null, "source": "shop.item", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.guest", "columns": ["name"], "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": ["photo"], "send_new_columns": true}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "defaults", "always": true, "filter": null, "source": "public.visit_day", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
+INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "always": true, "filter": null, "source": "public.room", "columns": null, "enabled": true, "rows_extra": 0, "verified_at": null, "except_columns": null, "send_new_columns": false}');
 
 
 --
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "u", "key": {"id": "5"}, "txid": 754, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.477055+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "d", "key": {"id": "5"}, "txid": 754, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.479439+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "c", "key": {"id": "1"}, "txid": 754, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.480004+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "m", "key": "hello", "txid": 754, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.486218+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "1"}, "txid": 747, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T15:13:51.351892+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T16:13:51.396179+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "2"}, "txid": 747, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.352015+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "2"}, "txid": 748, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.356573+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725024+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.7253+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725342+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725369+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:50.725395+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "1"}, "txid": 742, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218783+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "2"}, "txid": 742, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218805+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "3"}, "txid": 742, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218809+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "4"}, "txid": 742, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218812+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "r", "key": {"id": "5"}, "txid": 742, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.218815+00:00", "processed_at": "2027-01-02T15:13:51.304107+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "4"}, "txid": 751, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.419915+00:00", "processed_at": "2027-01-02T15:13:51.463252+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "4"}, "txid": 747, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.352084+00:00", "processed_at": "2027-01-02T15:13:51.464323+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "3"}, "txid": 747, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.352056+00:00", "processed_at": "2027-01-02T15:13:51.414143+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 23, "op": "c", "key": {"sku": "3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop": "south"}, "txid": 754, "after": {"sku": "3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.486712+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "u", "key": {"id": "3"}, "txid": 756, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.628762+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 32, "op": "r", "key": {"id": "2"}, "txid": 756, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.632613+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"about": "no number"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T15:13:51.625392+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "1"}, "txid": 756, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T15:13:51.631772+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "u", "key": {"id": "1"}, "txid": 766, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.920454+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "c", "key": {"id": "3"}, "txid": 762, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T15:13:51.711431+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:51.711688+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:51.711396+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:51.711153+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.711153+00:00", "processed_at": "2027-01-02T15:13:51.89936+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 762, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.711688+00:00", "processed_at": "2027-01-02T15:13:51.89936+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "2"}, "txid": 762, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:51.711396+00:00", "processed_at": "2027-01-02T15:13:51.899634+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "2"}, "txid": 773, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.109965+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "r", "key": {"id": "4"}, "txid": 773, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.109983+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "c", "key": {"id": "9"}, "txid": 767, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T15:13:52.001471+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T16:13:52.079215+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T15:13:52.19447+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "c", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.193846+00:00", "processed_at": "2027-01-02T15:13:52.240149+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.1944+00:00", "processed_at": "2027-01-02T15:13:52.240149+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "u", "key": {"id": "1"}, "txid": 776, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T15:13:52.19447+00:00", "processed_at": "2027-01-02T15:13:52.240149+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.741315+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.744173+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.744835+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.752704+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T17:44:55.394482+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T18:44:55.532291+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:55.394622+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.402221+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.559918+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560271+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560309+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560337+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560363+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203875+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203901+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203906+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203909+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203912+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.578901+00:00", "processed_at": "2027-01-02T17:44:55.712582+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:55.394688+00:00", "processed_at": "2027-01-02T17:44:55.713971+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:55.394659+00:00", "processed_at": "2027-01-02T17:44:55.56719+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "c493875f-a7c4-4197-8212-0c56ee095baa", "shop": "south"}, "txid": 756, "after": {"sku": "c493875f-a7c4-4197-8212-0c56ee095baa", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.753393+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.922135+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.926545+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T17:44:55.918218+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T17:44:55.925626+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.380411+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:56.025841+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.02614+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.025804+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.025512+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.025512+00:00", "processed_at": "2027-01-02T17:44:56.348175+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.02614+00:00", "processed_at": "2027-01-02T17:44:56.348175+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.025804+00:00", "processed_at": "2027-01-02T17:44:56.348543+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.755058+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.755083+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T17:44:56.488133+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T18:44:56.689099+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.92024+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.919455+00:00", "processed_at": "2027-01-02T17:44:57.10489+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.920157+00:00", "processed_at": "2027-01-02T17:44:57.10489+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.92024+00:00", "processed_at": "2027-01-02T17:44:57.10489+00:00", "next_attempt_at": null}');
 
 
 --
@@ -15590,12 +19247,20 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:00.863311"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.875769"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.727228"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.440887"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.250985"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.111481"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.773488"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.792827"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.619582"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.169535"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.794099"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.40531"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 0, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": null}');
+
+
+--
+-- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
+--
+
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-02T17:44:57.432013+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -15662,11 +19327,17 @@ INSERT INTO public.retired VALUES (1);
 
 
 --
+-- Data for Name: room; Type: TABLE DATA; Schema: public; Owner: -
+--
+
+
+
+--
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '2a9d0697-2d26-4586-a1b6-e1f51a996c99');
-INSERT INTO public.stock_all VALUES ('south', '3d33f573-8e34-4a76-bfcf-c31d9eb41314');
+INSERT INTO public.stock_all VALUES ('north', 'dc4d3900-28ce-4c99-9705-b0ebddfda1c8');
+INSERT INTO public.stock_all VALUES ('south', 'c493875f-a7c4-4197-8212-0c56ee095baa');
 
 
 --
@@ -15679,18 +19350,18 @@ INSERT INTO public.stock_all VALUES ('south', '3d33f573-8e34-4a76-bfcf-c31d9eb41
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 15:13:52.248273+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 17:44:57.140891+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 15:13:50.742517+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 15:13:51.499856+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 15:13:51.502708+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 15:13:51.617874+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 15:13:52.100142+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 17:44:54.578861+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 17:44:55.768001+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 17:44:55.771731+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 17:44:55.909387+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 17:44:56.741835+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -15703,22 +19374,23 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17360", "name": "public.products", "epoch": "17360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17360": {"file": "17360", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 7923184205306118063);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17767", "name": "public.orders", "epoch": "17767 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "762"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "762"}}, "members": {"17767": {"file": "17767", "name": "public.orders", "triggers": "763 763", "sees_truncate": true}}}', false, NULL, -5914190947578061769);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17367", "name": "public.Stock", "epoch": "17367 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17367": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17372": {"file": "17372", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, -112580744274255489);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17379", "name": "public.retired", "epoch": "17379 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17379": {"file": "17379", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, -9123772167220679650);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17653", "name": "public.book_doc", "view": {"given": {"3": "4cf58c319085f412a229dd63dcec980f"}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "6bc2f394a49cede320b6735af9b480d3", "tables": {"1": {"oid": "17629", "name": "public.author", "epoch": "17629 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}}, "2": {"oid": "17636", "name": "public.book", "epoch": "17636 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "756"}}}, "3": {"oid": "17648", "name": "public.note", "epoch": "17648 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "756"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17656": "756"}, "functions": {}}, "functions": {}}, "epoch": "17653 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "756"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "756"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "756"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "756"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "756"}}, "members": {"17629": {"file": "17629", "name": "public.author", "triggers": "757 757", "sees_truncate": true}, "17636": {"file": "17636", "name": "public.book", "triggers": "757 757", "sees_truncate": true}, "17648": {"file": "17648", "name": "public.note", "triggers": "757 757", "sees_truncate": true}}}', false, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "17883", "name": "shop.item", "epoch": "17883 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "767"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "767"}}, "members": {"17883": {"file": "17883", "name": "shop.item", "triggers": "769 769", "sees_truncate": true}}}', false, NULL, -3452758972063641648);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18031", "name": "public.guest", "epoch": "18031 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "776"}}, "members": {"18031": {"file": "18031", "name": "public.guest", "triggers": "777 777", "sees_truncate": true}}}', false, '{passport}', -899091556168426862);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18023", "name": "public.visit", "epoch": "18023 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}, "members": {"18023": {"file": "18023", "name": "public.visit", "triggers": "781 781", "sees_truncate": true}}}', true, NULL, 998307289546518281);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18039", "name": "public.visit_day", "view": {"given": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "6b039986c0016cad0b77efbe8b21315b", "tables": {"4": {"oid": "18023", "name": "public.visit", "epoch": "18023 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "776"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "776"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18042": "776"}, "functions": {}}, "functions": {}}, "epoch": "18039 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "776"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "776"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "776"}}, "members": {"18023": {"file": "18023", "name": "public.visit", "triggers": "782 782", "sees_truncate": true}}}', false, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17635", "name": "public.products", "epoch": "17635 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17635": {"file": "17635", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17641,products_pkey}', 2252784460821039112);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18042", "name": "public.orders", "epoch": "18042 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18042": {"file": "18042", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18048,orders_pkey}', 219672390079150773);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17642", "name": "public.Stock", "epoch": "17642 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17642": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17647": {"file": "17647", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17646,Stock_shop_sku_key}', 381890929246720294);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17654", "name": "public.retired", "epoch": "17654 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17654": {"file": "17654", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17658,retired_pkey}', -3511911261973016778);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17928", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "df5aca74baf22399a4205e86a3039e40", "tables": {"1": {"oid": "17904", "name": "public.author", "epoch": "17904 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17911", "name": "public.book", "epoch": "17911 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17923", "name": "public.note", "epoch": "17923 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17931": "758"}, "functions": {}}, "functions": {}}, "epoch": "17928 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17904": {"file": "17904", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17911": {"file": "17911", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17923": {"file": "17923", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18158", "name": "shop.item", "epoch": "18158 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18158": {"file": "18158", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18164,item_pkey}', -5394367533058640306);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18306", "name": "public.guest", "epoch": "18306 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18306": {"file": "18306", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18313,guest_pkey}', 686430525134883232);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18298", "name": "public.visit", "epoch": "18298 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18298": {"file": "18298", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18305,visit_pkey}', 775639669520042833);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18314", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "1ffa5b1423816e3da99fc2df6f2b2f7f", "tables": {"4": {"oid": "18298", "name": "public.visit", "epoch": "18298 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18317": "782"}, "functions": {}}, "functions": {}}, "epoch": "18314 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18298": {"file": "18298", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18437", "name": "public.room", "epoch": "18437 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18437": {"file": "18437", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18441,room_pkey}', 9031453413264615407);
 
 
 --
 -- Data for Name: _captured_schema; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
+INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, false, 'postgres');
 
 
 --
@@ -15731,8 +19403,34 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}');
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 15:13:51.635952+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (38, '2027-01-02 15:13:51.636013+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-02 17:44:55.930584+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 17:44:55.930663+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+
+
+--
+-- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-02 17:44:53.965014+00');
+
+
+--
+-- Data for Name: _copy_id; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-02 17:44:57.43042+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+
+
+--
+-- Data for Name: _follow_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
 
 
 --
@@ -15753,19 +19451,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 15:13:50.725024+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 15:13:50.7253+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 15:13:50.725342+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 15:13:50.725369+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 15:13:50.725395+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, 7824809448058425558, 742, '2027-01-02 15:13:51.218783+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -3977389621410443194, 742, '2027-01-02 15:13:51.218805+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, -8380970123549670987, 742, '2027-01-02 15:13:51.218809+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, 6927637424923632950, 742, '2027-01-02 15:13:51.218812+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (12, -4228864427823923077, 742, '2027-01-02 15:13:51.218815+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.304107+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, -8380970123549670987, 747, '2027-01-02 15:13:51.352056+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 15:13:51.414143+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (18, 6927637424923632950, 751, '2027-01-02 15:13:51.419915+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.463252+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-02 15:13:51.352084+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 15:13:51.464323+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 17:44:54.559918+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 17:44:54.560271+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 17:44:54.560309+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 17:44:54.560337+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 17:44:54.560363+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-02 17:44:55.203875+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-02 17:44:55.203901+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-02 17:44:55.203906+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-02 17:44:55.203909+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-02 17:44:55.203912+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-02 17:44:55.394659+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 17:44:55.56719+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-02 17:44:55.578901+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.712582+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-02 17:44:55.394688+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 17:44:55.713971+00', NULL, false);
 
 
 --
@@ -15874,9 +19572,9 @@ INSERT INTO rowpost._history_1_1 VALUES (16, 6927637424923632950, 747, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (39, -5974808321655261486, 762, '2027-01-02 15:13:51.711153+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.89936+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (42, -5974808321655261486, 762, '2027-01-02 15:13:51.711688+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:51.89936+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01-02 15:13:51.711396+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 15:13:51.899634+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-02 17:44:56.025512+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:56.348175+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-02 17:44:56.02614+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:56.348175+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-02 17:44:56.025804+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 17:44:56.348543+00', '{"actor": "ann"}', false);
 
 
 --
@@ -15949,9 +19647,9 @@ INSERT INTO rowpost._history_4_1 VALUES (40, -6537475441801403587, 762, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 776, '2027-01-02 15:13:52.193846+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:52.240149+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 776, '2027-01-02 15:13:52.1944+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:52.240149+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-02 15:13:52.19447+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 15:13:52.240149+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-02 17:44:56.919455+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:57.10489+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-02 17:44:56.920157+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:57.10489+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-02 17:44:56.92024+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:57.10489+00', NULL, false);
 
 
 --
@@ -15980,6 +19678,42 @@ INSERT INTO rowpost._history_6_1 VALUES (49, 2164311663635207341, 776, '2027-01-
 
 --
 -- Data for Name: _history_6_6; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_7_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_7_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_7_4; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_7_5; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _history_7_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
 
@@ -16048,6 +19782,38 @@ INSERT INTO rowpost._lane_6 VALUES (1, false, 0, 0);
 
 
 --
+-- Data for Name: _lane_7; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._lane_7 VALUES (0, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (1, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (2, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (3, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (4, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (5, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (6, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (7, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (8, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (9, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (10, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (11, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (12, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (13, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (14, false, 0, 0);
+INSERT INTO rowpost._lane_7 VALUES (15, false, 0, 0);
+
+
+--
+-- Data for Name: _left_out; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._left_out OVERRIDING SYSTEM VALUE VALUES (1, 1, 'uncaptured', 'public.retired', NULL, NULL);
+INSERT INTO rowpost._left_out OVERRIDING SYSTEM VALUE VALUES (2, 1, 'uncaptured', NULL, 'public', 'retired');
+INSERT INTO rowpost._left_out OVERRIDING SYSTEM VALUE VALUES (3, 5, 'excepted', 'shop.scratch', NULL, NULL);
+INSERT INTO rowpost._left_out OVERRIDING SYSTEM VALUE VALUES (4, 5, 'excepted', NULL, 'shop', 'scratch');
+
+
+--
 -- Data for Name: _lent_schema; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
@@ -16070,11 +19836,17 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 
 
 --
+-- Data for Name: _new_partition; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
 -- Data for Name: _open_view_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._open_view_part VALUES (4, 1, 23);
-INSERT INTO rowpost._open_view_part VALUES (9, 1, 49);
+INSERT INTO rowpost._open_view_part VALUES (4, 1, 22);
+INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
 
 
 --
@@ -16087,9 +19859,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 49);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (13, 7824809448058425558, 747, '2027-01-02 15:13:51.351892+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 16:13:51.396179+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (14, -3977389621410443194, 747, '2027-01-02 15:13:51.352015+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02 15:13:51.356573+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-02 17:44:55.394482+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 18:44:55.532291+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-02 17:44:55.394622+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-02 17:44:55.402221+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -16108,24 +19880,30 @@ INSERT INTO rowpost._parked_1 VALUES (17, -3977389621410443194, 748, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (41, -7424733538077922856, 762, '2027-01-02 15:13:51.711431+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (42, -5974808321655261486, 762, '2027-01-02 15:13:51.711688+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (40, -6537475441801403587, 762, '2027-01-02 15:13:51.711396+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -5974808321655261486, 762, '2027-01-02 15:13:51.711153+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 15:13:51.917892+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-02 17:44:56.025841+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-02 17:44:56.02614+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-02 17:44:56.025804+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-02 17:44:56.025512+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 17:44:56.37729+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (44, 2123368843398131763, 767, '2027-01-02 15:13:52.001471+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 16:13:52.079215+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-02 17:44:56.488133+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 18:44:56.689099+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 15:13:52.19447+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 15:13:52.253844+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-02 17:44:56.92024+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 17:44:57.152891+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+
+
+--
+-- Data for Name: _parked_7; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
 
 
 --
@@ -16144,10 +19922,10 @@ INSERT INTO rowpost._parked_6 VALUES (49, 2164311663635207341, 776, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 754, '2027-01-02 15:13:51.477055+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -4228864427823923077, 754, '2027-01-02 15:13:51.479439+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, -7730117496915505144, 754, '2027-01-02 15:13:51.480004+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-02 15:13:51.486218+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-02 17:44:55.741315+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-02 17:44:55.744173+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-02 17:44:55.744835+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-02 17:44:55.752704+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16172,7 +19950,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (22, 3449563369152288809, 754, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (23, 8949992125257550499, 754, '2027-01-02 15:13:51.486712+00', 3, 72, 1, 'c', '"sku"=>"3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop"=>"south"', '"sku"=>"3d33f573-8e34-4a76-bfcf-c31d9eb41314", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -5794018596876553886, 756, '2027-01-02 17:44:55.753393+00', 3, 72, 0, 'c', '"sku"=>"c493875f-a7c4-4197-8212-0c56ee095baa", "shop"=>"south"', '"sku"=>"c493875f-a7c4-4197-8212-0c56ee095baa", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -16197,8 +19975,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (23, 8949992125257550499, 754, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (30, -8115116434335699397, 756, '2027-01-02 15:13:51.628762+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-02 15:13:51.632613+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-02 17:44:55.922135+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-02 17:44:55.926545+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -16223,7 +20001,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (32, 132024801243355533, 756, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01-02 15:13:51.920454+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-02 17:44:56.380411+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -16248,8 +20026,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (43, -5974808321655261486, 766, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (45, 5419390210966016463, 773, '2027-01-02 15:13:52.109965+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-02 15:13:52.109983+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-02 17:44:56.755058+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-02 17:44:56.755083+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -16289,6 +20067,30 @@ INSERT INTO rowpost._pending_5_1 VALUES (46, 166065602683413570, 773, '2027-01-0
 
 
 --
+-- Data for Name: _pending_7; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_7_2; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
+-- Data for Name: _pending_7_3; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
 -- Data for Name: _producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
@@ -16299,20 +20101,34 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'c7f288ff-58b7-4ba7-b116-4a6d157d9fb0', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '0cf8b102-bbac-4c56-880c-bdb47005e184', 4, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'e922e7de-565a-4287-ba99-ddd8e17f48fe', 2, '100 years', false, 1, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '5e4964f1-1679-4385-9f82-fef42daf5ef0', 2, '100 years', false, 1, NULL, NULL, false, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '30d016d0-7088-414d-a5f8-259685cee818', 2, '100 years', false, 1, NULL, NULL, true, NULL);
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'f9e2a407-ef5c-490d-85a8-1b6ee4d4644a', 2, '100 years', false, 1, NULL, NULL, false, NULL);
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'b074b2d4-104c-483f-b1af-51bc5308446e', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '0c94d34d-4860-49c6-a512-403272417cdf', 4, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'f4a705a2-67ce-45f3-a08f-02d3c6bbc654', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'e3686488-af88-4fb6-876b-b0b9be9ba520', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '46adc931-2c5a-44ca-8917-929d5895a3fc', 2, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '162c99a6-979d-4aea-b764-39ea0ebf2b70', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '38313b53-8674-4584-9901-377319b7b5e4', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, 'exact');
+
+
+--
+-- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-6406543981085972771,-7333910166625972676}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-02 17:44:57.432013+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 17:44:57.432013+00', NULL);
+
+
+--
+-- Data for Name: _repair_key; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
 
 
 --
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 15:13:51.917708+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 15:13:52.252184+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 17:44:56.377002+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 17:44:57.150976+00', true);
 
 
 --
@@ -16323,101 +20139,164 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 
 
 --
+-- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'f8a0bb72-c35a-a5de-c925-67e6ae9ed650', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '377e7d63-9428-a17b-6298-5bc0a27bb1ed', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'af2c64bf-de51-f739-6c7f-c591ce177a1e', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '4c777680-de9a-7a49-fc79-f20fa945099d', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'a4cbc336-beec-e01f-0d3e-1230bb7a7ea7', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'ea36670c-9665-7a56-65a9-54241bb032e5', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b7cf16fa-6bad-ec71-20fc-cfec360bf835', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'de9c5ef6-8dce-443b-b0ba-93206914c9d1', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'eca925d7-47e3-8a24-94c1-b2384f323588', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'dc26728f-be9b-d19d-52e2-9b0adc882855', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'eba981da-e924-57a4-522c-b6dac8ad754d', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'eba981da-e924-57a4-522c-b6dac8ad754d', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'aca70b60-02f1-49a1-f576-2ab3c5b926b8', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '5c038f5a-b334-50d2-5818-ddaa33facd57', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', 'eba981da-e924-57a4-522c-b6dac8ad754d', '');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '013783ee-db32-e1b9-f41f-780c4216a238', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'bcafec28-9779-5d01-0c31-aa5cec41f904', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '9ef5e1cc-aa97-5edb-08d1-02f226b461da', 'id');
+INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '4b6bd0aa-fafc-918c-7888-2e875b15add9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '852d387f-e926-1b2d-fb10-7ae87dae6ec3', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '0575968f-e5fc-db80-f493-4b19eb82f1fe', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7a0cf0d0-0e49-fb39-524e-9ebc8508e3c0', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '1ad331a0-6a49-abff-16b4-ca6bb8b91a59', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'f115a0fe-a61a-595b-07a1-af5d78a7fad2', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '16a4750c-f94d-10f9-b332-6916b6fdb81b', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '42026425-cc1e-579b-872a-b5b1d277ec8d', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', '04d2e055-0ae6-ce1e-71a0-be599185dd8a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'b2e7e2bf-7782-dca7-78dc-d1027ca9fb5b', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'eeed1988-1c99-554a-ca88-1ad4256ef859', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '546433fa-8a29-3953-6685-7751e80d960a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '825d0cf5-472d-e177-968c-1639e994888b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '08be63f3-3de1-2159-d647-ecee1ea98309', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'd2bf3b41-644c-c0e4-2f30-802c6c6ee31c', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'ace03121-0e6b-74fd-a111-6fe1b93e334a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '4584ce46-cb6b-2fdd-7015-b67c37eb4e3c', 'id');
+
+
+--
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 15:13:50.590573+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 15:13:50.592979+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 15:13:50.595131+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 15:13:50.596456+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 15:13:50.597786+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 15:13:50.599044+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 15:13:50.600298+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 15:13:50.601561+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 15:13:50.602803+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 15:13:50.638037+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 15:13:50.640082+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 15:13:50.642143+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 15:13:50.6434+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 15:13:50.644678+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 15:13:50.645969+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 15:13:50.647208+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 15:13:50.648477+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 15:13:50.649751+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 15:13:51.530115+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 15:13:51.532332+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 15:13:51.53468+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 15:13:51.536063+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 15:13:51.537424+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 15:13:51.538748+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 15:13:51.54003+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 15:13:51.541346+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 15:13:51.542586+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 15:13:51.659111+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 15:13:51.661286+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 15:13:51.663404+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 15:13:51.664774+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 15:13:51.666051+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 15:13:51.667351+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 15:13:51.668639+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 15:13:51.669903+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 15:13:51.671172+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 15:13:51.943821+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 15:13:51.94603+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 15:13:51.948175+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 15:13:51.949536+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 15:13:51.950791+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 15:13:51.952118+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 15:13:51.953586+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 15:13:51.954806+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 15:13:51.956033+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 15:13:52.137018+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 15:13:52.139271+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 15:13:52.141394+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 15:13:52.142743+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 15:13:52.144126+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 15:13:52.145459+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 15:13:52.14674+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 15:13:52.148037+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 15:13:52.149271+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 17:44:54.380296+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 17:44:54.382385+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 17:44:54.384435+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 17:44:54.385827+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 17:44:54.387057+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 17:44:54.388231+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 17:44:54.389431+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 17:44:54.390594+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 17:44:54.391758+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 17:44:54.43577+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 17:44:54.43775+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 17:44:54.439727+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 17:44:54.440944+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 17:44:54.44211+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 17:44:54.443279+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 17:44:54.444487+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 17:44:54.445643+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 17:44:54.446795+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 17:44:55.802998+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 17:44:55.805091+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 17:44:55.807083+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 17:44:55.808391+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 17:44:55.809637+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 17:44:55.810838+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 17:44:55.812006+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 17:44:55.813195+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 17:44:55.814416+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 17:44:55.9588+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 17:44:55.960831+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 17:44:55.9627+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 17:44:55.964119+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 17:44:55.965338+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 17:44:55.966481+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 17:44:55.967648+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 17:44:55.968768+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 17:44:55.969917+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 17:44:56.412696+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 17:44:56.414851+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 17:44:56.416788+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 17:44:56.418226+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 17:44:56.419492+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 17:44:56.420803+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 17:44:56.422141+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 17:44:56.423303+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 17:44:56.424531+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 17:44:56.819177+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 17:44:56.827731+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 17:44:56.837353+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 17:44:56.841497+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 17:44:56.845842+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 17:44:56.847908+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 17:44:56.849379+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 17:44:56.851252+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 17:44:56.852846+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-02 17:44:57.306632+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-02 17:44:57.311783+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-02 17:44:57.318658+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-02 17:44:57.324328+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-02 17:44:57.326333+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-02 17:44:57.330481+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-02 17:44:57.333212+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-02 17:44:57.341269+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-02 17:44:57.343516+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17360", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17379", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17367", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17653", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "17767", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "17883", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18031", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18023", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18039", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17635", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17654", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17642", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17928", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18042", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18158", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18306", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18298", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18314", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18437", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, '010b6ddd-02b4-4921-8f2e-c237431af1e0');
+INSERT INTO rowpost._since_crash VALUES (true, 'acc1729c-50c8-4c2f-811e-148973258550');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 15:13:51.634416+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 756);
-INSERT INTO rowpost._stale VALUES (34, '2027-01-02 15:13:51.634416+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 756);
-INSERT INTO rowpost._stale VALUES (36, '2027-01-02 15:13:51.634714+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 756);
+INSERT INTO rowpost._stale VALUES (32, '2027-01-02 17:44:55.928359+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 17:44:55.928359+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
+INSERT INTO rowpost._stale VALUES (35, '2027-01-02 17:44:55.928941+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (7, 3, 'the queue was purged', '2027-01-02 15:13:50.72987+00');
+INSERT INTO rowpost._suspicion VALUES (3684870184930237720, 3, 'it was captured', '2027-01-02 17:44:54.555068+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (3371502003423637681, 3, 'the queue was purged', '2027-01-02 17:44:54.565128+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (1780385238091987931, 4, 'it was captured', '2027-01-02 17:44:55.869164+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-3172395951240988667, 8, 'it was captured', '2027-01-02 17:44:57.183174+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5059137220878083217, 9, 'it was captured', '2027-01-02 17:44:57.232126+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-6406543981085972771, 10, 'it was captured', '2027-01-02 17:44:57.420199+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-7333910166625972676, 10, 'the queue was purged', '2027-01-02 17:44:57.429759+00', 'extra_rows');
+
+
+--
+-- Data for Name: _unexplained_key; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
 
 
 --
@@ -16443,147 +20322,169 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (29, 4, 3, NULL, NULL, '"about"=>"no number"', 756, '2027-01-02 15:13:51.625392+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (31, 4, NULL, '1', 4, '"id"=>"1"', 756, '2027-01-02 15:13:51.631772+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-02 17:44:55.918218+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-02 17:44:55.925626+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 15:13:49.817608', 43, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 15:13:49.817608', 31, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -465059689, 'postgres', '2027-01-02 15:13:49.817608', 19, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -483007577, 'postgres', '2027-01-02 15:13:49.817608', 27, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', 766763431, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 179221809, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -2017697022, 'postgres', '2027-01-02 15:13:49.817608', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -1767730593, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', -273965085, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1776795061, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -646444257, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -1605676429, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', -402353795, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', -1636193797, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', -1873076739, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', 2031326573, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -377794349, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1707086825, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', 1228577280, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1620678356, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 1971486854, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', 292051526, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', 1551234827, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', -1823822577, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', -536939394, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -70776658, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 753981490, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -1998163290, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', -1567394820, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1603862320, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1119863561, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', 2056994263, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 2015909708, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn repair', 'SQL', 'functions/verify/R__fn_repair.sql', 1217310040, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -1213254588, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1171076185, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', -946425531, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', -2090534354, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', 2107202001, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -269214499, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 15:13:49.817608', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1817523991, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 15:13:49.817608', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 15:13:49.817608', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 893000639, 'postgres', '2027-01-02 15:13:49.817608', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 17:44:53.241957', 37, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 17:44:53.241957', 31, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -993854641, 'postgres', '2027-01-02 17:44:53.241957', 30, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1234115427, 'postgres', '2027-01-02 17:44:53.241957', 57, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 2111109855, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 17:44:53.241957', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 156379047, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1725780785, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2085709195, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 670574192, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1237185564, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', 1284636364, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-02 17:44:53.241957', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 206233746, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 693404615, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 509937700, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1571889310, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -451476861, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 310517632, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -608938695, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -722480381, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 1750189691, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -741890323, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 483627716, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', 2025567573, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -293586448, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1955378157, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 439900531, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 17:44:53.241957', 9, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', -668889424, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
 
 
 --
@@ -16625,14 +20526,21 @@ SELECT pg_catalog.setval('rowpost._backfill_skip_id_seq', 1, false);
 -- Name: _capture_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._capture_id_seq', 9, true);
+SELECT pg_catalog.setval('rowpost._capture_id_seq', 10, true);
 
 
 --
 -- Name: _event_id; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._event_id', 49, true);
+SELECT pg_catalog.setval('rowpost._event_id', 48, true);
+
+
+--
+-- Name: _follow_failure_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._follow_failure_id_seq', 1, false);
 
 
 --
@@ -16647,6 +20555,13 @@ SELECT pg_catalog.setval('rowpost._grant_id_seq', 2, true);
 --
 
 SELECT pg_catalog.setval('rowpost._lastval', 1, false);
+
+
+--
+-- Name: _left_out_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._left_out_id_seq', 6, true);
 
 
 --
@@ -16699,6 +20614,13 @@ SELECT pg_catalog.setval('rowpost._moved_6', 1, false);
 
 
 --
+-- Name: _moved_7; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._moved_7', 1, false);
+
+
+--
 -- Name: _no_lastval; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
@@ -16748,10 +20670,24 @@ SELECT pg_catalog.setval('rowpost._pointer_6', 1, true);
 
 
 --
+-- Name: _pointer_7; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._pointer_7', 1, true);
+
+
+--
 -- Name: _queue_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._queue_id_seq', 6, true);
+SELECT pg_catalog.setval('rowpost._queue_id_seq', 7, true);
+
+
+--
+-- Name: _repair_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
+--
+
+SELECT pg_catalog.setval('rowpost._repair_id_seq', 1, true);
 
 
 --
@@ -16765,7 +20701,7 @@ SELECT pg_catalog.setval('rowpost._replay_id_seq', 2, true);
 -- Name: _shape_id_seq; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._shape_id_seq', 9, true);
+SELECT pg_catalog.setval('rowpost._shape_id_seq', 10, true);
 
 
 --
@@ -16836,6 +20772,14 @@ ALTER TABLE ONLY public.products
 
 ALTER TABLE ONLY public.retired
     ADD CONSTRAINT retired_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: room room_pkey; Type: CONSTRAINT; Schema: public; Owner: -
+--
+
+ALTER TABLE ONLY public.room
+    ADD CONSTRAINT room_pkey PRIMARY KEY (id);
 
 
 --
@@ -16919,6 +20863,38 @@ ALTER TABLE ONLY rowpost._change
 
 
 --
+-- Name: _check_pace _check_pace_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._check_pace
+    ADD CONSTRAINT _check_pace_pkey PRIMARY KEY (only_row);
+
+
+--
+-- Name: _copy_id _copy_id_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._copy_id
+    ADD CONSTRAINT _copy_id_pkey PRIMARY KEY (capture_id);
+
+
+--
+-- Name: _copy_state _copy_state_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._copy_state
+    ADD CONSTRAINT _copy_state_pkey PRIMARY KEY (capture_id);
+
+
+--
+-- Name: _follow_failure _follow_failure_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._follow_failure
+    ADD CONSTRAINT _follow_failure_pkey PRIMARY KEY (id);
+
+
+--
 -- Name: _grant _grant_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -16980,6 +20956,38 @@ ALTER TABLE ONLY rowpost._lane_5
 
 ALTER TABLE ONLY rowpost._lane_6
     ADD CONSTRAINT _lane_6_pkey PRIMARY KEY (lane);
+
+
+--
+-- Name: _lane_7 _lane_7_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._lane_7
+    ADD CONSTRAINT _lane_7_pkey PRIMARY KEY (lane);
+
+
+--
+-- Name: _left_out _left_out_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._left_out
+    ADD CONSTRAINT _left_out_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _left_out _left_out_queue_id_relation_reason_key; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._left_out
+    ADD CONSTRAINT _left_out_queue_id_relation_reason_key UNIQUE (queue_id, relation, reason);
+
+
+--
+-- Name: _left_out _left_out_queue_id_schema_name_table_name_reason_key; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._left_out
+    ADD CONSTRAINT _left_out_queue_id_schema_name_table_name_reason_key UNIQUE (queue_id, schema_name, table_name, reason);
 
 
 --
@@ -17068,6 +21076,14 @@ ALTER TABLE ONLY rowpost._parked_5
 
 ALTER TABLE ONLY rowpost._parked_6
     ADD CONSTRAINT _parked_6_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _parked_7 _parked_7_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._parked_7
+    ADD CONSTRAINT _parked_7_pkey PRIMARY KEY (id);
 
 
 --
@@ -17263,6 +21279,38 @@ ALTER TABLE ONLY rowpost._pending_6
 
 
 --
+-- Name: _pending_7_1 _pending_7_1_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7_1
+    ADD CONSTRAINT _pending_7_1_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_7_2 _pending_7_2_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7_2
+    ADD CONSTRAINT _pending_7_2_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_7_3 _pending_7_3_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7_3
+    ADD CONSTRAINT _pending_7_3_pkey PRIMARY KEY (lane, id);
+
+
+--
+-- Name: _pending_7 _pending_7_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._pending_7
+    ADD CONSTRAINT _pending_7_pkey PRIMARY KEY (lane, id, captured_at);
+
+
+--
 -- Name: _producer _producer_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -17287,6 +21335,22 @@ ALTER TABLE ONLY rowpost._queue
 
 
 --
+-- Name: _repair_key _repair_key_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._repair_key
+    ADD CONSTRAINT _repair_key_pkey PRIMARY KEY (repair_id, op, digest);
+
+
+--
+-- Name: _repair _repair_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._repair
+    ADD CONSTRAINT _repair_pkey PRIMARY KEY (id);
+
+
+--
 -- Name: _replay _replay_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -17300,6 +21364,14 @@ ALTER TABLE ONLY rowpost._replay
 
 ALTER TABLE ONLY rowpost._seal
     ADD CONSTRAINT _seal_pkey PRIMARY KEY (queue_id);
+
+
+--
+-- Name: _seen_definition _seen_definition_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._seen_definition
+    ADD CONSTRAINT _seen_definition_pkey PRIMARY KEY (capture_id, kind, subject, id, name);
 
 
 --
@@ -17340,6 +21412,14 @@ ALTER TABLE ONLY rowpost._stale
 
 ALTER TABLE ONLY rowpost._suspicion
     ADD CONSTRAINT _suspicion_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _unexplained_key _unexplained_key_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._unexplained_key
+    ADD CONSTRAINT _unexplained_key_pkey PRIMARY KEY (capture_id, digest);
 
 
 --
@@ -17408,6 +21488,13 @@ CREATE INDEX _capture_source_idx ON rowpost._capture USING btree (source);
 --
 
 CREATE INDEX _capture_table_name_schema_name_idx ON rowpost._capture USING btree (table_name, schema_name);
+
+
+--
+-- Name: _follow_failure_queue_id_relation_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _follow_failure_queue_id_relation_idx ON rowpost._follow_failure USING btree (queue_id, relation);
 
 
 --
@@ -17621,6 +21708,41 @@ CREATE INDEX _parked_6_route_next_attempt_at_key_hash_idx ON rowpost._parked_6 U
 
 
 --
+-- Name: _parked_7_key_hash_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_key_hash_id_idx ON rowpost._parked_7 USING btree (key_hash, id);
+
+
+--
+-- Name: _parked_7_lane_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_lane_key_hash_idx ON rowpost._parked_7 USING btree (lane, key_hash);
+
+
+--
+-- Name: _parked_7_lane_next_attempt_at_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_lane_next_attempt_at_id_idx ON rowpost._parked_7 USING btree (lane, next_attempt_at, id) WHERE (next_attempt_at IS NOT NULL);
+
+
+--
+-- Name: _parked_7_reason_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_reason_idx ON rowpost._parked_7 USING btree (reason) WHERE (reason = ANY (ARRAY['slow_request'::text, 'sink_busy'::text, 'suspected'::text, 'undecided'::text]));
+
+
+--
+-- Name: _parked_7_route_next_attempt_at_key_hash_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _parked_7_route_next_attempt_at_key_hash_idx ON rowpost._parked_7 USING btree (route, next_attempt_at, key_hash) WHERE ((reason = ANY (ARRAY['route_down'::text, 'sink_busy'::text])) AND (route IS NOT NULL));
+
+
+--
 -- Name: _pending_1_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
@@ -17663,10 +21785,38 @@ CREATE INDEX _pending_6_part_abs_id_idx ON rowpost._pending_6 USING btree (part,
 
 
 --
+-- Name: _pending_7_part_abs_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _pending_7_part_abs_id_idx ON rowpost._pending_7 USING btree (part, abs(lane), id);
+
+
+--
 -- Name: _producer_queue_id_idx; Type: INDEX; Schema: rowpost; Owner: -
 --
 
 CREATE INDEX _producer_queue_id_idx ON rowpost._producer USING btree (queue_id);
+
+
+--
+-- Name: _repair_capture_id_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _repair_capture_id_id_idx ON rowpost._repair USING btree (capture_id, id);
+
+
+--
+-- Name: _repair_capture_id_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE UNIQUE INDEX _repair_capture_id_idx ON rowpost._repair USING btree (capture_id) WHERE (state = ANY (ARRAY['running'::text, 'waiting'::text]));
+
+
+--
+-- Name: _repair_queue_id_paced_next_step_at_idx; Type: INDEX; Schema: rowpost; Owner: -
+--
+
+CREATE INDEX _repair_queue_id_paced_next_step_at_idx ON rowpost._repair USING btree (queue_id, paced, next_step_at) WHERE (state = ANY (ARRAY['running'::text, 'waiting'::text]));
 
 
 --
@@ -17716,6 +21866,24 @@ CREATE INDEX flyway_schema_history_s_idx ON rowpost.flyway_schema_history USING 
 --
 
 ALTER INDEX public."Stock_shop_sku_key" ATTACH PARTITION public.stock_all_shop_sku_key;
+
+
+--
+-- Name: room !rowpost_10; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_10" AFTER INSERT OR DELETE OR UPDATE ON public.room FOR EACH ROW EXECUTE FUNCTION rowpost._capture_10();
+
+ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_10";
+
+
+--
+-- Name: room !rowpost_10_truncate; Type: TRIGGER; Schema: public; Owner: -
+--
+
+CREATE TRIGGER "!rowpost_10_truncate" BEFORE TRUNCATE ON public.room FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_10();
+
+ALTER TABLE public.room ENABLE ALWAYS TRIGGER "!rowpost_10_truncate";
 
 
 --
@@ -17830,7 +21998,7 @@ ALTER TABLE public.note ENABLE ALWAYS TRIGGER "!rowpost_4_link_3";
 -- Name: author !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.author FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_4();
+CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.author FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_4'::text, true)), format('(%s %s)'::text, ('public.author'::regclass)::oid, pg_relation_filenode('public.author'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_4();
 
 ALTER TABLE public.author ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
 
@@ -17839,7 +22007,7 @@ ALTER TABLE public.author ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
 -- Name: book !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.book FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_4();
+CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.book FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_4'::text, true)), format('(%s %s)'::text, ('public.book'::regclass)::oid, pg_relation_filenode('public.book'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_4();
 
 ALTER TABLE public.book ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
 
@@ -17848,7 +22016,7 @@ ALTER TABLE public.book ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
 -- Name: note !rowpost_4_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.note FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_4();
+CREATE TRIGGER "!rowpost_4_truncate" BEFORE TRUNCATE ON public.note FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_4'::text, true)), format('(%s %s)'::text, ('public.note'::regclass)::oid, pg_relation_filenode('public.note'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_4();
 
 ALTER TABLE public.note ENABLE ALWAYS TRIGGER "!rowpost_4_truncate";
 
@@ -17920,7 +22088,7 @@ ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9_link_4";
 -- Name: visit !rowpost_9_truncate; Type: TRIGGER; Schema: public; Owner: -
 --
 
-CREATE TRIGGER "!rowpost_9_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT EXECUTE FUNCTION rowpost._capture_9();
+CREATE TRIGGER "!rowpost_9_truncate" BEFORE TRUNCATE ON public.visit FOR EACH STATEMENT WHEN ((strpos(concat(current_setting('rowpost.truncated_9'::text, true)), format('(%s %s)'::text, ('public.visit'::regclass)::oid, pg_relation_filenode('public.visit'::regclass))) = 0)) EXECUTE FUNCTION rowpost._capture_9();
 
 ALTER TABLE public.visit ENABLE ALWAYS TRIGGER "!rowpost_9_truncate";
 
@@ -17944,6 +22112,13 @@ CREATE TRIGGER change INSTEAD OF INSERT OR DELETE OR UPDATE ON rowpost.events FO
 --
 
 CREATE TRIGGER drop_pointer AFTER DELETE ON rowpost._view FOR EACH ROW EXECUTE FUNCTION rowpost._drop_view_pointer();
+
+
+--
+-- Name: _capture record_definitions; Type: TRIGGER; Schema: rowpost; Owner: -
+--
+
+CREATE TRIGGER record_definitions AFTER UPDATE OF catalog_hash ON rowpost._capture FOR EACH ROW EXECUTE FUNCTION rowpost._record_definitions();
 
 
 --
@@ -18013,11 +22188,43 @@ ALTER TABLE ONLY rowpost._captured_schema
 
 
 --
+-- Name: _copy_id _copy_id_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._copy_id
+    ADD CONSTRAINT _copy_id_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _copy_state _copy_state_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._copy_state
+    ADD CONSTRAINT _copy_state_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _follow_failure _follow_failure_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._follow_failure
+    ADD CONSTRAINT _follow_failure_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _grant _grant_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
 ALTER TABLE ONLY rowpost._grant
     ADD CONSTRAINT _grant_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _left_out _left_out_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._left_out
+    ADD CONSTRAINT _left_out_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
 
 
 --
@@ -18045,6 +22252,22 @@ ALTER TABLE ONLY rowpost._producer
 
 
 --
+-- Name: _repair _repair_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._repair
+    ADD CONSTRAINT _repair_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _repair_key _repair_key_repair_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._repair_key
+    ADD CONSTRAINT _repair_key_repair_id_fkey FOREIGN KEY (repair_id) REFERENCES rowpost._repair(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _replay _replay_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -18061,6 +22284,14 @@ ALTER TABLE ONLY rowpost._seal
 
 
 --
+-- Name: _seen_definition _seen_definition_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._seen_definition
+    ADD CONSTRAINT _seen_definition_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _segment _segment_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -18074,6 +22305,14 @@ ALTER TABLE ONLY rowpost._segment
 
 ALTER TABLE ONLY rowpost._shape
     ADD CONSTRAINT _shape_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
+-- Name: _unexplained_key _unexplained_key_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._unexplained_key
+    ADD CONSTRAINT _unexplained_key_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
 
 
 --
@@ -18115,6 +22354,13 @@ REVOKE ALL ON FUNCTION rowpost._add_backfill_filter(backfill_id bigint, source r
 
 
 --
+-- Name: FUNCTION _add_copy_states(captures integer[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._add_copy_states(captures integer[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _add_stale(c rowpost._capture, keys text[], op "char", bulk boolean, backfill bigint, since timestamp with time zone); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18122,10 +22368,31 @@ REVOKE ALL ON FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "c
 
 
 --
+-- Name: FUNCTION _add_table(q rowpost._queue, target regclass, role text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._add_table(q rowpost._queue, target regclass, role text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _advance_backfill(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._advance_backfill(b rowpost._backfill, c rowpost._capture, last_key text[], sent bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _advance_compare(r rowpost._repair, last text[], read bigint, next_rows integer, different bigint, repaired bigint, skipped jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._advance_compare(r rowpost._repair, last text[], read bigint, next_rows integer, different bigint, repaired bigint, skipped jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _advance_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair, has_room boolean, verify_every interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._advance_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair, has_room boolean, verify_every interval) FROM PUBLIC;
 
 
 --
@@ -18164,10 +22431,24 @@ REVOKE ALL ON FUNCTION rowpost._are_related(a regclass, a_column text, b regclas
 
 
 --
+-- Name: FUNCTION _are_running(writers bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._are_running(writers bigint[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _are_valid_settings(settings jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._are_valid_settings(settings jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _awaits_grant(q rowpost._queue, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._awaits_grant(q rowpost._queue, c rowpost._capture) FROM PUBLIC;
 
 
 --
@@ -18263,6 +22544,13 @@ REVOKE ALL ON FUNCTION rowpost._begin_joint_claim(queue_id integer, turn integer
 
 
 --
+-- Name: FUNCTION _begin_phase(r rowpost._repair, next_phase text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._begin_phase(r rowpost._repair, next_phase text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _begin_seals(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18298,6 +22586,13 @@ REVOKE ALL ON FUNCTION rowpost._build_step(capture integer, most integer, most_p
 
 
 --
+-- Name: FUNCTION _call_for(q rowpost._queue, name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._call_for(q rowpost._queue, name text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _called_functions(source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18319,6 +22614,13 @@ REVOKE ALL ON FUNCTION rowpost._can_read(source regclass) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _can_repair(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._can_repair(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _canonical(value text, kind text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18330,6 +22632,13 @@ REVOKE ALL ON FUNCTION rowpost._canonical(value text, kind text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._capture_1() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _capture_10(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._capture_10() FROM PUBLIC;
 
 
 --
@@ -18382,6 +22691,13 @@ REVOKE ALL ON FUNCTION rowpost._capture_9() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _capture_as_owner(q rowpost._queue, old rowpost._capture, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._capture_as_owner(q rowpost._queue, old rowpost._capture, c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _capture_fix(q rowpost._queue, c rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18404,24 +22720,10 @@ GRANT ALL ON FUNCTION rowpost._capture_is_whole(capture_id integer) TO pg_monito
 
 
 --
--- Name: FUNCTION _capture_schema_fix(q rowpost._queue, target regclass, call text); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._capture_schema_fix(q rowpost._queue, target regclass, call text) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _capture_to_load(capture integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._capture_to_load(capture integer) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _capture_to_repair(capture integer, lock_mode text); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._capture_to_repair(capture integer, lock_mode text) FROM PUBLIC;
 
 
 --
@@ -18460,10 +22762,24 @@ REVOKE ALL ON FUNCTION rowpost._capture_view_fix(q rowpost._queue, c rowpost._ca
 
 
 --
+-- Name: FUNCTION _captured_as(queue text, first_schema text, first_name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._captured_as(queue text, first_schema text, first_name text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _catalog_hashes(captures integer[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._catalog_hashes(captures integer[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _catalog_stamp(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._catalog_stamp() FROM PUBLIC;
 
 
 --
@@ -18502,6 +22818,13 @@ REVOKE ALL ON FUNCTION rowpost._changes_of(capture integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _changing_views(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._changing_views(q rowpost._queue) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _check_base_table(source regclass, base_table regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18530,10 +22853,10 @@ REVOKE ALL ON FUNCTION rowpost._check_keep_processed(keep_processed interval) FR
 
 
 --
--- Name: FUNCTION _check_may_capture(relation regclass, called text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _check_may_capture(role name, relation regclass, called text); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._check_may_capture(relation regclass, called text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._check_may_capture(role name, relation regclass, called text) FROM PUBLIC;
 
 
 --
@@ -18541,6 +22864,13 @@ REVOKE ALL ON FUNCTION rowpost._check_may_capture(relation regclass, called text
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_range_entries(source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_repair(repair text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_repair(repair text) FROM PUBLIC;
 
 
 --
@@ -18562,6 +22892,13 @@ REVOKE ALL ON FUNCTION rowpost._check_view(source regclass, key text[]) FROM PUB
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_view_owners(source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _checked_links(q rowpost._queue, role name, source regclass, key text[], tables regclass[], queries text[], replace boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._checked_links(q rowpost._queue, role name, source regclass, key text[], tables regclass[], queries text[], replace boolean) FROM PUBLIC;
 
 
 --
@@ -18607,10 +22944,10 @@ REVOKE ALL ON FUNCTION rowpost._collate_sql(collation_id oid) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _column_drift(before jsonb, today jsonb, names text[], rewritten boolean); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _column_drift(before jsonb, today jsonb, rewritten boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._column_drift(before jsonb, today jsonb, names text[], rewritten boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._column_drift(before jsonb, today jsonb, rewritten boolean) FROM PUBLIC;
 
 
 --
@@ -18642,10 +22979,31 @@ REVOKE ALL ON FUNCTION rowpost._compare_sql(c rowpost._capture, comparison text,
 
 
 --
+-- Name: FUNCTION _complete_capture(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._complete_capture(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _complete_view(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._complete_view(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _conjuncts(condition jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._conjuncts(condition jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _constraints_of(source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._constraints_of(source regclass) FROM PUBLIC;
 
 
 --
@@ -18684,6 +23042,20 @@ REVOKE ALL ON FUNCTION rowpost._cover(queue_id integer, lane smallint) FROM PUBL
 
 
 --
+-- Name: FUNCTION _cover_partition(c rowpost._capture, member regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._cover_partition(c rowpost._capture, member regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _covers(s rowpost._captured_schema, name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._covers(s rowpost._captured_schema, name text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _create_link_triggers(capture integer, link integer, base_table regclass, always boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18712,10 +23084,10 @@ REVOKE ALL ON FUNCTION rowpost._create_triggers(capture_id integer, source regcl
 
 
 --
--- Name: FUNCTION _current_filter(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _create_truncate_trigger(capture_id integer, member regclass, always boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._current_filter(c rowpost._capture) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._create_truncate_trigger(capture_id integer, member regclass, always boolean) FROM PUBLIC;
 
 
 --
@@ -18740,10 +23112,38 @@ REVOKE ALL ON FUNCTION rowpost._current_view_part(pointer regclass) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _decide_deletes(q rowpost._queue, c rowpost._capture, r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._decide_deletes(q rowpost._queue, c rowpost._capture, r rowpost._repair) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _definitions(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._definitions(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _delete_extra_rows(q rowpost._queue, r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._delete_extra_rows(q rowpost._queue, r rowpost._repair) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _derive_links(source regclass, key text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._derive_links(source regclass, key text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _descendants(source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._descendants(source regclass) FROM PUBLIC;
 
 
 --
@@ -18818,6 +23218,13 @@ REVOKE ALL ON FUNCTION rowpost._emit_6(type text, key_text text, payload jsonb) 
 
 
 --
+-- Name: FUNCTION _emit_7(type text, key_text text, payload jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._emit_7(type text, key_text text, payload jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _emitter(queue text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18833,6 +23240,13 @@ REVOKE ALL ON FUNCTION rowpost._end_capture(c rowpost._capture) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _end_followed(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._end_followed(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _end_leases(queue_id integer, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -18844,6 +23258,13 @@ REVOKE ALL ON FUNCTION rowpost._end_leases(queue_id integer, ids bigint[]) FROM 
 --
 
 REVOKE ALL ON FUNCTION rowpost._end_parked(queue_id integer, outcome text, condition text, argument anyelement) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._end_repair(q rowpost._queue, c rowpost._capture, r rowpost._repair) FROM PUBLIC;
 
 
 --
@@ -18868,10 +23289,45 @@ REVOKE ALL ON FUNCTION rowpost._enqueue_sql(c rowpost._capture, op "char", image
 
 
 --
+-- Name: FUNCTION _enum_values(type oid); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._enum_values(type oid) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _epoch(source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._epoch(source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _estimate_rows(source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._estimate_rows(source regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _event_columns(); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._event_columns() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _excepted_name(s rowpost._captured_schema, namespaces oid[], given text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._excepted_name(s rowpost._captured_schema, namespaces oid[], given text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _excluded_names(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._excluded_names(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -18886,6 +23342,20 @@ REVOKE ALL ON FUNCTION rowpost._expire_history(q rowpost._queue) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._explain_not_requeued(q rowpost._queue, ids bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _explains_extra_rows(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._explains_extra_rows(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _fail_repair_step(repair bigint, step bigint, error text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._fail_repair_step(repair bigint, step bigint, error text) FROM PUBLIC;
 
 
 --
@@ -18907,6 +23377,13 @@ REVOKE ALL ON FUNCTION rowpost._file_tag(relation regclass) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._fill(template text, parts jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _filter_columns(filter_sql text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._filter_columns(filter_sql text) FROM PUBLIC;
 
 
 --
@@ -18935,6 +23412,13 @@ REVOKE ALL ON FUNCTION rowpost._filter_sql(c rowpost._capture) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._find_documents(capture integer, keys text[], whole boolean, by_text boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _find_task(q rowpost._queue, wanted text, capture integer, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._find_task(q rowpost._queue, wanted text, capture integer, target regclass) FROM PUBLIC;
 
 
 --
@@ -18977,6 +23461,27 @@ REVOKE ALL ON FUNCTION rowpost._follow(c rowpost._capture, today jsonb) FROM PUB
 --
 
 REVOKE ALL ON FUNCTION rowpost._follow_names(c rowpost._capture, present text[], restored boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _follow_plan(queue text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._follow_plan(queue text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _follow_step(queue text, action text, capture integer, relation oid); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._follow_step(queue text, action text, capture integer, relation oid) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _follow_tasks(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._follow_tasks(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -19057,10 +23562,24 @@ REVOKE ALL ON FUNCTION rowpost._generate_writers(q rowpost._queue) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _given_links(c rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._given_links(c rowpost._capture, target regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_changes(link integer, parts bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._has_changes(link integer, parts bigint[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _has_delivered(c rowpost._capture, r rowpost._repair, OUT delivered boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_delivered(c rowpost._capture, r rowpost._repair, OUT delivered boolean) FROM PUBLIC;
 
 
 --
@@ -19106,6 +23625,27 @@ REVOKE ALL ON FUNCTION rowpost._has_pending(queue_id integer, events integer) FR
 
 
 --
+-- Name: FUNCTION _has_room_for_repair(queue_id integer, OUT has_room boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_room_for_repair(queue_id integer, OUT has_room boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _has_stale_key_kinds(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_stale_key_kinds(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _has_undelivered(c rowpost._capture, OUT any_event boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_undelivered(c rowpost._capture, OUT any_event boolean) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _hash(c rowpost._capture, image rowpost._image); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19148,6 +23688,13 @@ REVOKE ALL ON FUNCTION rowpost._insert_sql(q rowpost._queue, capture_id integer,
 
 
 --
+-- Name: FUNCTION _inspect_partitions(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._inspect_partitions(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _install_capture(queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean, send_new_columns boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19183,10 +23730,31 @@ REVOKE ALL ON FUNCTION rowpost._is_captured(q rowpost._queue, relation regclass)
 
 
 --
+-- Name: FUNCTION _is_due(r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_due(r rowpost._repair) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _is_empty_view_part(capture integer, number bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._is_empty_view_part(capture integer, number bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_intact(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_intact(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_new_to_copy(stored rowpost._capture, today jsonb, name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_new_to_copy(stored rowpost._capture, today jsonb, name text) FROM PUBLIC;
 
 
 --
@@ -19204,6 +23772,13 @@ REVOKE ALL ON FUNCTION rowpost._is_portable(image rowpost._image, context text) 
 
 
 --
+-- Name: FUNCTION _is_repairing_rows(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_repairing_rows(queue_id integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _is_row_error(capture integer, state text, keys text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19215,6 +23790,20 @@ REVOKE ALL ON FUNCTION rowpost._is_row_error(capture integer, state text, keys t
 --
 
 REVOKE ALL ON FUNCTION rowpost._is_running(id xid) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_system_schema(name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_system_schema(name text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _is_trusted(q rowpost._queue, owner oid); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._is_trusted(q rowpost._queue, owner oid) FROM PUBLIC;
 
 
 --
@@ -19239,6 +23828,13 @@ REVOKE ALL ON FUNCTION rowpost._jsonb(image public.hstore) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _keep_extra_rows(capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._keep_extra_rows(capture integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _key_argument(source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19250,6 +23846,13 @@ REVOKE ALL ON FUNCTION rowpost._key_argument(source regclass) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._key_columns(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _key_digest(key jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._key_digest(key jsonb) FROM PUBLIC;
 
 
 --
@@ -19316,10 +23919,45 @@ REVOKE ALL ON FUNCTION rowpost._last_replayed_events(q rowpost._queue) FROM PUBL
 
 
 --
+-- Name: FUNCTION _later_table_fix(q rowpost._queue, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._later_table_fix(q rowpost._queue, target regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _later_tables(q rowpost._queue, wanted regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._later_tables(q rowpost._queue, wanted regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _leased_keys_sql(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._leased_keys_sql(queue_id integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _leave_out(queue integer, target regclass, why text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._leave_out(queue integer, target regclass, why text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _leaves_out(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._leaves_out(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _left_out_tables(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._left_out_tables(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -19379,6 +24017,13 @@ REVOKE ALL ON FUNCTION rowpost._links_to_install(queue text, capture integer) FR
 
 
 --
+-- Name: FUNCTION _list_deletes(r rowpost._repair, keys jsonb, OUT new_keys bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._list_deletes(r rowpost._repair, keys jsonb, OUT new_keys bigint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _load_begin(queue text, backfill bigint, after text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19414,10 +24059,24 @@ REVOKE ALL ON FUNCTION rowpost._load_refuse_row() FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _load_rows(backfill bigint, after text[], last text[], names text[], present text[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _load_rows(capture integer, backfill bigint, after text[], last text[], names text[], present text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._load_rows(backfill bigint, after text[], last text[], names text[], present text[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._load_rows(capture integer, backfill bigint, after text[], last text[], names text[], present text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _lock_for_repair(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lock_for_repair(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _lock_for_task(tables regclass[], exclusive boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._lock_for_task(tables regclass[], exclusive boolean) FROM PUBLIC;
 
 
 --
@@ -19498,6 +24157,13 @@ REVOKE ALL ON FUNCTION rowpost._may_be_row_error(state text) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _may_delete(q rowpost._queue, r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._may_delete(q rowpost._queue, r rowpost._repair) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _members(source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19519,10 +24185,24 @@ REVOKE ALL ON FUNCTION rowpost._merge_stale(capture integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _missing_grants(q rowpost._queue, action text, capture integer, relation regclass, role text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._missing_grants(q rowpost._queue, action text, capture integer, relation regclass, role text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _mixed(record_hash bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._mixed(record_hash bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _named(schema_name text, table_name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._named(schema_name text, table_name text) FROM PUBLIC;
 
 
 --
@@ -19540,6 +24220,13 @@ REVOKE ALL ON FUNCTION rowpost._needs_capture(queue text, source regclass, colum
 
 
 --
+-- Name: FUNCTION _needs_link_triggers(old rowpost._capture, links rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._needs_link_triggers(old rowpost._capture, links rowpost._link[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _newest_events(queue_id integer, most integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19554,6 +24241,20 @@ REVOKE ALL ON FUNCTION rowpost._next_event_id() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _next_key(c rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_key(c rowpost._capture, target regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _next_repair_range(capture integer, after text[], size integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._next_repair_range(capture integer, after text[], size integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _note_abandoned(queue_id integer, lanes smallint[], blamed smallint[], for_copy boolean, sizes integer[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19561,10 +24262,38 @@ REVOKE ALL ON FUNCTION rowpost._note_abandoned(queue_id integer, lanes smallint[
 
 
 --
+-- Name: FUNCTION _note_copy_ids(queue text, captures integer[], ids text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_copy_ids(queue text, captures integer[], ids text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_history(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_history(q rowpost._queue) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _note_marked(queue_id integer, lanes smallint[], most_crashes integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._note_marked(queue_id integer, lanes smallint[], most_crashes integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_new_partition(capture integer, member oid, place tid, writer xid, command cid); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_new_partition(capture integer, member oid, place tid, writer xid, command cid) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_new_partition_sql(c rowpost._capture, relation regclass, indent integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_new_partition_sql(c rowpost._capture, relation regclass, indent integer) FROM PUBLIC;
 
 
 --
@@ -19631,10 +24360,24 @@ REVOKE ALL ON FUNCTION rowpost._open_pending_sql(queue integer) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _open_repairs(of_queue integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._open_repairs(of_queue integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _order_sql(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._order_sql(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _original_of(q rowpost._queue, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._original_of(q rowpost._queue, target regclass) FROM PUBLIC;
 
 
 --
@@ -19659,6 +24402,13 @@ REVOKE ALL ON FUNCTION rowpost._owner() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _parents_first(tables regclass[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._parents_first(tables regclass[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _park(queue_id integer, marks jsonb, texts bytea[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19677,6 +24427,13 @@ REVOKE ALL ON FUNCTION rowpost._park_unsent(queue_id integer, lane smallint, ids
 --
 
 REVOKE ALL ON FUNCTION rowpost._parked_keys(queue_id integer, hashes bigint[], claimed bigint[], for_copy boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _parked_keys_without_row(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._parked_keys_without_row(c rowpost._capture) FROM PUBLIC;
 
 
 --
@@ -19729,6 +24486,13 @@ REVOKE ALL ON FUNCTION rowpost._privileges() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _problem_of_causes(q rowpost._queue, c rowpost._capture, reasons text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._problem_of_causes(q rowpost._queue, c rowpost._capture, reasons text[]) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _problems(); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19751,10 +24515,24 @@ REVOKE ALL ON FUNCTION rowpost._problems_of_columns(q rowpost._queue, c rowpost.
 
 
 --
+-- Name: FUNCTION _problems_of_copies(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._problems_of_copies(q rowpost._queue) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _problems_of_events(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._problems_of_events(q rowpost._queue) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _problems_of_following(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._problems_of_following(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -19843,6 +24621,13 @@ REVOKE ALL ON FUNCTION rowpost._queue_id(queue text) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _queue_rows(c rowpost._capture, rows text, keys jsonb, backfill_id bigint, OUT sent bigint, OUT skipped jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._queue_rows(c rowpost._capture, rows text, keys jsonb, backfill_id bigint, OUT sent bigint, OUT skipped jsonb) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _queues_for(levels text[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -19869,6 +24654,34 @@ REVOKE ALL ON FUNCTION rowpost._read_money(image_text text, INOUT value anyeleme
 --
 
 REVOKE ALL ON FUNCTION rowpost._read_paths(source regclass, key text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _recapture_table(q rowpost._queue, old rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._recapture_table(q rowpost._queue, old rowpost._capture, target regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _recapture_view(q rowpost._queue, old rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._recapture_view(q rowpost._queue, old rowpost._capture, target regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _record_comparison(c rowpost._capture, extra bigint, different bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._record_comparison(c rowpost._capture, extra bigint, different bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _record_definitions(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._record_definitions() FROM PUBLIC;
 
 
 --
@@ -19921,10 +24734,10 @@ REVOKE ALL ON FUNCTION rowpost._register_producer(queue text, producer uuid) FRO
 
 
 --
--- Name: FUNCTION _register_schema(queue text, schema text, except_tables text[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _register_schema(queue text, schema text, except_tables text[], follow boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._register_schema(queue text, schema text, except_tables text[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._register_schema(queue text, schema text, except_tables text[], follow boolean) FROM PUBLIC;
 
 
 --
@@ -19984,24 +24797,52 @@ REVOKE ALL ON FUNCTION rowpost._rename_changes(link integer, numbers jsonb) FROM
 
 
 --
--- Name: FUNCTION _repair_delete(capture integer, keys jsonb, by_text boolean, lock_millis integer); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _repair_delete(capture integer, keys jsonb, by_text boolean, ids bigint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._repair_delete(capture integer, keys jsonb, by_text boolean, lock_millis integer) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _repair_send(capture integer, keys jsonb); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._repair_send(capture integer, keys jsonb) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._repair_delete(capture integer, keys jsonb, by_text boolean, ids bigint[]) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _repair_view(capture integer, keys jsonb); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _repair_of(queue text, relation regclass, OUT r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._repair_view(capture integer, keys jsonb) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._repair_of(queue text, relation regclass, OUT r rowpost._repair) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _repair_send(capture integer, keys jsonb, OUT sent bigint, OUT skipped jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._repair_send(capture integer, keys jsonb, OUT sent bigint, OUT skipped jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _repair_step(queue text, verify_every interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._repair_step(queue text, verify_every interval) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _repairing_queues(queue_ids integer[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._repairing_queues(queue_ids integer[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _replacement(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._replacement(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _replacements(q rowpost._queue, capture integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._replacements(q rowpost._queue, capture integer) FROM PUBLIC;
 
 
 --
@@ -20037,6 +24878,27 @@ REVOKE ALL ON FUNCTION rowpost._requeue(queue_id integer, ids bigint[]) FROM PUB
 --
 
 REVOKE ALL ON FUNCTION rowpost._require_read_committed(subject text, purpose text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _resend_rows(queue text, first_schema text, first_name text, keys text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._resend_rows(queue text, first_schema text, first_name text, keys text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _resend_skipped_rows(r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._resend_skipped_rows(r rowpost._repair) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _reserve_deletes(capture integer, deletes integer, OUT ids bigint[], OUT writers bigint[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._reserve_deletes(capture integer, deletes integer, OUT ids bigint[], OUT writers bigint[]) FROM PUBLIC;
 
 
 --
@@ -20082,6 +24944,13 @@ REVOKE ALL ON FUNCTION rowpost._rotate_segments(q rowpost._queue) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _row_format(shape_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._row_format(shape_id integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _run_link(capture integer, link integer, statement text, changed rowpost._image[], since timestamp with time zone, alone boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -20114,6 +24983,41 @@ REVOKE ALL ON FUNCTION rowpost._same_columns(c rowpost._capture, names text[], p
 --
 
 REVOKE ALL ON FUNCTION rowpost._same_names_sql(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _save_alter(repair bigint, step bigint, rows_follow boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._save_alter(repair bigint, step bigint, rows_follow boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _save_differences(repair bigint, step bigint, last text[], read bigint, next_rows integer, keys jsonb); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._save_differences(repair bigint, step bigint, last text[], read bigint, next_rows integer, keys jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _save_extra_keys(repair bigint, step bigint, last text[], read bigint, keys jsonb, unkeyed bigint, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._save_extra_keys(repair bigint, step bigint, last text[], read bigint, keys jsonb, unkeyed bigint, by_text boolean) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _save_overwrite(repair bigint, step bigint, after text[], last text[], read bigint, next_rows integer, changed bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._save_overwrite(repair bigint, step bigint, after text[], last text[], read bigint, next_rows integer, changed bigint) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _saved_filter_sql(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._saved_filter_sql(c rowpost._capture) FROM PUBLIC;
 
 
 --
@@ -20208,10 +25112,38 @@ REVOKE ALL ON FUNCTION rowpost._sorted(names text[]) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _source_columns(queue text, first_schema text, first_name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._source_columns(queue text, first_schema text, first_name text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _source_default(queue text, first_schema text, first_name text, column_name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._source_default(queue text, first_schema text, first_name text, column_name text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _source_history(queue text, first_schema text, first_name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._source_history(queue text, first_schema text, first_name text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _source_name(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._source_name(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _spend_check_time(queue text, spent interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._spend_check_time(queue text, spent interval) FROM PUBLIC;
 
 
 --
@@ -20229,6 +25161,34 @@ REVOKE ALL ON FUNCTION rowpost._start_backfill(queue text, relation regclass, fi
 
 
 --
+-- Name: FUNCTION _start_checks(q rowpost._queue, verify_every interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._start_checks(q rowpost._queue, verify_every interval) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _start_repair(q rowpost._queue, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._start_repair(q rowpost._queue, c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _start_repairs(queue text, supported boolean, verify_every interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._start_repairs(queue text, supported boolean, verify_every interval) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _stop_repair(r rowpost._repair, end_state text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._stop_repair(r rowpost._repair, end_state text) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _storage(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -20236,10 +25196,24 @@ REVOKE ALL ON FUNCTION rowpost._storage(queue_id integer) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _suspect(capture_id integer, reason text); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _store_capture(q rowpost._queue, old rowpost._capture, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._suspect(capture_id integer, reason text) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._store_capture(q rowpost._queue, old rowpost._capture, c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._store_view(q rowpost._queue, old rowpost._capture, role name, source regclass, key text[], links rowpost._link[], path text, replace boolean, time_zone text, always boolean, OUT capture integer, OUT needs_triggers boolean, OUT removed rowpost._link[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _suspect(capture_id integer, reason text, scope text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._suspect(capture_id integer, reason text, scope text) FROM PUBLIC;
 
 
 --
@@ -20261,6 +25235,20 @@ REVOKE ALL ON FUNCTION rowpost._tables(queue text) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._take_back_rights(source regclass, rights text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _take_step(repair bigint, given_step bigint, OUT r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._take_step(repair bigint, given_step bigint, OUT r rowpost._repair) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _tasks_of_capture(q rowpost._queue, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._tasks_of_capture(q rowpost._queue, c rowpost._capture) FROM PUBLIC;
 
 
 --
@@ -20334,6 +25322,20 @@ REVOKE ALL ON FUNCTION rowpost._try_lock_lanes(queue_id integer, lanes smallint[
 
 
 --
+-- Name: FUNCTION _try_lock_tables(tables regclass[], exclusive boolean, budget interval); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._try_lock_tables(tables regclass[], exclusive boolean, budget interval) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _type_fields(type oid); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._type_fields(type oid) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _type_versions(source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -20362,10 +25364,10 @@ REVOKE ALL ON FUNCTION rowpost._uncapture_all(queue text) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _uncaptured(queue_id integer, namespace oid, except_tables text[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _uncaptured(q rowpost._queue, tables oid[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._uncaptured(queue_id integer, namespace oid, except_tables text[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._uncaptured(q rowpost._queue, tables oid[]) FROM PUBLIC;
 
 
 --
@@ -20411,6 +25413,13 @@ REVOKE ALL ON FUNCTION rowpost._unusual_events(plan jsonb, relation regclass, ol
 
 
 --
+-- Name: FUNCTION _update_left_out(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._update_left_out(q rowpost._queue) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _verify_absent(capture integer, keys jsonb, by_text boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -20418,10 +25427,10 @@ REVOKE ALL ON FUNCTION rowpost._verify_absent(capture integer, keys jsonb, by_te
 
 
 --
--- Name: FUNCTION _verify_clear(capture integer, suspicions bigint[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _verify_clear(capture integer, cleared bigint[], kept bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._verify_clear(capture integer, suspicions bigint[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._verify_clear(capture integer, cleared bigint[], kept bigint) FROM PUBLIC;
 
 
 --
@@ -20719,17 +25728,17 @@ REVOKE ALL ON FUNCTION rowpost._watched_tables(c rowpost._capture) FROM PUBLIC;
 
 
 --
--- Name: FUNCTION _with_first_name(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._with_first_name(c rowpost._capture) FROM PUBLIC;
-
-
---
 -- Name: FUNCTION _with_former_names(image rowpost._image, relation oid, numbers jsonb); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._with_former_names(image rowpost._image, relation oid, numbers jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _with_prefix(filter_sql text, prefix text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._with_prefix(filter_sql text, prefix text) FROM PUBLIC;
 
 
 --
@@ -20761,10 +25770,17 @@ REVOKE ALL ON FUNCTION rowpost._write_state(queue text, OUT version text, OUT wr
 
 
 --
--- Name: FUNCTION alter_queue(queue text, keep_processed interval); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _writers_of(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost.alter_queue(queue text, keep_processed interval) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._writers_of(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION alter_queue(queue text, keep_processed interval, repair text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.alter_queue(queue text, keep_processed interval, repair text) FROM PUBLIC;
 
 
 --
@@ -20782,6 +25798,13 @@ REVOKE ALL ON FUNCTION rowpost.cancel_backfill(id bigint) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION cancel_repair(queue text, source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.cancel_repair(queue text, source regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION cancel_replay(queue text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -20796,10 +25819,10 @@ REVOKE ALL ON FUNCTION rowpost.capture(queue text, source regclass, columns text
 
 
 --
--- Name: FUNCTION capture_schema(queue text, schema text, except_tables text[]); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION capture_schema(queue text, schema text, except_tables text[], follow boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[]) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost.capture_schema(queue text, schema text, except_tables text[], follow boolean) FROM PUBLIC;
 
 
 --
@@ -20810,10 +25833,17 @@ REVOKE ALL ON FUNCTION rowpost.capture_view(queue text, source regclass, key tex
 
 
 --
--- Name: FUNCTION create_queue(queue text, lanes integer, keep_processed interval); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION confirm_repair(queue text, source regclass); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost.create_queue(queue text, lanes integer, keep_processed interval) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost.confirm_repair(queue text, source regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION create_queue(queue text, lanes integer, keep_processed interval, repair text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.create_queue(queue text, lanes integer, keep_processed interval, repair text) FROM PUBLIC;
 
 
 --
@@ -20948,6 +25978,13 @@ GRANT SELECT ON TABLE rowpost.problems TO pg_monitor;
 --
 
 GRANT SELECT ON TABLE rowpost.queues TO pg_monitor;
+
+
+--
+-- Name: TABLE repairs; Type: ACL; Schema: rowpost; Owner: -
+--
+
+GRANT SELECT ON TABLE rowpost.repairs TO pg_monitor;
 
 
 --
