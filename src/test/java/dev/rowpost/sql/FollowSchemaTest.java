@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.rowpost.testing.TestDatabase;
+import dev.rowpost.tools.Session;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -152,6 +153,19 @@ class FollowSchemaTest {
 
         scene.assertCopy("orders", "TABLE sales");
         assertThat(db.lines("SELECT cause FROM rowpost.repairs")).hasSize(1);
+    }
+
+    @Test
+    void deliveryGoesOnWhileALockDelaysTheSwap() {
+        scene.migrate(FOLLOW, ORDERS, "CREATE TABLE next (LIKE orders INCLUDING ALL); INSERT INTO next TABLE orders");
+        db.run("ALTER TABLE orders RENAME TO old; ALTER TABLE next RENAME TO orders");
+        Session reader = db.session().run("BEGIN; TABLE old");
+
+        scene.migrate("UPDATE orders SET n = 0");
+        assertThat(db.lines("SELECT pending, outage FROM rowpost.queues")).containsExactly("0|");
+
+        reader.run("COMMIT");
+        scene.migrate("DELETE FROM rowpost._follow_failure").assertCopy("orders", "TABLE orders");
     }
 
     @Test

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds each table's copy, creates or alters it if that is allowed, and caches it for a few seconds. */
@@ -55,6 +56,7 @@ final class Bindings {
         if (before == null) {
             names.refuseMisspelling(tables);
         }
+        names.setTaken(takenNames(session, tables));
         Map<TableName, TableName> sources = new HashMap<>();
         Set<Long> roots = new HashSet<>();
         Set<Long> ids = new HashSet<>();
@@ -88,6 +90,21 @@ final class Bindings {
             session.read(() -> inspect(session, table));
         }
         checked = tables;
+    }
+
+    /** The names that a renamed table's copy still has, while another table has them in the source, as in a swap that isn't followed yet. */
+    private static Set<TableName> takenNames(SqlSession session, List<Table> tables) throws SQLException {
+        Set<TableName> present = tables.stream().map(Table::name).collect(Collectors.toSet());
+        Set<TableName> taken = new HashSet<>();
+        for (Table table : tables) {
+            if (!table.name().equals(table.capturedAs())
+                    && present.contains(table.capturedAs())
+                    && session.read(() -> CatalogTable.find(session, table.name()))
+                            .isEmpty()) {
+                taken.add(table.capturedAs());
+            }
+        }
+        return taken;
     }
 
     /** For a chunk, which can't ask the source. It creates a missing copy, and leaves other changes to the queue. */

@@ -9,11 +9,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The {@code tables} option: where each table's copy is. */
 final class TableMap {
     private final Options options;
     private final Map<TableName, TableName> targets = new LinkedHashMap<>();
+    private volatile Set<TableName> taken = Set.of();
 
     TableMap(Options options) {
         this.options = options;
@@ -27,12 +29,17 @@ final class TableMap {
                         "must have schema.table on both sides, with double quotes around a name that holds a dot"));
     }
 
+    /** A table that is renamed to one of these names stays with the copy that it had. */
+    void setTaken(Set<TableName> names) {
+        taken = names;
+    }
+
     /** The names to look under, in order. A missing copy is made under the last, which no rename changes. */
     List<TableName> candidates(Table table) {
         return mapped(table)
                 .map(List::of)
-                .orElseGet(() -> table.name().equals(table.capturedAs())
-                        ? List.of(table.name())
+                .orElseGet(() -> ownName(table).equals(table.capturedAs())
+                        ? List.of(table.capturedAs())
                         : List.of(table.name(), table.capturedAs()));
     }
 
@@ -60,6 +67,10 @@ final class TableMap {
     }
 
     private Optional<TableName> mapped(Table table) {
-        return Optional.ofNullable(targets.getOrDefault(table.name(), targets.get(table.capturedAs())));
+        return Optional.ofNullable(targets.getOrDefault(ownName(table), targets.get(table.capturedAs())));
+    }
+
+    private TableName ownName(Table table) {
+        return taken.contains(table.name()) ? table.capturedAs() : table.name();
     }
 }
