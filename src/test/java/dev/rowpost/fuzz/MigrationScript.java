@@ -29,17 +29,16 @@ final class MigrationScript {
     private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
     private static final Pattern TABLE = Pattern.compile("\\{(table|plain|unviewed|added|parent)}");
 
-    /** If a secret's rename and a swap come between two of the workers' looks, a person must say what the new name is. */
+    /** If a table with a secret is both swapped and renamed between two of the workers' looks, a person must say what it is. */
     private static final String HAS_NO_UNSEEN_SECRET = """
             NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attname LIKE 'secret%'
-                AND attname NOT IN (SELECT unnest(except_columns) FROM rowpost._capture WHERE NOT followed))""";
+                AND attname NOT IN (SELECT unnest(except_columns) FROM rowpost._capture WHERE source = c.oid))""";
 
     private static final Map<String, String> TABLE_CONDITIONS = Map.of(
             "table", "true",
-            "plain", "relkind = 'r' AND " + HAS_NO_UNSEEN_SECRET,
+            "plain", "relkind = 'r'",
             "unviewed",
-                    "relkind = 'r' AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid = c.oid AND classid = 'pg_rewrite'::regclass) AND "
-                            + HAS_NO_UNSEEN_SECRET,
+                    "relkind = 'r' AND NOT EXISTS (SELECT FROM pg_depend WHERE refobjid = c.oid AND classid = 'pg_rewrite'::regclass)",
             "added", "obj_description(c.oid, 'pg_class') ~ '^\\w+[.]\\w*n\\d+'",
             "parent", "relkind = 'p'");
 
@@ -77,10 +76,11 @@ final class MigrationScript {
         Matcher kind = TABLE.matcher(String.join("\n", template.lines()));
         return !kind.find()
                 ? List.of("")
-                : dice.shuffled(session.lines("""
+                : dice.shuffled(
+                        session.lines("""
                         SELECT c.oid::regclass::text COLLATE "C" FROM pg_class c
                         WHERE relkind IN ('r', 'p') AND c.oid >= 16384 AND relnamespace <> 'rowpost'::regnamespace
-                            AND obj_description(c.oid, 'pg_class') IS NOT NULL AND %s ORDER BY 1""".formatted(TABLE_CONDITIONS.get(kind.group(1)))));
+                            AND obj_description(c.oid, 'pg_class') IS NOT NULL AND %s AND %s ORDER BY 1""".formatted(TABLE_CONDITIONS.get(kind.group(1)), HAS_NO_UNSEEN_SECRET)));
     }
 
     /** Empty if the table lacks what the template needs. */
@@ -124,9 +124,7 @@ final class MigrationScript {
             case "numeric_column" -> column("atttypid = 'numeric'::regtype AND atttypmod > 0");
             case "varchar_column" -> column("atttypid = 'varchar'::regtype");
             case "text_column" -> column("atttypid = 'text'::regtype");
-            // See HAS_NO_UNSEEN_SECRET.
-            case "secret_column" -> pick("attname", """
-                    , pg_attribute WHERE attrelid = t AND attname LIKE 'secret%' AND t IN (SELECT source FROM rowpost._capture)""");
+            case "secret_column" -> pick("attname", ", pg_attribute WHERE attrelid = t AND attname LIKE 'secret%'");
             case "partition" -> partition("true");
             // One that came and went unseen may look like a copy of a table with a secret, and a person must then
             // decide.

@@ -34,6 +34,11 @@ final class MigrationTrial {
             UPDATE rowpost._check_pace SET next_step_at = next_step_at - interval '1 min';
             UPDATE rowpost._copy_state SET checked_at = checked_at - interval '1 min'""";
 
+    /** The one thing that is left to a person: an event from before a change of type, whose table has been dropped since. */
+    private static final String DISCARD_OUTDATED = """
+            SELECT rowpost.discard('copy', array_agg(id)) FROM rowpost.events
+            WHERE status = 'failed' AND last_error LIKE '%(SQLSTATE 22P02)' AND to_regclass(source) IS NULL HAVING count(*) > 0""";
+
     private final TestDatabase source;
     private final TestDatabase target;
     private final Dice dice;
@@ -146,6 +151,8 @@ final class MigrationTrial {
                                 worker.drain();
                             },
                             () -> {});
+            source.lines(DISCARD_OUTDATED)
+                    .forEach(count -> journal.count("events of dropped tables discarded", Long.parseLong(count)));
             faults = check.differences();
             faults.addAll(source.problems());
             faults.addAll(source.lines("""
