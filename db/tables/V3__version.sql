@@ -324,7 +324,7 @@ ALTER TABLE rowpost._captured_schema
 CREATE TABLE rowpost._left_out (
     id          bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     queue_id    integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
-    reason      text NOT NULL CHECK (reason IN ('excepted', 'uncaptured', 'replaced', 'detached')),
+    reason      text NOT NULL CHECK (reason IN ('excepted', 'uncaptured', 'replaced', 'detached', 'admitted')),
     relation    regclass,
     schema_name text,
     table_name  text CHECK ((table_name IS NULL) = (relation IS NOT NULL)),

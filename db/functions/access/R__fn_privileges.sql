@@ -15,7 +15,7 @@ BEGIN
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
-            _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
+            _unregister_capture,capture_schema,_register_schema,_check_except_tables,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_begin_joint_claim,
             _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,

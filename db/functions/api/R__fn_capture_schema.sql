@@ -47,8 +47,13 @@ BEGIN
             WHEN u.left_out = 'excepted' THEN 'it is in except_tables'
             WHEN u.left_out = 'replaced' THEN 'another table has taken its place; capture takes it by itself'
             WHEN u.left_out = 'detached' THEN 'it is a detached partition; capture takes it by itself'
+            WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id
+                    WHERE NOT _can_replace(c, relation) AND (earlier.follow AND s.follow OR _leaves_out(c)))
+                THEN 'it has the former name of a table with other columns; see rowpost.problems'
             WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id WHERE _leaves_out(c))
                 THEN 'it takes the place of a table with options, and a worker captures it with those'
+            WHEN earlier.follow AND s.follow AND u.left_out IS NULL AND EXISTS (SELECT FROM _namesakes(q, u.source) n WHERE _has_options(n))
+                THEN 'a table of its name has options in another schema, and a worker captures it with those'
             WHEN earlier.follow AND s.follow AND u.left_out IS NULL AND (_original_of(q, u.source) IS NOT NULL OR _column_names(u.source) && _excluded_names(q))
                 THEN 'it may have what the queue leaves out of another table; capture takes it by itself' END,
         _key_argument(u.source), earlier.queue_id IS NOT NULL AND s.follow AND NOT EXISTS (SELECT FROM _capture c WHERE c.source = u.source AND c.queue_id = q.id)
@@ -103,6 +108,7 @@ BEGIN
         END IF;
         RETURN NEXT;
     END LOOP;
+    PERFORM _check_except_tables(queue, schema);
     PERFORM _lend_sequences(done);
     PERFORM _start_backfill(queue, relation, NULL, NULL) FROM _parents_first(later) relation;
 END $$;

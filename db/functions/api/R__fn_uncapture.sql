@@ -31,6 +31,7 @@ CREATE OR REPLACE FUNCTION rowpost._unregister_capture(queue text, source regcla
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
+    was_captured constant boolean := _is_captured(q, source);
 BEGIN
     RETURN QUERY
     SELECT ended.* FROM _capture c, _end_capture(c) ended
@@ -41,6 +42,7 @@ BEGIN
         RAISE NOTICE 'queue % does not capture %', quote_literal(queue), source;
     END IF;
     PERFORM _leave_out(q.id, source, 'uncaptured');
+    PERFORM _admit_partition(q, source) WHERE was_captured; -- A captured parent has been sending its rows too.
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost.uncapture(queue text, source regclass) RETURNS void

@@ -121,11 +121,13 @@ DECLARE
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
-    replace := replace OR c.followed;
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN
-        RETURN true;
+        -- With no options, a call for a held partition only admits it.
+        RETURN CASE WHEN num_nonnulls(columns, except_columns, filter) > 0 THEN true ELSE NOT _admit_partition(q, source) END;
+    ELSIF c.followed THEN
+        RETURN true; -- From now on it has the caller's options, even if they are the same.
     ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key_names), c.always, c.send_new_columns)
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(_choose_key(source, key)),
             coalesce(always, c.always), _sends_new_columns(c, except_columns, send_new_columns, replace)) THEN

@@ -37,6 +37,7 @@ BEGIN
         c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || _choose_key(source, key)) END;
     END IF;
     c := _store_capture(q, old, c);
+    PERFORM _admit_partition(q, partition) FROM _held_partitions(q, source) WHERE why = 'uncaptured' AND existing.id IS NULL;
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
     new_id := c.id;
     fires_always := c.always;
@@ -154,6 +155,7 @@ BEGIN
         = (c.granted, c.observed, c.catalog_hash, _constraints_of(c.source), _saved_filter_sql(c), true)
     WHERE id = c.id;
     PERFORM _record_shape(c);
+    PERFORM _share_excluded_names(c);
 END $$;
 
 -- Gives undelivered events the capture's new key, where their images have its columns. The caller has locked all lanes.

@@ -32,6 +32,7 @@ BEGIN
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);
+    PERFORM _share_excluded_names(c);
     RETURN c;
 END $$;
 
@@ -44,9 +45,10 @@ BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN
         INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
     END IF;
+    -- Followed tables come last, so that they know the names that the same migration has excluded.
     PERFORM _refresh_capture(id) FROM (
         SELECT id, catalog_hash FROM _capture WHERE queue_id = q.id AND active
         EXCEPT
         SELECT * FROM _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active))
-    ) changed ORDER BY id;
+    ) changed JOIN _capture USING (id) ORDER BY followed, id;
 END $$;

@@ -22,23 +22,33 @@ BEGIN
     RETURN c;
 END $$;
 
--- A later table never sends a column with a name that is excluded from another table of the queue.
+-- R__fn_later_options.sql has what a later table's options come from.
 CREATE OR REPLACE FUNCTION rowpost._add_table(q rowpost._queue, target regclass, role text) RETURNS text
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     old constant _capture := _former_capture(q, target);
-    c _capture;
+    c _capture := _namesake_with_options(q, target);
+    held constant regclass := (SELECT partition FROM _held_partitions(q, target) LIMIT 1);
 BEGIN
+    IF held IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('its partition %s is excepted or uncaptured', held);
+    END IF;
+    c.followed := c.id IS NULL;
     c.source := target;
     c.captured_by := role;
-    c.followed := true;
-    c.always := coalesce(old.always, true);
-    c.key := _key_argument(target);
-    c.known_columns := _column_names(target);
-    c.except_columns := nullif(_excluded_names(q), '{}');
-    c.send_new_columns := (NOT c.except_columns && c.known_columns) IS TRUE;
-    IF _choose_key(target, c.key) && c.except_columns THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'a column of its key has a name that is in the except_columns of another table';
+    c.always := coalesce(old.always, c.always, true);
+    c.observed := NULL;
+    IF c.followed THEN
+        c.key := _key_argument(target);
+        c.known_columns := _column_names(target);
+        c.except_columns := nullif(_without(_excluded_names(q), ARRAY(SELECT DISTINCT unnest(known_columns) FROM _namesakes(q, target))), '{}');
+        c.send_new_columns := (NOT c.except_columns && c.known_columns) IS TRUE;
+        IF _choose_key(target, c.key) && c.except_columns THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'a column of its key has a name that the queue leaves out of another table';
+        END IF;
+    ELSE
+        c.key := nullif(c.key_names, (SELECT names FROM _unique_keys(target) WHERE is_primary));
+        c.unlisted_columns := CASE WHEN c.columns IS NOT NULL THEN _without(_column_names(target), c.known_columns) END;
     END IF;
     c := _capture_as_owner(q, old, c);
     INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, _estimate_rows(target));

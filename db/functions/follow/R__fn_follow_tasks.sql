@@ -10,7 +10,7 @@
 CREATE OR REPLACE FUNCTION rowpost._tasks_of_capture(q rowpost._queue, c rowpost._capture) RETURNS TABLE (action text, relation regclass)
 LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
-    replacement constant regclass := (SELECT r.relation FROM _replacements(q, c.id) r);
+    replacement constant regclass := (SELECT r.relation FROM _replacements(q, c.id) r WHERE _can_replace(c, r.relation));
 BEGIN
     IF replacement IS NOT NULL THEN
         RETURN QUERY

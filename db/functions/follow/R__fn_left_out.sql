@@ -6,6 +6,7 @@
 --   detached    it was a partition of a table that is captured or left out
 --
 -- For the first two it also has each name that the table was seen with, so that they stay out when renamed or created again.
+-- A further row with the reason admitted lets one of those be sent while it is a partition: see R__fn_held_partitions.sql.
 
 CREATE OR REPLACE FUNCTION rowpost._leave_out(queue integer, target regclass, why text) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -27,7 +28,7 @@ LANGUAGE plpgsql STABLE ROWS 5 SET search_path = pg_catalog, rowpost, pg_temp SE
 BEGIN
     RETURN QUERY
     SELECT r.oid::regclass, listed.reason FROM (
-        SELECT coalesce(relation, _named(schema_name, table_name)), reason FROM _left_out WHERE queue_id = q.id
+        SELECT coalesce(relation, _named(schema_name, table_name)), reason FROM _left_out WHERE queue_id = q.id AND reason <> 'admitted'
         UNION
         SELECT _named(nspname, name), 'excepted' FROM _captured_schema s, unnest(s.except_tables) name, pg_namespace
         WHERE s.queue_id = q.id AND _covers(s, nspname)
@@ -42,7 +43,8 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._update_left_out(q rowpost._queue) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    DELETE FROM _left_out WHERE queue_id = q.id AND relation IS NOT NULL AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
+    DELETE FROM _left_out WHERE queue_id = q.id AND relation IS NOT NULL
+        AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation AND (relispartition OR reason <> 'admitted'));
     PERFORM _leave_out(q.id, source, why) FROM _left_out_tables(q) WHERE why IN ('excepted', 'uncaptured');
     PERFORM _leave_out(q.id, member, 'detached') FROM (
         SELECT m FROM _left_out_tables(q), _members(source) m WHERE m <> source EXCEPT SELECT relation FROM _left_out WHERE queue_id = q.id
@@ -54,36 +56,44 @@ CREATE OR REPLACE FUNCTION rowpost._leaves_out(c rowpost._capture) RETURNS boole
 LANGUAGE sql IMMUTABLE
 RETURN NOT (c).followed AND pg_catalog.num_nonnulls((c).columns, (c).except_columns, (c).filter) > 0;
 
--- The names that someone has put in an except_columns of this queue.
-CREATE OR REPLACE FUNCTION rowpost._excluded_names(q rowpost._queue) RETURNS text[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+-- The columns that tell a table from others: all but its key and its timestamps, if it has more. types is as in _observe_columns.
+CREATE OR REPLACE FUNCTION rowpost._distinctive_columns(types jsonb, key text[]) RETURNS text[]
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 BEGIN
-    RETURN _sorted(ARRAY(SELECT unnest(except_columns) FROM _capture WHERE queue_id = q.id AND NOT followed AND except_columns IS NOT NULL));
+    RETURN (
+        SELECT coalesce(array_agg(name) FILTER (WHERE name <> ALL (coalesce(key, '{}'))
+            AND (facts ->> 'type')::oid NOT IN ('timestamp'::regtype, 'timestamptz'::regtype)), array_agg(name))
+        FROM jsonb_each(types) columns (name, facts));
 END $$;
 
 -- The name of a table that the queue doesn't send whole, and that this one looks like a copy of, as orders_new does of orders. It has
--- more than half of the other's columns. Besides it has the other's name within its own, or a column that is left out there, or all
--- of at least three columns. Schemas that one * covers have the same tables, and those aren't copies.
+-- more than half of the other's columns, and at least half of the distinctive ones. Besides it has the other's name within its own, or a
+-- distinctive column that is left out there, or all of at least three distinctive columns, or just the other's columns if those are at
+-- least three. Schemas that one * covers have the same tables, and those aren't copies.
 CREATE OR REPLACE FUNCTION rowpost._original_of(q rowpost._queue, target regclass) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     present constant text[] := _column_names(target);
     own record;
+    original text;
 BEGIN
     SELECT nspname::text COLLATE "default" AS schema_name, concat('_', relname, '_', rtrim(relname, '0123456789'), '_') COLLATE "default" AS words
     INTO own FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = target;
-    RETURN (
-        SELECT min(o.schema_name || '.' || o.table_name) FROM (
-            SELECT source, schema_name, table_name, names, _without(names, known_columns), columns IS NOT NULL
-            FROM _capture c, LATERAL (SELECT ARRAY(SELECT jsonb_object_keys(observed -> 'columns'))) seen (names)
-            WHERE queue_id = q.id AND _leaves_out(c)
-            UNION ALL
-            SELECT source, nspname::text COLLATE "default", relname::text COLLATE "default", _column_names(source), '{}', false
-            FROM _left_out_tables(q) JOIN pg_class r ON r.oid = source JOIN pg_namespace n ON n.oid = relnamespace WHERE why IN ('excepted', 'uncaptured')
-        ) o (source, schema_name, table_name, names, hidden, has_list), cardinality(_without(o.names, present)) lacking
-        WHERE o.source IS DISTINCT FROM target AND 2 * lacking < cardinality(o.names)
-            AND (strpos(own.words, '_' || o.table_name || '_') > 0 OR o.hidden && present OR lacking = 0 AND cardinality(o.names) >= 3
-                OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = target AND inhparent = o.source))
-            AND (o.schema_name = own.schema_name OR o.has_list OR NOT EXISTS (
-                SELECT FROM _captured_schema s WHERE s.queue_id = q.id AND _covers(s, o.schema_name) AND _covers(s, own.schema_name))));
+    SELECT min(o.schema_name || '.' || o.table_name) INTO original FROM (
+        SELECT source, schema_name, table_name, observed -> 'columns', key_names, known_columns FROM _capture c WHERE queue_id = q.id AND _leaves_out(c)
+        UNION ALL
+        SELECT source, nspname::text COLLATE "default", relname::text COLLATE "default",
+            (SELECT jsonb_object_agg(attname, jsonb_build_object('type', atttypid)) FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped),
+            (SELECT k.names FROM _unique_keys(source) k WHERE is_primary), _column_names(source)
+        FROM _left_out_tables(q) JOIN pg_class r ON r.oid = source JOIN pg_namespace n ON n.oid = relnamespace WHERE why IN ('excepted', 'uncaptured')
+    ) o (source, schema_name, table_name, types, key, not_hidden), LATERAL (SELECT ARRAY(SELECT jsonb_object_keys(types))) seen (names),
+        _distinctive_columns(types, o.key) distinctive
+    WHERE o.source IS DISTINCT FROM target AND 2 * cardinality(_without(names, present)) < cardinality(names)
+        AND 2 * cardinality(_without(distinctive, present)) <= cardinality(distinctive)
+        AND (strpos(own.words, '_' || o.table_name || '_') > 0 OR _without(distinctive, not_hidden) && present
+            OR distinctive <@ present AND cardinality(distinctive) >= 3 OR names <@ present AND names @> present AND cardinality(names) >= 3
+            OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = target AND inhparent = o.source))
+        AND (o.schema_name = own.schema_name OR NOT EXISTS (
+            SELECT FROM _captured_schema s WHERE s.queue_id = q.id AND _covers(s, o.schema_name) AND _covers(s, own.schema_name)));
+    RETURN CASE WHEN original IS NULL OR EXISTS (SELECT FROM _namesakes(q, target) WHERE active) THEN NULL ELSE original END;
 END $$;

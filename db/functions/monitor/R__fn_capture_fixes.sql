@@ -56,8 +56,9 @@ END $$;
 CREATE OR REPLACE FUNCTION rowpost._later_table_fix(q rowpost._queue, target regclass) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
-    call constant text := format('SELECT rowpost.capture(%L, %L%s); SELECT rowpost.backfill(%1$L, %2$L);', q.name, target,
-        ', key => ' || quote_literal(_key_argument(target)));
+    capture constant text := coalesce((SELECT _capture_fix(q, n, target) FROM _namesakes(q, target) n WHERE _has_options(n) ORDER BY id LIMIT 1),
+        format('SELECT rowpost.capture(%L, %L%s);', q.name, target, ', key => ' || quote_literal(_key_argument(target))));
+    call constant text := concat(capture, CASE WHEN capture LIKE '%;' THEN format(' SELECT rowpost.backfill(%L, %L);', q.name, target) END);
     hint text;
 BEGIN
     PERFORM _check_table(target), _former_capture(q, target);

@@ -38,7 +38,7 @@ BEGIN
     RETURN QUERY
     SELECT 'warning', format('%s is captured under its former name %s, which now belongs to another table', name, replacement),
         _capture_fix(q, c, replacement)
-    WHERE replacement IS NOT NULL AND NOT _is_view(c) AND NOT awaits_grant;
+    WHERE replacement IS NOT NULL AND _can_replace(c, replacement) AND NOT _is_view(c) AND NOT awaits_grant;
     RETURN QUERY
     SELECT 'warning', format('%s has inheritance children, and the rows of %s are not captured with it', name, child), _capture_fix(q, c, child)
     FROM pg_inherits, CAST(inhrelid AS regclass) child

@@ -17,6 +17,8 @@ class FollowSchemaTest {
     private static final String ORDERS = """
             CREATE TABLE orders (id int PRIMARY KEY, n int, note text);
             INSERT INTO orders SELECT n, n, CASE WHEN n > 8 THEN 'hush' END FROM generate_series(1, 9) n""";
+    private static final String UNRELATED = """
+            CREATE TABLE %1$s (id int PRIMARY KEY, other text NOT NULL); INSERT INTO %1$s SELECT generate_series(1, 9), 'x'""";
 
     @AutoClose
     private final FollowScene scene = new FollowScene();
@@ -189,10 +191,43 @@ class FollowSchemaTest {
                 "CREATE TABLE a (no int PRIMARY KEY, note text DEFAULT 'hush'); INSERT INTO a VALUES (1)",
                 "CREATE TABLE b (no int PRIMARY KEY); INSERT INTO b VALUES (1)",
                 "ALTER TABLE b ADD note text DEFAULT 'hush', ADD m int DEFAULT 2");
-        scene.assertCopy("b", "SELECT no, m FROM b");
         scene.assertNoSecretWasSent();
+        assertThat(db.problems()).hasSize(2).allMatch(problem -> problem.contains("another table: note."));
 
-        scene.migrate("SELECT rowpost.capture('q', 'a')").assertCopy("a", "TABLE a");
+        scene.migrate("SELECT rowpost.capture('q', 'a'), rowpost.capture('q', 'b', except_columns => '{note}')");
+        scene.assertCopy("a", "TABLE a");
+        scene.assertCopy("b", "SELECT no, m FROM b");
+    }
+
+    @Test
+    void anUnrelatedTableWithAFormerNameIsNoSwap() {
+        scene.migrate(FOLLOW, ORDERS, "ALTER TABLE orders RENAME TO sales");
+
+        scene.migrate(UNRELATED.formatted("orders"), "DELETE FROM sales WHERE id = 1");
+        assertThat(db.problems()).singleElement().asString().contains("has the former name of public.sales");
+        db.mend("has the former name");
+        scene.settle().assertCopy("orders", "TABLE sales");
+
+        // No copy has this name.
+        scene.migrate("ALTER TABLE sales RENAME TO deals", UNRELATED.formatted("sales"), "UPDATE deals SET n = 0");
+        scene.assertCopy("orders", "TABLE deals");
+        scene.assertCopy("sales", "TABLE sales");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anUnrelatedTableWithADroppedOnesNameWaitsForAPerson(boolean dropIsSeen) {
+        scene.migrate(FOLLOW, ORDERS);
+        scene.migrate(dropIsSeen ? "DROP TABLE orders" : "SELECT");
+
+        scene.migrate("DROP TABLE IF EXISTS orders; " + UNRELATED.formatted("orders"), FOLLOW);
+        assertThat(scene.copy.number("SELECT count(n) FROM orders")).isEqualTo(9);
+        assertThat(db.problems()).singleElement().asString().contains("has the former name of a dropped table");
+
+        String problem = db.problems().get(0);
+        scene.migrate(problem.substring(problem.indexOf("SELECT")));
+        assertThat(scene.copy.number("SELECT count(other) FROM orders")).isEqualTo(9);
+        assertThat(db.problems()).isEmpty();
     }
 
     @Test

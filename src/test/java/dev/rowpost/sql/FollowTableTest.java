@@ -61,10 +61,12 @@ class FollowTableTest {
 
     @Test
     void aColumnOfAnotherTypeInTheSamePlaceOfTheNewTableIsNoRename() {
-        db.run("CREATE TABLE t (id int PRIMARY KEY, name text); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
+        db.run(
+                "CREATE TABLE t (id int PRIMARY KEY, name text, day date); INSERT INTO t VALUES (1, 'a'), (2, 'b'), (3, 'c')");
         scene.migrate("SELECT rowpost.capture('q', 't'), rowpost.backfill('q')");
 
-        scene.migrate("DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, n int); INSERT INTO t VALUES (1, 1), (2, 2)");
+        scene.migrate(
+                "DROP TABLE t; CREATE TABLE t (id int PRIMARY KEY, n int, day date); INSERT INTO t VALUES (1, 1), (2, 2)");
 
         scene.assertCopy("t", "SELECT *, chr(96 + id) AS name FROM t");
     }
