@@ -31,7 +31,7 @@ class FixesAfterDdlTest {
             ALTER TABLE t DROP CONSTRAINT t_pkey, DROP secret                   | no longer unique | has no primary key
             ALTER TABLE t DROP CONSTRAINT t_pkey                                | no longer unique | has an excluded column
             ALTER TABLE t DROP n CASCADE                                        | or missing       | the filter may not fit
-            ALTER TABLE t RENAME TO old; CREATE TABLE t (id int PRIMARY KEY)    | former name      | the filter may not fit
+            ALTER TABLE t RENAME TO old; CREATE TABLE t (id int PRIMARY KEY, secret int) | former name      | the filter may not fit
             CREATE TABLE child () INHERITS (t)                                  | inheritance      | has no primary key
             ALTER TABLE w RENAME n TO m                                         | may miss changes | a link names
             CREATE OR REPLACE VIEW v AS SELECT 1 id, count(*) FROM pg_class     | may miss changes | system or Rowpost table
