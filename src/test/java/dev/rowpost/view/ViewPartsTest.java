@@ -78,7 +78,7 @@ class ViewPartsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"INSERT INTO role VALUES (3, 1)", "SELECT rowpost._repair_view(1, '[[3]]')"})
+    @ValueSource(strings = {"INSERT INTO role VALUES (3, 1)", "SELECT rowpost._repair_send(1, '[[3]]')"})
     void aPartStaysOpenForAWriterThatCommitsLate(String write) {
         Session late = db.session().run("BEGIN").run(write);
         assertThat(partsAfterMoreIds()).isEqualTo("{1,2}");
