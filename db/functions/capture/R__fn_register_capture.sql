@@ -87,7 +87,7 @@ BEGIN
         END IF;
         -- This locks the table until the new triggers are committed.
         EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
-        UPDATE _capture SET source = NULL WHERE queue_id = q.id AND source = c.source AND id <> c.id;
+        PERFORM _take_source(q, c.id, c.source);
         UPDATE _capture
         SET (source, active, columns, except_columns, send_new_columns, known_columns, unlisted_columns, filter, always, key, key_names,
                 key_kinds, key_lost, granted, observed, captured_by, followed)
@@ -174,4 +174,16 @@ BEGIN
         WHERE capture_id = $1
         $sql$, q.id, _hash_sql(c, 'image')) USING c.id, c.key_names, q.lanes;
     PERFORM _restart_backfills(c.id);
+END $$;
+
+-- Takes a table or view from the queue's other capture of it, if there is one. That one gets its first name back, so that its
+-- undelivered events go to its own copy. They have no order with this capture's.
+CREATE OR REPLACE FUNCTION rowpost._take_source(q rowpost._queue, capture integer, relation regclass) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    WITH other AS (UPDATE _capture SET source = NULL WHERE queue_id = q.id AND source = relation AND id <> capture RETURNING *)
+    INSERT INTO _shape (capture_id, first_seq, shape)
+    SELECT id, nextval('_event_id'), (SELECT shape FROM _shape s WHERE capture_id = other.id ORDER BY s.id DESC LIMIT 1)
+        || jsonb_build_object('schema', schema_name, 'table', table_name)
+    FROM other;
 END $$;

@@ -132,7 +132,6 @@ BEGIN
 END $$;
 
 -- Whether the capture's events from before this phase have left the queue, or wait for a retry. Only the job's next phase depends on it.
--- It also waits for a capture that has given its table to another, as a staging table's does, since those events reach the same copy.
 CREATE OR REPLACE FUNCTION rowpost._has_delivered(c rowpost._capture, r rowpost._repair, OUT delivered boolean)
 LANGUAGE plpgsql SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
@@ -145,10 +144,9 @@ BEGIN
         UPDATE _repair SET awaited_id = coalesce(pg_sequence_last_value('_event_id'), 0) WHERE id = r.id RETURNING * INTO r;
     END IF;
     EXECUTE format($sql$
-        SELECT NOT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = ANY ($1) AND id <= $2)
-            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = ANY ($1) AND id <= $2 AND reason IN ('released', 'sink_busy'))
-        $sql$, c.queue_id) INTO delivered
-    USING c.id || ARRAY(SELECT id FROM _capture WHERE queue_id = c.queue_id AND source IS NULL), r.awaited_id;
+        SELECT NOT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1 AND id <= $2)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1 AND id <= $2 AND reason IN ('released', 'sink_busy'))
+        $sql$, c.queue_id) INTO delivered USING c.id, r.awaited_id;
 END $$;
 
 -- Returns whether any of the rows was queued, or is gone.

@@ -96,7 +96,7 @@ BEGIN
         PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
     END IF;
 
-    UPDATE _capture s SET source = NULL WHERE queue_id = q.id AND s.source = _store_view.source AND s.id <> capture;
+    PERFORM _take_source(q, capture, source);
     UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted,
             captured_by, followed)
         = (_store_view.source, true, NULL, NULL, NULL, _store_view.key, _store_view.always, _column_names(_store_view.source),

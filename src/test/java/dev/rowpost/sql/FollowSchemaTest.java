@@ -171,7 +171,7 @@ class FollowSchemaTest {
     }
 
     @Test
-    void aRepairWaitsForTheEventsOfTheStagingTablesOwnCapture() {
+    void theEventsOfAStagingTablesOwnCaptureGoToItsOwnCopy() {
         scene.migrate(FOLLOW, ORDERS, """
                 CREATE TABLE next (LIKE orders INCLUDING ALL) PARTITION BY RANGE (id);
                 CREATE TABLE next_1 PARTITION OF next FOR VALUES FROM (0) TO (10000); INSERT INTO next SELECT generate_series(1, 9000)""");
@@ -181,6 +181,7 @@ class FollowSchemaTest {
                 CREATE TABLE next_2 PARTITION OF orders DEFAULT; INSERT INTO orders VALUES (10000); DROP TABLE next_2""");
 
         scene.assertCopy("orders", "TABLE orders");
+        assertThat(scene.copy.number("SELECT count(*) FROM next WHERE n = 1")).isEqualTo(9000);
     }
 
     @Test

@@ -27,7 +27,7 @@ abstract class CopySinkContract extends SinkContract {
     void aColumnThatIsAddedWithADefaultReachesEveryRow() throws Exception {
         SteppedWorker worker = copyOfTenRows();
 
-        db.run("ALTER TABLE items ADD colour text DEFAULT 'red'");
+        db.run("ALTER TABLE items ADD colour text DEFAULT md5(random()::text)");
         RepairSteps.finish(db, worker);
 
         assertThat(destination.read()).containsExactlyInAnyOrderElementsOf(sourceRows());

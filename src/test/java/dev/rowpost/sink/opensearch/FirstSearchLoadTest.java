@@ -189,6 +189,7 @@ class FirstSearchLoadTest {
     @Test
     void aRowThatTheIndexRefusesFailsAlone() {
         index.create("{\"mappings\":{\"properties\":{\"name\":{\"type\":\"byte\"}}}}");
+        source.run("SELECT rowpost.alter_queue('q', repair => 'off')");
         source.run(
                 "ALTER TABLE items DISABLE TRIGGER USER; UPDATE items SET name = 'x' WHERE id = 13; ALTER TABLE items ENABLE TRIGGER USER");
         SteppedWorker worker = worker(sink);
