@@ -368,9 +368,15 @@ CREATE TABLE rowpost._copy_id (
 -- The constraints, enum values and other parts that a captured table has ever been seen to have. See R__fn_source_history.sql.
 CREATE TABLE rowpost._seen_definition (
     capture_id integer NOT NULL REFERENCES rowpost._capture ON DELETE CASCADE,
-    kind       text NOT NULL CHECK (kind IN ('constraint', 'key', 'not_null', 'generated', 'partitioned', 'label', 'attribute')),
+    kind       text NOT NULL CHECK (kind IN ('constraint', 'key', 'not_null', 'generated', 'partitioned', 'partition', 'view', 'label', 'attribute')),
     subject    text NOT NULL,
     id         uuid NOT NULL,
     name       text NOT NULL,
     PRIMARY KEY (capture_id, kind, subject, id, name)
+);
+
+-- A table that following has added, until the sink has found its place in the target free. See R__fn_new_copies.sql.
+CREATE TABLE rowpost._new_copy (
+    capture_id integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
+    is_held    boolean NOT NULL DEFAULT false -- the target's table had rows, so events and the backfill wait for accept_copy
 );

@@ -10,7 +10,7 @@ BEGIN
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
             _query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
-        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,confirm_repair,cancel_repair,
+        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,accept_copy,confirm_repair,cancel_repair,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
@@ -34,7 +34,7 @@ BEGIN
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
         ('{worker}', '{_note_copy_ids}'),
-        ('{worker}', '{_source_columns,_source_history,_source_default,_resend_rows}'),
+        ('{worker}', '{_source_columns,_source_history,_source_default,_unfit_constraints,_new_copies,_note_new_copy,_resend_rows}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p

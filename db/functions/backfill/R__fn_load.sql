@@ -15,7 +15,8 @@ DECLARE
     c _capture;
 BEGIN
     SELECT s.* INTO b FROM _backfill s JOIN _capture t ON t.id = s.capture_id JOIN pg_class r ON r.oid = t.source
-    WHERE t.queue_id = q.id AND state = 'running' AND NOT walked AND r.relkind IN ('r', 'p') ORDER BY s.id LIMIT 1;
+    WHERE t.queue_id = q.id AND state = 'running' AND NOT walked AND r.relkind IN ('r', 'p')
+        AND NOT EXISTS (SELECT FROM _new_copy WHERE capture_id = t.id AND is_held) ORDER BY s.id LIMIT 1;
     IF NOT FOUND OR q.paused THEN
         RETURN;
     END IF;

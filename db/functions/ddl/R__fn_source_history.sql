@@ -23,6 +23,11 @@ BEGIN
         SELECT oid FROM pg_constraint WHERE conrelid = ANY (members)
         UNION
         SELECT tgconstraint FROM pg_trigger WHERE tgrelid = ANY (members) -- The foreign keys that refer to it
+    ), views (oid) AS (
+        SELECT unnest(members)
+        UNION
+        SELECT (SELECT ev_class FROM pg_rewrite WHERE oid = objid AND rulename = '_RETURN') FROM views, LATERAL (
+            SELECT objid FROM pg_depend WHERE (refclassid, refobjid, classid) = ('pg_class'::regclass, views.oid, 'pg_rewrite'::regclass) OFFSET 0) d
     ), parts (kind, subject, id, name) AS (
         -- A column may take another's name, so a constraint on other names counts as another constraint.
         SELECT 'constraint', '', concat(k.oid, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey) ORDER BY 1)), conname::text
@@ -39,6 +44,10 @@ BEGIN
         SELECT 'generated', '', (SELECT oid::text FROM pg_attrdef WHERE adrelid = c.source AND adnum = attnum), attname FROM columns WHERE attgenerated = 's'
         UNION ALL
         SELECT 'partitioned', '', '', '' FROM pg_class WHERE oid = c.source AND relkind = 'p'
+        UNION ALL
+        SELECT 'partition', '', m::text, '' FROM unnest(members) m WHERE m <> c.source
+        UNION ALL
+        SELECT 'view', '', oid::regclass::text, oid::regclass::text FROM views WHERE oid <> ALL (members)
         UNION ALL
         SELECT p.kind, format_type(t.oid, NULL), p.id, p.name FROM used, LATERAL (SELECT * FROM pg_type WHERE oid = used.type OFFSET 0) t, LATERAL (
             SELECT 'label', oid::text, enumlabel FROM pg_enum WHERE enumtypid = t.oid
@@ -124,4 +133,37 @@ BEGIN
         FROM _captured_as(queue, first_schema, first_name) c, _members(c.source) m, pg_attribute
         WHERE attrelid = m AND attname = column_name AND atthasmissing
             AND EXISTS (SELECT FROM _source_columns(queue, first_schema, first_name) WHERE name = column_name AND is_current));
+END $$;
+
+-- The names of the table's constraints, and of the foreign keys that refer to it, that a right copy may break:
+--   - one over a column that isn't sent
+--   - a foreign key to a table that is captured with a filter, or that no queue captures or is going to
+--   - a foreign key from a table whose copy keeps rows that the source no longer has
+CREATE OR REPLACE FUNCTION rowpost._unfit_constraints(queue text, first_schema text, first_name text) RETURNS SETOF text
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
+DECLARE
+    c constant _capture := (SELECT s FROM _captured_as(queue, first_schema, first_name) s);
+    q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
+    members constant oid[] := ARRAY(SELECT _members(c.source)::oid);
+    sent constant text[] := ARRAY(SELECT name FROM _source_columns(queue, first_schema, first_name));
+BEGIN
+    RETURN QUERY
+    WITH unsent AS (
+        SELECT attrelid, attnum FROM pg_attribute
+        WHERE attrelid = ANY (members) AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname <> ALL (sent)
+    )
+    SELECT conname::text FROM unsent JOIN pg_constraint ON conrelid = attrelid AND attnum = ANY (conkey) OR confrelid = attrelid AND attnum = ANY (confkey)
+    UNION
+    SELECT relname::text FROM unsent JOIN pg_depend ON (refclassid, refobjid, refobjsubid, classid) = ('pg_class'::regclass, attrelid, attnum, 'pg_class'::regclass)
+    JOIN pg_class r ON r.oid = objid
+    UNION
+    SELECT conname::text FROM pg_constraint, LATERAL (SELECT confrelid::regclass || ARRAY(SELECT pg_partition_ancestors(confrelid))) p (parents)
+    WHERE conrelid = ANY (members) AND contype = 'f' AND conparentid = 0 AND CASE
+        WHEN EXISTS (SELECT FROM _capture WHERE source = ANY (parents) AND active AND filter IS NULL) THEN false
+        ELSE NOT EXISTS (SELECT FROM _later_tables(q, NULL) WHERE source = ANY (parents) AND follow) END
+    UNION
+    SELECT conname::text FROM pg_constraint JOIN _capture child ON child.source = coalesce(pg_partition_root(conrelid), conrelid::regclass)
+    WHERE q.repair = 'keep_extra' AND confrelid = ANY (members) AND conparentid = 0 AND child.queue_id = q.id AND child.active AND (
+        EXISTS (SELECT FROM _copy_state WHERE capture_id = child.id AND rows_extra > 0)
+        OR EXISTS (SELECT id FROM _seen_definition WHERE capture_id = child.id AND kind = 'partition' EXCEPT SELECT id FROM _definitions(child)));
 END $$;

@@ -51,6 +51,8 @@ BEGIN
         c.unlisted_columns := CASE WHEN c.columns IS NOT NULL THEN _without(_column_names(target), c.known_columns) END;
     END IF;
     c := _capture_as_owner(q, old, c);
+    INSERT INTO _new_copy (capture_id) SELECT c.id WHERE old.id IS NULL AND NOT EXISTS (
+        SELECT FROM _capture WHERE queue_id = q.id AND table_name = c.table_name AND schema_name = c.schema_name AND id <> c.id);
     INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, _estimate_rows(target));
     RETURN format('captured the new table %s', target);
 END $$;

@@ -14,7 +14,7 @@ BEGIN
                 count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
             FROM (
                 SELECT id, capture_id, cause, advice, fix FROM _parked_%s
-                WHERE status = $1 AND reason NOT IN ('route_down', 'sink_busy')
+                WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
                 UNION ALL

@@ -68,6 +68,11 @@ public interface Batch {
     /** Parks the event at this position for a while, unsent and with no attempt spent, so that other keys can pass it. */
     default void putOff(int index, Duration delay) {}
 
+    /** Puts the event off for the failure's {@code retryAfter}. If that has a fix, {@code rowpost.problems} shows it. */
+    default void putOff(int index, Failure why) {
+        putOff(index, why.retryAfter());
+    }
+
     /** The time until the deadline, by which the call must have returned. It is at least a millisecond. */
     Duration timeLeft();
 

@@ -28,7 +28,7 @@ final class OwnObjects {
                 AND NOT CASE d.classid
                     WHEN 'pg_class'::regclass THEN (SELECT %s FROM pg_class c WHERE c.oid = d.objid)
                     WHEN 'pg_proc'::regclass THEN (SELECT starts_with(proname, '_') OR proname IN ('alter_queue', 'backfill',
-                        'cancel_backfill', 'cancel_repair', 'cancel_replay', 'confirm_repair',
+                        'cancel_backfill', 'cancel_repair', 'cancel_replay', 'confirm_repair', 'accept_copy',
                         'capture', 'capture_schema', 'capture_view', 'create_queue', 'discard', 'drop_queue', 'emit',
                         'grant_access', 'pause', 'purge', 'replay', 'requeue', 'resume', 'revoke_access', 'uncapture')
                         FROM pg_proc WHERE oid = d.objid)

@@ -35,7 +35,7 @@ public final class EmptySource implements SourceDatabase {
     }
 
     private static PreparedStatement statement(String sql) {
-        if (!sql.contains("_producer") && !sql.contains("_source_columns")) {
+        if (!sql.contains("_producer") && !sql.contains("_source_columns") && !sql.contains("_new_copies")) {
             throw new UnsupportedOperationException("a scripted batch has no source");
         }
         AtomicBoolean hasRow = new AtomicBoolean(sql.contains("_lock_producer"));

@@ -167,6 +167,11 @@ public final class ScriptedBatch implements Batch {
     }
 
     @Override
+    public void putOff(int index, Failure why) {
+        answer(index, Outcome.retry("put off: " + why.summary()));
+    }
+
+    @Override
     public Duration timeLeft() {
         return fixedTimeLeft != null
                 ? fixedTimeLeft

@@ -31,6 +31,7 @@ final class Bindings {
     private final TableMap names;
     private final SchemaChanger changer;
     private final boolean createTables;
+    private final NewCopies newCopies = new NewCopies();
     private final Map<Table, Known> known = new ConcurrentHashMap<>();
     private final Set<Long> copies = ConcurrentHashMap.newKeySet();
 
@@ -109,6 +110,7 @@ final class Bindings {
 
     /** For a chunk, which can't ask the source. It creates a missing copy, and leaves other changes to the queue. */
     Binding get(SqlSession session, Table table) throws SQLException {
+        newCopies.requireAccepted(table);
         Optional<Binding> ready = bind(session, table);
         if (ready.isPresent()) {
             return ready.get();
@@ -125,12 +127,27 @@ final class Bindings {
 
     /** Alters the copy first if it doesn't fit. */
     Binding get(SqlSession session, Table table, SourceDatabase source, Duration timeLeft) throws SQLException {
+        lookAtNew(session, List.of(table), source);
+        newCopies.requireAccepted(table);
         Optional<Binding> ready = bind(session, table);
         if (ready.isPresent() && !ready.get().liesIn(tableIds)) {
             return ready.get();
         }
         follow(session, table, source, Refusal.NONE, timeLeft);
         return bind(session, table).orElseThrow(() -> CopyBusyException.outdated(table.name()));
+    }
+
+    /** Must come before the first write to a table. */
+    void lookAtNew(SqlSession session, List<Table> tables, SourceDatabase source) throws SQLException {
+        newCopies.lookAt(
+                tables,
+                source,
+                table -> session.read(() -> {
+                    Optional<CatalogTable> there = find(session, table);
+                    return there.isPresent()
+                            && !session.rows("SELECT FROM " + there.get().sql() + " LIMIT 1")
+                                    .isEmpty();
+                }));
     }
 
     /** Whether the copy's catalog still says the same. */
@@ -146,6 +163,8 @@ final class Bindings {
      */
     boolean follow(SqlSession session, Table table, SourceDatabase source, Refusal refusal, Duration timeLeft)
             throws SQLException {
+        lookAtNew(session, List.of(table), source);
+        newCopies.requireAccepted(table);
         if (!createTables) {
             requireCreateTables(
                     session.read(() -> neededChanges(session, table, Original.find(source, table), refusal)));

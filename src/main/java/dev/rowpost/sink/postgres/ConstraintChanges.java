@@ -10,7 +10,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Plans to drop the rules that came from the source, and that the source no longer has. A constraint came from the source
+ * Plans to drop the rules that came from the source, and that the source no longer has or a right copy can't keep.
+ * A constraint came from the source
  * if the captured table was once seen with one of that name. Any other is its owner's, and stays.
  */
 record ConstraintChanges(PlanContext context, Binding binding) {
@@ -45,23 +46,47 @@ record ConstraintChanges(PlanContext context, Binding binding) {
             }
         }
         Refusal refusal = context.refusal();
-        if (refusal.isConflict() || !refusal.constraint().isEmpty()) {
-            for (Constraint constraint : dropped(false)) {
-                boolean refuses = switch (constraint.kind()) {
-                    case CHECK -> constraint.name().equals(refusal.constraint());
-                    case FOREIGN_KEY, UNIQUE -> refusal.isConflict();
-                    case PRIMARY_KEY, INDEX -> false;
-                };
-                // An index over the key is needed, whatever the source has made of it.
-                if (refuses && !(constraint.kind() == Constraint.Kind.UNIQUE && isKey(constraint))) {
-                    changes.add(new SchemaChange(
-                            "%s refuses a row by \"%s\", which the source has dropped or replaced"
-                                    .formatted(binding.label(), constraint.name()),
-                            constraint.dropSql()));
-                }
-            }
+        if (refusal.equals(Refusal.CASCADE)) {
+            dropped(false).stream()
+                    .filter(constraint -> !constraint.referenced().isEmpty())
+                    .forEach(key -> changes.add(new SchemaChange(
+                            "a change of %s could cascade by \"%s\", which the source has dropped"
+                                    .formatted(binding.label(), key.name()),
+                            key.dropSql())));
+        } else if (refusal.isConflict() || !refusal.constraint().isEmpty()) {
+            changes.addAll(dropIfRefusing(dropped(false), "which the source has dropped or replaced"));
+            changes.addAll(dropIfRefusing(unfit(), "which needs rows or columns that differ from the source's"));
         }
         return changes;
+    }
+
+    private List<SchemaChange> dropIfRefusing(List<Constraint> constraints, String why) {
+        Refusal refusal = context.refusal();
+        return constraints.stream()
+                .filter(constraint -> switch (constraint.kind()) {
+                    case CHECK -> constraint.name().equals(refusal.constraint());
+                    case FOREIGN_KEY -> refusal.isConflict();
+                    // An index over the key is needed, whatever the source has made of it.
+                    case UNIQUE -> refusal.isConflict() && !isKey(constraint);
+                    case PRIMARY_KEY, INDEX -> false;
+                })
+                .map(constraint -> new SchemaChange(
+                        "%s refuses a row by \"%s\", %s".formatted(binding.label(), constraint.name(), why),
+                        constraint.dropSql()))
+                .toList();
+    }
+
+    /** The target's constraints that the source has too, and that a right copy may break. */
+    private List<Constraint> unfit() throws SQLException {
+        List<String> names = context.original()
+                .filter(original -> context.createTables())
+                .map(Original::unfitConstraints)
+                .orElse(List.of());
+        return names.isEmpty()
+                ? List.of()
+                : Constraint.of(context.target(), binding.target()).stream()
+                        .filter(one -> one.domain().isEmpty() && names.contains(one.name()))
+                        .toList();
     }
 
     /** The statements that drop what the source must have dropped to give this column another type. */

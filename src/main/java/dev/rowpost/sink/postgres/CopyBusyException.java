@@ -16,6 +16,16 @@ final class CopyBusyException extends SinkUnavailableException {
         super(Failure.of(Failure.Kind.OUTAGE, cause).withAdvice(advice).withRetryAfter(delay), lock);
     }
 
+    /** A fault of one copy that needs a person. */
+    CopyBusyException(Failure failure) {
+        super(failure.withRetryAfter(DELAY), null);
+    }
+
+    static CopyBusyException notAccepted(TableName table) {
+        return new CopyBusyException(
+                "the target had rows of its own in the place of " + table, "", DELAY, lockNotAvailable());
+    }
+
     static CopyBusyException beingAltered(TableName table) {
         return new CopyBusyException("the copy of " + table + " is being altered", "", DELAY, lockNotAvailable());
     }

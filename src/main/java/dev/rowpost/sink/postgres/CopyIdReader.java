@@ -43,7 +43,8 @@ final class CopyIdReader {
             candidates.apply(table).stream()
                     .map(byName::get)
                     .filter(Objects::nonNull)
-                    .findFirst()
+                    // No rename changes the last name. In a swap, the first is that of another table's copy.
+                    .reduce((first, last) -> last)
                     .ifPresent(id -> ids.put(table, id));
         }
         return ids;

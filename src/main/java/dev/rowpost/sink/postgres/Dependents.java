@@ -21,7 +21,8 @@ import java.util.stream.Stream;
  * and created again, in the same transaction. A generated column becomes a plain one, and takes the source's values.
  */
 record Dependents(String column, List<Dependent> inOrderOfCreation) {
-    record Dependent(String drop, String create) {}
+    /** @param view its name if it is a view, or an empty text */
+    record Dependent(String drop, String create, String view) {}
 
     private static final String SQL = resource();
 
@@ -29,7 +30,9 @@ record Dependents(String column, List<Dependent> inOrderOfCreation) {
         return new Dependents(
                 column + " in the target's " + table.name(),
                 target.query(
-                        SQL, List.of(table.oid(), column), row -> new Dependent(row.getString(1), row.getString(2))));
+                        SQL,
+                        List.of(table.oid(), column),
+                        row -> new Dependent(row.getString(1), row.getString(2), row.getString(3))));
     }
 
     String around(String sql) {
@@ -46,13 +49,16 @@ record Dependents(String column, List<Dependent> inOrderOfCreation) {
         target.run(String.join("; ", drops()));
     }
 
-    void create(SqlSession target) throws SQLException {
+    /** @param droppedViews those that the source has dropped. One that no longer works isn't created again. */
+    void create(SqlSession target, List<String> droppedViews) throws SQLException {
         for (Dependent dependent : inOrderOfCreation) {
-            if (!SchemaChange.attempt(target, dependent.create())) {
-                throw Failures.outage(
-                        "the source's new type for " + column
-                                + " doesn't suit a view, trigger, rule or policy that uses it",
-                        "Run there: " + dependent.drop() + " CASCADE, and write it anew once the type has changed");
+            if (!SchemaChange.attempt(target, dependent.create()) && !droppedViews.contains(dependent.view())) {
+                throw new CopyBusyException(Failures.outage(
+                                "the source's new type for " + column
+                                        + " doesn't suit a view, trigger, rule or policy that uses it",
+                                "Write it anew once the type has changed",
+                                dependent.drop() + " CASCADE")
+                        .failure());
             }
         }
     }

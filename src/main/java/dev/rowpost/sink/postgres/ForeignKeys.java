@@ -135,6 +135,18 @@ record ForeignKeys(List<Key> keys, Set<Long> copies) {
                                         .containsAll(key.parent().columns()));
     }
 
+    /** Whether these changes could make a foreign key delete or change a row of a table that is no copy. */
+    boolean mayCascadeOutside(ColumnMapping mapping) {
+        return to(mapping.root()).stream()
+                .anyMatch(key -> !copies.contains(key.child().root())
+                        && (mapping.isDelete()
+                                ? key.onDelete().changesChild()
+                                : key.onUpdate().changesChild()
+                                        && !mapping.binding()
+                                                .keyNames()
+                                                .containsAll(key.parent().columns())));
+    }
+
     /** The chains that start with this key, and along which a delete would delete or change a row of a copy. */
     List<List<Key>> cascades(Key first) {
         List<List<Key>> chains = new ArrayList<>();

@@ -20,6 +20,11 @@ record NewPartitions(
         CatalogTable copy, Partitions.Node parent, List<Partitions.Node> missing, List<Partitions.Node> own) {
     private static final String DEFAULT = "DEFAULT";
 
+    private static final String REFERENCES = """
+            SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname),
+                format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(oid))
+            FROM pg_constraint WHERE conparentid = 0 AND confrelid IN (SELECT pg_partition_ancestors(?::regclass))""";
+
     static boolean mayGetDefault(Partitions.Node table) {
         return !table.key().startsWith("HASH") && table.child(DEFAULT).isEmpty();
     }
@@ -35,6 +40,11 @@ record NewPartitions(
         List<Partitions.Node> inTheWay =
                 new ArrayList<>(parent.child(DEFAULT).stream().toList());
         inTheWay.addAll(overlapping(target));
+        // A partition can't be detached while a foreign key refers to its rows.
+        List<List<String>> references = target.rows(REFERENCES, parent.sql());
+        for (List<String> key : references) {
+            target.run(key.get(0));
+        }
         for (Partitions.Node old : inTheWay) {
             target.run("ALTER TABLE %s DETACH PARTITION %s".formatted(parent.sql(), old.sql()));
         }
@@ -55,6 +65,12 @@ record NewPartitions(
             if ((hasRows || old.bound().equals(DEFAULT)) && !parent.key().startsWith("HASH")) {
                 target.run("ALTER TABLE %s ATTACH PARTITION %s DEFAULT".formatted(parent.sql(), old.sql()));
                 hasDefault = true;
+            }
+        }
+        for (List<String> key : references) {
+            // Under replica_role a row may have come before its parent.
+            if (!SchemaChange.attempt(target, key.get(1))) {
+                target.run(key.get(1) + " NOT VALID");
             }
         }
     }

@@ -21,6 +21,8 @@ final class Original {
         NOT_NULL,
         GENERATED,
         PARTITIONED,
+        PARTITION,
+        VIEW,
         LABEL,
         ATTRIBUTE
     }
@@ -146,6 +148,19 @@ final class Original {
 
     boolean hasDroppedConstraint() {
         return seen(Kind.CONSTRAINT).stream().anyMatch(part -> part.nameToday().isEmpty());
+    }
+
+    /** The views of the table that are gone, each with its schema, as SQL. */
+    List<String> droppedViews() {
+        return seen(Kind.VIEW).stream()
+                .filter(view -> view.nameToday().isEmpty())
+                .map(Seen::name)
+                .toList();
+    }
+
+    /** The names of the constraints that the source still has, and that a right copy may break. */
+    List<String> unfitConstraints() {
+        return call("_unfit_constraints(?, ?, ?)", row -> row.getString(1));
     }
 
     /** The other names that this enum value or attribute has had. */

@@ -174,6 +174,15 @@ final class PostgresSink implements Sink, DatabaseCopy {
     }
 
     @Override
+    public void lookAtNew(List<Table> tables, SourceDatabase source) {
+        try {
+            connections.use(() -> CHECK_TIME, session -> bindings.lookAtNew(session, tables, source));
+        } catch (SQLException e) {
+            throw TargetErrors.outage(e, url);
+        }
+    }
+
+    @Override
     public PostgresUrl url() {
         return url;
     }

@@ -18,6 +18,9 @@ record Refusal(String state, String routine, String constraint, Optional<TableNa
     /** A row waits for another, by some foreign key, unique index or exclusion constraint. */
     static final Refusal WAIT = new Refusal("23000", "", "", Optional.empty());
 
+    /** A write could cascade into a table that is no copy, or no longer one. */
+    static final Refusal CASCADE = new Refusal("27000", "", "", Optional.empty());
+
     /** {@link #NONE} unless the error is about a value or a constraint. */
     static Refusal of(SQLException error) {
         String state = PostgresErrors.state(error);

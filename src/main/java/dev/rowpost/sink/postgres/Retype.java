@@ -50,6 +50,8 @@ final class Retype {
                         : " USING " + column + "::"
                                 + type.replaceFirst("^(character|bit)( varying)?\\(\\d+\\)", "$1 varying"));
         List<String> obstacles = new ConstraintChanges(context, binding).inTheWayOf(there.name());
+        List<String> droppedViews =
+                context.original().map(Original::droppedViews).orElse(List.of());
         return new SchemaChange(
                 "%s has %s as %s, and the source as %s".formatted(binding.label(), name, there.type(), type),
                 context.createTables()
@@ -62,7 +64,7 @@ final class Retype {
                     if (!(TypeWidths.holds(type, there.type()) && SchemaChange.attempt(session, sql))) {
                         convert(session, clause, obstacles);
                     }
-                    dependents.create(session);
+                    dependents.create(session, droppedViews);
                 });
     }
 

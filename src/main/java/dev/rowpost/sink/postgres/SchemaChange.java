@@ -49,9 +49,11 @@ record SchemaChange(String problem, String sql, Action action) {
                 String reason = PostgresErrors.state(e).startsWith("22")
                         ? "a stored value doesn't convert"
                         : PostgresErrors.message(e);
-                throw Failures.outage(
-                        change.problem + ", and create_tables can't fix that (" + reason + ")",
-                        "Run there something like: " + script(plan));
+                throw new CopyBusyException(Failures.outage(
+                                change.problem + ", and create_tables can't fix that (" + reason + ")",
+                                "Remove what is in the way",
+                                script(plan))
+                        .failure());
             }
         }
     }

@@ -2,6 +2,7 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
+import dev.rowpost.api.Failure;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
@@ -10,7 +11,6 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,6 +35,7 @@ final class TargetTransaction {
     private final Map<Table, Binding> used = new HashMap<>();
     private final Map<Table, CopyBusyException> busy = new HashMap<>();
     private final Set<Refusal> refusals = new HashSet<>();
+    private final Set<Table> cascadesChecked = new HashSet<>();
     private final OldEvents oldEvents;
     private final SourceDatabase source;
 
@@ -75,7 +76,10 @@ final class TargetTransaction {
                 boolean deadlock = PostgresErrors.state(e).startsWith("40");
                 if (Waits.isConflict(e) && !resolveConflicts) {
                     resolveConflicts = true;
-                } else if (!deadlock && !targetHasChanged(session) && !mayPassNow(session, Refusal.of(e))) {
+                } else if (!deadlock
+                        && !targetHasChanged(session)
+                        && !hasOldTrigger(session, e)
+                        && !mayPassNow(session, Refusal.of(e))) {
                     throw e;
                 }
             }
@@ -106,6 +110,18 @@ final class TargetTransaction {
         }
         List<Long> tables = mappings.stream().map(ColumnMapping::root).toList();
         ForeignKeys keys = needsKeys ? ForeignKeys.read(session, tables, bindings.copies()) : ForeignKeys.NONE;
+        Set<Table> cascading = mappings.stream()
+                .filter(keys::mayCascadeOutside)
+                .map(mapping -> mapping.binding().table())
+                .distinct()
+                .filter(table -> cascadesChecked.add(table) && hasDroppedConstraint(table))
+                .collect(Collectors.toSet());
+        if (!cascading.isEmpty()) {
+            // The copy of a table that the source has dropped must stay as it is.
+            session.rollback();
+            follow(session, cascading, Refusal.CASCADE);
+            return commit(session, resolveConflicts, guesses, answers);
+        }
         new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
         batch.confirmClaim();
         session.connection().commit();
@@ -144,7 +160,7 @@ final class TargetTransaction {
         }
     }
 
-    /** Returns whether a row may have waited for a constraint that the source has dropped. If that can't go, the row's failure names it. */
+    /** Returns whether a row may have waited for a constraint that the copy can't keep. If that can't go, the row's failure names it. */
     private boolean dropsConstraint(SqlSession session, Set<Table> waiting) throws SQLException {
         try {
             return bindings.createsTables()
@@ -152,13 +168,29 @@ final class TargetTransaction {
                             session,
                             waiting.stream()
                                     .filter(table -> Original.find(source, table)
-                                            .filter(Original::hasDroppedConstraint)
+                                            .filter(original -> original.hasDroppedConstraint()
+                                                    || !original.unfitConstraints()
+                                                            .isEmpty())
                                             .isPresent())
                                     .collect(Collectors.toSet()),
                             Refusal.WAIT);
         } catch (SinkUnavailableException e) {
             return false;
         }
+    }
+
+    private boolean hasOldTrigger(SqlSession session, SQLException error) throws SQLException {
+        for (Binding binding : used.values()) {
+            OldTriggers.find(session, binding, error)
+                    .ifPresent(why -> busy.put(binding.table(), new CopyBusyException(why)));
+        }
+        return used.keySet().stream().anyMatch(busy::containsKey);
+    }
+
+    private boolean hasDroppedConstraint(Table table) {
+        return Original.find(source, table)
+                .filter(Original::hasDroppedConstraint)
+                .isPresent();
     }
 
     /** Another worker may have altered the copy since the refusal. So an event that would fail for it gets a second try. */
@@ -189,6 +221,9 @@ final class TargetTransaction {
             try {
                 changed |= bindings.follow(session, table, source, refusal, batch.timeLeft());
             } catch (CopyBusyException e) {
+                if (refusal.equals(Refusal.WAIT) && e.failure().fix() != null) {
+                    continue; // Only the waiting row is at stake, and its own failure names the constraint.
+                }
                 busy.put(table, e);
                 changed = true;
             }
@@ -228,9 +263,11 @@ final class TargetTransaction {
         Table table = ColumnMapping.tableOf(event);
         Binding binding = bind(session, table);
         if (binding == null) {
-            Duration delay = Objects.requireNonNull(busy.get(table)).retryAfter();
-            if (!delay.isZero()) {
-                batch.putOff(index, delay);
+            Failure why = Objects.requireNonNull(busy.get(table)).failure();
+            if (why.fix() != null) {
+                batch.putOff(index, why);
+            } else if (!why.retryAfter().isZero()) {
+                batch.putOff(index, why.retryAfter());
             }
             return null;
         }

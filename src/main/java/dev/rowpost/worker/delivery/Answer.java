@@ -4,6 +4,7 @@ import dev.rowpost.api.Failure;
 import dev.rowpost.queue.Mark;
 import dev.rowpost.worker.flow.Evidence;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** What the sink said about one event. {@link Decision} turns it into a {@link Mark}. */
 sealed interface Answer {
@@ -21,5 +22,5 @@ sealed interface Answer {
     record Running(Duration lease) implements Answer {}
 
     /** The sink has no room for it now. */
-    record PutOff(Duration delay) implements Answer {}
+    record PutOff(Duration delay, @Nullable Failure why) implements Answer {}
 }

@@ -174,7 +174,7 @@ public final class Decision {
         } else if (answer instanceof Answer.Running running) {
             park(delivery, State.SLOW_REQUEST, null, running.lease());
         } else if (answer instanceof Answer.PutOff putOff) {
-            park(delivery, State.SINK_BUSY, null, putOff.delay());
+            park(delivery, State.SINK_BUSY, putOff.why(), putOff.delay());
         } else if (answer instanceof Answer.Failed failed) {
             Failure failure = failed.failure();
             Duration delay = Durations.max(secondTry, failure.retryAfter());

@@ -99,7 +99,12 @@ final class SinkBatch implements Batch {
 
     @Override
     public void putOff(int index, Duration delay) {
-        ifOpen(() -> deliveries.get(index).answer = new Answer.PutOff(delay));
+        ifOpen(() -> deliveries.get(index).answer = new Answer.PutOff(delay, null));
+    }
+
+    @Override
+    public void putOff(int index, Failure why) {
+        ifOpen(() -> deliveries.get(index).answer = new Answer.PutOff(why.retryAfter(), why));
     }
 
     @Override

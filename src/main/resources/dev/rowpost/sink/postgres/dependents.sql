@@ -1,5 +1,5 @@
 -- Takes a table and a column. For each object that keeps the column from changing its type, returns the statement that drops it and
--- those that create it again, in the order of creation.
+-- those that create it again, in the order of creation, and its name if it is a view.
 WITH RECURSIVE given (relation, name) AS (
     SELECT ?::int8::oid, ?::name
 ), direct AS (
@@ -39,9 +39,9 @@ WITH RECURSIVE given (relation, name) AS (
         ' USING (' || pg_get_expr(polqual, polrelid) || ')', ' WITH CHECK (' || pg_get_expr(polwithcheck, polrelid) || ')')
     FROM pg_policy WHERE (tableoid, oid) IN (TABLE others)
 )
-SELECT to_drop, to_create FROM (
+SELECT to_drop, to_create, view FROM (
     -- Before version 15 the generated column itself has the dependency, and since then its expression.
-    SELECT DISTINCT 0, format('ALTER TABLE %s ALTER %I DROP EXPRESSION', relation::regclass, g.attname), ''
+    SELECT DISTINCT 0, format('ALTER TABLE %s ALTER %I DROP EXPRESSION', relation::regclass, g.attname), '', ''
     FROM given, direct d LEFT JOIN pg_attrdef e ON (classid, objid) = ('pg_attrdef'::regclass, e.oid)
     JOIN pg_attribute g ON (g.attrelid, g.attnum) = (e.adrelid, e.adnum) OR (classid, objid, objsubid) = ('pg_class'::regclass, g.attrelid, g.attnum)
     WHERE g.attrelid = relation AND g.attgenerated = 's' AND g.attname <> name
@@ -62,13 +62,13 @@ SELECT to_drop, to_create FROM (
         (SELECT string_agg(format('COMMENT ON %s IS %L', coalesce('COLUMN ' || name || '.' || quote_ident(attname), kind || ' ' || name), description), '; ')
             FROM pg_description LEFT JOIN pg_attribute ON (attrelid, attnum) = (objoid, objsubid) WHERE (classoid, objoid) = ('pg_class'::regclass, v.oid)),
         (SELECT string_agg(pg_get_indexdef(indexrelid), '; ') FROM pg_index WHERE indrelid = v.oid),
-        CASE WHEN relkind = 'm' AND relispopulated THEN 'REFRESH MATERIALIZED VIEW ' || name END)
+        CASE WHEN relkind = 'm' AND relispopulated THEN 'REFRESH MATERIALIZED VIEW ' || name END), name
     FROM views v
     UNION ALL
     SELECT 1000, format('DROP %s %I ON %s', kind, name, relation::regclass), concat_ws('; ', definition,
         CASE WHEN enabled <> 'O' THEN format('ALTER TABLE %s %s %s %I', relation::regclass,
             CASE enabled WHEN 'D' THEN 'DISABLE' WHEN 'A' THEN 'ENABLE ALWAYS' ELSE 'ENABLE REPLICA' END, kind, name) END,
         (SELECT format('COMMENT ON %s %I ON %s IS %L', kind, name, relation::regclass, description)
-            FROM pg_description WHERE (classoid, objoid) = (classid, objid)))
+            FROM pg_description WHERE (classoid, objoid) = (classid, objid))), ''
     FROM parts
-) statements (place, to_drop, to_create) ORDER BY place, to_drop
+) statements (place, to_drop, to_create, view) ORDER BY place, to_drop

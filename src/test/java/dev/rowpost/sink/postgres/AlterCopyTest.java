@@ -6,6 +6,8 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.CopyIds;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.testing.TestServer;
 import dev.rowpost.tools.Session;
@@ -167,6 +169,91 @@ class AlterCopyTest extends Migrations {
 
         assertThat(copy.lines("SELECT pg_typeof(id), id FROM m")).containsExactly("bigint|1");
         assertThat(copy.lines(definitions)).isEqualTo(before);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"CASCADE", "NO ACTION"})
+    void keptRowsDontBlockTheDeleteOfTheirParent(String action) {
+        start(TABLE + """
+                ; CREATE TABLE arc (id int PRIMARY KEY REFERENCES t ON DELETE %s) PARTITION BY LIST (id);
+                CREATE TABLE arc_1 PARTITION OF arc FOR VALUES IN (1)""".formatted(action), ROW + "; INSERT INTO arc VALUES (1)");
+        source.run("SELECT rowpost.alter_queue('q', repair => 'keep_extra'); DROP TABLE arc_1; DELETE FROM t");
+        settle();
+
+        assertThat(copy.lines("SELECT count(*), (TABLE arc) FROM t")).containsExactly("0|1");
+    }
+
+    @Test
+    void aConstraintGoesIfItNeedsWhatIsNeverSent() {
+        start("""
+                CREATE TABLE accounts (id int PRIMARY KEY);
+                CREATE TABLE t (id int PRIMARY KEY, account int REFERENCES accounts, secret text NOT NULL DEFAULT '' UNIQUE, n int UNIQUE)""", "SELECT");
+        String later = "CREATE TABLE later (id int PRIMARY KEY); ALTER TABLE t ADD FOREIGN KEY (n) REFERENCES later";
+        copy.run(later);
+        source.run(
+                        "SELECT rowpost.uncapture('q', 'accounts'); SELECT rowpost.capture('q', 't', except_columns => '{secret}', replace => true)")
+                .run(later + "; INSERT INTO later VALUES (1); INSERT INTO accounts VALUES (1)")
+                .run("INSERT INTO t VALUES (1, 1, 'a', 1), (2, 1, 'b', NULL), (3, 1, 'c', NULL)");
+        worker.drain();
+        worker.tidy();
+        worker.drain();
+        source.run("SELECT rowpost.requeue('q')");
+        settle();
+
+        assertThat(copy.lines("SELECT id FROM t ORDER BY 1")).containsExactly("1", "2", "3");
+        assertThat(copy.lines(
+                        "SELECT conname FROM pg_constraint WHERE conrelid = 't'::regclass AND contype IN ('f', 'u')"))
+                .containsExactlyInAnyOrder("t_n_key", "t_n_fkey");
+    }
+
+    @Test
+    void copiesKeepTheirIdsWhenTablesSwapNames() {
+        start(TABLE + "; CREATE TABLE u (id int PRIMARY KEY)", ROW);
+        CopyIds before = copyIds();
+        source.run("ALTER TABLE t RENAME TO x; ALTER TABLE u RENAME TO t; ALTER TABLE x RENAME TO u");
+
+        assertThat(copyIds()).isEqualTo(before);
+    }
+
+    private CopyIds copyIds() {
+        Catalog catalog = store().catalog();
+        return CopyIds.of(catalog, sink.copyIds(catalog.tables()));
+    }
+
+    @Test
+    void aNewTableWaitsIfTheTargetHasRowsInItsPlace() {
+        start(TABLE, ROW);
+        String reports = "CREATE TABLE reports (id int PRIMARY KEY, a text); INSERT INTO reports VALUES (1, '%s')";
+        copy.run(reports.formatted("own"));
+        source.run(reports.formatted("new"));
+        worker.tidy();
+        source.run("UPDATE reports SET a = 'newer'; INSERT INTO t VALUES (2)");
+        worker.drain();
+
+        assertThat(copy.lines("SELECT a, (SELECT count(*) FROM t) FROM reports"))
+                .containsExactly("own|2");
+        source.run(source.text("SELECT fix FROM rowpost.problems WHERE severity = 'error'"));
+        settle();
+        assertEqual();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"RENAME a TO c, trigger stamp", "ALTER b TYPE int USING 1, new type"})
+    void aFaultOfOneCopyHoldsUpOnlyItsTable(String change, String problem) {
+        start(TABLE + "; CREATE TABLE u (id int PRIMARY KEY)", ROW);
+        copy.run("""
+                CREATE VIEW v AS SELECT upper(b) FROM t;
+                CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.a := NEW.a; RETURN NEW; END';
+                CREATE TRIGGER stamp BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION stamp()""");
+        source.run("ALTER TABLE t " + change).run("INSERT INTO t VALUES (2); INSERT INTO u VALUES (1)");
+        worker.drain();
+
+        assertThat(copy.lines("TABLE u")).containsExactly("1");
+        copy.run(source.text(
+                "SELECT fix FROM rowpost.problems WHERE severity = 'error' AND problem ~ ?", problem + ".*app.t"));
+        source.run("UPDATE rowpost._repair SET next_step_at = now()");
+        settle();
+        assertEqual();
     }
 
     @Test

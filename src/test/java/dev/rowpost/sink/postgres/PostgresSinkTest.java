@@ -205,10 +205,10 @@ class PostgresSinkTest extends Target {
         send(sink(CREATE), ITEMS.insert(1, "private")).assertDelivered();
         // Values that don't convert are cleared, but a key's can't be.
         TestEvents later = TestEvents.table("public", "items", "id uuid", "added date", "name integer");
-        assertThatThrownBy(() -> send(sink(CREATE), later.insert(2)))
-                .isInstanceOf(SinkUnavailableException.class)
-                .hasMessageContainingAll("ALTER \"id\" TYPE uuid", "ADD \"added\"", "ALTER \"name\" TYPE integer")
-                .hasMessageNotContaining("private");
+        assertThat(send(sink(CREATE), later.insert(2)).message(0))
+                .startsWith("put off")
+                .contains("ALTER \"id\" TYPE uuid", "ADD \"added\"", "ALTER \"name\" TYPE integer")
+                .doesNotContain("private");
     }
 
     @Test

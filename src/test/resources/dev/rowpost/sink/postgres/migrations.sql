@@ -253,3 +253,31 @@ INSERT INTO t VALUES (1, 1, 'x', 'old', 1), (2, 2, 'x', 'old', 2);
 ALTER TABLE t RENAME a TO tmp; ALTER TABLE t RENAME b TO a; ALTER TABLE t RENAME tmp TO b;
 ALTER TABLE t DROP c; ALTER TABLE t RENAME d TO c;
 INSERT INTO t VALUES (3, 3, NULL, 3);
+
+-- case: a dropped table's copy is safe from a cascade
+CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE kid (id int PRIMARY KEY REFERENCES t ON DELETE CASCADE);
+-- rows
+INSERT INTO t VALUES (1), (2); INSERT INTO kid TABLE t;
+-- migration
+DROP TABLE kid; DELETE FROM t WHERE id = 1;
+-- true of a dump
+SELECT count(*) = 2 FROM kid
+
+-- case: a view is dropped for a new type
+CREATE TABLE t (id int PRIMARY KEY, n text); CREATE VIEW plain AS SELECT upper(n) FROM t; CREATE VIEW above AS TABLE plain;
+-- rows
+INSERT INTO t VALUES (1, '1');
+-- migration
+DROP VIEW plain CASCADE; ALTER TABLE t ALTER n TYPE int USING n::int;
+
+-- case: a default partition that a foreign key refers to is split
+CREATE TABLE t (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE rest PARTITION OF t DEFAULT;
+CREATE TABLE kid (id int PRIMARY KEY REFERENCES t ON DELETE CASCADE);
+-- rows
+INSERT INTO t VALUES (1), (2); INSERT INTO kid TABLE t;
+-- migration
+ALTER TABLE kid DROP CONSTRAINT kid_id_fkey; ALTER TABLE t DETACH PARTITION rest; CREATE TABLE one PARTITION OF t FOR VALUES IN (1);
+DELETE FROM rest WHERE id = 1; INSERT INTO t VALUES (1); ALTER TABLE t ATTACH PARTITION rest DEFAULT;
+ALTER TABLE kid ADD FOREIGN KEY (id) REFERENCES t ON DELETE CASCADE;
+-- true of a dump
+SELECT (TABLE one) = 1 AND convalidated FROM pg_constraint WHERE conrelid = 'kid'::regclass AND confrelid = 't'::regclass
