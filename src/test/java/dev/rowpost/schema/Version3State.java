@@ -27,6 +27,6 @@ final class Version3State {
         SELECT rowpost._register_producer('defaults', '00000000-0000-0000-0000-000000000001');
         CREATE TABLE room (id int PRIMARY KEY);
         SELECT rowpost.create_queue('repairs'), rowpost.capture('repairs', 'room'), rowpost.purge('repairs');
-        SELECT rowpost._start_repairs('repairs', true, '1 day');""");
+        INSERT INTO room VALUES (1); SELECT rowpost._start_repairs('repairs', true, '1 day');""");
     }
 }
