@@ -224,7 +224,7 @@ CREATE TABLE rowpost._left_out (
     FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE,
     UNIQUE (queue_id, relation, reason),
     UNIQUE (queue_id, schema_name, table_name, reason),
-    CHECK ((reason = ANY (ARRAY['excepted'::text, 'uncaptured'::text, 'replaced'::text, 'detached'::text])))
+    CHECK ((reason = ANY (ARRAY['excepted'::text, 'uncaptured'::text, 'replaced'::text, 'detached'::text, 'admitted'::text])))
 );
 
 CREATE TABLE rowpost._lent_schema (
@@ -250,6 +250,13 @@ CREATE TABLE rowpost._link (
     UNIQUE (capture_id, base_table),
     FOREIGN KEY (capture_id) REFERENCES rowpost._view(capture_id) ON DELETE CASCADE,
     PRIMARY KEY (id)
+);
+
+CREATE TABLE rowpost._new_copy (
+    capture_id integer NOT NULL,
+    is_held boolean NOT NULL DEFAULT false,
+    FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
+    PRIMARY KEY (capture_id)
 );
 
 CREATE TABLE rowpost._new_partition (
@@ -496,7 +503,7 @@ CREATE TABLE rowpost._seen_definition (
     id uuid NOT NULL,
     name text NOT NULL,
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
-    CHECK ((kind = ANY (ARRAY['constraint'::text, 'key'::text, 'not_null'::text, 'generated'::text, 'partitioned'::text, 'label'::text, 'attribute'::text]))),
+    CHECK ((kind = ANY (ARRAY['constraint'::text, 'key'::text, 'not_null'::text, 'generated'::text, 'partitioned'::text, 'partition'::text, 'view'::text, 'label'::text, 'attribute'::text]))),
     PRIMARY KEY (capture_id, kind, subject, id, name)
 );
 
@@ -716,6 +723,9 @@ CREATE VIEW rowpost.repairs (
     rows_extra bigint,
     last_error text
 );
+
+-- 
+CREATE FUNCTION rowpost.accept_copy(queue text, source regclass) RETURNS boolean;
 
 -- Sets how long a queue keeps its processed events, or how workers repair its copy. What is left out stays as it is.
 CREATE FUNCTION rowpost.alter_queue(queue text, keep_processed interval DEFAULT NULL::interval, repair text DEFAULT NULL::text) RETURNS void;

@@ -202,22 +202,51 @@ CREATE FUNCTION rowpost._add_table(q rowpost._queue, target regclass, role text)
     AS $$
 DECLARE
     old constant _capture := _former_capture(q, target);
-    c _capture;
+    c _capture := _namesake_with_options(q, target);
+    held constant regclass := (SELECT partition FROM _held_partitions(q, target) LIMIT 1);
 BEGIN
+    IF held IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('its partition %s is excepted or uncaptured', held);
+    END IF;
+    c.followed := c.id IS NULL;
     c.source := target;
     c.captured_by := role;
-    c.followed := true;
-    c.always := coalesce(old.always, true);
-    c.key := _key_argument(target);
-    c.known_columns := _column_names(target);
-    c.except_columns := nullif(_excluded_names(q), '{}');
-    c.send_new_columns := (NOT c.except_columns && c.known_columns) IS TRUE;
-    IF _choose_key(target, c.key) && c.except_columns THEN
-        RAISE invalid_parameter_value USING MESSAGE = 'a column of its key has a name that is in the except_columns of another table';
+    c.always := coalesce(old.always, c.always, true);
+    c.observed := NULL;
+    IF c.followed THEN
+        c.key := _key_argument(target);
+        c.known_columns := _column_names(target);
+        c.except_columns := nullif(_without(_excluded_names(q), ARRAY(SELECT DISTINCT unnest(known_columns) FROM _namesakes(q, target))), '{}');
+        c.send_new_columns := (NOT c.except_columns && c.known_columns) IS TRUE;
+        IF _choose_key(target, c.key) && c.except_columns THEN
+            RAISE invalid_parameter_value USING MESSAGE = 'a column of its key has a name that the queue leaves out of another table';
+        END IF;
+    ELSE
+        c.key := nullif(c.key_names, (SELECT names FROM _unique_keys(target) WHERE is_primary));
+        c.unlisted_columns := CASE WHEN c.columns IS NOT NULL THEN _without(_column_names(target), c.known_columns) END;
     END IF;
     c := _capture_as_owner(q, old, c);
+    INSERT INTO _new_copy (capture_id) SELECT c.id WHERE old.id IS NULL AND NOT EXISTS (
+        SELECT FROM _capture WHERE queue_id = q.id AND table_name = c.table_name AND schema_name = c.schema_name AND id <> c.id);
     INSERT INTO _backfill (capture_id, rows_estimated) VALUES (c.id, _estimate_rows(target));
     RETURN format('captured the new table %s', target);
+END $$;
+
+
+--
+-- Name: _admit_partition(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._admit_partition(q rowpost._queue, target regclass) RETURNS boolean
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    IF NOT EXISTS (SELECT FROM pg_class WHERE oid = target AND relispartition) THEN
+        RETURN false;
+    END IF;
+    PERFORM _leave_out(q.id, target, 'admitted') FROM _held_partitions_of(q) WHERE partition = target;
+    RETURN FOUND;
 END $$;
 
 
@@ -741,7 +770,7 @@ BEGIN
         RETURN false;
     END IF;
     FOR b IN SELECT s.* FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' ORDER BY s.id LOOP
-        CONTINUE WHEN _is_building(b);
+        CONTINUE WHEN _is_building(b) OR EXISTS (SELECT FROM _new_copy WHERE capture_id = b.capture_id AND is_held);
         BEGIN
             EXIT WHEN NOT b.walked AND _has_pending(q.id, 2 * chunk);
             IF NOT b.walked OR EXISTS (SELECT FROM _backfill_skip WHERE backfill_id = b.id) THEN
@@ -1100,7 +1129,25 @@ CREATE FUNCTION rowpost._can_repair(c rowpost._capture) RETURNS boolean
     AS $$
 BEGIN
     RETURN c.active AND EXISTS (SELECT FROM pg_class WHERE oid = c.source) AND NOT c.key_lost
-        AND c.observed -> 'view' -> 'outdated' IS DISTINCT FROM 'true' AND _capture_is_whole(c.id);
+        AND c.observed -> 'view' -> 'outdated' IS DISTINCT FROM 'true' AND _capture_is_whole(c.id)
+        AND NOT EXISTS (SELECT FROM _queue q, _held_partitions(q, c.source) WHERE q.id = c.queue_id);
+END $$;
+
+
+--
+-- Name: _can_replace(rowpost._capture, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._can_replace(c rowpost._capture, target regclass) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    present constant text[] := _column_names(target);
+BEGIN
+    RETURN _is_view(c) OR c.key_names <@ present
+        AND (SELECT 2 * count(*) FILTER (WHERE name = ANY (present)) > count(*) FROM jsonb_object_keys(c.observed -> 'columns') name);
 END $$;
 
 
@@ -1162,21 +1209,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17662'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17662'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17662'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17635'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17662'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1193,7 +1240,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17635", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17635", "name": "public.products", "epoch": "17635 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17662", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17662", "name": "public.products", "epoch": "17662 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1347,7 +1394,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18437", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18437", "name": "public.room", "epoch": "18437 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18464", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18464", "name": "public.room", "epoch": "18464 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1490,7 +1537,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17642": true, "17647": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17669": true, "17674": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1505,7 +1552,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17642", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17642", "name": "public.Stock", "epoch": "17642 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17669", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17669", "name": "public.Stock", "epoch": "17669 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1627,8 +1674,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17904, '{"id": 1}');
-            was := _with_former_names(was, 17904, '{"id": 1}');
+            image := _with_former_names(image, 17931, '{"id": 1}');
+            was := _with_former_names(was, 17931, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1646,8 +1693,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17911, '{"id": 1}');
-            was := _with_former_names(was, 17911, '{"id": 1}');
+            image := _with_former_names(image, 17938, '{"id": 1}');
+            was := _with_former_names(was, 17938, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1665,8 +1712,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17923, '{"about": 1}');
-            was := _with_former_names(was, 17923, '{"about": 1}');
+            image := _with_former_names(image, 17950, '{"about": 1}');
+            was := _with_former_names(was, 17950, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1740,7 +1787,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18042", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18042", "name": "public.orders", "epoch": "18042 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18069", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18069", "name": "public.orders", "epoch": "18069 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1893,7 +1940,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18158", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18158", "name": "shop.item", "epoch": "18158 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18185", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18185", "name": "shop.item", "epoch": "18185 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2015,21 +2062,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18333'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18333'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18333'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18306'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18333'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -2046,7 +2093,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18306", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18306", "name": "public.guest", "epoch": "18306 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18333", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18333", "name": "public.guest", "epoch": "18333 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2169,21 +2216,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18325'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18325'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18325'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18298'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18325'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -2200,7 +2247,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18298", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18298", "name": "public.visit", "epoch": "18298 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18325", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18325", "name": "public.visit", "epoch": "18325 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2323,8 +2370,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18298, '{"id": 1}');
-            was := _with_former_names(was, 18298, '{"id": 1}');
+            image := _with_former_names(image, 18325, '{"id": 1}');
+            was := _with_former_names(was, 18325, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -3005,6 +3052,40 @@ END $$;
 
 
 --
+-- Name: _check_except_tables(text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._check_except_tables(queue text, schema text) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET row_security TO 'off'
+    AS $_$
+DECLARE
+    q constant _queue := _lock_queue(queue, '{admin}');
+    held record;
+    is_sent boolean;
+BEGIN
+    FOR held IN
+        SELECT h.*, CASE WHEN c.filter IS NOT NULL THEN _with_prefix(_filter_sql(c), 'r.') END AS condition
+        FROM _held_partitions_of(q) h JOIN _capture c ON c.id = h.capture_id JOIN pg_class r ON r.oid = h.partition
+        JOIN pg_namespace n ON n.oid = relnamespace, _call_for(q, nspname) s
+        WHERE h.why = 'excepted' AND schema IN (s.schema_name, quote_ident(s.schema_name))
+    LOOP
+        is_sent := held.condition IS NULL;
+        IF NOT is_sent THEN
+            EXECUTE format('SELECT EXISTS (SELECT FROM %s r WHERE r.tableoid = ANY ($1) AND %s)', held.parent, held.condition)
+            INTO is_sent USING ARRAY(SELECT _members(held.partition)::oid);
+        END IF;
+        IF is_sent THEN
+            RAISE invalid_parameter_value USING
+                MESSAGE = format('%s can''t be excepted: it is a partition of %s, whose capture sends its rows', held.partition, held.parent),
+                HINT = format('Take it out of except_tables, or detach it, or first capture %s with a filter that leaves out its rows.', held.parent);
+        END IF;
+    END LOOP;
+END $_$;
+
+
+--
 -- Name: _check_keep_processed(interval); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3499,6 +3580,7 @@ BEGIN
         = (c.granted, c.observed, c.catalog_hash, _constraints_of(c.source), _saved_filter_sql(c), true)
     WHERE id = c.id;
     PERFORM _record_shape(c);
+    PERFORM _share_excluded_names(c);
 END $$;
 
 
@@ -3930,6 +4012,11 @@ BEGIN
         SELECT oid FROM pg_constraint WHERE conrelid = ANY (members)
         UNION
         SELECT tgconstraint FROM pg_trigger WHERE tgrelid = ANY (members) -- The foreign keys that refer to it
+    ), views (oid) AS (
+        SELECT unnest(members)
+        UNION
+        SELECT (SELECT ev_class FROM pg_rewrite WHERE oid = objid AND rulename = '_RETURN') FROM views, LATERAL (
+            SELECT objid FROM pg_depend WHERE (refclassid, refobjid, classid) = ('pg_class'::regclass, views.oid, 'pg_rewrite'::regclass) OFFSET 0) d
     ), parts (kind, subject, id, name) AS (
         -- A column may take another's name, so a constraint on other names counts as another constraint.
         SELECT 'constraint', '', concat(k.oid, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey) ORDER BY 1)), conname::text
@@ -3946,6 +4033,10 @@ BEGIN
         SELECT 'generated', '', (SELECT oid::text FROM pg_attrdef WHERE adrelid = c.source AND adnum = attnum), attname FROM columns WHERE attgenerated = 's'
         UNION ALL
         SELECT 'partitioned', '', '', '' FROM pg_class WHERE oid = c.source AND relkind = 'p'
+        UNION ALL
+        SELECT 'partition', '', m::text, '' FROM unnest(members) m WHERE m <> c.source
+        UNION ALL
+        SELECT 'view', '', oid::regclass::text, oid::regclass::text FROM views WHERE oid <> ALL (members)
         UNION ALL
         SELECT p.kind, format_type(t.oid, NULL), p.id, p.name FROM used, LATERAL (SELECT * FROM pg_type WHERE oid = used.type OFFSET 0) t, LATERAL (
             SELECT 'label', oid::text, enumlabel FROM pg_enum WHERE enumtypid = t.oid
@@ -4060,6 +4151,23 @@ BEGIN
             FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0 AND NOT attisdropped ORDER BY attnum));
     END IF;
     RETURN jsonb_build_object('name', CASE WHEN t.typnamespace = 'pg_catalog'::regnamespace THEN t.typname ELSE 'other' END);
+END $$;
+
+
+--
+-- Name: _distinctive_columns(jsonb, text[]); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._distinctive_columns(types jsonb, key text[]) RETURNS text[]
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN (
+        SELECT coalesce(array_agg(name) FILTER (WHERE name <> ALL (coalesce(key, '{}'))
+            AND (facts ->> 'type')::oid NOT IN ('timestamp'::regtype, 'timestamptz'::regtype)), array_agg(name))
+        FROM jsonb_each(types) columns (name, facts));
 END $$;
 
 
@@ -4842,9 +4950,12 @@ END $$;
 CREATE FUNCTION rowpost._excluded_names(q rowpost._queue) RETURNS text[]
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
     AS $$
 BEGIN
-    RETURN _sorted(ARRAY(SELECT unnest(except_columns) FROM _capture WHERE queue_id = q.id AND NOT followed AND except_columns IS NOT NULL));
+    RETURN _sorted(ARRAY(
+        SELECT unnest(coalesce(except_columns, _without(ARRAY(SELECT jsonb_object_keys(observed -> 'columns')), known_columns)))
+        FROM _capture WHERE queue_id = q.id AND NOT followed AND coalesce(except_columns, columns) IS NOT NULL));
 END $$;
 
 
@@ -5880,10 +5991,9 @@ BEGIN
         UPDATE _repair SET awaited_id = coalesce(pg_sequence_last_value('_event_id'), 0) WHERE id = r.id RETURNING * INTO r;
     END IF;
     EXECUTE format($sql$
-        SELECT NOT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = ANY ($1) AND id <= $2)
-            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = ANY ($1) AND id <= $2 AND reason IN ('released', 'sink_busy'))
-        $sql$, c.queue_id) INTO delivered
-    USING c.id || ARRAY(SELECT id FROM _capture WHERE queue_id = c.queue_id AND source IS NULL), r.awaited_id;
+        SELECT NOT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1 AND id <= $2)
+            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1 AND id <= $2 AND reason IN ('released', 'sink_busy'))
+        $sql$, c.queue_id) INTO delivered USING c.id, r.awaited_id;
 END $_$;
 
 
@@ -5940,6 +6050,20 @@ CREATE FUNCTION rowpost._has_names(relation regclass, numbers jsonb) RETURNS boo
     AS $$
 BEGIN
     RETURN NOT EXISTS (SELECT FROM jsonb_each_text(numbers) WHERE key IS DISTINCT FROM _column_name(relation, value::integer));
+END $$;
+
+
+--
+-- Name: _has_options(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_options(c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN _leaves_out(c) OR c.active AND c.key IS NOT NULL AND _sorted(c.key) IS DISTINCT FROM _sorted(_key_argument(c.source));
 END $$;
 
 
@@ -6049,6 +6173,43 @@ BEGIN
             image, c.key_names[place], c.key_kinds[place]), hash);
     END LOOP;
     RETURN hash;
+END $$;
+
+
+--
+-- Name: _held_partitions(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._held_partitions(q rowpost._queue, parent regclass) RETURNS TABLE(partition regclass, why text)
+    LANGUAGE plpgsql STABLE ROWS 1
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_class WHERE oid = parent AND relkind = 'p') THEN
+        RETURN QUERY
+        SELECT source, min(l.why) FROM _left_out_tables(q) l
+        WHERE l.why IN ('excepted', 'uncaptured') AND source <> parent AND source IN (SELECT _members(parent))
+            AND NOT EXISTS (SELECT FROM _left_out WHERE queue_id = q.id AND relation = source AND reason = 'admitted')
+        GROUP BY source;
+    END IF;
+END $$;
+
+
+--
+-- Name: _held_partitions_of(rowpost._queue); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._held_partitions_of(q rowpost._queue) RETURNS TABLE(capture_id integer, parent regclass, partition regclass, why text)
+    LANGUAGE plpgsql STABLE ROWS 1
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.id, c.source, h.* FROM _capture c, _held_partitions(q, c.source) h
+    WHERE c.queue_id = q.id AND c.active AND c.source = ANY (ARRAY(
+        SELECT pg_partition_ancestors(l.source) FROM _left_out_tables(q) l JOIN pg_class r ON r.oid = l.source WHERE relispartition));
 END $$;
 
 
@@ -6733,10 +6894,11 @@ END $_$;
 CREATE FUNCTION rowpost._later_table_fix(q rowpost._queue, target regclass) RETURNS text
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $_$
+    AS $$
 DECLARE
-    call constant text := format('SELECT rowpost.capture(%L, %L%s); SELECT rowpost.backfill(%1$L, %2$L);', q.name, target,
-        ', key => ' || quote_literal(_key_argument(target)));
+    capture constant text := coalesce((SELECT _capture_fix(q, n, target) FROM _namesakes(q, target) n WHERE _has_options(n) ORDER BY id LIMIT 1),
+        format('SELECT rowpost.capture(%L, %L%s);', q.name, target, ', key => ' || quote_literal(_key_argument(target))));
+    call constant text := concat(capture, CASE WHEN capture LIKE '%;' THEN format(' SELECT rowpost.backfill(%L, %L);', q.name, target) END);
     hint text;
 BEGIN
     PERFORM _check_table(target), _former_capture(q, target);
@@ -6744,7 +6906,7 @@ BEGIN
 EXCEPTION WHEN syntax_error_or_access_rule_violation THEN
     GET STACKED DIAGNOSTICS hint = PG_EXCEPTION_HINT;
     RETURN _advice(SQLERRM, hint, call);
-END $_$;
+END $$;
 
 
 --
@@ -6832,7 +6994,7 @@ CREATE FUNCTION rowpost._left_out_tables(q rowpost._queue) RETURNS TABLE(source 
 BEGIN
     RETURN QUERY
     SELECT r.oid::regclass, listed.reason FROM (
-        SELECT coalesce(relation, _named(schema_name, table_name)), reason FROM _left_out WHERE queue_id = q.id
+        SELECT coalesce(relation, _named(schema_name, table_name)), reason FROM _left_out WHERE queue_id = q.id AND reason <> 'admitted'
         UNION
         SELECT _named(nspname, name), 'excepted' FROM _captured_schema s, unnest(s.except_tables) name, pg_namespace
         WHERE s.queue_id = q.id AND _covers(s, nspname)
@@ -7117,7 +7279,8 @@ DECLARE
     c _capture;
 BEGIN
     SELECT s.* INTO b FROM _backfill s JOIN _capture t ON t.id = s.capture_id JOIN pg_class r ON r.oid = t.source
-    WHERE t.queue_id = q.id AND state = 'running' AND NOT walked AND r.relkind IN ('r', 'p') ORDER BY s.id LIMIT 1;
+    WHERE t.queue_id = q.id AND state = 'running' AND NOT walked AND r.relkind IN ('r', 'p')
+        AND NOT EXISTS (SELECT FROM _new_copy WHERE capture_id = t.id AND is_held) ORDER BY s.id LIMIT 1;
     IF NOT FOUND OR q.paused THEN
         RETURN;
     END IF;
@@ -7574,6 +7737,58 @@ END $$;
 
 
 --
+-- Name: _namesake_with_options(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._namesake_with_options(q rowpost._queue, target regclass) RETURNS rowpost._capture
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    c constant _capture := (SELECT n FROM _namesakes(q, target) n WHERE _has_options(n) ORDER BY id LIMIT 1);
+    flaw text;
+BEGIN
+    IF c.id IS NULL THEN
+        RETURN NULL;
+    END IF;
+    flaw := coalesce(
+        (SELECT format('%s and %s are captured with different options', _source_name(c), _source_name(n)) FROM _namesakes(q, target) n
+            WHERE (_sorted(n.columns), _sorted(n.except_columns), n.send_new_columns, n.filter_sql, _sorted(n.key_names))
+                IS DISTINCT FROM (_sorted(c.columns), _sorted(c.except_columns), c.send_new_columns, c.filter_sql, _sorted(c.key_names)) LIMIT 1),
+        (SELECT format('it lacks the column %I, which the options of %s name', name, _source_name(c))
+            FROM unnest(_without(c.columns || c.except_columns || c.key_names || _filter_columns(c.filter_sql), _column_names(target))) name
+            WHERE c.observed -> 'columns' ? name LIMIT 1));
+    IF flaw IS NOT NULL THEN
+        RAISE invalid_parameter_value USING MESSAGE = flaw, HINT = 'Capture and backfill it with the options that it needs.';
+    END IF;
+    RETURN c;
+END $$;
+
+
+--
+-- Name: _namesakes(rowpost._queue, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._namesakes(q rowpost._queue, target regclass) RETURNS SETOF rowpost._capture
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.* FROM pg_class r JOIN pg_namespace n ON n.oid = r.relnamespace, _capture c
+    WHERE r.oid = target AND c.id = ANY (ARRAY(
+            SELECT id FROM _capture WHERE table_name = r.relname::text COLLATE "default"
+            UNION SELECT id FROM pg_class o JOIN _capture ON source = o.oid::regclass WHERE o.relname = r.relname))
+        AND c.queue_id = q.id AND c.schema_name <> nspname::text COLLATE "default" AND NOT c.followed AND NOT _is_view(c)
+        AND (c.active OR NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source))
+        AND EXISTS (SELECT FROM _captured_schema s WHERE s.queue_id = q.id AND _covers(s, nspname) AND _covers(s, c.schema_name))
+    ORDER BY c.active DESC FETCH FIRST ROW WITH TIES;
+END $$;
+
+
+--
 -- Name: _needs_capture(text, regclass, text[], text[], text, text[], boolean, boolean, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -7590,11 +7805,13 @@ DECLARE
         SELECT _refresh_capture(s.id) FROM _capture s WHERE s.queue_id = q.id AND s.source = _needs_capture.source AND s.active);
 BEGIN
     PERFORM _check_capture(source, columns, except_columns, key);
-    replace := replace OR c.followed;
     IF send_new_columns AND columns IS NOT NULL THEN
         RAISE invalid_parameter_value USING MESSAGE = 'send_new_columns goes with except_columns, not with columns';
     ELSIF c.id IS NULL THEN
-        RETURN true;
+        -- With no options, a call for a held partition only admits it.
+        RETURN CASE WHEN num_nonnulls(columns, except_columns, filter) > 0 THEN true ELSE NOT _admit_partition(q, source) END;
+    ELSIF c.followed THEN
+        RETURN true; -- From now on it has the caller's options, even if they are the same.
     ELSIF (_sorted(c.columns), _sorted(c.except_columns), c.filter, _sorted(c.key_names), c.always, c.send_new_columns)
         IS NOT DISTINCT FROM (_sorted(columns), _sorted(nullif(except_columns, '{}')), filter, _sorted(_choose_key(source, key)),
             coalesce(always, c.always), _sends_new_columns(c, except_columns, send_new_columns, replace)) THEN
@@ -7623,6 +7840,21 @@ BEGIN
     RETURN NOT _capture_is_whole(old.id)
         OR ARRAY(SELECT (base_table, columns) FROM _link WHERE capture_id = old.id ORDER BY 1) <> ARRAY(SELECT (base_table, columns) FROM unnest(links) ORDER BY 1)
         OR EXISTS (SELECT FROM unnest(links) l, _descendants(l.base_table) m WHERE NOT _sees_truncate(old, m));
+END $$;
+
+
+--
+-- Name: _new_copies(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._new_copies(queue text) RETURNS TABLE(first_schema text, first_name text)
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    RETURN QUERY SELECT schema_name, table_name FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE queue_id = q.id;
 END $$;
 
 
@@ -7810,6 +8042,24 @@ BEGIN
         FROM (SELECT lane, count(*) FROM unnest($1) lane GROUP BY lane) marked (lane, events) WHERE l.lane = marked.lane
         $sql$, queue_id) USING lanes, most_crashes;
 END $_$;
+
+
+--
+-- Name: _note_new_copy(text, text, text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._note_new_copy(queue text, first_schema text, first_name text, has_rows boolean) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    captures constant integer[] := ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND table_name = first_name AND schema_name = first_schema);
+BEGIN
+    UPDATE _new_copy SET is_held = true WHERE capture_id = ANY (captures) AND has_rows AND NOT is_held;
+    DELETE FROM _new_copy WHERE capture_id = ANY (captures) AND NOT is_held;
+    RETURN EXISTS (SELECT FROM _new_copy WHERE capture_id = ANY (captures));
+END $$;
 
 
 --
@@ -8094,23 +8344,27 @@ CREATE FUNCTION rowpost._original_of(q rowpost._queue, target regclass) RETURNS 
 DECLARE
     present constant text[] := _column_names(target);
     own record;
+    original text;
 BEGIN
     SELECT nspname::text COLLATE "default" AS schema_name, concat('_', relname, '_', rtrim(relname, '0123456789'), '_') COLLATE "default" AS words
     INTO own FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = target;
-    RETURN (
-        SELECT min(o.schema_name || '.' || o.table_name) FROM (
-            SELECT source, schema_name, table_name, names, _without(names, known_columns), columns IS NOT NULL
-            FROM _capture c, LATERAL (SELECT ARRAY(SELECT jsonb_object_keys(observed -> 'columns'))) seen (names)
-            WHERE queue_id = q.id AND _leaves_out(c)
-            UNION ALL
-            SELECT source, nspname::text COLLATE "default", relname::text COLLATE "default", _column_names(source), '{}', false
-            FROM _left_out_tables(q) JOIN pg_class r ON r.oid = source JOIN pg_namespace n ON n.oid = relnamespace WHERE why IN ('excepted', 'uncaptured')
-        ) o (source, schema_name, table_name, names, hidden, has_list), cardinality(_without(o.names, present)) lacking
-        WHERE o.source IS DISTINCT FROM target AND 2 * lacking < cardinality(o.names)
-            AND (strpos(own.words, '_' || o.table_name || '_') > 0 OR o.hidden && present OR lacking = 0 AND cardinality(o.names) >= 3
-                OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = target AND inhparent = o.source))
-            AND (o.schema_name = own.schema_name OR o.has_list OR NOT EXISTS (
-                SELECT FROM _captured_schema s WHERE s.queue_id = q.id AND _covers(s, o.schema_name) AND _covers(s, own.schema_name))));
+    SELECT min(o.schema_name || '.' || o.table_name) INTO original FROM (
+        SELECT source, schema_name, table_name, observed -> 'columns', key_names, known_columns FROM _capture c WHERE queue_id = q.id AND _leaves_out(c)
+        UNION ALL
+        SELECT source, nspname::text COLLATE "default", relname::text COLLATE "default",
+            (SELECT jsonb_object_agg(attname, jsonb_build_object('type', atttypid)) FROM pg_attribute WHERE attrelid = r.oid AND attnum > 0 AND NOT attisdropped),
+            (SELECT k.names FROM _unique_keys(source) k WHERE is_primary), _column_names(source)
+        FROM _left_out_tables(q) JOIN pg_class r ON r.oid = source JOIN pg_namespace n ON n.oid = relnamespace WHERE why IN ('excepted', 'uncaptured')
+    ) o (source, schema_name, table_name, types, key, not_hidden), LATERAL (SELECT ARRAY(SELECT jsonb_object_keys(types))) seen (names),
+        _distinctive_columns(types, o.key) distinctive
+    WHERE o.source IS DISTINCT FROM target AND 2 * cardinality(_without(names, present)) < cardinality(names)
+        AND 2 * cardinality(_without(distinctive, present)) <= cardinality(distinctive)
+        AND (strpos(own.words, '_' || o.table_name || '_') > 0 OR _without(distinctive, not_hidden) && present
+            OR distinctive <@ present AND cardinality(distinctive) >= 3 OR names <@ present AND names @> present AND cardinality(names) >= 3
+            OR EXISTS (SELECT FROM pg_inherits WHERE inhrelid = target AND inhparent = o.source))
+        AND (o.schema_name = own.schema_name OR NOT EXISTS (
+            SELECT FROM _captured_schema s WHERE s.queue_id = q.id AND _covers(s, o.schema_name) AND _covers(s, own.schema_name)));
+    RETURN CASE WHEN original IS NULL OR EXISTS (SELECT FROM _namesakes(q, target) WHERE active) THEN NULL ELSE original END;
 END $$;
 
 
@@ -8487,12 +8741,12 @@ BEGIN
             _queues_for,_queue_figures,_backfill_failures,_problems,_capture_is_whole}'),
         ('{admin,operator,worker}', '{_queue_for,_tables,_newest_events,_fingerprints,_refresh,_verify%,_write_state,_repair_send,_reserve_deletes,_are_running,_repair_delete,
             _query_view,_view_parts,_view_range_end,_image_of,_send_utf8,_is_portable}'),
-        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,confirm_repair,cancel_repair,
+        ('{admin,operator}', '{events,_jsonb,_context_json,requeue,discard,pause,resume,purge,backfill,cancel_backfill,accept_copy,confirm_repair,cancel_repair,
             _backfill_sources,_start_backfill,_filter_condition,replay,cancel_replay,_count_replay,_replay_progress}'),
         ('{admin}', '{create_queue,alter_queue,drop_queue,_drop_queue,capture,_needs_capture,_register_capture,
             _finish_capture,_create_triggers,_lend_rights,_take_back_rights,_members,_owner,uncapture,
             _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
-            _unregister_capture,capture_schema,_register_schema,_lock_tables,_uncapture_all,
+            _unregister_capture,capture_schema,_register_schema,_check_except_tables,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
         ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_begin_joint_claim,
             _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,
@@ -8511,7 +8765,7 @@ BEGIN
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
         ('{worker}', '{_note_copy_ids}'),
-        ('{worker}', '{_source_columns,_source_history,_source_default,_resend_rows}'),
+        ('{worker}', '{_source_columns,_source_history,_source_default,_unfit_constraints,_new_copies,_note_new_copy,_resend_rows}'),
         ('{emitter}', '{emit,_emitter}')
     ), objects (name, object, privilege) AS (
         SELECT relname, 'TABLE rowpost.' || quote_ident(relname), p
@@ -8570,6 +8824,30 @@ BEGIN
             _shell_word(q.name), _shell_word(c.source::text))
     WHERE r.state IS DISTINCT FROM 'waiting';
 END $_$;
+
+
+--
+-- Name: _problem_of_excluded_names(rowpost._queue, rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._problem_of_excluded_names(q rowpost._queue, c rowpost._capture) RETURNS TABLE(severity text, problem text, fix text)
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    leave_out text;
+BEGIN
+    c := _followed(c);
+    c.except_columns := ARRAY(SELECT name FROM unnest(_column_names(c.source)) name WHERE name = ANY (c.except_columns));
+    leave_out := _capture_fix(q, c, c.source);
+    c.known_columns := c.known_columns || c.except_columns;
+    RETURN QUERY
+    SELECT 'warning', format('columns of %s are not sent, because the queue leaves their names out of another table: %s. The fix sends them. '
+            'To leave them out for good, run only its first call', _source_name(c), left(string_agg(quote_ident(name), ', '), 1000)),
+        leave_out || ' ' || _capture_fix(q, c, c.source)
+    FROM unnest(c.except_columns) name HAVING count(*) > 0;
+END $$;
 
 
 --
@@ -8653,7 +8931,7 @@ BEGIN
     RETURN QUERY
     SELECT 'warning', format('%s is captured under its former name %s, which now belongs to another table', name, replacement),
         _capture_fix(q, c, replacement)
-    WHERE replacement IS NOT NULL AND NOT _is_view(c) AND NOT awaits_grant;
+    WHERE replacement IS NOT NULL AND _can_replace(c, replacement) AND NOT _is_view(c) AND NOT awaits_grant;
     RETURN QUERY
     SELECT 'warning', format('%s has inheritance children, and the rows of %s are not captured with it', name, child), _capture_fix(q, c, child)
     FROM pg_inherits, CAST(inhrelid AS regclass) child
@@ -8706,6 +8984,11 @@ CREATE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE(seve
     AS $_$
 BEGIN
     RETURN QUERY
+    SELECT 'error', format('the new table %s waits, because the target has a table of that name with rows. The fix lets the sink overwrite '
+            'them. To keep them, rename that table first, or call rowpost.uncapture instead', _source_name(c)),
+        format('SELECT rowpost.accept_copy(%L, %L);', q.name, c.source)
+    FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE is_held AND c.queue_id = q.id AND c.active;
+    RETURN QUERY
     SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix
     FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source
     LEFT JOIN _repair r ON r.capture_id = c.id AND r.state IN ('running', 'waiting'),
@@ -8747,7 +9030,7 @@ BEGIN
                 count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
             FROM (
                 SELECT id, capture_id, cause, advice, fix FROM _parked_%s
-                WHERE status = $1 AND reason NOT IN ('route_down', 'sink_busy')
+                WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
                 UNION ALL
@@ -8899,12 +9182,12 @@ END $_$;
 CREATE FUNCTION rowpost._problems_of_schemas(q rowpost._queue) RETURNS TABLE(severity text, problem text, fix text)
     LANGUAGE plpgsql STABLE
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    AS $$
+    AS $_$
 BEGIN
     RETURN QUERY
     SELECT 'warning', format('the table %s is neither captured nor excepted%s', source, CASE
             WHEN original IS NOT NULL THEN format(', and looks like a copy of %s, which the queue doesn''t send whole. If it isn''t to take '
-                'that table''s place, capture it with the options that it needs, or leave it out with the fix', original)
+                'that table''s place, leave it out with the fix, or send it, adding the options that it needs: %s', original, _later_table_fix(q, source))
             WHEN NOT keyed THEN '; give it a primary key, or leave it out with the fix' END),
         CASE WHEN keyed AND original IS NULL THEN _later_table_fix(q, source) ELSE format('SELECT rowpost.uncapture(%L, %L);', q.name, source) END
     FROM _later_tables(q, NULL) WHERE NOT (follow AND keyed AND original IS NULL);
@@ -8913,9 +9196,26 @@ BEGIN
     SELECT 'warning', format('the table %s is not captured, because it has no key that the options of the former one allow', r.relation),
         _capture_fix(q, c, r.relation)
     FROM _replacements(q, NULL) r JOIN _capture c ON c.id = r.capture_id
-    WHERE NOT c.active AND _next_key(c, r.relation) IS NULL AND r.relation NOT IN (SELECT source FROM _left_out_tables(q));
+    WHERE NOT c.active AND _can_replace(c, r.relation) AND _next_key(c, r.relation) IS NULL AND r.relation NOT IN (SELECT source FROM _left_out_tables(q));
+    -- A capture whose table was dropped, and that hasn't ended, has its own problem.
+    RETURN QUERY
+    SELECT 'warning', format('the table %s has the former name of %s, but lacks its key or too many of its columns, so it hasn''t taken its place. '
+            'Give it another name, or leave it out with the fix. To have it overwrite the other''s copy instead: %s',
+            r.relation, CASE WHEN c.active THEN _source_name(c) ELSE 'a dropped table' END, _capture_fix(q, c, r.relation)),
+        format('SELECT rowpost.uncapture(%L, %L);', q.name, r.relation)
+    FROM _replacements(q, NULL) r JOIN _capture c ON c.id = r.capture_id
+    WHERE NOT _can_replace(c, r.relation) AND c.active = EXISTS (SELECT FROM pg_class WHERE oid = c.source)
+        AND r.relation NOT IN (SELECT source FROM _left_out_tables(q));
+    RETURN QUERY
+    SELECT 'error', format('%s is %s, but is a partition of the captured table %s, so its changes are sent. No repair or check of %3$s starts, since '
+            'that would send its other rows too. Detach it, or let it through with the fix', partition, why, parent),
+        format('SELECT rowpost.capture(%L, %L%s);', q.name, partition, ', key => ' || quote_literal(_key_argument(partition)))
+    FROM _held_partitions_of(q);
+    RETURN QUERY
+    SELECT p.* FROM _capture c, _problem_of_excluded_names(q, c) p
+    WHERE c.queue_id = q.id AND c.active AND c.followed AND c.observed -> 'columns' ?| c.except_columns;
     RETURN QUERY SELECT * FROM _problems_of_following(q);
-END $$;
+END $_$;
 
 
 --
@@ -9560,11 +9860,12 @@ BEGIN
     IF NOT current_setting('transaction_read_only')::boolean THEN
         INSERT INTO _since_crash DEFAULT VALUES ON CONFLICT DO NOTHING;
     END IF;
+    -- Followed tables come last, so that they know the names that the same migration has excluded.
     PERFORM _refresh_capture(id) FROM (
         SELECT id, catalog_hash FROM _capture WHERE queue_id = q.id AND active
         EXCEPT
         SELECT * FROM _catalog_hashes(ARRAY(SELECT id FROM _capture WHERE queue_id = q.id AND active))
-    ) changed ORDER BY id;
+    ) changed JOIN _capture USING (id) ORDER BY followed, id;
 END $$;
 
 
@@ -9606,6 +9907,7 @@ BEGIN
     WHERE id = c.id;
     PERFORM _record_shape(c);
     PERFORM _generate_capture(c);
+    PERFORM _share_excluded_names(c);
     RETURN c;
 END $$;
 
@@ -9652,6 +9954,7 @@ BEGIN
         c.unlisted_columns := CASE WHEN columns IS NOT NULL THEN _without(c.known_columns, c.columns || _choose_key(source, key)) END;
     END IF;
     c := _store_capture(q, old, c);
+    PERFORM _admit_partition(q, partition) FROM _held_partitions(q, source) WHERE why = 'uncaptured' AND existing.id IS NULL;
     EXECUTE format('GRANT EXECUTE ON FUNCTION _capture_%s TO %I', c.id, _caller());
     new_id := c.id;
     fires_always := c.always;
@@ -9729,8 +10032,13 @@ BEGIN
             WHEN u.left_out = 'excepted' THEN 'it is in except_tables'
             WHEN u.left_out = 'replaced' THEN 'another table has taken its place; capture takes it by itself'
             WHEN u.left_out = 'detached' THEN 'it is a detached partition; capture takes it by itself'
+            WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id
+                    WHERE NOT _can_replace(c, relation) AND (earlier.follow AND s.follow OR _leaves_out(c)))
+                THEN 'it has the former name of a table with other columns; see rowpost.problems'
             WHEN u.source IN (SELECT relation FROM _replacements(q, NULL) JOIN _capture c ON c.id = capture_id WHERE _leaves_out(c))
                 THEN 'it takes the place of a table with options, and a worker captures it with those'
+            WHEN earlier.follow AND s.follow AND u.left_out IS NULL AND EXISTS (SELECT FROM _namesakes(q, u.source) n WHERE _has_options(n))
+                THEN 'a table of its name has options in another schema, and a worker captures it with those'
             WHEN earlier.follow AND s.follow AND u.left_out IS NULL AND (_original_of(q, u.source) IS NOT NULL OR _column_names(u.source) && _excluded_names(q))
                 THEN 'it may have what the queue leaves out of another table; capture takes it by itself' END,
         _key_argument(u.source), earlier.queue_id IS NOT NULL AND s.follow AND NOT EXISTS (SELECT FROM _capture c WHERE c.source = u.source AND c.queue_id = q.id)
@@ -10063,6 +10371,7 @@ CREATE FUNCTION rowpost._replacement(c rowpost._capture) RETURNS regclass
     AS $$
 DECLARE
     named regclass;
+    clash regclass;
 BEGIN
     IF _named(c.schema_name, c.table_name) = c.source THEN
         RETURN NULL;
@@ -10080,10 +10389,13 @@ BEGIN
             AND NOT EXISTS (
                 SELECT FROM _capture o WHERE o.queue_id = c.queue_id AND o.source = named AND o.active
                     AND (_is_view(c) OR _named(o.schema_name, o.table_name) = named)) THEN
-            RETURN named;
+            IF _can_replace(c, named) THEN
+                RETURN named;
+            END IF;
+            clash := coalesce(clash, CASE WHEN named = _named(c.schema_name, c.table_name) OR _leaves_out(c) THEN named END);
         END IF;
     END LOOP;
-    RETURN NULL;
+    RETURN clash;
 END $$;
 
 
@@ -10102,10 +10414,10 @@ BEGIN
         SELECT c.id FROM _capture c LEFT JOIN pg_class r ON r.oid = c.source LEFT JOIN pg_namespace n ON n.oid = relnamespace
         WHERE c.queue_id = q.id AND (capture IS NULL OR c.id = capture) AND CASE
             WHEN c.active THEN (c.table_name::name, c.schema_name::name) IS DISTINCT FROM (relname, nspname)
-            ELSE r.oid IS NULL AND (_leaves_out(c) OR _is_captured(q, _replacement(c)))
-                AND NOT _is_view(c) AND (_call_for(q, c.schema_name)).follow END
+            ELSE r.oid IS NULL AND NOT _is_view(c) AND (_call_for(q, c.schema_name)).follow END
     )
-    SELECT c.id, named FROM moved JOIN _capture c USING (id), _replacement(c) named WHERE named IS NOT NULL;
+    SELECT c.id, named FROM moved JOIN _capture c USING (id), _replacement(c) named
+    WHERE named IS NOT NULL AND (c.active OR _leaves_out(c) OR _is_captured(q, named) OR NOT _can_replace(c, named));
 END $$;
 
 
@@ -10974,6 +11286,32 @@ $$;
 
 
 --
+-- Name: _share_excluded_names(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._share_excluded_names(c rowpost._capture) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    names text[];
+    capture integer;
+BEGIN
+    IF c.followed OR coalesce(c.except_columns, c.columns) IS NULL OR NOT EXISTS (SELECT FROM _capture WHERE queue_id = c.queue_id AND followed) THEN
+        RETURN;
+    END IF;
+    names := (SELECT _excluded_names(q) FROM _queue q WHERE id = c.queue_id);
+    FOR capture IN
+        UPDATE _capture SET except_columns = _sorted(except_columns || _without(names, known_columns)),
+            send_new_columns = send_new_columns OR except_columns IS NULL, catalog_hash = NULL
+        WHERE queue_id = c.queue_id AND active AND followed AND NOT names <@ (known_columns || except_columns) RETURNING id
+    LOOP
+        PERFORM _refresh_capture(capture);
+    END LOOP;
+END $$;
+
+
+--
 -- Name: _shell_word(text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -11351,7 +11689,7 @@ BEGIN
         END IF;
         -- This locks the table until the new triggers are committed.
         EXECUTE format('DROP FUNCTION IF EXISTS _capture_%s CASCADE', c.id);
-        UPDATE _capture SET source = NULL WHERE queue_id = q.id AND source = c.source AND id <> c.id;
+        PERFORM _take_source(q, c.id, c.source);
         UPDATE _capture
         SET (source, active, columns, except_columns, send_new_columns, known_columns, unlisted_columns, filter, always, key, key_names,
                 key_kinds, key_lost, granted, observed, captured_by, followed)
@@ -11432,7 +11770,7 @@ BEGIN
         PERFORM _rename_changes(id, old.observed -> 'view' -> 'numbers' -> id::text) FROM _link WHERE capture_id = capture;
     END IF;
 
-    UPDATE _capture s SET source = NULL WHERE queue_id = q.id AND s.source = _store_view.source AND s.id <> capture;
+    PERFORM _take_source(q, capture, source);
     UPDATE _capture s SET (source, active, columns, except_columns, filter, key, always, known_columns, key_names, key_kinds, key_lost, granted,
             captured_by, followed)
         = (_store_view.source, true, NULL, NULL, NULL, _store_view.key, _store_view.always, _column_names(_store_view.source),
@@ -11529,6 +11867,23 @@ END $$;
 
 
 --
+-- Name: _take_source(rowpost._queue, integer, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._take_source(q rowpost._queue, capture integer, relation regclass) RETURNS void
+    LANGUAGE plpgsql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+BEGIN
+    WITH other AS (UPDATE _capture SET source = NULL WHERE queue_id = q.id AND source = relation AND id <> capture RETURNING *)
+    INSERT INTO _shape (capture_id, first_seq, shape)
+    SELECT id, nextval('_event_id'), (SELECT shape FROM _shape s WHERE capture_id = other.id ORDER BY s.id DESC LIMIT 1)
+        || jsonb_build_object('schema', schema_name, 'table', table_name)
+    FROM other;
+END $$;
+
+
+--
 -- Name: _take_step(bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -11553,7 +11908,7 @@ CREATE FUNCTION rowpost._tasks_of_capture(q rowpost._queue, c rowpost._capture) 
     SET jit TO 'off'
     AS $$
 DECLARE
-    replacement constant regclass := (SELECT r.relation FROM _replacements(q, c.id) r);
+    replacement constant regclass := (SELECT r.relation FROM _replacements(q, c.id) r WHERE _can_replace(c, r.relation));
 BEGIN
     IF replacement IS NOT NULL THEN
         RETURN QUERY
@@ -11995,6 +12350,43 @@ END $_$;
 
 
 --
+-- Name: _unfit_constraints(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._unfit_constraints(queue text, first_schema text, first_name text) RETURNS SETOF text
+    LANGUAGE plpgsql STABLE SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET jit TO 'off'
+    AS $$
+DECLARE
+    c constant _capture := (SELECT s FROM _captured_as(queue, first_schema, first_name) s);
+    q constant _queue := (SELECT s FROM _queue s WHERE id = c.queue_id);
+    members constant oid[] := ARRAY(SELECT _members(c.source)::oid);
+    sent constant text[] := ARRAY(SELECT name FROM _source_columns(queue, first_schema, first_name));
+BEGIN
+    RETURN QUERY
+    WITH unsent AS (
+        SELECT attrelid, attnum FROM pg_attribute
+        WHERE attrelid = ANY (members) AND attnum > 0 AND NOT attisdropped AND attgenerated = '' AND attname <> ALL (sent)
+    )
+    SELECT conname::text FROM unsent JOIN pg_constraint ON conrelid = attrelid AND attnum = ANY (conkey) OR confrelid = attrelid AND attnum = ANY (confkey)
+    UNION
+    SELECT relname::text FROM unsent JOIN pg_depend ON (refclassid, refobjid, refobjsubid, classid) = ('pg_class'::regclass, attrelid, attnum, 'pg_class'::regclass)
+    JOIN pg_class r ON r.oid = objid
+    UNION
+    SELECT conname::text FROM pg_constraint, LATERAL (SELECT confrelid::regclass || ARRAY(SELECT pg_partition_ancestors(confrelid))) p (parents)
+    WHERE conrelid = ANY (members) AND contype = 'f' AND conparentid = 0 AND CASE
+        WHEN EXISTS (SELECT FROM _capture WHERE source = ANY (parents) AND active AND filter IS NULL) THEN false
+        ELSE NOT EXISTS (SELECT FROM _later_tables(q, NULL) WHERE source = ANY (parents) AND follow) END
+    UNION
+    SELECT conname::text FROM pg_constraint JOIN _capture child ON child.source = coalesce(pg_partition_root(conrelid), conrelid::regclass)
+    WHERE q.repair = 'keep_extra' AND confrelid = ANY (members) AND conparentid = 0 AND child.queue_id = q.id AND child.active AND (
+        EXISTS (SELECT FROM _copy_state WHERE capture_id = child.id AND rows_extra > 0)
+        OR EXISTS (SELECT id FROM _seen_definition WHERE capture_id = child.id AND kind = 'partition' EXCEPT SELECT id FROM _definitions(child)));
+END $$;
+
+
+--
 -- Name: _unique_keys(regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -12046,6 +12438,7 @@ CREATE FUNCTION rowpost._unregister_capture(queue text, source regclass) RETURNS
     AS $$
 DECLARE
     q _queue := _lock_queue(queue, '{admin}');
+    was_captured constant boolean := _is_captured(q, source);
 BEGIN
     RETURN QUERY
     SELECT ended.* FROM _capture c, _end_capture(c) ended
@@ -12056,6 +12449,7 @@ BEGIN
         RAISE NOTICE 'queue % does not capture %', quote_literal(queue), source;
     END IF;
     PERFORM _leave_out(q.id, source, 'uncaptured');
+    PERFORM _admit_partition(q, source) WHERE was_captured; -- A captured parent has been sending its rows too.
 END $$;
 
 
@@ -12146,7 +12540,8 @@ CREATE FUNCTION rowpost._update_left_out(q rowpost._queue) RETURNS void
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    DELETE FROM _left_out WHERE queue_id = q.id AND relation IS NOT NULL AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation);
+    DELETE FROM _left_out WHERE queue_id = q.id AND relation IS NOT NULL
+        AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation AND (relispartition OR reason <> 'admitted'));
     PERFORM _leave_out(q.id, source, why) FROM _left_out_tables(q) WHERE why IN ('excepted', 'uncaptured');
     PERFORM _leave_out(q.id, member, 'detached') FROM (
         SELECT m FROM _left_out_tables(q), _members(source) m WHERE m <> source EXCEPT SELECT relation FROM _left_out WHERE queue_id = q.id
@@ -13143,6 +13538,22 @@ END $$;
 
 
 --
+-- Name: accept_copy(text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost.accept_copy(queue text, source regclass) RETURNS boolean
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{operator,admin}');
+BEGIN
+    DELETE FROM _new_copy USING _capture c WHERE c.id = capture_id AND c.queue_id = q.id AND c.source = accept_copy.source;
+    RETURN FOUND;
+END $$;
+
+
+--
 -- Name: alter_queue(text, interval, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -13369,6 +13780,7 @@ BEGIN
         END IF;
         RETURN NEXT;
     END LOOP;
+    PERFORM _check_except_tables(queue, schema);
     PERFORM _lend_sequences(done);
     PERFORM _start_backfill(queue, relation, NULL, NULL) FROM _parents_first(later) relation;
 END $$;
@@ -17673,7 +18085,7 @@ CREATE TABLE rowpost._left_out (
     schema_name text,
     table_name text,
     CONSTRAINT _left_out_check CHECK (((table_name IS NULL) = (relation IS NOT NULL))),
-    CONSTRAINT _left_out_reason_check CHECK ((reason = ANY (ARRAY['excepted'::text, 'uncaptured'::text, 'replaced'::text, 'detached'::text])))
+    CONSTRAINT _left_out_reason_check CHECK ((reason = ANY (ARRAY['excepted'::text, 'uncaptured'::text, 'replaced'::text, 'detached'::text, 'admitted'::text])))
 );
 
 
@@ -17805,6 +18217,16 @@ CREATE SEQUENCE rowpost._moved_7
     NO MINVALUE
     NO MAXVALUE
     CACHE 1;
+
+
+--
+-- Name: _new_copy; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._new_copy (
+    capture_id integer NOT NULL,
+    is_held boolean DEFAULT false NOT NULL
+);
 
 
 --
@@ -18297,7 +18719,7 @@ CREATE TABLE rowpost._seen_definition (
     subject text NOT NULL,
     id uuid NOT NULL,
     name text NOT NULL,
-    CONSTRAINT _seen_definition_kind_check CHECK ((kind = ANY (ARRAY['constraint'::text, 'key'::text, 'not_null'::text, 'generated'::text, 'partitioned'::text, 'label'::text, 'attribute'::text])))
+    CONSTRAINT _seen_definition_kind_check CHECK ((kind = ANY (ARRAY['constraint'::text, 'key'::text, 'not_null'::text, 'generated'::text, 'partitioned'::text, 'partition'::text, 'view'::text, 'label'::text, 'attribute'::text])))
 );
 
 
@@ -19165,11 +19587,11 @@ ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T17:44:55.909387+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T17:44:55.768001+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T17:44:56.741835+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T17:44:54.578861+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T17:44:55.771731+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T18:11:11.923617+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T18:11:11.780108+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T18:11:12.629982+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T18:11:10.821367+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T18:11:11.784441+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -19191,46 +19613,47 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.741315+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.744173+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.744835+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.752704+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T17:44:55.394482+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T18:44:55.532291+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:55.394622+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.402221+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.559918+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560271+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560309+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560337+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:54.560363+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203875+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203901+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203906+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203909+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.203912+00:00", "processed_at": "2027-01-02T17:44:55.316466+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.578901+00:00", "processed_at": "2027-01-02T17:44:55.712582+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:55.394688+00:00", "processed_at": "2027-01-02T17:44:55.713971+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:55.394659+00:00", "processed_at": "2027-01-02T17:44:55.56719+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "c493875f-a7c4-4197-8212-0c56ee095baa", "shop": "south"}, "txid": 756, "after": {"sku": "c493875f-a7c4-4197-8212-0c56ee095baa", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.753393+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.922135+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:55.926545+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T17:44:55.918218+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T17:44:55.925626+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.380411+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T17:44:56.025841+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.02614+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.025804+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.025512+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.025512+00:00", "processed_at": "2027-01-02T17:44:56.348175+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.02614+00:00", "processed_at": "2027-01-02T17:44:56.348175+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.025804+00:00", "processed_at": "2027-01-02T17:44:56.348543+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.755058+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.755083+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T17:44:56.488133+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T18:44:56.689099+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T17:44:56.92024+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.919455+00:00", "processed_at": "2027-01-02T17:44:57.10489+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.920157+00:00", "processed_at": "2027-01-02T17:44:57.10489+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T17:44:56.92024+00:00", "processed_at": "2027-01-02T17:44:57.10489+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.754046+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.756772+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.75747+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.765625+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T18:11:11.513624+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T19:11:11.592135+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:11:11.51376+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.518531+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:10.802907+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:10.8032+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:10.80324+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:10.803269+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:10.803296+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.366388+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.366412+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.366417+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.36642+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.366423+00:00", "processed_at": "2027-01-02T18:11:11.456152+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.624886+00:00", "processed_at": "2027-01-02T18:11:11.73353+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:11:11.513831+00:00", "processed_at": "2027-01-02T18:11:11.734658+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:11:11.513799+00:00", "processed_at": "2027-01-02T18:11:11.616369+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "4fe686a0-5a8a-48b7-bfad-da098fc025ab", "shop": "south"}, "txid": 756, "after": {"sku": "4fe686a0-5a8a-48b7-bfad-da098fc025ab", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.766224+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.935037+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:11.939442+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T18:11:11.931427+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T18:11:11.938552+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.331914+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:11:12.039443+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:11:12.039716+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:11:12.039405+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:11:12.039152+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.039152+00:00", "processed_at": "2027-01-02T18:11:12.303138+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.039716+00:00", "processed_at": "2027-01-02T18:11:12.303138+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.039405+00:00", "processed_at": "2027-01-02T18:11:12.303586+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.641325+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.641345+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T18:11:12.445703+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T19:11:12.602322+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:11:12.755541+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.754742+00:00", "processed_at": "2027-01-02T18:11:12.850903+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.755456+00:00", "processed_at": "2027-01-02T18:11:12.850903+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:12.755541+00:00", "processed_at": "2027-01-02T18:11:12.850903+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:11:13.018473+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
@@ -19247,20 +19670,20 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.773488"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.792827"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.619582"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.169535"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.794099"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.40531"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 180224, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 0, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": null}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.308864"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.324221"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.14682"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.75631"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.446036"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.22181"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.074129"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-02T17:44:57.432013+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-02T18:11:13.020932+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -19330,14 +19753,15 @@ INSERT INTO public.retired VALUES (1);
 -- Data for Name: room; Type: TABLE DATA; Schema: public; Owner: -
 --
 
+INSERT INTO public.room VALUES (1);
 
 
 --
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', 'dc4d3900-28ce-4c99-9705-b0ebddfda1c8');
-INSERT INTO public.stock_all VALUES ('south', 'c493875f-a7c4-4197-8212-0c56ee095baa');
+INSERT INTO public.stock_all VALUES ('north', '9adfe1cf-c85d-45ae-88c4-b3c9fc5ad172');
+INSERT INTO public.stock_all VALUES ('south', '4fe686a0-5a8a-48b7-bfad-da098fc025ab');
 
 
 --
@@ -19350,18 +19774,18 @@ INSERT INTO public.stock_all VALUES ('south', 'c493875f-a7c4-4197-8212-0c56ee095
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 17:44:57.140891+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 18:11:12.863493+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 17:44:54.578861+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 17:44:55.768001+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 17:44:55.771731+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 17:44:55.909387+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 17:44:56.741835+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 18:11:10.821367+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 18:11:11.780108+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 18:11:11.784441+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 18:11:11.923617+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 18:11:12.629982+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -19374,16 +19798,16 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17635", "name": "public.products", "epoch": "17635 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17635": {"file": "17635", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17641,products_pkey}', 2252784460821039112);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18042", "name": "public.orders", "epoch": "18042 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18042": {"file": "18042", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18048,orders_pkey}', 219672390079150773);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17642", "name": "public.Stock", "epoch": "17642 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17642": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17647": {"file": "17647", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17646,Stock_shop_sku_key}', 381890929246720294);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17654", "name": "public.retired", "epoch": "17654 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17654": {"file": "17654", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17658,retired_pkey}', -3511911261973016778);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17928", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "df5aca74baf22399a4205e86a3039e40", "tables": {"1": {"oid": "17904", "name": "public.author", "epoch": "17904 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17911", "name": "public.book", "epoch": "17911 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17923", "name": "public.note", "epoch": "17923 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17931": "758"}, "functions": {}}, "functions": {}}, "epoch": "17928 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17904": {"file": "17904", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17911": {"file": "17911", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17923": {"file": "17923", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18158", "name": "shop.item", "epoch": "18158 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18158": {"file": "18158", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18164,item_pkey}', -5394367533058640306);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18306", "name": "public.guest", "epoch": "18306 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18306": {"file": "18306", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18313,guest_pkey}', 686430525134883232);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18298", "name": "public.visit", "epoch": "18298 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18298": {"file": "18298", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18305,visit_pkey}', 775639669520042833);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18314", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "1ffa5b1423816e3da99fc2df6f2b2f7f", "tables": {"4": {"oid": "18298", "name": "public.visit", "epoch": "18298 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18317": "782"}, "functions": {}}, "functions": {}}, "epoch": "18314 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18298": {"file": "18298", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18437", "name": "public.room", "epoch": "18437 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18437": {"file": "18437", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18441,room_pkey}', 9031453413264615407);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17662", "name": "public.products", "epoch": "17662 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17662": {"file": "17662", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17668,products_pkey}', 7313842633975637666);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18069", "name": "public.orders", "epoch": "18069 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18069": {"file": "18069", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18075,orders_pkey}', -8666431631159993148);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17669", "name": "public.Stock", "epoch": "17669 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17669": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17674": {"file": "17674", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17673,Stock_shop_sku_key}', -5669324209364082092);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17681", "name": "public.retired", "epoch": "17681 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17681": {"file": "17681", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17685,retired_pkey}', -6007361964424010342);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17955", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "4782ef7a83ed512104b738f74a44a074", "tables": {"1": {"oid": "17931", "name": "public.author", "epoch": "17931 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17938", "name": "public.book", "epoch": "17938 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17950", "name": "public.note", "epoch": "17950 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17958": "758"}, "functions": {}}, "functions": {}}, "epoch": "17955 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17931": {"file": "17931", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17938": {"file": "17938", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17950": {"file": "17950", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18185", "name": "shop.item", "epoch": "18185 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18185": {"file": "18185", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18191,item_pkey}', -8439374883420059978);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18333", "name": "public.guest", "epoch": "18333 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18333": {"file": "18333", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18340,guest_pkey}', -4049606570517872088);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18325", "name": "public.visit", "epoch": "18325 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18325": {"file": "18325", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18332,visit_pkey}', 1658382445460588944);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18341", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "41ee9289baf832ceeab2964475c9cd1b", "tables": {"4": {"oid": "18325", "name": "public.visit", "epoch": "18325 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18344": "782"}, "functions": {}}, "functions": {}}, "epoch": "18341 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18325": {"file": "18325", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18464", "name": "public.room", "epoch": "18464 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18464": {"file": "18464", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18468,room_pkey}', -4138173211207031416);
 
 
 --
@@ -19403,15 +19827,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-02 17:44:55.930584+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 17:44:55.930663+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-02 18:11:11.942923+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 18:11:11.942989+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-02 17:44:53.965014+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-02 18:11:10.199429+00');
 
 
 --
@@ -19424,7 +19848,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-02 17:44:53.965014+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-02 17:44:57.43042+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-02 18:11:13.019293+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -19451,19 +19875,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 17:44:54.559918+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 17:44:54.560271+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 17:44:54.560309+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 17:44:54.560337+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 17:44:54.560363+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-02 17:44:55.203875+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-02 17:44:55.203901+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-02 17:44:55.203906+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-02 17:44:55.203909+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-02 17:44:55.203912+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.316466+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-02 17:44:55.394659+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 17:44:55.56719+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-02 17:44:55.578901+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:55.712582+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-02 17:44:55.394688+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 17:44:55.713971+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 18:11:10.802907+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 18:11:10.8032+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 18:11:10.80324+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 18:11:10.803269+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 18:11:10.803296+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-02 18:11:11.366388+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-02 18:11:11.366412+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-02 18:11:11.366417+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-02 18:11:11.36642+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-02 18:11:11.366423+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.456152+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-02 18:11:11.513799+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 18:11:11.616369+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-02 18:11:11.624886+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:11.73353+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-02 18:11:11.513831+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 18:11:11.734658+00', NULL, false);
 
 
 --
@@ -19572,9 +19996,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-02 17:44:56.025512+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:56.348175+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-02 17:44:56.02614+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:56.348175+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-02 17:44:56.025804+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 17:44:56.348543+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-02 18:11:12.039152+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:12.303138+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-02 18:11:12.039716+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:12.303138+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-02 18:11:12.039405+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 18:11:12.303586+00', '{"actor": "ann"}', false);
 
 
 --
@@ -19647,9 +20071,9 @@ INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-02 17:44:56.919455+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:57.10489+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-02 17:44:56.920157+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:57.10489+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-02 17:44:56.92024+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 17:44:57.10489+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-02 18:11:12.754742+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:12.850903+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-02 18:11:12.755456+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:12.850903+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-02 18:11:12.755541+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:11:12.850903+00', NULL, false);
 
 
 --
@@ -19836,6 +20260,12 @@ INSERT INTO rowpost._link OVERRIDING SYSTEM VALUE VALUES (4, 9, 'public.visit', 
 
 
 --
+-- Data for Name: _new_copy; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+
+
+--
 -- Data for Name: _new_partition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
@@ -19859,9 +20289,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-02 17:44:55.394482+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 18:44:55.532291+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-02 17:44:55.394622+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-02 17:44:55.402221+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-02 18:11:11.513624+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 19:11:11.592135+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-02 18:11:11.51376+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-02 18:11:11.518531+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -19880,24 +20310,24 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-02 17:44:56.025841+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-02 17:44:56.02614+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-02 17:44:56.025804+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-02 17:44:56.025512+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 17:44:56.37729+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-02 18:11:12.039443+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-02 18:11:12.039716+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-02 18:11:12.039405+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-02 18:11:12.039152+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 18:11:12.328616+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-02 17:44:56.488133+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 18:44:56.689099+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-02 18:11:12.445703+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 19:11:12.602322+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-02 17:44:56.92024+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 17:44:57.152891+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-02 18:11:12.755541+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 18:11:12.870369+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -19922,10 +20352,10 @@ INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-02 17:44:55.741315+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-02 17:44:55.744173+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-02 17:44:55.744835+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-02 17:44:55.752704+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-02 18:11:11.754046+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-02 18:11:11.756772+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-02 18:11:11.75747+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-02 18:11:11.765625+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -19950,7 +20380,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -5794018596876553886, 756, '2027-01-02 17:44:55.753393+00', 3, 72, 0, 'c', '"sku"=>"c493875f-a7c4-4197-8212-0c56ee095baa", "shop"=>"south"', '"sku"=>"c493875f-a7c4-4197-8212-0c56ee095baa", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -966563381032032231, 756, '2027-01-02 18:11:11.766224+00', 3, 72, 1, 'c', '"sku"=>"4fe686a0-5a8a-48b7-bfad-da098fc025ab", "shop"=>"south"', '"sku"=>"4fe686a0-5a8a-48b7-bfad-da098fc025ab", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -19975,8 +20405,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -5794018596876553886, 756, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-02 17:44:55.922135+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-02 17:44:55.926545+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-02 18:11:11.935037+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-02 18:11:11.939442+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -20001,7 +20431,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-02 17:44:56.380411+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-02 18:11:12.331914+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -20026,8 +20456,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-02 17:44:56.755058+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-02 17:44:56.755083+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-02 18:11:12.641325+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-02 18:11:12.641345+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -20076,6 +20506,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-0
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
+INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-02 18:11:13.018473+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20101,20 +20532,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'b074b2d4-104c-483f-b1af-51bc5308446e', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '0c94d34d-4860-49c6-a512-403272417cdf', 4, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'f4a705a2-67ce-45f3-a08f-02d3c6bbc654', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'e3686488-af88-4fb6-876b-b0b9be9ba520', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '46adc931-2c5a-44ca-8917-929d5895a3fc', 2, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '162c99a6-979d-4aea-b764-39ea0ebf2b70', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', '38313b53-8674-4584-9901-377319b7b5e4', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'dd02925a-b4a7-41ed-b5aa-66b1b9f352b9', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '819eaf80-8a1c-4822-ac64-f061bee541d9', 4, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '43278a55-a3c7-4f1f-bb01-19810dd19d50', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', 'c96f5c2d-dbb5-42fb-9fab-27b8aaa1854d', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'eb1a17b2-26ec-4792-b945-158e33908609', 2, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'db6fefd7-3ae8-4386-8708-0df1229e16a9', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'a2a5583d-f2e3-4424-9cab-0ae90c4524cf', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-6406543981085972771,-7333910166625972676}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-02 17:44:57.432013+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 17:44:57.432013+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{8287974465302421054,4644587100041254683}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-02 18:11:13.020932+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 18:11:13.020932+00', NULL);
 
 
 --
@@ -20127,8 +20558,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 17:44:56.377002+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 17:44:57.150976+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 18:11:12.328365+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 18:11:12.868458+00', true);
 
 
 --
@@ -20142,155 +20573,157 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'f8a0bb72-c35a-a5de-c925-67e6ae9ed650', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '377e7d63-9428-a17b-6298-5bc0a27bb1ed', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'af2c64bf-de51-f739-6c7f-c591ce177a1e', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '4c777680-de9a-7a49-fc79-f20fa945099d', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'a4cbc336-beec-e01f-0d3e-1230bb7a7ea7', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', 'ea36670c-9665-7a56-65a9-54241bb032e5', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b7cf16fa-6bad-ec71-20fc-cfec360bf835', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'de9c5ef6-8dce-443b-b0ba-93206914c9d1', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'eca925d7-47e3-8a24-94c1-b2384f323588', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'dc26728f-be9b-d19d-52e2-9b0adc882855', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'eba981da-e924-57a4-522c-b6dac8ad754d', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'eba981da-e924-57a4-522c-b6dac8ad754d', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'aca70b60-02f1-49a1-f576-2ab3c5b926b8', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '5c038f5a-b334-50d2-5818-ddaa33facd57', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', 'eba981da-e924-57a4-522c-b6dac8ad754d', '');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '013783ee-db32-e1b9-f41f-780c4216a238', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'bcafec28-9779-5d01-0c31-aa5cec41f904', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '9ef5e1cc-aa97-5edb-08d1-02f226b461da', 'id');
-INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '4b6bd0aa-fafc-918c-7888-2e875b15add9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '852d387f-e926-1b2d-fb10-7ae87dae6ec3', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '0575968f-e5fc-db80-f493-4b19eb82f1fe', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7a0cf0d0-0e49-fb39-524e-9ebc8508e3c0', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '1ad331a0-6a49-abff-16b4-ca6bb8b91a59', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'f115a0fe-a61a-595b-07a1-af5d78a7fad2', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '16a4750c-f94d-10f9-b332-6916b6fdb81b', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '42026425-cc1e-579b-872a-b5b1d277ec8d', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', '04d2e055-0ae6-ce1e-71a0-be599185dd8a', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'b2e7e2bf-7782-dca7-78dc-d1027ca9fb5b', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'eeed1988-1c99-554a-ca88-1ad4256ef859', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '546433fa-8a29-3953-6685-7751e80d960a', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '825d0cf5-472d-e177-968c-1639e994888b', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '08be63f3-3de1-2159-d647-ecee1ea98309', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'd2bf3b41-644c-c0e4-2f30-802c6c6ee31c', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'ace03121-0e6b-74fd-a111-6fe1b93e334a', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '4584ce46-cb6b-2fdd-7015-b67c37eb4e3c', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'd48feef3-7e7f-07e3-26dc-10dd8a80733b', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '1735f1fe-6145-1665-c993-e5b3ca252347', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'ad7715e6-cf41-ec25-88aa-9b0a89a35221', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '24b934e6-853e-f7c9-538f-6e0f835b5f67', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '011a9a63-1031-83ae-562d-f79c9963b3a4', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '2dcd90b0-fc42-e16b-87ee-d1a2ec1e5c0d', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '53a03c95-dcca-8848-30a7-b6152415b61a', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '00034f2b-3fc0-03f6-34b2-d7dca636c326', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '56b32b9d-d5b1-7f37-43dc-4f0f1d3d2d2a', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '3c4ba179-b852-67e3-4c4d-18159271f915', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '4c0c844c-ff74-f452-3978-1dc62e528c54', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '4c0c844c-ff74-f452-3978-1dc62e528c54', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '1ea7eb72-b434-e1f6-777e-368ab879c130', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'da69890d-20bc-0655-b3af-e1c6e567b526', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '4c0c844c-ff74-f452-3978-1dc62e528c54', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '20e722c7-6b12-e40b-1cc1-add616f2a5eb', '');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '30db606f-330c-dfa4-6e65-7ab624656178', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '30e26259-90ca-6daf-2e57-bd2965ec374a', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '48964d7d-8146-1988-2133-c0b2438bdb57', 'id');
+INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '19f16556-1599-98d6-b166-ee686bced7c5', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '878c1172-5cd7-2bcb-6df4-b568be3be76f', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '228d0a77-122c-dc3b-ab39-9d7054622fad', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '927a0c1d-7ec4-3a8d-59ba-bb40c1e1b1b4', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', 'ce7cfd15-7ae2-4e9e-4553-8963b7559e1b', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'dc15aa33-adfe-0d5f-fffc-d3133a3c2166', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'df0dbd80-3bfd-1fdb-2e65-3a19495dc524', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '89fce100-dd2e-0f23-6d59-18b7a669effc', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', '2d641330-259d-88cd-d347-94ae4164c230', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '7f76782f-143b-fbf3-c5e8-765bcaecc5db', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '88291a4a-868a-ce2b-e3f9-e412b9d3f5ee', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b62f731c-fdc8-eb22-25db-56f1c00bb291', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'cd0dfa22-922b-6269-a24d-2a621d3bcf3d', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', 'e5781cff-11a0-4fbd-d4dc-29b61cc67af8', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '3871f356-19aa-7ac6-217b-e9c5ed5227fa', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '6fb0991b-391a-5ae8-6317-f4aefac40a36', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '446dcd5d-9b69-e556-9ab2-f69beecf963e', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '9b93365d-1adf-4486-f17c-d81db0871a24', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 17:44:54.380296+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 17:44:54.382385+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 17:44:54.384435+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 17:44:54.385827+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 17:44:54.387057+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 17:44:54.388231+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 17:44:54.389431+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 17:44:54.390594+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 17:44:54.391758+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 17:44:54.43577+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 17:44:54.43775+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 17:44:54.439727+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 17:44:54.440944+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 17:44:54.44211+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 17:44:54.443279+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 17:44:54.444487+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 17:44:54.445643+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 17:44:54.446795+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 17:44:55.802998+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 17:44:55.805091+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 17:44:55.807083+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 17:44:55.808391+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 17:44:55.809637+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 17:44:55.810838+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 17:44:55.812006+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 17:44:55.813195+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 17:44:55.814416+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 17:44:55.9588+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 17:44:55.960831+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 17:44:55.9627+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 17:44:55.964119+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 17:44:55.965338+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 17:44:55.966481+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 17:44:55.967648+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 17:44:55.968768+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 17:44:55.969917+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 17:44:56.412696+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 17:44:56.414851+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 17:44:56.416788+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 17:44:56.418226+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 17:44:56.419492+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 17:44:56.420803+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 17:44:56.422141+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 17:44:56.423303+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 17:44:56.424531+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 17:44:56.819177+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 17:44:56.827731+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 17:44:56.837353+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 17:44:56.841497+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 17:44:56.845842+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 17:44:56.847908+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 17:44:56.849379+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 17:44:56.851252+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 17:44:56.852846+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-02 17:44:57.306632+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-02 17:44:57.311783+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-02 17:44:57.318658+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-02 17:44:57.324328+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-02 17:44:57.326333+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-02 17:44:57.330481+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-02 17:44:57.333212+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-02 17:44:57.341269+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-02 17:44:57.343516+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 18:11:10.607935+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 18:11:10.610599+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 18:11:10.613111+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 18:11:10.614766+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 18:11:10.61623+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 18:11:10.617783+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 18:11:10.619305+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 18:11:10.620786+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 18:11:10.622309+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 18:11:10.67042+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 18:11:10.672911+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 18:11:10.67543+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 18:11:10.676905+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 18:11:10.678312+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 18:11:10.679674+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 18:11:10.681103+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 18:11:10.682633+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 18:11:10.684119+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 18:11:11.817787+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 18:11:11.820403+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 18:11:11.823081+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 18:11:11.824649+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 18:11:11.826178+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 18:11:11.827919+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 18:11:11.830083+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 18:11:11.831715+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 18:11:11.833101+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 18:11:11.971804+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 18:11:11.974412+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 18:11:11.976843+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 18:11:11.978479+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 18:11:11.979915+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 18:11:11.981415+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 18:11:11.982833+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 18:11:11.984247+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 18:11:11.985663+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 18:11:12.359772+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 18:11:12.36241+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 18:11:12.365008+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 18:11:12.36664+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 18:11:12.368143+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 18:11:12.369687+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 18:11:12.371217+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 18:11:12.372807+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 18:11:12.374352+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 18:11:12.673782+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 18:11:12.676428+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 18:11:12.678968+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 18:11:12.680659+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 18:11:12.68234+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 18:11:12.683898+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 18:11:12.685478+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 18:11:12.686926+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 18:11:12.688345+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-02 18:11:12.95305+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-02 18:11:12.9559+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-02 18:11:12.958462+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-02 18:11:12.960143+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-02 18:11:12.961734+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-02 18:11:12.963288+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-02 18:11:12.964908+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-02 18:11:12.966428+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-02 18:11:12.967949+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17635", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17654", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17642", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17928", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18042", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18158", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18306", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18298", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18314", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18437", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17662", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17681", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17669", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17955", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18069", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18185", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18333", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18325", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18341", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18464", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'acc1729c-50c8-4c2f-811e-148973258550');
+INSERT INTO rowpost._since_crash VALUES (true, 'cdd4d2d5-63ae-4442-a135-ff9f74bbd69d');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2027-01-02 17:44:55.928359+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 17:44:55.928359+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
-INSERT INTO rowpost._stale VALUES (35, '2027-01-02 17:44:55.928941+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (32, '2027-01-02 18:11:11.941265+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-02 18:11:11.941265+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
+INSERT INTO rowpost._stale VALUES (35, '2027-01-02 18:11:11.941601+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (3684870184930237720, 3, 'it was captured', '2027-01-02 17:44:54.555068+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (3371502003423637681, 3, 'the queue was purged', '2027-01-02 17:44:54.565128+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (1780385238091987931, 4, 'it was captured', '2027-01-02 17:44:55.869164+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-3172395951240988667, 8, 'it was captured', '2027-01-02 17:44:57.183174+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5059137220878083217, 9, 'it was captured', '2027-01-02 17:44:57.232126+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-6406543981085972771, 10, 'it was captured', '2027-01-02 17:44:57.420199+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-7333910166625972676, 10, 'the queue was purged', '2027-01-02 17:44:57.429759+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-806023356251193435, 3, 'it was captured', '2027-01-02 18:11:10.796786+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (4110640174827574585, 3, 'the queue was purged', '2027-01-02 18:11:10.808363+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (8324252125652434028, 4, 'it was captured', '2027-01-02 18:11:11.886181+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (5328738365613112393, 8, 'it was captured', '2027-01-02 18:11:12.881251+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (6593094182328710861, 9, 'it was captured', '2027-01-02 18:11:12.907761+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (8287974465302421054, 10, 'it was captured', '2027-01-02 18:11:13.011692+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (4644587100041254683, 10, 'the queue was purged', '2027-01-02 18:11:13.017613+00', 'extra_rows');
 
 
 --
@@ -20322,169 +20755,172 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-02 17:44:55.918218+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-02 17:44:55.925626+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-02 18:11:11.931427+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-02 18:11:11.938552+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 17:44:53.241957', 37, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 17:44:53.241957', 31, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -993854641, 'postgres', '2027-01-02 17:44:53.241957', 30, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1234115427, 'postgres', '2027-01-02 17:44:53.241957', 57, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 2111109855, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 17:44:53.241957', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 156379047, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', 1725780785, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', 2085709195, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', 670574192, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1237185564, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', 1284636364, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-02 17:44:53.241957', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 206233746, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 693404615, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 509937700, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1571889310, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -1561999433, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -451476861, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 310517632, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', -608938695, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -722480381, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', 1750189691, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -741890323, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 483627716, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', 2025567573, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -293586448, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1955378157, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 439900531, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 17:44:53.241957', 9, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 17:44:53.241957', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 17:44:53.241957', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 17:44:53.241957', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', -668889424, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-02 17:44:53.241957', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 18:11:09.596516', 46, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 18:11:09.596516', 36, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -993854641, 'postgres', '2027-01-02 18:11:09.596516', 24, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1531999430, 'postgres', '2027-01-02 18:11:09.596516', 71, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', -213238541, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 329830100, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -2063008119, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -916098959, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 50709664, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -73388946, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 18:11:09.596516', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1592654938, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 178038193, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1417812713, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -998428847, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -803995172, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 310517632, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1533700087, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -2070503937, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -2108367976, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 73173393, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', 2025567573, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', -246673834, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1311128522, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 18:11:09.596516', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 18:11:09.596516', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 18:11:09.596516', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', -668889424, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-02 18:11:09.596516', 1, true);
 
 
 --
@@ -20533,7 +20969,7 @@ SELECT pg_catalog.setval('rowpost._capture_id_seq', 10, true);
 -- Name: _event_id; Type: SEQUENCE SET; Schema: rowpost; Owner: -
 --
 
-SELECT pg_catalog.setval('rowpost._event_id', 48, true);
+SELECT pg_catalog.setval('rowpost._event_id', 49, true);
 
 
 --
@@ -21020,6 +21456,14 @@ ALTER TABLE ONLY rowpost._link
 
 ALTER TABLE ONLY rowpost._link
     ADD CONSTRAINT _link_pkey PRIMARY KEY (id);
+
+
+--
+-- Name: _new_copy _new_copy_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._new_copy
+    ADD CONSTRAINT _new_copy_pkey PRIMARY KEY (capture_id);
 
 
 --
@@ -22236,6 +22680,14 @@ ALTER TABLE ONLY rowpost._link
 
 
 --
+-- Name: _new_copy _new_copy_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._new_copy
+    ADD CONSTRAINT _new_copy_capture_id_fkey FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _open_view_part _open_view_part_capture_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -22372,6 +22824,13 @@ REVOKE ALL ON FUNCTION rowpost._add_stale(c rowpost._capture, keys text[], op "c
 --
 
 REVOKE ALL ON FUNCTION rowpost._add_table(q rowpost._queue, target regclass, role text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _admit_partition(q rowpost._queue, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._admit_partition(q rowpost._queue, target regclass) FROM PUBLIC;
 
 
 --
@@ -22621,6 +23080,13 @@ REVOKE ALL ON FUNCTION rowpost._can_repair(c rowpost._capture) FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _can_replace(c rowpost._capture, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._can_replace(c rowpost._capture, target regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _canonical(value text, kind text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -22843,6 +23309,13 @@ REVOKE ALL ON FUNCTION rowpost._check_capture(source regclass, columns text[], e
 --
 
 REVOKE ALL ON FUNCTION rowpost._check_columns(kind text, source regclass, names text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _check_except_tables(queue text, schema text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._check_except_tables(queue text, schema text) FROM PUBLIC;
 
 
 --
@@ -23151,6 +23624,13 @@ REVOKE ALL ON FUNCTION rowpost._descendants(source regclass) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._describe_type(type oid) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _distinctive_columns(types jsonb, key text[]); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._distinctive_columns(types jsonb, key text[]) FROM PUBLIC;
 
 
 --
@@ -23611,6 +24091,13 @@ REVOKE ALL ON FUNCTION rowpost._has_names(relation regclass, numbers jsonb) FROM
 
 
 --
+-- Name: FUNCTION _has_options(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_options(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_parallel_dump(); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -23657,6 +24144,20 @@ REVOKE ALL ON FUNCTION rowpost._hash(c rowpost._capture, image rowpost._image) F
 --
 
 REVOKE ALL ON FUNCTION rowpost._hash_sql(c rowpost._capture, image text) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _held_partitions(q rowpost._queue, parent regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._held_partitions(q rowpost._queue, parent regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _held_partitions_of(q rowpost._queue); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._held_partitions_of(q rowpost._queue) FROM PUBLIC;
 
 
 --
@@ -24213,6 +24714,20 @@ REVOKE ALL ON FUNCTION rowpost._names_now(c rowpost._capture, names text[], pres
 
 
 --
+-- Name: FUNCTION _namesake_with_options(q rowpost._queue, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._namesake_with_options(q rowpost._queue, target regclass) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _namesakes(q rowpost._queue, target regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._namesakes(q rowpost._queue, target regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _needs_capture(queue text, source regclass, columns text[], except_columns text[], filter text, key text[], always boolean, replace boolean, send_new_columns boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24224,6 +24739,13 @@ REVOKE ALL ON FUNCTION rowpost._needs_capture(queue text, source regclass, colum
 --
 
 REVOKE ALL ON FUNCTION rowpost._needs_link_triggers(old rowpost._capture, links rowpost._link[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _new_copies(queue text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._new_copies(queue text) FROM PUBLIC;
 
 
 --
@@ -24280,6 +24802,13 @@ REVOKE ALL ON FUNCTION rowpost._note_history(q rowpost._queue) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._note_marked(queue_id integer, lanes smallint[], most_crashes integer) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _note_new_copy(queue text, first_schema text, first_name text, has_rows boolean); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._note_new_copy(queue text, first_schema text, first_name text, has_rows boolean) FROM PUBLIC;
 
 
 --
@@ -24490,6 +25019,13 @@ REVOKE ALL ON FUNCTION rowpost._privileges() FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._problem_of_causes(q rowpost._queue, c rowpost._capture, reasons text[]) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _problem_of_excluded_names(q rowpost._queue, c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._problem_of_excluded_names(q rowpost._queue, c rowpost._capture) FROM PUBLIC;
 
 
 --
@@ -25098,6 +25634,13 @@ REVOKE ALL ON FUNCTION rowpost._session_settings() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _share_excluded_names(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._share_excluded_names(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _shell_word(word text); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25238,6 +25781,13 @@ REVOKE ALL ON FUNCTION rowpost._take_back_rights(source regclass, rights text[])
 
 
 --
+-- Name: FUNCTION _take_source(q rowpost._queue, capture integer, relation regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._take_source(q rowpost._queue, capture integer, relation regclass) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _take_step(repair bigint, given_step bigint, OUT r rowpost._repair); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25375,6 +25925,13 @@ REVOKE ALL ON FUNCTION rowpost._uncaptured(q rowpost._queue, tables oid[]) FROM 
 --
 
 REVOKE ALL ON FUNCTION rowpost._undefine_lastval() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _unfit_constraints(queue text, first_schema text, first_name text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._unfit_constraints(queue text, first_schema text, first_name text) FROM PUBLIC;
 
 
 --
@@ -25774,6 +26331,13 @@ REVOKE ALL ON FUNCTION rowpost._write_state(queue text, OUT version text, OUT wr
 --
 
 REVOKE ALL ON FUNCTION rowpost._writers_of(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION accept_copy(queue text, source regclass); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost.accept_copy(queue text, source regclass) FROM PUBLIC;
 
 
 --
