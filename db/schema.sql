@@ -724,7 +724,7 @@ CREATE VIEW rowpost.repairs (
     last_error text
 );
 
--- 
+-- Lets the sink write to a table of the target that had rows before a worker captured its source. Returns whether it was waiting.
 CREATE FUNCTION rowpost.accept_copy(queue text, source regclass) RETURNS boolean;
 
 -- Sets how long a queue keeps its processed events, or how workers repair its copy. What is left out stays as it is.

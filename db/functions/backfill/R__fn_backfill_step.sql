@@ -18,7 +18,7 @@ BEGIN
         RETURN false;
     END IF;
     FOR b IN SELECT s.* FROM _backfill s JOIN _capture t ON t.id = s.capture_id WHERE t.queue_id = q.id AND state = 'running' ORDER BY s.id LOOP
-        CONTINUE WHEN _is_building(b) OR EXISTS (SELECT FROM _new_copy WHERE capture_id = b.capture_id AND is_held);
+        CONTINUE WHEN _is_building(b) OR _awaits_acceptance(b.capture_id);
         BEGIN
             EXIT WHEN NOT b.walked AND _has_pending(q.id, 2 * chunk);
             IF NOT b.walked OR EXISTS (SELECT FROM _backfill_skip WHERE backfill_id = b.id) THEN

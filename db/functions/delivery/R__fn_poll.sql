@@ -6,7 +6,7 @@ BEGIN
         SELECT queue_id FROM _replay WHERE queue_id = ANY (queue_ids)
         UNION ALL
         SELECT c.queue_id FROM _backfill b JOIN _capture c ON c.id = b.capture_id
-        WHERE b.state = 'running' AND c.queue_id = ANY (queue_ids));
+        WHERE b.state = 'running' AND c.queue_id = ANY (queue_ids) AND c.id NOT IN (SELECT capture_id FROM _new_copy WHERE is_held));
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._is_backfilling(queue_id integer) RETURNS boolean

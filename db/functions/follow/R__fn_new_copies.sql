@@ -9,6 +9,12 @@ BEGIN
     RETURN QUERY SELECT schema_name, table_name FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE queue_id = q.id;
 END $$;
 
+CREATE OR REPLACE FUNCTION rowpost._awaits_acceptance(capture integer) RETURNS boolean
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM _new_copy WHERE capture_id = capture AND is_held);
+END $$;
+
 -- Records what the sink found at its first look. Returns whether the table's events must wait.
 CREATE OR REPLACE FUNCTION rowpost._note_new_copy(queue text, first_schema text, first_name text, has_rows boolean) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -21,7 +27,6 @@ BEGIN
     RETURN EXISTS (SELECT FROM _new_copy WHERE capture_id = ANY (captures));
 END $$;
 
--- Lets the sink write to a table of the target that had rows before following added its source. Returns whether it was waiting.
 CREATE OR REPLACE FUNCTION rowpost.accept_copy(queue text, source regclass) RETURNS boolean
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
@@ -30,3 +35,6 @@ BEGIN
     DELETE FROM _new_copy USING _capture c WHERE c.id = capture_id AND c.queue_id = q.id AND c.source = accept_copy.source;
     RETURN FOUND;
 END $$;
+
+COMMENT ON FUNCTION rowpost.accept_copy IS
+    'Lets the sink write to a table of the target that had rows before a worker captured its source. Returns whether it was waiting.';

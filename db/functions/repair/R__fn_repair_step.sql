@@ -145,7 +145,8 @@ BEGIN
     END IF;
     EXECUTE format($sql$
         SELECT NOT EXISTS (SELECT FROM _pending_%1$s WHERE capture_id = $1 AND id <= $2)
-            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1 AND id <= $2 AND reason IN ('released', 'sink_busy'))
+            AND NOT EXISTS (SELECT FROM _parked_%1$s WHERE capture_id = $1 AND id <= $2
+                AND (reason = 'released' OR reason = 'sink_busy' AND fix IS NULL))
         $sql$, c.queue_id) INTO delivered USING c.id, r.awaited_id;
 END $$;
 

@@ -117,11 +117,11 @@ BEGIN
     END IF;
 END $$;
 
--- Counts the time that a paced step has had the source working. The next one comes 60 times as long after, less some of the time
+-- Counts the time that a paced step has had the source working. The next one comes 80 times as long after, less some of the time
 -- in which there was none. With the polls between steps, that keeps checks under 2% of a core.
 CREATE OR REPLACE FUNCTION rowpost._spend_check_time(queue text, spent interval) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     PERFORM _queue_for(queue, '{worker}');
-    UPDATE _check_pace SET next_step_at = least(greatest(next_step_at, clock_timestamp() - interval '10 s') + 60 * spent, clock_timestamp() + '1 h');
+    UPDATE _check_pace SET next_step_at = least(greatest(next_step_at, clock_timestamp() - interval '10 s') + 80 * spent, clock_timestamp() + '1 h');
 END $$;

@@ -14,12 +14,13 @@ LANGUAGE sql STABLE AS $$
     SELECT * FROM rowpost._repair WHERE queue_id = of_queue AND state IN ('running', 'waiting')
 $$;
 
--- Whether all changes of the source reach the queue. Until they do, a repair couldn't end. Nor may it send a held partition.
+-- Whether all changes of the source reach the queue. Until they do, a repair couldn't end. Nor may it send a held partition, or write to
+-- a table of the target that no one has accepted.
 CREATE OR REPLACE FUNCTION rowpost._can_repair(c rowpost._capture) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN c.active AND EXISTS (SELECT FROM pg_class WHERE oid = c.source) AND NOT c.key_lost
-        AND c.observed -> 'view' -> 'outdated' IS DISTINCT FROM 'true' AND _capture_is_whole(c.id)
+        AND c.observed -> 'view' -> 'outdated' IS DISTINCT FROM 'true' AND _capture_is_whole(c.id) AND NOT _awaits_acceptance(c.id)
         AND NOT EXISTS (SELECT FROM _queue q, _held_partitions(q, c.source) WHERE q.id = c.queue_id);
 END $$;
 

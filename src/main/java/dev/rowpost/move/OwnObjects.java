@@ -10,7 +10,7 @@ final class OwnObjects {
                     || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay'
                     || '|seal|seen_definition|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
                 OR c.relname ~ '^_(check_pace|copy_id|copy_state|repair|repair_id_seq|repair_key|unexplained_key)$'
-                OR c.relname ~ '^_(follow_failure|left_out|new_partition)(_id_seq)?$'
+                OR c.relname ~ '^_(follow_failure|left_out|new_copy|new_partition)(_id_seq)?$'
                 OR c.relname ~ '^_(change_in_part|open_view_part|view_pointer_\\d+)$'
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue
                     WHERE lane.relnamespace = c.relnamespace AND c.relnamespace = to_regnamespace('rowpost')
@@ -27,8 +27,8 @@ final class OwnObjects {
                     AND (part.deptype = 'e' OR o.type = 'sequence' AND part.deptype IN ('a', 'i')))
                 AND NOT CASE d.classid
                     WHEN 'pg_class'::regclass THEN (SELECT %s FROM pg_class c WHERE c.oid = d.objid)
-                    WHEN 'pg_proc'::regclass THEN (SELECT starts_with(proname, '_') OR proname IN ('alter_queue', 'backfill',
-                        'cancel_backfill', 'cancel_repair', 'cancel_replay', 'confirm_repair', 'accept_copy',
+                    WHEN 'pg_proc'::regclass THEN (SELECT starts_with(proname, '_') OR proname IN ('accept_copy', 'alter_queue', 'backfill',
+                        'cancel_backfill', 'cancel_repair', 'cancel_replay', 'confirm_repair',
                         'capture', 'capture_schema', 'capture_view', 'create_queue', 'discard', 'drop_queue', 'emit',
                         'grant_access', 'pause', 'purge', 'replay', 'requeue', 'resume', 'revoke_access', 'uncapture')
                         FROM pg_proc WHERE oid = d.objid)

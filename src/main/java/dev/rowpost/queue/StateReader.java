@@ -100,11 +100,12 @@ final class StateReader {
         return hasEvent.or(queue.hasDue(queue.parked().LANE.in(lanes)));
     }
 
-    /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. */
+    /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. An event that waits for a person doesn't count. */
     private static Condition isUndecided(ParkedTable parked) {
         return DSL.exists(DSL.selectOne()
                 .from(parked)
                 .where("reason IN ('slow_request', 'sink_busy', 'suspected', 'undecided')")
-                .and("reason IN ('slow_request', 'sink_busy') OR next_attempt_at < now() + interval '15 s'"));
+                .and("reason IN ('slow_request', 'sink_busy') OR next_attempt_at < now() + interval '15 s'")
+                .and("reason <> 'sink_busy' OR fix IS NULL AND NOT rowpost._awaits_acceptance(capture_id)"));
     }
 }

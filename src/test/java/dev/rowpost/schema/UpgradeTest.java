@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import dev.rowpost.api.Event;
 import dev.rowpost.sink.handler.HandlerSink;
 import dev.rowpost.testing.MemorySink;
+import dev.rowpost.testing.RepairSteps;
 import dev.rowpost.testing.TestDatabase;
 import dev.rowpost.testing.Workers;
 import dev.rowpost.worker.SteppedWorker;
@@ -16,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
@@ -64,6 +66,7 @@ class UpgradeTest {
         }
         if (version >= 3) {
             assertSafeDefaultsGoOn();
+            assertRepairGoesOn();
         }
         assertThat(db.number("SELECT sum(pending + retrying + held) FROM rowpost.queues"))
                 .isZero();
@@ -185,6 +188,18 @@ class UpgradeTest {
         assertThat(db.text(backfill)).isEqualTo("done|4");
         db.run("CREATE TABLE shop.later (id int PRIMARY KEY)");
         assertThat(problemsOf("schema")).containsExactly("the table shop.later is neither captured nor excepted");
+    }
+
+    private void assertRepairGoesOn() {
+        TestDatabase copy = db.closeLater(TestDatabase.empty()).run("CREATE TABLE room (id int PRIMARY KEY)");
+        db.run(
+                "ALTER TABLE room DISABLE TRIGGER USER; INSERT INTO room VALUES (2); ALTER TABLE room ENABLE TRIGGER USER");
+        RepairSteps.finish(
+                db, Workers.open(db, "repairs", Workers.sink(Map.of("type", "postgres", "url", copy.url()))));
+
+        assertThat(copy.lines("TABLE room")).containsExactlyInAnyOrder("1", "2");
+        assertThat(db.lines("SELECT cause FROM rowpost.repairs WHERE state = 'done'"))
+                .anyMatch(cause -> cause.contains("purged"));
     }
 
     private void assertSafeDefaultsGoOn() {

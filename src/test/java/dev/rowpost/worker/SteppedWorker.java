@@ -73,7 +73,7 @@ public final class SteppedWorker implements AutoCloseable {
     }
 
     /** Runs a pass, and returns whether it would have ended {@code run --until-idle}. */
-    boolean passFindsIdle() {
+    public boolean passFindsIdle() {
         Instant began = clock.instant();
         pass();
         return worker.queues().stream().allMatch(queue -> queue.flow().poller().wasIdleAfter(began));

@@ -232,6 +232,7 @@ class AlterCopyTest extends Migrations {
 
         assertThat(copy.lines("SELECT a, (SELECT count(*) FROM t) FROM reports"))
                 .containsExactly("own|2");
+        await().pollInSameThread().until(worker::passFindsIdle);
         source.run(source.text("SELECT fix FROM rowpost.problems WHERE severity = 'error'"));
         settle();
         assertEqual();
@@ -249,6 +250,7 @@ class AlterCopyTest extends Migrations {
         worker.drain();
 
         assertThat(copy.lines("TABLE u")).containsExactly("1");
+        await().pollInSameThread().until(worker::passFindsIdle);
         copy.run(source.text(
                 "SELECT fix FROM rowpost.problems WHERE severity = 'error' AND problem ~ ?", problem + ".*app.t"));
         source.run("UPDATE rowpost._repair SET next_step_at = now()");
@@ -326,6 +328,7 @@ class AlterCopyTest extends Migrations {
         worker.drain();
 
         assertThat(copy.lines("TABLE u")).containsExactly("1");
+        await().pollInSameThread().until(worker::passFindsIdle);
         assertThat(source.lines("SELECT reason, attempts FROM rowpost.events WHERE status <> 'processed'"))
                 .containsExactly("sink_busy|0");
         String rewriter =
