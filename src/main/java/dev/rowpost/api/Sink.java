@@ -144,6 +144,12 @@ public interface Sink extends AutoCloseable {
     }
 
     /**
+     * Lets a copy sink find out whether its destination has rows of its own in the place of a new table. It is called when
+     * the tables have changed, before any of their rows is sent, and again now and then.
+     */
+    default void lookAtNew(List<Table> tables, SourceDatabase source) {}
+
+    /**
      * Lets the sinks of one server share their connections. It is called before {@link #check}, for each sink in turn.
      *
      * @param sinks all of the worker's sinks, in the order of these calls

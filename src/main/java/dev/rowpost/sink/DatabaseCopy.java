@@ -1,6 +1,5 @@
 package dev.rowpost.sink;
 
-import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.PostgresUrl;
@@ -24,9 +23,6 @@ public interface DatabaseCopy {
     record Flaw(TableName table, boolean isDifference, String problem, String fix) {}
 
     PostgresUrl url();
-
-    /** Finds out whether the target has rows of its own in the place of a new table. Until then, chunks are refused. */
-    void lookAtNew(List<Table> tables, SourceDatabase source);
 
     /** The copy of each of these tables that has one. */
     Map<TableName, TableName> copies(List<Table> tables) throws SQLException;

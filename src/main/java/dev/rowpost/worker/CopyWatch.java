@@ -5,7 +5,6 @@ import dev.rowpost.api.Table;
 import dev.rowpost.queue.Catalog;
 import dev.rowpost.queue.CopyIds;
 import dev.rowpost.queue.QueueStore;
-import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.worker.flow.DutyCycle;
 import java.time.Clock;
 import java.time.Instant;
@@ -78,9 +77,7 @@ final class CopyWatch {
         try {
             Instant began = clock.instant();
             Catalog catalog = store.catalog();
-            if (assignment.sink() instanceof DatabaseCopy copy) {
-                copy.lookAtNew(catalog.tables(), store);
-            }
+            assignment.sink().lookAtNew(catalog.tables(), store);
             CopyIds ids = CopyIds.of(catalog, assignment.sink().copyIds(catalog.tables()));
             requests.pauseAfter(began);
             if (!ids.equals(saved) && ids.save(store)) {

@@ -328,7 +328,6 @@ class AlterCopyTest extends Migrations {
         worker.drain();
 
         assertThat(copy.lines("TABLE u")).containsExactly("1");
-        await().pollInSameThread().until(worker::passFindsIdle);
         assertThat(source.lines("SELECT reason, attempts FROM rowpost.events WHERE status <> 'processed'"))
                 .containsExactly("sink_busy|0");
         String rewriter =

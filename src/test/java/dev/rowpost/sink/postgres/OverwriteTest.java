@@ -8,7 +8,6 @@ import dev.rowpost.api.Chunk;
 import dev.rowpost.api.Row;
 import dev.rowpost.api.Sink;
 import dev.rowpost.api.Table;
-import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.sink.EmptySource;
 import dev.rowpost.testing.PgBouncer;
 import dev.rowpost.testing.TestEvents;
@@ -83,7 +82,7 @@ class OverwriteTest extends Target {
 
     private static OptionalLong overwrite(Sink sink, Table table, String... lines) throws Exception {
         sink.check(List.of(table));
-        ((DatabaseCopy) sink).lookAtNew(List.of(table), new EmptySource());
+        sink.lookAtNew(List.of(table), new EmptySource());
         return sink.chunkLoader().orElseThrow().overwrite(new Lines(table, List.of(lines), () -> {}));
     }
 
@@ -213,7 +212,7 @@ class OverwriteTest extends Target {
             throw new IllegalStateException("lost");
         });
 
-        ((DatabaseCopy) sink).lookAtNew(List.of(ITEMS), new EmptySource());
+        sink.lookAtNew(List.of(ITEMS), new EmptySource());
         assertThatThrownBy(() -> sink.chunkLoader().orElseThrow().overwrite(chunk))
                 .hasMessage("lost");
 
