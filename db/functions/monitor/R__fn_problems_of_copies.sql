@@ -1,3 +1,12 @@
+CREATE OR REPLACE FUNCTION rowpost._has_parked_events(c rowpost._capture) RETURNS boolean
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
+DECLARE
+    has_events boolean;
+BEGIN
+    EXECUTE format('SELECT EXISTS (SELECT FROM _parked_%s WHERE capture_id = $1)', c.queue_id) INTO has_events USING c.id;
+    RETURN has_events;
+END $$;
+
 -- What repairs and checks have left for a person.
 CREATE OR REPLACE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE (severity text, problem text, fix text)
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
@@ -7,6 +16,13 @@ BEGIN
             'them. To keep them, rename that table first, or call rowpost.uncapture instead', _source_name(c)),
         format('SELECT rowpost.accept_copy(%L, %L);', q.name, c.source)
     FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE is_held AND c.queue_id = q.id AND c.active;
+    RETURN QUERY
+    SELECT 'warning', format('%s is no longer captured, and its events still wait, because the target has a table of that name with rows. '
+            'The fix discards them', _source_name(c)),
+        format('SELECT rowpost.discard(%1$L, ARRAY(SELECT id FROM rowpost.events WHERE queue = %1$L AND source = %2$L AND status IN (''retrying'', ''held'')));',
+            q.name, _source_name(c))
+    FROM _new_copy n JOIN _capture c ON c.id = n.capture_id
+    WHERE n.is_held AND c.queue_id = q.id AND NOT c.active AND _has_parked_events(c);
     RETURN QUERY
     SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix
     FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source

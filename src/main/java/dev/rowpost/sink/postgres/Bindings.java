@@ -5,6 +5,7 @@ import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -93,19 +94,33 @@ final class Bindings {
         checked = tables;
     }
 
-    /** The names that a renamed table's copy still has, while another table has them in the source, as in a swap that isn't followed yet. */
-    private static Set<TableName> takenNames(SqlSession session, List<Table> tables) throws SQLException {
+    /** The names that belong to one table in the source and to another in the target. */
+    private Set<TableName> takenNames(SqlSession session, List<Table> tables) throws SQLException {
         Set<TableName> present = tables.stream().map(Table::name).collect(Collectors.toSet());
         Set<TableName> taken = new HashSet<>();
         for (Table table : tables) {
-            if (!table.name().equals(table.capturedAs())
-                    && present.contains(table.capturedAs())
-                    && session.read(() -> CatalogTable.find(session, table.name()))
-                            .isEmpty()) {
-                taken.add(table.capturedAs());
+            if (table.name().equals(table.capturedAs())) {
+                continue;
+            }
+            boolean newNameExists =
+                    session.read(() -> CatalogTable.find(session, table.name())).isPresent();
+            if (present.contains(table.capturedAs())) {
+                // In a swap that isn't followed yet, the old name is still this table's copy.
+                if (!newNameExists) {
+                    taken.add(table.capturedAs());
+                }
+            } else if (newNameExists && !names.hasEntry(table.name()) && isCreatedCopy(session, table.capturedAs())) {
+                // Nobody has renamed the copy, so the table with the new name is another one.
+                taken.add(table.name());
             }
         }
         return taken;
+    }
+
+    private static boolean isCreatedCopy(SqlSession session, TableName name) throws SQLException {
+        return session.read(() -> CatalogTable.find(session, name))
+                .filter(table -> table.comment().startsWith(DatabaseCopy.CREATED_BY_ROWPOST))
+                .isPresent();
     }
 
     /** For a chunk, which can't ask the source. It creates a missing copy, and leaves other changes to the queue. */

@@ -34,6 +34,10 @@ final class TableMap {
         taken = names;
     }
 
+    boolean hasEntry(TableName source) {
+        return targets.containsKey(source);
+    }
+
     /** The names to look under, in order. A missing copy is made under the last, which no rename changes. */
     List<TableName> candidates(Table table) {
         return mapped(table)
