@@ -33,6 +33,9 @@ BEGIN
 
     DELETE FROM _left_out l WHERE l.queue_id = q.id AND l.reason = 'excepted'
         AND _covers(s, coalesce(l.schema_name, (SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = l.relation)));
+    -- A partition that is newly excepted needs a new admission.
+    DELETE FROM _left_out l USING pg_class r WHERE l.queue_id = q.id AND l.reason = 'admitted' AND r.oid = l.relation
+        AND r.relnamespace = ANY (namespaces) AND r.relname = ANY (_without(s.except_tables, earlier.except_tables)::name[]);
     PERFORM _leave_out(q.id, oid, 'excepted') FROM pg_class
     WHERE relnamespace = ANY (namespaces) AND relname = ANY (s.except_tables::name[]) AND NOT _is_captured(q, oid);
 

@@ -41,6 +41,9 @@ BEGIN
     IF NOT FOUND AND source IS NOT NULL THEN
         RAISE NOTICE 'queue % does not capture %', quote_literal(queue), source;
     END IF;
+    -- A partition that is newly uncaptured needs a new admission.
+    DELETE FROM _left_out l WHERE l.queue_id = q.id AND l.relation = source AND l.reason = 'admitted'
+        AND NOT EXISTS (SELECT FROM _left_out_tables(q) t WHERE t.source = _unregister_capture.source AND t.why = 'uncaptured');
     PERFORM _leave_out(q.id, source, 'uncaptured');
     PERFORM _admit_partition(q, source) WHERE was_captured; -- A captured parent has been sending its rows too.
 END $$;

@@ -50,6 +50,18 @@ class FollowHeldPartitionTest {
     }
 
     @Test
+    void anAdmittedPartitionCanBeLeftOutAgain() {
+        scene.migrate(EXCEPT, ATTACH);
+        db.mend("is a partition of the captured table public.ap");
+        db.run("SELECT rowpost.capture_schema('q', 'public')");
+
+        assertThatThrownBy(() -> db.run(EXCEPT)).hasMessageContaining("it is a partition of public.ap");
+        db.run("SELECT rowpost.uncapture('q', 'ap_secret')");
+        assertThat(db.problems())
+                .anyMatch(problem -> problem.contains("is a partition of the captured table public.ap"));
+    }
+
+    @Test
     void aLaterParentOfAnExceptedTableIsHeldBack() {
         scene.migrate(EXCEPT, """
                 CREATE TABLE parent (LIKE ap INCLUDING ALL) PARTITION BY LIST (id); ALTER TABLE parent ATTACH PARTITION ap_secret DEFAULT""");
