@@ -101,6 +101,7 @@ BEGIN
     PERFORM _lock_briefly('{_backfill,_queue,_capture,_suspicion}');
     ALTER TABLE _queue
         ADD COLUMN sink_is_copy boolean, -- the kind of sink that the last worker to start had
+        ADD COLUMN sink_keeps_transactions boolean,
         ADD COLUMN outage_fix text,      -- the statement that ends an outage, if the sink knows one
         ADD COLUMN repair text NOT NULL DEFAULT 'keep_extra' CHECK (repair IN ('exact', 'keep_extra', 'off'));
     ALTER TABLE _capture

@@ -162,7 +162,7 @@ END $$;
 
 -- A parked event has a status, which users see, and a reason. dev.rowpost.queue.State explains each.
 DROP FUNCTION IF EXISTS rowpost._unpark, rowpost._unpark_answered, rowpost._promote_retries, rowpost._release_held, rowpost._release,
-    rowpost._note_abandoned, rowpost._note_outage, rowpost._begin_joint_claim, rowpost._failure_cause, rowpost._is_reported_elsewhere;
+    rowpost._note_abandoned, rowpost._note_outage, rowpost._note_sink, rowpost._begin_joint_claim, rowpost._failure_cause, rowpost._is_reported_elsewhere;
 DO $$
 DECLARE
     suffix text;
@@ -380,3 +380,18 @@ CREATE TABLE rowpost._new_copy (
     capture_id integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
     is_held    boolean NOT NULL DEFAULT false -- the target's table had rows, so events and the backfill wait for accept_copy
 );
+
+-- What the next claims of a sink that keeps transactions take. R__fn_cuts.sql has the rules.
+CREATE TABLE rowpost._cut (
+    queue_id  integer NOT NULL REFERENCES rowpost._queue ON DELETE CASCADE,
+    last_id   bigint NOT NULL, -- it has the transactions whose last event has at most this id
+    is_open   boolean NOT NULL,
+    events    bigint,          -- how many it has besides those of the cuts before it
+    next_txid bigint,          -- this transaction and those above it came after the plan
+    left_out  bigint[],        -- the transactions that were running then, or that have events on both sides of last_id
+    txid      bigint NOT NULL DEFAULT txid_current(), -- of its writer, which after a restore isn't the row's xmin
+    PRIMARY KEY (queue_id, last_id),
+    CHECK (num_nulls(events, next_txid, left_out) = CASE WHEN is_open THEN 3 ELSE 0 END)
+);
+-- A worker that crashed before the upgrade may have written any pending event to its copy.
+INSERT INTO rowpost._cut (queue_id, last_id, is_open) SELECT id, (SELECT last_value FROM rowpost._event_id), true FROM rowpost._queue;

@@ -17,7 +17,7 @@ BEGIN
             _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
             _unregister_capture,capture_schema,_register_schema,_check_except_tables,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
-        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_begin_joint_claim,
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,
             _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
@@ -33,6 +33,7 @@ BEGIN
         ('{worker}', '{_follow_plan,_follow_step,_catalog_stamp}'),
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
+        ('{worker}', '{_cut,_plan_cuts,_join_cuts,_end_cut,_transaction_of,_xid_at_age_zero,_undelivered_bytes}'),
         ('{worker}', '{_note_copy_ids}'),
         ('{worker}', '{_source_columns,_source_history,_source_default,_unfit_constraints,_new_copies,_note_new_copy,_resend_rows}'),
         ('{emitter}', '{emit,_emitter}')

@@ -1,8 +1,9 @@
 -- For workers: records the kind of the queue's sink.
-CREATE OR REPLACE FUNCTION rowpost._note_sink(queue text, is_copy boolean) RETURNS void
+CREATE OR REPLACE FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
-    UPDATE _queue SET sink_is_copy = is_copy WHERE id = (
-        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}')) AND sink_is_copy IS DISTINCT FROM is_copy
+    UPDATE _queue SET sink_is_copy = is_copy, sink_keeps_transactions = keeps_transactions WHERE id = (
+        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}'))
+            AND (sink_is_copy, sink_keeps_transactions) IS DISTINCT FROM (is_copy, keeps_transactions)
         FOR NO KEY UPDATE SKIP LOCKED);
 END $$;

@@ -1,7 +1,8 @@
 -- The figures of the queues view. Past 512 MB of pending events, their number is estimated from a sample.
 CREATE OR REPLACE FUNCTION rowpost._queue_figures(queue_id integer,
     OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint,
-    OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint)
+    OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint,
+    OUT applying bigint, OUT applied bigint)
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp SET jit = off AS $$
 DECLARE
     q _queue := (SELECT s FROM _queue s WHERE id = queue_id AND _may(id, '{monitor,operator,worker,admin}'));
@@ -38,7 +39,18 @@ BEGIN
     -- A replayed event has waited since its replay began.
     oldest_pending_age := clock_timestamp() - least(oldest, CASE WHEN pending > 0 THEN replay_start END);
     bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
+    SELECT c.events, p.events INTO applying, applied FROM _claims_in_parts() p, _cut c
+    WHERE p.queue_id = q.id AND c.queue_id = q.id AND NOT c.is_open ORDER BY c.last_id LIMIT 1;
 END $$;
+
+-- The claims that go through a cut part by part and aren't overdue, with how many of its events each has sent.
+-- A claim writes nothing that others can see before its commit, so it adds that number to its application_name.
+CREATE OR REPLACE FUNCTION rowpost._claims_in_parts() RETURNS TABLE (pid integer, queue_id bigint, events bigint)
+LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
+    SELECT pid, words[1]::bigint, words[3]::bigint
+    FROM pg_stat_activity, regexp_match(application_name, '^rowpost claim ([0-9]{1,10}) [0-9]+ ([0-9]{1,15}) ([0-9]{1,15})$') words
+    WHERE datname = current_database() AND words[2]::bigint > extract(epoch FROM clock_timestamp()) * 1000
+$$;
 
 -- For the backfills view: how many rows have failed, for each of the queue's backfills that has any.
 CREATE OR REPLACE FUNCTION rowpost._backfill_failures(queue_id integer) RETURNS TABLE (backfill_id bigint, failed bigint)

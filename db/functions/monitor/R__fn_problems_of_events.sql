@@ -11,9 +11,10 @@ BEGIN
     FOREACH wanted IN ARRAY CASE WHEN q.outage IS NULL THEN '{failed,retrying}' ELSE '{failed}' END::text[] LOOP
         FOR g IN EXECUTE format($sql$
             SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice, fix,
+                capture_id NOT IN (SELECT _views_of(%1$s)) AND capture_id IS NOT NULL AS is_of_table,
                 count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
             FROM (
-                SELECT id, capture_id, cause, advice, fix FROM _parked_%s
+                SELECT id, capture_id, cause, advice, fix FROM _parked_%1$s
                 WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
@@ -26,12 +27,13 @@ BEGIN
         $sql$, q.id) USING wanted, most, _is_backfilling(q.id)
         LOOP
             severity := CASE WHEN wanted = 'failed' OR g.fix IS NOT NULL THEN 'error' ELSE 'warning' END;
-            problem := format('%s%s %s %s with %s (event %s). %s%s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
+            problem := format('%s%s %s %s with %s (event %s)%s. %s%s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
                 coalesce(CASE g.events WHEN 1 THEN 'event of ' ELSE 'events of ' END || g.source,
                     CASE g.events WHEN 1 THEN 'emitted event' ELSE 'emitted events' END),
                 CASE WHEN wanted = 'failed' THEN CASE g.events WHEN 1 THEN 'has' ELSE 'have' END || ' failed'
                      ELSE CASE g.events WHEN 1 THEN 'is' ELSE 'are' END || ' retrying' END,
-                g.cause, g.id, coalesce(nullif(g.advice, ''), 'Read the error'),
+                g.cause, g.id, CASE WHEN q.sink_keeps_transactions AND g.is_of_table THEN ', so a transaction is incomplete in the copy' END,
+                coalesce(nullif(g.advice, ''), 'Read the error'),
                 CASE WHEN wanted = 'failed' AND g.fix IS NULL THEN '; then run rowpost requeue ' || _shell_word(q.name) END);
             fix := coalesce(g.fix || format(';  -- in the target; then in the source: SELECT rowpost.requeue(%L);', q.name),
                 format('SELECT key, last_error FROM rowpost.events WHERE queue = %L AND status = %L AND id = %s;', q.name, wanted, g.id));

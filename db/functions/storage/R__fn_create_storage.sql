@@ -27,6 +27,7 @@ BEGIN
         CREATE SEQUENCE rowpost._moved_%1$s;
         SELECT setval('_pointer_%1$s', 1);
         $ddl$, q.id, q.lanes);
+    INSERT INTO _cut (queue_id, last_id, is_open) SELECT q.id, last_value + 1000, true FROM _event_id;
     FOR slot IN 1..3 LOOP
         EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
             WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', q.id, slot);

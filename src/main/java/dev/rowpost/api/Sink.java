@@ -44,6 +44,19 @@ public interface Sink extends AutoCloseable {
     void deliver(Batch batch) throws Exception;
 
     /**
+     * Whether this copy sink shows each source transaction whole or not at all. The worker then calls {@link #begin} in
+     * place of {@link #deliver}, for one claim of the queue at a time.
+     */
+    default boolean keepsTransactions() {
+        return false;
+    }
+
+    /** Begins the transaction for a claim. It must not wait or fail, so connect in its first delivery. */
+    default SinkTransaction begin() {
+        throw new UnsupportedOperationException("this sink doesn't keep transactions");
+    }
+
+    /**
      * Learns the queue's tables and checks that the destination can take them, changing nothing there. It is called
      * before the first delivery, whenever the tables change, and by {@code doctor}.
      *

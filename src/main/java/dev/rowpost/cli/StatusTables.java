@@ -47,6 +47,10 @@ final class StatusTables {
         if (queue.leased() > 0) {
             notes.add("Leased" + in + count(queue.leased(), "event") + " waiting for an answer");
         }
+        if (queue.applying() != null && queue.applied() != null) {
+            notes.add("Transaction" + in + count(queue.applied()) + " of " + count(queue.applying(), "event")
+                    + " written; the copy shows them together");
+        }
         if (queue.replaying()) {
             notes.add("Replay" + in + "running");
         }

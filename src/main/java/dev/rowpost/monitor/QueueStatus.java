@@ -19,7 +19,9 @@ public record QueueStatus(
         long unbuilt,
         boolean replaying,
         long awaitingRoute,
-        long leased) {
+        long leased,
+        @Nullable Long applying,
+        @Nullable Long applied) {
     /** {@code paused}, {@code outage} or {@code active}. */
     public String state() {
         return paused ? "paused" : outage != null ? "outage" : "active";
@@ -42,6 +44,8 @@ public record QueueStatus(
                 .with("unbuilt", unbuilt)
                 .with("replaying", replaying)
                 .with("awaiting_route", awaitingRoute)
-                .with("leased", leased);
+                .with("leased", leased)
+                .with("applying", applying)
+                .with("applied", applied);
     }
 }

@@ -42,6 +42,7 @@ public final class SqlSession implements AutoCloseable {
 
     private final Connection connection;
     private final List<String> lastWarnings = new ArrayList<>();
+    private boolean keptOpen;
     private String timeouts = "SET LOCAL statement_timeout = 0";
 
     public SqlSession(Connection connection) throws SQLException {
@@ -115,9 +116,18 @@ public final class SqlSession implements AutoCloseable {
         return rows;
     }
 
-    /** Does the work in a read-only transaction of its own, by default with no time limit. */
+    /** Does the work in a read-only transaction of its own, by default with no time limit, or in the one that is kept open. */
     public <T> T read(Work<T> work) throws SQLException {
-        return transaction("READ ONLY", work);
+        return keptOpen ? peek(work) : transaction("READ ONLY", work);
+    }
+
+    /** From now until {@link #rollback}, {@link #read} leaves the open transaction as it is. */
+    public void keepOpen() {
+        keptOpen = true;
+    }
+
+    public boolean isKeptOpen() {
+        return keptOpen;
     }
 
     /**
@@ -164,6 +174,7 @@ public final class SqlSession implements AutoCloseable {
 
     /** Rolls back what is open. Returns false, having closed the connection, if it is lost. */
     public boolean rollback() {
+        keptOpen = false;
         try {
             connection.rollback();
             return true;

@@ -5,6 +5,7 @@ import static org.jooq.impl.DSL.field;
 import static org.jooq.impl.DSL.lateral;
 import static org.jooq.impl.DSL.name;
 import static org.jooq.impl.DSL.select;
+import static org.jooq.impl.DSL.selectOne;
 import static org.jooq.impl.DSL.unnest;
 import static org.jooq.impl.SQLDataType.BIGINT;
 import static org.jooq.impl.SQLDataType.BOOLEAN;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jooq.Condition;
 import org.jooq.DSLContext;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -94,6 +96,41 @@ public final class Claim implements AutoCloseable {
                 .limit(Sql.parameter("limit", INTEGER));
     }
 
+    /** Locks all lanes, if no other claim has any. Unless {@code evenIfIdle}, the queue must have an event that is pending or due. */
+    boolean lockAllLanes(boolean evenIfIdle) {
+        RenderedQuery query = segments.render("lock all of " + queue.laneCount() + " lanes", this::lockAllQuery);
+        lanes = transaction.prepared().fetch(query, Map.of("even if idle", evenIfIdle), row -> {
+            anyDue = row.getBoolean(2);
+            return new Lane(row.getShort(1), 0, 0, false);
+        });
+        return lanes.size() == queue.laneCount();
+    }
+
+    /** Only the claim that gets the first lane tries the others, so two workers never take some each. */
+    private Query lockAllQuery() {
+        LaneTable lane = queue.lanes();
+        LaneTable first = lane.as("first");
+        Condition due = queue.hasDue();
+        return select(lane.LANE_, field(due))
+                .from(lane)
+                .whereExists(selectOne()
+                        .from(first)
+                        .where(
+                                first.LANE_.eq(DSL.inline((short) 0)),
+                                condition(Sql.parameter("even if idle", BOOLEAN))
+                                        .or(segments.hasEvent(DSL.noCondition()))
+                                        .or(due))
+                        .forUpdate()
+                        .skipLocked())
+                .forUpdate()
+                .skipLocked();
+    }
+
+    /** Whether a parked event was due when the lanes were locked. */
+    boolean anyDue() {
+        return anyDue;
+    }
+
     /** Finds the events to read in the claim's lanes: as a rule, the oldest. */
     public Optional<FoundEvents> find(ClaimPlan plan) {
         return new EventFinder(transaction, segments, lanes, plan, anyDue).find();
@@ -147,17 +184,6 @@ public final class Claim implements AutoCloseable {
                 : transaction
                         .call("_end_leases", queue.id(), Sql.array(BIGINT, ids, id -> id))
                         .getValues(0, Short.class);
-    }
-
-    /**
-     * Keeps all lanes from other claims, and makes the events that wait for another row due, or one part of them.
-     * Returns the number of parts, or 0 if another claim took too long to end.
-     */
-    public int beginJoint(int turn, int maxEvents, long maxBytes) {
-        return transaction
-                .call("_begin_joint_claim", queue.id(), turn, maxEvents, maxBytes)
-                .get(0)
-                .get(0, Integer.class);
     }
 
     /**

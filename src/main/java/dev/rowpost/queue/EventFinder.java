@@ -54,6 +54,10 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
             // It goes by size, so that one large event doesn't crowd out the other keys.
             return run("find sample", () -> upToBytes(sample(), EVENT.SIZE, EVENT.ID));
         }
+        if (plan.kind() == ClaimPlan.Kind.PART) {
+            // It is wanted only if it has all events, so their order doesn't matter.
+            return run("find any", () -> heads().limit(Sql.parameter("events", INTEGER)));
+        }
         // Sorting the events and keeping a running sum cost as much as finding them, and most claims need neither.
         Optional<FoundEvents> found = (long) plan.maxEventsPerLane() * lanes.size() <= plan.maxEvents()
                 ? run("find heads", this::heads)
@@ -156,6 +160,7 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
                                         Sql.parameter("event bytes", BIGINT).coerce(INTEGER)))
                                 .as("bytes"),
                         arrayAgg(Sql.CTID).cast(CLOB).as("ctids"),
+                        DSL.max(EVENT.ID).as("last_id"),
                         DSL.arrayAggDistinct(EVENT.CAPTURE_ID).as(CAPTURES.getUnqualifiedName()))
                 .from(events.asTable(EVENT))
                 .groupBy(Sql.TABLEOID);

@@ -65,8 +65,8 @@ final class EventReader {
             copy(lock, some.table(), Map.of("ctids", some.ctids(), "event bytes", plan.maxEventBytes()));
         }
         events.sort((one, other) -> Long.compare(one.id(), other.id()));
-        // A sample has only the first event of each key.
-        if (events.size() < found.count() && plan.kind() != ClaimPlan.Kind.SAMPLE) {
+        // A sample has only the first event of each key, and a claim that lacks an event of its cut is given up.
+        if (events.size() < found.count() && plan.kind() == ClaimPlan.Kind.OLDEST) {
             dropThoseBehindSkipped();
         }
         return events;

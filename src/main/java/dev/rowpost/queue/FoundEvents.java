@@ -41,7 +41,7 @@ public record FoundEvents(
         boolean readAllSegments,
         Map<Integer, Long> fingerprints) {
     /** Those in one segment, or in the parked table. */
-    public record InTable(String table, int count, long bytes, String ctids) {}
+    public record InTable(String table, int count, long bytes, String ctids, long lastId) {}
 
     /** A select list for a statement that reads the queue's row, and has the parameter {@code lanes}. */
     static List<Field<?>> columns(OpenSegments segments, Field<Integer[]> captures) {
@@ -60,20 +60,35 @@ public record FoundEvents(
 
     /** Takes a row that has the {@link #columns}, and then the events of one table. */
     static FoundEvents of(ResultSet row, OpenSegments segments) throws SQLException {
+        return none(row, segments)
+                .with(List.of(new InTable(
+                        row.getString("table"),
+                        row.getInt("count"),
+                        row.getLong("bytes"),
+                        row.getString("ctids"),
+                        row.getLong("last_id"))));
+    }
+
+    /** Takes a row that has the {@link #columns}. */
+    static FoundEvents none(ResultSet row, OpenSegments segments) throws SQLException {
         Long[] pairs = (Long[]) row.getArray(6).getArray();
         Map<Integer, Long> fingerprints = new HashMap<>();
         for (int i = 0; i < pairs.length; i += 2) {
             fingerprints.put(pairs[i].intValue(), pairs[i + 1]);
         }
         return new FoundEvents(
-                List.of(new InTable(
-                        row.getString("table"), row.getInt("count"), row.getLong("bytes"), row.getString("ctids"))),
+                List.of(),
                 row.getBoolean(1),
                 row.getBoolean(2),
                 row.getObject(3, Short.class),
                 row.getBoolean(4),
                 segments.cover(SqlSession.texts(row, 5)),
                 fingerprints);
+    }
+
+    /** Other events, which were committed before this state was read. */
+    FoundEvents with(List<InTable> events) {
+        return new FoundEvents(events, paused, outage, historySlot, anyParked, readAllSegments, fingerprints);
     }
 
     /** Adds another row of the same statement. */
@@ -92,6 +107,10 @@ public record FoundEvents(
     /** The size of the images that will be read. */
     public long bytes() {
         return tables.stream().mapToLong(InTable::bytes).sum();
+    }
+
+    public boolean anyBeyond(long id) {
+        return tables.stream().anyMatch(table -> table.lastId() > id);
     }
 
     /** Whether no DDL has touched the events' tables since this catalog was read. */

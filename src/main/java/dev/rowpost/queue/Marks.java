@@ -4,6 +4,9 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What becomes of a claim's events, and of the other events of their keys: each action lists events whose keys it is for. */
 public record Marks(
@@ -37,6 +40,18 @@ public record Marks(
         } else {
             (mark instanceof Mark.Skipped ? skipped : processed).add(mark.event());
         }
+    }
+
+    /** Those of these events that have no mark. */
+    public List<ClaimedEvent> unmarked(List<ClaimedEvent> events) {
+        if (size() == events.size()) {
+            return List.of();
+        }
+        Set<Long> marked = Stream.of(
+                        processed.stream(), skipped.stream(), parked.stream().map(Mark::event))
+                .flatMap(some -> some.map(ClaimedEvent::id))
+                .collect(Collectors.toSet());
+        return events.stream().filter(event -> !marked.contains(event.id())).toList();
     }
 
     /** How many events have a mark. */

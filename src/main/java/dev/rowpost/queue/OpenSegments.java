@@ -39,7 +39,15 @@ record OpenSegments(QueueTables queue, List<String> names) {
     private static final Field<Short> LANE = Sql.column(EVENT.LANE);
     private static final Field<Long> PART = field(name("part"), Long.class);
     private static final List<Field<?>> COLUMNS = Stream.of(
-                    EVENT.ID, EVENT.SIZE, EVENT.KEY_HASH, EVENT.CAPTURE_ID, Sql.TABLEOID, Sql.CTID)
+                    EVENT.ID,
+                    EVENT.SIZE,
+                    EVENT.KEY_HASH,
+                    EVENT.CAPTURE_ID,
+                    EVENT.TXID,
+                    EVENT.OP,
+                    Sql.TABLEOID,
+                    Sql.CTID,
+                    Sql.XMIN)
             .<Field<?>>map(Sql::column)
             .toList();
 

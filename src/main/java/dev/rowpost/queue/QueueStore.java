@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import javax.sql.DataSource;
 import org.jooq.DSLContext;
@@ -30,6 +31,8 @@ public final class QueueStore implements SourceDatabase {
     private static final Duration MIN_TIMEOUT = Duration.ofSeconds(5);
     private static final Set<String> NO_SUCH_QUEUE_OR_ACCESS = Set.of("42704", "42501");
     private static final String NO_JIT = Transaction.setting("jit", "off");
+    private static final String WAIT_FOR_DISK = ", CASE current_setting('synchronous_commit') WHEN 'off'"
+            + " THEN set_config('synchronous_commit', 'local', true) END";
 
     private final SourceConnections source;
     private final Duration limit;
@@ -174,10 +177,19 @@ public final class QueueStore implements SourceDatabase {
      */
     public Claim beginClaim(Duration timeout, boolean waitForDisk) {
         String commit = waitForDisk ? "" : Transaction.setting("synchronous_commit", "off");
+        return begin(timeout, commit, Claim::new);
+    }
+
+    /** Begins a claim of whole transactions. It waits for the disk whatever the server's settings say, as its cuts must. */
+    public CutClaim beginCutClaim(Duration timeout) {
+        return begin(timeout, WAIT_FOR_DISK, (transaction, segments) -> new CutClaim(transaction, segments, timeout));
+    }
+
+    private <T> T begin(Duration timeout, String commit, BiFunction<Transaction, OpenSegments, T> claim) {
         Transaction transaction =
                 Transaction.begin(source, timeout, Transaction.PLANNER + commit + named("claim", timeout));
         try {
-            return new Claim(transaction, openSegments(transaction));
+            return claim.apply(transaction, openSegments(transaction));
         } catch (RuntimeException e) {
             transaction.close();
             throw e;
@@ -219,8 +231,8 @@ public final class QueueStore implements SourceDatabase {
     }
 
     /** Lets {@code problems} show the fixes for this kind of sink. */
-    public void noteSink(boolean isCopy) {
-        planned(transaction -> transaction.call("_note_sink", queue.name(), isCopy));
+    public void noteSink(boolean isCopy, boolean keepsTransactions) {
+        planned(transaction -> transaction.call("_note_sink", queue.name(), isCopy, keepsTransactions));
     }
 
     /** Shows the outage in {@code problems}, or with null takes it out. */
@@ -250,7 +262,7 @@ public final class QueueStore implements SourceDatabase {
                 WHERE a.datname = current_database() AND pg_has_role(r.oid, 'USAGE')
                     AND (NOT r.rolsuper OR r.rolname = current_user)
                     AND substring(a.application_name, ?)::bigint < extract(epoch FROM clock_timestamp()) * 1000
-                """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})$");
+                """, "^rowpost claim " + queue.id() + " [0-9]+ ([0-9]{1,15})( [0-9]+)?$");
     }
 
     /** Lends a connection for reading the captured tables. No statement waits long for a migration's lock. */

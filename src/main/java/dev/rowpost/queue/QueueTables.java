@@ -40,6 +40,13 @@ record QueueTables(
         return table.equals(parked.getName());
     }
 
+    /** Whether a parked event is due in any lane. */
+    Condition hasDue() {
+        return hasDue(parked.LANE.in(IntStream.range(0, laneCount)
+                .mapToObj(lane -> DSL.inline((short) lane))
+                .toList()));
+    }
+
     /** Whether a parked event is due in any of the lanes that meet the condition. */
     Condition hasDue(Condition condition) {
         return DSL.field(DSL.select(parked.ID)

@@ -28,6 +28,7 @@ final class Sql {
     static final Field<Object> CTID = field(name("ctid"), TID);
 
     static final Field<Object> TABLEOID = field(name("tableoid"));
+    static final Field<Object> XMIN = field(name("xmin"));
     static final Field<Object> XMAX = field(name("xmax"));
     static final Field<OffsetDateTime> NOW = function("statement_timestamp", TIMESTAMPWITHTIMEZONE);
 

@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
 import org.jooq.Query;
@@ -93,11 +92,7 @@ final class StateReader {
     private static Condition isPending(OpenSegments segments, boolean quiet) {
         Condition hasEvent =
                 quiet ? DSL.exists(DSL.selectOne().from(segments.table())) : segments.hasEvent(noCondition());
-        QueueTables queue = segments.queue();
-        List<Field<Short>> lanes = IntStream.range(0, queue.laneCount())
-                .<Field<Short>>mapToObj(lane -> inline((short) lane))
-                .toList();
-        return hasEvent.or(queue.hasDue(queue.parked().LANE.in(lanes)));
+        return hasEvent.or(segments.queue().hasDue());
     }
 
     /** A failure's second try counts only if it comes soon, and not after a long {@code Retry-After}. An event that waits for a person doesn't count. */

@@ -56,6 +56,8 @@ final class Transaction implements AutoCloseable {
             throw failure(e);
         }
     });
+    private static final RenderedQuery SET_LIMIT =
+            new RenderedQuery("SELECT pg_catalog.set_config('statement_timeout', ?, true)", List.of("millis"));
     private static final int NETWORK_GRACE_MILLIS = 2000;
     private static final int HAS_TRANSACTION_TIMEOUT = 17;
 
@@ -79,7 +81,7 @@ final class Transaction implements AutoCloseable {
     static Transaction begin(SourceConnections source, Duration limit, String settings) {
         Transaction transaction = new Transaction(source);
         try {
-            transaction.configure((int) Math.min(limit.toMillis(), Integer.MAX_VALUE - NETWORK_GRACE_MILLIS), settings);
+            transaction.configure(millis(limit), settings);
             return transaction;
         } catch (SQLException | RuntimeException e) {
             transaction.close();
@@ -141,6 +143,21 @@ final class Transaction implements AutoCloseable {
     Connection connection() {
         prepared.flush();
         return connection;
+    }
+
+    /** Gives the statements that follow another time limit. */
+    void setLimit(Duration limit) {
+        int millis = millis(limit);
+        try {
+            connection.setNetworkTimeout(Runnable::run, millis + NETWORK_GRACE_MILLIS);
+        } catch (SQLException e) {
+            throw failure(e);
+        }
+        prepared.defer(SET_LIMIT, Map.of("millis", Integer.toString(millis)));
+    }
+
+    private static int millis(Duration limit) {
+        return (int) Math.min(limit.toMillis(), Integer.MAX_VALUE - NETWORK_GRACE_MILLIS);
     }
 
     /** The action runs once the connection has been given back, and may take another within the limit. It must not throw. */

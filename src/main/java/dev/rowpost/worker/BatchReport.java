@@ -8,6 +8,8 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What one committed claim did.
@@ -20,6 +22,8 @@ import java.util.stream.Collectors;
  * @param oldestLatency from the capture of the first event to the commit, by two machines' clocks
  */
 public record BatchReport(int delivered, int retried, int failed, int held, Duration took, Duration oldestLatency) {
+    private static final Logger LOG = LoggerFactory.getLogger(BatchReport.class);
+
     static BatchReport of(Marks marks, Duration took) {
         Map<String, Integer> byStatus = marks.parked().stream()
                 .filter(mark -> mark.state() != State.SINK_BUSY)
@@ -38,5 +42,28 @@ public record BatchReport(int delivered, int retried, int failed, int held, Dura
                 byStatus.getOrDefault("held", 0),
                 took,
                 latency);
+    }
+
+    /** Adds a later part of the same claim, whose time also counts from the claim's start. */
+    BatchReport plus(BatchReport later) {
+        return new BatchReport(
+                delivered + later.delivered,
+                retried + later.retried,
+                failed + later.failed,
+                held + later.held,
+                later.took,
+                delivered == 0
+                        ? later.oldestLatency
+                        : oldestLatency.plus(later.took).minus(took));
+    }
+
+    void publish(String queue, WorkerListener listener) {
+        if (failed > 0) {
+            LOG.warn(
+                    "Queue {}: {} failed; rowpost.events has the cause",
+                    queue,
+                    failed == 1 ? "1 event" : failed + " events");
+        }
+        listener.batch(queue, this);
     }
 }

@@ -23,30 +23,14 @@ import dev.rowpost.worker.flow.MemoryBudget;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Takes one claim from its first lock to its commit. A queue's threads share one instance. */
-final class ClaimProcessor {
-    private static final Logger LOG = LoggerFactory.getLogger(ClaimProcessor.class);
-
+/** Makes claims of some lanes and one batch. {@link CutProcessor} makes those for a sink that keeps transactions. */
+final class ClaimProcessor implements Claims {
     /** A sink that takes a key's events one by one is slow if a claim lasts this long. */
     private static final Duration SLOW_CLAIM = Duration.ofMillis(250);
 
     private static final int LONG_BACKLOG = 100;
-
-    enum Result {
-        /** Events were marked. */
-        MARKED,
-        /** The claim was given up before it sent anything, and the next one will get further. */
-        TRY_AGAIN,
-        /** It was given up because other claims have the memory that its events need. */
-        NEEDS_MEMORY,
-        /** There is nothing to deliver now, or the sink took nothing. */
-        NOTHING
-    }
 
     private final Assignment assignment;
     private final QueueStore store;
@@ -65,25 +49,15 @@ final class ClaimProcessor {
         decoder = store.decoder(assignment.settings().quoteBigNumbers(), assignment.isCopy());
     }
 
-    /** Makes one claim, with the plan that the function gives once the claim has begun. */
-    Result run(Function<Claim, ClaimPlan> planner) {
-        try (Sink.Reservation unused = assignment.sink().beforeClaim(store);
-                MemoryBudget.Reservation memory = shared.memory().newReservation()) {
-            Result result = run(planner, memory);
-            while (result == Result.NEEDS_MEMORY && !shared.stop().isSet()) {
-                memory.await();
-                result = run(planner, memory);
-            }
-            return result;
-        }
-    }
-
-    private Result run(Function<Claim, ClaimPlan> planner, MemoryBudget.Reservation memory) {
+    @Override
+    public Result run(boolean probe, MemoryBudget.Reservation memory) {
         // A lost mark only gives a stream sink a duplicate. It could set a copy back.
         Claim claim = store.beginClaim(assignment.claimTimeout(), assignment.isCopy());
         Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
         try (claim) {
-            return process(claim, planner.apply(claim), deadline, memory);
+            // The events whose late answers have come go first.
+            List<Short> resumed = claim.endLeases(flow.leases().answered());
+            return process(claim, flow.planner().plan(store.laneCount(), probe, resumed), deadline, memory);
         } catch (DataAccessException | ClaimLostException e) {
             flow.planner().recordLostClaim(deadline.hasPassed());
             flow.lostClaims().add(claim, flow.breaker().isOpen());
@@ -131,11 +105,12 @@ final class ClaimProcessor {
         Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
         Sender sender = new Sender(assignment.sink(), claim, deadline, answers, messages(catalog, events.size()));
         List<Delivery> deliveries = sender.send(events, parked, plan);
+        answers.tellBreaker();
         Marks marks = Decision.decide(deliveries, parked, rules(plan, events.size(), deadline));
         claim.mark(marks, found);
         claim.commit();
 
-        flow.rowWaits().record(plan, marks);
+        flow.rowWaits().record(marks);
         if (!flow.breaker().isOpen()) {
             flow.planner().recordClaim(plan, lanes, events, marks, deadline.elapsed());
         }
@@ -176,19 +151,14 @@ final class ClaimProcessor {
         return new Decision.Rules(
                 assignment.isCopy(),
                 assignment.settings().retry(),
-                flow.rowWaits().isWaitFree(plan),
+                flow.rowWaits().isWaitFree(),
                 flow.rowWaits().leastDelay(),
                 slow && events >= Math.min(plan.maxEventsPerLane(), LONG_BACKLOG));
     }
 
     private Result report(List<Lane> lanes, Marks marks, Duration took) {
         flow.lostClaims().recordSuccess(lanes);
-        BatchReport report = BatchReport.of(marks, took);
-        if (report.failed() > 0) {
-            String events = report.failed() == 1 ? "1 event" : report.failed() + " events";
-            LOG.warn("Queue {}: {} failed; rowpost.events has the cause", assignment.queue(), events);
-        }
-        shared.listener().batch(assignment.queue(), report);
+        BatchReport.of(marks, took).publish(assignment.queue(), shared.listener());
         return Result.MARKED;
     }
 }

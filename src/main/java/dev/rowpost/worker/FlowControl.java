@@ -1,5 +1,6 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.queue.CutClaim;
 import dev.rowpost.worker.delivery.ErrorLog;
 import dev.rowpost.worker.delivery.Leases;
 import dev.rowpost.worker.flow.Breaker;
@@ -11,8 +12,15 @@ import dev.rowpost.worker.flow.RowWaits;
 import dev.rowpost.worker.flow.SinkHealth;
 import dev.rowpost.worker.flow.Throttle;
 import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.atomic.AtomicReference;
 
-/** The state that a queue's threads share. It outlives a lost connection to the source. */
+/**
+ * The state that a queue's threads share. It outlives a lost connection to the source.
+ *
+ * @param renewedUntil the end of the time that a claim of many parts last gave itself
+ */
 record FlowControl(
         Clock clock,
         ClaimPlanner planner,
@@ -23,7 +31,8 @@ record FlowControl(
         LostClaims lostClaims,
         RowWaits rowWaits,
         Leases leases,
-        ErrorLog errors) {
+        ErrorLog errors,
+        AtomicReference<Instant> renewedUntil) {
     static FlowControl of(Assignment assignment, Clock clock, MemoryBudget memory) {
         QueueSettings settings = assignment.settings();
         long bytes = Math.min(settings.batchBytes(), memory.bytesPerClaim());
@@ -35,10 +44,16 @@ record FlowControl(
                 new SinkHealth(assignment.queue(), clock),
                 new Throttle(assignment.queue(), settings.rateLimit(), clock),
                 new LostClaims(),
-                new RowWaits(
-                        clock, assignment.sink().maxBatchSize(), memory.bytesPerClaim(), assignment.claimTimeout()),
+                new RowWaits(clock),
                 new Leases(clock),
-                new ErrorLog(assignment.queue()));
+                new ErrorLog(assignment.queue()),
+                new AtomicReference<>(Instant.MIN));
+    }
+
+    /** Gives a claim this much time from now. */
+    void renew(CutClaim claim, Duration time, long sent) {
+        claim.renew(time, sent);
+        renewedUntil.set(clock.instant().plus(time));
     }
 
     Breaker breaker() {

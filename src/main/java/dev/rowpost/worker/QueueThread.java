@@ -30,7 +30,9 @@ final class QueueThread implements Runnable {
     boolean isStuck() {
         Instant began = stepBegan;
         Duration limit = queue.assignment().claimTimeout().multipliedBy(3).plusMinutes(1);
-        return began != null && Durations.hasPassed(limit, began, flow.clock());
+        return began != null
+                && Durations.hasPassed(limit, began, flow.clock())
+                && Durations.hasPassed(limit, flow.renewedUntil().get(), flow.clock());
     }
 
     @Override

@@ -1,22 +1,20 @@
 package dev.rowpost.worker;
 
 import dev.rowpost.api.ConfigurationException;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.queue.Catalog;
-import dev.rowpost.queue.Claim;
-import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.QueueState;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.worker.delivery.ErrorLog;
-import dev.rowpost.worker.delivery.Leases;
 import dev.rowpost.worker.flow.Breaker;
 import dev.rowpost.worker.flow.DutyCycle;
+import dev.rowpost.worker.flow.MemoryBudget;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
 import org.jooq.exception.DataAccessException;
 import org.jooq.exception.NoDataFoundException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +28,7 @@ final class QueueWorker {
     private static final Duration PAUSE_WHILE_DROPPED = Duration.ofSeconds(5);
 
     /** What is known once the queue is found in the source. */
-    private record OpenQueue(QueueStore store, SinkCheck sinkCheck, ClaimProcessor processor) {}
+    private record OpenQueue(QueueStore store, SinkCheck sinkCheck, Claims claims) {}
 
     private final WorkerResources shared;
     private final Assignment assignment;
@@ -119,9 +117,6 @@ final class QueueWorker {
         if ((probe || flow.poller().isPollDue()) && !poll(store)) {
             return false;
         }
-        if (!probe && flow.rowWaits().tryBegin(lastState.pending())) {
-            return claimJointly(queue);
-        }
         Catalog accepted = queue.sinkCheck().acceptedCatalog();
         boolean fed = lastState.backfilling()
                 && !probe
@@ -131,33 +126,21 @@ final class QueueWorker {
         return claimNext(queue, probe) || fed;
     }
 
-    /** Claims the next events. Those whose late answers have come go first. */
+    /** Makes one claim, and waits in between if it lacks memory. */
     private boolean claimNext(OpenQueue queue, boolean probe) {
-        int lanes = queue.store().laneCount();
-        Leases leases = flow.leases();
-        return claim(queue, claim -> flow.planner().plan(lanes, probe, claim.endLeases(leases.answered())));
-    }
-
-    /** Claims all lanes, for the events that wait for another row. */
-    private boolean claimJointly(OpenQueue queue) {
-        int lanes = queue.store().laneCount();
-        boolean committed = false;
-        try {
-            boolean progress = claim(queue, claim -> flow.rowWaits().plan(claim, lanes));
-            committed = true;
-            return progress;
-        } finally {
-            flow.rowWaits().end(committed);
+        try (Sink.Reservation unused = assignment.sink().beforeClaim(queue.store());
+                MemoryBudget.Reservation memory = shared.memory().newReservation()) {
+            Claims.Result result = queue.claims().run(probe, memory);
+            while (result == Claims.Result.NEEDS_MEMORY && !shared.stop().isSet()) {
+                memory.await();
+                result = queue.claims().run(probe, memory);
+            }
+            if (result == Claims.Result.MARKED) {
+                hadWork.set(true);
+                markedEvents.set(true);
+            }
+            return result != Claims.Result.NOTHING;
         }
-    }
-
-    private boolean claim(OpenQueue queue, Function<Claim, ClaimPlan> planner) {
-        ClaimProcessor.Result result = queue.processor().run(planner);
-        if (result == ClaimProcessor.Result.MARKED) {
-            hadWork.set(true);
-            markedEvents.set(true);
-        }
-        return result != ClaimProcessor.Result.NOTHING;
     }
 
     /** A mistake in the configuration stops a worker that is starting. Later it is an outage, like any other failure. */
@@ -181,7 +164,8 @@ final class QueueWorker {
         lastState = state;
         flow.rowWaits().setBackfilling(state.backfilling() || (state.repairing() && repairer.isRepairingRows(store)));
         if (!state.paused()) {
-            boolean awaited = flow.rowWaits().wantsJointClaim() || hasLateAnswers();
+            boolean awaited =
+                    (assignment.sink().keepsTransactions() && flow.rowWaits().wantsRetry()) || hasLateAnswers();
             if (!(awaited || state.pending() || state.unbuilt() || state.undecided())) {
                 // The sink has passed its check, and there is no event to try it with. A probe feeds no backfill or
                 // repair.
@@ -233,10 +217,13 @@ final class QueueWorker {
         }
         try {
             QueueStore store = QueueStore.openAsWorker(shared.source(), assignment.queue(), assignment.claimTimeout());
-            store.noteSink(assignment.isCopy());
+            store.noteSink(assignment.isCopy(), assignment.sink().keepsTransactions());
             reviewCatalog(store);
             SinkCheck sinkCheck = new SinkCheck(assignment, store);
-            queue = new OpenQueue(store, sinkCheck, new ClaimProcessor(assignment, store, flow, sinkCheck, shared));
+            Claims claims = assignment.sink().keepsTransactions()
+                    ? new CutProcessor(assignment, store, flow, sinkCheck, shared)
+                    : new ClaimProcessor(assignment, store, flow, sinkCheck, shared);
+            queue = new OpenQueue(store, sinkCheck, claims);
             open = queue;
             if (dropped) {
                 LOG.info("Queue {} exists again", assignment.queue());

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Writes a transaction's changes: in the plain order if that can work, and otherwise by what each one needs. */
+/** Writes a batch's changes: in the plain order if that can work, and otherwise by what each one needs. */
 final class BatchWriter {
     private record Repeat(Change earlier, Change last) {}
 
@@ -31,7 +31,7 @@ final class BatchWriter {
     /**
      * Writes the last change of each key.
      *
-     * @param resolveConflicts whether the plain order has failed. If not, a violation ends the transaction.
+     * @param resolveConflicts whether the plain order has failed. If not, a violation is an error.
      */
     void write(List<Change> changes, boolean resolveConflicts) throws SQLException {
         List<Change> todo = new ArrayList<>();

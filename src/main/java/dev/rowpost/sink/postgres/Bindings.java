@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -50,6 +51,11 @@ final class Bindings {
     /** The OIDs of this queue's copies, or of their top tables if they are partitions. */
     Set<Long> copies() {
         return copies;
+    }
+
+    /** The queue's tables, as of the last check. */
+    List<Table> tables() {
+        return Objects.requireNonNullElse(checked, List.of());
     }
 
     /** Checks the tables' copies, and changes none. After DDL it looks only at those that are new or altered, since delivery waits. */

@@ -48,7 +48,7 @@ record ChunkWriter(SqlSession session, Binding binding, Chunk chunk) {
     }
 
     void begin(boolean replicaRole) throws SQLException {
-        Fence.begin(session, chunk.timeLeft(), chunk.fences(), chunk::confirmClaim);
+        Fence.begin(session, chunk.timeLeft(), chunk.timeLeft(), chunk.fences(), chunk::confirmClaim);
         session.run((replicaRole ? Fence.REPLICA_ROLE + "; " : "") + "SET CONSTRAINTS ALL DEFERRED");
     }
 

@@ -21,8 +21,8 @@ final class Fence {
     static final String REPLICA_ROLE = "SET LOCAL session_replication_role = replica";
 
     // The worker marks events once this commits, so the commit must be on disk.
-    private static final String LIMITS = """
-            ; SET LOCAL statement_timeout = %s; SET LOCAL idle_in_transaction_session_timeout = %s;
+    private static final String SETTINGS = """
+            ; SET LOCAL idle_in_transaction_session_timeout = %s;
             SELECT pg_catalog.set_config('synchronous_commit', 'local', true)
             WHERE pg_catalog.current_setting('synchronous_commit') = 'off'""";
     private static final String LOCK = "SELECT pg_catalog.pg_advisory_xact_lock(k) FROM pg_catalog.unnest(%s) k";
@@ -34,12 +34,12 @@ final class Fence {
 
     private Fence() {}
 
-    /** Begins a transaction that locks the batch's lanes, and can't outlast its deadline for long. */
-    static void begin(SqlSession session, Duration timeLeft, List<Long> lanes, Runnable confirmClaim)
+    /** Begins a transaction that locks the batch's lanes. No statement outlasts the deadline, and no pause the idle time. */
+    static void begin(SqlSession session, Duration timeLeft, Duration idle, List<Long> lanes, Runnable confirmClaim)
             throws SQLException {
-        long left = Math.min(Integer.MAX_VALUE, Math.max(4, timeLeft.toMillis()));
+        long left = millis(timeLeft);
         String fences = "ARRAY" + lanes + "::int8[]";
-        String start = SqlSession.BEGIN + LIMITS.formatted(left / 4 * 3, left);
+        String start = SqlSession.BEGIN + SETTINGS.formatted(millis(idle)) + "; " + limits(timeLeft);
         String lock =
                 "; SET LOCAL lock_timeout = %s; " + LOCK.formatted(fences) + "; SET LOCAL lock_timeout = " + left / 2;
         try {
@@ -53,6 +53,16 @@ final class Fence {
             terminateStaleWriters(session, confirmClaim, HOLDERS.formatted(fences));
             session.run(lock.formatted(left / 4).substring(2));
         }
+    }
+
+    /** The statements that keep later ones within this time. */
+    static String limits(Duration timeLeft) {
+        long left = millis(timeLeft);
+        return "SET LOCAL statement_timeout = " + left / 4 * 3 + "; SET LOCAL lock_timeout = " + left / 2;
+    }
+
+    private static long millis(Duration time) {
+        return Math.min(Integer.MAX_VALUE, Math.max(4, time.toMillis()));
     }
 
     /**

@@ -20,14 +20,12 @@ final class OldEvents {
     private static final Duration DELAY = Duration.ofSeconds(1);
 
     private final Batch batch;
-    private final int from;
-    private final int to;
+    private final int size;
     private final BitSet answered = new BitSet();
 
-    OldEvents(Batch batch, int from, int to) {
+    OldEvents(Batch batch, int size) {
         this.batch = batch;
-        this.from = from;
-        this.to = to;
+        this.size = size;
     }
 
     boolean isAnswered(int index) {
@@ -38,7 +36,7 @@ final class OldEvents {
     boolean replace(Table table) {
         BitSet events = new BitSet();
         List<String> keys = new ArrayList<>();
-        for (int i = from; i < to; i++) {
+        for (int i = 0; i < size; i++) {
             Event event = batch.events().get(i);
             Row row = event.after();
             if (!answered.get(i) && event.op() != Op.READ && row != null && table.equals(event.table())) {

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One transaction's outcomes. They are given to the batch only after the commit. */
+/** The outcomes of one try to write a batch. They are given to the batch only if its writes are kept. */
 final class PendingOutcomes {
     private final Batch batch;
     private final BitSet answered = new BitSet();

@@ -3,17 +3,15 @@ package dev.rowpost.sink.postgres;
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Chunk;
 import dev.rowpost.api.CopyReader;
-import dev.rowpost.api.Failure;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkTransaction;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
 import dev.rowpost.api.TableName;
-import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.postgres.TargetServer;
 import dev.rowpost.sink.DatabaseCopy;
-import io.micrometer.observation.transport.Kind;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -21,27 +19,39 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 final class PostgresSink implements Sink, DatabaseCopy {
     private static final Duration CHECK_TIME = Duration.ofSeconds(20);
-    private static final int MAX_ROWS = 1 << 20;
+
+    /** A claim that starts over does so at once. Later, another worker may have removed its obstacles. */
+    private static final long RESTART_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private record Restart(Obstacles obstacles, long at) {}
 
     private final PostgresUrl url;
     private final Bindings bindings;
     private final boolean replicaRole;
     private final TargetConnections connections;
-    private final InsertPredictor predictor = new InsertPredictor();
-
-    /** Lowered when a transaction times out. Otherwise a slow target would be sent the same batch for ever. */
-    private final AtomicInteger rowsAtOnce = new AtomicInteger(MAX_ROWS);
+    private final TargetTransaction.Shared shared;
+    private final AtomicReference<@Nullable Restart> lastRestart = new AtomicReference<>();
 
     PostgresSink(PostgresUrl url, Bindings bindings, boolean replicaRole) {
         this.replicaRole = replicaRole;
         this.url = url;
         this.bindings = bindings;
         connections = new TargetConnections(url);
+        shared = new TargetTransaction.Shared(
+                url,
+                connections,
+                bindings,
+                new InsertPredictor(),
+                replicaRole,
+                new AtomicInteger(TargetTransaction.MAX_ROWS));
     }
 
     @Override
@@ -72,25 +82,28 @@ final class PostgresSink implements Sink, DatabaseCopy {
     }
 
     @Override
+    public boolean keepsTransactions() {
+        return true;
+    }
+
+    @Override
+    public TargetTransaction begin() {
+        Restart last = lastRestart.getAndSet(null);
+        return new TargetTransaction(
+                shared,
+                last != null && System.nanoTime() - last.at() < RESTART_NANOS ? last.obstacles() : new Obstacles(),
+                obstacles -> lastRestart.set(new Restart(obstacles, System.nanoTime())));
+    }
+
+    /** The batch is a transaction by itself. */
+    @Override
     public void deliver(Batch batch) {
-        int size = batch.events().size();
-        for (int from = 0; from < size && (from == 0 || !batch.shouldWrapUp()); ) {
-            int to = Math.min(size, from + rowsAtOnce.get());
-            Duration before = batch.timeLeft();
-            TargetTransaction transaction = new TargetTransaction(bindings, predictor, replicaRole, batch, from, to);
-            try {
-                connections.use(batch::timeLeft, transaction::run);
-            } catch (SQLException e) {
-                if (!PostgresErrors.state(e).equals(TargetConnections.TIMED_OUT)) {
-                    throw TargetErrors.of(e, url, transaction.used());
-                }
-                timedOut(batch, from, to, e);
-                return;
-            }
-            if (batch.timeLeft().compareTo(before.multipliedBy(7).dividedBy(8)) > 0) {
-                rowsAtOnce.updateAndGet(rows -> Math.min(MAX_ROWS, rows * 2));
-            }
-            from = to;
+        try (TargetTransaction transaction = begin()) {
+            Optional<PendingOutcomes> outcomes = transaction.write(batch);
+            transaction.commit();
+            outcomes.ifPresent(PendingOutcomes::give);
+        } catch (SinkTransaction.RestartException e) {
+            // The events stay pending.
         }
     }
 
@@ -127,20 +140,6 @@ final class PostgresSink implements Sink, DatabaseCopy {
     @Override
     public Optional<Chunk.Loader> chunkLoader() {
         return Optional.of(new ChunkLoader(connections, bindings, replicaRole));
-    }
-
-    private void timedOut(Batch batch, int from, int to, SQLException error) {
-        rowsAtOnce.set(Math.max(1, (to - from) / 8));
-        if (PostgresErrors.fromServer(error).isEmpty()) {
-            throw TargetErrors.outage(error, url);
-        }
-        if (to == 1) {
-            batch.fail(
-                    0,
-                    Failure.of(Failure.Kind.RETRY, "a write that outlasts claim_timeout")
-                            .withMessage("the target took too long over this one row; raise claim_timeout")
-                            .withAdvice("Find out why the target is slow, or raise claim_timeout"));
-        }
     }
 
     @Override

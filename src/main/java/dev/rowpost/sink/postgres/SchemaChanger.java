@@ -59,13 +59,17 @@ final class SchemaChanger {
     }
 
     /**
-     * Returns whether it has changed anything.
+     * Returns whether it has changed anything. If a change is needed, it first rolls back the transaction that is kept open.
      *
      * @param copy a name for the copy that all workers agree on
      * @throws CopyBusyException if it can't be done now
      */
     boolean change(SqlSession session, TableName copy, Duration timeLeft, Planner planner) throws SQLException {
         requireNoJob(copy);
+        if (session.isKeptOpen() && fits(session, copy, planner)) {
+            return false;
+        }
+        session.rollback();
         long limit = Math.max(1, Math.min(MAX_FOREGROUND_MILLIS, timeLeft.toMillis() / 4));
         for (int steps = 0; steps < MAX_STEPS; steps++) {
             try {
@@ -95,6 +99,24 @@ final class SchemaChanger {
         jobs.values().forEach(job -> job.session().abort());
     }
 
+    private static boolean fits(SqlSession session, TableName copy, Planner planner) throws SQLException {
+        try {
+            return session.read(() -> {
+                session.run(FOREGROUND_LIMITS);
+                return planner.next(session).changes().isEmpty();
+            });
+        } catch (SQLException e) {
+            throw busyIfWaited(e, copy);
+        }
+    }
+
+    private static SQLException busyIfWaited(SQLException error, TableName copy) {
+        if (PostgresErrors.state(error).matches("55P03|57014|40P01")) {
+            throw CopyBusyException.beingAltered(copy);
+        }
+        return error;
+    }
+
     /** Begins a transaction, takes the locks and plans a step. */
     private static List<SchemaChange> begin(
             SqlSession session, TableName copy, long limit, boolean isLong, Planner planner) throws SQLException {
@@ -118,10 +140,7 @@ final class SchemaChanger {
                             + FOREGROUND_LIMITS);
             return planner.next(session).changes();
         } catch (SQLException e) {
-            if (PostgresErrors.state(e).matches("55P03|57014|40P01")) {
-                throw CopyBusyException.beingAltered(copy);
-            }
-            throw e;
+            throw busyIfWaited(e, copy);
         }
     }
 

@@ -1,297 +1,208 @@
 package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
-import dev.rowpost.api.Event;
 import dev.rowpost.api.Failure;
+import dev.rowpost.api.SinkTransaction;
 import dev.rowpost.api.SinkUnavailableException;
-import dev.rowpost.api.SourceDatabase;
-import dev.rowpost.api.Table;
-import dev.rowpost.postgres.CatalogTable;
 import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.postgres.SqlSession;
-import dev.rowpost.sink.Failures;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a range of a batch's events in one transaction, and tries again after an error if that can help. */
-final class TargetTransaction {
-    private static final int MAX_TRIES = 12;
+/**
+ * One claim's transaction in the target. Each batch after the first is in a savepoint, so a bad row undoes only its own. A change
+ * of schema needs a transaction to itself, and then the claim starts over.
+ */
+final class TargetTransaction implements SinkTransaction {
+    /**
+     * What a sink's transactions share.
+     *
+     * @param rowsAtOnce lowered when a batch times out. Otherwise a slow target would be sent the same batch for ever.
+     */
+    record Shared(
+            PostgresUrl url,
+            TargetConnections connections,
+            Bindings bindings,
+            InsertPredictor predictor,
+            boolean replicaRole,
+            AtomicInteger rowsAtOnce) {}
 
-    private final Bindings bindings;
-    private final InsertPredictor predictor;
-    private final boolean replicaRole;
-    private final Batch batch;
-    private final int from;
-    private final int to;
-    private final Map<Table, Binding> used = new HashMap<>();
-    private final Map<Table, CopyBusyException> busy = new HashMap<>();
-    private final Set<Refusal> refusals = new HashSet<>();
-    private final Set<Table> cascadesChecked = new HashSet<>();
-    private final OldEvents oldEvents;
-    private final SourceDatabase source;
+    static final int MAX_ROWS = 1 << 20;
 
-    TargetTransaction(
-            Bindings bindings, InsertPredictor predictor, boolean replicaRole, Batch batch, int from, int to) {
-        this.replicaRole = replicaRole;
-        this.bindings = bindings;
-        this.predictor = predictor;
-        this.batch = batch;
-        source = new ClaimSource(batch);
-        oldEvents = new OldEvents(batch, from, to);
-        this.from = from;
-        this.to = to;
+    /** Between two batches the worker may have to sort all waiting events in the source. */
+    private static final Duration MAX_IDLE_TIME = Duration.ofMinutes(15);
+
+    private final Shared shared;
+    private final Obstacles obstacles;
+    private final Consumer<Obstacles> onRestart;
+    private @Nullable TimedSession timed;
+    private @Nullable Batch lastKept;
+    private Duration timeLimit = Duration.ZERO;
+    private boolean inSavepoint;
+
+    TargetTransaction(Shared shared, Obstacles obstacles, Consumer<Obstacles> onRestart) {
+        this.shared = shared;
+        this.obstacles = obstacles;
+        this.onRestart = onRestart;
     }
 
-    Collection<Binding> used() {
-        return used.values();
+    @Override
+    public void deliver(Batch batch) {
+        write(batch).ifPresent(PendingOutcomes::give);
     }
 
-    void run(SqlSession session) throws SQLException {
-        boolean resolveConflicts = false;
-        for (int tries = 1; ; tries++) {
-            InsertPredictor.Guesses guesses = predictor.begin(tries == 1);
-            try {
-                PendingOutcomes answers = new PendingOutcomes(batch);
-                Set<Table> waiting = commit(session, resolveConflicts, guesses, answers);
-                if (tries == MAX_TRIES || !dropsConstraint(session, waiting)) {
-                    answers.give();
-                    return;
-                }
-            } catch (SQLException e) {
-                if (tries == MAX_TRIES || !session.rollback()) {
-                    throw e;
-                }
-                if (!TargetErrors.isOutage(e) && guesses.recordFailure()) {
-                    continue;
-                }
-                boolean deadlock = PostgresErrors.state(e).startsWith("40");
-                if (Waits.isConflict(e) && !resolveConflicts) {
-                    resolveConflicts = true;
-                } else if (!deadlock
-                        && !targetHasChanged(session)
-                        && !hasOldTrigger(session, e)
-                        && !mayPassNow(session, Refusal.of(e))) {
-                    throw e;
-                }
-            }
-        }
-    }
-
-    /** Returns the tables that have a row which waits for another. */
-    private Set<Table> commit(
-            SqlSession session, boolean resolveConflicts, InsertPredictor.Guesses guesses, PendingOutcomes answers)
-            throws SQLException {
-        List<ColumnMapping> mappings = new ArrayList<>();
-        List<Change> changes = changes(session, mappings);
-        // Foreign keys are read each time, since a cascade that was added a moment ago would lose rows without an
-        // error.
-        boolean needsKeys = resolveConflicts
-                || used.size() > 1
-                || mappings.stream()
-                        .anyMatch(mapping -> mapping.isDelete()
-                                || mapping.binding().target().uniques().size() > 1);
-        Fence.begin(session, batch.timeLeft(), batch.fences(), batch::confirmClaim);
-        if (replicaRole) {
-            session.run(Fence.REPLICA_ROLE);
-        }
-        refuseOwnSource(session);
-        refuseMergingKeys();
-        if (used.values().stream().anyMatch(binding -> binding.target().captured())) {
-            new CopyPath(session, batch).extend(changes);
-        }
-        List<Long> tables = mappings.stream().map(ColumnMapping::root).toList();
-        ForeignKeys keys = needsKeys ? ForeignKeys.read(session, tables, bindings.copies()) : ForeignKeys.NONE;
-        Set<Table> cascading = mappings.stream()
-                .filter(keys::mayCascadeOutside)
-                .map(mapping -> mapping.binding().table())
-                .distinct()
-                .filter(table -> cascadesChecked.add(table) && hasDroppedConstraint(table))
-                .collect(Collectors.toSet());
-        if (!cascading.isEmpty()) {
-            // The copy of a table that the source has dropped must stay as it is.
-            session.rollback();
-            follow(session, cascading, Refusal.CASCADE);
-            return commit(session, resolveConflicts, guesses, answers);
-        }
-        new BatchWriter(session, keys, answers, guesses).write(changes, resolveConflicts);
-        batch.confirmClaim();
-        session.connection().commit();
-        return changes.stream()
-                .filter(answers::hasFailed)
-                .map(change -> change.mapping().binding().table())
-                .collect(Collectors.toSet());
-    }
-
-    /** If the copy were the source table, a late event would overwrite the application's newer row. */
-    private void refuseOwnSource(SqlSession session) throws SQLException {
-        for (Binding binding : used.values()) {
-            if (binding.target().captured()
-                    && binding.target().name().equals(binding.table().name())
-                    && new CopyPath(session, batch).targetIsSource()) {
-                throw Failures.outage(
-                        "the copy of " + binding.table().name() + " would be that table itself",
-                        "Point url at another database, or name another table in tables");
-            }
-        }
-    }
-
-    private void refuseMergingKeys() {
-        for (Binding binding : used.values()) {
-            if (binding.key().stream().anyMatch(column -> !column.collation().isEmpty())) {
-                batch.askSource(connection -> {
-                            SqlSession session = new SqlSession(connection);
-                            return session.peek(() ->
-                                    CatalogTable.find(session, binding.table().name()));
-                        })
-                        .flatMap(original -> TargetChecks.mergingCollation(original, binding))
-                        .ifPresent(change -> {
-                            throw Failures.outage(change.problem(), "", change.sql());
-                        });
-            }
-        }
-    }
-
-    /** Returns whether a row may have waited for a constraint that the copy can't keep. If that can't go, the row's failure names it. */
-    private boolean dropsConstraint(SqlSession session, Set<Table> waiting) throws SQLException {
+    /** Writes as many events as the target takes in time. The result is empty if those were too many. */
+    Optional<PendingOutcomes> write(Batch batch) {
+        int size = Math.min(batch.events().size(), shared.rowsAtOnce().get());
+        TargetBatch target = new TargetBatch(shared.bindings(), shared.predictor(), this, batch, size);
         try {
-            return bindings.createsTables()
-                    && follow(
-                            session,
-                            waiting.stream()
-                                    .filter(table -> Original.find(source, table)
-                                            .filter(original -> original.hasDroppedConstraint()
-                                                    || !original.unfitConstraints()
-                                                            .isEmpty())
-                                            .isPresent())
-                                    .collect(Collectors.toSet()),
-                            Refusal.WAIT);
-        } catch (SinkUnavailableException e) {
-            return false;
-        }
-    }
-
-    private boolean hasOldTrigger(SqlSession session, SQLException error) throws SQLException {
-        for (Binding binding : used.values()) {
-            OldTriggers.find(session, binding, error)
-                    .ifPresent(why -> busy.put(binding.table(), new CopyBusyException(why)));
-        }
-        return used.keySet().stream().anyMatch(busy::containsKey);
-    }
-
-    private boolean hasDroppedConstraint(Table table) {
-        return Original.find(source, table)
-                .filter(Original::hasDroppedConstraint)
-                .isPresent();
-    }
-
-    /** Another worker may have altered the copy since the refusal. So an event that would fail for it gets a second try. */
-    private boolean mayPassNow(SqlSession session, Refusal refusal) throws SQLException {
-        return !refusal.equals(Refusal.NONE)
-                && (follow(session, Set.copyOf(used.keySet()), refusal)
-                        || (to - from == 1 && refusals.add(refusal))
-                        || (refusal.isBadValue() && replacesOldEvents()));
-    }
-
-    private boolean replacesOldEvents() {
-        boolean replaced = false;
-        for (Table table : used.keySet()) {
-            try {
-                replaced |= oldEvents.replace(table);
-            } catch (CopyBusyException e) {
-                busy.put(table, e);
-                replaced = true;
+            PendingOutcomes outcomes = runOnLiveConnection(target, batch);
+            lastKept = batch;
+            if (batch.timeLeft().compareTo(timeLimit.multipliedBy(7).dividedBy(8)) > 0) {
+                shared.rowsAtOnce().updateAndGet(rows -> Math.min(MAX_ROWS, rows * 2));
             }
+            return Optional.of(outcomes);
+        } catch (RestartException e) {
+            onRestart.accept(obstacles);
+            throw e;
+        } catch (SQLException e) {
+            if (!PostgresErrors.state(e).equals(TargetConnections.TIMED_OUT)) {
+                throw TargetErrors.of(e, shared.url(), target.used());
+            }
+            timedOut(batch, size, e);
+            return Optional.empty();
         }
-        return replaced;
     }
 
-    /** Alters the copies whose difference from the source may explain a refusal. Returns whether another try may go better. */
-    private boolean follow(SqlSession session, Set<Table> tables, Refusal refusal) throws SQLException {
-        boolean changed = false;
-        for (Table table : tables) {
-            try {
-                changed |= bindings.follow(session, table, source, refusal, batch.timeLeft());
-            } catch (CopyBusyException e) {
-                if (refusal.equals(Refusal.WAIT) && e.failure().fix() != null) {
-                    continue; // Only the waiting row is at stake, and its own failure names the constraint.
-                }
-                busy.put(table, e);
-                changed = true;
-            }
-        }
-        return changed;
-    }
-
-    private List<Change> changes(SqlSession session, List<ColumnMapping> mappings) throws SQLException {
-        List<Change> changes = new ArrayList<>(to - from);
-        used.clear();
-        for (int i = from; i < to; i++) {
-            Event event = batch.events().get(i);
-            if (event.table() == null) {
-                batch.fail(
-                        i,
-                        Failures.noRow("an emitted event is no row, and the postgres sink keeps only rows;"
-                                + " emit to a queue with a stream sink"));
-            } else if (!oldEvents.isAnswered(i)) {
-                Change change = change(session, i, event, mappings);
-                if (change != null) {
-                    changes.add(change);
-                }
-            }
-        }
-        return changes;
-    }
-
-    /** Null if the event's copy is busy. The event then waits, and spends no attempt. */
-    private @Nullable Change change(SqlSession session, int index, Event event, List<ColumnMapping> mappings)
-            throws SQLException {
-        for (ColumnMapping mapping : mappings) {
-            Change change = mapping.change(index, event);
-            if (change != null) {
-                return change;
-            }
-        }
-        Table table = ColumnMapping.tableOf(event);
-        Binding binding = bind(session, table);
-        if (binding == null) {
-            Failure why = Objects.requireNonNull(busy.get(table)).failure();
-            if (why.fix() != null) {
-                batch.putOff(index, why);
-            } else if (!why.retryAfter().isZero()) {
-                batch.putOff(index, why.retryAfter());
-            }
-            return null;
-        }
-        used.put(table, binding);
-        ColumnMapping mapping = new ColumnMapping(binding, event);
-        mappings.add(mapping);
-        return Objects.requireNonNull(mapping.change(index, event));
-    }
-
-    private @Nullable Binding bind(SqlSession session, Table table) throws SQLException {
+    /** The pool doesn't test a connection that was in use a moment ago. */
+    private PendingOutcomes runOnLiveConnection(TargetBatch target, Batch batch) throws SQLException {
+        boolean isFromPool = timed == null;
         try {
-            return busy.containsKey(table) ? null : bindings.get(session, table, source, batch.timeLeft());
-        } catch (CopyBusyException e) {
-            busy.put(table, e);
-            return null;
+            return run(target, batch);
+        } catch (SQLException e) {
+            if (!isFromPool || timed == null || !PostgresErrors.isConnectionLoss(e)) {
+                throw e;
+            }
+            close();
+            shared.connections().server().closeIdle();
+            return run(target, batch);
         }
     }
 
-    /** An event must not fail for a column or a type that the copy no longer has. */
-    private boolean targetHasChanged(SqlSession session) throws SQLException {
-        boolean changed = false;
-        for (Binding binding : used.values()) {
-            changed |= !bindings.isCurrent(session, binding);
+    private PendingOutcomes run(TargetBatch target, Batch batch) throws SQLException {
+        TimedSession open = timed != null ? timed : shared.connections().borrow(batch::timeLeft);
+        timed = open;
+        timeLimit = batch.timeLeft();
+        return open.run(timeLimit, session -> {
+            try {
+                return target.run(session);
+            } catch (SinkUnavailableException e) {
+                throw e;
+            } catch (SQLException | RuntimeException e) {
+                if (undoBatch(session) && hasLostBatches(session)) {
+                    target.bindAll(session);
+                    throw restart();
+                }
+                throw e;
+            }
+        });
+    }
+
+    private void timedOut(Batch batch, int size, SQLException error) {
+        shared.rowsAtOnce().set(Math.max(1, size / 8));
+        if (PostgresErrors.fromServer(error).isEmpty()) {
+            throw TargetErrors.outage(error, shared.url());
         }
-        return changed;
+        if (size == 1) {
+            batch.fail(
+                    0,
+                    Failure.of(Failure.Kind.RETRY, "a write that outlasts claim_timeout")
+                            .withMessage("the target took too long over this one row; raise claim_timeout")
+                            .withAdvice("Find out why the target is slow, or raise claim_timeout"));
+        }
+    }
+
+    @Override
+    public void commit() {
+        Batch batch = lastKept;
+        if (timed == null || batch == null) {
+            return;
+        }
+        try {
+            timed.run(timeLimit, session -> {
+                batch.confirmClaim();
+                session.connection().commit();
+                return true;
+            });
+        } catch (SQLException e) {
+            batch.confirmClaim(); // If a successor has ended the transaction, the target isn't at fault.
+            throw TargetErrors.outage(e, shared.url());
+        }
+    }
+
+    @Override
+    public void close() {
+        if (timed != null) {
+            timed.close();
+            timed = null;
+        }
+    }
+
+    // TargetBatch calls the methods below.
+
+    Obstacles obstacles() {
+        return obstacles;
+    }
+
+    void beginBatch(SqlSession session, Batch batch) throws SQLException {
+        if (hasLostBatches(session)) {
+            throw restart();
+        } else if (lastKept == null) {
+            Fence.begin(session, batch.timeLeft(), MAX_IDLE_TIME, batch.fences(), batch::confirmClaim);
+            if (shared.replicaRole()) {
+                session.run(Fence.REPLICA_ROLE);
+            }
+            session.keepOpen();
+        } else {
+            // A foreign key's check may have been planned for a table that was small then, and no ANALYZE sees these
+            // rows.
+            session.run(Fence.limits(batch.timeLeft()) + "; DISCARD PLANS; SAVEPOINT batch");
+            inSavepoint = true;
+        }
+    }
+
+    void keepBatch(SqlSession session) throws SQLException {
+        if (inSavepoint) {
+            session.run("RELEASE batch");
+            inSavepoint = false;
+        }
+    }
+
+    /** Returns false if the connection is lost. */
+    boolean undoBatch(SqlSession session) {
+        boolean begun = inSavepoint;
+        inSavepoint = false;
+        if (lastKept == null || !session.isKeptOpen()) {
+            return session.rollback();
+        }
+        try {
+            session.run(begun ? "ROLLBACK TO batch; RELEASE batch" : "SELECT");
+            return true;
+        } catch (SQLException e) {
+            return session.rollback();
+        }
+    }
+
+    private boolean hasLostBatches(SqlSession session) {
+        return lastKept != null && !session.isKeptOpen();
+    }
+
+    private static RestartException restart() {
+        return new RestartException("the target's transaction was rolled back");
     }
 }

@@ -9,21 +9,34 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A session on a borrowed connection, which is aborted if it is still open at its deadline. */
+/** A session on a borrowed connection, which is aborted if it is still at work at its deadline. */
 final class TimedSession implements AutoCloseable {
+    @FunctionalInterface
+    interface Work<T> {
+        T run(SqlSession session) throws SQLException;
+    }
+
     private final TargetServer.Loan loan;
     private final SqlSession session;
-    private final long deadline;
-    private final Future<?> abort;
+    private final ScheduledExecutorService timer;
+    private Duration limit;
+    private long deadline;
+    private Future<?> abort;
 
     /** Set by the deadline or by {@link #close}, so that no abort comes once another queue has the connection. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
     TimedSession(TargetServer.Loan loan, Duration limit, ScheduledExecutorService timer) throws SQLException {
         this.loan = loan;
+        this.timer = timer;
+        this.limit = limit;
         session = new SqlSession(loan.connection());
+        abort = scheduleAbort();
+    }
+
+    private Future<?> scheduleAbort() {
         deadline = System.nanoTime() + limit.toNanos();
-        abort = timer.schedule(
+        return timer.schedule(
                 () -> {
                     if (!ended.getAndSet(true)) {
                         session.abort();
@@ -37,15 +50,30 @@ final class TimedSession implements AutoCloseable {
         return session;
     }
 
-    void runAndClose(TargetConnections.Work work) throws SQLException {
+    /** Does the work within this time from now. Afterwards the session has no deadline. */
+    <T> T run(Duration time, Work<T> work) throws SQLException {
+        abort.cancel(false);
+        limit = time;
+        abort = scheduleAbort();
         try {
-            work.run(session);
+            return work.run(session);
         } catch (SQLException e) {
             throw explain(e);
         } catch (Error e) {
             // The driver may be in the middle of a message.
             session.abort();
             throw e;
+        } finally {
+            abort.cancel(false);
+        }
+    }
+
+    void runAndClose(TargetConnections.Work work) throws SQLException {
+        try {
+            run(limit, same -> {
+                work.run(same);
+                return true;
+            });
         } finally {
             close();
         }
@@ -61,6 +89,9 @@ final class TimedSession implements AutoCloseable {
     @Override
     public void close() {
         try (loan) {
+            if (abort.isCancelled()) {
+                abort = scheduleAbort();
+            }
             session.rollback();
             abort.cancel(false);
             if (ended.getAndSet(true)) {

@@ -114,13 +114,23 @@ public final class Answers {
                         && health.evidence().manyKeysFail());
     }
 
-    /** Gives each failure its blame, and each breaker its result. */
+    /** Gives each failure its blame, and each route's breaker its result. */
     synchronized void conclude() {
         if (sample && anyDelivered) {
             health.evidence().endRun();
         }
         routes.forEach(health::endCall);
         failed.forEach(this::blame);
+    }
+
+    /** The outage that the sink has thrown, or that its answers point to. */
+    public synchronized Optional<Failure> outage() {
+        return Optional.ofNullable(outage)
+                .or(() -> anyAnswer ? health.evidence().outage() : Optional.empty());
+    }
+
+    /** Gives the queue's breaker the claim's result. */
+    public synchronized void tellBreaker() {
         if (outage != null) {
             health.breaker().recordOutage(outage);
         } else if (anyAnswer) {

@@ -192,8 +192,10 @@ public final class Decision {
     /** For a failure that is the event's own fault. Only this spends an attempt. */
     private void retryOrFail(Delivery delivery, Failure failure) {
         boolean awaitsRow = failure.kind() == Failure.Kind.AWAITS_ROW;
+        // The row that it needs may be in the same claim, so its first wait is free and short.
+        boolean firstWait = awaitsRow && !delivery.event.is(State.MISSING_ROW);
         int most = rules.retry().maxAttempts();
-        int attempts = awaitsRow && rules.rowWaitIsFree()
+        int attempts = firstWait || (awaitsRow && rules.rowWaitIsFree())
                 ? Math.min(delivery.event.attempts(), most - 1)
                 : delivery.event.attempts() + 1;
         State state = awaitsRow ? State.MISSING_ROW : State.ERROR;
@@ -204,7 +206,7 @@ public final class Decision {
             state = State.ATTEMPTS_SPENT;
         } else {
             delay = Durations.max(
-                    rules.retry().delayAfter(attempts, delivery.event.id()),
+                    firstWait ? Duration.ZERO : rules.retry().delayAfter(attempts, delivery.event.id()),
                     awaitsRow ? rules.leastRowDelay() : failure.retryAfter());
         }
         marks.add(new Mark.Parked(delivery.event, state, attempts, failure, delivery.route, delay));

@@ -8,6 +8,7 @@ import dev.rowpost.api.Failure;
 import dev.rowpost.api.FailureException;
 import dev.rowpost.api.Outcome;
 import dev.rowpost.api.Sink;
+import dev.rowpost.api.SinkTransaction;
 import dev.rowpost.api.SourceQuery;
 import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimLostException;
@@ -43,7 +44,7 @@ final class SinkBatch implements Batch {
     Throwable giveTo(Sink sink) {
         try {
             sink.deliver(this);
-        } catch (ClaimLostException e) {
+        } catch (ClaimLostException | SinkTransaction.RestartException e) {
             throw e;
         } catch (Throwable e) {
             if (e instanceof ConfigurationException || Failure.of(e).kind() == Failure.Kind.OUTAGE) {

@@ -110,9 +110,7 @@ public final class ClaimPlanner {
         int share = kind == ClaimPlan.Kind.SAMPLE
                 ? perLane
                 : Math.min(perLane, Math.max(1, plan.maxEvents() / lanes.size()));
-        int dueFirst = kind == ClaimPlan.Kind.JOINT || singly
-                ? perLane
-                : (share + ThreadLocalRandom.current().nextInt(2)) / 2;
+        int dueFirst = singly ? perLane : (share + ThreadLocalRandom.current().nextInt(2)) / 2;
         return Optional.of(new ClaimPlan(
                 kind,
                 plan.laneOrder(),
@@ -138,9 +136,6 @@ public final class ClaimPlanner {
     /** Learns from a claim that has sent events, and has met no outage. */
     public synchronized void recordClaim(
             ClaimPlan plan, List<Lane> lanes, List<ClaimedEvent> events, Marks marks, Duration took) {
-        if (plan.kind() == ClaimPlan.Kind.JOINT) {
-            return;
-        }
         List<Mark.Parked> failed =
                 marks.parked().stream().filter(mark -> mark.failure() != null).toList();
         long failures = failed.stream()
@@ -182,6 +177,15 @@ public final class ClaimPlanner {
         if (backlog && failures > processed) {
             nextSample = Math.max(nextSample, PROBE_SIZE);
         }
+    }
+
+    /** For a sink that keeps transactions, the size is that of a claim's parts. */
+    public ClaimPlan part() {
+        return ClaimPlan.part(size.get(), maxBytes);
+    }
+
+    public void recordPart(int events, Duration took) {
+        size.record(events, took);
     }
 
     public synchronized void recordNothingToDo() {

@@ -192,7 +192,7 @@ public final class Evidence {
     }
 
     /** The outage that the failures point to, if any. */
-    synchronized Optional<Failure> outage() {
+    public synchronized Optional<Failure> outage() {
         return Optional.ofNullable(isOutage() ? run.last : null).map(last -> last.withRetryAfter(retryAfter()));
     }
 

@@ -177,7 +177,7 @@ class DecisionTest {
                 assertThat(mark.attempts()).isEqualTo(spent);
                 assertThat(mark.state()).isEqualTo(State.BEHIND_KEY);
             } else if (delivery.failedAs(Failure.Kind.AWAITS_ROW)
-                    && sent.rules().rowWaitIsFree()) {
+                    && (sent.rules().rowWaitIsFree() || !mark.event().is(State.MISSING_ROW))) {
                 assertThat(mark.attempts()).isEqualTo(spent);
                 assertThat(mark.state()).isEqualTo(State.MISSING_ROW);
             } else {
