@@ -168,6 +168,43 @@ class CheckerTest {
         }
     }
 
+    /** Each argument is one transaction of the target. */
+    private static List<Delivery> visible(String... transactions) {
+        List<Delivery> writes = new ArrayList<>();
+        for (int i = 0; i < transactions.length; i++) {
+            for (Delivery write : history(transactions[i])) {
+                writes.add(new Delivery(String.valueOf(i), write.op(), write.key(), write.version()));
+            }
+        }
+        return VisibleWrites.of(writes);
+    }
+
+    @Test
+    void letsAKeyGoBackInsideOneTransactionOfTheCopy() {
+        ledger.add(1, 5, Kind.DELETE);
+        for (List<Delivery> writes : List.of(
+                visible("c:1:11", "u:1:10 c:3:20 u:1:11"),
+                visible("c:1:5", "u:1:10 d:1:10 c:1:5"),
+                visible("c:1:5", "u:1:10 d:1:10"),
+                visible("c:1:5", "d:1:5", "c:1:10 d:1:10"))) {
+            assertThat(Checker.copy(ledger, writes, Map.of(2L, 1L, 3L, 20L)).breaches())
+                    .as("%s", writes)
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void catchesATransactionOfTheCopyThatEndsOnAnOlderVersion() {
+        for (List<Delivery> writes : List.of(
+                visible("c:1:11", "u:1:5 u:1:10", "u:1:5"),
+                visible("c:1:5", "u:1:10 d:1:10", "c:1:5"),
+                Controls.setBack(visible("c:1:10", "u:1:10", "u:1:11 u:1:5")))) {
+            assertThat(Checker.copy(ledger, writes, exact).breaches())
+                    .as("%s", writes)
+                    .containsExactly(Breach.WENT_BACK);
+        }
+    }
+
     @Test
     void catchesACopyThatEndsStaleShortOrLong() {
         for (Map<Long, Long> versions : List.of(

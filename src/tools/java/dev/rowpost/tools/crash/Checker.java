@@ -74,7 +74,7 @@ final class Checker {
         return verdict;
     }
 
-    /** Takes every committed write to the copy, in order, and the versions that it ended with. */
+    /** Takes the copy's {@link VisibleWrites}, and the versions that it ended with. */
     static Verdict copy(Ledger ledger, List<Delivery> writes, Map<Long, Long> versions) {
         Verdict verdict = new Verdict();
         neverBack(ledger, writes, verdict);

@@ -57,8 +57,9 @@ final class Controls {
         Map<Long, Delivery> firsts = new HashMap<>();
         List<Delivery> damaged = new ArrayList<>(history);
         for (int i = 0; i < history.size(); i++) {
-            Delivery first = firsts.putIfAbsent(history.get(i).key(), history.get(i));
-            if (first != null) {
+            Delivery write = history.get(i);
+            Delivery first = firsts.putIfAbsent(write.key(), write);
+            if (first != null && (first.version() != write.version() || write.op() == 'd')) {
                 damaged.add(i + 1, first);
                 break;
             }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -80,12 +81,14 @@ final class Report {
     }
 
     private void copy(Ledger items, Session source, Session target) {
-        List<Delivery> writes = Schema.writesTo(target);
-        Verdict copy = Checker.copy(items, writes, Schema.versions(target));
+        List<Delivery> writes = VisibleWrites.of(Schema.writesTo(target));
+        Map<Long, Long> versions = Schema.versions(target);
+        Verdict copy = Checker.copy(items, writes, versions);
         if (!Schema.digest(source).equals(Schema.digest(target))) {
             copy.add(Breach.DIFFERS, "the tables' digests differ");
         }
         sink("postgres", writes, copy);
+        control("a row set back", Checker.copy(items, Controls.setBack(writes), versions), Breach.WENT_BACK);
     }
 
     /** Checks what a consumer with default settings reads, and then what is left without the aborted transactions. */

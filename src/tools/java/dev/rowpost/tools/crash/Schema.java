@@ -42,7 +42,7 @@ final class Schema {
     /** The copy, with triggers that keep every write to it. */
     static final String TARGET = """
             CREATE TABLE items (id bigint PRIMARY KEY, version bigint NOT NULL, note text NOT NULL);
-            CREATE TABLE watched (position bigserial, op text, key bigint, version bigint);
+            CREATE TABLE watched (position bigserial, txid xid8 DEFAULT pg_current_xact_id(), op text, key bigint, version bigint);
             CREATE FUNCTION watch() RETURNS trigger LANGUAGE plpgsql AS $$
             BEGIN
                 INSERT INTO public.watched (op, key, version) SELECT TG_ARGV[0], id, version FROM changed;
@@ -74,11 +74,12 @@ final class Schema {
         return ledger;
     }
 
+    /** Each write has the id of the target's transaction as its id. */
     static List<Delivery> writesTo(Session copy) {
         List<Delivery> writes = new ArrayList<>();
         scan(
                 copy,
-                "SELECT position, op, key, version FROM watched ORDER BY position",
+                "SELECT txid, op, key, version FROM watched ORDER BY position",
                 row -> writes.add(
                         new Delivery(row.getString(1), row.getString(2).charAt(0), row.getLong(3), row.getLong(4))));
         return writes;
