@@ -1,5 +1,6 @@
 package dev.rowpost.tools.crash;
 
+import dev.rowpost.tools.Session;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -65,6 +66,19 @@ final class Controls {
             }
         }
         return damaged;
+    }
+
+    /** Reads the copy while it has one side of a transfer, which is then rolled back. */
+    static Verdict halfTransfer(Session copy) {
+        SumReader reader = new SumReader();
+        copy.run("BEGIN");
+        try {
+            TransferWriter.add(copy, Bank.CHECKING, 1, 1, -1);
+            reader.read(copy);
+        } finally {
+            copy.run("ROLLBACK");
+        }
+        return reader.finish();
     }
 
     /** Swaps the first deliveries of two successive changes of one key. */

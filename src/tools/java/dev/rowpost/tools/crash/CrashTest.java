@@ -34,6 +34,7 @@ final class CrashTest {
     final Replayer replayer;
     final Dumper dumper;
     final IdReader idReader = new IdReader();
+    final SumReader sumReader = new SumReader();
     final List<Double> takeovers = new ArrayList<>();
 
     private final Rig rig;
@@ -52,7 +53,9 @@ final class CrashTest {
             Writer.upsert(session, "orders", Receiver.FAILING_KEY, 1);
             Writer.upsert(session, "orders", Receiver.HANGING_KEY, 1);
         }
-        try (Loops observers = new Loops(rig.source)) {
+        try (Loops observers = new Loops(rig.source);
+                Loops readers = new Loops(rig.target)) {
+            readers.start(25, sumReader::read);
             observers.start(50, idReader::poll);
             observers.startSparing(500, recovery::sample);
             observers.startSparing(1000, new Operator(tally, rig.verdict)::step);
@@ -62,6 +65,7 @@ final class CrashTest {
                 startWriters(writers, eventsASecond);
                 writers.start(1000, replayer::step);
                 startMigrations(writers);
+                startTransfers(writers);
                 reportProgress(observers, progress);
                 if (dumper.isInstalled()) {
                     writers.start(100, source -> dumper.dump());
@@ -109,6 +113,21 @@ final class CrashTest {
                 }
             });
         }
+    }
+
+    private void startTransfers(Loops writers) {
+        writers.start(40, transferWriter()::small);
+        writers.start(100, transferWriter()::late);
+        TransferWriter large = transferWriter();
+        writers.start(500, session -> {
+            if (!recovery.isFarBehind()) {
+                large.large(session);
+            }
+        });
+    }
+
+    private TransferWriter transferWriter() {
+        return new TransferWriter(new Random(random.nextLong()), tally, rig.verdict);
     }
 
     private void startMigrations(Loops writers) {

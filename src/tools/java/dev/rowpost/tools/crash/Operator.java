@@ -9,7 +9,7 @@ import java.util.Map;
 final class Operator {
     private static final long BACKFILL_EVERY_NANOS = 90_000_000_000L;
 
-    /** A backfill of the schema {@code shop} could hide a repair that never came. */
+    /** A backfill of the schema {@code shop} could hide a repair that never came. One of {@code bank} would show parts of transactions. */
     private static final String BACKFILL =
             "SELECT rowpost.backfill(queue, source::regclass) FROM rowpost.captures WHERE source LIKE 'public.%'";
 

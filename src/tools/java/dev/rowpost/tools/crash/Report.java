@@ -42,6 +42,7 @@ final class Report {
         long start = System.nanoTime();
         Verdict migrations = MigrationChecker.check(source, target);
         control("a row left in the copy", MigrationChecker.control(source, target), Breach.NOT_FOLLOWED);
+        control("half a transfer", Controls.halfTransfer(target), Breach.PART_OF_TRANSACTION);
         Ledger items = Schema.ledger(source, "items");
         Ledger orders = Schema.ledger(source, "orders");
         out.printf(
@@ -58,6 +59,7 @@ final class Report {
         stream("file", items, readFile(), test.replayer.owed("file"));
         List<Delivery> posts = stream("webhook", orders, rig.receiver.history(), test.replayer.owed("hook"));
         copy(items, source, target);
+        transfers(test.sumReader, source, target);
         verdict("  migrations followed, and no problem left", migrations);
         rig.topic.ifPresent(topic -> kafka(items, topic, test.replayer.owed(KafkaTopic.QUEUE)));
         rig.index.ifPresent(index -> search(items, index, source.lines("SELECT id, id, version, note FROM items")));
@@ -84,11 +86,21 @@ final class Report {
         List<Delivery> writes = VisibleWrites.of(Schema.writesTo(target));
         Map<Long, Long> versions = Schema.versions(target);
         Verdict copy = Checker.copy(items, writes, versions);
-        if (!Schema.digest(source).equals(Schema.digest(target))) {
-            copy.add(Breach.DIFFERS, "the tables' digests differ");
-        }
+        compareDigests("items", source, target, copy);
         sink("postgres", writes, copy);
         control("a row set back", Checker.copy(items, Controls.setBack(writes), versions), Breach.WENT_BACK);
+    }
+
+    private void transfers(SumReader reader, Session source, Session target) {
+        Verdict verdict = reader.finish();
+        Bank.NAMES.forEach(table -> compareDigests(table, source, target, verdict));
+        verdict("  sums: " + reader.summary(), verdict);
+    }
+
+    private static void compareDigests(String table, Session source, Session target, Verdict verdict) {
+        if (!Schema.digest(source, table).equals(Schema.digest(target, table))) {
+            verdict.add(Breach.DIFFERS, "the digests of " + table + " differ");
+        }
     }
 
     /** Checks what a consumer with default settings reads, and then what is left without the aborted transactions. */

@@ -59,10 +59,11 @@ final class Rig {
         sourceServer = new Server(scratch, bin, SETTINGS);
         targetServer = new Server(scratch, bin, SETTINGS);
         source = sourceServer.postgres();
-        target = targetServer.postgres().run(Schema.TARGET);
+        target = targetServer.postgres().run(Schema.TARGET).run(Bank.TABLES);
         jar.start(jar.config(source, ""), "migrate").succeed();
         itemKeys = Schema.fill(source.run(Schema.SOURCE), rows);
         source.run(IdReader.SCHEMA).run(Schema.QUEUES).run(Migrator.SCHEMA);
+        source.run(Bank.TABLES).run(Bank.CAPTURES);
         topic = added.contains(AddedSink.KAFKA) ? Optional.of(scratch.closeLater(new KafkaTopic())) : Optional.empty();
         index = added.contains(AddedSink.OPENSEARCH)
                 ? Optional.of(scratch.closeLater(new SearchIndex(rows / 2 + rows)))

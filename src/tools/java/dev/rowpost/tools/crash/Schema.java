@@ -92,8 +92,8 @@ final class Schema {
     }
 
     /** Every value of every row, in one line. */
-    static String digest(Session database) {
-        return database.text("SELECT count(*), md5(string_agg(items::text, ',' ORDER BY id)) FROM items");
+    static String digest(Session database, String table) {
+        return database.text("SELECT count(*), md5(string_agg(t::text, ',' ORDER BY id)) FROM " + table + " t");
     }
 
     private interface RowReader {

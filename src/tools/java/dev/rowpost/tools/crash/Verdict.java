@@ -20,6 +20,8 @@ final class Verdict {
         STRAY_TOMBSTONE("tombstones had no delete"),
         LATE_RECORD("times, a key's last record in the topic was not its newest event"),
         WENT_BACK("writes set the copy back"),
+        PART_OF_TRANSACTION("reads of the copy didn't sum to zero"),
+        TOO_FEW_READS("times, too few reads saw the copy's transfers"),
         DIFFERS("rows of the copy ended wrong"),
         NOT_FOLLOWED("tables had no equal copy after the migrations"),
         PROBLEM_LEFT("problems or repairs were left"),

@@ -3,7 +3,6 @@ package dev.rowpost.tools.crash;
 import dev.rowpost.tools.Session;
 import dev.rowpost.tools.Wait;
 import java.util.Random;
-import java.util.Set;
 
 /** The application. Every statement adds its changes to the ledger, so both commit or neither does. */
 final class Writer {
@@ -12,24 +11,21 @@ final class Writer {
 
     private static final int BULK = 1000;
 
-    /** Deadlocks between writers, and a key that two of them took at once. */
-    private static final Set<String> EXPECTED = Set.of("40P01", "23505");
-
     private final int itemKeys;
     private final Random random;
     private final Tally tally;
-    private final Verdict verdict;
+    private final Transactor transactor;
 
     Writer(int itemKeys, Random random, Tally tally, Verdict verdict) {
         this.itemKeys = itemKeys;
         this.random = random;
         this.tally = tally;
-        this.verdict = verdict;
+        transactor = new Transactor(random, tally, verdict);
     }
 
     /** A short transaction, often on hot keys. Some are rolled back, whole or in part. */
     void small(Session session) {
-        transact(session, () -> {
+        transactor.run(session, () -> {
             change(session, "items", random.nextBoolean() ? HOT : itemKeys);
             if (random.nextInt(10) == 0) {
                 session.run("SAVEPOINT part");
@@ -43,7 +39,7 @@ final class Writer {
 
     /** A transaction that commits after many that wrote later. */
     void late(Session session) {
-        transact(session, () -> {
+        transactor.run(session, () -> {
             upsert(session, "items", HOT + 1 + random.nextInt(itemKeys - BULK), 20);
             upsert(session, "orders", HOT + 1 + random.nextInt(Schema.ORDERS - HOT), 1);
             Wait.millis(200 + random.nextInt(1500));
@@ -55,7 +51,7 @@ final class Writer {
     int bulk(Session session) {
         int first = 1 + random.nextInt(itemKeys - BULK);
         boolean deleting = random.nextInt(10) == 0;
-        boolean committed = transact(session, () -> {
+        boolean committed = transactor.run(session, () -> {
             if (deleting) {
                 delete(session, "items", first, BULK / 10);
             } else {
@@ -100,26 +96,5 @@ final class Writer {
             }
             default -> upsert(session, table, key, 1);
         }
-    }
-
-    private boolean transact(Session session, Runnable statements) {
-        try {
-            session.run("BEGIN");
-            statements.run();
-            if (random.nextInt(15) > 0) {
-                session.run("COMMIT");
-                return true;
-            }
-        } catch (Session.Failure e) {
-            if (Loops.isServerDown(e)) {
-                throw e;
-            }
-            if (!EXPECTED.contains(e.sqlState())) {
-                verdict.add(Verdict.Breach.FAILED_WRITE, e);
-            }
-        }
-        session.run("ROLLBACK");
-        tally.add("rollbacks");
-        return false;
     }
 }
