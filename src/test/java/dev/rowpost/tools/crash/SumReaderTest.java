@@ -25,8 +25,11 @@ class SumReaderTest {
             writer.small(session);
             reader.read(session);
         }
-        writer.large(session);
-        reader.read(session);
+        // The writer rolls some back, and tries again at the next call.
+        for (int i = 0; i < 5; i++) {
+            writer.large(session);
+            reader.read(session);
+        }
 
         assertThat(reader.finish().lines()).isEmpty();
         assertThat(writes.lines()).isEmpty();

@@ -64,7 +64,7 @@ final class TransferWriter {
 
     /** Takes the same amount from each of these accounts, and returns it. Its wide range keeps two errors from cancelling out. */
     private long withdraw(Session source, int first, int count) {
-        long amount = 1 + random.nextInt(1_000_000);
+        long amount = 1L + random.nextInt(1_000_000);
         add(source, Bank.CHECKING, first, count, -amount);
         return amount;
     }

@@ -14,7 +14,9 @@ final class VisibleWrites {
         Map<Long, List<Delivery>> byKey = new HashMap<>();
         writes.forEach(write ->
                 byKey.computeIfAbsent(write.key(), key -> new ArrayList<>()).add(write));
-        return byKey.values().stream().flatMap(ofKey -> ofOneKey(ofKey).stream()).toList();
+        return byKey.values().stream()
+                .flatMap(ofKey -> ofOneKey(ofKey).stream())
+                .toList();
     }
 
     private static List<Delivery> ofOneKey(List<Delivery> writes) {
