@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Runs {@code java -jar rowpost.jar} as a user does. */
 public final class Jar {
@@ -34,6 +35,13 @@ public final class Jar {
         return jar;
     }
 
+    /** The same jar, with one more flag for its JVM. */
+    public Jar withFlag(String jvmFlag) {
+        List<String> flags = new ArrayList<>(jvmFlags);
+        flags.add(jvmFlag);
+        return new Jar(jar, scratch, flags);
+    }
+
     /** Writes a configuration file: the source, and then this YAML. */
     public Path config(Database source, String yaml) {
         try {
@@ -55,8 +63,15 @@ public final class Jar {
 
     /** Runs a command to its end, which must be exit 0, and returns the seconds that it took. */
     public double time(Path config, String... arguments) {
+        return time(child -> {}, config, arguments);
+    }
+
+    /** The same, and hands the process to {@code started} as soon as it runs. */
+    public double time(Consumer<Child> started, Path config, String... arguments) {
         long start = System.nanoTime();
-        start(config, arguments).succeed();
+        Child child = start(config, arguments);
+        started.accept(child);
+        child.succeed();
         return (System.nanoTime() - start) / 1e9;
     }
 

@@ -1,10 +1,11 @@
 package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Database;
+import dev.rowpost.tools.Jar;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A database whose queue {@code q} holds an insert for each of the ids 1 to count in {@code items}. */
+/** A database whose queue {@code q} has events to deliver. */
 public final class Backlog implements AutoCloseable {
     private final Build build;
     private final Database database;
@@ -14,23 +15,32 @@ public final class Backlog implements AutoCloseable {
         this.database = database;
     }
 
-    /** A fresh one. Each size is written through the real trigger once, and cloned from then on. */
+    /** An insert for each of the ids 1 to count in {@code items}, with the default settings. */
     public static Backlog of(Build build, Rows rows, int count) throws Exception {
-        Database loaded = build.bench().shared(List.of("backlog", build.name(), rows, count), Database.class, () -> {
-            Database database = captured(build);
-            rows.load(database, count);
-            // Autovacuum would otherwise do this in the midst of someone's trial.
-            return database.run("VACUUM ANALYZE");
-        });
+        return of(build, new Inserts(rows, count), History.DEFAULT);
+    }
+
+    /** A fresh one. Each workload is written through the real trigger once, and cloned from then on. */
+    static Backlog of(Build build, Workload workload, History history) throws Exception {
+        Database loaded = build.bench()
+                .shared(List.of("backlog", build.name(), workload, history), Database.class, () -> {
+                    Database database = captured(build, workload, history);
+                    workload.write(database);
+                    // Autovacuum would otherwise do this in the midst of someone's trial.
+                    return database.run("VACUUM ANALYZE");
+                });
         return new Backlog(build, build.bench().copyOf(loaded));
     }
 
     /** An empty {@code items} that feeds {@code q}, with the default settings. */
     static Database captured(Build build) throws Exception {
-        return build.migrated()
-                .run(Rows.TABLE)
-                .run("SELECT rowpost.create_queue('q')")
-                .run("SELECT rowpost.capture('q', 'items')");
+        return captured(build, Inserts.NONE, History.DEFAULT);
+    }
+
+    private static Database captured(Build build, Workload workload, History history) throws Exception {
+        Database database = workload.create(build.migrated()).run(history.createQueue());
+        workload.tables().forEach(table -> database.run("SELECT rowpost.capture('q', '" + table + "')"));
+        return database;
     }
 
     public Database database() {
@@ -51,9 +61,18 @@ public final class Backlog implements AutoCloseable {
         return drainWith("sink: " + sink);
     }
 
+    /** The same, while the worker's memory is measured. */
+    double drain(String sink, PeakMemory memory) throws Exception {
+        Jar jar = build.jar().withFlag(memory.jvmFlag());
+        return drained(jar.time(memory::watch, config(sink), "run", "--until-idle"));
+    }
+
     /** The same, with all keys of the queue given as YAML. */
     double drainWith(String keys) throws Exception {
-        double seconds = build.jar().time(configWith(keys), "run", "--until-idle");
+        return drained(build.jar().time(configWith(keys), "run", "--until-idle"));
+    }
+
+    private double drained(double seconds) throws Exception {
         Round.requireAll(0, database.number("SELECT pending FROM rowpost.queues"));
         return less(startUp(build), seconds);
     }

@@ -92,8 +92,13 @@ public final class Bench {
 
     /** An empty {@code items} on a second server. */
     Database emptyCopy() throws Exception {
+        return copyBefore(Inserts.NONE);
+    }
+
+    /** The workload's tables on a second server, as they are before its changes. */
+    Database copyBefore(Workload workload) throws Exception {
         Server target = shared("target", Server.class, () -> new Server(scratch, bin, SETTINGS));
-        return target.createDatabase().run(Rows.TABLE).run("CHECKPOINT");
+        return workload.create(target.createDatabase()).run("CHECKPOINT");
     }
 
     /** A full-size count, times {@code --scale}. */

@@ -1,10 +1,6 @@
 package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Child;
-import dev.rowpost.tools.Database;
-import dev.rowpost.tools.Session;
-import dev.rowpost.tools.Wait;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -68,28 +64,6 @@ final class Drains {
         bench.compare(contestants);
     }
 
-    static void toPostgres(Bench bench, Rows rows, int fullSize) throws Exception {
-        int count = bench.scaled(fullSize);
-        Metric metric = Metric.rate("Backlog of " + rows.describe(count) + " to a PostgreSQL copy");
-        try (WalBacklog small = new WalBacklog(bench, rows, bench.hasPeers() ? Round.warmUpShare(count) : 1);
-                WalBacklog full = new WalBacklog(bench, rows, bench.hasPeers() ? count : 1)) {
-            bench.compare(
-                    build -> round -> {
-                        Database copy = bench.emptyCopy();
-                        try (Backlog backlog = Backlog.of(build, rows, round.share(count))) {
-                            double seconds = backlog.drain(Backlog.postgresSink(copy));
-                            Rows.requireEqual(backlog.database(), copy);
-                            round.record(metric, round.share(count) / seconds);
-                        }
-                        copy.drop();
-                    },
-                    new Contestant(
-                            "Logical replication",
-                            round -> round.record(
-                                    metric, replicate(bench, round.isWarmUp() ? small : full, round.share(count)))));
-        }
-    }
-
     private record Rates(double lines, double whole) {}
 
     private static Metric wholeRun(Rows rows, int count) {
@@ -109,30 +83,5 @@ final class Drains {
             tail.await(count);
             return new Rates(tail.rate(), count / seconds);
         }
-    }
-
-    /** The clock starts once the apply worker has connected. The subscription keeps its default, an asynchronous commit. */
-    private static double replicate(Bench bench, WalBacklog backlog, int count) throws Exception {
-        Database copy = bench.emptyCopy();
-        String slot = backlog.freshSlot();
-        double rate;
-        try (Session target = copy.session()) {
-            target.run("""
-                    CREATE SUBSCRIPTION items CONNECTION '%s' PUBLICATION items
-                    WITH (create_slot = false, slot_name = '%s', copy_data = false, binary = true)""".formatted(backlog.database().url(), slot));
-            Wait.until("the subscriber connects", () -> backlog.isRead(slot));
-            long start = System.nanoTime();
-            Wait.until(
-                    "the last row is applied",
-                    Duration.ofHours(1),
-                    () -> target.number("SELECT coalesce(max(id), 0) FROM items") == count);
-            rate = count * 1e9 / (System.nanoTime() - start);
-            target.run("ALTER SUBSCRIPTION items DISABLE")
-                    .run("ALTER SUBSCRIPTION items SET (slot_name = NONE)")
-                    .run("DROP SUBSCRIPTION items");
-        }
-        Rows.requireEqual(backlog.database(), copy);
-        copy.drop();
-        return rate;
     }
 }

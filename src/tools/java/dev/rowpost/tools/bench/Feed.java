@@ -7,24 +7,39 @@ import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 
-/** A running Rowpost or Debezium that turns inserts into lines of a file. Every method waits until its rows are there. */
+/** A running Rowpost or peer that delivers inserts to a file or a copy. Every method waits until its rows are there. */
 final class Feed implements AutoCloseable {
     private static final int WRITERS = 8;
 
-    private final Database database;
-    private final Tail tail;
-    private final Child process;
-    private final Runnable dropDatabase;
+    /** The source, and then any copy. */
+    private final List<Database> databases;
+
+    private final Arrivals tail;
+    private final Deliverer deliverer;
+    private final Runnable dropSource;
     private int written;
 
-    private Feed(Database database, Tail tail, Child process, Runnable dropDatabase) {
-        this.database = database;
+    /** What moves the rows. {@code requireAlive} throws if it has ended. */
+    private record Deliverer(Runnable requireAlive, Runnable stop) {
+        static Deliverer of(Child process) {
+            return new Deliverer(process::requireAlive, () -> {
+                // SIGTERM, so that a flight recording gets written.
+                process.process().destroy();
+                Wait.atMost(Duration.ofSeconds(10), () -> !process.process().isAlive());
+                process.close();
+            });
+        }
+    }
+
+    private Feed(List<Database> databases, Arrivals tail, Deliverer deliverer, Runnable dropSource) {
+        this.databases = databases;
         this.tail = tail;
-        this.process = process;
-        this.dropDatabase = dropDatabase;
+        this.deliverer = deliverer;
+        this.dropSource = dropSource;
         writeInBulk(1);
     }
 
@@ -43,45 +58,65 @@ final class Feed implements AutoCloseable {
                     .formatted(i, Backlog.fileSink(build.bench().scratch().path("idle.jsonl"))));
         }
         Child worker = build.jar().start(build.jar().config(database, yaml.toString()), "run");
-        return new Feed(database, tail, worker, database::drop);
+        return new Feed(List.of(database), tail, Deliverer.of(worker), database::drop);
     }
 
     static Feed debezium(Bench bench, int pollMillis) throws Exception {
         WalBacklog empty = new WalBacklog(bench);
         Tail tail = new Tail(bench);
         return new Feed(
-                empty.database(),
+                List.of(empty.database()),
                 tail,
-                Debezium.start(bench, empty.database(), empty.slot(), pollMillis, tail.file()),
+                Deliverer.of(Debezium.start(bench, empty.database(), empty.slot(), pollMillis, tail.file())),
                 empty::close);
     }
 
+    static Feed rowpostToCopy(Build build) throws Exception {
+        Database copy = build.bench().emptyCopy();
+        Backlog empty = new Backlog(build, Backlog.captured(build));
+        Child worker = build.jar().start(empty.config(Backlog.postgresSink(copy)), "run");
+        return new Feed(List.of(empty.database(), copy), new CopyTail(copy), Deliverer.of(worker), empty::close);
+    }
+
+    static Feed logicalReplication(Bench bench) throws Exception {
+        Database copy = bench.emptyCopy();
+        WalBacklog empty = new WalBacklog(bench);
+        Deliverer applyWorker = new Deliverer(() -> {}, Subscription.start(empty, copy)::close);
+        return new Feed(List.of(empty.database(), copy), new CopyTail(copy), applyWorker, empty::close);
+    }
+
+    /** The source. */
     Database database() {
-        return database;
+        return databases.get(0);
+    }
+
+    /** Vacuums the rows so far and writes them to disk, which would otherwise be measured as latency. */
+    void settle() {
+        databases.forEach(database -> database.run("VACUUM ANALYZE items").run("CHECKPOINT"));
     }
 
     /** Returns the rows a second, from the first write to the last delivery. */
     double writeInBulk(int count) {
         long start = System.nanoTime();
-        Rows.SMALL.load(database, written + 1, written + count);
+        Rows.SMALL.load(database(), written + 1, written + count);
         return awaitDelivery(count, start);
     }
 
     /** The same, with a transaction for each row. */
     double writeSingly(int count) throws Exception {
-        try (Clients writers = new Clients(database, WRITERS)) {
+        try (Clients writers = new Clients(database(), WRITERS)) {
             long start = System.nanoTime();
             insert(writers, count, row -> {}, row -> {});
             return awaitDelivery(count, start);
         }
     }
 
-    /** Writes single rows on a fixed schedule. Returns the milliseconds from each commit to its line, sorted. */
+    /** Writes single rows on a fixed schedule. Returns the milliseconds from each commit to its arrival, sorted. */
     double[] writeSteadily(int perSecond, Duration duration) throws Exception {
         int count = (int) Math.max(1, perSecond * duration.toMillis() / 1000);
         int first = written + 1;
         long[] commits = new long[count];
-        try (Clients writers = new Clients(database, WRITERS)) {
+        try (Clients writers = new Clients(database(), WRITERS)) {
             long start = System.nanoTime();
             insert(
                     writers,
@@ -121,17 +156,15 @@ final class Feed implements AutoCloseable {
 
     private double awaitDelivery(int count, long start) {
         written += count;
-        tail.await(written, process);
+        tail.await(written, deliverer.requireAlive());
         return count * 1e9 / (tail.lastArrival() - start);
     }
 
     @Override
     public void close() throws IOException {
-        // SIGTERM, so that a flight recording gets written.
-        process.process().destroy();
-        Wait.atMost(Duration.ofSeconds(10), () -> !process.process().isAlive());
-        process.close();
+        deliverer.stop().run();
         tail.close();
-        dropDatabase.run();
+        dropSource.run();
+        databases.stream().skip(1).forEach(Database::drop);
     }
 }

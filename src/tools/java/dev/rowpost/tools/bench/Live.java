@@ -12,7 +12,7 @@ import java.util.Random;
 
 /**
  * Writers and a running worker together. Except in {@link #firstEvent}, the worker is warm, and Rowpost's builds take
- * turns, each idle while another is measured. Debezium runs after them, alone, because it polls every few milliseconds
+ * turns, each idle while another is measured. A peer runs after them, alone, because Debezium polls every few milliseconds
  * when idle.
  */
 final class Live {
@@ -22,7 +22,14 @@ final class Live {
     /** Unmeasured writes before each latency run, because a worker that has been idle polls less often. */
     private static final Duration LEAD_IN = Duration.ofMillis(500);
 
+    private static final String TO_DELIVERY = "Commit to delivery at 1,000 events a second";
+
     private Live() {}
+
+    @FunctionalInterface
+    private interface FeedStarter {
+        Feed start(Build build) throws Exception;
+    }
 
     /** Measures running feeds, which are given by their contestants' names. */
     @FunctionalInterface
@@ -61,8 +68,21 @@ final class Live {
     static void latency(Bench bench) throws Exception {
         besideDebezium(bench, Debezium.POLL_FOR_LATENCY, feeds -> {
             warm(bench, feeds);
-            measureLatency(bench, feeds, "", "");
+            measureLatency(bench, feeds, "", TO_DELIVERY);
         });
+    }
+
+    static void replicaLatency(Bench bench) throws Exception {
+        Measurement latency = feeds -> {
+            warm(bench, feeds);
+            measureLatency(bench, feeds, "", "Commit to visible in the copy at 1,000 transactions a second");
+        };
+        withEachBuild(bench, Feed::rowpostToCopy, latency);
+        if (bench.hasPeers()) {
+            try (Feed feed = Feed.logicalReplication(bench)) {
+                latency.run(Map.of(Subscription.NAME, feed));
+            }
+        }
     }
 
     /** The pauses vary, so that writes fall evenly between two polls. Each build gets the same ones. */
@@ -82,17 +102,17 @@ final class Live {
 
     static void latencyUnderOldSnapshots(Bench bench) throws Exception {
         int count = bench.scaled(2_000_000);
-        String when = ", after " + Rows.count(count) + " events under an old snapshot";
-        withEachBuild(bench, feeds -> {
+        String title = TO_DELIVERY + ", after " + Rows.count(count) + " events under an old snapshot";
+        withEachBuild(bench, Feed::rowpost, feeds -> {
             warm(bench, feeds);
-            measureLatency(bench, feeds, ", with neither", when);
+            measureLatency(bench, feeds, ", with neither", title);
             for (boolean dump : new boolean[] {false, true}) {
                 try (Scratch reports = new Scratch()) {
                     for (Feed feed : feeds.values()) {
                         openSnapshot(reports.closeLater(feed.database().session()), dump);
                         feed.writeInBulk(count);
                     }
-                    measureLatency(bench, feeds, dump ? ", pg_dump's locks too" : ", open snapshot", when);
+                    measureLatency(bench, feeds, dump ? ", pg_dump's locks too" : ", open snapshot", title);
                 }
             }
         });
@@ -116,15 +136,12 @@ final class Live {
         }
     }
 
-    private static void measureLatency(Bench bench, Map<String, Feed> feeds, String variant, String when)
+    private static void measureLatency(Bench bench, Map<String, Feed> feeds, String variant, String title)
             throws Exception {
-        // Flushing the bulk load would otherwise be measured as latency.
-        feeds.values()
-                .forEach(feed -> feed.database().run("VACUUM ANALYZE items").run("CHECKPOINT"));
+        feeds.values().forEach(Feed::settle);
         compare(bench, feeds, variant, (feed, round) -> {
             feed.writeSteadily(1000, LEAD_IN);
             double[] millis = feed.writeSteadily(1000, round.share(bench.duration(Duration.ofSeconds(5))));
-            String title = "Commit to delivery at 1,000 events a second" + when;
             round.record(Metric.cost(title + ", p99", "ms"), millis[(int) (millis.length * 0.99)]);
             round.record(Metric.cost(title + ", median", "ms"), millis[millis.length / 2]);
         });
@@ -137,18 +154,18 @@ final class Live {
         bench.compare(contestants);
     }
 
-    private static void withEachBuild(Bench bench, Measurement measurement) throws Exception {
+    private static void withEachBuild(Bench bench, FeedStarter starter, Measurement measurement) throws Exception {
         try (Scratch running = new Scratch()) {
             Map<String, Feed> feeds = new LinkedHashMap<>();
             for (Build build : bench.builds()) {
-                feeds.put(build.name(), running.closeLater(Feed.rowpost(build)));
+                feeds.put(build.name(), running.closeLater(starter.start(build)));
             }
             measurement.run(feeds);
         }
     }
 
     private static void besideDebezium(Bench bench, int pollMillis, Measurement measurement) throws Exception {
-        withEachBuild(bench, measurement);
+        withEachBuild(bench, Feed::rowpost, measurement);
         if (Debezium.isAvailable(bench)) {
             try (Feed feed = Feed.debezium(bench, pollMillis)) {
                 measurement.run(Map.of(Debezium.NAME, feed));

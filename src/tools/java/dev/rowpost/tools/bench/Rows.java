@@ -2,6 +2,7 @@ package dev.rowpost.tools.bench;
 
 import dev.rowpost.tools.Database;
 import dev.rowpost.tools.Session;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.IntStream;
 
@@ -14,7 +15,7 @@ public enum Rows {
             CREATE TABLE items (id bigint PRIMARY KEY, sku text NOT NULL, price numeric(10, 2) NOT NULL,
                 stock integer NOT NULL, updated_at timestamptz NOT NULL, description text NOT NULL)""";
 
-    static final String DIGEST = "SELECT count(*), sum(hash_record_extended(items, 0)) FROM items";
+    static final String DIGEST = digest("items");
 
     /** Small enough that logical decoding never spills a transaction to disk. */
     private static final int TRANSACTION = 10_000;
@@ -76,10 +77,21 @@ public enum Rows {
         session.run("INSERT INTO items " + select("?", "?"), from, to);
     }
 
-    /** Refuses a copy whose rows aren't the source's. */
+    /** Refuses a copy whose {@code items} aren't the source's. */
     static void requireEqual(Database source, Database copy) {
-        if (!source.text(DIGEST).equals(copy.text(DIGEST))) {
-            throw new IllegalStateException("The run doesn't count: the copy differs from the source");
+        requireEqual(source, copy, List.of("items"));
+    }
+
+    static void requireEqual(Database source, Database copy, List<String> tables) {
+        for (String table : tables) {
+            if (!source.text(digest(table)).equals(copy.text(digest(table)))) {
+                throw new IllegalStateException(
+                        "The run doesn't count: the copy of " + table + " differs from the source");
+            }
         }
+    }
+
+    private static String digest(String table) {
+        return "SELECT count(*), sum(hash_record_extended(t, 0)) FROM " + table + " t";
     }
 }

@@ -20,8 +20,23 @@ final class Scenarios {
             new Scenario(
                     "replica",
                     "1 million events to PostgreSQL, beside logical replication",
-                    b -> Drains.toPostgres(b, SMALL, 1_000_000)),
-            new Scenario("replica-2k", "the same with 100,000 rows of 2 kB", b -> Drains.toPostgres(b, WIDE, 100_000)),
+                    b -> ReplicaRates.inserts(b, SMALL, 1_000_000, History.DEFAULT)),
+            new Scenario(
+                    "replica-2k",
+                    "the same with 100,000 rows of 2 kB",
+                    b -> ReplicaRates.inserts(b, WIDE, 100_000, History.DEFAULT)),
+            new Scenario(
+                    "replica-no-history",
+                    "replica with keep_processed => '0'",
+                    b -> ReplicaRates.inserts(b, SMALL, 1_000_000, History.NONE)),
+            new Scenario(
+                    "replica-transactions",
+                    "the same with 250,000 small transactions on tables with foreign keys",
+                    ReplicaRates::transactions),
+            new Scenario(
+                    "replica-latency",
+                    "commit to visible in a copy at 1,000 transactions a second, beside logical replication",
+                    Live::replicaLatency),
             new Scenario(
                     "writes",
                     "single-row updates from 8 writers, beside PgQ and no trigger",
@@ -125,6 +140,10 @@ final class Scenarios {
             new Scenario(
                     "status", "status and /metrics with 5 million events pending", oneBuildAtATime(Operations::status)),
             new Scenario("backlog-10m", "10 million events to a file, beside 1 million", Drains::tenfold),
+            new Scenario(
+                    "replica-growth",
+                    "time and memory for 1 and 10 million events to a copy, and one transaction of 10 million",
+                    ReplicaGrowth::run),
             new Scenario("disk", "disk use over ten minutes of steady load", oneBuildAtATime(Footprint::disk)));
 
     private Scenarios() {}

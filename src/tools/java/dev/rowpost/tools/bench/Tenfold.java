@@ -6,7 +6,7 @@ import java.util.function.ObjDoubleConsumer;
 
 /** Measures costs at one size and at ten times that, and gives their ratio. Each build has one run of each size. */
 final class Tenfold {
-    /** Gives each figure to {@code costs}. Its metrics are the same for both sizes. */
+    /** Gives each figure to {@code costs}. A metric counts if both sizes have it. */
     @FunctionalInterface
     interface Trial {
         void run(Build build, int size, ObjDoubleConsumer<Metric> costs) throws Exception;
@@ -22,6 +22,7 @@ final class Tenfold {
                 Map<Metric, Double> large = new LinkedHashMap<>();
                 trial.run(build, size, small::put);
                 trial.run(build, size * 10, large::put);
+                small.keySet().retainAll(large.keySet());
                 small.forEach((metric, cost) -> {
                     String title = metric.title() + ", ";
                     round.record(Metric.cost(title + Rows.count(size) + " " + counted, metric.unit()), cost);

@@ -5,20 +5,34 @@ import dev.rowpost.tools.Wait;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A backlog for the readers of the WAL: a published {@code items}, and a slot from before its rows were written. */
+/** A backlog for the readers of the WAL: published tables, and a slot from before their changes were written. */
 final class WalBacklog implements AutoCloseable {
     private final Database database;
+    private final Workload workload;
     private final List<String> slots = new ArrayList<>();
 
+    /** An empty {@code items}. */
     WalBacklog(Bench bench) throws Exception {
-        database = bench.publisher().createDatabase().run(Rows.TABLE).run("CREATE PUBLICATION items FOR TABLE items");
-        database.run("CHECKPOINT").run("SELECT pg_create_logical_replication_slot('" + slot() + "', 'pgoutput')");
+        this(bench, Inserts.NONE);
     }
 
     WalBacklog(Bench bench, Rows rows, int count) throws Exception {
-        this(bench);
-        rows.load(database, count);
-        database.run("VACUUM ANALYZE").run("CHECKPOINT");
+        this(bench, new Inserts(rows, count));
+    }
+
+    WalBacklog(Bench bench, Workload workload) throws Exception {
+        this.workload = workload;
+        database = workload.create(bench.publisher().createDatabase())
+                .run("CREATE PUBLICATION items FOR TABLE " + String.join(", ", workload.tables()));
+        database.run("CHECKPOINT").run("SELECT pg_create_logical_replication_slot('" + slot() + "', 'pgoutput')");
+        if (workload.events() > 0) {
+            workload.write(database);
+            database.run("VACUUM ANALYZE").run("CHECKPOINT");
+        }
+    }
+
+    Workload workload() {
+        return workload;
     }
 
     Database database() {
