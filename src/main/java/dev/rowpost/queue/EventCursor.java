@@ -17,8 +17,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jooq.Condition;
 import org.jooq.Field;
@@ -30,7 +28,7 @@ import org.jooq.impl.DSL;
 /** Finds any number of events in one snapshot, and gives them out in parts. It takes no lock, and keeps few in memory. */
 public final class EventCursor {
     private static final PendingTable EVENT = OpenSegments.EVENT;
-    private static final List<Field<?>> COLUMNS = List.of(EVENT.ID, EVENT.SIZE, Sql.TABLEOID, Sql.CTID);
+    private static final List<Field<?>> COLUMNS = List.of(EVENT.SIZE, Sql.TABLEOID, Sql.CTID);
     private static final int ROWS_PER_FETCH = 5000;
     private static final RenderedQuery FETCH = RenderedQuery.plain("FETCH " + ROWS_PER_FETCH + " FROM events");
     private static final RenderedQuery TABLE_NAME =
@@ -50,6 +48,7 @@ public final class EventCursor {
                             txid.lt(inline(cut.nextTxid())).and(txid.ne(DSL.all(leftOut)))));
             Select<Record> lanes = IntStream.range(0, segments.queue().laneCount())
                     .<Select<Record>>mapToObj(lane -> select(COLUMNS)
+                            .select(EVENT.ID)
                             .from(segments.table())
                             .where(EVENT.LANE.eq(inline((short) lane)), isInCut)
                             .orderBy(EVENT.ID))
@@ -63,7 +62,7 @@ public final class EventCursor {
             ParkedTable parked = parked();
             Field<Short> lane = field(DSL.name("lanes", "lane"), Short.class);
             Select<Record> ofLane = select(COLUMNS)
-                    .select(parked.NEXT_ATTEMPT_AT)
+                    .select(parked.NEXT_ATTEMPT_AT, parked.ID)
                     .from(parked)
                     .where(parked.LANE.eq(lane), parked.NEXT_ATTEMPT_AT.le(Sql.NOW))
                     .orderBy(parked.NEXT_ATTEMPT_AT, parked.ID)
@@ -105,10 +104,25 @@ public final class EventCursor {
         }
     }
 
-    private record Place(long id, int size, long table, String ctid) {
+    private record Place(int size, long table, String ctid) {
         /** An event that is too large is never read. */
         long bytes() {
             return size > ClaimPlan.MAX_EVENT_BYTES ? 0 : size;
+        }
+    }
+
+    private static final class InTable {
+        private final StringBuilder ctids = new StringBuilder();
+        private int count;
+        private long bytes;
+
+        void add(Place place) {
+            ctids.append(count++ == 0 ? "{\"" : ",\"").append(place.ctid()).append('"');
+            bytes += place.bytes();
+        }
+
+        FoundEvents.InTable found(String table) {
+            return new FoundEvents.InTable(table, count, bytes, ctids + "}");
         }
     }
 
@@ -123,9 +137,9 @@ public final class EventCursor {
         this.state = state;
     }
 
-    /** The next part, within the plan's limits unless it is a single event. */
-    public Optional<FoundEvents> next(ClaimPlan plan) {
-        Map<Long, List<Place>> byTable = new HashMap<>();
+    /** The next part, within the plan's limits unless it is a single event. Call it only if there is one. */
+    public FoundEvents next(ClaimPlan plan) {
+        Map<Long, InTable> byTable = new HashMap<>();
         long bytes = 0;
         for (int count = 0; count < plan.maxEvents() && hasNext(); count++) {
             bytes += fetched.getFirst().bytes();
@@ -133,12 +147,11 @@ public final class EventCursor {
                 break;
             }
             Place place = fetched.removeFirst();
-            byTable.computeIfAbsent(place.table(), first -> new ArrayList<>()).add(place);
+            byTable.computeIfAbsent(place.table(), first -> new InTable()).add(place);
         }
-        return byTable.isEmpty()
-                ? Optional.empty()
-                : Optional.of(
-                        state.with(byTable.values().stream().map(this::inTable).toList()));
+        List<FoundEvents.InTable> tables = new ArrayList<>();
+        byTable.forEach((oid, some) -> tables.add(some.found(tableNames.computeIfAbsent(oid, this::tableName))));
+        return state.with(tables);
     }
 
     /** Whether there is another part, and it is within the plan's limit on bytes. */
@@ -150,22 +163,10 @@ public final class EventCursor {
         if (fetched.isEmpty() && !exhausted) {
             fetched.addAll(transaction
                     .prepared()
-                    .fetch(
-                            FETCH,
-                            Map.of(),
-                            row -> new Place(row.getLong(1), row.getInt(2), row.getLong(3), row.getString(4))));
+                    .fetch(FETCH, Map.of(), row -> new Place(row.getInt(1), row.getLong(2), row.getString(3))));
             exhausted = fetched.size() < ROWS_PER_FETCH;
         }
         return !fetched.isEmpty();
-    }
-
-    private FoundEvents.InTable inTable(List<Place> places) {
-        return new FoundEvents.InTable(
-                tableNames.computeIfAbsent(places.get(0).table(), this::tableName),
-                places.size(),
-                places.stream().mapToLong(Place::bytes).sum(),
-                places.stream().map(Place::ctid).collect(Collectors.joining("\",\"", "{\"", "\"}")),
-                places.stream().mapToLong(Place::id).max().orElseThrow());
     }
 
     private String tableName(long oid) {

@@ -17,6 +17,8 @@ import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jooq.Field;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * @param historySlot where marked events go, or null if the queue keeps none
  * @param anyParked whether any of the claim's lanes has a parked event
  * @param readAllSegments whether the claim has read every segment that can have events
+ * @param lastId the highest of their ids, unless a cursor has found them
  * @param fingerprints of the events' tables, by capture id
  */
 public record FoundEvents(
@@ -39,9 +42,10 @@ public record FoundEvents(
         @Nullable Short historySlot,
         boolean anyParked,
         boolean readAllSegments,
-        Map<Integer, Long> fingerprints) {
+        Map<Integer, Long> fingerprints,
+        OptionalLong lastId) {
     /** Those in one segment, or in the parked table. */
-    public record InTable(String table, int count, long bytes, String ctids, long lastId) {}
+    public record InTable(String table, int count, long bytes, String ctids) {}
 
     /** A select list for a statement that reads the queue's row, and has the parameter {@code lanes}. */
     static List<Field<?>> columns(OpenSegments segments, Field<Integer[]> captures) {
@@ -60,35 +64,38 @@ public record FoundEvents(
 
     /** Takes a row that has the {@link #columns}, and then the events of one table. */
     static FoundEvents of(ResultSet row, OpenSegments segments) throws SQLException {
-        return none(row, segments)
-                .with(List.of(new InTable(
-                        row.getString("table"),
-                        row.getInt("count"),
-                        row.getLong("bytes"),
-                        row.getString("ctids"),
-                        row.getLong("last_id"))));
+        InTable events =
+                new InTable(row.getString("table"), row.getInt("count"), row.getLong("bytes"), row.getString("ctids"));
+        return of(row, segments, List.of(events), OptionalLong.of(row.getLong("last_id")));
     }
 
     /** Takes a row that has the {@link #columns}. */
     static FoundEvents none(ResultSet row, OpenSegments segments) throws SQLException {
+        return of(row, segments, List.of(), OptionalLong.empty());
+    }
+
+    private static FoundEvents of(ResultSet row, OpenSegments segments, List<InTable> events, OptionalLong lastId)
+            throws SQLException {
         Long[] pairs = (Long[]) row.getArray(6).getArray();
         Map<Integer, Long> fingerprints = new HashMap<>();
         for (int i = 0; i < pairs.length; i += 2) {
             fingerprints.put(pairs[i].intValue(), pairs[i + 1]);
         }
         return new FoundEvents(
-                List.of(),
+                events,
                 row.getBoolean(1),
                 row.getBoolean(2),
                 row.getObject(3, Short.class),
                 row.getBoolean(4),
                 segments.cover(SqlSession.texts(row, 5)),
-                fingerprints);
+                fingerprints,
+                lastId);
     }
 
     /** Other events, which were committed before this state was read. */
     FoundEvents with(List<InTable> events) {
-        return new FoundEvents(events, paused, outage, historySlot, anyParked, readAllSegments, fingerprints);
+        return new FoundEvents(
+                events, paused, outage, historySlot, anyParked, readAllSegments, fingerprints, OptionalLong.empty());
     }
 
     /** Adds another row of the same statement. */
@@ -97,7 +104,9 @@ public record FoundEvents(
         both.putAll(other.fingerprints);
         List<InTable> all =
                 Stream.concat(tables.stream(), other.tables.stream()).toList();
-        return new FoundEvents(all, paused, outage, historySlot, anyParked, readAllSegments, both);
+        OptionalLong last =
+                LongStream.concat(lastId.stream(), other.lastId.stream()).max();
+        return new FoundEvents(all, paused, outage, historySlot, anyParked, readAllSegments, both, last);
     }
 
     public int count() {
@@ -110,7 +119,7 @@ public record FoundEvents(
     }
 
     public boolean anyBeyond(long id) {
-        return tables.stream().anyMatch(table -> table.lastId() > id);
+        return lastId.orElseThrow() > id;
     }
 
     /** Whether no DDL has touched the events' tables since this catalog was read. */

@@ -252,7 +252,7 @@ final class PartSender {
     /** If more parts follow, it reserves the most that they can need, since a claim that lacks memory has to start over. */
     private List<ClaimedEvent> readNext(EventCursor cursor, Origin origin) {
         ClaimPlan plan = plan(origin);
-        FoundEvents found = cursor.next(plan).orElseThrow();
+        FoundEvents found = cursor.next(plan);
         int parts = !cursor.hasNext() ? 0 : origin == Origin.CUT ? 2 : 1;
         reserve(Math.max(found.count(), parts * plan.maxEvents()), Math.max(found.bytes(), parts * plan.maxBytes()));
         return read(found, origin);

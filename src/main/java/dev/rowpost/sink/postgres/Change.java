@@ -4,13 +4,14 @@ import dev.rowpost.api.Op;
 import dev.rowpost.api.Row;
 import dev.rowpost.postgres.TextRows;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +39,14 @@ record Change(int index, Op op, Row key, Row row, ColumnMapping mapping) impleme
 
     /** Groups changes by something of their mappings, and keeps their order. */
     static <K> Map<K, List<Change>> group(Collection<Change> changes, Function<ColumnMapping, K> by) {
-        return changes.stream()
-                .collect(Collectors.groupingBy(
-                        change -> by.apply(change.mapping), LinkedHashMap::new, Collectors.toList()));
+        Map<K, List<Change>> groups = new LinkedHashMap<>();
+        Map<ColumnMapping, List<Change>> byMapping = new IdentityHashMap<>();
+        Function<ColumnMapping, List<Change>> groupOf =
+                mapping -> groups.computeIfAbsent(by.apply(mapping), first -> new ArrayList<>());
+        for (Change change : changes) {
+            byMapping.computeIfAbsent(change.mapping, groupOf).add(change);
+        }
+        return groups;
     }
 
     static Collection<List<Change>> byMapping(Collection<Change> changes) {

@@ -62,7 +62,7 @@ public final class Decision {
         Decision decision = new Decision(parked, rules, failures);
         if (rules.forCopy()) {
             deliveries.stream().filter(one -> one.event.isReplay()).forEach(decision::skipForCopy);
-            RowEvents.group(deliveries).forEach(decision::decideForCopy);
+            RowEvents.of(deliveries).forEach(decision::decideForCopy);
         } else {
             deliveries.forEach(decision::decideForStream);
         }

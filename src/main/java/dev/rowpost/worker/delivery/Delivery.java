@@ -16,6 +16,10 @@ public final class Delivery {
     @Nullable
     String route;
 
+    /** For a copy sink, unless the event is a replay. */
+    @Nullable
+    RowEvents row;
+
     /** What the transform has made of the event, until that is sent. */
     @Nullable
     Event message;

@@ -5,7 +5,6 @@ import dev.rowpost.event.RawEvent;
 import dev.rowpost.queue.ParkedKeys;
 import dev.rowpost.queue.State;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,24 +22,34 @@ final class RowEvents {
     private @Nullable RowEvents nextWithHash;
     private boolean sharesHash;
 
-    /** Groups events by row, and orders the rows by their last events. It leaves out replays, which a copy is never sent. */
-    static List<RowEvents> group(List<Delivery> deliveries) {
-        List<RowEvents> rows = new ArrayList<>(deliveries.size());
+    /** Gives each event its row. It leaves out replays, which a copy is never sent. */
+    static void group(List<Delivery> deliveries) {
         Map<Long, RowEvents> firstByHash = new HashMap<>(deliveries.size() * 2);
         for (Delivery delivery : deliveries) {
             if (!delivery.event.isReplay()) {
                 RowEvents row = firstByHash
                         .computeIfAbsent(delivery.key(), hash -> new RowEvents())
                         .find(delivery.event.raw());
-                if (row.events.isEmpty()) {
-                    rows.add(row);
-                }
                 row.events.add(delivery);
                 row.sample = row.sample == null ? delivery.event.raw() : row.sample;
+                delivery.row = row;
             }
         }
-        rows.sort(Comparator.comparingLong(row -> row.last().event.id()));
+    }
+
+    /** The rows of grouped events, in the order of their last events. */
+    static List<RowEvents> of(List<Delivery> deliveries) {
+        List<RowEvents> rows = new ArrayList<>(deliveries.size());
+        for (Delivery delivery : deliveries) {
+            if (delivery.row != null && delivery.row.last().equals(delivery)) {
+                rows.add(delivery.row);
+            }
+        }
         return rows;
+    }
+
+    boolean sharesHash() {
+        return sharesHash;
     }
 
     Delivery last() {

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** Sends one claim's events to the sink, so that each key keeps its order: once an event hasn't gone through, no other of its key is sent. */
 public final class Sender {
@@ -53,7 +52,7 @@ public final class Sender {
             switch (sink.kind()) {
                 case LOG -> send(sendable(deliveries, one -> parked.hasEarlier(one.event)));
                 case STREAM -> sendOnePerKey(sendable(deliveries, one -> parked.hasEarlier(one.event)));
-                case COPY -> sendToCopy(RowEvents.group(deliveries), parked);
+                case COPY -> sendToCopy(deliveries, parked);
             }
         } finally {
             answers.conclude();
@@ -65,13 +64,25 @@ public final class Sender {
      * A copy needs only the last event of each row, and that one may pass the row's own parked events. If it is refused, the
      * copy is brought to the newest version that it takes.
      */
-    private void sendToCopy(List<RowEvents> rows, ParkedKeys parked) {
-        Set<Delivery> blocked = rows.stream()
-                .filter(row -> row.isBehindOtherRow(parked) || row.isCovered(parked))
-                .map(RowEvents::last)
-                .collect(Collectors.toSet());
-        sendOnePerKey(sendable(
-                rows.stream().map(RowEvents::last).toList(), one -> !blocked.isEmpty() && blocked.contains(one)));
+    private void sendToCopy(List<Delivery> deliveries, ParkedKeys parked) {
+        RowEvents.group(deliveries);
+        List<RowEvents> rows = RowEvents.of(deliveries);
+        List<Delivery> last = new ArrayList<>(rows.size());
+        Set<Delivery> blocked = new HashSet<>();
+        boolean anyShareHash = false;
+        for (RowEvents row : rows) {
+            last.add(row.last());
+            anyShareHash |= row.sharesHash();
+            if (!parked.of(row.last().event).isEmpty() && (row.isBehindOtherRow(parked) || row.isCovered(parked))) {
+                blocked.add(row.last());
+            }
+        }
+        List<Delivery> sendable = sendable(last, one -> !blocked.isEmpty() && blocked.contains(one));
+        if (anyShareHash) {
+            sendOnePerKey(sendable);
+        } else {
+            send(sendable);
+        }
         for (int fallbacks = 0; fallbacks < MAX_FALLBACKS && !stoppedKeys.isEmpty(); fallbacks++) {
             List<Delivery> earlier = rows.stream()
                     .filter(row -> !blocked.contains(row.last()))

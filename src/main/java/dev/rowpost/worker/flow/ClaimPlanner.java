@@ -179,13 +179,13 @@ public final class ClaimPlanner {
         }
     }
 
-    /** For a sink that keeps transactions, the size is that of a claim's parts. */
+    /** For a sink that keeps transactions. A claim has two parts in hand, so each is half a batch. */
     public ClaimPlan part() {
-        return ClaimPlan.part(size.get(), maxBytes);
+        return ClaimPlan.part((size.get() + 1) / 2, (maxBytes + 1) / 2);
     }
 
     public void recordPart(int events, Duration took) {
-        size.record(events, took);
+        size.record(2L * events, took.multipliedBy(2));
     }
 
     public synchronized void recordNothingToDo() {
