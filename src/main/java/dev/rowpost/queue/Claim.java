@@ -33,8 +33,8 @@ import org.jooq.exception.DataAccessException;
 import org.jooq.impl.DSL;
 
 /**
- * One transaction that locks lanes, reads their oldest events and marks them. A living worker always commits it, even
- * with nothing to mark, so a claim that ends otherwise shows the next one that a worker crashed there.
+ * One transaction that locks lanes, reads their oldest events and marks them. Unless it is a {@link CutClaim}'s, a living worker
+ * always commits it, even with nothing to mark. So a claim that ends otherwise shows the next one that a worker crashed there.
  */
 public final class Claim implements AutoCloseable {
     private final Transaction transaction;

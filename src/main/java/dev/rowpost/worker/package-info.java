@@ -5,8 +5,9 @@
  *
  * <p>Read {@code ClaimProcessor} first: its {@code process} method is one claim, from locking lanes to the commit.
  * {@code QueueWorker.step} is what happens between claims, and {@code QueueThread} repeats that step. {@link
- * dev.rowpost.worker.Worker} starts those threads, a {@code Janitor} and a {@code SharedPoll}. No
- * thread sleeps while it has a lane locked.
+ * dev.rowpost.worker.Worker} starts those threads, a {@code Janitor} and a {@code SharedPoll}.
+ * {@code CutProcessor} makes the claims for a sink that keeps transactions. Only those sleep while they have lanes locked,
+ * between two batches under a rate limit.
  *
  * <p>{@code delivery} sends a claim's events and decides their marks. {@code flow} decides when the next claim begins
  * and how large it is.
