@@ -375,9 +375,10 @@ CREATE TABLE rowpost._seen_definition (
     PRIMARY KEY (capture_id, kind, subject, id, name)
 );
 
--- A table that following has added, until the sink has found its place in the target free. See R__fn_new_copies.sql.
+-- A table that following has added, or that was renamed, until the sink has found its place in the target free. See R__fn_new_copies.sql.
 CREATE TABLE rowpost._new_copy (
     capture_id integer PRIMARY KEY REFERENCES rowpost._capture ON DELETE CASCADE,
+    is_renamed boolean NOT NULL DEFAULT false,
     is_held    boolean NOT NULL DEFAULT false -- the target's table had rows, so events and the backfill wait for accept_copy
 );
 

@@ -45,5 +45,7 @@ BEGIN
             (SELECT max(_full_xid(version)::text::bigint) FROM _type_versions(c.source) version WHERE same_numbers),
             (SELECT max(s.first_seq) FROM _shape s WHERE capture_id = c.id);
     END IF;
+    INSERT INTO _new_copy (capture_id, is_renamed) SELECT c.id, true
+    WHERE (today -> 'schema', today -> 'table') <> (previous -> 'schema', previous -> 'table') ON CONFLICT DO NOTHING;
     INSERT INTO _shape (capture_id, first_seq, shape) VALUES (c.id, first_seq, today);
 END $$;

@@ -1,12 +1,13 @@
 -- Nobody chose to copy a table that following has added, so a table of that name in the target may be someone else's.
+-- So may the one that has a renamed table's new name.
 
--- For the postgres sink: the added tables that it may not write to yet.
-CREATE OR REPLACE FUNCTION rowpost._new_copies(queue text) RETURNS TABLE (first_schema text, first_name text)
+-- For the postgres sink: the tables that it may not write to yet.
+CREATE OR REPLACE FUNCTION rowpost._new_copies(queue text) RETURNS TABLE (first_schema text, first_name text, is_renamed boolean)
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, rowpost, pg_temp AS $$
 DECLARE
     q constant _queue := _queue_for(queue, '{worker}');
 BEGIN
-    RETURN QUERY SELECT schema_name, table_name FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE queue_id = q.id;
+    RETURN QUERY SELECT schema_name, table_name, n.is_renamed FROM _new_copy n JOIN _capture c ON c.id = capture_id WHERE queue_id = q.id;
 END $$;
 
 CREATE OR REPLACE FUNCTION rowpost._awaits_acceptance(capture integer) RETURNS boolean
@@ -37,4 +38,4 @@ BEGIN
 END $$;
 
 COMMENT ON FUNCTION rowpost.accept_copy IS
-    'Lets the sink write to a table of the target that had rows before a worker captured its source. Returns whether it was waiting.';
+    'Lets the sink write to a table of the target that had rows before its source was captured by a worker, or renamed. Returns whether it was waiting.';

@@ -12,8 +12,9 @@ CREATE OR REPLACE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, rowpost, pg_temp AS $$
 BEGIN
     RETURN QUERY
-    SELECT 'error', format('the new table %s waits, because the target has a table of that name with rows. The fix lets the sink overwrite '
-            'them. To keep them, rename that table first, or call rowpost.uncapture instead', _source_name(c)),
+    SELECT 'error', format('the %s table %s waits, because the target has a table of that name with rows. The fix lets the sink overwrite '
+            'them. To keep them, rename that table first, or call rowpost.uncapture instead',
+            CASE WHEN is_renamed THEN 'renamed' ELSE 'new' END, _source_name(c)),
         format('SELECT rowpost.accept_copy(%L, %L);', q.name, c.source)
     FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE is_held AND c.queue_id = q.id AND c.active;
     RETURN QUERY

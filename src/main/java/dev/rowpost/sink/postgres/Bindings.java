@@ -163,12 +163,21 @@ final class Bindings {
         newCopies.lookAt(
                 tables,
                 source,
-                table -> session.read(() -> {
+                (table, isRenamed) -> session.read(() -> {
                     Optional<CatalogTable> there = find(session, table);
                     return there.isPresent()
+                            && (!isRenamed || leavesOldCopy(session, table, there.get()))
                             && !session.rows("SELECT FROM " + there.get().sql() + " LIMIT 1")
                                     .isEmpty();
                 }));
+    }
+
+    /** Whether a renamed table would go to the table of its new name, though the one of its old name is there and has no other source. */
+    private boolean leavesOldCopy(SqlSession session, Table table, CatalogTable found) throws SQLException {
+        return names.candidates(table).contains(table.capturedAs())
+                && !found.name().equals(table.capturedAs())
+                && tables().stream().noneMatch(other -> other.name().equals(table.capturedAs()))
+                && CatalogTable.find(session, table.capturedAs()).isPresent();
     }
 
     /** Whether the copy's catalog still says the same. */

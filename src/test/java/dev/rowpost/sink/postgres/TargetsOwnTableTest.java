@@ -53,6 +53,23 @@ class TargetsOwnTableTest {
         assertThat(copy.lines("TABLE reports")).containsExactly("1|own");
     }
 
+    @Test
+    void aRenamedTableWaitsIfEitherOfTwoTablesCouldBeItsCopy() {
+        copy.run("CREATE TABLE drafts (id int PRIMARY KEY, v text)");
+        source.run(TABLE.formatted("drafts", "new"));
+        awaitRow("drafts", "1|new");
+
+        source.run("ALTER TABLE drafts RENAME TO reports").run("UPDATE reports SET v = 'newer'");
+        awaitProblem("the renamed table public.reports waits");
+        assertThat(copy.lines("TABLE reports")).containsExactly("1|own");
+
+        copy.run("ALTER TABLE reports RENAME TO own_reports");
+        source.mend("the renamed table public.reports waits");
+
+        awaitRow("drafts", "1|newer");
+        assertThat(copy.lines("TABLE own_reports")).containsExactly("1|own");
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"SELECT rowpost.uncapture('q', 'reports')", "DROP TABLE reports"})
     void theEventsOfATableThatWasNeverAcceptedCanBeDiscarded(String end) {
