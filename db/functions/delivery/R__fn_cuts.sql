@@ -6,7 +6,7 @@
 -- The copy commits before the marks do. If the marks are then lost, a smaller claim would set rows back. So a cut is stored before
 -- its claim, and goes with that claim's marks.
 --
--- A closed cut is a part of a backlog. The last cut is open: its last_id is ahead of all events, and a claim takes whatever is pending,
+-- A closed cut has some of a backlog. The last cut is open: its last_id is ahead of all events, and a claim takes whatever is pending,
 -- if that is little and not beyond last_id. Otherwise the claim makes a plan, whose first cut reaches at least as far.
 --
 -- A cut only groups the events that are pending. One that commits later, whatever its id, is in the next plan or the open cut.

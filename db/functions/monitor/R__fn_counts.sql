@@ -39,13 +39,13 @@ BEGIN
     -- A replayed event has waited since its replay began.
     oldest_pending_age := clock_timestamp() - least(oldest, CASE WHEN pending > 0 THEN replay_start END);
     bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
-    SELECT c.events, p.events INTO applying, applied FROM _claims_in_parts() p, _cut c
+    SELECT c.events, p.events INTO applying, applied FROM _claims_in_progress() p, _cut c
     WHERE p.queue_id = q.id AND c.queue_id = q.id AND NOT c.is_open ORDER BY c.last_id LIMIT 1;
 END $$;
 
--- The claims that go through a cut part by part and aren't overdue, with how many of its events each has sent.
+-- The claims that go through a cut batch by batch and aren't overdue, with how many of its events each has sent.
 -- A claim writes nothing that others can see before its commit, so it adds that number to its application_name.
-CREATE OR REPLACE FUNCTION rowpost._claims_in_parts() RETURNS TABLE (pid integer, queue_id bigint, events bigint)
+CREATE OR REPLACE FUNCTION rowpost._claims_in_progress() RETURNS TABLE (pid integer, queue_id bigint, events bigint)
 LANGUAGE sql SET search_path = pg_catalog, rowpost, pg_temp AS $$
     SELECT pid, words[1]::bigint, words[3]::bigint
     FROM pg_stat_activity, regexp_match(application_name, '^rowpost claim ([0-9]{1,10}) [0-9]+ ([0-9]{1,15}) ([0-9]{1,15})$') words

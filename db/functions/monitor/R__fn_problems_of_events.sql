@@ -11,16 +11,16 @@ BEGIN
     FOREACH wanted IN ARRAY CASE WHEN q.outage IS NULL THEN '{failed,retrying}' ELSE '{failed}' END::text[] LOOP
         FOR g IN EXECUTE format($sql$
             SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice, fix,
-                capture_id NOT IN (SELECT _views_of(%1$s)) AND capture_id IS NOT NULL AS is_of_table,
+                bool_or(is_change) AND capture_id NOT IN (SELECT _views_of(%1$s)) AS is_of_table,
                 count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
             FROM (
-                SELECT id, capture_id, cause, advice, fix FROM _parked_%1$s
+                SELECT id, capture_id, cause, advice, fix, op IN ('c', 'u', 'd') AS is_change FROM _parked_%1$s
                 WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
                 UNION ALL
                 SELECT id, capture_id, 'an error in ' || CASE WHEN link_id IS NULL THEN 'the view' ELSE 'a link' END,
-                    'Correct the source row, or change the ' || CASE WHEN link_id IS NULL THEN 'view' ELSE 'link' END, NULL
+                    'Correct the source row, or change the ' || CASE WHEN link_id IS NULL THEN 'view' ELSE 'link' END, NULL, false
                 FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
                 ORDER BY id LIMIT $2
             ) oldest GROUP BY capture_id, cause, advice, fix ORDER BY events DESC, min(id) LIMIT 10

@@ -45,6 +45,6 @@ BEGIN
             coalesce('the transaction of process ' || b.pid, 'a prepared transaction'), pg_size_pretty(sum(old.bytes))),
         CASE WHEN b.pid IS NULL THEN 'SELECT * FROM pg_prepared_xacts;' ELSE format('SELECT pg_terminate_backend(%s);', b.pid) END
     FROM (SELECT DISTINCT relation, pid FROM _blockers(ARRAY(SELECT relation FROM old))) b JOIN old ON old.relation = b.relation
-    WHERE NOT EXISTS (SELECT FROM _claims_in_parts() c WHERE c.pid = b.pid)
+    WHERE NOT EXISTS (SELECT FROM _claims_in_progress() c WHERE c.pid = b.pid)
     GROUP BY b.pid;
 END $$;

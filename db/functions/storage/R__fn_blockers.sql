@@ -8,6 +8,7 @@ DECLARE
     seen text[];
 BEGIN
     -- A worker's application_name is "rowpost claim" or "rowpost step", its queue's id, and its start and deadline in milliseconds.
+    -- A claim of whole transactions may add its progress.
     seen := ARRAY(
         SELECT DISTINCT l.virtualtransaction FROM pg_locks l
         WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()

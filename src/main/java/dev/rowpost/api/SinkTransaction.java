@@ -1,17 +1,26 @@
 package dev.rowpost.api;
 
+import java.time.Duration;
+
 /**
  * A transaction in a copy sink's destination. It gets the events of whole source transactions, in one batch or in many, and
  * readers see them together. One thread makes all calls.
  */
 public interface SinkTransaction extends AutoCloseable {
-    /** Says that the sink has undone all batches. The worker reads the source's catalog, and sends them in a new transaction. */
+    /** Says that this transaction can't go on. The worker closes it, reads the source's catalog, and sends all its batches again. */
     final class RestartException extends RuntimeException {
         private static final long serialVersionUID = 1L;
+        private final Duration delay;
 
         /** The reason is for the debug log, so it must have no row data. */
-        public RestartException(String reason) {
+        public RestartException(String reason, Duration delay) {
             super(reason);
+            this.delay = delay;
+        }
+
+        /** How long the worker waits first. */
+        public Duration delay() {
+            return delay;
         }
     }
 

@@ -213,7 +213,7 @@ public final class Claim implements AutoCloseable {
     }
 
     /** Whether an event with this id follows the given one in its key, and is not marked yet. */
-    public boolean isFollowedBy(ClaimedEvent event, long id) {
+    public synchronized boolean isFollowedBy(ClaimedEvent event, long id) {
         PendingTable pending = queue.pending();
         ParkedTable parked = queue.parked();
         DSLContext sql = transaction.sql();
@@ -231,7 +231,7 @@ public final class Claim implements AutoCloseable {
     }
 
     /** The same for an application's statements, with its planner settings. They may take long, and call this claim. */
-    public <T> T lend(SourceQuery<T> work) {
+    public synchronized <T> T lend(SourceQuery<T> work) {
         // Their commit must also wait for the disk, as it would on their own connection.
         orLost(() ->
                 transaction.sql().execute(Transaction.DEFAULT_PLANNER + "; SET LOCAL synchronous_commit TO DEFAULT"));

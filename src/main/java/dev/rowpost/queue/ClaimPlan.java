@@ -9,7 +9,7 @@ import java.util.Set;
  * @param laneOrder the lanes to try, in this order
  * @param maxLanes how many of them to lock
  * @param maxEvents in all lanes together
- * @param maxEventsPerLane at most {@link #LANE_DEPTH}, except in a part
+ * @param maxEventsPerLane at most {@link #LANE_DEPTH}, except in a cut
  * @param dueFirst how many of a lane's parked events that are due go before its pending ones. The rest go after them.
  * @param maxBytes after which no further event is read
  * @param failingCaptures the tables that get only a small share of a sample
@@ -35,15 +35,15 @@ public record ClaimPlan(
         OLDEST,
         /** The first event of each of several keys, spread over the tables. */
         SAMPLE,
-        /** A part of a {@link Cut}, or of the parked events that go with it. */
-        PART,
+        /** A batch of a {@link Cut}, or of the parked events that go with it. */
+        CUT,
         /** The one that has killed each worker that took it. It is left unread. */
         FATAL
     }
 
-    /** For one part of a claim that has all lanes. */
-    public static ClaimPlan part(int maxEvents, long maxBytes) {
-        return new ClaimPlan(Kind.PART, List.of(), 0, maxEvents, maxEvents, 0, maxBytes, Set.of());
+    /** For one batch of a claim that has all lanes. */
+    public static ClaimPlan batchOfCut(int maxEvents, long maxBytes) {
+        return new ClaimPlan(Kind.CUT, List.of(), 0, maxEvents, maxEvents, 0, maxBytes, Set.of());
     }
 
     /** Whether it leaves some lanes to other claims. */

@@ -4,11 +4,11 @@ import java.util.List;
 
 /** Which pending events a claim of whole transactions takes. {@code R__fn_cuts.sql} has the rules. */
 public sealed interface Cut {
-    /** All events, if one part holds them and none is beyond this id. */
+    /** All events, if one batch holds them and none is beyond this id. */
     record Open(long lastId) implements Cut {
         /** Takes the result of {@link CutClaim#findPending}. */
-        public boolean has(FoundEvents all, ClaimPlan part) {
-            return all.count() <= part.maxEvents() && all.bytes() <= part.maxBytes() && !all.anyBeyond(lastId);
+        public boolean has(FoundEvents all, ClaimPlan batch) {
+            return all.count() <= batch.maxEvents() && all.bytes() <= batch.maxBytes() && !all.anyBeyond(lastId);
         }
     }
 

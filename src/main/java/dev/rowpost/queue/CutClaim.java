@@ -17,7 +17,7 @@ import java.util.Optional;
 import org.jooq.Query;
 
 /**
- * The source's side of a claim that takes a {@link Cut}. It has all lanes, and may read and mark many parts before it commits.
+ * The source's side of a claim that takes a {@link Cut}. It has all lanes, and may read and mark many batches before it commits.
  * Unlike other claims it is rolled back if the sink doesn't commit, and counts no crashes.
  */
 public final class CutClaim implements AutoCloseable {
@@ -43,7 +43,7 @@ public final class CutClaim implements AutoCloseable {
         claim = new Claim(transaction, segments);
     }
 
-    /** For reading and marking a part, and for the sink. A thread that isn't the sink's synchronizes on it. */
+    /** For reading and marking a batch, and for the sink. A thread that isn't the sink's synchronizes on it. */
     public Claim claim() {
         return claim;
     }
@@ -83,9 +83,9 @@ public final class CutClaim implements AutoCloseable {
                 : new Cut.Restored();
     }
 
-    /** Finds all pending events in one snapshot, or one more than a part may have. */
-    public Optional<FoundEvents> findPending(ClaimPlan part) {
-        ClaimPlan oneMore = ClaimPlan.part(part.maxEvents() + 1, part.maxBytes());
+    /** Finds all pending events in one snapshot, or one more than a batch may have. */
+    public Optional<FoundEvents> findPending(ClaimPlan batch) {
+        ClaimPlan oneMore = ClaimPlan.batchOfCut(batch.maxEvents() + 1, batch.maxBytes());
         return new EventFinder(transaction, segments, claim.lanes(), oneMore, false).find();
     }
 

@@ -25,7 +25,7 @@ import org.jooq.Select;
 import org.jooq.SortOrder;
 import org.jooq.impl.DSL;
 
-/** Finds any number of events in one snapshot, and gives them out in parts. It takes no lock, and keeps few in memory. */
+/** Finds any number of events in one snapshot, and gives them out in batches. It takes no lock, and keeps few in memory. */
 public final class EventCursor {
     private static final PendingTable EVENT = OpenSegments.EVENT;
     private static final List<Field<?>> COLUMNS = List.of(EVENT.SIZE, Sql.TABLEOID, Sql.CTID);
@@ -78,7 +78,7 @@ public final class EventCursor {
         }
 
         /**
-         * The events that wait for another row. Small tables come first, so that a cycle among them is in one part.
+         * The events that wait for another row. Small tables come first, so that a cycle among them is in one batch.
          *
          * @param onlyOwn whether to take only those that this claim has parked
          */
@@ -137,7 +137,7 @@ public final class EventCursor {
         this.state = state;
     }
 
-    /** The next part, within the plan's limits unless it is a single event. Call it only if there is one. */
+    /** The next batch, within the plan's limits unless it is a single event. Call it only if there is one. */
     public FoundEvents next(ClaimPlan plan) {
         Map<Long, InTable> byTable = new HashMap<>();
         long bytes = 0;
@@ -154,7 +154,7 @@ public final class EventCursor {
         return state.with(tables);
     }
 
-    /** Whether there is another part, and it is within the plan's limit on bytes. */
+    /** Whether there is another batch, and it is within the plan's limit on bytes. */
     public boolean nextFits(ClaimPlan plan) {
         return hasNext() && fetched.getFirst().bytes() <= plan.maxBytes();
     }

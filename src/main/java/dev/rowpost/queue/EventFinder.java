@@ -54,7 +54,7 @@ record EventFinder(Transaction transaction, OpenSegments open, List<Lane> lanes,
             // It goes by size, so that one large event doesn't crowd out the other keys.
             return run("find sample", () -> upToBytes(sample(), EVENT.SIZE, EVENT.ID));
         }
-        if (plan.kind() == ClaimPlan.Kind.PART) {
+        if (plan.kind() == ClaimPlan.Kind.CUT) {
             // It is wanted only if it has all events, so their order doesn't matter.
             return run("find any", () -> heads().limit(Sql.parameter("events", INTEGER)));
         }

@@ -98,6 +98,11 @@ public record FoundEvents(
                 events, paused, outage, historySlot, anyParked, readAllSegments, fingerprints, OptionalLong.empty());
     }
 
+    /** The same, but marks that are written with it keep no history. */
+    public FoundEvents withoutHistory() {
+        return new FoundEvents(tables, paused, outage, null, anyParked, readAllSegments, fingerprints, lastId);
+    }
+
     /** Adds another row of the same statement. */
     FoundEvents plus(FoundEvents other) {
         Map<Integer, Long> both = new HashMap<>(fingerprints);

@@ -44,7 +44,7 @@ public record BatchReport(int delivered, int retried, int failed, int held, Dura
                 latency);
     }
 
-    /** Adds a later part of the same claim, whose time also counts from the claim's start. */
+    /** Adds a later batch of the same claim, whose time also counts from the claim's start. */
     BatchReport plus(BatchReport later) {
         return new BatchReport(
                 delivered + later.delivered,

@@ -1,20 +1,33 @@
 package dev.rowpost.worker;
 
+import dev.rowpost.api.Batch;
+import dev.rowpost.api.Sink;
 import dev.rowpost.api.SinkTransaction;
+import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.event.EventDecoder;
 import dev.rowpost.queue.Catalog;
+import dev.rowpost.queue.Claim;
 import dev.rowpost.queue.ClaimPlan;
 import dev.rowpost.queue.Cut;
 import dev.rowpost.queue.CutClaim;
 import dev.rowpost.queue.EventCursor;
 import dev.rowpost.queue.FoundEvents;
+import dev.rowpost.queue.Marks;
 import dev.rowpost.queue.QueueStore;
+import dev.rowpost.worker.delivery.Answers;
+import dev.rowpost.worker.delivery.Decision;
+import dev.rowpost.worker.delivery.Delivery;
 import dev.rowpost.worker.delivery.Messages;
-import dev.rowpost.worker.flow.BatchSize;
+import dev.rowpost.worker.delivery.Sender;
+import dev.rowpost.worker.flow.CutPlanner;
+import dev.rowpost.worker.flow.Deadline;
+import dev.rowpost.worker.flow.DutyCycle;
 import dev.rowpost.worker.flow.MemoryBudget;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -25,14 +38,27 @@ import org.slf4j.LoggerFactory;
  */
 final class CutProcessor implements Claims {
     private static final Logger LOG = LoggerFactory.getLogger(CutProcessor.class);
-    private static final int FIRST_CUT_EVENTS = 1000;
-    private static final int MAX_CUT_EVENTS = 1_000_000;
-    private static final int PARTS_IN_FIRST_CUT = 10;
 
-    /** A cut whose rows lack others is tried again with this many times its events, until it has the second number. */
-    private static final int GROWTH_FOR_MISSING_ROWS = 4;
+    /**
+     * What a claim is going to send.
+     *
+     * @param pending the events of an open cut, if it has any
+     * @param retriesWaiting whether it also sends all events that wait for another row
+     * @param isTrial whether it only finds out if the sink takes the cut now
+     */
+    private record Work(Cut cut, @Nullable FoundEvents pending, boolean retriesWaiting, boolean isTrial) {}
 
-    private static final int MAX_EVENTS_TO_GROW = 250_000;
+    private record InTransaction(SinkTransaction transaction) implements Sink {
+        @Override
+        public Kind kind() {
+            return Kind.COPY;
+        }
+
+        @Override
+        public void deliver(Batch batch) throws Exception {
+            transaction.deliver(batch);
+        }
+    }
 
     private final Assignment assignment;
     private final QueueStore store;
@@ -40,10 +66,8 @@ final class CutProcessor implements Claims {
     private final SinkCheck sinkCheck;
     private final EventDecoder decoder;
     private final WorkerResources shared;
-    private final BatchSize cutSize;
-
-    /** The last cut that was rolled back because its rows lacked others. */
-    private volatile Cut.@Nullable Closed tooSmall;
+    private final CutPlanner cuts;
+    private final DutyCycle restarts;
 
     CutProcessor(
             Assignment assignment, QueueStore store, FlowControl flow, SinkCheck sinkCheck, WorkerResources shared) {
@@ -53,48 +77,54 @@ final class CutProcessor implements Claims {
         this.sinkCheck = sinkCheck;
         this.shared = shared;
         decoder = store.decoder(assignment.settings().quoteBigNumbers(), true);
-        int first = Math.min(FIRST_CUT_EVENTS, PARTS_IN_FIRST_CUT * assignment.maxEventsPerClaim());
-        cutSize = new BatchSize(1, first, MAX_CUT_EVENTS, Duration.ofSeconds(1));
+        cuts = new CutPlanner(assignment.maxEventsPerClaim());
+        restarts = new DutyCycle(flow.clock());
     }
 
     @Override
     public Result run(boolean probe, MemoryBudget.Reservation memory) {
+        if (restarts.isPaused()) {
+            return Result.NOTHING;
+        }
         try (CutClaim claim = store.beginCutClaim(assignment.claimTimeout())) {
-            return process(claim, memory);
-        } catch (PartSender.GivenUpException e) {
+            return process(claim, probe, memory);
+        } catch (GivenUpException e) {
             return e.result();
         } catch (SinkTransaction.RestartException e) {
             LOG.debug("Queue {}: a claim starts over, because {}", assignment.queue(), e.getMessage());
+            restarts.pauseFor(e.delay());
             store.refresh();
             return Result.TRY_AGAIN;
         }
     }
 
-    private Result process(CutClaim claim, MemoryBudget.Reservation memory) {
-        // Lock all lanes, and find the cut
+    private Result process(CutClaim claim, boolean probe, MemoryBudget.Reservation memory) {
+        // Lock all lanes, and find the cut. A new or a larger one is committed before a claim takes it.
         if (!claim.lockLanes(flow.rowWaits().isRetryDue(false))) {
             return giveUp(claim, Result.NOTHING);
         }
         Cut cut = claim.firstCut();
-        if (cut instanceof Cut.Closed closed && closed.equals(tooSmall)) {
-            claim.joinCuts(GROWTH_FOR_MISSING_ROWS * closed.events());
+        OptionalLong larger = cuts.largerSize(cut);
+        if (larger.isPresent()) {
+            claim.joinCuts(larger.getAsLong());
             return giveUp(claim, Result.TRY_AGAIN);
         }
-        ClaimPlan part = flow.planner().part();
-        FoundEvents all = cut instanceof Cut.Open ? claim.findPending(part).orElse(null) : null;
-        if (cut instanceof Cut.Restored || (cut instanceof Cut.Open open && all != null && !open.has(all, part))) {
+        ClaimPlan batch = flow.planner().batchOfCut();
+        FoundEvents pending = cut instanceof Cut.Open ? claim.findPending(batch).orElse(null) : null;
+        if (cut instanceof Cut.Restored
+                || (cut instanceof Cut.Open open && pending != null && !open.has(pending, batch))) {
             flow.renew(claim, claim.timeToReadAll(), 0);
-            claim.plan(cutSize.get());
+            claim.plan(cuts.events());
             return giveUp(claim, Result.TRY_AGAIN);
         }
 
         // Read the queue's state, unless the statement that found the events has done so
-        boolean retryWaiting = flow.rowWaits().isRetryDue(all != null || cut instanceof Cut.Closed);
-        FoundEvents state = all != null && !claim.anyDue() && !retryWaiting ? all : claim.readState();
+        boolean retriesWaiting = flow.rowWaits().isRetryDue(pending != null || cut instanceof Cut.Closed);
+        FoundEvents state = pending != null && !claim.anyDue() && !retriesWaiting ? pending : claim.readState();
         if (state.paused()) {
             return giveUp(claim, Result.NOTHING);
         }
-        if (!state.readAllSegments() || (all != null && !all.readAllSegments())) {
+        if (!state.readAllSegments() || (pending != null && !pending.readAllSegments())) {
             return giveUp(claim, Result.TRY_AGAIN);
         }
         Catalog catalog = sinkCheck.acceptedCatalog();
@@ -104,58 +134,105 @@ final class CutProcessor implements Claims {
             return Result.TRY_AGAIN;
         }
 
+        // Send, mark and commit
         flow.poller().recordProgress();
-        Messages messages = new Messages(event -> event.decode(decoder, catalog), Optional.empty(), flow.throttle());
+        boolean isTrial = cut instanceof Cut.Closed && state.historySlot() != null && cuts.wantsTrial();
+        CutReader reader =
+                new CutReader(claim, isTrial ? state.withoutHistory() : state, flow, assignment.claimTimeout(), memory);
         try (SinkTransaction target = assignment.sink().begin()) {
-            PartSender parts = new PartSender(assignment, flow, shared, claim, state, target, messages, memory);
-            EventCursor.Opener cursors = claim.cursors(state);
-            sendCut(claim, cut, all, cursors, parts);
-            Instant retryBegan = flow.clock().instant();
-            boolean anyGotThrough =
-                    retryWaiting && parts.retryWaiting(cursors, false).anyGotThrough();
-
-            // The sink commits first. If the marks are lost, the next claim takes at least the same events.
-            target.commit();
-            parts.writeMarks();
-            endCut(claim, cut, all, parts);
-            claim.commit();
-            if (retryWaiting) {
-                flow.rowWaits().recordRetry(retryBegan, anyGotThrough);
+            CutSender sender =
+                    new CutSender(assignment, flow, shared, reader, call(target, claim.claim(), catalog, probe));
+            try {
+                sendAndCommit(new Work(cut, pending, retriesWaiting, isTrial), claim, reader, sender, target);
+            } catch (RuntimeException e) {
+                if (sender.calls() > 0 && mayLast(e)) {
+                    cuts.recordFailure();
+                }
+                throw e;
             }
-            return report(parts, state, cut);
+            return sender.calls() > 0
+                    ? report(sender, state)
+                    : cut instanceof Cut.Closed ? Result.TRY_AGAIN : Result.NOTHING;
         }
     }
 
-    /** Sends the parked events that are due, and the cut. */
-    private void sendCut(
-            CutClaim claim, Cut cut, @Nullable FoundEvents all, EventCursor.Opener cursors, PartSender parts) {
+    private void sendAndCommit(Work work, CutClaim claim, CutReader reader, CutSender sender, SinkTransaction target) {
         if (claim.anyDue()) {
-            parts.sendDue(cursors.due(flow.planner().claimSize()));
+            sender.sendDue();
         }
-        if (cut instanceof Cut.Closed closed) {
-            parts.sendCut(cursors.of(closed));
-        } else if (all != null) {
-            parts.sendCut(all);
+        Duration search = Duration.ZERO;
+        if (work.cut() instanceof Cut.Closed closed) {
+            Duration before = sender.elapsed();
+            EventCursor events = reader.open(cursors -> cursors.of(closed));
+            search = sender.elapsed().minus(before);
+            sender.sendCut(events);
+        } else if (work.pending() != null) {
+            sender.sendCut(work.pending());
         }
-        if (!parts.anyNewWait() || flow.rowWaits().isBackfilling()) {
-            return;
+
+        // Under a deferred foreign key, a row may even need one of a later cut.
+        OptionalLong waiting = sender.retryOwnWaiting();
+        if (waiting.isPresent()
+                && work.cut() instanceof Cut.Closed closed
+                && !flow.rowWaits().isBackfilling()
+                && cuts.shouldGrow(closed, waiting.getAsLong())) {
+            throw new GivenUpException(Result.TRY_AGAIN);
         }
-        // A row may need one that came in a later part. Under a deferred foreign key, that may even be in a later cut.
-        boolean anyLeft =
-                parts.calls() == 1 || parts.retryWaiting(cursors, true).anyLeft();
-        if (anyLeft && cut instanceof Cut.Closed closed && !closed.isLast() && closed.events() < MAX_EVENTS_TO_GROW) {
-            tooSmall = closed;
-            throw new PartSender.GivenUpException(Result.TRY_AGAIN);
+        Instant retryBegan = flow.clock().instant();
+        boolean anyGotThrough = work.retriesWaiting() && sender.retryWaiting(false);
+        if (work.isTrial()) {
+            cuts.recordTrialPassed();
+            throw new GivenUpException(Result.TRY_AGAIN);
+        }
+
+        // The sink commits first. If the marks are lost, the next claim takes at least the same events.
+        target.commit();
+        reader.writeMarks();
+        if (work.cut() instanceof Cut.Closed closed) {
+            cuts.recordCut(closed, search, sender.elapsed());
+            claim.endCut(cuts.events());
+        } else if (work.cut() instanceof Cut.Open open
+                && work.pending() != null
+                && work.pending().anyBeyond(open.lastId() - cuts.events() / 2)) {
+            claim.endCut(cuts.events());
+        }
+        claim.commit();
+        cuts.recordCommit();
+        if (work.retriesWaiting()) {
+            flow.rowWaits().recordRetry(retryBegan, anyGotThrough);
         }
     }
 
-    private void endCut(CutClaim claim, Cut cut, @Nullable FoundEvents all, PartSender parts) {
-        if (cut instanceof Cut.Closed closed) {
-            cutSize.record(closed.events(), parts.elapsed());
-            claim.endCut(cutSize.get());
-        } else if (cut instanceof Cut.Open open && all != null && all.anyBeyond(open.lastId() - cutSize.get() / 2)) {
-            claim.endCut(cutSize.get());
-        }
+    /** Each call has the time of a whole claim. */
+    private CutSender.Call call(SinkTransaction target, Claim claim, Catalog catalog, boolean probe) {
+        Messages messages = new Messages(event -> event.decode(decoder, catalog), Optional.empty(), flow.throttle());
+        return (events, parked, plan, rowWaitIsFree) -> {
+            Deadline deadline = new Deadline(flow.clock(), assignment.claimTimeout(), shared.stop()::isSet);
+            Answers answers = new Answers(flow.health(), flow.leases(), flow.errors(), plan);
+            List<Delivery> deliveries = new Sender(new InTransaction(target), claim, deadline, answers, messages)
+                    .send(events, parked, plan);
+            answers.outage(probe).ifPresent(outage -> {
+                throw new SinkUnavailableException(outage);
+            });
+            Decision.Rules rules = new Decision.Rules(
+                    true,
+                    assignment.settings().retry(),
+                    rowWaitIsFree,
+                    flow.rowWaits().leastDelay(),
+                    false);
+            Marks marks = Decision.decide(deliveries, parked, rules);
+            // An event with no answer is sent again in this claim, so no later claim can send an older one after it.
+            marks.keyChanges().remove(Marks.Action.COVER);
+            return marks;
+        };
+    }
+
+    /** Whether the next claim may be rolled back for the same cause. */
+    private static boolean mayLast(RuntimeException cause) {
+        return cause instanceof GivenUpException givenUp
+                ? givenUp.result() == Result.NOTHING
+                : !(cause instanceof SinkTransaction.RestartException restart
+                        && restart.delay().isZero());
     }
 
     private static Result giveUp(CutClaim claim, Result result) {
@@ -163,15 +240,12 @@ final class CutProcessor implements Claims {
         return result;
     }
 
-    private Result report(PartSender parts, FoundEvents state, Cut cut) {
-        if (parts.calls() == 0) {
-            return cut instanceof Cut.Closed ? Result.TRY_AGAIN : Result.NOTHING;
+    private Result report(CutSender sender, FoundEvents state) {
+        flow.health().endCall(null);
+        if (state.outage() || !flow.breaker().isClosed()) {
+            store.noteOutage(flow.breaker().outage().orElse(null));
         }
-        flow.breaker().recordSuccess();
-        if (state.outage()) {
-            store.noteOutage(null);
-        }
-        parts.report().publish(assignment.queue(), shared.listener());
+        sender.report().publish(assignment.queue(), shared.listener());
         return Result.MARKED;
     }
 }

@@ -19,7 +19,7 @@ import java.util.concurrent.atomic.AtomicReference;
 /**
  * The state that a queue's threads share. It outlives a lost connection to the source.
  *
- * @param renewedUntil the end of the time that a claim of many parts last gave itself
+ * @param renewedUntil the end of the time that a claim of many batches last gave itself
  */
 record FlowControl(
         Clock clock,

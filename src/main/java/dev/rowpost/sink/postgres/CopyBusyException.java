@@ -7,27 +7,41 @@ import java.sql.SQLException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** A copy can't be altered just now. Its events wait, and those of other tables go on. */
+/** A copy can't be altered or written just now. */
 final class CopyBusyException extends SinkUnavailableException {
+    /** What becomes of a transaction that has an event for the copy. */
+    enum Effect {
+        /** It waits for a moment. */
+        WAIT,
+        /** It waits, and a person is told if that goes on. */
+        OUTAGE,
+        /** It is written without this table's events, since only a person can help. */
+        PUT_OFF
+    }
+
     private static final long serialVersionUID = 1L;
     private static final Duration DELAY = Duration.ofSeconds(2);
 
-    private CopyBusyException(String cause, String advice, Duration delay, @Nullable SQLException lock) {
-        super(Failure.of(Failure.Kind.OUTAGE, cause).withAdvice(advice).withRetryAfter(delay), lock);
+    private final Effect effect;
+
+    private CopyBusyException(String cause, String advice, Effect effect, @Nullable SQLException lock) {
+        super(Failure.of(Failure.Kind.OUTAGE, cause).withAdvice(advice).withRetryAfter(DELAY), lock);
+        this.effect = effect;
     }
 
     /** A fault of one copy that needs a person. */
     CopyBusyException(Failure failure) {
         super(failure.withRetryAfter(DELAY), null);
+        effect = Effect.PUT_OFF;
     }
 
     static CopyBusyException notAccepted(TableName table) {
         return new CopyBusyException(
-                "the target had rows of its own in the place of " + table, "", DELAY, lockNotAvailable());
+                "the target had rows of its own in the place of " + table, "", Effect.PUT_OFF, lockNotAvailable());
     }
 
     static CopyBusyException beingAltered(TableName table) {
-        return new CopyBusyException("the copy of " + table + " is being altered", "", DELAY, lockNotAvailable());
+        return new CopyBusyException("the copy of " + table + " is being altered", "", Effect.WAIT, lockNotAvailable());
     }
 
     /** Unlike the others, this may need a person, so a repair records it. */
@@ -35,17 +49,21 @@ final class CopyBusyException extends SinkUnavailableException {
         return new CopyBusyException(
                 "the copy of " + table + " can't be altered, because another session of the target holds a lock on it",
                 "Find it in pg_stat_activity",
-                DELAY,
+                Effect.OUTAGE,
                 null);
     }
 
     static CopyBusyException sourceLocked(TableName table) {
-        return new CopyBusyException("a migration has locked " + table, "", DELAY, lockNotAvailable());
+        return new CopyBusyException("a migration has locked " + table, "", Effect.WAIT, lockNotAvailable());
     }
 
-    /** The worker reads the catalog again for its next claim, so there is no need to wait. */
+    /** The worker reads the catalog again for its next claim. */
     static CopyBusyException outdated(TableName table) {
-        return new CopyBusyException(table + " was altered again", "", Duration.ZERO, lockNotAvailable());
+        return new CopyBusyException(table + " was altered again", "", Effect.WAIT, lockNotAvailable());
+    }
+
+    Effect effect() {
+        return effect;
     }
 
     private static SQLException lockNotAvailable() {

@@ -2,6 +2,7 @@ package dev.rowpost.sink.postgres;
 
 import dev.rowpost.api.Batch;
 import dev.rowpost.api.Event;
+import dev.rowpost.api.FailureException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.SourceDatabase;
 import dev.rowpost.api.Table;
@@ -45,7 +46,7 @@ final class TargetBatch {
         this.batch = batch;
         this.size = size;
         obstacles = transaction.obstacles();
-        busy = obstacles.busy();
+        busy = obstacles.busy;
         source = new ClaimSource(batch);
         oldEvents = new OldEvents(batch, size);
     }
@@ -73,9 +74,10 @@ final class TargetBatch {
                 if (!TargetErrors.isOutage(e) && guesses.recordFailure()) {
                     continue;
                 }
-                boolean deadlock = PostgresErrors.state(e).startsWith("40");
-                if (deadlock) {
-                    session.rollback(); // The other session may wait for an earlier batch.
+                if (PostgresErrors.state(e).startsWith("40")) {
+                    if (obstacles.restartsForDeadlock()) {
+                        session.rollback();
+                    }
                 } else if (Waits.isConflict(e) && !resolveConflicts) {
                     resolveConflicts = true;
                 } else if (!targetHasChanged(session)
@@ -162,8 +164,7 @@ final class TargetBatch {
      */
     private boolean dropsConstraint(SqlSession session, Set<Table> waiting) throws SQLException {
         Set<Table> tables = waiting.stream()
-                .filter(table ->
-                        bindings.createsTables() && !obstacles.keptConstraints().contains(table))
+                .filter(table -> bindings.createsTables() && !obstacles.keptConstraints.contains(table))
                 .filter(table -> Original.find(source, table)
                         .filter(original -> original.hasDroppedConstraint()
                                 || !original.unfitConstraints().isEmpty())
@@ -177,7 +178,7 @@ final class TargetBatch {
             // Only the waiting rows are at stake.
         }
         if (!session.isKeptOpen()) {
-            obstacles.keptConstraints().addAll(tables);
+            obstacles.keptConstraints.addAll(tables);
         }
         return !session.isKeptOpen();
     }
@@ -254,7 +255,7 @@ final class TargetBatch {
         return changes;
     }
 
-    /** Null if the event's copy is busy. The event then waits, and spends no attempt. */
+    /** Null if the event's copy is busy, and the event is put off. */
     private @Nullable Change change(SqlSession session, int index, Event event, List<ColumnMapping> mappings)
             throws SQLException {
         for (ColumnMapping mapping : mappings) {
@@ -266,7 +267,7 @@ final class TargetBatch {
         Table table = ColumnMapping.tableOf(event);
         Binding binding = bind(session, table);
         if (binding == null) {
-            obstacles.putOff(batch, index, table);
+            obstacles.answer(batch, index, table);
             return null;
         }
         used.put(table, binding);
@@ -282,7 +283,7 @@ final class TargetBatch {
                 if (!batch.shouldWrapUp()) {
                     bindings.get(session, table, source, batch.timeLeft());
                 }
-            } catch (SinkUnavailableException e) {
+            } catch (FailureException e) {
                 // An event of that table meets the same.
             }
         }

@@ -106,7 +106,7 @@ final class TargetTransaction implements SinkTransaction {
             } catch (SQLException | RuntimeException e) {
                 if (undoBatch(session) && hasLostBatches(session)) {
                     target.bindAll(session);
-                    throw restart();
+                    throw e instanceof RestartException same ? same : restart();
                 }
                 throw e;
             }
@@ -132,6 +132,9 @@ final class TargetTransaction implements SinkTransaction {
         Batch batch = lastKept;
         if (timed == null || batch == null) {
             return;
+        }
+        if (hasLostBatches(timed.session())) {
+            throw restart();
         }
         try {
             timed.run(timeLimit, session -> {
@@ -203,6 +206,6 @@ final class TargetTransaction implements SinkTransaction {
     }
 
     private static RestartException restart() {
-        return new RestartException("the target's transaction was rolled back");
+        return new RestartException("the target's transaction was rolled back", Duration.ZERO);
     }
 }

@@ -123,10 +123,10 @@ public final class Answers {
         failed.forEach(this::blame);
     }
 
-    /** The outage that the sink has thrown, or that its answers point to. */
-    public synchronized Optional<Failure> outage() {
+    /** The outage that the sink has thrown, or that its answers point to. A probe goes on past failures, to find a key that works. */
+    public synchronized Optional<Failure> outage(boolean probe) {
         return Optional.ofNullable(outage)
-                .or(() -> anyAnswer ? health.evidence().outage() : Optional.empty());
+                .or(() -> anyAnswer && !probe ? health.evidence().outage() : Optional.empty());
     }
 
     /** Gives the queue's breaker the claim's result. */

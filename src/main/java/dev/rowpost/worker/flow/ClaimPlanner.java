@@ -179,12 +179,12 @@ public final class ClaimPlanner {
         }
     }
 
-    /** For a sink that keeps transactions. A claim has two parts in hand, so each is half a batch. */
-    public ClaimPlan part() {
-        return ClaimPlan.part((size.get() + 1) / 2, (maxBytes + 1) / 2);
+    /** For a sink that keeps transactions. A claim has two batches in memory, so each has half the size. */
+    public ClaimPlan batchOfCut() {
+        return ClaimPlan.batchOfCut((size.get() + 1) / 2, (maxBytes + 1) / 2);
     }
 
-    public void recordPart(int events, Duration took) {
+    public void recordBatchOfCut(int events, Duration took) {
         size.record(2L * events, took.multipliedBy(2));
     }
 

@@ -8,7 +8,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The rate limit. The wait for a claim's events comes before the next claim, so no lane is locked meanwhile. */
+/** The rate limit. The wait for a claim's events comes before the next claim or before the next batch of a cut. */
 public final class Throttle {
     private final @Nullable RateLimiter limiter;
     private final Clock clock;

@@ -318,7 +318,7 @@ class AlterCopyTest extends Migrations {
     }
 
     @Test
-    void aLongRewriteHoldsUpOnlyItsTableAndIsDoneAgainIfItIsKilled() {
+    void aLongRewriteHoldsUpItsWholeTransactionAndIsDoneAgainIfItIsKilled() {
         start(TABLE + "; CREATE TABLE u (id int PRIMARY KEY)", ROW);
         // A rewrite checks this again, and then waits for the test.
         copy.run("""
@@ -327,9 +327,9 @@ class AlterCopyTest extends Migrations {
         source.run("ALTER TABLE t ALTER id TYPE bigint; INSERT INTO t VALUES (5000000000); INSERT INTO u VALUES (1)");
         worker.drain();
 
-        assertThat(copy.lines("TABLE u")).containsExactly("1");
-        assertThat(source.lines("SELECT reason, attempts FROM rowpost.events WHERE status <> 'processed'"))
-                .containsExactly("sink_busy|0");
+        assertThat(copy.lines("TABLE u")).isEmpty();
+        assertThat(source.lines("SELECT status, attempts FROM rowpost.events WHERE status <> 'processed'"))
+                .containsExactly("pending|0", "pending|0");
         String rewriter =
                 "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory' AND query LIKE '%TYPE bigint%'";
         await().until(() -> copy.number("SELECT count(*) " + rewriter) == 1);

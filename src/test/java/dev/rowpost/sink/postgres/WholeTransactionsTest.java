@@ -32,7 +32,7 @@ class WholeTransactionsTest {
     private final TestDatabase copy = TestDatabase.empty().run(TABLES);
 
     @Test
-    void aTransactionOfManyPartsShowsItsProgressAndThenAllItsRows() {
+    void aTransactionOfManyBatchesShowsItsProgressAndThenAllItsRows() {
         onOrder(900, "PERFORM pg_advisory_xact_lock_shared(7)");
         copy.run("SELECT pg_advisory_lock(7)");
         source.run("BEGIN;" + orders(1, 1000) + lines(1, 1000) + "COMMIT");
@@ -62,7 +62,7 @@ class WholeTransactionsTest {
     }
 
     @Test
-    void anOutageInALaterPartUndoesTheEarlierOnesAndSpendsNoAttempt() {
+    void anOutageInALaterBatchUndoesTheEarlierOnesAndSpendsNoAttempt() {
         onOrder(400, "RAISE disk_full");
         source.run(orders(1, 500));
         SteppedWorker worker = worker(100);
@@ -79,7 +79,66 @@ class WholeTransactionsTest {
     }
 
     @Test
-    void aDeadlockInALaterPartStartsTheTransactionOver() {
+    void aLastingOutageLeavesNoMoreHistoryOnDisk() {
+        String size = "SELECT pg_relation_size('rowpost._history_1_1')";
+        onOrder(400, "RAISE disk_full");
+        source.run(orders(1, 500));
+        SteppedWorker worker = worker(100);
+        worker.pass();
+        worker.pass();
+        long before = source.number(size);
+        worker.pass();
+        worker.pass();
+        assertThat(source.number(size)).isPositive().isEqualTo(before);
+
+        copy.run("DROP FUNCTION on_order CASCADE");
+        worker.pass();
+        assertThat(source.number("SELECT count(*) FROM rowpost.events WHERE status = 'processed'"))
+                .isEqualTo(500);
+    }
+
+    @Test
+    void aRowThatAlwaysDeadlocksStopsOnlyItsKey() {
+        onOrder(400, "RAISE deadlock_detected");
+        source.run(orders(1, 500));
+        worker(100).pass();
+
+        assertThat(copy.lines(COUNTS)).containsExactly("499|0");
+        assertThat(source.lines("SELECT key ->> 'id' FROM rowpost.events WHERE status = 'retrying'"))
+                .containsExactly("400");
+    }
+
+    @Test
+    void aRunOfFailingKeysDoesNotKeepTheOthersWaiting() {
+        onOrder(400, "RAISE serialization_failure");
+        copy.run(
+                "CREATE TRIGGER first BEFORE INSERT ON orders FOR EACH ROW WHEN (NEW.id <= 12) EXECUTE FUNCTION on_order()");
+        source.run(orders(1, 20));
+        SteppedWorker worker = worker(100);
+        assertThat(worker.pass()).as("it looks like an outage").isZero();
+        worker.pass();
+
+        assertThat(copy.lines(COUNTS)).containsExactly("8|0");
+        assertThat(worker.breakerState("q")).isEqualTo("closed");
+    }
+
+    @Test
+    void aBackfillOfAnotherTableLeavesTransactionsWhole() {
+        String audit = "CREATE TABLE audit (id int PRIMARY KEY)";
+        copy.run(audit);
+        source.run(audit + "; INSERT INTO audit VALUES (1)")
+                .run("SELECT rowpost.capture('q', 'audit')")
+                .run("SELECT rowpost.backfill('q', 'audit')")
+                .run("BEGIN;" + lines(1, 500) + orders(1, 500) + "COMMIT");
+        source.session().run("BEGIN; LOCK TABLE audit");
+        worker(100).pass();
+
+        assertThat(source.text("SELECT state FROM rowpost.backfills")).isEqualTo("running");
+        assertThat(copy.lines(COUNTS)).containsExactly("500|500");
+    }
+
+    @Test
+    void aDeadlockInALaterBatchStartsTheTransactionOver() {
         copy.run("CREATE SEQUENCE tries");
         onOrder(400, "IF nextval('tries') = 1 THEN RAISE deadlock_detected; END IF");
         source.run(orders(1, 500));
@@ -89,7 +148,7 @@ class WholeTransactionsTest {
     }
 
     @Test
-    void rowsThatComeManyPartsBeforeTheirParentsArriveWithThem() {
+    void rowsThatComeManyBatchesBeforeTheirParentsArriveWithThem() {
         source.run("BEGIN;" + lines(1, 500) + orders(1, 500) + "COMMIT");
         String role = TestServer.get().createRole("worker");
         source.run("SELECT rowpost.grant_access(?, 'worker', 'q')", role);
@@ -114,7 +173,7 @@ class WholeTransactionsTest {
     }
 
     @Test
-    void aTableThatIsCreatedForALaterPartArrivesWithTheEarlierOnes() {
+    void aTableThatIsCreatedForALaterBatchArrivesWithTheEarlierOnes() {
         copy.run("DROP TABLE lines");
         source.run("BEGIN;" + orders(1, 500) + lines(1, 500) + "COMMIT");
 
@@ -122,6 +181,24 @@ class WholeTransactionsTest {
                         .pass())
                 .isEqualTo(1000);
         assertThat(copy.lines(COUNTS)).containsExactly("500|500");
+    }
+
+    @Test
+    void aTransactionWaitsWhileAReaderKeepsOneOfItsCopiesFromBeingAltered() {
+        SteppedWorker worker = Workers.open(source, "q", sink(true));
+        source.run(orders(1, 1));
+        worker.drain();
+        Session report = copy.session().run("BEGIN; TABLE lines");
+        source.run("ALTER TABLE lines ADD note text").run("BEGIN;" + orders(2, 2) + lines(2, 2) + "COMMIT");
+        await().pollInSameThread().untilAsserted(() -> {
+            worker.pass();
+            assertThat(source.problems()).anyMatch(problem -> problem.contains("holds a lock"));
+        });
+        assertThat(copy.number("SELECT count(*) FROM orders")).isOne();
+
+        report.run("COMMIT");
+        await().pollInSameThread().until(() -> worker.pass() > 0);
+        assertThat(copy.lines(COUNTS)).containsExactly("2|1");
     }
 
     @Test
@@ -160,7 +237,8 @@ class WholeTransactionsTest {
         Session open = source.session().run("BEGIN;" + orders(1, 1));
         source.run(orders(200, 249));
         open.run(orders(300, 349) + "COMMIT");
-        source.run("SELECT rowpost._plan_cuts('q', 60)").run("UPDATE rowpost._cut SET left_out = '{}' WHERE NOT is_open");
+        source.run("SELECT rowpost._plan_cuts('q', 60)")
+                .run("UPDATE rowpost._cut SET left_out = '{}' WHERE NOT is_open");
         worker(4).pass();
 
         assertThat(copy.lines(COUNTS)).containsExactly("100|0");

@@ -1,0 +1,80 @@
+package dev.rowpost.worker.flow;
+
+import dev.rowpost.queue.Cut;
+import java.time.Duration;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how large the cuts of a backlog are, and what follows a claim of whole transactions that was rolled back. */
+public final class CutPlanner {
+    private static final int FIRST_EVENTS = 1000;
+    private static final int BATCHES_IN_FIRST_CUT = 10;
+    private static final int MAX_EVENTS = 1_000_000;
+    private static final Duration CUT_TIME = Duration.ofSeconds(1);
+    private static final int WORK_PER_SEARCH_TIME = 4;
+
+    /** How far to look for a row that a deferred foreign key needs. */
+    private static final int EVENTS_TO_ADD = 250_000;
+
+    private static final int FAILURES_BEFORE_TRIAL = 2;
+
+    private final BatchSize size;
+    private long searchMillis;
+    private Cut.@Nullable Closed tooSmall;
+    private OptionalLong lastWaiting = OptionalLong.empty();
+    private int failures;
+
+    public CutPlanner(int batchSize) {
+        size = new BatchSize(1, Math.min(FIRST_EVENTS, BATCHES_IN_FIRST_CUT * batchSize), MAX_EVENTS, CUT_TIME);
+    }
+
+    /** About a second's work. It is more while each claim has to step over the events of a large transaction that it leaves out. */
+    public synchronized int events() {
+        long times = Math.max(1, WORK_PER_SEARCH_TIME * searchMillis / CUT_TIME.toMillis());
+        return (int) Math.min(Integer.MAX_VALUE, size.get() * times);
+    }
+
+    /** Takes how long a committed claim searched for its first event, and how long it took in all. */
+    public synchronized void recordCut(Cut.Closed cut, Duration search, Duration took) {
+        searchMillis = search.toMillis();
+        size.record(cut.events(), took.minus(search));
+    }
+
+    /** Takes the first event that waits for a row. Returns whether to roll back for a larger cut, which is done once for an event. */
+    public synchronized boolean shouldGrow(Cut.Closed cut, long waiting) {
+        if (cut.isLast() || lastWaiting.equals(OptionalLong.of(waiting))) {
+            return false;
+        }
+        tooSmall = cut;
+        lastWaiting = OptionalLong.of(waiting);
+        return true;
+    }
+
+    /** How many events this cut must have, if it was rolled back as too small. */
+    public synchronized OptionalLong largerSize(Cut cut) {
+        return tooSmall != null && tooSmall.equals(cut)
+                ? OptionalLong.of(tooSmall.events() + EVENTS_TO_ADD)
+                : OptionalLong.empty();
+    }
+
+    /** A claim of several batches has been rolled back, for a cause that may last. */
+    public synchronized void recordFailure() {
+        failures = Math.min(FAILURES_BEFORE_TRIAL, failures + 1);
+    }
+
+    /**
+     * Whether the next claim is a trial, which writes no history and is rolled back in any case. History isn't vacuumed, so
+     * claims that fail late again and again would fill the source's disk.
+     */
+    public synchronized boolean wantsTrial() {
+        return failures == FAILURES_BEFORE_TRIAL;
+    }
+
+    public synchronized void recordCommit() {
+        failures = 0;
+    }
+
+    public synchronized void recordTrialPassed() {
+        failures = FAILURES_BEFORE_TRIAL - 1;
+    }
+}
