@@ -119,6 +119,23 @@ CREATE TABLE rowpost._copy_state (
     PRIMARY KEY (capture_id)
 );
 
+CREATE TABLE rowpost._cut (
+    queue_id integer NOT NULL,
+    last_id bigint NOT NULL,
+    is_open boolean NOT NULL,
+    events bigint,
+    next_txid bigint,
+    left_out bigint[],
+    txid bigint NOT NULL DEFAULT txid_current(),
+    CHECK ((num_nulls(events, next_txid, left_out) =
+CASE
+    WHEN is_open THEN 3
+    ELSE 0
+END)),
+    PRIMARY KEY (queue_id, last_id),
+    FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE
+);
+
 CREATE TABLE rowpost._follow_failure (
     id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
     queue_id integer NOT NULL,
@@ -254,6 +271,7 @@ CREATE TABLE rowpost._link (
 
 CREATE TABLE rowpost._new_copy (
     capture_id integer NOT NULL,
+    is_renamed boolean NOT NULL DEFAULT false,
     is_held boolean NOT NULL DEFAULT false,
     FOREIGN KEY (capture_id) REFERENCES rowpost._capture(id) ON DELETE CASCADE,
     PRIMARY KEY (capture_id)
@@ -417,6 +435,7 @@ CREATE TABLE rowpost._queue (
     outage text,
     outage_since timestamp with time zone,
     sink_is_copy boolean,
+    sink_keeps_transactions boolean,
     outage_fix text,
     repair text NOT NULL DEFAULT 'keep_extra'::text,
     UNIQUE (name),
@@ -707,7 +726,9 @@ CREATE VIEW rowpost.queues (
     replaying boolean,
     awaiting_route bigint,
     leased bigint,
-    repair text
+    repair text,
+    applying bigint,
+    applied bigint
 );
 
 -- The last repairs of each copied table: running, waiting for an operator, done or cancelled.
@@ -724,7 +745,7 @@ CREATE VIEW rowpost.repairs (
     last_error text
 );
 
--- Lets the sink write to a table of the target that had rows before a worker captured its source. Returns whether it was waiting.
+-- Lets the sink write to a table of the target that had rows before its source was captured by a worker, or renamed. Returns whether it was waiting.
 CREATE FUNCTION rowpost.accept_copy(queue text, source regclass) RETURNS boolean;
 
 -- Sets how long a queue keeps its processed events, or how workers repair its copy. What is left out stays as it is.

@@ -38,6 +38,7 @@ import org.slf4j.LoggerFactory;
  */
 final class CutProcessor implements Claims {
     private static final Logger LOG = LoggerFactory.getLogger(CutProcessor.class);
+    private static final int EVENTS_TO_STEP_OVER = 500_000;
 
     /**
      * What a claim is going to send.
@@ -150,10 +151,15 @@ final class CutProcessor implements Claims {
                 }
                 throw e;
             }
-            return sender.calls() > 0
-                    ? report(sender, state)
-                    : cut instanceof Cut.Closed ? Result.TRY_AGAIN : Result.NOTHING;
+            if (sender.calls() == 0) {
+                return cut instanceof Cut.Closed ? Result.TRY_AGAIN : Result.NOTHING;
+            }
+            report(sender, state);
         }
+        if (cut instanceof Cut.Closed closed && closed.events() >= EVENTS_TO_STEP_OVER) {
+            stepOver(closed, state);
+        }
+        return Result.MARKED;
     }
 
     private void sendAndCommit(Work work, CutClaim claim, CutReader reader, CutSender sender, SinkTransaction target) {
@@ -240,12 +246,23 @@ final class CutProcessor implements Claims {
         return result;
     }
 
-    private Result report(CutSender sender, FoundEvents state) {
+    private void report(CutSender sender, FoundEvents state) {
         flow.health().endCall(null);
         if (state.outage() || !flow.breaker().isClosed()) {
             store.noteOutage(flow.breaker().outage().orElse(null));
         }
         sender.report().publish(assignment.queue(), shared.listener());
-        return Result.MARKED;
+    }
+
+    /**
+     * The first scan that meets a marked event's index entry has to read its row, and later ones don't. A poll would do that
+     * lane by lane, and run out of time. The cut's cursor does it in the table's order.
+     */
+    private void stepOver(Cut.Closed marked, FoundEvents state) {
+        try (CutClaim scan = store.beginCutClaim(assignment.claimTimeout())) {
+            flow.renew(scan, scan.timeToReadAll(), 0);
+            scan.cursors(state).of(marked).hasNext();
+            scan.commit();
+        }
     }
 }

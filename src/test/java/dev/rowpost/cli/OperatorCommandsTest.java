@@ -3,8 +3,11 @@ package dev.rowpost.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.rowpost.queue.CutClaim;
+import dev.rowpost.queue.QueueStore;
 import dev.rowpost.testing.TestServer;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -33,6 +36,22 @@ class OperatorCommandsTest {
         assertThat(json.at("/queues/1/pending").intValue()).isEqualTo(1200);
         assertThat(json.at("/queues/1/bytes").longValue()).isPositive();
         assertThat(json.at("/backfills/0/source").asString()).isEqualTo("public.products");
+    }
+
+    @Test
+    void statusShowsTheProgressOfALargeTransaction() {
+        shop.insert(1, 2000).db.run("SELECT rowpost._plan_cuts('q', 100)");
+        try (CutClaim claim = QueueStore.open(shop.db.dataSource(), "q").beginCutClaim(Duration.ofMinutes(1))) {
+            claim.renew(Duration.ofMinutes(1), 850);
+
+            assertThat(shop.run("status").succeeded().out().lines())
+                    .contains("Transaction in q: 850 of 2,000 events written; the copy shows them together");
+            assertThat(shop.run("status", "--json")
+                            .json()
+                            .at("/queues/0/applied")
+                            .intValue())
+                    .isEqualTo(850);
+        }
     }
 
     @Test

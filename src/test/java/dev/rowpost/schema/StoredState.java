@@ -37,6 +37,7 @@ final class StoredState {
             fill(db);
             Version2State.fill(db);
             Version3State.fill(db);
+            db.run("SELECT rowpost._plan_cuts('paused', 1)");
             db.run("CREATE SCHEMA expected");
             VIEWS.forEach(view -> db.run(
                     "CREATE TABLE expected.%1$s AS SELECT to_jsonb(v) AS shown FROM rowpost.%1$s v".formatted(view)));

@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -88,6 +89,21 @@ class RandomTransactionsTest {
         assertThat(statesInBacklog).isPositive();
     }
 
+    @Test
+    void theClaimAfterLostMarksTakesAtLeastTheSameEvents() {
+        Workers.open(source, "q", sink(false)).drain();
+        for (int entries = 1; entries <= 60; entries++) {
+            source.run("UPDATE totals SET entries = ?", entries);
+        }
+        assertThat(Workers.open(source, "q", sink(true)).pass()).isZero();
+        assertThat(copy.number("SELECT entries FROM totals")).isEqualTo(60);
+
+        assertThat(Workers.open(source, "q", sink(false), Map.of("batch_size", 1))
+                        .pass())
+                .isEqualTo(60);
+        assertThat(copy.number("SELECT entries FROM totals")).isEqualTo(60);
+    }
+
     private int begin(Session writer) {
         writer.run("BEGIN");
         transactions.add(new Written());
@@ -113,15 +129,17 @@ class RandomTransactionsTest {
     }
 
     private void claimOnce(Random random) {
-        Sink real = Workers.sink(Map.of("type", "postgres", "url", copy.url()));
-        Sink sink = random.nextInt(3) > 0
-                ? real
-                : overriding(Sink.class, real, Map.of("begin", none -> losingMarks(real.begin())));
+        Sink sink = sink(random.nextInt(3) == 0);
         try (SteppedWorker worker =
                 Workers.open(source.dataSource(), "q", sink, Map.of("batch_size", 1 + random.nextInt(12)))) {
             worker.pass();
         }
         checkCopy();
+    }
+
+    private Sink sink(boolean losesMarks) {
+        Sink real = Workers.sink(Map.of("type", "postgres", "url", copy.url()));
+        return losesMarks ? overriding(Sink.class, real, Map.of("begin", none -> losingMarks(real.begin()))) : real;
     }
 
     private SinkTransaction losingMarks(SinkTransaction real) {

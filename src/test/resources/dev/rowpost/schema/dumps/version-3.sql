@@ -186,6 +186,7 @@ CREATE TABLE rowpost._queue (
     outage text,
     outage_since timestamp with time zone,
     sink_is_copy boolean,
+    sink_keeps_transactions boolean,
     outage_fix text,
     repair text DEFAULT 'keep_extra'::text NOT NULL,
     CONSTRAINT _queue_repair_check CHECK ((repair = ANY (ARRAY['exact'::text, 'keep_extra'::text, 'off'::text])))
@@ -880,49 +881,6 @@ END $$;
 
 
 --
--- Name: _begin_joint_claim(integer, integer, integer, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
---
-
-CREATE FUNCTION rowpost._begin_joint_claim(queue_id integer, turn integer, most_events integer, most_bytes bigint) RETURNS integer
-    LANGUAGE plpgsql
-    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
-    SET lock_timeout TO '2s'
-    SET enable_seqscan TO 'on'
-    SET enable_hashjoin TO 'on'
-    AS $_$
-DECLARE
-    parts integer;
-    ids bigint[];
-BEGIN
-    BEGIN
-        EXECUTE format('LOCK TABLE _lane_%s IN EXCLUSIVE MODE', queue_id);
-    EXCEPTION WHEN lock_not_available THEN
-        RETURN 0;
-    END;
-    EXECUTE format($sql$
-        WITH waiting AS (
-            SELECT id, capture_id, least(1, greatest(1 / $2::float8, size / $3::float8)) AS share
-            FROM _parked_%s WHERE reason = 'missing_row'
-        ), total AS (
-            SELECT CASE WHEN sum(share) > 1 THEN ceil(2 * sum(share))::integer ELSE 1 END AS parts, count(DISTINCT capture_id) AS tables
-            FROM waiting
-        ), cut AS (
-            SELECT id, sum(share) OVER (PARTITION BY capture_id) * tables <= 0.5
-                OR ntile(parts) OVER (PARTITION BY capture_id ORDER BY id) = $1 %% parts + 1 AS taken
-            FROM waiting, total
-        )
-        SELECT (SELECT parts FROM total), array_agg(id) FROM cut WHERE taken
-        $sql$, queue_id) INTO parts, ids USING turn, most_events, most_bytes;
-    -- They go before the other events that are due.
-    EXECUTE format($sql$
-        UPDATE _parked_%1$s SET next_attempt_at = least(next_attempt_at, captured_at)
-        WHERE id = ANY (ARRAY(SELECT id FROM _parked_%1$s WHERE id = ANY ($1) FOR UPDATE SKIP LOCKED))
-        $sql$, queue_id) USING ids;
-    RETURN parts;
-END $_$;
-
-
---
 -- Name: _begin_phase(rowpost._repair, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -982,6 +940,7 @@ DECLARE
     seen text[];
 BEGIN
     -- A worker's application_name is "rowpost claim" or "rowpost step", its queue's id, and its start and deadline in milliseconds.
+    -- A claim of whole transactions may add its progress.
     seen := ARRAY(
         SELECT DISTINCT l.virtualtransaction FROM pg_locks l
         WHERE l.database = here AND l.relation = ANY (tables::oid[]) AND l.granted AND l.pid IS DISTINCT FROM pg_backend_pid()
@@ -1222,21 +1181,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17663'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17663'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17663'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17663'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1253,7 +1212,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17663", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17663", "name": "public.products", "epoch": "17663 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17688", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17688", "name": "public.products", "epoch": "17688 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1407,7 +1366,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18465", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18465", "name": "public.room", "epoch": "18465 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18490", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18490", "name": "public.room", "epoch": "18490 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1550,7 +1509,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17670": true, "17675": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17695": true, "17700": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1565,7 +1524,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17670", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17670", "name": "public.Stock", "epoch": "17670 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17695", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17695", "name": "public.Stock", "epoch": "17695 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1687,8 +1646,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17932, '{"id": 1}');
-            was := _with_former_names(was, 17932, '{"id": 1}');
+            image := _with_former_names(image, 17957, '{"id": 1}');
+            was := _with_former_names(was, 17957, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1706,8 +1665,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17939, '{"id": 1}');
-            was := _with_former_names(was, 17939, '{"id": 1}');
+            image := _with_former_names(image, 17964, '{"id": 1}');
+            was := _with_former_names(was, 17964, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1725,8 +1684,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17951, '{"about": 1}');
-            was := _with_former_names(was, 17951, '{"about": 1}');
+            image := _with_former_names(image, 17976, '{"about": 1}');
+            was := _with_former_names(was, 17976, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1800,7 +1759,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18070", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18070", "name": "public.orders", "epoch": "18070 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18095", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18095", "name": "public.orders", "epoch": "18095 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1953,7 +1912,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18186", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18186", "name": "shop.item", "epoch": "18186 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18211", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18211", "name": "shop.item", "epoch": "18211 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2075,21 +2034,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18334'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18334'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18334'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18334'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -2106,7 +2065,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18334", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18334", "name": "public.guest", "epoch": "18334 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18359", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18359", "name": "public.guest", "epoch": "18359 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2229,21 +2188,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18326'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18326'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18326'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18326'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -2260,7 +2219,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18326", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18326", "name": "public.visit", "epoch": "18326 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18351", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18351", "name": "public.visit", "epoch": "18351 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2383,8 +2342,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18326, '{"id": 1}');
-            was := _with_former_names(was, 18326, '{"id": 1}');
+            image := _with_former_names(image, 18351, '{"id": 1}');
+            was := _with_former_names(was, 18351, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -3467,6 +3426,20 @@ END $$;
 
 
 --
+-- Name: _claims_in_progress(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._claims_in_progress() RETURNS TABLE(pid integer, queue_id bigint, events bigint)
+    LANGUAGE sql
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+    SELECT pid, words[1]::bigint, words[3]::bigint
+    FROM pg_stat_activity, regexp_match(application_name, '^rowpost claim ([0-9]{1,10}) [0-9]+ ([0-9]{1,15}) ([0-9]{1,15})$') words
+    WHERE datname = current_database() AND words[2]::bigint > extract(epoch FROM clock_timestamp()) * 1000
+$_$;
+
+
+--
 -- Name: _collate_sql(oid); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -3822,6 +3795,7 @@ BEGIN
         CREATE SEQUENCE rowpost._moved_%1$s;
         SELECT setval('_pointer_%1$s', 1);
         $ddl$, q.id, q.lanes);
+    INSERT INTO _cut (queue_id, last_id, is_open) SELECT q.id, last_value + 1000, true FROM _event_id;
     FOR slot IN 1..3 LOOP
         EXECUTE format('CREATE TABLE rowpost._pending_%1$s_%2$s (PRIMARY KEY (lane, id)) INHERITS (_pending_%1$s)
             WITH (autovacuum_enabled = off, vacuum_truncate = off, toast_tuple_target = 8160)', q.id, slot);
@@ -4725,6 +4699,26 @@ BEGIN
     SELECT base_table, _pass_on_rights(base_table, granted) FROM _link WHERE capture_id = c.id;
     UPDATE _link SET granted = '{}' WHERE capture_id = c.id;
     PERFORM _purge_views(ARRAY[c.id]) WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = c.source);
+END $$;
+
+
+--
+-- Name: _end_cut(text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._end_cut(queue text, size integer) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    DELETE FROM _cut WHERE queue_id = q.id AND last_id = (SELECT min(last_id) FROM _cut WHERE queue_id = q.id) AND NOT is_open;
+    IF EXISTS (SELECT FROM _cut WHERE queue_id = q.id AND NOT is_open) THEN
+        PERFORM _join_cuts(queue, size);
+    ELSE
+        UPDATE _cut SET last_id = greatest(last_id, pg_sequence_last_value('_event_id') + size), txid = txid_current() WHERE queue_id = q.id;
+    END IF;
 END $$;
 
 
@@ -6094,6 +6088,22 @@ $$;
 
 
 --
+-- Name: _has_parked_events(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._has_parked_events(c rowpost._capture) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $_$
+DECLARE
+    has_events boolean;
+BEGIN
+    EXECUTE format('SELECT EXISTS (SELECT FROM _parked_%s WHERE capture_id = $1)', c.queue_id) INTO has_events USING c.id;
+    RETURN has_events;
+END $_$;
+
+
+--
 -- Name: _has_pending(integer, integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -6637,6 +6647,27 @@ CREATE FUNCTION rowpost._items(list jsonb) RETURNS TABLE(item jsonb, place bigin
     AS $$
     SELECT * FROM jsonb_array_elements(nullif(list, 'null')) WITH ORDINALITY
 $$;
+
+
+--
+-- Name: _join_cuts(text, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._join_cuts(queue text, size bigint) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    joined record;
+BEGIN
+    SELECT last_id, upto INTO joined FROM (
+        SELECT last_id, sum(events) OVER (ORDER BY last_id) AS upto, sum(events) OVER () AS total
+        FROM _cut WHERE queue_id = q.id AND NOT is_open
+    ) closed WHERE upto >= least(size, total) ORDER BY last_id LIMIT 1;
+    DELETE FROM _cut WHERE queue_id = q.id AND last_id < joined.last_id;
+    UPDATE _cut SET events = joined.upto, txid = txid_current() WHERE queue_id = q.id AND last_id = joined.last_id AND events < joined.upto;
+END $$;
 
 
 --
@@ -7861,14 +7892,14 @@ END $$;
 -- Name: _new_copies(text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._new_copies(queue text) RETURNS TABLE(first_schema text, first_name text)
+CREATE FUNCTION rowpost._new_copies(queue text) RETURNS TABLE(first_schema text, first_name text, is_renamed boolean)
     LANGUAGE plpgsql STABLE SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 DECLARE
     q constant _queue := _queue_for(queue, '{worker}');
 BEGIN
-    RETURN QUERY SELECT schema_name, table_name FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE queue_id = q.id;
+    RETURN QUERY SELECT schema_name, table_name, n.is_renamed FROM _new_copy n JOIN _capture c ON c.id = capture_id WHERE queue_id = q.id;
 END $$;
 
 
@@ -8134,16 +8165,17 @@ END $$;
 
 
 --
--- Name: _note_sink(text, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
+-- Name: _note_sink(text, boolean, boolean); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._note_sink(queue text, is_copy boolean) RETURNS void
+CREATE FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean) RETURNS void
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     AS $$
 BEGIN
-    UPDATE _queue SET sink_is_copy = is_copy WHERE id = (
-        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}')) AND sink_is_copy IS DISTINCT FROM is_copy
+    UPDATE _queue SET sink_is_copy = is_copy, sink_keeps_transactions = keeps_transactions WHERE id = (
+        SELECT id FROM _queue WHERE id = (SELECT id FROM _queue_for(queue, '{worker}'))
+            AND (sink_is_copy, sink_keeps_transactions) IS DISTINCT FROM (is_copy, keeps_transactions)
         FOR NO KEY UPDATE SKIP LOCKED);
 END $$;
 
@@ -8636,6 +8668,29 @@ END $_$;
 
 
 --
+-- Name: _pending_transactions_sql(integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._pending_transactions_sql(queue_id integer) RETURNS text
+    LANGUAGE sql STABLE
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+    SELECT format('WITH open (names) AS MATERIALIZED (SELECT _unsealed_segments(%s)) ', queue_id) || string_agg(
+        format('SELECT id, _transaction_of(op, txid, (SELECT _xid_at_age_zero()) - age(xmin)) FROM ONLY %s WHERE %s', name, condition),
+        ' UNION ALL ')
+    FROM (
+        SELECT name, format('(SELECT names = ''{}'' OR %L = ANY (names) FROM open)', name)
+        FROM _segment s, format('_pending_%s_%s', s.queue_id, slot) name WHERE s.queue_id = _pending_transactions_sql.queue_id AND kind = 'pending'
+        UNION ALL
+        SELECT '_pending_' || queue_id, unnest(ARRAY[
+            '(SELECT names = ''{}'' FROM open)',
+            '(SELECT names <> ''{}'' FROM open) AND part IS NULL',
+            format('(SELECT names <> ''{}'' FROM open) AND part = ANY ((SELECT open_parts FROM _seal WHERE queue_id = %s)::bigint[])', queue_id)])
+    ) tables (name, condition)
+$$;
+
+
+--
 -- Name: _pick_sql(rowpost._capture); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -8650,6 +8705,52 @@ BEGIN
         WHEN c.send_new_columns THEN format(' - %L::text[]', c.except_columns)
         ELSE format(' & %L::text[]', c.known_columns) END;
 END $$;
+
+
+--
+-- Name: _plan_cuts(text, integer); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._plan_cuts(queue text, size integer) RETURNS void
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    SET enable_seqscan TO 'on'
+    SET enable_bitmapscan TO 'on'
+    SET enable_hashjoin TO 'on'
+    SET enable_nestloop TO 'on'
+    SET jit TO 'off'
+    AS $_$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+    reach constant bigint := (SELECT min(last_id) FROM _cut WHERE queue_id = q.id);
+BEGIN
+    DELETE FROM _cut WHERE queue_id = q.id;
+    EXECUTE format($sql$
+        WITH transactions AS MATERIALIZED (
+            SELECT txid, min(id) AS first_id, max(id) AS last_id, count(*) AS events FROM (%s) pending (id, txid)
+            GROUP BY txid, CASE WHEN txid IS NULL THEN id END
+        ), sizes AS (
+            SELECT sum(events)::bigint AS total, greatest($2, sum(events)::bigint / 1000) AS step FROM transactions
+        ), ends AS (
+            SELECT last_id, upto, row_number() OVER (ORDER BY last_id) AS n
+            FROM (SELECT last_id, events, sum(events) OVER (ORDER BY last_id)::bigint AS upto FROM transactions) ordered, sizes
+            WHERE upto = total OR (last_id >= $3 AND upto / step > (upto - events) / step) GROUP BY last_id, upto
+        ), across AS (
+            SELECT generate_series(first_end, last_end) AS n, txid, events FROM (
+                SELECT txid, events, width_bucket(first_id - 1, ids) + 1 AS first_end, width_bucket(last_id - 1, ids) AS last_end
+                FROM transactions, (SELECT array_agg(last_id ORDER BY last_id) AS ids FROM ends) every_end WHERE first_id < last_id
+            ) placed WHERE first_end <= last_end
+        )
+        INSERT INTO _cut (queue_id, last_id, is_open, events, next_txid, left_out)
+        SELECT $1, last_id, false, upto - lag(upto, 1, 0::bigint) OVER (ORDER BY last_id), txid_snapshot_xmax(txid_current_snapshot()),
+            txids || ARRAY(SELECT txid_snapshot_xip(txid_current_snapshot()) EXCEPT SELECT txid FROM transactions)
+        FROM ends LEFT JOIN (SELECT n, array_agg(txid) AS txids, sum(events) AS events FROM across GROUP BY n) crossing USING (n)
+        -- A claim has to step over the events that it leaves out, so no cut goes through a very large transaction.
+        WHERE coalesce(crossing.events, 0) <= (SELECT greatest(10 * step, 100000) FROM sizes)
+        $sql$, _pending_transactions_sql(q.id)) USING q.id, size, reach;
+    INSERT INTO _cut (queue_id, last_id, is_open)
+    SELECT q.id, greatest(max(last_id), pg_sequence_last_value('_event_id'), 0) + size, true FROM _cut WHERE queue_id = q.id;
+END $_$;
 
 
 --
@@ -8762,7 +8863,7 @@ BEGIN
             _install_capture,_lend_table,_lend_sequences,_unreadable_sequences,_record_lent_sequences,
             _unregister_capture,capture_schema,_register_schema,_check_except_tables,_lock_tables,_uncapture_all,
             capture_view,_register_view,_install_view,_links_to_install,_finish_view}'),
-        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,_begin_joint_claim,
+        ('{worker}', '{_queue,_is_backfilling,_was_abandoned,_tidy,_note_outage,_note_sink,
             _park,_park_unsent,_end_parked,_event_columns,_parked_keys,_change_keys,_release,_leased_keys_sql,_hold_backlog,_cover,
             _waits_for_route,_schedule_probe,_advance_routes,_restore_probes,_try_lock_lanes,_note_marked,_reset_crashes,
             _load_plan,_load_begin,_load_rows,_load_refuse_row,_load_end,
@@ -8778,6 +8879,7 @@ BEGIN
         ('{worker}', '{_follow_plan,_follow_step,_catalog_stamp}'),
         ('{worker}', '{_safe_message}'),
         ('{worker}', '{_seal}'),
+        ('{worker}', '{_cut,_plan_cuts,_join_cuts,_end_cut,_transaction_of,_xid_at_age_zero,_undelivered_bytes}'),
         ('{worker}', '{_note_copy_ids}'),
         ('{worker}', '{_source_columns,_source_history,_source_default,_unfit_constraints,_new_copies,_note_new_copy,_resend_rows}'),
         ('{emitter}', '{emit,_emitter}')
@@ -8998,10 +9100,18 @@ CREATE FUNCTION rowpost._problems_of_copies(q rowpost._queue) RETURNS TABLE(seve
     AS $_$
 BEGIN
     RETURN QUERY
-    SELECT 'error', format('the new table %s waits, because the target has a table of that name with rows. The fix lets the sink overwrite '
-            'them. To keep them, rename that table first, or call rowpost.uncapture instead', _source_name(c)),
+    SELECT 'error', format('the %s table %s waits, because the target has a table of that name with rows. The fix lets the sink overwrite '
+            'them. To keep them, rename that table first, or call rowpost.uncapture instead',
+            CASE WHEN is_renamed THEN 'renamed' ELSE 'new' END, _source_name(c)),
         format('SELECT rowpost.accept_copy(%L, %L);', q.name, c.source)
     FROM _new_copy JOIN _capture c ON c.id = capture_id WHERE is_held AND c.queue_id = q.id AND c.active;
+    RETURN QUERY
+    SELECT 'warning', format('%s is no longer captured, and its events still wait, because the target has a table of that name with rows. '
+            'The fix discards them', _source_name(c)),
+        format('SELECT rowpost.discard(%1$L, ARRAY(SELECT id FROM rowpost.events WHERE queue = %1$L AND source = %2$L AND status IN (''retrying'', ''held'')));',
+            q.name, _source_name(c))
+    FROM _new_copy n JOIN _capture c ON c.id = n.capture_id
+    WHERE n.is_held AND c.queue_id = q.id AND NOT c.active AND _has_parked_events(c);
     RETURN QUERY
     SELECT p.severity, format(p.problem, VARIADIC _source_name(c) || p.details), p.fix
     FROM _copy_state s JOIN _capture c ON c.id = s.capture_id JOIN pg_class t ON t.oid = c.source
@@ -9041,27 +9151,29 @@ BEGIN
     FOREACH wanted IN ARRAY CASE WHEN q.outage IS NULL THEN '{failed,retrying}' ELSE '{failed}' END::text[] LOOP
         FOR g IN EXECUTE format($sql$
             SELECT (SELECT _source_name(c) FROM _capture c WHERE c.id = capture_id) AS source, cause, advice, fix,
+                bool_or(is_change) AND capture_id NOT IN (SELECT _views_of(%1$s)) AS is_of_table,
                 count(*) AS events, min(id) AS id, sum(count(*)) OVER () = $2 AS is_cut
             FROM (
-                SELECT id, capture_id, cause, advice, fix FROM _parked_%s
+                SELECT id, capture_id, cause, advice, fix, op IN ('c', 'u', 'd') AS is_change FROM _parked_%1$s
                 WHERE status = $1 AND (reason NOT IN ('route_down', 'sink_busy') OR reason = 'sink_busy' AND route IS NULL AND fix IS NOT NULL)
                     -- As a rule a missing row comes soon.
                     AND (reason <> 'missing_row' OR fix IS NOT NULL AND NOT $3 AND (attempts > 2 OR captured_at < now() - interval '5 min'))
                 UNION ALL
                 SELECT id, capture_id, 'an error in ' || CASE WHEN link_id IS NULL THEN 'the view' ELSE 'a link' END,
-                    'Correct the source row, or change the ' || CASE WHEN link_id IS NULL THEN 'view' ELSE 'link' END, NULL
+                    'Correct the source row, or change the ' || CASE WHEN link_id IS NULL THEN 'view' ELSE 'link' END, NULL, false
                 FROM _view_failure WHERE $1 = 'failed' AND capture_id IN (SELECT _views_of(%1$s))
                 ORDER BY id LIMIT $2
             ) oldest GROUP BY capture_id, cause, advice, fix ORDER BY events DESC, min(id) LIMIT 10
         $sql$, q.id) USING wanted, most, _is_backfilling(q.id)
         LOOP
             severity := CASE WHEN wanted = 'failed' OR g.fix IS NOT NULL THEN 'error' ELSE 'warning' END;
-            problem := format('%s%s %s %s with %s (event %s). %s%s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
+            problem := format('%s%s %s %s with %s (event %s)%s. %s%s.', CASE WHEN g.is_cut THEN 'at least ' END, g.events,
                 coalesce(CASE g.events WHEN 1 THEN 'event of ' ELSE 'events of ' END || g.source,
                     CASE g.events WHEN 1 THEN 'emitted event' ELSE 'emitted events' END),
                 CASE WHEN wanted = 'failed' THEN CASE g.events WHEN 1 THEN 'has' ELSE 'have' END || ' failed'
                      ELSE CASE g.events WHEN 1 THEN 'is' ELSE 'are' END || ' retrying' END,
-                g.cause, g.id, coalesce(nullif(g.advice, ''), 'Read the error'),
+                g.cause, g.id, CASE WHEN q.sink_keeps_transactions AND g.is_of_table THEN ', so a transaction is incomplete in the copy' END,
+                coalesce(nullif(g.advice, ''), 'Read the error'),
                 CASE WHEN wanted = 'failed' AND g.fix IS NULL THEN '; then run rowpost requeue ' || _shell_word(q.name) END);
             fix := coalesce(g.fix || format(';  -- in the target; then in the source: SELECT rowpost.requeue(%L);', q.name),
                 format('SELECT key, last_error FROM rowpost.events WHERE queue = %L AND status = %L AND id = %s;', q.name, wanted, g.id));
@@ -9185,6 +9297,7 @@ BEGIN
             coalesce('the transaction of process ' || b.pid, 'a prepared transaction'), pg_size_pretty(sum(old.bytes))),
         CASE WHEN b.pid IS NULL THEN 'SELECT * FROM pg_prepared_xacts;' ELSE format('SELECT pg_terminate_backend(%s);', b.pid) END
     FROM (SELECT DISTINCT relation, pid FROM _blockers(ARRAY(SELECT relation FROM old))) b JOIN old ON old.relation = b.relation
+    WHERE NOT EXISTS (SELECT FROM _claims_in_progress() c WHERE c.pid = b.pid)
     GROUP BY b.pid;
 END $_$;
 
@@ -9432,7 +9545,7 @@ END $_$;
 -- Name: _queue_figures(integer); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
-CREATE FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint) RETURNS record
+CREATE FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint) RETURNS record
     LANGUAGE plpgsql SECURITY DEFINER
     SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
     SET jit TO 'off'
@@ -9472,6 +9585,8 @@ BEGIN
     -- A replayed event has waited since its replay began.
     oldest_pending_age := clock_timestamp() - least(oldest, CASE WHEN pending > 0 THEN replay_start END);
     bytes := (SELECT sum(pg_total_relation_size(t)) FROM _storage(q.id) t);
+    SELECT c.events, p.events INTO applying, applied FROM _claims_in_progress() p, _cut c
+    WHERE p.queue_id = q.id AND c.queue_id = q.id AND NOT c.is_open ORDER BY c.last_id LIMIT 1;
 END $_$;
 
 
@@ -9856,6 +9971,8 @@ BEGIN
             (SELECT max(_full_xid(version)::text::bigint) FROM _type_versions(c.source) version WHERE same_numbers),
             (SELECT max(s.first_seq) FROM _shape s WHERE capture_id = c.id);
     END IF;
+    INSERT INTO _new_copy (capture_id, is_renamed) SELECT c.id, true
+    WHERE (today -> 'schema', today -> 'table') <> (previous -> 'schema', previous -> 'table') ON CONFLICT DO NOTHING;
     INSERT INTO _shape (capture_id, first_seq, shape) VALUES (c.id, first_seq, today);
 END $_$;
 
@@ -10032,6 +10149,9 @@ BEGIN
 
     DELETE FROM _left_out l WHERE l.queue_id = q.id AND l.reason = 'excepted'
         AND _covers(s, coalesce(l.schema_name, (SELECT nspname FROM pg_class r JOIN pg_namespace n ON n.oid = relnamespace WHERE r.oid = l.relation)));
+    -- A partition that is newly excepted needs a new admission.
+    DELETE FROM _left_out l USING pg_class r WHERE l.queue_id = q.id AND l.reason = 'admitted' AND r.oid = l.relation
+        AND r.relnamespace = ANY (namespaces) AND r.relname = ANY (_without(s.except_tables, earlier.except_tables)::name[]);
     PERFORM _leave_out(q.id, oid, 'excepted') FROM pg_class
     WHERE relnamespace = ANY (namespaces) AND relname = ANY (s.except_tables::name[]) AND NOT _is_captured(q, oid);
 
@@ -12173,6 +12293,15 @@ $$;
 
 
 --
+-- Name: _transaction_of("char", bigint, bigint); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._transaction_of(op "char", txid bigint, writer bigint) RETURNS bigint
+    LANGUAGE sql IMMUTABLE
+    RETURN CASE WHEN (op = 'r'::"char") THEN NULL::bigint WHEN (txid > writer) THEN (- txid) ELSE txid END;
+
+
+--
 -- Name: _try_lock_lanes(integer, smallint[]); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -12364,6 +12493,21 @@ END $_$;
 
 
 --
+-- Name: _undelivered_bytes(text); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._undelivered_bytes(queue text) RETURNS bigint
+    LANGUAGE plpgsql SECURITY DEFINER
+    SET search_path TO 'pg_catalog', 'rowpost', 'pg_temp'
+    AS $$
+DECLARE
+    q constant _queue := _queue_for(queue, '{worker}');
+BEGIN
+    RETURN pg_relation_size(('_parked_' || q.id)::regclass) + (SELECT sum(pg_relation_size(relation)) FROM _segments(q, 'pending'));
+END $$;
+
+
+--
 -- Name: _unfit_constraints(text, text, text); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -12462,6 +12606,9 @@ BEGIN
     IF NOT FOUND AND source IS NOT NULL THEN
         RAISE NOTICE 'queue % does not capture %', quote_literal(queue), source;
     END IF;
+    -- A partition that is newly uncaptured needs a new admission.
+    DELETE FROM _left_out l WHERE l.queue_id = q.id AND l.relation = source AND l.reason = 'admitted'
+        AND NOT EXISTS (SELECT FROM _left_out_tables(q) t WHERE t.source = _unregister_capture.source AND t.why = 'uncaptured');
     PERFORM _leave_out(q.id, source, 'uncaptured');
     PERFORM _admit_partition(q, source) WHERE was_captured; -- A captured parent has been sending its rows too.
 END $$;
@@ -13552,6 +13699,15 @@ END $$;
 
 
 --
+-- Name: _xid_at_age_zero(); Type: FUNCTION; Schema: rowpost; Owner: -
+--
+
+CREATE FUNCTION rowpost._xid_at_age_zero() RETURNS bigint
+    LANGUAGE sql STABLE
+    RETURN (txid_current() + age((pg_current_xact_id())::xid));
+
+
+--
 -- Name: accept_copy(text, regclass); Type: FUNCTION; Schema: rowpost; Owner: -
 --
 
@@ -13571,7 +13727,7 @@ END $$;
 -- Name: FUNCTION accept_copy(queue text, source regclass); Type: COMMENT; Schema: rowpost; Owner: -
 --
 
-COMMENT ON FUNCTION rowpost.accept_copy(queue text, source regclass) IS 'Lets the sink write to a table of the target that had rows before a worker captured its source. Returns whether it was waiting.';
+COMMENT ON FUNCTION rowpost.accept_copy(queue text, source regclass) IS 'Lets the sink write to a table of the target that had rows before its source was captured by a worker, or renamed. Returns whether it was waiting.';
 
 
 --
@@ -16628,6 +16784,26 @@ CREATE TABLE rowpost._copy_state (
 
 
 --
+-- Name: _cut; Type: TABLE; Schema: rowpost; Owner: -
+--
+
+CREATE TABLE rowpost._cut (
+    queue_id integer NOT NULL,
+    last_id bigint NOT NULL,
+    is_open boolean NOT NULL,
+    events bigint,
+    next_txid bigint,
+    left_out bigint[],
+    txid bigint DEFAULT txid_current() NOT NULL,
+    CONSTRAINT _cut_check CHECK ((num_nulls(events, next_txid, left_out) =
+CASE
+    WHEN is_open THEN 3
+    ELSE 0
+END))
+);
+
+
+--
 -- Name: _follow_failure; Type: TABLE; Schema: rowpost; Owner: -
 --
 
@@ -18246,6 +18422,7 @@ CREATE SEQUENCE rowpost._moved_7
 
 CREATE TABLE rowpost._new_copy (
     capture_id integer NOT NULL,
+    is_renamed boolean DEFAULT false NOT NULL,
     is_held boolean DEFAULT false NOT NULL
 );
 
@@ -19078,9 +19255,11 @@ CREATE VIEW rowpost.queues WITH (security_barrier='true') AS
     n.replaying,
     n.awaiting_route,
     n.leased,
-    q.repair
+    q.repair,
+    n.applying,
+    n.applied
    FROM (rowpost._queue q
-     CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased))
+     CROSS JOIN LATERAL rowpost._queue_figures(q.id) n(pending, retrying, held, failed, oldest_pending_age, bytes, views, unbuilt, replaying, awaiting_route, leased, applying, applied))
   WHERE (q.id = ANY (( SELECT rowpost._queues_for('{monitor,operator,worker,admin}'::text[]) AS _queues_for)::integer[]));
 
 
@@ -19608,11 +19787,11 @@ ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-02T18:22:56.22085+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T18:22:56.066606+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-02T18:22:56.925044+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-02T18:22:54.909875+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-02T18:22:56.070964+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T05:29:46.743835+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:29:46.42736+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T05:29:48.182782+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T05:29:44.205276+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:29:46.435165+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -19634,47 +19813,47 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.037037+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.040895+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.041797+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.051271+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-02T18:22:55.713684+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T19:22:55.827769+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:22:55.713849+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.722612+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:54.891343+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:54.891657+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:54.891703+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:54.891733+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:54.891762+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.535863+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.535893+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.535899+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.535903+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.535906+00:00", "processed_at": "2027-01-02T18:22:55.641855+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:55.866385+00:00", "processed_at": "2027-01-02T18:22:56.009493+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:22:55.713925+00:00", "processed_at": "2027-01-02T18:22:56.011376+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:22:55.713891+00:00", "processed_at": "2027-01-02T18:22:55.856625+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "d5826c6c-2456-41e0-a26d-51d92bde0394", "shop": "south"}, "txid": 756, "after": {"sku": "d5826c6c-2456-41e0-a26d-51d92bde0394", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.051968+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.235953+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.24142+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-02T18:22:56.231105+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-02T18:22:56.240215+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.644081+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-02T18:22:56.352392+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:22:56.352753+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:22:56.352346+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:22:56.351987+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.351987+00:00", "processed_at": "2027-01-02T18:22:56.618892+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.352753+00:00", "processed_at": "2027-01-02T18:22:56.618892+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.352346+00:00", "processed_at": "2027-01-02T18:22:56.619236+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.937388+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:56.937413+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-02T18:22:56.749911+00:00", "processed_at": null, "next_attempt_at": "2027-01-02T19:22:56.891085+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-02T18:22:57.045407+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:57.04459+00:00", "processed_at": "2027-01-02T18:22:57.139256+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:57.045317+00:00", "processed_at": "2027-01-02T18:22:57.139256+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:57.045407+00:00", "processed_at": "2027-01-02T18:22:57.139256+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-02T18:22:57.306266+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.388117+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.392872+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.394033+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.409177+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T05:29:45.85039+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:29:46.008161+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:45.850648+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.860733+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.17149+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.171958+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.172092+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.172176+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.172259+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532734+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532764+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532771+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532777+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532781+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.067713+00:00", "processed_at": "2027-01-04T05:29:46.342349+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:45.850854+00:00", "processed_at": "2027-01-04T05:29:46.346159+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:45.850764+00:00", "processed_at": "2027-01-04T05:29:46.053866+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop": "south"}, "txid": 756, "after": {"sku": "6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.41026+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.766192+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.774651+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T05:29:46.758557+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T05:29:46.772793+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:47.626501+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:46.9547+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:46.955238+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:46.95456+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:46.95404+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.95404+00:00", "processed_at": "2027-01-04T05:29:47.559892+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.955238+00:00", "processed_at": "2027-01-04T05:29:47.559892+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.95456+00:00", "processed_at": "2027-01-04T05:29:47.560356+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.202446+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.202478+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T05:29:47.826836+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:29:48.119232+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:48.370446+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.369193+00:00", "processed_at": "2027-01-04T05:29:48.537897+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.370297+00:00", "processed_at": "2027-01-04T05:29:48.537897+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.370446+00:00", "processed_at": "2027-01-04T05:29:48.537897+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.836393+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
@@ -19691,20 +19870,20 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.313203"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.331335"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 7, "unbuilt": 5, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.136037"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 4, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.734241"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 2, "unbuilt": 0, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.440323"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.224728"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "pending": 1, "unbuilt": 0, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.076987"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:02.605402"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.634418"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.261906"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.411881"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.83458"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.475371"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.209991"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-02T18:22:57.309194+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T05:29:48.840437+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -19781,8 +19960,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '7271e779-0964-4a83-a833-64fd3185c417');
-INSERT INTO public.stock_all VALUES ('south', 'd5826c6c-2456-41e0-a26d-51d92bde0394');
+INSERT INTO public.stock_all VALUES ('north', '87caf196-bea2-4ba4-9b2f-18e73f308c41');
+INSERT INTO public.stock_all VALUES ('south', '6b60bfda-58e4-4d5d-b8bb-e78df8c13abb');
 
 
 --
@@ -19795,18 +19974,18 @@ INSERT INTO public.stock_all VALUES ('south', 'd5826c6c-2456-41e0-a26d-51d92bde0
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-02 18:22:57.151121+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 05:29:48.559064+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-02 18:22:54.909875+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-02 18:22:56.066606+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-02 18:22:56.070964+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-02 18:22:56.22085+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-02 18:22:56.925044+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 05:29:44.205276+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 05:29:46.42736+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 05:29:46.435165+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 05:29:46.743835+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 05:29:48.182782+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -19819,16 +19998,16 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17663", "name": "public.products", "epoch": "17663 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17663": {"file": "17663", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17669,products_pkey}', 8327692961643145794);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18070", "name": "public.orders", "epoch": "18070 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18070": {"file": "18070", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18076,orders_pkey}', 3133349553415645700);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17670", "name": "public.Stock", "epoch": "17670 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17670": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17675": {"file": "17675", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17674,Stock_shop_sku_key}', 446393975059851417);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17682", "name": "public.retired", "epoch": "17682 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17682": {"file": "17682", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17686,retired_pkey}', -3660676559020316495);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17956", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "9119d2ee4d18a6c8bf5031102b198d80", "tables": {"1": {"oid": "17932", "name": "public.author", "epoch": "17932 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17939", "name": "public.book", "epoch": "17939 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17951", "name": "public.note", "epoch": "17951 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17959": "758"}, "functions": {}}, "functions": {}}, "epoch": "17956 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17932": {"file": "17932", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17939": {"file": "17939", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17951": {"file": "17951", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18186", "name": "shop.item", "epoch": "18186 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18186": {"file": "18186", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18192,item_pkey}', 3599543410804762918);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18334", "name": "public.guest", "epoch": "18334 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18334": {"file": "18334", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18341,guest_pkey}', -6370587974071527709);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18326", "name": "public.visit", "epoch": "18326 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18326": {"file": "18326", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18333,visit_pkey}', 4948689352212528603);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18342", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "12236ef8220a8252631d162ed72488ca", "tables": {"4": {"oid": "18326", "name": "public.visit", "epoch": "18326 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18345": "782"}, "functions": {}}, "functions": {}}, "epoch": "18342 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18326": {"file": "18326", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18465", "name": "public.room", "epoch": "18465 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18465": {"file": "18465", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18469,room_pkey}', -5832850079071928380);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17688", "name": "public.products", "epoch": "17688 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17688": {"file": "17688", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17694,products_pkey}', -2457798363566036412);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18095", "name": "public.orders", "epoch": "18095 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18095": {"file": "18095", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18101,orders_pkey}', -4009257419628509233);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17695", "name": "public.Stock", "epoch": "17695 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17695": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17700": {"file": "17700", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17699,Stock_shop_sku_key}', -9142441392652482072);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17707", "name": "public.retired", "epoch": "17707 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17707": {"file": "17707", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17711,retired_pkey}', -2598868937130607827);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17981", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "31ea4f744af5bdcf9089940956499a65", "tables": {"1": {"oid": "17957", "name": "public.author", "epoch": "17957 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17964", "name": "public.book", "epoch": "17964 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17976", "name": "public.note", "epoch": "17976 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17984": "758"}, "functions": {}}, "functions": {}}, "epoch": "17981 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17957": {"file": "17957", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17964": {"file": "17964", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17976": {"file": "17976", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18211", "name": "shop.item", "epoch": "18211 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18211": {"file": "18211", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18217,item_pkey}', 4350718234594692823);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18359", "name": "public.guest", "epoch": "18359 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18359": {"file": "18359", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18366,guest_pkey}', 3036168614154102949);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18351", "name": "public.visit", "epoch": "18351 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18351": {"file": "18351", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18358,visit_pkey}', -6349393220474368264);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18367", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "2bc1ec0cd872046fc2ecb4b8e3b02337", "tables": {"4": {"oid": "18351", "name": "public.visit", "epoch": "18351 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18370": "782"}, "functions": {}}, "functions": {}}, "epoch": "18367 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18351": {"file": "18351", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18490", "name": "public.room", "epoch": "18490 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18490": {"file": "18490", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18494,room_pkey}', 1904157885362330981);
 
 
 --
@@ -19848,15 +20027,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-02 18:22:56.245977+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-02 18:22:56.246064+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-04 05:29:46.782643+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-04 05:29:46.782876+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-02 18:22:54.221603+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 05:29:42.986166+00');
 
 
 --
@@ -19869,7 +20048,21 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-02 18:22:54.221603+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-02 18:22:57.307189+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 05:29:48.83759+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+
+
+--
+-- Data for Name: _cut; Type: TABLE DATA; Schema: rowpost; Owner: -
+--
+
+INSERT INTO rowpost._cut VALUES (1, 1001, true, NULL, NULL, NULL, 735);
+INSERT INTO rowpost._cut VALUES (3, 1022, true, NULL, NULL, NULL, 758);
+INSERT INTO rowpost._cut VALUES (4, 1037, true, NULL, NULL, NULL, 764);
+INSERT INTO rowpost._cut VALUES (5, 1042, true, NULL, NULL, NULL, 771);
+INSERT INTO rowpost._cut VALUES (6, 1045, true, NULL, NULL, NULL, 782);
+INSERT INTO rowpost._cut VALUES (7, 1048, true, NULL, NULL, NULL, 788);
+INSERT INTO rowpost._cut VALUES (2, 22, false, 1, 793, '{}', 793);
+INSERT INTO rowpost._cut VALUES (2, 50, true, NULL, NULL, NULL, 793);
 
 
 --
@@ -19896,19 +20089,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-02 18:22:54.891343+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-02 18:22:54.891657+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-02 18:22:54.891703+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-02 18:22:54.891733+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-02 18:22:54.891762+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-02 18:22:55.535863+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-02 18:22:55.535893+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-02 18:22:55.535899+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-02 18:22:55.535903+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-02 18:22:55.535906+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-02 18:22:55.641855+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-02 18:22:55.713891+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-02 18:22:55.856625+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-02 18:22:55.866385+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:56.009493+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-02 18:22:55.713925+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-02 18:22:56.011376+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 05:29:44.17149+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 05:29:44.171958+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 05:29:44.172092+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 05:29:44.172176+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 05:29:44.172259+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 05:29:45.532734+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 05:29:45.532764+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 05:29:45.532771+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 05:29:45.532777+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 05:29:45.532781+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 05:29:45.850764+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 05:29:46.053866+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 05:29:46.067713+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:46.342349+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 05:29:45.850854+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 05:29:46.346159+00', NULL, false);
 
 
 --
@@ -20017,9 +20210,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-02 18:22:56.351987+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:56.618892+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-02 18:22:56.352753+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:56.618892+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-02 18:22:56.352346+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-02 18:22:56.619236+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:29:46.95404+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:47.559892+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:29:46.955238+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:47.559892+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:29:46.95456+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 05:29:47.560356+00', '{"actor": "ann"}', false);
 
 
 --
@@ -20092,9 +20285,9 @@ INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-02 18:22:57.04459+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:57.139256+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-02 18:22:57.045317+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:57.139256+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-02 18:22:57.045407+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-02 18:22:57.139256+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-04 05:29:48.369193+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:48.537897+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-04 05:29:48.370297+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:48.537897+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:29:48.370446+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:48.537897+00', NULL, false);
 
 
 --
@@ -20310,9 +20503,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-02 18:22:55.713684+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-02 19:22:55.827769+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-02 18:22:55.713849+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-02 18:22:55.722612+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 05:29:45.85039+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 06:29:46.008161+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 05:29:45.850648+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 05:29:45.860733+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20331,24 +20524,24 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-02
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-02 18:22:56.352392+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-02 18:22:56.352753+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-02 18:22:56.352346+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-02 18:22:56.351987+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-02 18:22:56.640938+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-04 05:29:46.9547+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:29:46.955238+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:29:46.95456+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:29:46.95404+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 05:29:47.621021+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-02 18:22:56.749911+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-02 19:22:56.891085+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-04 05:29:47.826836+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 06:29:48.119232+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-02 18:22:57.045407+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-02 18:22:57.157962+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:29:48.370446+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 05:29:48.570632+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20373,10 +20566,10 @@ INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-02 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-02 18:22:56.037037+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-02 18:22:56.040895+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-02 18:22:56.041797+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-02 18:22:56.051271+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 05:29:46.388117+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 05:29:46.392872+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 05:29:46.394033+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 05:29:46.409177+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20401,7 +20594,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -1114246284781854531, 756, '2027-01-02 18:22:56.051968+00', 3, 72, 1, 'c', '"sku"=>"d5826c6c-2456-41e0-a26d-51d92bde0394", "shop"=>"south"', '"sku"=>"d5826c6c-2456-41e0-a26d-51d92bde0394", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -873872691417564879, 756, '2027-01-04 05:29:46.41026+00', 3, 72, 1, 'c', '"sku"=>"6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop"=>"south"', '"sku"=>"6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20426,8 +20619,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -1114246284781854531, 756, '2027-01
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-02 18:22:56.235953+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-02 18:22:56.24142+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-04 05:29:46.766192+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-04 05:29:46.774651+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -20452,7 +20645,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-02 18:22:56.644081+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-04 05:29:47.626501+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -20477,8 +20670,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-02 18:22:56.937388+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-02 18:22:56.937413+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-04 05:29:48.202446+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-04 05:29:48.202478+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -20527,7 +20720,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-0
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-02 18:22:57.306266+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-04 05:29:48.836393+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20553,20 +20746,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '8b08be96-bdfa-4892-907c-d18c27ccbdc7', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', 'd2107ec4-93b8-4a2c-8309-f2a48bf49472', 4, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '77d6a3eb-388e-4e3d-9717-e21d95db8ceb', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '13cf7828-7024-4985-92b6-888a8aa7e017', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', 'cad175bf-d506-476d-a4c3-1e27bd8f866a', 2, '100 years', false, 1, NULL, NULL, true, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'fbd705cc-4133-4180-9caa-133b4bad8b74', 2, '100 years', false, 1, NULL, NULL, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'eee075f1-048a-42de-81d8-09dbf346fe8d', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '4596c992-4210-434f-b2fc-4944117a76a9', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '840771cb-84d4-4280-b6e8-24ddaf7cc493', 4, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '9518ae8c-0a45-4215-9e1f-5c93e2f31cd0', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '19d89bcd-a4eb-408c-a3e7-9ef458a23bfb', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '2033fe5c-db57-4ac6-b8c6-2f7e0469755c', 2, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'a60d4461-bdda-40ee-a0cd-b4cca5d4d6d7', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'f61a90bc-4c9c-4e67-b878-c27c3b7638fc', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-2883593128688168540,5837359130453920161}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-02 18:22:57.309194+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-02 18:22:57.309194+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{361183438130461440,4543515799881154872}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 05:29:48.840437+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 05:29:48.840437+00', NULL);
 
 
 --
@@ -20579,8 +20772,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-02 18:22:56.64071+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-02 18:22:57.156049+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 05:29:47.620685+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 05:29:48.566533+00', true);
 
 
 --
@@ -20594,157 +20787,157 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'b167a405-50d2-f4cc-17df-0dc2b6e0e365', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '18d9d072-5d24-0b86-b26f-68e43aba3cc5', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'fb4a1221-10bc-84f1-7fbe-c3d24ac5076c', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '348409bc-06b1-383b-15b9-6f82e8b66ebc', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '4ae5ce32-5cdf-e2e3-4668-c0fa0b000eb0', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '3677f08b-0a8d-e609-4977-ce184c60f517', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '4c36c8f4-e6de-201f-1866-2b05357f2759', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '9939d138-2f06-7283-ddea-b9374c293d5e', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'd8a77106-b7af-3d85-d0fe-8e8224e58350', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '58d922a8-a427-27b4-85bc-2c8713535eaf', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '2781db01-22a4-0b76-144b-c2484610037a', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '2781db01-22a4-0b76-144b-c2484610037a', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'cf9b9c9f-af9a-9978-a15a-d0f8c2acf2de', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '2fc88ae8-0d5f-4b46-f654-667789ed8c0a', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '2781db01-22a4-0b76-144b-c2484610037a', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', 'a5be0f5f-fd9d-8fb1-04f9-4b136862ef20', '');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'e2102c28-2725-443b-f974-9e2dd075947e', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'abdb8efc-ec55-4695-fbca-6041f9942343', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '6b05f3b5-666c-10a6-4ac1-8bb5a6b13580', 'id');
-INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '49b02061-60f3-4e4e-3a98-196c1ae2db51', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'b9ede5c5-b929-963a-6bc4-8720ff733c1e', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '105fc1f2-db6c-4f40-9d4e-97a59ff3a51b', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '08793f41-737f-f445-b0be-6cfce5069d98', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '35cce531-678f-7dcd-bf5c-8353492044f8', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '22b053f3-3a0e-18c2-0f1d-9e796b744cd5', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '9606a01c-ef21-fd56-07dd-971365424e8b', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '6ca8d134-cdd4-6b20-544b-4ffeb95e6e8c', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'adfc7dcd-2172-578d-f0ab-843c85e9ddeb', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'efed3109-b4eb-dbca-40f2-572a52c6ef25', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'ca5684cb-56f3-ccbf-1bc0-b47ade980a41', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '88ebb50c-fbf7-a233-1823-e4b00123adc7', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '1e49ff8f-f147-f7f6-2eac-5d5fcbcb5c96', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', '7b8d7162-2e3b-8831-25c9-b06399fc58e4', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'd78163f1-af72-bfc4-2971-fff288970aca', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '68a43126-feb7-fc48-f434-e0afbab13969', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b5308cc7-57a8-ac10-156f-cfa46b0d85aa', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', 'b81e595c-7a7e-28ef-cf94-022235461f9f', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '9fd2b478-1c41-35a4-9ca4-045a0c16d16a', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'd63dcfcf-db5d-0bbe-ed3a-34f127935f5d', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '68d3c0d2-3b56-6af1-b85e-d7114f75f3c7', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '121d6b4f-2fdd-c1fd-6375-9702ba63c1e9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '13031b5c-f73d-e2cc-c6b2-928467f27e53', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '2cc03a22-77bc-efef-66a9-097f7d5d10ea', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '3daf2f5d-4fd6-2227-7e94-e3f496b68021', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '50cb5b91-969e-04f2-36ec-8036cc6962ba', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'f14051c3-f604-6bc8-336a-c8a853be775f', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '7100cae5-cdae-4d03-a0d3-26796d6f573d', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'b85399a4-417e-a6a2-e902-5ed7e7fc77c8', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'b85399a4-417e-a6a2-e902-5ed7e7fc77c8', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '6692ea15-2993-735f-1c88-a79970cc6fe9', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'b2337fda-962c-a6c5-07b3-e6e281174f83', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', 'b85399a4-417e-a6a2-e902-5ed7e7fc77c8', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '3c9149eb-2b26-717f-c771-d1cf0099ad80', '');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '3608105e-e1dc-fdfe-561c-d9b498cf252d', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '453a1599-83cc-df86-0dcc-864d067ebf4d', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b4e4a972-5bec-a0e5-7b1a-6d27533f3f80', 'id');
+INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '0ae75d5e-65ae-ce6a-a880-62bd932178fe', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'd9414903-58f6-318d-2f08-c44d0d491577', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '4cc4e72a-ff48-8df0-3a77-9452200dc490', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5d184a30-86e6-2132-f055-913a34f11f11', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '1f258f2f-6691-0967-5022-e32b6afe9aa2', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'a89e53f8-64ea-8ab4-ca7e-b05094aa9f75', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '45c2a56f-647d-a976-d79b-e8f256105b7c', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '59af0028-3548-651b-d3a6-6dc4cf369bb9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'c98d5996-6133-e88c-91c6-67c5f8d85091', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'da9523cd-16b1-f2a4-a035-c2eba8a1da02', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '45ca4323-cb2a-6bd0-9397-db96909e49be', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'd00fc64f-ff68-5fd0-16e3-f2416d22cb8c', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'e8b99af5-9bbb-5ad0-917e-140673e7f0e1', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', '46df52ba-a4aa-7592-e3a1-18d6d61a3a72', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'ee931eeb-22d9-7bd0-0ca7-5d288780ae7c', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '331c69a1-b1a0-37be-15bd-b9af9d8c1d04', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '68b91259-e1d9-3224-02e1-00ca1b9829c2', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '19d0204b-dc33-9f18-9ef2-6ee21a05976e', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-02 18:22:54.689675+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-02 18:22:54.691731+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-02 18:22:54.693655+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-02 18:22:54.694943+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-02 18:22:54.696108+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-02 18:22:54.697292+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-02 18:22:54.698498+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-02 18:22:54.699894+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-02 18:22:54.701154+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-02 18:22:54.751996+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-02 18:22:54.753937+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-02 18:22:54.755851+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-02 18:22:54.757076+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-02 18:22:54.758194+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-02 18:22:54.759322+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-02 18:22:54.760539+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-02 18:22:54.76167+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-02 18:22:54.762828+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-02 18:22:56.099738+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-02 18:22:56.101771+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-02 18:22:56.103716+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-02 18:22:56.10498+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-02 18:22:56.106245+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-02 18:22:56.107403+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-02 18:22:56.108537+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-02 18:22:56.109813+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-02 18:22:56.110912+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-02 18:22:56.274947+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-02 18:22:56.276912+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-02 18:22:56.278884+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-02 18:22:56.280282+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-02 18:22:56.281529+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-02 18:22:56.282688+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-02 18:22:56.283927+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-02 18:22:56.28504+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-02 18:22:56.286189+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-02 18:22:56.666087+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-02 18:22:56.668013+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-02 18:22:56.669904+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-02 18:22:56.671181+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-02 18:22:56.672422+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-02 18:22:56.673809+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-02 18:22:56.675025+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-02 18:22:56.676162+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-02 18:22:56.677335+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-02 18:22:56.964122+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-02 18:22:56.966042+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-02 18:22:56.967751+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-02 18:22:56.968997+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-02 18:22:56.970254+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-02 18:22:56.971335+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-02 18:22:56.972476+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-02 18:22:56.973791+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-02 18:22:56.974868+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-02 18:22:57.240036+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-02 18:22:57.242039+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-02 18:22:57.244033+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-02 18:22:57.245409+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-02 18:22:57.246656+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-02 18:22:57.247931+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-02 18:22:57.24931+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-02 18:22:57.250571+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-02 18:22:57.251832+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 05:29:43.797528+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 05:29:43.800108+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 05:29:43.802108+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 05:29:43.803617+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 05:29:43.804938+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 05:29:43.806353+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 05:29:43.807869+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 05:29:43.809105+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 05:29:43.811214+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 05:29:43.901628+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 05:29:43.90537+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 05:29:43.907912+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 05:29:43.912691+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 05:29:43.914464+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 05:29:43.916648+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 05:29:43.919853+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 05:29:43.921401+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 05:29:43.924831+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 05:29:46.487172+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 05:29:46.489922+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 05:29:46.492448+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 05:29:46.494721+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 05:29:46.496748+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 05:29:46.498561+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 05:29:46.500003+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 05:29:46.501597+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 05:29:46.503403+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 05:29:46.815985+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 05:29:46.817933+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 05:29:46.81984+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 05:29:46.822105+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 05:29:46.824708+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 05:29:46.827249+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 05:29:46.82886+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 05:29:46.83057+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 05:29:46.832815+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 05:29:47.67474+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 05:29:47.679134+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 05:29:47.68152+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 05:29:47.683398+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 05:29:47.686154+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 05:29:47.688071+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 05:29:47.689693+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 05:29:47.691203+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 05:29:47.693076+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 05:29:48.243132+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 05:29:48.245054+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 05:29:48.247069+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 05:29:48.250042+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 05:29:48.251533+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 05:29:48.252828+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 05:29:48.254246+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 05:29:48.256048+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 05:29:48.257688+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 05:29:48.693334+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 05:29:48.695635+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 05:29:48.697778+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 05:29:48.699599+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 05:29:48.701358+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 05:29:48.703095+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 05:29:48.704779+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 05:29:48.706993+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 05:29:48.736223+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17663", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17682", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17670", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17956", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18070", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18186", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18334", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18326", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18342", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18465", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17688", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17707", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17695", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17981", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18095", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18211", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18359", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18351", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18367", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18490", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'a2b59a1b-ba02-4423-9e1a-b0f22c565279');
+INSERT INTO rowpost._since_crash VALUES (true, 'b0a44e0d-313a-4bbf-a5b2-bf2508d809fd');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2027-01-02 18:22:56.243715+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
-INSERT INTO rowpost._stale VALUES (33, '2027-01-02 18:22:56.243715+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
-INSERT INTO rowpost._stale VALUES (35, '2027-01-02 18:22:56.244165+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (32, '2027-01-04 05:29:46.779245+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-04 05:29:46.779245+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
+INSERT INTO rowpost._stale VALUES (35, '2027-01-04 05:29:46.779869+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (1874163944654534338, 3, 'it was captured', '2027-01-02 18:22:54.88495+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (375843860352734038, 3, 'the queue was purged', '2027-01-02 18:22:54.896541+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (7235732438920312799, 4, 'it was captured', '2027-01-02 18:22:56.174409+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (7995847266468860766, 8, 'it was captured', '2027-01-02 18:22:57.169108+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-3830101912221465877, 9, 'it was captured', '2027-01-02 18:22:57.197393+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-2883593128688168540, 10, 'it was captured', '2027-01-02 18:22:57.299057+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (5837359130453920161, 10, 'the queue was purged', '2027-01-02 18:22:57.3053+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-8389659088925158336, 3, 'it was captured', '2027-01-04 05:29:44.156086+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-7778135998832607724, 3, 'the queue was purged', '2027-01-04 05:29:44.186061+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-602523997955408187, 4, 'it was captured', '2027-01-04 05:29:46.672742+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5047905661617690200, 8, 'it was captured', '2027-01-04 05:29:48.590053+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-4974308365279516821, 9, 'it was captured', '2027-01-04 05:29:48.637073+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (361183438130461440, 10, 'it was captured', '2027-01-04 05:29:48.826914+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (4543515799881154872, 10, 'the queue was purged', '2027-01-04 05:29:48.835081+00', 'extra_rows');
 
 
 --
@@ -20776,172 +20969,172 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-02 18:22:56.231105+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-02 18:22:56.240215+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-04 05:29:46.758557+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-04 05:29:46.772793+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-02 18:22:53.617643', 34, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-02 18:22:53.617643', 28, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', -993854641, 'postgres', '2027-01-02 18:22:53.617643', 23, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -1531999430, 'postgres', '2027-01-02 18:22:53.617643', 56, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-02 18:22:53.617643', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1878096845, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn begin joint claim', 'SQL', 'functions/delivery/R__fn_begin_joint_claim.sql', -980976750, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -460319919, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 329830100, 'postgres', '2027-01-02 18:22:53.617643', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -2063008119, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -916098959, 'postgres', '2027-01-02 18:22:53.617643', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-02 18:22:53.617643', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-02 18:22:53.617643', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', 197585300, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 928321214, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-02 18:22:53.617643', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-02 18:22:53.617643', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 50709664, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -1353418349, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', -1992893825, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1440202652, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 1417812713, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -998428847, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', -1631141504, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -803995172, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', 310517632, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1533700087, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -2070503937, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 73173393, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1745875696, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', 1311128522, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-02 18:22:53.617643', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-02 18:22:53.617643', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', -668889424, 'postgres', '2027-01-02 18:22:53.617643', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-02 18:22:53.617643', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 05:29:41.580128', 64, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 05:29:41.580128', 54, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 4566186, 'postgres', '2027-01-04 05:29:41.580128', 35, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 05:29:41.580128', 85, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 05:29:41.580128', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1878096845, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 329830100, 'postgres', '2027-01-04 05:29:41.580128', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1910799173, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -916098959, 'postgres', '2027-01-04 05:29:41.580128', 7, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 05:29:41.580128', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 05:29:41.580128', 8, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 50709664, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1748664397, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1857285496, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 131677948, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 598275493, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -803995172, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1002688168, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1533700087, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -2070503937, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 73173393, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1745875696, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
 
 
 --
@@ -21341,6 +21534,14 @@ ALTER TABLE ONLY rowpost._copy_id
 
 ALTER TABLE ONLY rowpost._copy_state
     ADD CONSTRAINT _copy_state_pkey PRIMARY KEY (capture_id);
+
+
+--
+-- Name: _cut _cut_pkey; Type: CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._cut
+    ADD CONSTRAINT _cut_pkey PRIMARY KEY (queue_id, last_id);
 
 
 --
@@ -22669,6 +22870,14 @@ ALTER TABLE ONLY rowpost._copy_state
 
 
 --
+-- Name: _cut _cut_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
+--
+
+ALTER TABLE ONLY rowpost._cut
+    ADD CONSTRAINT _cut_queue_id_fkey FOREIGN KEY (queue_id) REFERENCES rowpost._queue(id) ON DELETE CASCADE;
+
+
+--
 -- Name: _follow_failure _follow_failure_queue_id_fkey; Type: FK CONSTRAINT; Schema: rowpost; Owner: -
 --
 
@@ -23021,13 +23230,6 @@ REVOKE ALL ON FUNCTION rowpost._base_type(INOUT type oid, INOUT modifier integer
 --
 
 REVOKE ALL ON FUNCTION rowpost._begin_grant(role text, access text, queue text) FROM PUBLIC;
-
-
---
--- Name: FUNCTION _begin_joint_claim(queue_id integer, turn integer, most_events integer, most_bytes bigint); Type: ACL; Schema: rowpost; Owner: -
---
-
-REVOKE ALL ON FUNCTION rowpost._begin_joint_claim(queue_id integer, turn integer, most_events integer, most_bytes bigint) FROM PUBLIC;
 
 
 --
@@ -23438,6 +23640,13 @@ REVOKE ALL ON FUNCTION rowpost._claim_walk(capture integer, most integer) FROM P
 
 
 --
+-- Name: FUNCTION _claims_in_progress(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._claims_in_progress() FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _collate_sql(collation_id oid); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -23745,6 +23954,13 @@ GRANT ALL ON FUNCTION rowpost._emitter(queue text) TO pg_monitor;
 --
 
 REVOKE ALL ON FUNCTION rowpost._end_capture(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _end_cut(queue text, size integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._end_cut(queue text, size integer) FROM PUBLIC;
 
 
 --
@@ -24133,6 +24349,13 @@ REVOKE ALL ON FUNCTION rowpost._has_parallel_dump() FROM PUBLIC;
 
 
 --
+-- Name: FUNCTION _has_parked_events(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._has_parked_events(c rowpost._capture) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _has_pending(queue_id integer, events integer); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -24347,6 +24570,13 @@ REVOKE ALL ON FUNCTION rowpost._is_view(c rowpost._capture) FROM PUBLIC;
 --
 
 REVOKE ALL ON FUNCTION rowpost._items(list jsonb) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _join_cuts(queue text, size bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._join_cuts(queue text, size bigint) FROM PUBLIC;
 
 
 --
@@ -24861,10 +25091,10 @@ REVOKE ALL ON FUNCTION rowpost._note_outage(queue text, summary bytea, fix bytea
 
 
 --
--- Name: FUNCTION _note_sink(queue text, is_copy boolean); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _note_sink(queue text, is_copy boolean, keeps_transactions boolean); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._note_sink(queue text, is_copy boolean) FROM PUBLIC;
+REVOKE ALL ON FUNCTION rowpost._note_sink(queue text, is_copy boolean, keeps_transactions boolean) FROM PUBLIC;
 
 
 --
@@ -25008,10 +25238,24 @@ REVOKE ALL ON FUNCTION rowpost._pending_keys(c rowpost._capture, most integer, O
 
 
 --
+-- Name: FUNCTION _pending_transactions_sql(queue_id integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._pending_transactions_sql(queue_id integer) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _pick_sql(c rowpost._capture); Type: ACL; Schema: rowpost; Owner: -
 --
 
 REVOKE ALL ON FUNCTION rowpost._pick_sql(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _plan_cuts(queue text, size integer); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._plan_cuts(queue text, size integer) FROM PUBLIC;
 
 
 --
@@ -25163,11 +25407,11 @@ REVOKE ALL ON FUNCTION rowpost._queue_documents(capture integer, keys text[], fo
 
 
 --
--- Name: FUNCTION _queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint); Type: ACL; Schema: rowpost; Owner: -
+-- Name: FUNCTION _queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint); Type: ACL; Schema: rowpost; Owner: -
 --
 
-REVOKE ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint) FROM PUBLIC;
-GRANT ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint) TO pg_monitor;
+REVOKE ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint) FROM PUBLIC;
+GRANT ALL ON FUNCTION rowpost._queue_figures(queue_id integer, OUT pending bigint, OUT retrying bigint, OUT held bigint, OUT failed bigint, OUT oldest_pending_age interval, OUT bytes bigint, OUT views text[], OUT unbuilt bigint, OUT replaying boolean, OUT awaiting_route bigint, OUT leased bigint, OUT applying bigint, OUT applied bigint) TO pg_monitor;
 
 
 --
@@ -25893,6 +26137,13 @@ REVOKE ALL ON FUNCTION rowpost._trace_result(query jsonb, scopes jsonb) FROM PUB
 
 
 --
+-- Name: FUNCTION _transaction_of(op "char", txid bigint, writer bigint); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._transaction_of(op "char", txid bigint, writer bigint) FROM PUBLIC;
+
+
+--
 -- Name: FUNCTION _try_lock_lanes(queue_id integer, lanes smallint[]); Type: ACL; Schema: rowpost; Owner: -
 --
 
@@ -25953,6 +26204,13 @@ REVOKE ALL ON FUNCTION rowpost._uncaptured(q rowpost._queue, tables oid[]) FROM 
 --
 
 REVOKE ALL ON FUNCTION rowpost._undefine_lastval() FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _undelivered_bytes(queue text); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._undelivered_bytes(queue text) FROM PUBLIC;
 
 
 --
@@ -26359,6 +26617,13 @@ REVOKE ALL ON FUNCTION rowpost._write_state(queue text, OUT version text, OUT wr
 --
 
 REVOKE ALL ON FUNCTION rowpost._writers_of(c rowpost._capture) FROM PUBLIC;
+
+
+--
+-- Name: FUNCTION _xid_at_age_zero(); Type: ACL; Schema: rowpost; Owner: -
+--
+
+REVOKE ALL ON FUNCTION rowpost._xid_at_age_zero() FROM PUBLIC;
 
 
 --
