@@ -13,12 +13,13 @@ BEGIN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
             coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
-    ELSIF age > '30 s' AND stalled THEN
+    ELSIF age > '30 s' AND stalled AND n.applying IS NULL THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
     ELSIF age > '10 min' THEN
-        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. Add workers or threads, or raise '
-            'the sink''s concurrency or the rate_limit.', n.pending, age), NULL);
+        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. %s.', n.pending, age,
+            CASE WHEN q.sink_keeps_transactions THEN 'Split the tables among several queues, or raise the rate_limit'
+                ELSE 'Add workers or threads, or raise the sink''s concurrency or the rate_limit' END), NULL);
     END IF;
 
     IF n.awaiting_route > 0 THEN

@@ -35,7 +35,8 @@ class WholeTransactionsTest {
     void aTransactionOfManyBatchesShowsItsProgressAndThenAllItsRows() {
         onOrder(900, "PERFORM pg_advisory_xact_lock_shared(7)");
         copy.run("SELECT pg_advisory_lock(7)");
-        source.run("BEGIN;" + orders(1, 1000) + lines(1, 1000) + "COMMIT");
+        source.run("BEGIN;" + orders(1, 1000) + lines(1, 1000) + "COMMIT")
+                .run("UPDATE rowpost._pending_1 SET captured_at = captured_at - interval '1 min'");
         CompletableFuture<Integer> applier = CompletableFuture.supplyAsync(worker(100)::pass);
 
         await().untilAsserted(() -> assertThat(source.lines("SELECT applied, applying FROM rowpost.queues"))

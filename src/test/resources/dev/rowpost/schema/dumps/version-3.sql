@@ -1181,21 +1181,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{id,name,price,tags}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
         END IF;
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_1', true) IS NOT DISTINCT FROM 'on');
     ELSIF coalesce(TG_ARGV[0], TG_OP) = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('17688'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('17689'::regclass, '{"id": 1, "cost": 4, "name": 2, "tags": 5, "price": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_1', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_1', 'on', true) END;
     ELSE
@@ -1212,7 +1212,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17688", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17688", "name": "public.products", "epoch": "17688 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 1, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "17689", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17689", "name": "public.products", "epoch": "17689 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}}, "queue_id": 1, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "products", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "price", "tags"], "except_columns": ["cost"], "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1366,7 +1366,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18490", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18490", "name": "public.room", "epoch": "18490 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 10, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18491", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18491", "name": "public.room", "epoch": "18491 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}}, "queue_id": 7, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "room", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1509,7 +1509,7 @@ BEGIN
         PERFORM _capture_truncate(3, TG_RELID);
         RETURN NULL;
     END IF;
-    IF NOT '{"17695": true, "17700": true}'::jsonb ? TG_RELID::text THEN
+    IF NOT '{"17696": true, "17701": true}'::jsonb ? TG_RELID::text THEN
         IF TG_OP <> 'DELETE' AND strpos(concat(current_setting('rowpost.noted_3', true)), concat('(', TG_RELID, ')')) = 0 THEN
             PERFORM _note_new_partition(3, TG_RELID, NEW.ctid, NEW.xmin, NEW.cmin);
         END IF;
@@ -1524,7 +1524,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17695", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17695", "name": "public.Stock", "epoch": "17695 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 3, "key": ["shop", "sku"], "active": true, "always": true, "filter": null, "intact": true, "source": "17696", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "17696", "name": "public.Stock", "epoch": "17696 16571 14", "owner": "10", "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}}, "queue_id": 2, "key_kinds": ["exact", "exact"], "key_names": ["shop", "sku"], "table_name": "Stock", "captured_by": "postgres", "schema_name": "public", "known_columns": ["shop", "sku"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1646,8 +1646,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17957, '{"id": 1}');
-            was := _with_former_names(was, 17957, '{"id": 1}');
+            image := _with_former_names(image, 17958, '{"id": 1}');
+            was := _with_former_names(was, 17958, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1665,8 +1665,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 17964, '{"id": 1}');
-            was := _with_former_names(was, 17964, '{"id": 1}');
+            image := _with_former_names(image, 17965, '{"id": 1}');
+            was := _with_former_names(was, 17965, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -1684,8 +1684,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{about}'::text[] THEN
-            image := _with_former_names(image, 17976, '{"about": 1}');
-            was := _with_former_names(was, 17976, '{"about": 1}');
+            image := _with_former_names(image, 17977, '{"about": 1}');
+            was := _with_former_names(was, 17977, '{"about": 1}');
         END IF;
         image := image & '{about}'::text[];
         was := was & '{about}'::text[];
@@ -1759,7 +1759,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18095", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18095", "name": "public.orders", "epoch": "18095 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 5, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18096", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18096", "name": "public.orders", "epoch": "18096 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}}, "queue_id": 4, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "orders", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -1912,7 +1912,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18211", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18211", "name": "shop.item", "epoch": "18211 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 6, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18212", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18212", "name": "shop.item", "epoch": "18212 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}}, "queue_id": 5, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "item", "captured_by": "postgres", "schema_name": "shop", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2034,21 +2034,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) & '{name,id}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}')
+        usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_7', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18359'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18360'::regclass, '{"id": 1, "name": 2, "passport": 3}') AND NOT coalesce(nullif(current_setting('rowpost.born_7', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_7', 'on', true) END;
     ELSE
@@ -2065,7 +2065,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18359", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18359", "name": "public.guest", "epoch": "18359 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 7, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18360", "columns": ["name"], "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18360", "name": "public.guest", "epoch": "18360 16571 14", "owner": "10", "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "guest", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name"], "except_columns": null, "send_new_columns": false, "unlisted_columns": ["passport"]}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2188,21 +2188,21 @@ BEGIN
         op := 'u';
         image := # NEW;
         was := ((# OLD) - '{photo}'::text[]) - image;
-        usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
+        usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[] AND NEW.xmax = '0' AND age(OLD.xmin) > 0;
         IF NOT usual THEN
-            usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
+            usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT was ?| '{id}'::text[]
                 AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
             ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
         END IF;
     ELSIF TG_OP = 'INSERT' THEN
         op := 'c';
         image := # NEW;
-        usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
+        usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}')
             AND NOT (NEW.xmax <> '0' AND current_setting('rowpost.rewritten_8', true) IS NOT DISTINCT FROM 'on');
     ELSIF TG_OP = 'DELETE' THEN
         op := 'd';
         image := # OLD;
-        usual := image ?& '{id}'::text[] AND _has_names('18351'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
+        usual := image ?& '{id}'::text[] AND _has_names('18352'::regclass, '{"at": 3, "id": 1, "name": 2, "photo": 4}') AND NOT coalesce(nullif(current_setting('rowpost.born_8', true), '')::bigint
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         ignored := CASE WHEN age(OLD.xmin) <= 0 THEN set_config('rowpost.rewritten_8', 'on', true) END;
     ELSE
@@ -2219,7 +2219,7 @@ BEGIN
                 > CASE WHEN age(OLD.xmin) > 0 THEN OLD.cmax::text::bigint ELSE -1 END, false);
         END IF;
         FOR op, key, image, was, hash IN
-            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18351", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18351", "name": "public.visit", "epoch": "18351 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
+            SELECT * FROM _unusual_events('{"id": 8, "key": null, "active": true, "always": true, "filter": null, "intact": true, "source": "18352", "columns": null, "granted": [], "followed": false, "key_lost": false, "observed": {"oid": "18352", "name": "public.visit", "epoch": "18352 16571 14", "owner": "10", "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}, "queue_id": 6, "key_kinds": ["exact"], "key_names": ["id"], "table_name": "visit", "captured_by": "postgres", "schema_name": "public", "known_columns": ["id", "name", "at"], "except_columns": ["photo"], "send_new_columns": true, "unlisted_columns": null}', TG_RELID,
                 CASE WHEN op <> 'c' THEN # OLD END, CASE WHEN op <> 'd' THEN # NEW END, outdated, reborn)
         LOOP
             IF current_setting('rowpost.context', true) <> '' THEN
@@ -2342,8 +2342,8 @@ BEGIN
             image := CASE TG_OP WHEN 'INSERT' THEN # NEW ELSE # OLD END;
         END IF;
         IF NOT image ?& '{id}'::text[] THEN
-            image := _with_former_names(image, 18351, '{"id": 1}');
-            was := _with_former_names(was, 18351, '{"id": 1}');
+            image := _with_former_names(image, 18352, '{"id": 1}');
+            was := _with_former_names(was, 18352, '{"id": 1}');
         END IF;
         image := image & '{id}'::text[];
         was := was & '{id}'::text[];
@@ -9265,12 +9265,13 @@ BEGIN
         RETURN QUERY VALUES ('error',
             format('the sink has had an outage for %s: %s', date_trunc('second', clock_timestamp() - q.outage_since), q.outage),
             coalesce(q.outage_fix || ';  -- in the target', 'rowpost doctor'));
-    ELSIF age > '30 s' AND stalled THEN
+    ELSIF age > '30 s' AND stalled AND n.applying IS NULL THEN
         RETURN QUERY VALUES ('error', format('the backlog of %s events is not moving; the oldest has waited %s', n.pending, age),
             format('rowpost run --queue %s', _shell_word(q.name)));
     ELSIF age > '10 min' THEN
-        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. Add workers or threads, or raise '
-            'the sink''s concurrency or the rate_limit.', n.pending, age), NULL);
+        RETURN QUERY VALUES ('warning', format('the backlog is %s events, and the oldest has waited %s. %s.', n.pending, age,
+            CASE WHEN q.sink_keeps_transactions THEN 'Split the tables among several queues, or raise the rate_limit'
+                ELSE 'Add workers or threads, or raise the sink''s concurrency or the rate_limit' END), NULL);
     END IF;
 
     IF n.awaiting_route > 0 THEN
@@ -19787,11 +19788,11 @@ ALTER TABLE ONLY rowpost._pending_7_3 ALTER COLUMN captured_at SET DEFAULT clock
 -- Data for Name: backfills; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T05:29:46.743835+00:00", "rows_failed": 1, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:29:46.42736+00:00", "rows_failed": 0, "rows_estimated": 1}');
-INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T05:29:48.182782+00:00", "rows_failed": 0, "rows_estimated": null}');
-INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T05:29:44.205276+00:00", "rows_failed": 0, "rows_estimated": 0}');
-INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:29:46.435165+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 4, "queue": "views", "state": "running", "filter": null, "source": "public.book_doc", "rows_sent": 1, "last_error": null, "share_done": null, "started_at": "2027-01-04T05:41:43.930227+00:00", "rows_failed": 1, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 2, "queue": "paused", "state": "cancelled", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:41:43.723774+00:00", "rows_failed": 0, "rows_estimated": 1}');
+INSERT INTO expected.backfills VALUES ('{"id": 5, "queue": "schema", "state": "running", "filter": "id % 2 = 0", "source": "shop.item", "rows_sent": 2, "last_error": null, "share_done": 0.5, "started_at": "2027-01-04T05:41:44.851488+00:00", "rows_failed": 0, "rows_estimated": null}');
+INSERT INTO expected.backfills VALUES ('{"id": 1, "queue": "main", "state": "done", "filter": null, "source": "public.products", "rows_sent": 5, "last_error": null, "share_done": 1, "started_at": "2027-01-04T05:41:42.296541+00:00", "rows_failed": 0, "rows_estimated": 0}');
+INSERT INTO expected.backfills VALUES ('{"id": 3, "queue": "paused", "state": "running", "filter": null, "source": "public.Stock", "rows_sent": 0, "last_error": null, "share_done": 0, "started_at": "2027-01-04T05:41:43.728917+00:00", "rows_failed": 0, "rows_estimated": 1}');
 
 
 --
@@ -19813,47 +19814,47 @@ INSERT INTO expected.captures VALUES ('{"key": ["id"], "queue": "repairs", "alwa
 -- Data for Name: events; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.388117+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.392872+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.394033+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.409177+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T05:29:45.85039+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:29:46.008161+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:45.850648+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.860733+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.17149+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.171958+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.172092+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.172176+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:44.172259+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532734+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532764+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532771+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532777+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:45.532781+00:00", "processed_at": "2027-01-04T05:29:45.736271+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.067713+00:00", "processed_at": "2027-01-04T05:29:46.342349+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:45.850854+00:00", "processed_at": "2027-01-04T05:29:46.346159+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:45.850764+00:00", "processed_at": "2027-01-04T05:29:46.053866+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop": "south"}, "txid": 756, "after": {"sku": "6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.41026+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.766192+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.774651+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T05:29:46.758557+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T05:29:46.772793+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:47.626501+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:29:46.9547+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:46.955238+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:46.95456+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:46.95404+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.95404+00:00", "processed_at": "2027-01-04T05:29:47.559892+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.955238+00:00", "processed_at": "2027-01-04T05:29:47.559892+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:46.95456+00:00", "processed_at": "2027-01-04T05:29:47.560356+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.202446+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.202478+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T05:29:47.826836+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:29:48.119232+00:00"}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:29:48.370446+00:00", "processed_at": null, "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.369193+00:00", "processed_at": "2027-01-04T05:29:48.537897+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.370297+00:00", "processed_at": "2027-01-04T05:29:48.537897+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.370446+00:00", "processed_at": "2027-01-04T05:29:48.537897+00:00", "next_attempt_at": null}');
-INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:29:48.836393+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 18, "op": "u", "key": {"id": "5"}, "txid": 756, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "3"}, "queue": "main", "route": null, "before": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.687894+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 19, "op": "d", "key": {"id": "5"}, "txid": 756, "after": null, "queue": "main", "route": null, "before": {"id": "5", "tags": "{a,NULL}", "price": "3", "title": "価格 5"}, "reason": null, "source": "public.products", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.692444+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 20, "op": "c", "key": {"id": "1"}, "txid": 756, "after": {"id": "1"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.retired", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.693518+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 21, "op": "m", "key": "hello", "txid": 756, "after": {"big": 9007199254740993}, "queue": "main", "route": null, "before": null, "reason": null, "source": "greeting", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.707198+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 12, "op": "u", "key": {"id": "1"}, "txid": 749, "after": {"id": "1", "name": "retry", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "reason": "error", "source": "public.products", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "try again", "captured_at": "2027-01-04T05:41:43.349563+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:41:43.465897+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 13, "op": "u", "key": {"id": "2"}, "txid": 749, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "reason": "rejected", "source": "public.products", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:43.349826+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 16, "op": "u", "key": {"id": "2"}, "txid": 750, "after": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "2.50"}, "queue": "main", "route": null, "before": {"id": "2", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": "behind_key", "source": "public.products", "status": "held", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.357369+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 1, "op": "c", "key": {"id": "1"}, "txid": 735, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.275664+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 2, "op": "c", "key": {"id": "2"}, "txid": 735, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276078+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 3, "op": "c", "key": {"id": "3"}, "txid": 735, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276166+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 4, "op": "c", "key": {"id": "4"}, "txid": 735, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276242+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 5, "op": "c", "key": {"id": "5"}, "txid": 735, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:42.276317+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 7, "op": "r", "key": {"id": "1"}, "txid": 744, "after": {"id": "1", "name": "価格 1", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138188+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 8, "op": "r", "key": {"id": "2"}, "txid": 744, "after": {"id": "2", "name": "価格 2", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138216+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 9, "op": "r", "key": {"id": "3"}, "txid": 744, "after": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138223+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 10, "op": "r", "key": {"id": "4"}, "txid": 744, "after": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138229+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 11, "op": "r", "key": {"id": "5"}, "txid": 744, "after": {"id": "5", "name": "価格 5", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": null, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.138233+00:00", "processed_at": "2027-01-04T05:41:43.273153+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 17, "op": "u", "key": {"id": "4"}, "txid": 753, "after": {"id": "4", "name": "mended", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.512718+00:00", "processed_at": "2027-01-04T05:41:43.660712+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 15, "op": "u", "key": {"id": "4"}, "txid": 749, "after": {"id": "4", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "4", "name": "価格 4", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "superseded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:43.350041+00:00", "processed_at": "2027-01-04T05:41:43.663113+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 14, "op": "u", "key": {"id": "3"}, "txid": 749, "after": {"id": "3", "name": "reject", "tags": "{a,NULL}", "price": "1.50"}, "queue": "main", "route": null, "before": {"id": "3", "name": "価格 3", "tags": "{a,NULL}", "price": "1.50"}, "reason": null, "source": "public.products", "status": "discarded", "context": null, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:43.349937+00:00", "processed_at": "2027-01-04T05:41:43.501064+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 22, "op": "c", "key": {"sku": "c1031ecc-0942-4a6c-8034-182a82255d7b", "shop": "south"}, "txid": 756, "after": {"sku": "c1031ecc-0942-4a6c-8034-182a82255d7b", "shop": "south"}, "queue": "paused", "route": null, "before": null, "reason": null, "source": "public.Stock", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.70813+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 29, "op": "u", "key": {"id": "3"}, "txid": 758, "after": {"id": "3", "name": "Ann", "note": null, "rate": "6", "title": "built"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.950928+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 31, "op": "r", "key": {"id": "2"}, "txid": 758, "after": {"id": "2", "name": "Ann", "note": null, "rate": "6", "title": "first"}, "queue": "views", "route": null, "before": null, "reason": null, "source": "public.book_doc", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:43.958482+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 28, "op": "u", "key": {"about": "no number"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the link for public.note failed: invalid input syntax for type integer: ...", "captured_at": "2027-01-04T05:41:43.944448+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 30, "op": "r", "key": {"id": "1"}, "txid": 758, "after": null, "queue": "views", "route": null, "before": null, "reason": "rejected", "source": "public.book_doc", "status": "failed", "context": null, "attempts": 1, "replayed": false, "last_error": "the view failed: division by zero", "captured_at": "2027-01-04T05:41:43.956799+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 42, "op": "u", "key": {"id": "1"}, "txid": 770, "after": {"id": "1", "name": "sent"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "paid"}, "reason": null, "source": "public.orders", "status": "pending", "context": "plain text", "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.488006+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 40, "op": "c", "key": {"id": "3"}, "txid": 764, "after": {"id": "3", "name": "reject"}, "queue": "replay", "route": null, "before": null, "reason": "rejected", "source": "public.orders", "status": "failed", "context": {"actor": "ann"}, "attempts": 1, "replayed": false, "last_error": "never", "captured_at": "2027-01-04T05:41:44.102619+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:44.103125+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": "replay", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:44.102534+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": "released", "source": "public.orders", "status": "pending", "context": {"actor": "ann"}, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:44.102086+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 38, "op": "c", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "new"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.102086+00:00", "processed_at": "2027-01-04T05:41:44.451627+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 41, "op": "u", "key": {"id": "1"}, "txid": 764, "after": {"id": "1", "name": "paid"}, "queue": "replay", "route": null, "before": {"id": "1", "name": "new"}, "reason": null, "source": "public.orders", "status": "processed", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.103125+00:00", "processed_at": "2027-01-04T05:41:44.451627+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 39, "op": "c", "key": {"id": "2"}, "txid": 764, "after": {"id": "2", "name": "draft"}, "queue": "replay", "route": null, "before": null, "reason": null, "source": "public.orders", "status": "skipped", "context": {"actor": "ann"}, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.102534+00:00", "processed_at": "2027-01-04T05:41:44.452033+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 44, "op": "r", "key": {"id": "2"}, "txid": 779, "after": {"id": "2", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.869064+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 45, "op": "r", "key": {"id": "4"}, "txid": 779, "after": {"id": "4", "name": "old"}, "queue": "schema", "route": null, "before": null, "reason": null, "source": "shop.item", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:44.869087+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 43, "op": "c", "key": {"id": "9"}, "txid": 771, "after": {"id": "9", "name": "orphan"}, "queue": "schema", "route": null, "before": null, "reason": "missing_row", "source": "shop.item", "status": "retrying", "context": null, "attempts": 1, "replayed": false, "last_error": "no parent", "captured_at": "2027-01-04T05:41:44.638384+00:00", "processed_at": null, "next_attempt_at": "2027-01-04T06:41:44.813294+00:00"}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": "released", "source": "public.guest", "status": "pending", "context": null, "attempts": 0, "replayed": true, "last_error": null, "captured_at": "2027-01-04T05:41:45.015885+00:00", "processed_at": null, "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 46, "op": "c", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "first"}, "queue": "defaults", "route": null, "before": null, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.014705+00:00", "processed_at": "2027-01-04T05:41:45.136113+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 47, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "second"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "first"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.015731+00:00", "processed_at": "2027-01-04T05:41:45.136113+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 48, "op": "u", "key": {"id": "1"}, "txid": 782, "after": {"id": "1", "name": "third"}, "queue": "defaults", "route": null, "before": {"id": "1", "name": "second"}, "reason": null, "source": "public.guest", "status": "processed", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.015885+00:00", "processed_at": "2027-01-04T05:41:45.136113+00:00", "next_attempt_at": null}');
+INSERT INTO expected.events VALUES ('{"id": 49, "op": "c", "key": {"id": "1"}, "txid": 788, "after": {"id": "1"}, "queue": "repairs", "route": null, "before": null, "reason": null, "source": "public.room", "status": "pending", "context": null, "attempts": 0, "replayed": false, "last_error": null, "captured_at": "2027-01-04T05:41:45.369566+00:00", "processed_at": null, "next_attempt_at": null}');
 
 
 --
@@ -19870,20 +19871,20 @@ INSERT INTO expected.links VALUES ('{"query": "SELECT changed.id FROM changed", 
 -- Data for Name: queues; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:02.605402"}');
-INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.634418"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:02.261906"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.411881"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.83458"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.475371"}');
-INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.209991"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "paused", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": true, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "00:00:00", "oldest_pending_age": "00:00:01.749001"}');
+INSERT INTO expected.queues VALUES ('{"held": 1, "bytes": 245760, "lanes": 4, "queue": "main", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.775818"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 2, "queue": "views", "views": ["public.book_doc"], "failed": 2, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 7, "unbuilt": 5, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:01.517963"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "replay", "views": [], "failed": 1, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 4, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.990131"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 237568, "lanes": 2, "queue": "schema", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 2, "unbuilt": 0, "applying": null, "retrying": 1, "replaying": false, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.608477"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 245760, "lanes": 2, "queue": "defaults", "views": ["public.visit_day"], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": true, "awaiting_route": 0, "keep_processed": "100 years", "oldest_pending_age": "00:00:00.324913"}');
+INSERT INTO expected.queues VALUES ('{"held": 0, "bytes": 196608, "lanes": 16, "queue": "repairs", "views": [], "failed": 0, "leased": 0, "outage": null, "paused": false, "repair": "exact", "applied": null, "pending": 1, "unbuilt": 0, "applying": null, "retrying": 0, "replaying": false, "awaiting_route": 0, "keep_processed": "01:00:00", "oldest_pending_age": "00:00:00.116254"}');
 
 
 --
 -- Data for Name: repairs; Type: TABLE DATA; Schema: expected; Owner: -
 --
 
-INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T05:29:48.840437+00:00", "finished_at": null, "rows_repaired": 0}');
+INSERT INTO expected.repairs VALUES ('{"cause": "the queue was purged", "queue": "repairs", "state": "running", "source": "public.room", "last_error": null, "rows_extra": 0, "share_done": 0, "started_at": "2027-01-04T05:41:45.373456+00:00", "finished_at": null, "rows_repaired": 0}');
 
 
 --
@@ -19960,8 +19961,8 @@ INSERT INTO public.room VALUES (1);
 -- Data for Name: stock_all; Type: TABLE DATA; Schema: public; Owner: -
 --
 
-INSERT INTO public.stock_all VALUES ('north', '87caf196-bea2-4ba4-9b2f-18e73f308c41');
-INSERT INTO public.stock_all VALUES ('south', '6b60bfda-58e4-4d5d-b8bb-e78df8c13abb');
+INSERT INTO public.stock_all VALUES ('north', '3ef82f82-c073-4436-ae11-e26130894b31');
+INSERT INTO public.stock_all VALUES ('south', 'c1031ecc-0942-4a6c-8034-182a82255d7b');
 
 
 --
@@ -19974,18 +19975,18 @@ INSERT INTO public.stock_all VALUES ('south', '6b60bfda-58e4-4d5d-b8bb-e78df8c13
 -- Data for Name: _active_producer; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 05:29:48.559064+00');
+INSERT INTO rowpost._active_producer VALUES ('00000000-0000-0000-0000-000000000001', '2027-01-04 05:41:45.150716+00');
 
 
 --
 -- Data for Name: _backfill; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 05:29:44.205276+00', 5, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 05:29:46.42736+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 05:29:46.435165+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 05:29:46.743835+00', 0, NULL, NULL, NULL);
-INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 05:29:48.182782+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (1, 1, 'done', NULL, true, 5, 0, NULL, '2027-01-04 05:41:42.296541+00', 5, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (2, 3, 'cancelled', NULL, false, 0, 1, NULL, '2027-01-04 05:41:43.723774+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (3, 3, 'running', NULL, false, 0, 1, NULL, '2027-01-04 05:41:43.728917+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (4, 4, 'running', '{4}', false, 1, NULL, NULL, '2027-01-04 05:41:43.930227+00', 0, NULL, NULL, NULL);
+INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '{4}', false, 2, 8, NULL, '2027-01-04 05:41:44.851488+00', 4, 'id % 2 = 0', '((id % 2) = 0)', '{"id integer","name text"}');
 
 
 --
@@ -19998,16 +19999,16 @@ INSERT INTO rowpost._backfill OVERRIDING SYSTEM VALUE VALUES (5, 6, 'running', '
 -- Data for Name: _capture; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17688", "name": "public.products", "epoch": "17688 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17688": {"file": "17688", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17694,products_pkey}', -2457798363566036412);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18095", "name": "public.orders", "epoch": "18095 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18095": {"file": "18095", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18101,orders_pkey}', -4009257419628509233);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17695", "name": "public.Stock", "epoch": "17695 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17695": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17700": {"file": "17700", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17699,Stock_shop_sku_key}', -9142441392652482072);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17707", "name": "public.retired", "epoch": "17707 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17707": {"file": "17707", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17711,retired_pkey}', -2598868937130607827);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17981", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "31ea4f744af5bdcf9089940956499a65", "tables": {"1": {"oid": "17957", "name": "public.author", "epoch": "17957 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17964", "name": "public.book", "epoch": "17964 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17976", "name": "public.note", "epoch": "17976 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17984": "758"}, "functions": {}}, "functions": {}}, "epoch": "17981 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17957": {"file": "17957", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17964": {"file": "17964", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17976": {"file": "17976", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18211", "name": "shop.item", "epoch": "18211 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18211": {"file": "18211", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18217,item_pkey}', 4350718234594692823);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18359", "name": "public.guest", "epoch": "18359 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18359": {"file": "18359", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18366,guest_pkey}', 3036168614154102949);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18351", "name": "public.visit", "epoch": "18351 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18351": {"file": "18351", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18358,visit_pkey}', -6349393220474368264);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18367", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "2bc1ec0cd872046fc2ecb4b8e3b02337", "tables": {"4": {"oid": "18351", "name": "public.visit", "epoch": "18351 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18370": "782"}, "functions": {}}, "functions": {}}, "epoch": "18367 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18351": {"file": "18351", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
-INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18490", "name": "public.room", "epoch": "18490 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18490": {"file": "18490", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18494,room_pkey}', 1904157885362330981);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (1, 1, 'public.products', 'public', 'products', true, NULL, '{cost}', 'price > 0', NULL, true, '{id,name,price,tags}', '{id}', '{exact}', false, '{}', '{"oid": "17689", "name": "public.products", "epoch": "17689 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}, "cost": {"type": "1700", "place": 4, "attnum": 4, "version": "735"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "735"}, "tags": {"coll": "100", "type": "1009", "place": 5, "attnum": 5, "version": "735"}, "price": {"type": "1700", "place": 3, "attnum": 3, "version": "735"}}, "members": {"17689": {"file": "17689", "name": "public.products", "triggers": "736 736 736 736 736 736", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, '((new.price > (0)::numeric))', '{17695,products_pkey}', -263391752115790082);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (5, 4, 'public.orders', 'public', 'orders', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18096", "name": "public.orders", "epoch": "18096 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "764"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "764"}}, "members": {"18096": {"file": "18096", "name": "public.orders", "triggers": "765 765", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18102,orders_pkey}', 1711920406334571910);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (3, 2, 'public."Stock"', 'public', 'Stock', true, NULL, NULL, NULL, '{shop,sku}', true, '{shop,sku}', '{shop,sku}', '{exact,exact}', false, '{}', '{"oid": "17696", "name": "public.Stock", "epoch": "17696 16571 14", "owner": "10", "labels": {}, "columns": {"sku": {"type": "2950", "place": 2, "attnum": 2, "version": "735"}, "shop": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17696": {"file": "0", "name": "public.\"Stock\"", "triggers": "739 739", "sees_truncate": true}, "17701": {"file": "17701", "name": "public.stock_all", "triggers": "739 739", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17700,Stock_shop_sku_key}', -8739351503406554887);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (2, 1, 'public.retired', 'public', 'retired', false, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "17708", "name": "public.retired", "epoch": "17708 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "735"}}, "members": {"17708": {"file": "17708", "name": "public.retired", "triggers": "738 738", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{17712,retired_pkey}', -6899557761712359856);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (4, 3, 'public.book_doc', 'public', 'book_doc', true, NULL, NULL, NULL, '{id}', true, '{id,title,name,rate,note}', '{id}', '{exact}', false, '{}', '{"oid": "17982", "name": "public.book_doc", "view": {"links": {"3": {"names": "9f6ade7527e525d7d1353022a2affc1a", "table": "note", "schema": "public"}}, "names": "9a22b07229bce8d110d9993598fb0474", "query": "624383f7762c198bfe10dff95fa67dd9", "tables": {"1": {"oid": "17958", "name": "public.author", "epoch": "17958 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}}, "2": {"oid": "17965", "name": "public.book", "epoch": "17965 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "pages": {"type": "23", "place": 3, "attnum": 3, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "author_id": {"type": "23", "place": 4, "attnum": 4, "version": "758"}}}, "3": {"oid": "17977", "name": "public.note", "epoch": "17977 16571 14", "owner": "10", "labels": {}, "columns": {"body": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}, "about": {"coll": "100", "type": "25", "place": 1, "attnum": 1, "version": "758"}}}}, "ignored": {"1": [], "2": [], "3": []}, "numbers": {"1": {"id": 1}, "2": {"id": 1}, "3": {"about": 1}}, "outdated": false, "versions": {"rules": {"17985": "758"}, "functions": {}}, "functions": {}}, "epoch": "17982 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "758"}, "name": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "758"}, "note": {"coll": "100", "type": "25", "place": 5, "attnum": 5, "version": "758"}, "rate": {"type": "23", "place": 4, "attnum": 4, "version": "758"}, "title": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "758"}}, "members": {"17958": {"file": "17958", "name": "public.author", "triggers": "759 759", "sees_truncate": true}, "17965": {"file": "17965", "name": "public.book", "triggers": "759 759", "sees_truncate": true}, "17977": {"file": "17977", "name": "public.note", "triggers": "759 759", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (6, 5, 'shop.item', 'shop', 'item', true, NULL, NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18212", "name": "shop.item", "epoch": "18212 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "771"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "771"}}, "members": {"18212": {"file": "18212", "name": "shop.item", "triggers": "773 773", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18218,item_pkey}', 5910106040047456320);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (7, 6, 'public.guest', 'public', 'guest', true, '{name}', NULL, NULL, NULL, true, '{id,name}', '{id}', '{exact}', false, '{}', '{"oid": "18360", "name": "public.guest", "epoch": "18360 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "passport": {"coll": "100", "type": "25", "place": 3, "attnum": 3, "version": "782"}}, "members": {"18360": {"file": "18360", "name": "public.guest", "triggers": "783 783", "sees_truncate": true}}}', false, '{passport}', 'postgres', false, true, NULL, '{18367,guest_pkey}', -5701199197270912842);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (8, 6, 'public.visit', 'public', 'visit', true, NULL, '{photo}', NULL, NULL, true, '{id,name,at}', '{id}', '{exact}', false, '{}', '{"oid": "18352", "name": "public.visit", "epoch": "18352 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}, "members": {"18352": {"file": "18352", "name": "public.visit", "triggers": "789 789", "sees_truncate": true}}}', true, NULL, 'postgres', false, true, NULL, '{18359,visit_pkey}', -6735882895721152410);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (9, 6, 'public.visit_day', 'public', 'visit_day', true, NULL, NULL, NULL, '{id}', true, '{id,name,day}', '{id}', '{exact}', false, '{}', '{"oid": "18368", "name": "public.visit_day", "view": {"links": {}, "names": "555c92ad3fde97faad3219a7052692e9", "query": "02d55a24fffafffcce8db07f750a529d", "tables": {"4": {"oid": "18352", "name": "public.visit", "epoch": "18352 16571 14", "owner": "10", "labels": {}, "columns": {"at": {"type": "1184", "place": 3, "attnum": 3, "version": "782"}, "id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}, "photo": {"type": "17", "place": 4, "attnum": 4, "version": "782"}}}}, "ignored": {"4": ["photo"]}, "numbers": {"4": {"id": 1}}, "outdated": false, "versions": {"rules": {"18371": "782"}, "functions": {}}, "functions": {}}, "epoch": "18368 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "782"}, "day": {"type": "1082", "place": 3, "attnum": 3, "version": "782"}, "name": {"coll": "100", "type": "25", "place": 2, "attnum": 2, "version": "782"}}, "members": {"18352": {"file": "18352", "name": "public.visit", "triggers": "790 790", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, NULL, NULL);
+INSERT INTO rowpost._capture OVERRIDING SYSTEM VALUE VALUES (10, 7, 'public.room', 'public', 'room', true, NULL, NULL, NULL, NULL, true, '{id}', '{id}', '{exact}', false, '{}', '{"oid": "18491", "name": "public.room", "epoch": "18491 16571 14", "owner": "10", "labels": {}, "columns": {"id": {"type": "23", "place": 1, "attnum": 1, "version": "788"}}, "members": {"18491": {"file": "18491", "name": "public.room", "triggers": "791 791", "sees_truncate": true}}}', false, NULL, 'postgres', false, true, NULL, '{18495,room_pkey}', -6363054348679862083);
 
 
 --
@@ -20027,15 +20028,15 @@ INSERT INTO rowpost._captured_schema VALUES (5, 'shop', '{scratch}', false, fals
 -- Data for Name: _change_in_part; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-04 05:29:46.782643+00', 1, '"id"=>"2"', NULL, 1);
-INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-04 05:29:46.782876+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
+INSERT INTO rowpost._change_in_part VALUES (36, '2027-01-04 05:41:43.965025+00', 1, '"id"=>"2"', NULL, 1);
+INSERT INTO rowpost._change_in_part VALUES (37, '2027-01-04 05:41:43.965167+00', 2, '"id"=>"10"', '"id"=>"2"', 1);
 
 
 --
 -- Data for Name: _check_pace; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 05:29:42.986166+00');
+INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 05:41:41.388586+00');
 
 
 --
@@ -20048,7 +20049,7 @@ INSERT INTO rowpost._check_pace VALUES (true, '2027-01-04 05:29:42.986166+00');
 -- Data for Name: _copy_state; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 05:29:48.83759+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
+INSERT INTO rowpost._copy_state VALUES (10, 10, '2027-01-04 05:41:45.370725+00', false, NULL, '16384 16571 00000001', false, NULL, 0, 0);
 
 
 --
@@ -20089,19 +20090,19 @@ INSERT INTO rowpost._grant OVERRIDING SYSTEM VALUE VALUES (2, 'pg_monitor', 'emi
 -- Data for Name: _history_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 05:29:44.17149+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 05:29:44.171958+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 05:29:44.172092+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 05:29:44.172176+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 05:29:44.172259+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 05:29:45.532734+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 05:29:45.532764+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 05:29:45.532771+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 05:29:45.532777+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 05:29:45.532781+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:29:45.736271+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 05:29:45.850764+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 05:29:46.053866+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 05:29:46.067713+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:46.342349+00', NULL, false);
-INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 05:29:45.850854+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 05:29:46.346159+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (1, 7824809448058425558, 735, '2027-01-04 05:41:42.275664+00', 1, 76, 2, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (2, -3977389621410443194, 735, '2027-01-04 05:41:42.276078+00', 1, 76, 2, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (3, -8380970123549670987, 735, '2027-01-04 05:41:42.276166+00', 1, 76, 3, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (4, 6927637424923632950, 735, '2027-01-04 05:41:42.276242+00', 1, 76, 2, 'c', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (5, -4228864427823923077, 735, '2027-01-04 05:41:42.276317+00', 1, 76, 1, 'c', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (7, 7824809448058425558, 744, '2027-01-04 05:41:43.138188+00', 1, 76, 2, 'r', '"id"=>"1"', '"id"=>"1", "name"=>"価格 1", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (8, -3977389621410443194, 744, '2027-01-04 05:41:43.138216+00', 1, 76, 2, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"価格 2", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (9, -8380970123549670987, 744, '2027-01-04 05:41:43.138223+00', 1, 76, 3, 'r', '"id"=>"3"', '"id"=>"3", "name"=>"価格 3", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (10, 6927637424923632950, 744, '2027-01-04 05:41:43.138229+00', 1, 76, 2, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"価格 4", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (11, -4228864427823923077, 744, '2027-01-04 05:41:43.138233+00', 1, 76, 1, 'r', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"1.50"', NULL, 1, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.273153+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (14, -8380970123549670987, 749, '2027-01-04 05:41:43.349937+00', 1, 102, 3, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 3"', NULL, 1, 'never', 'd', 1, '2027-01-04 05:41:43.501064+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (17, 6927637424923632950, 753, '2027-01-04 05:41:43.512718+00', 1, 100, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"mended", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"reject"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:43.660712+00', NULL, false);
+INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-04 05:41:43.350041+00', 1, 102, 2, 'u', '"id"=>"4"', '"id"=>"4", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 4"', NULL, 1, 'never', 's', 1, '2027-01-04 05:41:43.663113+00', NULL, false);
 
 
 --
@@ -20210,9 +20211,9 @@ INSERT INTO rowpost._history_1_1 VALUES (15, 6927637424923632950, 749, '2027-01-
 -- Data for Name: _history_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:29:46.95404+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:47.559892+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:29:46.955238+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:47.559892+00', '{"actor": "ann"}', false);
-INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:29:46.95456+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 05:29:47.560356+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:41:44.102086+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:44.451627+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:41:44.103125+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:44.451627+00', '{"actor": "ann"}', false);
+INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:41:44.102534+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, NULL, NULL, 'k', 1, '2027-01-04 05:41:44.452033+00', '{"actor": "ann"}', false);
 
 
 --
@@ -20285,9 +20286,9 @@ INSERT INTO rowpost._history_4_1 VALUES (39, -6537475441801403587, 764, '2027-01
 -- Data for Name: _history_6_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-04 05:29:48.369193+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:48.537897+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-04 05:29:48.370297+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:48.537897+00', NULL, false);
-INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:29:48.370446+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:29:48.537897+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (46, 2164311663635207341, 782, '2027-01-04 05:41:45.014705+00', 7, 36, 1, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"first"', NULL, NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:45.136113+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (47, 2164311663635207341, 782, '2027-01-04 05:41:45.015731+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"second"', '"name"=>"first"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:45.136113+00', NULL, false);
+INSERT INTO rowpost._history_6_1 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:41:45.015885+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, NULL, NULL, 'p', 1, '2027-01-04 05:41:45.136113+00', NULL, false);
 
 
 --
@@ -20503,9 +20504,9 @@ INSERT INTO rowpost._open_view_part VALUES (9, 1, 48);
 -- Data for Name: _parked_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 05:29:45.85039+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 06:29:46.008161+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 05:29:45.850648+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 05:29:45.860733+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_1 VALUES (12, 7824809448058425558, 749, '2027-01-04 05:41:43.349563+00', 1, 101, 2, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"retry", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 1"', NULL, 1, 'try again', 'retrying', '2027-01-04 06:41:43.465897+00', NULL, 'error', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (13, -3977389621410443194, 749, '2027-01-04 05:41:43.349826+00', 1, 102, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"1.50"', '"name"=>"価格 2"', NULL, 1, 'never', 'failed', NULL, NULL, 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04 05:41:43.357369+00', 1, 99, 2, 'u', '"id"=>"2"', '"id"=>"2", "name"=>"reject", "tags"=>"{a,NULL}", "price"=>"2.50"', '"price"=>"1.50"', NULL, 0, NULL, 'held', NULL, NULL, 'behind_key', false, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20524,24 +20525,24 @@ INSERT INTO rowpost._parked_1 VALUES (16, -3977389621410443194, 750, '2027-01-04
 -- Data for Name: _parked_4; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-04 05:29:46.9547+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
-INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:29:46.955238+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:29:46.95456+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:29:46.95404+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 05:29:47.621021+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (40, -7424733538077922856, 764, '2027-01-04 05:41:44.102619+00', 5, 53, 0, 'c', '"id"=>"3"', '"id"=>"3", "name"=>"reject"', NULL, NULL, 1, 'never', 'failed', NULL, '{"actor": "ann"}', 'rejected', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_4 VALUES (41, -5974808321655261486, 764, '2027-01-04 05:41:44.103125+00', 5, 74, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"paid"', '"name"=>"new"', NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (39, -6537475441801403587, 764, '2027-01-04 05:41:44.102534+00', 5, 52, 1, 'c', '"id"=>"2"', '"id"=>"2", "name"=>"draft"', NULL, NULL, 0, NULL, 'pending', NULL, '{"actor": "ann"}', 'replay', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_4 VALUES (38, -5974808321655261486, 764, '2027-01-04 05:41:44.102086+00', 5, 50, 0, 'c', '"id"=>"1"', '"id"=>"1", "name"=>"new"', NULL, NULL, 0, NULL, 'pending', '2027-01-04 05:41:44.483421+00', '{"actor": "ann"}', 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
 -- Data for Name: _parked_5; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-04 05:29:47.826836+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 06:29:48.119232+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
+INSERT INTO rowpost._parked_5 VALUES (43, 2123368843398131763, 771, '2027-01-04 05:41:44.638384+00', 6, 37, 1, 'c', '"id"=>"9"', '"id"=>"9", "name"=>"orphan"', NULL, NULL, 1, 'no parent', 'retrying', '2027-01-04 06:41:44.813294+00', NULL, 'missing_row', false, NULL, 'an error that may quote the row', 'Read last_error in rowpost.events', NULL);
 
 
 --
 -- Data for Name: _parked_6; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:29:48.370446+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 05:29:48.570632+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 05:41:45.015885+00', 7, 62, 1, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"third"', '"name"=>"second"', NULL, 0, NULL, 'pending', '2027-01-04 05:41:45.159927+00', NULL, 'released', true, NULL, NULL, NULL, NULL);
 
 
 --
@@ -20566,10 +20567,10 @@ INSERT INTO rowpost._parked_6 VALUES (48, 2164311663635207341, 782, '2027-01-04 
 -- Data for Name: _pending_1_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 05:29:46.388117+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 05:29:46.392872+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 05:29:46.394033+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 05:29:46.409177+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (18, -4228864427823923077, 756, '2027-01-04 05:41:43.687894+00', 1, 98, 1, 'u', '"id"=>"5"', '"id"=>"5", "name"=>"価格 5", "tags"=>"{a,NULL}", "price"=>"3"', '"price"=>"1.50"', NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (19, -4228864427823923077, 756, '2027-01-04 05:41:43.692444+00', 1, 74, 1, 'd', '"id"=>"5"', '"id"=>"5", "tags"=>"{a,NULL}", "price"=>"3", "title"=>"価格 5"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (20, -7730117496915505144, 756, '2027-01-04 05:41:43.693518+00', 2, 19, 0, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-04 05:41:43.707198+00', NULL, 68, 1, 'm', '"key"=>"hello"', '"type"=>"greeting", "payload"=>"{\"big\": 9007199254740993}"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20594,7 +20595,7 @@ INSERT INTO rowpost._pending_1_1 VALUES (21, 3449563369152288809, 756, '2027-01-
 -- Data for Name: _pending_2_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_2_1 VALUES (22, -873872691417564879, 756, '2027-01-04 05:29:46.41026+00', 3, 72, 1, 'c', '"sku"=>"6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop"=>"south"', '"sku"=>"6b60bfda-58e4-4d5d-b8bb-e78df8c13abb", "shop"=>"south"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_2_1 VALUES (22, -1514393065101775413, 756, '2027-01-04 05:41:43.70813+00', 3, 72, 1, 'c', '"sku"=>"c1031ecc-0942-4a6c-8034-182a82255d7b", "shop"=>"south"', '"sku"=>"c1031ecc-0942-4a6c-8034-182a82255d7b", "shop"=>"south"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20619,8 +20620,8 @@ INSERT INTO rowpost._pending_2_1 VALUES (22, -873872691417564879, 756, '2027-01-
 -- Data for Name: _pending_3_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-04 05:29:46.766192+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
-INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-04 05:29:46.774651+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (29, -8115116434335699397, 758, '2027-01-04 05:41:43.950928+00', 4, 77, 1, 'u', '"id"=>"3"', '"id"=>"3", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"built"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-04 05:41:43.958482+00', 4, 77, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"Ann", "note"=>NULL, "rate"=>"6", "title"=>"first"', NULL, 4, NULL, NULL);
 
 
 --
@@ -20645,7 +20646,7 @@ INSERT INTO rowpost._pending_3_1 VALUES (31, 132024801243355533, 758, '2027-01-0
 -- Data for Name: _pending_4_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-04 05:29:47.626501+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
+INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01-04 05:41:44.488006+00', 5, 69, 0, 'u', '"id"=>"1"', '"id"=>"1", "name"=>"sent"', '"name"=>"paid"', NULL, 'plain text', NULL);
 
 
 --
@@ -20670,8 +20671,8 @@ INSERT INTO rowpost._pending_4_1 VALUES (42, -5974808321655261486, 770, '2027-01
 -- Data for Name: _pending_5_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-04 05:29:48.202446+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
-INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-04 05:29:48.202478+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (44, 5419390210966016463, 779, '2027-01-04 05:41:44.869064+00', 6, 34, 1, 'r', '"id"=>"2"', '"id"=>"2", "name"=>"old"', NULL, 5, NULL, NULL);
+INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-04 05:41:44.869087+00', 6, 34, 0, 'r', '"id"=>"4"', '"id"=>"4", "name"=>"old"', NULL, 5, NULL, NULL);
 
 
 --
@@ -20720,7 +20721,7 @@ INSERT INTO rowpost._pending_5_1 VALUES (45, 166065602683413570, 779, '2027-01-0
 -- Data for Name: _pending_7_1; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-04 05:29:48.836393+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
+INSERT INTO rowpost._pending_7_1 VALUES (49, -5248091319717022702, 788, '2027-01-04 05:41:45.369566+00', 10, 19, 14, 'c', '"id"=>"1"', '"id"=>"1"', NULL, NULL, NULL, NULL);
 
 
 --
@@ -20746,20 +20747,20 @@ INSERT INTO rowpost._producer VALUES ('00000000-0000-0000-0000-000000000001', 6)
 -- Data for Name: _queue; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', '4596c992-4210-434f-b2fc-4944117a76a9', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '840771cb-84d4-4280-b6e8-24ddaf7cc493', 4, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', '9518ae8c-0a45-4215-9e1f-5c93e2f31cd0', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '19d89bcd-a4eb-408c-a3e7-9ef458a23bfb', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '2033fe5c-db57-4ac6-b8c6-2f7e0469755c', 2, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', 'a60d4461-bdda-40ee-a0cd-b4cca5d4d6d7', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
-INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'f61a90bc-4c9c-4e67-b878-c27c3b7638fc', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (2, 'paused', 'd35980b3-1ec2-49f9-bd78-b9a6cc235313', 2, '00:00:00', true, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (1, 'main', '3511a007-895f-4d1c-8019-69265f980e7a', 4, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (3, 'views', 'bcd6ef55-b0d1-48f3-8c44-b7461fa23710', 2, '100 years', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (4, 'replay', '379f9f81-5136-4276-b2d0-81548f808631', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (5, 'schema', '22b0f2b6-639e-4fb3-ac8c-80c3b9e8758c', 2, '100 years', false, 1, NULL, NULL, true, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (6, 'defaults', '1d85b5c3-5bce-4908-8916-7756af293122', 2, '100 years', false, 1, NULL, NULL, false, false, NULL, 'exact');
+INSERT INTO rowpost._queue OVERRIDING SYSTEM VALUE VALUES (7, 'repairs', 'f7dbd88c-d987-4dcf-93a0-8b7679fa69ed', 16, '01:00:00', false, 1, NULL, NULL, NULL, NULL, NULL, 'exact');
 
 
 --
 -- Data for Name: _repair; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{361183438130461440,4543515799881154872}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 05:29:48.840437+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 05:29:48.840437+00', NULL);
+INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 'the queue was purged', '{-7031023564381625767,338685560456512020}', 'extra_rows', 'running', 'alter', false, 0, '2027-01-04 05:41:45.373455+00', NULL, 1000, false, NULL, NULL, false, NULL, 0, NULL, 0, 0, 0, 0, 0, 0, NULL, '2027-01-04 05:41:45.373456+00', NULL);
 
 
 --
@@ -20772,8 +20773,8 @@ INSERT INTO rowpost._repair OVERRIDING SYSTEM VALUE VALUES (1, 7, 10, 'repair', 
 -- Data for Name: _replay; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 05:29:47.620685+00', false);
-INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 05:29:48.566533+00', true);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (1, 4, '2027-01-04 05:41:44.483114+00', false);
+INSERT INTO rowpost._replay OVERRIDING SYSTEM VALUE VALUES (2, 6, '2027-01-04 05:41:45.157258+00', true);
 
 
 --
@@ -20787,157 +20788,157 @@ INSERT INTO rowpost._seal VALUES (1, '{3}', '{}', NULL, NULL);
 -- Data for Name: _seen_definition; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '9fd2b478-1c41-35a4-9ca4-045a0c16d16a', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', 'd63dcfcf-db5d-0bbe-ed3a-34f127935f5d', 'products_pkey');
-INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '68d3c0d2-3b56-6af1-b85e-d7114f75f3c7', 'id');
-INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', '121d6b4f-2fdd-c1fd-6375-9702ba63c1e9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '13031b5c-f73d-e2cc-c6b2-928467f27e53', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '2cc03a22-77bc-efef-66a9-097f7d5d10ea', 'retired_pkey');
-INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '3daf2f5d-4fd6-2227-7e94-e3f496b68021', 'id');
-INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', '50cb5b91-969e-04f2-36ec-8036cc6962ba', 'id');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', 'f14051c3-f604-6bc8-336a-c8a853be775f', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '7100cae5-cdae-4d03-a0d3-26796d6f573d', 'Stock_shop_sku_key');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'b85399a4-417e-a6a2-e902-5ed7e7fc77c8', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', 'b85399a4-417e-a6a2-e902-5ed7e7fc77c8', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '6692ea15-2993-735f-1c88-a79970cc6fe9', 'shop');
-INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'b2337fda-962c-a6c5-07b3-e6e281174f83', 'sku');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', 'b85399a4-417e-a6a2-e902-5ed7e7fc77c8', '');
-INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '3c9149eb-2b26-717f-c771-d1cf0099ad80', '');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '3608105e-e1dc-fdfe-561c-d9b498cf252d', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', '453a1599-83cc-df86-0dcc-864d067ebf4d', 'orders_pkey');
-INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'b4e4a972-5bec-a0e5-7b1a-6d27533f3f80', 'id');
-INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '0ae75d5e-65ae-ce6a-a880-62bd932178fe', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'd9414903-58f6-318d-2f08-c44d0d491577', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '4cc4e72a-ff48-8df0-3a77-9452200dc490', 'item_pkey');
-INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5d184a30-86e6-2132-f055-913a34f11f11', 'id');
-INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', '1f258f2f-6691-0967-5022-e32b6afe9aa2', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', 'a89e53f8-64ea-8ab4-ca7e-b05094aa9f75', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '45c2a56f-647d-a976-d79b-e8f256105b7c', 'guest_pkey');
-INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '59af0028-3548-651b-d3a6-6dc4cf369bb9', 'id');
-INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'c98d5996-6133-e88c-91c6-67c5f8d85091', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', 'da9523cd-16b1-f2a4-a035-c2eba8a1da02', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '45ca4323-cb2a-6bd0-9397-db96909e49be', 'visit_pkey');
-INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'd00fc64f-ff68-5fd0-16e3-f2416d22cb8c', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', 'e8b99af5-9bbb-5ad0-917e-140673e7f0e1', 'id');
-INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', '46df52ba-a4aa-7592-e3a1-18d6d61a3a72', 'public.visit_day');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'ee931eeb-22d9-7bd0-0ca7-5d288780ae7c', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '331c69a1-b1a0-37be-15bd-b9af9d8c1d04', 'room_pkey');
-INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '68b91259-e1d9-3224-02e1-00ca1b9829c2', 'id');
-INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '19d0204b-dc33-9f18-9ef2-6ee21a05976e', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '258689bc-8cbb-c41e-046c-62b2f861ffd3', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'constraint', '', '6fb5ddd5-3419-ca5e-b8c4-8cda63ba7646', 'products_pkey');
+INSERT INTO rowpost._seen_definition VALUES (1, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '5d7db51c-3e73-2e78-2199-aa896a6f86cc', 'id');
+INSERT INTO rowpost._seen_definition VALUES (1, 'not_null', '', 'ef57b591-d25c-c89d-a9bb-733044d81820', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '92ba48c9-a89c-4ee9-891c-b628d6943fa0', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'constraint', '', '8e2c7baf-04cd-8105-5814-83f5f76f5af0', 'retired_pkey');
+INSERT INTO rowpost._seen_definition VALUES (2, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '7bd92047-8e45-3a8c-f65a-8aa327b1eae6', 'id');
+INSERT INTO rowpost._seen_definition VALUES (2, 'not_null', '', 'bf3b417c-c9ea-89bd-3386-b58c041a10f9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '4b8ab579-8926-986a-05d3-6cfa35c8de35', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'constraint', '', '15296dde-4cc2-65ac-b3fe-ab5bc8f04357', 'Stock_shop_sku_key');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '6011e463-8942-c86e-d829-8c69b64d4a91', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'key', '4c4a688243d23c07917acd1255f25db3', '6011e463-8942-c86e-d829-8c69b64d4a91', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', 'efd253b0-eb5b-9f72-6a61-aba758b7a571', 'shop');
+INSERT INTO rowpost._seen_definition VALUES (3, 'not_null', '', '1632f209-757e-cdf5-dace-5d01fdbc5c9c', 'sku');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partitioned', '', '6011e463-8942-c86e-d829-8c69b64d4a91', '');
+INSERT INTO rowpost._seen_definition VALUES (3, 'partition', '', '2403adc1-3a7f-75ba-1cb7-dcc02d070096', '');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'd0827470-a0e3-2e24-5a3c-11c87add1aef', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'constraint', '', 'c7d79f31-bbed-c938-aef2-a5e1fc6ea1a8', 'orders_pkey');
+INSERT INTO rowpost._seen_definition VALUES (5, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '762630d5-068d-6842-c17a-c155c47b1cd7', 'id');
+INSERT INTO rowpost._seen_definition VALUES (5, 'not_null', '', '204c2172-32c0-ce34-9f28-34e0bff7ad17', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', 'f5605652-c6f5-bdd6-18f1-73945bc93669', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'constraint', '', '8df8a132-4ce3-894b-7448-c2389af45a1f', 'item_pkey');
+INSERT INTO rowpost._seen_definition VALUES (6, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', '234f72d9-6e6a-4b71-01a4-f70c9b03075c', 'id');
+INSERT INTO rowpost._seen_definition VALUES (6, 'not_null', '', 'db5c2910-89ce-18fa-5fb9-453d70a02539', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '87c7122e-c57c-2192-cd17-f7b9c111ae12', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'constraint', '', '24e19c61-36b4-3689-63ea-34ed6399e2d8', 'guest_pkey');
+INSERT INTO rowpost._seen_definition VALUES (7, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'a8520270-9991-a361-4b40-3a9c3641b6c9', 'id');
+INSERT INTO rowpost._seen_definition VALUES (7, 'not_null', '', 'f554bce1-de62-95c5-33c5-d5a67fb6e919', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '13c0d366-972f-0297-00cf-5d16b502b233', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'constraint', '', '1bd61169-7996-92f6-53bd-d19d73902a60', 'visit_pkey');
+INSERT INTO rowpost._seen_definition VALUES (8, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'f92d4b18-4684-da1c-167a-17a175420ed3', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'not_null', '', '8afb9beb-6185-c020-3a1d-e539923be899', 'id');
+INSERT INTO rowpost._seen_definition VALUES (8, 'view', '', '2df2d82f-4b87-f104-9b10-0ec4ed75a167', 'public.visit_day');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', '4636dd6c-a364-e98a-4af3-8b9d98744688', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'constraint', '', 'aa4c1c14-2eda-2903-0ff1-857c1c356f3c', 'room_pkey');
+INSERT INTO rowpost._seen_definition VALUES (10, 'key', '1f7f5b0a33cb78cd5f99f2d4a1cd6e29', 'c9d3d233-ffda-6647-0879-744c994d9858', 'id');
+INSERT INTO rowpost._seen_definition VALUES (10, 'not_null', '', '671440bf-fea3-879a-5b98-1025196a6c6b', 'id');
 
 
 --
 -- Data for Name: _segment; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 05:29:43.797528+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 05:29:43.800108+00');
-INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 05:29:43.802108+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 05:29:43.803617+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 05:29:43.804938+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 05:29:43.806353+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 05:29:43.807869+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 05:29:43.809105+00');
-INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 05:29:43.811214+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 05:29:43.901628+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 05:29:43.90537+00');
-INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 05:29:43.907912+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 05:29:43.912691+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 05:29:43.914464+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 05:29:43.916648+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 05:29:43.919853+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 05:29:43.921401+00');
-INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 05:29:43.924831+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 05:29:46.487172+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 05:29:46.489922+00');
-INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 05:29:46.492448+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 05:29:46.494721+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 05:29:46.496748+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 05:29:46.498561+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 05:29:46.500003+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 05:29:46.501597+00');
-INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 05:29:46.503403+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 05:29:46.815985+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 05:29:46.817933+00');
-INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 05:29:46.81984+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 05:29:46.822105+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 05:29:46.824708+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 05:29:46.827249+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 05:29:46.82886+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 05:29:46.83057+00');
-INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 05:29:46.832815+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 05:29:47.67474+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 05:29:47.679134+00');
-INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 05:29:47.68152+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 05:29:47.683398+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 05:29:47.686154+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 05:29:47.688071+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 05:29:47.689693+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 05:29:47.691203+00');
-INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 05:29:47.693076+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 05:29:48.243132+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 05:29:48.245054+00');
-INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 05:29:48.247069+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 05:29:48.250042+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 05:29:48.251533+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 05:29:48.252828+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 05:29:48.254246+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 05:29:48.256048+00');
-INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 05:29:48.257688+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 05:29:48.693334+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 05:29:48.695635+00');
-INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 05:29:48.697778+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 05:29:48.699599+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 05:29:48.701358+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 05:29:48.703095+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 05:29:48.704779+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 05:29:48.706993+00');
-INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 05:29:48.736223+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 1, '2027-01-04 05:41:41.975955+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 2, '2027-01-04 05:41:41.977912+00');
+INSERT INTO rowpost._segment VALUES (1, 'pending', 3, '2027-01-04 05:41:41.979669+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 1, '2027-01-04 05:41:41.980991+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 2, '2027-01-04 05:41:41.982269+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 3, '2027-01-04 05:41:41.983692+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 4, '2027-01-04 05:41:41.985021+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 5, '2027-01-04 05:41:41.98629+00');
+INSERT INTO rowpost._segment VALUES (1, 'history', 6, '2027-01-04 05:41:41.987491+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 1, '2027-01-04 05:41:42.058227+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 2, '2027-01-04 05:41:42.05998+00');
+INSERT INTO rowpost._segment VALUES (2, 'pending', 3, '2027-01-04 05:41:42.061647+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 1, '2027-01-04 05:41:42.062809+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 2, '2027-01-04 05:41:42.06398+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 3, '2027-01-04 05:41:42.065257+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 4, '2027-01-04 05:41:42.066449+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 5, '2027-01-04 05:41:42.067712+00');
+INSERT INTO rowpost._segment VALUES (2, 'history', 6, '2027-01-04 05:41:42.068998+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 1, '2027-01-04 05:41:43.759022+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 2, '2027-01-04 05:41:43.760923+00');
+INSERT INTO rowpost._segment VALUES (3, 'pending', 3, '2027-01-04 05:41:43.762718+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 1, '2027-01-04 05:41:43.764048+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 2, '2027-01-04 05:41:43.765353+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 3, '2027-01-04 05:41:43.766615+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 4, '2027-01-04 05:41:43.767879+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 5, '2027-01-04 05:41:43.769094+00');
+INSERT INTO rowpost._segment VALUES (3, 'history', 6, '2027-01-04 05:41:43.770386+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 1, '2027-01-04 05:41:43.992201+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 2, '2027-01-04 05:41:43.994155+00');
+INSERT INTO rowpost._segment VALUES (4, 'pending', 3, '2027-01-04 05:41:43.996047+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 1, '2027-01-04 05:41:43.997544+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 2, '2027-01-04 05:41:43.998822+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 3, '2027-01-04 05:41:44.000064+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 4, '2027-01-04 05:41:44.001357+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 5, '2027-01-04 05:41:44.00258+00');
+INSERT INTO rowpost._segment VALUES (4, 'history', 6, '2027-01-04 05:41:44.003919+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 1, '2027-01-04 05:41:44.513253+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 2, '2027-01-04 05:41:44.515102+00');
+INSERT INTO rowpost._segment VALUES (5, 'pending', 3, '2027-01-04 05:41:44.516833+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 1, '2027-01-04 05:41:44.518281+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 2, '2027-01-04 05:41:44.519615+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 3, '2027-01-04 05:41:44.521052+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 4, '2027-01-04 05:41:44.522355+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 5, '2027-01-04 05:41:44.523549+00');
+INSERT INTO rowpost._segment VALUES (5, 'history', 6, '2027-01-04 05:41:44.524764+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 1, '2027-01-04 05:41:44.897397+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 2, '2027-01-04 05:41:44.89925+00');
+INSERT INTO rowpost._segment VALUES (6, 'pending', 3, '2027-01-04 05:41:44.901023+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 1, '2027-01-04 05:41:44.902479+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 2, '2027-01-04 05:41:44.903804+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 3, '2027-01-04 05:41:44.905054+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 4, '2027-01-04 05:41:44.906399+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 5, '2027-01-04 05:41:44.907651+00');
+INSERT INTO rowpost._segment VALUES (6, 'history', 6, '2027-01-04 05:41:44.908805+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 1, '2027-01-04 05:41:45.270579+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 2, '2027-01-04 05:41:45.272815+00');
+INSERT INTO rowpost._segment VALUES (7, 'pending', 3, '2027-01-04 05:41:45.274895+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 1, '2027-01-04 05:41:45.276618+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 2, '2027-01-04 05:41:45.278113+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 3, '2027-01-04 05:41:45.279783+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 4, '2027-01-04 05:41:45.281396+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 5, '2027-01-04 05:41:45.282877+00');
+INSERT INTO rowpost._segment VALUES (7, 'history', 6, '2027-01-04 05:41:45.284321+00');
 
 
 --
 -- Data for Name: _shape; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17688", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17707", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17695", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17981", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18095", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18211", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18359", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18351", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18367", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
-INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18490", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (1, 1, 0, '{"key": [1], "oid": "17689", "table": "products", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "numeric", "name": "price", "type": {"name": "numeric"}, "attnum": 3, "virtual": false, "base_sql": "numeric", "captured": true}, {"id": 4, "sql": "numeric", "name": "cost", "type": {"name": "numeric"}, "attnum": 4, "virtual": false, "base_sql": "numeric", "captured": false}, {"id": 5, "sql": "text[]", "name": "tags", "type": {"array": {"name": "text"}, "delimiter": ","}, "attnum": 5, "virtual": false, "base_sql": "text[]", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (2, 2, 0, '{"key": [1], "oid": "17708", "table": "retired", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (3, 3, 0, '{"key": [1, 2], "oid": "17696", "table": "Stock", "schema": "public", "columns": [{"id": 1, "sql": "text", "name": "shop", "type": {"name": "text"}, "attnum": 1, "virtual": false, "base_sql": "text", "captured": true}, {"id": 2, "sql": "uuid", "name": "sku", "type": {"name": "uuid"}, "attnum": 2, "virtual": false, "base_sql": "uuid", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (4, 4, 0, '{"key": [1], "oid": "17982", "view": true, "table": "book_doc", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "title", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": true}, {"id": 4, "sql": "integer", "name": "rate", "type": {"name": "int4"}, "attnum": 4, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 5, "sql": "text", "name": "note", "type": {"name": "text"}, "attnum": 5, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (5, 5, 0, '{"key": [1], "oid": "18096", "table": "orders", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (6, 6, 0, '{"key": [1], "oid": "18212", "table": "item", "schema": "shop", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (7, 7, 0, '{"key": [1], "oid": "18360", "table": "guest", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "text", "name": "passport", "type": {"name": "text"}, "attnum": 3, "virtual": false, "base_sql": "text", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (8, 8, 0, '{"key": [1], "oid": "18352", "table": "visit", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "timestamp with time zone", "name": "at", "type": {"name": "timestamptz"}, "attnum": 3, "virtual": false, "base_sql": "timestamp with time zone", "captured": true}, {"id": 4, "sql": "bytea", "name": "photo", "type": {"name": "bytea"}, "attnum": 4, "virtual": false, "base_sql": "bytea", "captured": false}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (9, 9, 0, '{"key": [1], "oid": "18368", "view": true, "table": "visit_day", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}, {"id": 2, "sql": "text", "name": "name", "type": {"name": "text"}, "attnum": 2, "virtual": false, "base_sql": "text", "captured": true}, {"id": 3, "sql": "date", "name": "day", "type": {"name": "date"}, "attnum": 3, "virtual": false, "base_sql": "date", "captured": true}]}');
+INSERT INTO rowpost._shape OVERRIDING SYSTEM VALUE VALUES (10, 10, 0, '{"key": [1], "oid": "18491", "table": "room", "schema": "public", "columns": [{"id": 1, "sql": "integer", "name": "id", "type": {"name": "int4"}, "attnum": 1, "virtual": false, "base_sql": "integer", "captured": true}]}');
 
 
 --
 -- Data for Name: _since_crash; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._since_crash VALUES (true, 'b0a44e0d-313a-4bbf-a5b2-bf2508d809fd');
+INSERT INTO rowpost._since_crash VALUES (true, '5ad661e9-fabc-4430-a9a8-b5b3ea4c760c');
 
 
 --
 -- Data for Name: _stale; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._stale VALUES (32, '2027-01-04 05:29:46.779245+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
-INSERT INTO rowpost._stale VALUES (33, '2027-01-04 05:29:46.779245+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
-INSERT INTO rowpost._stale VALUES (35, '2027-01-04 05:29:46.779869+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (32, '2027-01-04 05:41:43.961868+00', 4, 4, 1, 12, 'r', true, '{4}', 1, 758);
+INSERT INTO rowpost._stale VALUES (33, '2027-01-04 05:41:43.961868+00', 4, 4, 1, 8, 'r', true, '{3}', 1, 758);
+INSERT INTO rowpost._stale VALUES (35, '2027-01-04 05:41:43.962486+00', NULL, 4, 1, 12, 'u', false, '{4}', 1, 758);
 
 
 --
 -- Data for Name: _suspicion; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._suspicion VALUES (-8389659088925158336, 3, 'it was captured', '2027-01-04 05:29:44.156086+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-7778135998832607724, 3, 'the queue was purged', '2027-01-04 05:29:44.186061+00', 'extra_rows');
-INSERT INTO rowpost._suspicion VALUES (-602523997955408187, 4, 'it was captured', '2027-01-04 05:29:46.672742+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-5047905661617690200, 8, 'it was captured', '2027-01-04 05:29:48.590053+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (-4974308365279516821, 9, 'it was captured', '2027-01-04 05:29:48.637073+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (361183438130461440, 10, 'it was captured', '2027-01-04 05:29:48.826914+00', 'schema');
-INSERT INTO rowpost._suspicion VALUES (4543515799881154872, 10, 'the queue was purged', '2027-01-04 05:29:48.835081+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (7882760731252065973, 3, 'it was captured', '2027-01-04 05:41:42.266929+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-5142393337929503137, 3, 'the queue was purged', '2027-01-04 05:41:42.282219+00', 'extra_rows');
+INSERT INTO rowpost._suspicion VALUES (-3725887085734451908, 4, 'it was captured', '2027-01-04 05:41:43.866428+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (8935324243016392845, 8, 'it was captured', '2027-01-04 05:41:45.176683+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-1247265229667349152, 9, 'it was captured', '2027-01-04 05:41:45.218396+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (-7031023564381625767, 10, 'it was captured', '2027-01-04 05:41:45.360227+00', 'schema');
+INSERT INTO rowpost._suspicion VALUES (338685560456512020, 10, 'the queue was purged', '2027-01-04 05:41:45.368285+00', 'extra_rows');
 
 
 --
@@ -20969,172 +20970,172 @@ INSERT INTO rowpost._view VALUES (9, ' SELECT visit.id,
 -- Data for Name: _view_failure; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-04 05:29:46.758557+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
-INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-04 05:29:46.772793+00', 'the view failed: division by zero');
+INSERT INTO rowpost._view_failure VALUES (28, 4, 3, NULL, NULL, '"about"=>"no number"', 758, '2027-01-04 05:41:43.944448+00', 'the link for public.note failed: invalid input syntax for type integer: ...');
+INSERT INTO rowpost._view_failure VALUES (30, 4, NULL, '1', 4, '"id"=>"1"', 758, '2027-01-04 05:41:43.956799+00', 'the view failed: division by zero');
 
 
 --
 -- Data for Name: flyway_schema_history; Type: TABLE DATA; Schema: rowpost; Owner: -
 --
 
-INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 05:29:41.580128', 64, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 05:29:41.580128', 54, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 4566186, 'postgres', '2027-01-04 05:29:41.580128', 35, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 05:29:41.580128', 85, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 05:29:41.580128', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1878096845, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 329830100, 'postgres', '2027-01-04 05:29:41.580128', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1910799173, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -916098959, 'postgres', '2027-01-04 05:29:41.580128', 7, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 05:29:41.580128', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 05:29:41.580128', 8, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 50709664, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1748664397, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1857285496, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 131677948, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 598275493, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -803995172, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1002688168, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1533700087, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -2070503937, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 73173393, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 05:29:41.580128', 5, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1745875696, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 05:29:41.580128', 4, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-04 05:29:41.580128', 0, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-04 05:29:41.580128', 6, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 05:29:41.580128', 3, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 05:29:41.580128', 1, true);
-INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 05:29:41.580128', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (1, '1', 'tables', 'SQL', 'tables/V1__tables.sql', 853173149, 'postgres', '2027-01-04 05:41:40.549522', 45, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (2, '2', 'version', 'SQL', 'tables/V2__version.sql', -1132501687, 'postgres', '2027-01-04 05:41:40.549522', 28, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (3, '2.1', 'upgrade steps', 'SQL', 'tables/V2_1__upgrade_steps.sql', 4566186, 'postgres', '2027-01-04 05:41:40.549522', 27, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (4, '3', 'version', 'SQL', 'tables/V3__version.sql', -765200676, 'postgres', '2027-01-04 05:41:40.549522', 58, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (5, NULL, 'fn alter queue', 'SQL', 'functions/api/R__fn_alter_queue.sql', -389693452, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (6, NULL, 'fn apply grants', 'SQL', 'functions/access/R__fn_apply_grants.sql', -895519002, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (7, NULL, 'fn backfill', 'SQL', 'functions/api/R__fn_backfill.sql', 1719048906, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (8, NULL, 'fn backfill chunk', 'SQL', 'functions/backfill/R__fn_backfill_chunk.sql', -63552564, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (9, NULL, 'fn backfill filter', 'SQL', 'functions/backfill/R__fn_backfill_filter.sql', 2108205625, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (10, NULL, 'fn backfill range', 'SQL', 'functions/backfill/R__fn_backfill_range.sql', -409444999, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (11, NULL, 'fn backfill step', 'SQL', 'functions/backfill/R__fn_backfill_step.sql', 1878096845, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (12, NULL, 'fn blockers', 'SQL', 'functions/storage/R__fn_blockers.sql', -1655948399, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (13, NULL, 'fn build step', 'SQL', 'functions/view/R__fn_build_step.sql', 697210947, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (14, NULL, 'fn caller', 'SQL', 'functions/access/R__fn_caller.sql', -678784006, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (15, NULL, 'fn cancel backfill', 'SQL', 'functions/api/R__fn_cancel_backfill.sql', -1841317708, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (16, NULL, 'fn cancel replay', 'SQL', 'functions/api/R__fn_cancel_replay.sql', 1545625345, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (17, NULL, 'fn canonical', 'SQL', 'functions/capture/R__fn_canonical.sql', -513652794, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (18, NULL, 'fn capture', 'SQL', 'functions/api/R__fn_capture.sql', -361635031, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (19, NULL, 'fn capture fixes', 'SQL', 'functions/monitor/R__fn_capture_fixes.sql', 329830100, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (20, NULL, 'fn capture schema', 'SQL', 'functions/api/R__fn_capture_schema.sql', -1910799173, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (21, NULL, 'fn capture truncate', 'SQL', 'functions/capture/R__fn_capture_truncate.sql', -2109733207, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (22, NULL, 'fn capture view', 'SQL', 'functions/api/R__fn_capture_view.sql', -1638978103, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (23, NULL, 'fn catalog hashes', 'SQL', 'functions/ddl/R__fn_catalog_hashes.sql', -1518945770, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (24, NULL, 'fn catalog stamp', 'SQL', 'functions/follow/R__fn_catalog_stamp.sql', 1033513247, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (25, NULL, 'fn change event', 'SQL', 'functions/api/R__fn_change_event.sql', 1231674355, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (26, NULL, 'fn check capture', 'SQL', 'functions/capture/R__fn_check_capture.sql', -916098959, 'postgres', '2027-01-04 05:41:40.549522', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (27, NULL, 'fn claim stale', 'SQL', 'functions/view/R__fn_claim_stale.sql', -1528308424, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (28, NULL, 'fn column drift', 'SQL', 'functions/ddl/R__fn_column_drift.sql', 799790543, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (29, NULL, 'fn confirm repair', 'SQL', 'functions/api/R__fn_confirm_repair.sql', 1213584132, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (30, NULL, 'fn context', 'SQL', 'functions/capture/R__fn_context.sql', 664728207, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (31, NULL, 'fn counts', 'SQL', 'functions/monitor/R__fn_counts.sql', -1308268459, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (32, NULL, 'fn create queue', 'SQL', 'functions/api/R__fn_create_queue.sql', 181854468, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (33, NULL, 'fn create storage', 'SQL', 'functions/storage/R__fn_create_storage.sql', 190053569, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (34, NULL, 'fn create triggers', 'SQL', 'functions/capture/R__fn_create_triggers.sql', 1543154607, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (35, NULL, 'fn cuts', 'SQL', 'functions/delivery/R__fn_cuts.sql', 2034212532, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (36, NULL, 'fn derive links', 'SQL', 'functions/view/R__fn_derive_links.sql', -255239851, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (37, NULL, 'fn discard', 'SQL', 'functions/api/R__fn_discard.sql', 445442936, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (38, NULL, 'fn drift', 'SQL', 'functions/ddl/R__fn_drift.sql', 90956538, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (39, NULL, 'fn drop queue', 'SQL', 'functions/api/R__fn_drop_queue.sql', 1512172960, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (40, NULL, 'fn emit', 'SQL', 'functions/api/R__fn_emit.sql', 2109917742, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (41, NULL, 'fn encoding', 'SQL', 'functions/delivery/R__fn_encoding.sql', -1210170302, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (42, NULL, 'fn end repair', 'SQL', 'functions/repair/R__fn_end_repair.sql', 135726480, 'postgres', '2027-01-04 05:41:40.549522', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (43, NULL, 'fn expire history', 'SQL', 'functions/storage/R__fn_expire_history.sql', -763416698, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (44, NULL, 'fn extra rows', 'SQL', 'functions/repair/R__fn_extra_rows.sql', 1628628204, 'postgres', '2027-01-04 05:41:40.549522', 4, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (45, NULL, 'fn filter', 'SQL', 'functions/capture/R__fn_filter.sql', -1920523060, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (46, NULL, 'fn find documents', 'SQL', 'functions/view/R__fn_find_documents.sql', 1646833273, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (47, NULL, 'fn fingerprints', 'SQL', 'functions/ddl/R__fn_fingerprints.sql', 1682924443, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (48, NULL, 'fn follow actions', 'SQL', 'functions/follow/R__fn_follow_actions.sql', -462947468, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (49, NULL, 'fn follow names', 'SQL', 'functions/ddl/R__fn_follow_names.sql', -867314669, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (50, NULL, 'fn follow step', 'SQL', 'functions/follow/R__fn_follow_step.sql', -1523004092, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (51, NULL, 'fn follow tasks', 'SQL', 'functions/follow/R__fn_follow_tasks.sql', 1449135635, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (52, NULL, 'fn free segment', 'SQL', 'functions/storage/R__fn_free_segment.sql', -629094221, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (53, NULL, 'fn full xid', 'SQL', 'functions/delivery/R__fn_full_xid.sql', 456894373, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (54, NULL, 'fn generate all events', 'SQL', 'functions/storage/R__fn_generate_all_events.sql', 839323158, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (55, NULL, 'fn generate capture', 'SQL', 'functions/capture/R__fn_generate_capture.sql', -879324256, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (56, NULL, 'fn generate view capture', 'SQL', 'functions/view/R__fn_generate_view_capture.sql', 1657519892, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (57, NULL, 'fn grant access', 'SQL', 'functions/api/R__fn_grant_access.sql', -1981225295, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (58, NULL, 'fn held partitions', 'SQL', 'functions/follow/R__fn_held_partitions.sql', 857957251, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (59, NULL, 'fn hold and release', 'SQL', 'functions/delivery/R__fn_hold_and_release.sql', -1966979224, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (60, NULL, 'fn insert sql', 'SQL', 'functions/capture/R__fn_insert_sql.sql', 428196160, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (61, NULL, 'fn install view', 'SQL', 'functions/view/R__fn_install_view.sql', -1982460985, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (62, NULL, 'fn keys', 'SQL', 'functions/capture/R__fn_keys.sql', -1449473633, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (63, NULL, 'fn lanes', 'SQL', 'functions/delivery/R__fn_lanes.sql', -1068254469, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (64, NULL, 'fn lastval', 'SQL', 'functions/capture/R__fn_lastval.sql', -1634962520, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (65, NULL, 'fn later options', 'SQL', 'functions/follow/R__fn_later_options.sql', -487836953, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (66, NULL, 'fn later tables', 'SQL', 'functions/follow/R__fn_later_tables.sql', -345690282, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (67, NULL, 'fn left out', 'SQL', 'functions/follow/R__fn_left_out.sql', -1276067501, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (68, NULL, 'fn lend rights', 'SQL', 'functions/access/R__fn_lend_rights.sql', -1849668653, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (69, NULL, 'fn link sql', 'SQL', 'functions/view/R__fn_link_sql.sql', -659484076, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (70, NULL, 'fn link step', 'SQL', 'functions/view/R__fn_link_step.sql', 503161149, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (71, NULL, 'fn load', 'SQL', 'functions/backfill/R__fn_load.sql', 50709664, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (72, NULL, 'fn lock installation', 'SQL', 'functions/storage/R__fn_lock_installation.sql', -3888204, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (73, NULL, 'fn lock tables', 'SQL', 'functions/capture/R__fn_lock_tables.sql', 281191282, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (74, NULL, 'fn may', 'SQL', 'functions/access/R__fn_may.sql', -81063666, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (75, NULL, 'fn members', 'SQL', 'functions/capture/R__fn_members.sql', -726716819, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (76, NULL, 'fn new copies', 'SQL', 'functions/follow/R__fn_new_copies.sql', -968256013, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (77, NULL, 'fn new partitions', 'SQL', 'functions/follow/R__fn_new_partitions.sql', 1504539310, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (78, NULL, 'fn newest events', 'SQL', 'functions/delivery/R__fn_newest_events.sql', -304697777, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (79, NULL, 'fn note copy ids', 'SQL', 'functions/repair/R__fn_note_copy_ids.sql', 2104266855, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (80, NULL, 'fn note outage', 'SQL', 'functions/delivery/R__fn_note_outage.sql', -1065223480, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (81, NULL, 'fn note sink', 'SQL', 'functions/delivery/R__fn_note_sink.sql', 1748664397, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (82, NULL, 'fn observe', 'SQL', 'functions/ddl/R__fn_observe.sql', -2031876687, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (83, NULL, 'fn open view parts', 'SQL', 'functions/view/R__fn_open_view_parts.sql', -369533838, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (84, NULL, 'fn own row', 'SQL', 'functions/capture/R__fn_own_row.sql', 1506817176, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (85, NULL, 'fn park', 'SQL', 'functions/delivery/R__fn_park.sql', 1474933225, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (86, NULL, 'fn parts', 'SQL', 'functions/storage/R__fn_parts.sql', -1934566413, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (87, NULL, 'fn pause', 'SQL', 'functions/api/R__fn_pause.sql', 1004425325, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (88, NULL, 'fn pending keys', 'SQL', 'functions/view/R__fn_pending_keys.sql', -1577535590, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (89, NULL, 'fn plan links', 'SQL', 'functions/view/R__fn_plan_links.sql', 2050469396, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (90, NULL, 'fn poll', 'SQL', 'functions/delivery/R__fn_poll.sql', 1122961352, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (91, NULL, 'fn privileges', 'SQL', 'functions/access/R__fn_privileges.sql', 1857285496, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (92, NULL, 'fn problems', 'SQL', 'functions/monitor/R__fn_problems.sql', -518952701, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (93, NULL, 'fn problems of capture', 'SQL', 'functions/monitor/R__fn_problems_of_capture.sql', 1798513234, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (94, NULL, 'fn problems of columns', 'SQL', 'functions/monitor/R__fn_problems_of_columns.sql', -361639228, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (95, NULL, 'fn problems of copies', 'SQL', 'functions/monitor/R__fn_problems_of_copies.sql', 131677948, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (96, NULL, 'fn problems of events', 'SQL', 'functions/monitor/R__fn_problems_of_events.sql', -331986800, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (97, NULL, 'fn problems of publications', 'SQL', 'functions/monitor/R__fn_problems_of_publications.sql', 1094699693, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (98, NULL, 'fn problems of queue', 'SQL', 'functions/monitor/R__fn_problems_of_queue.sql', 1508773933, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (99, NULL, 'fn problems of schemas', 'SQL', 'functions/monitor/R__fn_problems_of_schemas.sql', -803995172, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (100, NULL, 'fn problems of sequences', 'SQL', 'functions/monitor/R__fn_problems_of_sequences.sql', -375401135, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (101, NULL, 'fn problems of view', 'SQL', 'functions/monitor/R__fn_problems_of_view.sql', 705070269, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (102, NULL, 'fn producers', 'SQL', 'functions/delivery/R__fn_producers.sql', 1449917589, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (103, NULL, 'fn purge', 'SQL', 'functions/api/R__fn_purge.sql', 1590652016, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (104, NULL, 'fn query tree', 'SQL', 'functions/view/R__fn_query_tree.sql', -1262190196, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (105, NULL, 'fn query view', 'SQL', 'functions/view/R__fn_query_view.sql', -258650150, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (106, NULL, 'fn queue for', 'SQL', 'functions/access/R__fn_queue_for.sql', 1215937721, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (107, NULL, 'fn queue repairs', 'SQL', 'functions/repair/R__fn_queue_repairs.sql', 150360331, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (108, NULL, 'fn record shape', 'SQL', 'functions/ddl/R__fn_record_shape.sql', -1002688168, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (109, NULL, 'fn refresh', 'SQL', 'functions/ddl/R__fn_refresh.sql', 1533700087, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (110, NULL, 'fn register capture', 'SQL', 'functions/capture/R__fn_register_capture.sql', -2070503937, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (111, NULL, 'fn register view', 'SQL', 'functions/view/R__fn_register_view.sql', -797677510, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (112, NULL, 'fn repair step', 'SQL', 'functions/repair/R__fn_repair_step.sql', -283372489, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (113, NULL, 'fn replacements', 'SQL', 'functions/follow/R__fn_replacements.sql', 73173393, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (114, NULL, 'fn replay', 'SQL', 'functions/api/R__fn_replay.sql', -1494429892, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (115, NULL, 'fn replay step', 'SQL', 'functions/delivery/R__fn_replay_step.sql', -481579805, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (116, NULL, 'fn requeue', 'SQL', 'functions/api/R__fn_requeue.sql', 1250130289, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (117, NULL, 'fn require read committed', 'SQL', 'functions/access/R__fn_require_read_committed.sql', 1153593416, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (118, NULL, 'fn resend rows', 'SQL', 'functions/repair/R__fn_resend_rows.sql', -1497547763, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (119, NULL, 'fn resume', 'SQL', 'functions/api/R__fn_resume.sql', -111866602, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (120, NULL, 'fn revoke access', 'SQL', 'functions/api/R__fn_revoke_access.sql', 143820642, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (121, NULL, 'fn rotate segments', 'SQL', 'functions/storage/R__fn_rotate_segments.sql', 484537691, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (122, NULL, 'fn routes', 'SQL', 'functions/delivery/R__fn_routes.sql', -580934709, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (123, NULL, 'fn row sql', 'SQL', 'functions/capture/R__fn_row_sql.sql', -1454310047, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (124, NULL, 'fn save repair', 'SQL', 'functions/repair/R__fn_save_repair.sql', -846792780, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (125, NULL, 'fn seal segment', 'SQL', 'functions/storage/R__fn_seal_segment.sql', 1863977984, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (126, NULL, 'fn segments', 'SQL', 'functions/storage/R__fn_segments.sql', -1335829726, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (127, NULL, 'fn sent columns', 'SQL', 'functions/capture/R__fn_sent_columns.sql', 2105651692, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (128, NULL, 'fn source history', 'SQL', 'functions/ddl/R__fn_source_history.sql', -243694454, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (129, NULL, 'fn stale keys', 'SQL', 'functions/view/R__fn_stale_keys.sql', 169955097, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (130, NULL, 'fn start repairs', 'SQL', 'functions/repair/R__fn_start_repairs.sql', 1745875696, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (131, NULL, 'fn suspect', 'SQL', 'functions/repair/R__fn_suspect.sql', -897290762, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (132, NULL, 'fn tables', 'SQL', 'functions/ddl/R__fn_tables.sql', 2130892165, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (133, NULL, 'fn tidy', 'SQL', 'functions/storage/R__fn_tidy.sql', 1287307522, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (134, NULL, 'fn trace query', 'SQL', 'functions/view/R__fn_trace_query.sql', 900169722, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (135, NULL, 'fn types', 'SQL', 'functions/ddl/R__fn_types.sql', -330098805, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (136, NULL, 'fn unbuilt queues', 'SQL', 'functions/view/R__fn_unbuilt_queues.sql', 881521334, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (137, NULL, 'fn uncapture', 'SQL', 'functions/api/R__fn_uncapture.sql', -294339383, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (138, NULL, 'fn unusual events', 'SQL', 'functions/capture/R__fn_unusual_events.sql', -469430265, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (139, NULL, 'fn verify', 'SQL', 'functions/verify/R__fn_verify.sql', 1745938111, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (140, NULL, 'fn verify digest sql', 'SQL', 'functions/verify/R__fn_verify_digest_sql.sql', 1281103681, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (141, NULL, 'fn verify keys', 'SQL', 'functions/verify/R__fn_verify_keys.sql', -1163192489, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (142, NULL, 'fn verify ranges', 'SQL', 'functions/verify/R__fn_verify_ranges.sql', -207228632, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (143, NULL, 'fn verify view', 'SQL', 'functions/verify/R__fn_verify_view.sql', 1748157347, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (144, NULL, 'fn view backlog', 'SQL', 'functions/view/R__fn_view_backlog.sql', 1266962134, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (145, NULL, 'fn view catalog', 'SQL', 'functions/view/R__fn_view_catalog.sql', -1914445606, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (146, NULL, 'fn view keys', 'SQL', 'functions/view/R__fn_view_keys.sql', -277066446, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (147, NULL, 'fn view settings', 'SQL', 'functions/view/R__fn_view_settings.sql', -540507605, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (148, NULL, 'fn view steps', 'SQL', 'functions/view/R__fn_view_steps.sql', 2132806594, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (149, NULL, 'fn walk step', 'SQL', 'functions/view/R__fn_walk_step.sql', -877271863, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (150, NULL, 'fn was abandoned', 'SQL', 'functions/delivery/R__fn_was_abandoned.sql', 1594749983, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (151, NULL, 'fn write state', 'SQL', 'functions/verify/R__fn_write_state.sql', 1307339460, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (152, NULL, 'view backfills', 'SQL', 'views/R__view_backfills.sql', 180156249, 'postgres', '2027-01-04 05:41:40.549522', 3, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (153, NULL, 'view captures', 'SQL', 'views/R__view_captures.sql', -1629846834, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (154, NULL, 'view events', 'SQL', 'views/R__view_events.sql', 2108570437, 'postgres', '2027-01-04 05:41:40.549522', 6, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (155, NULL, 'view links', 'SQL', 'views/R__view_links.sql', -1848162711, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (156, NULL, 'view problems', 'SQL', 'views/R__view_problems.sql', 1070062117, 'postgres', '2027-01-04 05:41:40.549522', 0, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (157, NULL, 'view queues', 'SQL', 'views/R__view_queues.sql', 182916915, 'postgres', '2027-01-04 05:41:40.549522', 1, true);
+INSERT INTO rowpost.flyway_schema_history VALUES (158, NULL, 'view repairs', 'SQL', 'views/R__view_repairs.sql', 1731471644, 'postgres', '2027-01-04 05:41:40.549522', 2, true);
 
 
 --
