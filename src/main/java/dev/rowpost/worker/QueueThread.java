@@ -6,6 +6,7 @@ import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.worker.flow.Durations;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,8 @@ final class QueueThread implements Runnable {
         Duration limit = queue.assignment().claimTimeout().multipliedBy(3).plusMinutes(1);
         return began != null
                 && Durations.hasPassed(limit, began, flow.clock())
-                && Durations.hasPassed(limit, flow.renewedUntil().get(), flow.clock());
+                && Durations.hasPassed(
+                        limit, Objects.requireNonNull(flow.renewedUntil().get()), flow.clock());
     }
 
     @Override

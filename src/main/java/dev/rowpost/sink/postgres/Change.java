@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +40,7 @@ record Change(int index, Op op, Row key, Row row, ColumnMapping mapping) impleme
     /** Groups changes by something of their mappings, and keeps their order. */
     static <K> Map<K, List<Change>> group(Collection<Change> changes, Function<ColumnMapping, K> by) {
         Map<K, List<Change>> groups = new LinkedHashMap<>();
-        Map<ColumnMapping, List<Change>> byMapping = new IdentityHashMap<>();
+        Map<ColumnMapping, List<Change>> byMapping = new HashMap<>();
         Function<ColumnMapping, List<Change>> groupOf =
                 mapping -> groups.computeIfAbsent(by.apply(mapping), first -> new ArrayList<>());
         for (Change change : changes) {
