@@ -9,7 +9,7 @@ final class OwnObjects {
                 OR c.relname ~ ('^_(active_producer|backfill|backfill_skip|capture|captured_schema|change|grant|history'
                     || '|installation|lane|lent_schema|lent_sequence|link|parked|pending|producer|queue|replay'
                     || '|seal|seen_definition|segment|shape|since_crash|stale|suspicion|view|view_failure)(_id_seq)?$')
-                OR c.relname ~ '^_(check_pace|copy_id|copy_state|repair|repair_id_seq|repair_key|unexplained_key)$'
+                OR c.relname ~ '^_(check_pace|copy_id|copy_state|cut|repair|repair_id_seq|repair_key|unexplained_key)$'
                 OR c.relname ~ '^_(follow_failure|left_out|new_copy|new_partition)(_id_seq)?$'
                 OR c.relname ~ '^_(change_in_part|open_view_part|view_pointer_\\d+)$'
                 OR EXISTS (SELECT FROM pg_class lane, substring(lane.relname, '^_lane_(\\d+)$') queue

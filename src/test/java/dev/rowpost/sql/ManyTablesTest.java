@@ -97,6 +97,9 @@ class ManyTablesTest {
         TestDatabase db = TestDatabase.migrated()
                 .run("SELECT rowpost.create_queue('q'); SELECT rowpost.capture_schema('q', 'public')")
                 .run("CREATE TYPE mood AS ENUM ('glad')");
+        // Once they are analyzed, tables this small are rightly read whole.
+        db.lines("SELECT tablename FROM pg_tables WHERE schemaname = 'rowpost' AND tablename !~ '^_history'")
+                .forEach(table -> db.run("ALTER TABLE rowpost." + table + " SET (autovacuum_enabled = off)"));
         for (int i = 1; i <= tables; i++) {
             db.run("CREATE TABLE t" + i + " (id serial PRIMARY KEY, m mood)");
         }
