@@ -147,7 +147,7 @@ final class CutProcessor implements Claims {
                 sendAndCommit(new Work(cut, pending, retriesWaiting, isTrial), claim, reader, sender, target);
             } catch (RuntimeException e) {
                 if (sender.calls() > 0 && mayLast(e)) {
-                    cuts.recordFailure();
+                    cuts.recordFailure(sender.marked());
                 }
                 throw e;
             }
@@ -187,7 +187,7 @@ final class CutProcessor implements Claims {
         Instant retryBegan = flow.clock().instant();
         boolean anyGotThrough = work.retriesWaiting() && sender.retryWaiting(false);
         if (work.isTrial()) {
-            cuts.recordTrialPassed();
+            cuts.recordSuccess();
             throw new GivenUpException(Result.TRY_AGAIN);
         }
 
@@ -203,7 +203,7 @@ final class CutProcessor implements Claims {
             claim.endCut(cuts.events());
         }
         claim.commit();
-        cuts.recordCommit();
+        cuts.recordSuccess();
         if (work.retriesWaiting()) {
             flow.rowWaits().recordRetry(retryBegan, anyGotThrough);
         }

@@ -195,6 +195,10 @@ final class CutSender {
         return calls;
     }
 
+    long marked() {
+        return marked;
+    }
+
     Duration elapsed() {
         return Durations.since(began, flow.clock());
     }

@@ -16,15 +16,19 @@ public final class CutPlanner {
     /** How far to look for a row that a deferred foreign key needs. */
     private static final int EVENTS_TO_ADD = 250_000;
 
-    private static final int FAILURES_BEFORE_TRIAL = 2;
+    private static final int GROWTH = 4;
 
+    private final int batchSize;
     private final BatchSize size;
     private long searchMillis;
     private Cut.@Nullable Closed tooSmall;
     private OptionalLong lastWaiting = OptionalLong.empty();
-    private int failures;
+    private long mostEvents;
+    private OptionalLong lastFailure = OptionalLong.empty();
+    private boolean trialWanted;
 
     public CutPlanner(int batchSize) {
+        this.batchSize = batchSize;
         size = new BatchSize(1, Math.min(FIRST_EVENTS, BATCHES_IN_FIRST_CUT * batchSize), MAX_EVENTS, CUT_TIME);
     }
 
@@ -40,26 +44,30 @@ public final class CutPlanner {
         size.record(cut.events(), took.minus(search));
     }
 
-    /** Takes the first event that waits for a row. Returns whether to roll back for a larger cut, which is done once for an event. */
+    /** Takes the first event that waits for a row. Returns whether to roll back for a larger cut. */
     public synchronized boolean shouldGrow(Cut.Closed cut, long waiting) {
-        if (cut.isLast() || lastWaiting.equals(OptionalLong.of(waiting))) {
+        if (!lastWaiting.equals(OptionalLong.of(waiting))) {
+            lastWaiting = OptionalLong.of(waiting);
+            mostEvents = cut.events() + EVENTS_TO_ADD;
+        }
+        if (cut.isLast() || cut.events() >= mostEvents) {
             return false;
         }
         tooSmall = cut;
-        lastWaiting = OptionalLong.of(waiting);
         return true;
     }
 
-    /** How many events this cut must have, if it was rolled back as too small. */
+    /** How many events this cut must have, if it was rolled back as too small. It grows in steps, since the row is usually near. */
     public synchronized OptionalLong largerSize(Cut cut) {
         return tooSmall != null && tooSmall.equals(cut)
-                ? OptionalLong.of(tooSmall.events() + EVENTS_TO_ADD)
+                ? OptionalLong.of(Math.min(mostEvents, GROWTH * tooSmall.events()))
                 : OptionalLong.empty();
     }
 
-    /** A claim of several batches has been rolled back, for a cause that may last. */
-    public synchronized void recordFailure() {
-        failures = Math.min(FAILURES_BEFORE_TRIAL, failures + 1);
+    /** A claim has been rolled back after marking this many events. If the last one got about as far, the cause may last. */
+    public synchronized void recordFailure(long marked) {
+        trialWanted = lastFailure.isPresent() && Math.abs(marked - lastFailure.getAsLong()) < batchSize;
+        lastFailure = OptionalLong.of(marked);
     }
 
     /**
@@ -67,14 +75,12 @@ public final class CutPlanner {
      * claims that fail late again and again would fill the source's disk.
      */
     public synchronized boolean wantsTrial() {
-        return failures == FAILURES_BEFORE_TRIAL;
+        return trialWanted;
     }
 
-    public synchronized void recordCommit() {
-        failures = 0;
-    }
-
-    public synchronized void recordTrialPassed() {
-        failures = FAILURES_BEFORE_TRIAL - 1;
+    /** The sink has taken a whole cut. */
+    public synchronized void recordSuccess() {
+        lastFailure = OptionalLong.empty();
+        trialWanted = false;
     }
 }
