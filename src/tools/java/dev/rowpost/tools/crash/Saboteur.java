@@ -23,6 +23,9 @@ final class Saboteur {
     /** About how many faults have started and aren't counted yet. */
     private static final int GOING_ON = 10;
 
+    /** A fault makes the copy's transaction start over. After this long with no commit there, faults wait for one. */
+    private static final Duration LONGEST_WITHOUT_COMMIT = Duration.ofSeconds(5);
+
     private static final Map<Fault, Mood> MOODS = Map.of(
             Fault.SINK_DOWN,
             Mood.DOWN,
@@ -35,6 +38,7 @@ final class Saboteur {
 
     private final Rig rig;
     private final Recovery recovery;
+    private final SumReader copy;
     private final Random random;
     private final List<Fault> kinds;
     private final Set<Object> busy = ConcurrentHashMap.newKeySet();
@@ -44,21 +48,22 @@ final class Saboteur {
     /** Each kind comes once before the deck's cards, so that a short run meets them all. */
     private final List<Fault> unmet;
 
-    Saboteur(Rig rig, Recovery recovery, Random random) {
+    Saboteur(Rig rig, Recovery recovery, SumReader copy, Random random) {
         this.rig = rig;
         this.recovery = recovery;
+        this.copy = copy;
         this.random = random;
         kinds = Stream.of(Fault.values()).filter(fault -> fault.fits(rig.added)).toList();
         unmet = new ArrayList<>(kinds);
         Collections.shuffle(unmet, random);
     }
 
-    /** Returns once the time is up and each kind has come. Faults may still be going on. */
+    /** Returns once the time is up, each kind has come, and the copy has changed often enough. Faults may still be going on. */
     void run(Duration duration, int perMinute) {
         long start = System.nanoTime();
         long end = start + duration.toNanos();
         long gap = Duration.ofMinutes(1).toNanos() / perMinute;
-        while (System.nanoTime() - end < 0 || !unmet.isEmpty()) {
+        while (System.nanoTime() - end < 0 || !unmet.isEmpty() || !copy.hasSeenEnough()) {
             long delivered = rig.delivered();
             // Time is lost below, and to faults that hit nothing. Shorter gaps make up for it.
             boolean behind = recovery.faults() + GOING_ON < (System.nanoTime() - start) / gap;
@@ -66,6 +71,10 @@ final class Saboteur {
             // On a slow machine faults would otherwise fall on workers that never got to deliver, and prove nothing.
             if (!Wait.atMost(CrashTest.PATIENCE, () -> rig.delivered() != delivered)) {
                 rig.verdict.add(Verdict.Breach.STUCK, "nothing was delivered after a fault");
+                return;
+            }
+            if (!Wait.atMost(CrashTest.PATIENCE, () -> copy.sawChangeWithin(LONGEST_WITHOUT_COMMIT))) {
+                rig.verdict.add(Verdict.Breach.STUCK, "no transfer reached the copy after a fault");
                 return;
             }
             Random dice = new Random(random.nextLong());

@@ -2,6 +2,7 @@ package dev.rowpost.tools.crash;
 
 import dev.rowpost.tools.Session;
 import dev.rowpost.tools.crash.Verdict.Breach;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -24,6 +25,7 @@ final class SumReader {
     private final Set<State> states = new HashSet<>();
     private long reads;
     private long readsWithRows;
+    private long lastChange = System.nanoTime();
 
     synchronized void read(Session copy) {
         String[] values = copy.text(READ).split("\\|", -1);
@@ -31,16 +33,26 @@ final class SumReader {
         reads++;
         if (state.rows() > 0) {
             readsWithRows++;
-            states.add(state);
+            if (states.add(state)) {
+                lastChange = System.nanoTime();
+            }
         }
         if (state.checking() + state.savings() != 0) {
             verdict.add(Breach.PART_OF_TRANSACTION, state);
         }
     }
 
+    synchronized boolean sawChangeWithin(Duration time) {
+        return System.nanoTime() - lastChange < time.toNanos();
+    }
+
+    synchronized boolean hasSeenEnough() {
+        return readsWithRows >= MIN_READS && states.size() >= MIN_STATES;
+    }
+
     /** Call it once, after the last read. */
     synchronized Verdict finish() {
-        if (readsWithRows < MIN_READS || states.size() < MIN_STATES) {
+        if (!hasSeenEnough()) {
             verdict.add(Breach.TOO_FEW_READS, summary());
         }
         return verdict;
