@@ -48,10 +48,12 @@ public final class PostgresUrl {
         }
     }
 
+    private final String text;
     private final ConnectionSettings settings;
     private final List<Host> hosts = new ArrayList<>();
 
-    private PostgresUrl(String place, ConnectionSettings settings) {
+    private PostgresUrl(String place, String text, ConnectionSettings settings) {
+        this.text = text;
         this.settings = settings;
         String[] names =
                 settings.get(settings.has("host") ? "host" : "hostaddr").split(",", -1);
@@ -116,7 +118,7 @@ public final class PostgresUrl {
         }
         // After a password or before an @, what looks like a parameter's name may be part of the secret.
         boolean namesAreSafe = !query.contains("@") && !query.contains("password=");
-        return new PostgresUrl(place, new ConnectionSettings(place, given, namesAreSafe, environment));
+        return new PostgresUrl(place, url, new ConnectionSettings(place, given, namesAreSafe, environment));
     }
 
     /** Makes a new connection on each call, and gives up on a server that doesn't answer. */
@@ -138,6 +140,35 @@ public final class PostgresUrl {
     /** Whether a connection that was made for the other URL will do for this one. */
     boolean sameLoginAs(PostgresUrl other) {
         return settings.sameAs(other.settings);
+    }
+
+    /** The URL as it was given, for a sink's options. It may have a password, so never print it. */
+    public String secretText() {
+        return text;
+    }
+
+    /** The environment variables with which a program such as {@code pg_dump} logs in in the same way. */
+    public Map<String, String> libpqVariables() {
+        Map<String, String> variables = new LinkedHashMap<>();
+        for (Keyword keyword : Keyword.ALL) {
+            if (!keyword.variable().isEmpty() && settings.has(keyword.name())) {
+                variables.put(keyword.variable(), settings.get(keyword.name()));
+            }
+        }
+        // The service's settings are among the others by now.
+        variables.remove("PGSERVICE");
+        variables.put(
+                "PGHOST",
+                hosts.stream()
+                        .map(host -> host.name().replaceAll("[\\[\\]]", ""))
+                        .collect(Collectors.joining(",")));
+        variables.put(
+                "PGPORT",
+                hosts.stream().map(host -> Integer.toString(host.port())).collect(Collectors.joining(",")));
+        if (settings.get("targetServerType").matches("primary|master")) {
+            variables.put("PGTARGETSESSIONATTRS", "primary");
+        }
+        return variables;
     }
 
     /** The URL without its password and parameters. */
