@@ -40,6 +40,7 @@ import picocli.CommandLine.ScopeType;
             ReplayCommand.class,
             PreviewCommand.class,
             VerifyCommand.class,
+            MoveCommand.class,
             CutoverCommand.class,
             UninstallCommand.class,
             CompletionCommand.class

@@ -11,8 +11,16 @@ import me.tongfei.progressbar.ProgressBarStyle;
 interface Progress extends VerifyOptions.Meter {
 
     static Progress start(Terminal terminal, String task) {
-        return terminal.interactive() ? new Bar(terminal, task) : new Lines(terminal, task);
+        return start(terminal, task, "row");
     }
+
+    /** For a task that counts something else. */
+    static Progress start(Terminal terminal, String task, String unit) {
+        return terminal.interactive() ? new Bar(terminal, task) : new Lines(terminal, task, unit);
+    }
+
+    /** Shows a few more words from the next update on, such as how many tables are done. */
+    void describe(String detail);
 
     /** One line, redrawn. */
     final class Bar implements Progress {
@@ -34,6 +42,11 @@ interface Progress extends VerifyOptions.Meter {
         }
 
         @Override
+        public void describe(String detail) {
+            bar.setExtraMessage(detail);
+        }
+
+        @Override
         public void update(long done, long estimate) {
             bar.maxHint(estimate > 0 ? Math.max(done, estimate) : -1).stepTo(done);
         }
@@ -51,20 +64,35 @@ interface Progress extends VerifyOptions.Meter {
 
         private final Terminal terminal;
         private final String task;
+        private final String unit;
         private long due = System.nanoTime();
+        private String detail = "";
+        private String printedDetail = "";
+        private long firstDone = -1;
+        private long firstAt;
         private long done;
         private long estimate;
         private long printed = -1;
 
-        private Lines(Terminal terminal, String task) {
+        private Lines(Terminal terminal, String task, String unit) {
             this.terminal = terminal;
             this.task = task;
+            this.unit = unit;
+        }
+
+        @Override
+        public synchronized void describe(String detail) {
+            this.detail = detail;
         }
 
         @Override
         public synchronized void update(long done, long estimate) {
             this.done = done;
             this.estimate = estimate;
+            if (firstDone < 0) {
+                firstDone = done;
+                firstAt = System.nanoTime();
+            }
             if (System.nanoTime() - due >= 0) {
                 due = System.nanoTime() + EVERY.toNanos();
                 print();
@@ -73,15 +101,25 @@ interface Progress extends VerifyOptions.Meter {
 
         @Override
         public synchronized void close() {
-            if (printed != done) {
+            if (printed != done || !printedDetail.equals(detail)) {
                 print();
             }
         }
 
         private void print() {
             printed = done;
-            terminal.note(task + ": " + Terminal.count(done, "row")
-                    + (estimate > done ? " of about " + Terminal.count(estimate) : ""));
+            printedDetail = detail;
+            terminal.note(task + ": " + Terminal.count(done, unit)
+                    + (estimate > done ? " of about " + Terminal.count(estimate) : "")
+                    + (detail.isEmpty() ? "" : ", " + detail + timeLeft()));
+        }
+
+        private String timeLeft() {
+            if (estimate <= done || done <= firstDone) {
+                return "";
+            }
+            long seconds = Math.round((System.nanoTime() - firstAt) / 1e9 * (estimate - done) / (done - firstDone));
+            return ", about " + (seconds < 120 ? seconds + " s" : seconds / 60 + " min") + " left";
         }
     }
 }

@@ -1,5 +1,6 @@
 package dev.rowpost.move;
 
+import java.util.List;
 import java.util.Locale;
 
 /** The step that a move is at, in their order. A move begins to exist in the transaction that copies the schema. */
@@ -21,6 +22,10 @@ public enum MoveState {
     /** The word for it in the target's table and in messages. */
     public String word() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    MoveState next() {
+        return List.of(values()).get(List.of(values()).indexOf(this) + 1);
     }
 
     static MoveState of(String word) {

@@ -19,11 +19,14 @@ public final class Uninstall {
      */
     public record Result(boolean removed, List<String> obstacles, List<String> revokes) {}
 
+    public static final String REMOVED =
+            "Rowpost is removed. The extension hstore stays, unless it was in schema rowpost.";
+
     private static final String OBSTACLES = """
             SELECT format('queue %s has %s undelivered events', queue, pending + leased + retrying + held + failed)
-            FROM rowpost.queues WHERE pending + leased + retrying + held + failed > 0
+            FROM rowpost.queues WHERE pending + leased + retrying + held + failed > 0 AND queue <> ?
             UNION ALL
-            SELECT DISTINCT format('queue %s has a backfill running', queue) FROM rowpost.backfills WHERE state = 'running'
+            SELECT DISTINCT format('queue %s has a backfill running', queue) FROM rowpost.backfills WHERE state = 'running' AND queue <> ?
             UNION ALL
             SELECT format('function %s calls rowpost.emit', oid::regprocedure) FROM pg_proc
             WHERE pronamespace <> 'rowpost'::regnamespace AND prosrc ~* '\\memit"?\\s*\\('
@@ -67,6 +70,11 @@ public final class Uninstall {
     private Uninstall() {}
 
     public static Result run(SqlSession session, boolean force) throws SQLException {
+        return run(session, force, "");
+    }
+
+    /** @param givenUp the queue whose undelivered events are no obstacle, or an empty text */
+    static Result run(SqlSession session, boolean force, String givenUp) throws SQLException {
         List<String> owner = session.read(() -> session.rows(
                         "SELECT nspowner::regrole, pg_has_role(nspowner, 'USAGE') FROM pg_namespace WHERE nspname = 'rowpost'")
                 .get(0));
@@ -75,13 +83,13 @@ public final class Uninstall {
                     "only the owner of schema rowpost can uninstall it; connect as " + owner.get(0));
         }
         // A refusal shouldn't keep the application waiting, so the first look takes no lock.
-        List<String> early = session.read(() -> obstacles(session));
+        List<String> early = session.read(() -> obstacles(session, givenUp));
         if (!force && !early.isEmpty()) {
             return new Result(false, early, List.of());
         }
         return session.write(() -> {
             session.run(LOCK);
-            List<String> obstacles = obstacles(session);
+            List<String> obstacles = obstacles(session, givenUp);
             if (!force && !obstacles.isEmpty()) {
                 return new Result(false, obstacles, List.of());
             }
@@ -98,7 +106,7 @@ public final class Uninstall {
         });
     }
 
-    private static List<String> obstacles(SqlSession session) throws SQLException {
-        return session.query(OBSTACLES, List.of(), row -> row.getString(1));
+    private static List<String> obstacles(SqlSession session, String givenUp) throws SQLException {
+        return session.query(OBSTACLES, List.of(givenUp, givenUp), row -> row.getString(1));
     }
 }

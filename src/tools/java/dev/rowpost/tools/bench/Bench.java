@@ -97,8 +97,16 @@ public final class Bench {
 
     /** The workload's tables on a second server, as they are before its changes. */
     Database copyBefore(Workload workload) throws Exception {
-        Server target = shared("target", Server.class, () -> new Server(scratch, bin, SETTINGS));
-        return workload.create(target.createDatabase()).run("CHECKPOINT");
+        return workload.create(target().createDatabase()).run("CHECKPOINT");
+    }
+
+    /** A database with no tables on that server. */
+    Database emptyDatabase() throws Exception {
+        return target().createDatabase().run("CHECKPOINT");
+    }
+
+    private Server target() throws Exception {
+        return shared("target", Server.class, () -> new Server(scratch, bin, SETTINGS));
     }
 
     /** A full-size count, times {@code --scale}. */

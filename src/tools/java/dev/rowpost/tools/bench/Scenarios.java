@@ -121,6 +121,7 @@ final class Scenarios {
                     "backfill-tables",
                     "backfill of 500 tables with foreign keys, beside pg_dump and psql",
                     b -> ManyTables.run(b, 500)),
+            new Scenario("move", "rowpost move of 2 GB with indexes and foreign keys, beside pgcopydb", WholeMove::run),
             new Scenario(
                     "repair-start",
                     "from a migration to the start of its repair, with 1,000 tables",

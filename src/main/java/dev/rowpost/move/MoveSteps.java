@@ -1,0 +1,186 @@
+package dev.rowpost.move;
+
+import dev.rowpost.monitor.Problem;
+import dev.rowpost.postgres.PostgresErrors;
+import dev.rowpost.postgres.SqlSession;
+import dev.rowpost.schema.Migrator;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+
+/** Takes a move from its state to the end. Each step can be repeated, so a kill may come at any point. */
+final class MoveSteps {
+    private static final Duration POLL = Duration.ofMillis(100);
+    private static final Duration LOOK_FOR_PROBLEMS = Duration.ofSeconds(10);
+
+    /** A build fails if the source's DDL hasn't reached the copy yet, which takes a worker a moment. */
+    private static final int BUILD_ATTEMPTS = 2;
+
+    private static final Duration BEFORE_NEXT_ATTEMPT = Duration.ofSeconds(2);
+
+    private final MoveOptions options;
+    private final MoveListener listener;
+    private final MoveWorker worker;
+    private final Sessions sessions;
+    private final SqlSession source;
+    private final SqlSession target;
+    private final Move move;
+    private final MoveQueue queue;
+    private final Set<String> knownProblems = new HashSet<>();
+    private long lookedAt = System.nanoTime();
+
+    MoveSteps(MoveOptions options, MoveListener listener, MoveWorker worker, Sessions sessions) throws SQLException {
+        this.options = options;
+        this.listener = listener;
+        this.worker = worker;
+        this.sessions = sessions;
+        source = sessions.open(options.source());
+        target = sessions.open(options.target());
+        move = new Move(options.target(), options.scope(), source, target, sessions.open(options.target()));
+        queue = new MoveQueue(source);
+    }
+
+    /** A new run goes through the steps again, so it builds the indexes that have come since, and repairs the copy. */
+    void rewind() throws SQLException {
+        MoveState state = move.state();
+        if (state != MoveState.CAPTURING
+                && state.compareTo(MoveState.FOLLOWING) <= 0
+                && move.change(state, MoveState.LOADING)) {
+            queue.retry();
+        }
+    }
+
+    /** Returns when the cut-over has finished, with no findings, or when something stops the move. */
+    Findings run() throws SQLException, InterruptedException {
+        while (true) {
+            MoveState state = move.state();
+            Findings findings = new Findings();
+            switch (state) {
+                case CAPTURING -> capture(findings);
+                case LOADING -> load(findings);
+                case INDEXING -> findings = buildIndexes();
+                case VERIFYING -> verify(findings);
+                case FOLLOWING -> {
+                    listener.ready();
+                    pause();
+                }
+                case CUTTING_OVER -> {
+                    move.undoFinish();
+                    pause();
+                }
+                case FINISHED -> {
+                    worker.stop();
+                    TargetCleanup.run(target);
+                    return findings;
+                }
+            }
+            if (!findings.isClear() && move.state() == state) {
+                return findings;
+            }
+            if (state.compareTo(MoveState.FOLLOWING) < 0) {
+                move.change(state, state.next());
+            }
+        }
+    }
+
+    private void capture(Findings findings) throws SQLException {
+        listener.note("Installing Rowpost in the source, and capturing its tables.");
+        new Migrator(options.source().dataSource()).upgrade();
+        while (true) {
+            try {
+                queue.create(target, options.scope(), findings);
+                return;
+            } catch (SQLException e) {
+                if (!PostgresErrors.state(e).equals("55P03")) {
+                    throw e;
+                }
+                listener.note("Waiting for the source: " + PostgresErrors.message(e));
+            }
+        }
+    }
+
+    private void load(Findings findings) throws SQLException, InterruptedException {
+        try (MoveListener.Meter meter = listener.start("Loading", "row")) {
+            while (findings.isClear()) {
+                MoveQueue.Load load = queue.load();
+                meter.update(load.rows(), load.rowsExpected(), load.tablesDone() + "/" + load.tables() + " tables");
+                if (load.isDone()) {
+                    return;
+                }
+                pause();
+                queue.findFailures(findings);
+            }
+        }
+    }
+
+    /**
+     * A load leaves out the rows that have events. Once those events are delivered, the copy is as the source was at one
+     * moment, and whole transactions keep it so. Only then can its foreign keys be checked.
+     */
+    private void catchUp(Findings findings) throws SQLException, InterruptedException {
+        while (findings.isClear() && !queue.load().isDone()) {
+            pause();
+            queue.findFailures(findings);
+        }
+        long newest = queue.newestEvent();
+        while (findings.isClear() && queue.hasEventsUpTo(newest)) {
+            pause();
+            queue.findFailures(findings);
+        }
+    }
+
+    private Findings buildIndexes() throws SQLException, InterruptedException {
+        for (int attempt = 1; ; attempt++) {
+            Findings findings = new Findings();
+            Optional<RestorePlan> plan = new Preparation(source, target, options).plan(findings);
+            catchUp(findings);
+            if (plan.isEmpty() || !findings.isClear()) {
+                return findings;
+            }
+            worker.stop();
+            new IndexBuilder(options, sessions, findings).run(plan.get(), target, listener);
+            if (findings.isClear() || attempt == BUILD_ATTEMPTS) {
+                new FirstRefresh(source, target, options.scope()).fill(listener);
+                return findings;
+            }
+            worker.requireRunning(move::assignment);
+            Thread.sleep(BEFORE_NEXT_ATTEMPT.toMillis());
+        }
+    }
+
+    private void verify(Findings findings) throws SQLException, InterruptedException {
+        worker.requireRunning(move::assignment);
+        catchUp(findings);
+        MoveQueue.Load load = queue.load();
+        if (!findings.isClear() || load.tables() == 0) {
+            return;
+        }
+        long repaired;
+        try (MoveListener.Meter meter = listener.start("Verifying both sides", "row")) {
+            repaired = new Verification(meter, 2 * load.rows()).run(options.source().dataSource(), move.assignment(), findings);
+        }
+        if (repaired > 0) {
+            listener.note("Rows that differed and were sent again: " + repaired + ".");
+        }
+    }
+
+    /** Lets the worker deliver for a moment. Now and then it passes on the queue's new problems. */
+    private void pause() throws SQLException, InterruptedException {
+        worker.requireRunning(move::assignment);
+        Thread.sleep(POLL.toMillis());
+        if (System.nanoTime() - lookedAt > LOOK_FOR_PROBLEMS.toNanos() && move.state().compareTo(MoveState.FOLLOWING) <= 0) {
+            if (source.read(() -> MoveRecord.queueUid(source)).isEmpty()) {
+                throw new IllegalStateException("the queue move was dropped in the source, so the copy no longer follows");
+            }
+            for (Problem problem : queue.problems()) {
+                // Counts and ages change while a problem lasts.
+                if (knownProblems.add(problem.problem().replaceAll("\\d", ""))) {
+                    listener.note("Problem: " + problem.problem() + (problem.fix() == null ? "" : " Fix: " + problem.fix()));
+                }
+            }
+            lookedAt = System.nanoTime();
+        }
+    }
+}
