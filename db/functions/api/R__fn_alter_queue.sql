@@ -26,6 +26,8 @@ BEGIN
     repair := coalesce(repair, q.repair);
     PERFORM _check_keep_processed(keep_processed), _check_repair(repair);
     UPDATE _queue SET keep_processed = alter_queue.keep_processed, repair = alter_queue.repair WHERE id = q.id;
+    -- A live cut-over reads history. New versions of these rows tell it of the gap, even if history is turned on again.
+    UPDATE _capture c SET active = c.active WHERE c.queue_id = q.id AND c.active AND alter_queue.keep_processed = '0' AND q.keep_processed > '0';
     -- They start again under the new setting.
     PERFORM _stop_repair(r) FROM _open_repairs(q.id) r WHERE repair <> q.repair;
 END $$;

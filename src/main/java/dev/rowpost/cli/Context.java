@@ -4,6 +4,7 @@ import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.config.Configuration;
 import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.schema.SchemaVersion;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -36,9 +37,15 @@ final class Context {
     private final Map<String, String> environment;
     private final Terminal terminal;
     private final Shutdown shutdown;
+    private final InputStream input;
     private @Nullable Configuration configuration;
 
     Context(Map<String, String> environment, Terminal terminal, Shutdown shutdown) {
+        this(environment, terminal, shutdown, System.in);
+    }
+
+    Context(Map<String, String> environment, Terminal terminal, Shutdown shutdown, InputStream input) {
+        this.input = input;
         this.environment = environment;
         this.terminal = terminal;
         this.shutdown = shutdown;
@@ -50,6 +57,10 @@ final class Context {
 
     Terminal terminal() {
         return terminal;
+    }
+
+    InputStream input() {
+        return input;
     }
 
     Shutdown shutdown() {

@@ -2,14 +2,15 @@ package dev.rowpost.cli;
 
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.Options;
-import dev.rowpost.api.Table;
-import dev.rowpost.monitor.BackfillStatus;
-import dev.rowpost.monitor.QueueStatus;
 import dev.rowpost.monitor.Views;
 import dev.rowpost.move.Cutover;
+import dev.rowpost.move.LiveComparison;
+import dev.rowpost.move.Move;
+import dev.rowpost.move.MoveState;
+import dev.rowpost.move.TargetWatch;
+import dev.rowpost.postgres.PostgresUrl;
 import dev.rowpost.sink.DatabaseCopy;
 import dev.rowpost.verify.QueueCopy;
-import dev.rowpost.verify.VerifyOptions;
 import dev.rowpost.worker.Assignment;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -17,7 +18,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,13 +32,27 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "cutover",
         description =
-                "Once writes have stopped: waits for a queue, verifies its copy, moves the target's sequences, and lists what the target lacks.")
+                "Ends a move: verifies the copy, moves the target's sequences, and lists what the target lacks. Stop writes first, or use --live.")
 final class CutoverCommand extends Subcommand {
-    private static final Duration POLL = Duration.ofMillis(250);
-    private static final int EXAMPLES = 20;
+    private static final String USUAL_QUIET = "2s";
 
-    @Parameters(index = "0", paramLabel = "QUEUE", description = "A queue with a postgres sink.")
-    private String queue = "";
+    @Parameters(index = "0", arity = "0..1", paramLabel = "QUEUE", description = "A queue with a postgres sink.")
+    private @Nullable String queue;
+
+    @Option(names = "--to", paramLabel = "URL", description = "The target of `rowpost move`, instead of a queue.")
+    private @Nullable String to;
+
+    @Option(
+            names = "--live",
+            description = "Verify while writes go on, say when to stop them, and then check only what has changed.")
+    private boolean live;
+
+    @Option(
+            names = "--quiet-for",
+            paramLabel = "DURATION",
+            description = "With --live, go on once the source has had no write for this long. Default: " + USUAL_QUIET
+                    + ", and on a terminal only Enter.")
+    private @Nullable String quietFor;
 
     @Option(
             names = "--leave-behind",
@@ -52,91 +72,119 @@ final class CutoverCommand extends Subcommand {
 
     @Override
     int run(Context context) throws SQLException, InterruptedException {
-        Duration maxWait =
-                new Options("", Map.of("--wait", wait)).duration("--wait").orElseThrow();
-        List<Assignment> assignments = Assignments.read(context.configuration(), List.of(queue));
+        duration("--wait", wait);
+        if (quietFor != null && !live) {
+            throw new ConfigurationException("--quiet-for goes with --live");
+        }
+        writesStop(context);
+        if (queue != null && to == null) {
+            return run(
+                    context,
+                    Assignments.read(context.configuration(), List.of(queue)).get(0),
+                    null);
+        } else if (queue != null || to == null) {
+            throw new ConfigurationException("cutover takes either a queue, or --to with the target of `rowpost move`");
+        }
+        PostgresUrl target = PostgresUrl.parse("--to", to, context.environment());
+        try (Move move = Move.find(context.sourceUrl(), target)
+                .orElseThrow(() -> new ConfigurationException(
+                        target + " has no move, or its move has ended; `rowpost move --to URL` starts one"))) {
+            MoveState state = move.state();
+            if (!state.isLoaded()) {
+                throw new IllegalStateException("the move is still " + state.word()
+                        + "; keep `rowpost move` running, and wait until it says that it is ready");
+            }
+            // A cut-over that was killed in its last step has left delivery paused.
+            move.undoFinish();
+            return run(context, move.assignment(), move);
+        }
+    }
+
+    private int run(Context context, Assignment assignment, @Nullable Move move)
+            throws SQLException, InterruptedException {
+        String name = assignment.queue();
+        Terminal terminal = context.terminal();
         try (Connection connection = context.connect()) {
-            Assignment assignment = assignments.get(0);
             if (!(assignment.sink() instanceof DatabaseCopy copy)) {
                 throw new ConfigurationException(
-                        "cutover takes a queue with a postgres sink, and " + queue + " has another");
+                        "cutover takes a queue with a postgres sink, and " + name + " has another");
             }
-            try (Cutover cutover = new Cutover(context.sourceUrl().dataSource(), queue, copy, leftBehind)) {
+            DataSource source = context.sourceUrl().dataSource();
+            List<String> otherSchemas = move == null ? List.of() : move.schemasLeftOut();
+            try (Cutover cutover = new Cutover(source, name, copy, leftBehind, otherSchemas)) {
                 cutover.requireNames();
-                return cutOver(context, assignment, cutover, new Views(connection), maxWait);
+                if (!otherSchemas.isEmpty()) {
+                    terminal.note("These schemas are no part of the move, and stay behind: "
+                            + String.join(", ", otherSchemas));
+                }
+                String repair = move == null ? "rowpost verify " + name + " --repair" : "rowpost move --to URL";
+                CutoverSteps steps = new CutoverSteps(
+                        terminal,
+                        cutover,
+                        new QueueCopy(
+                                source,
+                                name,
+                                assignment.sink(),
+                                assignment.settings().quoteBigNumbers()),
+                        new QueueWait(
+                                new Views(connection),
+                                name,
+                                duration("--wait", wait),
+                                move == null ? "rowpost run" : "rowpost move"),
+                        move,
+                        () -> new CutoverReport(terminal, name, repair));
+                DataSource target = copy.url().dataSource();
+                CutoverSteps.Outcome outcome = live ? live(context, assignment, target, steps) : full(target, steps);
+                if (move != null && outcome.report().isClean()) {
+                    move.complete();
+                }
+                return outcome.report().print(outcome.result(), json.wanted());
             }
         } finally {
-            Assignments.close(assignments);
+            assignment.sink().close();
         }
     }
 
-    private int cutOver(Context context, Assignment assignment, Cutover cutover, Views views, Duration maxWait)
+    private static CutoverSteps.Outcome full(DataSource target, CutoverSteps steps)
             throws SQLException, InterruptedException {
-        DataSource source = context.sourceUrl().dataSource();
-        CutoverReport report = new CutoverReport(context.terminal(), queue);
-        Cutover.WriteState before = awaitEmpty(cutover, views, maxWait, report);
-        List<Table> tables = cutover.tables();
-        cutover.watch(tables);
-
-        QueueCopy copy = new QueueCopy(
-                source, queue, assignment.sink(), assignment.settings().quoteBigNumbers());
-        List<QueueCopy.Result> results = copy.verify(
-                null,
-                QueueCopy.Mode.REPORT,
-                new VerifyOptions(Duration.ZERO, EXAMPLES, task -> Progress.start(context.terminal(), task)));
-        report.addVerify(results, copy.flaws(results));
-        Cutover.Result result = cutover.run(tables);
-
-        cutover.lastLook(before).ifPresent(change -> report.add(change.problem(), change.advice()));
-        return report.print(result, json.wanted());
+        TargetWatch.removeLeftovers(target);
+        return steps.full();
     }
 
-    /**
-     * Returns the source's state from between two reads that found the queue empty, or with only failed events left. One
-     * read isn't enough, because a worker changes the state when it builds a view's document.
-     */
-    private Cutover.WriteState awaitEmpty(Cutover cutover, Views views, Duration maxWait, CutoverReport report)
+    /** A query can't be interrupted, so the steps have a thread of their own, and Ctrl-C removes the triggers on this one. */
+    private CutoverSteps.Outcome live(Context context, Assignment assignment, DataSource target, CutoverSteps steps)
             throws SQLException, InterruptedException {
-        long fewest = Long.MAX_VALUE;
-        long mostSent = 0;
-        long movedAt = System.nanoTime();
-        boolean wasEmpty = false;
-        while (true) {
-            List<BackfillStatus> backfills = views.backfills().stream()
-                    .filter(one -> one.queue().equals(queue))
-                    .toList();
-            Cutover.WriteState state = cutover.writeState();
-            QueueStatus status = views.queues().stream()
-                    .filter(one -> one.name().equals(queue))
-                    .findFirst()
-                    .orElseThrow();
-            long left = status.pending() + status.leased() + status.retrying();
-            if (left == 0 && backfills.stream().noneMatch(BackfillStatus::isRunning)) {
-                if (!wasEmpty) {
-                    wasEmpty = true;
-                    continue;
-                }
-                if (status.failed() + status.held() > 0) {
-                    report.add(
-                            Terminal.count(status.failed(), "event") + " failed, with " + status.held() + " held",
-                            "rowpost doctor has the cause and the fix.");
-                }
-                return state;
+        Terminal terminal = context.terminal();
+        try (TargetWatch watch = TargetWatch.open(target, duration("--wait", wait));
+                LiveComparison comparison = new LiveComparison(context.sourceUrl(), assignment, watch)) {
+            FutureTask<CutoverSteps.Outcome> task = new FutureTask<>(() -> {
+                watch.start();
+                return steps.live(comparison, writesStop(context), json.wanted() ? terminal::note : terminal::result);
+            });
+            context.shutdown().onSignal(() -> task.cancel(true));
+            Thread thread = new Thread(task, "cutover");
+            thread.setDaemon(true);
+            thread.start();
+            return task.get();
+        } catch (CancellationException e) {
+            throw new IllegalStateException("the cut-over was stopped; keep the application on the source", e);
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof SQLException cause) {
+                throw cause;
             }
-            wasEmpty = false;
-            long sent = backfills.stream().mapToLong(BackfillStatus::rowsSent).sum();
-            long unsent = left + status.held();
-            if (unsent < fewest || sent > mostSent) {
-                fewest = sent > mostSent ? unsent : Math.min(fewest, unsent);
-                mostSent = sent;
-                movedAt = System.nanoTime();
-            } else if (System.nanoTime() - movedAt > maxWait.toNanos()) {
-                throw new IllegalStateException(
-                        "queue " + queue + " has "
-                                + (left > 0 ? Terminal.count(left, "undelivered event") : "a backfill running")
-                                + " and isn't getting shorter; stop all writes, check that `rowpost run` is running, and see `rowpost doctor`");
-            }
-            Thread.sleep(POLL.toMillis());
+            throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e.getCause());
         }
+    }
+
+    private WritesStop writesStop(Context context) {
+        boolean interactive = context.terminal().interactive();
+        Duration quiet = quietFor == null && interactive
+                ? null
+                : duration("--quiet-for", Objects.requireNonNullElse(quietFor, USUAL_QUIET));
+        return new WritesStop(context.input(), interactive, quiet);
+    }
+
+    private static Duration duration(String option, String text) {
+        return new Options("", Map.of(option, text)).duration(option).orElseThrow();
     }
 }

@@ -1,13 +1,13 @@
 package dev.rowpost.cli;
 
+import dev.rowpost.api.TableName;
 import dev.rowpost.monitor.Json;
 import dev.rowpost.monitor.Problem;
 import dev.rowpost.move.Cutover;
 import dev.rowpost.move.Loss;
+import dev.rowpost.move.Verified;
 import dev.rowpost.postgres.Quote;
 import dev.rowpost.sink.DatabaseCopy;
-import dev.rowpost.verify.Findings;
-import dev.rowpost.verify.QueueCopy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -17,11 +17,16 @@ import org.jspecify.annotations.Nullable;
 final class CutoverReport {
     private final Terminal terminal;
     private final String queue;
+    private final String repair;
     private final List<Problem> problems = new ArrayList<>();
     private long tables;
     private long rows;
+    private List<String> comparedWhole = List.of();
+    private String warning = "Don't switch to the target yet";
 
-    CutoverReport(Terminal terminal, String queue) {
+    /** @param repair the command that repairs the copy */
+    CutoverReport(Terminal terminal, String queue, String repair) {
+        this.repair = repair;
         this.terminal = terminal;
         this.queue = queue;
     }
@@ -34,32 +39,44 @@ final class CutoverReport {
         problems.add(new Problem("error", queue, problem, fix, fixKind));
     }
 
-    void addVerify(List<QueueCopy.Result> results, List<DatabaseCopy.Flaw> flaws) {
-        flaws.forEach(flaw -> add(flaw.problem(), flaw.fix() + "  -- in the target", Problem.SQL));
-        for (QueueCopy.Result result : results) {
-            Findings found = result.found();
-            tables++;
-            rows += found.sourceRows();
-            long wrong = found.differences() + found.waiting() + found.changing();
-            if (wrong > 0) {
-                add(
-                        "the copy of " + found.table().name() + " differs in " + Terminal.count(wrong, "row"),
-                        "rowpost verify " + queue + " --repair",
-                        Problem.SHELL);
-            }
+    boolean isClean() {
+        return problems.isEmpty();
+    }
+
+    void addLosses(List<Loss> losses) {
+        for (Loss loss : losses) {
+            add(loss.problem(), loss.fix() + "  -- or accept the loss: --leave-behind " + loss.name());
         }
     }
 
+    void addVerify(Verified verified, List<DatabaseCopy.Flaw> flaws) {
+        flaws.forEach(flaw -> add(flaw.problem(), flaw.fix() + "  -- in the target", Problem.SQL));
+        tables = verified.results().size();
+        rows = verified.results().stream()
+                .mapToLong(result -> result.found().sourceRows())
+                .sum();
+        comparedWhole =
+                verified.comparedWhole().stream().map(TableName::toString).toList();
+        verified.wrongRows().forEach((table, wrong) -> {
+            if (wrong > 0) {
+                add("the copy of " + table + " differs in " + Terminal.count(wrong, "row"), repair, Problem.SHELL);
+            }
+        });
+    }
+
+    /** Sets the last line's text for problems, which is followed by their number. */
+    void setWarning(String warning) {
+        this.warning = warning;
+    }
+
     int print(Cutover.Result result, boolean json) {
-        for (Loss loss : result.losses()) {
-            add(loss.problem(), loss.fix() + "  -- or accept the loss: --leave-behind " + loss.name());
-        }
         if (json) {
             terminal.json(Json.object()
                     .with("ready", problems.isEmpty())
                     .with("queue", queue)
                     .with("tables", tables)
                     .with("rows", rows)
+                    .with("compared_whole", comparedWhole)
                     .with("sequences_moved", result.sequences())
                     .with("lacking", result.lacking())
                     .with("notes", result.notes())
@@ -71,7 +88,7 @@ final class CutoverReport {
     }
 
     /** The terminal escapes control characters, such as a tab in a function. In a string, the escape means the same. */
-    private static Stream<String> lines(String sql) {
+    static Stream<String> lines(String sql) {
         List<String> lines = List.of(sql.split("\n", -1));
         return lines.stream().allMatch(line -> line.equals(Terminal.printable(line)))
                 ? lines.stream()
@@ -104,6 +121,6 @@ final class CutoverReport {
                 problems.isEmpty()
                         ? "The copy is exact, and the source didn't change meanwhile."
                                 + (result.lacking().isEmpty() ? "" : " Its schema still needs the statements above.")
-                        : "Don't switch to the target yet: " + Terminal.count(problems.size(), "problem") + ".");
+                        : warning + ": " + Terminal.count(problems.size(), "problem") + ".");
     }
 }

@@ -3,18 +3,17 @@ package dev.rowpost.move;
 import dev.rowpost.api.ConfigurationException;
 import dev.rowpost.api.SinkUnavailableException;
 import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
 import dev.rowpost.postgres.PostgresErrors;
 import dev.rowpost.postgres.SqlSession;
 import dev.rowpost.queue.QueueStore;
 import dev.rowpost.sink.DatabaseCopy;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -27,59 +26,77 @@ public final class Cutover implements AutoCloseable {
     /** The name under which differences of the two schemas can be accepted. */
     static final String SCHEMA_DIFFERENCES = "schema-differences";
 
-    private static final int LOOKS_WITHOUT_LOCKS = 2;
     private static final String MAJOR_VERSION = "SELECT current_setting('server_version_num')::integer / 10000";
-    // A write fires each of its triggers, so the queue shows it.
-    private static final String ALWAYS_CAPTURED = """
-            SELECT tgrelid FROM pg_trigger WHERE starts_with(tgname, '!rowpost_') GROUP BY 1 HAVING bool_and(tgenabled = 'A')""";
-    // Changes if one is disabled, even for a moment.
-    private static final String TRIGGER_VERSIONS =
-            "SELECT sum(hashtextextended(xmin::text, 0)) FROM pg_trigger WHERE starts_with(tgname, '!rowpost_')";
 
     /**
      * The source at one moment. Two are equal only if nothing was written to a captured table or a sequence in between.
      *
      * @param writers the open transactions that have written, or an empty text
      */
-    public record WriteState(String version, String writers) {}
+    public record WriteState(String version, String writers) {
+        /** Empty if the later state is the same, and neither has an open transaction that has written. */
+        public Optional<Change> changeTo(WriteState after) {
+            String open = after.writers.isEmpty() ? writers : after.writers;
+            if (!open.isEmpty()) {
+                return Optional.of(new Change(
+                        "an open transaction has written to the source: " + open, "End it, and run cutover again."));
+            }
+            return equals(after) ? Optional.empty() : Optional.of(Change.OF_SOURCE);
+        }
+    }
 
-    /** Why the source may have changed during the cut-over, and what to do. */
-    public record Change(String problem, String advice) {}
+    /** Why a database may have changed during the cut-over, and what to do. */
+    public record Change(String problem, String advice) {
+        static final Change OF_SOURCE =
+                new Change("the source changed during the cut-over", "Stop all writes, and run cutover again.");
+        public static final Change OF_TARGET = new Change(
+                "the target changed during the cut-over", "Stop whatever writes to it, and run cutover again.");
+    }
 
     /**
-     * The outcome.
+     * How the schemas differ.
      *
+     * @param risks the differences that keep the target from taking the source's place
      * @param sequences those of the target that were moved on
      * @param lacking statements that give the target what it lacks
      * @param notes the other differences of its schema, which have no statement and are no loss
      */
-    public record Result(List<Loss> losses, List<String> sequences, List<String> lacking, List<String> notes) {}
+    public record Result(List<Loss> risks, List<String> sequences, List<String> lacking, List<String> notes) {}
 
     private final DataSource database;
     private final String queue;
     private final DatabaseCopy sink;
     private final SqlSession source;
     private final SqlSession target;
-    private final Predicate<String> leftBehind;
     private final List<String> givenUp;
-    private final SourceWatch watch;
-    private int version;
-    private @Nullable Schema schemaBefore;
+    private final List<String> otherSchemas;
+    private final SchemaReader sourceSchema;
+    private final SchemaReader targetSchema;
+    private List<TableName> refreshed = List.of();
+    private @Nullable LastLook lastLook;
 
-    public Cutover(DataSource database, String queue, DatabaseCopy sink, List<String> leftBehind) throws SQLException {
+    /**
+     * @param leftBehind the names that the user has given up
+     * @param otherSchemas those that are no part of the move. They are left behind, and writes to them may go on.
+     */
+    public Cutover(
+            DataSource database, String queue, DatabaseCopy sink, List<String> leftBehind, List<String> otherSchemas)
+            throws SQLException {
         givenUp = leftBehind;
-        this.leftBehind = name -> leftBehind.stream().anyMatch(given -> covers(given, name));
+        this.otherSchemas = otherSchemas;
         this.database = database;
         this.queue = queue;
         this.sink = sink;
         source = SqlSession.open(database);
-        watch = new SourceWatch(source);
         try {
             target = SqlSession.open(sink.url().dataSource());
         } catch (SQLException e) {
             source.close();
             throw new SinkUnavailableException("the target " + sink.url() + ": " + PostgresErrors.message(e), e);
         }
+        int version = Math.min(majorVersion(source), majorVersion(target));
+        sourceSchema = new SchemaReader(source, version);
+        targetSchema = new SchemaReader(target, version);
     }
 
     /** The captured tables, after any DDL on them has been recorded. */
@@ -93,16 +110,16 @@ public final class Cutover implements AutoCloseable {
     }
 
     private WriteState readWriteState() throws SQLException {
-        Sequences sequences = new Sequences(new Databases(source, target, Map.of()));
-        List<String> state =
-                source.rows("SELECT * FROM rowpost._write_state(?)", queue).get(0);
-        return new WriteState(state.get(0) + sequences.positions(), state.get(1));
+        List<String> state = source.rows(
+                        "SELECT * FROM rowpost._write_state(?, ?::text[])", queue, otherSchemas.toArray(String[]::new))
+                .get(0);
+        return new WriteState(state.get(0) + new Sequences(databases()).positions(otherSchemas), state.get(1));
     }
 
     /** Refuses a name that is neither a relation, a schema nor one of the two special names. */
     public void requireNames() throws SQLException {
         List<Databases.Relation> relations = source.read(() -> Stream.concat(
-                        new Databases(source, target, Map.of()).relations("rpm").stream(),
+                        databases().relations("rpm").stream(),
                         Databases.extensionData(source).stream().map(Databases.ExtensionData::relation))
                 .toList());
         for (String name : givenUp) {
@@ -116,108 +133,83 @@ public final class Cutover implements AutoCloseable {
         }
     }
 
-    /** Notes the source's schema, and the rows that can change with no event. Call it before anything is compared. */
-    public void watch(List<Table> tables) throws SQLException {
-        int targetVersion = Integer.parseInt(target.read(() -> target.firstText(MAJOR_VERSION)));
-        Databases databases = new Databases(source, target, Map.of());
-        schemaBefore = source.read(() -> {
-            version = Math.min(targetVersion, Integer.parseInt(source.firstText(MAJOR_VERSION)));
-            Schema schema = Schema.read(source, version, Map.of());
-            watch.read(TRIGGER_VERSIONS);
-            Set<Long> shownByQueue = new HashSet<>(databases.withPartitions(tables));
-            shownByQueue.retainAll(Set.copyOf(source.query(ALWAYS_CAPTURED, List.of(), row -> row.getLong(1))));
-            for (Databases.Relation relation : databases.relations("rm")) {
-                if (!shownByQueue.contains(relation.oid())
-                        && !leftBehind.test(relation.name().toString())) {
-                    watch.add(relation);
-                }
-            }
-            return schema;
-        });
+    /** Refreshes the target's materialized views, which then aren't compared. Returns those that it refreshed. */
+    public List<TableName> refreshViews() throws SQLException {
+        refreshed = MaterializedViews.refresh(databases(), this::isLeftBehind);
+        return refreshed;
     }
 
-    /** Moves the sequences, and looks for what the target lacks. */
-    public Result run(List<Table> tables) throws SQLException {
+    /** Notes the source's schema, and the rows that can change with no event. Call it before anything is compared. */
+    public void watch(List<Table> tables) throws SQLException {
+        lastLook = source.read(
+                () -> new LastLook(databases(), sourceSchema, this::readWriteState, tables, this::needsNoRows));
+    }
+
+    /** Looks for data that the queue doesn't carry and the target lacks. */
+    public List<Loss> losses(List<Table> tables) throws SQLException {
+        Databases databases = new Databases(source, target, sink.copies(tables));
+        SourceWatch watch = lastLook == null ? new SourceWatch(source) : lastLook.watch();
+        return source.read(
+                () -> target.write(() -> new Losses(databases, watch).find(queue, tables, this::needsNoRows)));
+    }
+
+    /**
+     * Looks for what the target's schema lacks, or has in another form.
+     *
+     * @param moveSequences whether to move the target's sequences up to the source's
+     * @param beforeFinish whether to leave out what {@link Move#finish} gives the target
+     */
+    public Result compareSchemas(List<Table> tables, boolean moveSequences, boolean beforeFinish) throws SQLException {
         Databases databases = new Databases(source, target, sink.copies(tables));
         return source.read(() -> target.write(() -> {
             Sequences sequences = new Sequences(databases);
-            sequences.move();
-            List<Loss> losses = new ArrayList<>(new Losses(databases, watch).find(queue, tables, leftBehind));
-            Map<String, String> names = databases.copyNames(sequences.copies());
-            Schema wanted =
-                    names.isEmpty() && schemaBefore != null ? schemaBefore : Schema.read(source, version, names);
-            Definitions.Result differences =
-                    new Definitions(databases, wanted, Schema.read(target, version, Map.of())).compare(leftBehind);
-            if (!leftBehind.test(SCHEMA_DIFFERENCES)) {
-                losses.addAll(differences.risks());
-            }
+            sequences.compare(otherSchemas);
+            List<String> moved = moveSequences ? sequences.move() : List.of();
+            Schema wanted = sourceSchema.read(databases.copyNames(sequences.copies()));
+            Schema found = targetSchema.read();
+            Definitions.Result differences = new Definitions(
+                            databases,
+                            beforeFinish ? wanted.beforeFinish() : wanted,
+                            beforeFinish ? found.beforeFinish() : found)
+                    .compare(this::isLeftBehind);
             List<String> lacking = new ArrayList<>(differences.statements());
             sequences.lacking().forEach((name, sql) -> {
-                if (!leftBehind.test(name.toString())) {
+                if (!isLeftBehind(name.toString())) {
                     lacking.add(sql);
                 }
             });
             return new Result(
-                    losses,
-                    sequences.moved(),
+                    isLeftBehind(SCHEMA_DIFFERENCES) ? List.of() : differences.risks(),
+                    moved,
                     lacking.stream().map(sql -> sql + ";").toList(),
                     differences.notes());
         }));
     }
 
-    /**
-     * Reads again all that {@link #watch} noted, and then the state. That takes time, in which a table that it has passed
-     * may change. So it starts over if any transaction of the server has ended meanwhile. Some servers never stop
-     * committing, so the final look locks the tables: a writer then waits, and shows in the state.
-     *
-     * @param before the state before anything was compared
-     * @return empty if the source hasn't changed
-     */
+    /** Empty if the source hasn't changed since {@link #watch}, and since it had this state. */
     public Optional<Change> lastLook(WriteState before) throws SQLException {
-        for (int look = 0; look < LOOKS_WITHOUT_LOCKS; look++) {
-            String snapshot = snapshot();
-            Optional<Change> change = source.read(() -> look(before));
-            if (change.isPresent() || snapshot().equals(snapshot)) {
-                return change;
-            }
-        }
-        try {
-            return source.read(() -> {
-                watch.lockTables();
-                return look(before);
-            });
-        } catch (SQLException e) {
-            if (!PostgresErrors.state(e).matches("42501|55P03|40P01")) {
-                throw e;
-            }
-            return Optional.of(new Change(
-                    "the server keeps committing, and cutover can't lock the tables whose writes cause no event: "
-                            + PostgresErrors.message(e),
-                    "Stop all writes, and run cutover again as a role that may write to these tables."));
-        }
+        return Objects.requireNonNull(lastLook).take(before);
     }
 
-    private Optional<Change> look(WriteState before) throws SQLException {
-        boolean changed =
-                watch.hasChanged() || !Schema.read(source, version, Map.of()).equals(schemaBefore);
-        WriteState after = changed ? before : readWriteState();
-        String writers = after.writers().isEmpty() ? before.writers() : after.writers();
-        if (!writers.isEmpty()) {
-            return Optional.of(new Change(
-                    "an open transaction has written to the source: " + writers, "End it, and run cutover again."));
-        }
-        return changed || !after.equals(before)
-                ? Optional.of(
-                        new Change("the source changed during the cut-over", "Stop all writes, and run cutover again."))
-                : Optional.empty();
+    private Databases databases() {
+        return new Databases(source, target, Map.of());
     }
 
-    private String snapshot() throws SQLException {
-        return source.read(() -> source.firstText("SELECT pg_current_snapshot()"));
+    private boolean isLeftBehind(String name) {
+        return Stream.concat(givenUp.stream(), otherSchemas.stream()).anyMatch(given -> covers(given, name));
+    }
+
+    private boolean needsNoRows(String name) {
+        return isLeftBehind(name)
+                || refreshed.stream().anyMatch(view -> view.toString().equals(name));
     }
 
     private static boolean covers(String given, String name) {
         return name.equals(given) || name.startsWith(given + ".");
+    }
+
+    private static int majorVersion(SqlSession session) throws SQLException {
+        return Integer.parseInt(session.read(() -> session.firstText(MAJOR_VERSION)));
     }
 
     @Override

@@ -45,7 +45,7 @@ record Databases(SqlSession source, SqlSession target, Map<TableName, TableName>
     // An extension brings and fills its own relations, but for its ExtensionData.
     private static final String RELATIONS = """
             SELECT c.oid, n.nspname, c.relname, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-            WHERE strpos(?, c.relkind::text) > 0 AND n.nspname !~ '^(pg_.*|information_schema)$' AND NOT (n.nspname = 'rowpost' AND %s)
+            WHERE strpos(?, c.relkind::text) > 0 AND n.nspname !~ '^(pg_.*|information_schema|rowpost_target)$' AND NOT (n.nspname = 'rowpost' AND %s)
                 AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')
             ORDER BY c.oid""".formatted(OwnObjects.RELATION);
 

@@ -13,11 +13,18 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds the data that the queue doesn't carry. It isn't lost if the target has got the same in another way. */
 final class Losses {
     private static final String DIGEST =
             "SELECT count(*) || ' ' || coalesce(sum(('x' || left(md5(convert_to(ROW(%s)::text, 'UTF8')), 15))::bit(60)::int8), 0) FROM %s t";
+    // The table is one that capture takes, and this role owns it and has admin access.
+    private static final String MAY_CAPTURE = """
+            SELECT FROM pg_class c, pg_proc p
+            WHERE c.oid = ?::int8::oid AND relkind IN ('r', 'p') AND relnamespace <> pronamespace AND pg_has_role(relowner, 'USAGE')
+                AND has_table_privilege(c.oid, 'SELECT') AND has_table_privilege(c.oid, 'TRIGGER')
+                AND (pronamespace, proname) = ('rowpost'::regnamespace, 'capture') AND has_function_privilege(p.oid, 'EXECUTE')""";
     private static final String NO_ROWS = "0 0";
 
     private final Databases databases;
@@ -67,7 +74,7 @@ final class Losses {
         return losses;
     }
 
-    private void checkCapture(String queue, Table table, CatalogTable original, boolean filtered) {
+    private void checkCapture(String queue, Table table, CatalogTable original, boolean filtered) throws SQLException {
         List<String> sent = table.columns().stream().map(Column::name).toList();
         List<String> leftOut = original.columns().stream()
                 .filter(column -> !column.isGenerated())
@@ -81,10 +88,11 @@ final class Losses {
                             .formatted(
                                     table.name(),
                                     filtered ? "rows, by its filter" : "columns: " + String.join(", ", leftOut)),
-                    "SELECT rowpost.capture(%s, %s, replace => true); then rowpost verify --repair"
-                            .formatted(Quote.literal(queue), Quote.literal(original.sql())));
+                    mayCapture(original.oid())
+                            ? "SELECT rowpost.capture(%s, %s, %sreplace => true); then rowpost verify --repair"
+                                    .formatted(Quote.literal(queue), Quote.literal(original.sql()), keyArgument(table))
+                            : "Have its owner capture it whole; then rowpost verify --repair");
         } else if (!databases.copies().containsKey(table.name())) {
-
             add(table.name(), "the target has no table " + table.name(), "Create it there.");
         }
     }
@@ -99,9 +107,22 @@ final class Losses {
                             .formatted(
                                     table.name(),
                                     rows.isEmpty() ? "this role may not read it" : "the target doesn't have its rows"),
-                    "Copy it with pg_dump --table, or: SELECT rowpost.capture(%1$s, %2$s); SELECT rowpost.backfill(%1$s, %2$s);"
-                            .formatted(Quote.literal(queue), Quote.literal(table.sql())));
+                    mayCapture(table.oid())
+                            ? "Copy it with pg_dump --table, or: SELECT rowpost.capture(%1$s, %2$s); SELECT rowpost.backfill(%1$s, %2$s);"
+                                    .formatted(Quote.literal(queue), Quote.literal(table.sql()))
+                            : "Copy it with pg_dump --table.");
         }
+    }
+
+    private boolean mayCapture(long table) throws SQLException {
+        return !source.rows(MAY_CAPTURE, table).isEmpty();
+    }
+
+    /** Without it, a new capture would take the primary key. */
+    private static String keyArgument(Table table) {
+        return table.key().isEmpty()
+                ? ""
+                : table.key().stream().map(Quote::literal).collect(Collectors.joining(", ", "key => ARRAY[", "], "));
     }
 
     /** Each side has its own condition, because the extension's versions may bring different rows. */

@@ -52,8 +52,9 @@ public final class Move implements AutoCloseable {
             }
             SqlSession source = sessions.open(sourceUrl);
             if (!source.read(() -> found.get().isFrom(source))) {
-                throw new ConfigurationException("the target's move is from the database %s, and %s lacks its queue; check both URLs"
-                        .formatted(found.get().source(), sourceUrl));
+                throw new ConfigurationException(
+                        "the target's move is from the database %s, and %s lacks its queue; check both URLs"
+                                .formatted(found.get().source(), sourceUrl));
             }
             Move move = new Move(targetUrl, found.get().scope(), source, target, sessions.open(targetUrl));
             sessions.leaveOpen();
@@ -112,8 +113,8 @@ public final class Move implements AutoCloseable {
             }
         } while (state != MoveState.FINISHED && !change(state, MoveState.CUTTING_OVER));
         source.write(() -> source.rows("SELECT rowpost.pause(?)", queue()));
-        source.write(() ->
-                source.rows("SELECT rowpost._wait_for_claims(id) FROM rowpost._queue WHERE name = ?", queue()));
+        source.write(
+                () -> source.rows("SELECT rowpost._wait_for_claims(id) FROM rowpost._queue WHERE name = ?", queue()));
         source.read(() -> target.write(() -> {
             target.run("SET LOCAL lock_timeout = " + LOCK_WAIT.toMillis());
             new UnvalidatedConstraints(source, target, scope).add();

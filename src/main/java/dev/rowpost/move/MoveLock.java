@@ -34,8 +34,8 @@ enum MoveLock {
         String keys = "(" + FIRST_KEY + ", " + secondKey + ")";
         try {
             if (!wait.isZero()) {
-                session.run("SET LOCAL lock_timeout = " + wait.toMillis()
-                        + "; SELECT pg_catalog.pg_advisory_xact_lock" + keys);
+                session.run("SET LOCAL lock_timeout = " + wait.toMillis() + "; SELECT pg_catalog.pg_advisory_xact_lock"
+                        + keys);
             } else if (!session.firstText("SELECT pg_catalog.pg_try_advisory_xact_lock" + keys)
                     .equals("t")) {
                 session.rollback();

@@ -62,7 +62,8 @@ record MoveRecord(MoveState state, Scope scope, String source, String queueUid, 
 
     /** Returns false, having changed nothing, if the state isn't {@code from}. */
     static boolean change(SqlSession target, MoveState from, MoveState to) throws SQLException {
-        return !target.rows("UPDATE rowpost_target.move SET state = ? WHERE state = ? RETURNING 1", to.word(), from.word())
+        return !target.rows(
+                        "UPDATE rowpost_target.move SET state = ? WHERE state = ? RETURNING 1", to.word(), from.word())
                 .isEmpty();
     }
 

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** All that a database's catalogs say of the application's objects, in terms that another database can share. */
@@ -37,12 +38,28 @@ record Schema(Map<Fact.Key, Fact> facts, Map<String, List<Fact>> byRelation, Lis
         Map<Fact.Key, Fact> facts = new LinkedHashMap<>();
         session.query(objects + resource("facts.sql"), parameters, Fact::read)
                 .forEach(fact -> facts.put(fact.key(), fact));
+        return of(facts, session.query(objects + resource("privileges.sql"), parameters, Privilege::read));
+    }
+
+    /** Without what {@link Move#finish} gives the target: the states of triggers and rules, and {@code NOT VALID} constraints. */
+    Schema beforeFinish() {
+        Set<String> notValid = facts.values().stream()
+                .filter(fact -> fact.subject().type().equals("table constraint")
+                        && fact.isDefinition()
+                        && fact.value().endsWith(" NOT VALID"))
+                .map(fact -> fact.key().object())
+                .collect(Collectors.toSet());
+        Map<Fact.Key, Fact> kept = new LinkedHashMap<>(facts);
+        kept.keySet().removeIf(key -> key.aspect().equals("state") || notValid.contains(key.object()));
+        return of(kept, privileges);
+    }
+
+    private static Schema of(Map<Fact.Key, Fact> facts, List<Privilege> privileges) {
         Map<String, List<Fact>> byRelation = facts.values().stream()
                 .filter(fact ->
                         fact.isDefinition() && !fact.subject().relation().isEmpty())
                 .collect(Collectors.groupingBy(fact -> fact.subject().relation()));
-        return new Schema(
-                facts, byRelation, session.query(objects + resource("privileges.sql"), parameters, Privilege::read));
+        return new Schema(facts, byRelation, privileges);
     }
 
     boolean has(String object) {
@@ -54,7 +71,7 @@ record Schema(Map<Fact.Key, Fact> facts, Map<String, List<Fact>> byRelation, Lis
         return byRelation.getOrDefault(relation, List.of());
     }
 
-    private static String resource(String name) {
+    static String resource(String name) {
         try (InputStream in = Objects.requireNonNull(Schema.class.getResourceAsStream(name))) {
             return new String(in.readAllBytes(), UTF_8);
         } catch (IOException e) {

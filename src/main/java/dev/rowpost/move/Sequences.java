@@ -6,7 +6,6 @@ import dev.rowpost.postgres.Quote;
 import dev.rowpost.postgres.SqlSession;
 import java.math.BigInteger;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +17,10 @@ final class Sequences {
     record Position(long last, boolean called, long increment) {
         BigInteger next() {
             return BigInteger.valueOf(last).add(BigInteger.valueOf(called ? increment : 0));
+        }
+
+        boolean isAfter(Position other) {
+            return next().compareTo(other.next()) * Long.signum(increment) > 0;
         }
     }
 
@@ -33,7 +36,7 @@ final class Sequences {
             WHERE c.oid = pg_get_serial_sequence(?, ?)::regclass""";
 
     private final Databases databases;
-    private final List<String> moved = new ArrayList<>();
+    private final Map<String, Position> behind = new LinkedHashMap<>();
     private final Map<TableName, TableName> copies = new LinkedHashMap<>();
     private final Map<TableName, String> lacking = new LinkedHashMap<>();
 
@@ -42,17 +45,22 @@ final class Sequences {
     }
 
     /** By name. A sequence is no part of a transaction, so this shows every number that was drawn. */
-    Map<TableName, Position> positions() throws SQLException {
+    Map<TableName, Position> positions(List<String> exceptSchemas) throws SQLException {
         Map<TableName, Position> positions = new LinkedHashMap<>();
         for (Databases.Relation sequence : databases.relations("S")) {
-            positions.put(sequence.name(), position(databases.source(), sequence.sql()));
+            if (!exceptSchemas.contains(sequence.name().schema())) {
+                positions.put(sequence.name(), position(databases.source(), sequence.sql()));
+            }
         }
         return positions;
     }
 
-    /** Never moves one back. */
-    void move() throws SQLException {
+    /** Finds each sequence's copy, and whether it is behind. */
+    void compare(List<String> exceptSchemas) throws SQLException {
         for (Databases.Relation sequence : databases.relations("S")) {
+            if (exceptSchemas.contains(sequence.name().schema())) {
+                continue;
+            }
             Position wanted = position(databases.source(), sequence.sql());
             Optional<Owner> owner = ownerOf(sequence);
             Optional<TableName> found = copyOf(sequence, owner);
@@ -67,16 +75,21 @@ final class Sequences {
             }
             copies.put(sequence.name(), found.get());
             String copy = databases.printed(found.get());
-            if (wanted.next().compareTo(position(databases.target(), copy).next()) * Long.signum(wanted.increment())
-                    > 0) {
-                databases.target().rows("SELECT setval(?::regclass, ?, ?)", copy, wanted.last(), wanted.called());
-                moved.add(copy);
+            if (wanted.isAfter(position(databases.target(), copy))) {
+                behind.merge(copy, wanted, (one, other) -> one.isAfter(other) ? one : other);
             }
         }
     }
 
-    List<String> moved() {
-        return moved;
+    /** Moves on those that {@link #compare} found behind, and returns their names. It never moves one back. */
+    List<String> move() throws SQLException {
+        for (Map.Entry<String, Position> sequence : behind.entrySet()) {
+            Position wanted = sequence.getValue();
+            databases
+                    .target()
+                    .rows("SELECT setval(?::regclass, ?, ?)", sequence.getKey(), wanted.last(), wanted.called());
+        }
+        return List.copyOf(behind.keySet());
     }
 
     /** For each sequence, the name that it has in the target or will get there. */

@@ -14,7 +14,8 @@ import java.util.function.UnaryOperator;
 record Triggers(SqlSession source, SqlSession target, Scope scope) {
     private static final String DISABLE = "DISABLE";
 
-    // PostgreSQL 14 marks a partition's copy of a trigger as internal, so its first ancestor tells whether a user made it.
+    // PostgreSQL 14 marks a partition's copy of a trigger as internal, so its first ancestor tells whether a user made
+    // it.
     private static final String ALL = """
             WITH RECURSIVE triggers AS (
                 SELECT oid, tgrelid, tgname, tgenabled, 0 AS depth FROM pg_trigger WHERE NOT tgisinternal AND tgparentid = 0

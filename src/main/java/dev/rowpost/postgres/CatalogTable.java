@@ -40,7 +40,7 @@ public record CatalogTable(
     private static final String HEAD = """
             SELECT c.oid, coalesce(pg_partition_root(c.oid)::oid, c.oid), coalesce(obj_description(c.oid, 'pg_class'), ''),
                    EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgtype & 7 = 7),
-                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND starts_with(g.tgname, '!rowpost_')),
+                   EXISTS (SELECT FROM pg_trigger g WHERE g.tgrelid = c.oid AND g.tgname ~ '^!rowpost_[0-9]'),
                 coalesce(pg_get_partkeydef(c.oid), '')
             FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
             WHERE n.nspname = ?::name AND c.relname = ?::name AND c.relkind IN ('r', 'p', 'm', 'v', 'f')""";

@@ -3,7 +3,7 @@
 relation AS MATERIALIZED (
     SELECT c.*, nspname, coalesce(m.name, c.oid::regclass::text) AS name, m.name IS NOT NULL AS renamed, format('pg_temp.%I', relname) AS twin
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace LEFT JOIN copy_name m ON m.original = c.oid::regclass::text
-    WHERE relkind NOT IN ('i', 'I', 't') AND nspname !~ '^(pg_.*|information_schema|rowpost)$'
+    WHERE relkind NOT IN ('i', 'I', 't') AND nspname !~ '^(pg_.*|information_schema|rowpost|rowpost_target)$'
         AND (m.name IS NOT NULL OR c.oid::regclass::text NOT IN (SELECT name FROM copy_name))
 ),
 identified AS MATERIALIZED (
@@ -11,7 +11,7 @@ identified AS MATERIALIZED (
         coalesce((SELECT indrelid FROM pg_index WHERE r.classid = 'pg_class'::regclass AND indexrelid = r.objid), nullif(r.relid, 0)) AS relid
     FROM catalog_row r, pg_identify_object(r.classid, r.objid, r.subid) i
     WHERE i.identity !~ '^"!rowpost_' AND i.type <> 'composite type'
-        AND coalesce(i.schema, CASE i.type WHEN 'schema' THEN i.identity END, '') !~ '^(pg_.*|information_schema|rowpost)$'
+        AND coalesce(i.schema, CASE i.type WHEN 'schema' THEN i.identity END, '') !~ '^(pg_.*|information_schema|rowpost|rowpost_target)$'
         -- PostgreSQL makes these with another object: a row or an array type, a view's rule, a foreign key's triggers.
         AND NOT (r.classid = ANY ('{pg_type,pg_proc,pg_cast,pg_rewrite,pg_trigger}'::regclass[])
             AND EXISTS (SELECT FROM pg_depend d WHERE (d.classid, d.objid, d.deptype) = (r.classid, r.objid, 'i')))

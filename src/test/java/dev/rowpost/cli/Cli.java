@@ -6,7 +6,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.rowpost.testing.TestServer;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PipedInputStream;
+import java.io.PipedOutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -17,13 +21,14 @@ import tools.jackson.databind.json.JsonMapper;
 final class Cli {
     private final ByteArrayOutputStream out = new ByteArrayOutputStream();
     private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+    private final PipedInputStream input = new PipedInputStream();
     private final Shutdown shutdown = new Shutdown();
     private final CompletableFuture<Integer> exitCode;
 
     private Cli(Map<String, String> environment, String... arguments) {
         Terminal terminal = new Terminal(new PrintStream(out, true, UTF_8), new PrintStream(err, true, UTF_8), false);
         exitCode = CompletableFuture.supplyAsync(
-                () -> Main.execute(new Context(environment, terminal, shutdown), arguments),
+                () -> Main.execute(new Context(environment, terminal, shutdown, input), arguments),
                 task -> new Thread(task, "command").start());
     }
 
@@ -51,6 +56,16 @@ final class Cli {
     int stop() {
         await().until(() -> exitCode.isDone() || shutdown.request());
         return exitCode();
+    }
+
+    /** Sends one line to its standard input. */
+    Cli pressEnter() {
+        try (PipedOutputStream keyboard = new PipedOutputStream(input)) {
+            keyboard.write('\n');
+            return this;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     boolean isRunning() {

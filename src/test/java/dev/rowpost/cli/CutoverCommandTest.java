@@ -93,7 +93,8 @@ class CutoverCommandTest {
         shop.db.run("CREATE TABLE rowpost.failed_backup AS SELECT 1 AS id");
 
         assertThat(shop.run("cutover", "q").exited(Exit.FOUND).out())
-                .contains("rowpost.failed_backup isn't captured", "1 problem");
+                .contains("rowpost.failed_backup isn't captured", "1 problem")
+                .doesNotContain("rowpost.capture(");
         shop.run("cutover", "q", "--leave-behind", "rowpost.failed_backup").succeeded();
     }
 

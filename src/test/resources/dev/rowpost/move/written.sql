@@ -18,6 +18,7 @@ CREATE TABLE account (
     code   code
 ) WITH (fillfactor = 80, toast.autovacuum_enabled = false);
 CREATE TABLE "Side Line"."Odd ""Name" (n serial CONSTRAINT "odd.key" PRIMARY KEY, "a b" text COLLATE "C", during int4range, EXCLUDE USING gist (n WITH =, during WITH &&));
+CREATE INDEX needs_an_extension ON account USING gist (id, level);
 CREATE TABLE reading (at date, account bigint REFERENCES account, value numeric(6, 2) DEFAULT 0, PRIMARY KEY (at, account)) PARTITION BY RANGE (at);
 CREATE TABLE reading_2025 PARTITION OF reading FOR VALUES FROM ('2025-01-01') TO ('2026-01-01') PARTITION BY HASH (account);
 CREATE TABLE reading_2025_all PARTITION OF reading_2025 FOR VALUES WITH (MODULUS 1, REMAINDER 0);

@@ -123,6 +123,10 @@ final class Scenarios {
                     b -> ManyTables.run(b, 500)),
             new Scenario("move", "rowpost move of 2 GB with indexes and foreign keys, beside pgcopydb", WholeMove::run),
             new Scenario(
+                    "cutover",
+                    "from the last write to the exit of cutover --live, with 1 and 10 million rows",
+                    oneBuildAtATime(CutoverTime::run)),
+            new Scenario(
                     "repair-start",
                     "from a migration to the start of its repair, with 1,000 tables",
                     oneBuildAtATime(RepairStart::run)),

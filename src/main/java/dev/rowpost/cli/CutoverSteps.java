@@ -1,0 +1,141 @@
+package dev.rowpost.cli;
+
+import dev.rowpost.api.Table;
+import dev.rowpost.api.TableName;
+import dev.rowpost.move.Cutover;
+import dev.rowpost.move.LiveComparison;
+import dev.rowpost.move.Move;
+import dev.rowpost.move.Verified;
+import dev.rowpost.verify.QueueCopy;
+import dev.rowpost.verify.VerifyOptions;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps of a cut-over. A live one differs from a full one only in how it compares the captured tables' rows.
+ *
+ * @param move the move that it ends, if {@code rowpost move} made the queue
+ */
+record CutoverSteps(
+        Terminal terminal,
+        Cutover cutover,
+        QueueCopy copy,
+        QueueWait queue,
+        @Nullable Move move,
+        Supplier<CutoverReport> reports) {
+    private static final int EXAMPLES = 20;
+    private static final int MAX_TRIES = 3;
+
+    /**
+     * What a step has found.
+     *
+     * @param change what was written meanwhile, if the last step could be tried again
+     */
+    record Outcome(CutoverReport report, Cutover.Result result, Optional<Cutover.Change> change) {}
+
+    /** For writes that have stopped already. */
+    Outcome full() throws SQLException, InterruptedException {
+        return lastStep(null);
+    }
+
+    /** @param say prints a line that the person or script at the other end acts on */
+    Outcome live(LiveComparison live, WritesStop stop, Consumer<String> say) throws SQLException, InterruptedException {
+        Outcome outcome = firstStep(live);
+        if (!outcome.report().isClean()) {
+            outcome.report().setWarning("Keep the application running on the source");
+            return outcome;
+        }
+        stop.dropTypedKeys();
+        say.accept("Stop writes now. The last step starts " + stop.condition() + ".");
+        for (int tries = 1; ; tries++) {
+            WritesStop.Sign sign = stop.await(cutover, live);
+            outcome = lastStep(live);
+            boolean wouldBeAnswered = sign == WritesStop.Sign.QUIET || terminal.interactive();
+            if (outcome.change().isEmpty() || !wouldBeAnswered || tries == MAX_TRIES) {
+                return outcome;
+            }
+            stop.dropTypedKeys();
+            say.accept("Not yet: %s. The last step starts again %s."
+                    .formatted(outcome.change().get().problem(), stop.condition()));
+        }
+    }
+
+    /** Looks for every problem that shows while writes go on, and says what will make the last step slow. */
+    private Outcome firstStep(LiveComparison live) throws SQLException, InterruptedException {
+        CutoverReport report = reports.get();
+        queue.untilCaughtUp(reports.get());
+        Verified verified = live.firstPass(options(queue.maxWait()));
+        report.addVerify(verified, copy.flaws(verified.results()));
+        long began = System.nanoTime();
+        List<TableName> views = move == null ? List.of() : cutover.refreshViews();
+        List<Table> tables = cutover.tables();
+        report.addLosses(cutover.losses(tables));
+        long seconds = Duration.ofNanos(System.nanoTime() - began).toSeconds();
+        Cutover.Result result = cutover.compareSchemas(tables, false, move != null);
+        report.addLosses(result.risks());
+        queue.untilCaughtUp(report);
+        if (report.isClean()) {
+            live.round();
+            warn("The last step will read all rows of ", live.tablesLeft());
+            warn("The last step will refresh ", views);
+            if (seconds > 0) {
+                terminal.note(
+                        "The last step will take about %s s more, for materialized views, large objects and tables that aren't captured."
+                                .formatted(seconds));
+            }
+            if (!result.lacking().isEmpty()) {
+                terminal.note("The target lacks these. To save time later, run them there now:");
+                result.lacking().stream().flatMap(CutoverReport::lines).forEach(terminal::note);
+            }
+        }
+        return new Outcome(report, result, Optional.empty());
+    }
+
+    private Outcome lastStep(@Nullable LiveComparison live) throws SQLException, InterruptedException {
+        CutoverReport report = reports.get();
+        Cutover.WriteState before = queue.untilEmpty(cutover, report);
+        List<Table> tables = cutover.tables();
+        if (move != null) {
+            cutover.refreshViews();
+        }
+        cutover.watch(tables);
+        VerifyOptions options = options(Duration.ZERO);
+        Verified verified =
+                live == null ? Verified.of(copy.verify(null, QueueCopy.Mode.REPORT, options)) : live.lastPass(options);
+        report.addVerify(verified, copy.flaws(verified.results()));
+        report.addLosses(cutover.losses(tables));
+
+        // Finishing pauses delivery, so a write that is known by now is a reason not to.
+        Optional<Cutover.Change> change = move == null ? Optional.empty() : before.changeTo(cutover.writeState());
+        if (change.isEmpty() && live != null && live.hasTargetChanged()) {
+            change = before.changeTo(cutover.writeState()).or(() -> Optional.of(Cutover.Change.OF_TARGET));
+        }
+        boolean finishes = move != null && change.isEmpty() && report.isClean();
+        if (move != null && finishes) {
+            move.finish();
+        }
+        Cutover.Result result = cutover.compareSchemas(tables, true, move != null && !finishes);
+        report.addLosses(result.risks());
+        if (change.isEmpty()) {
+            change = cutover.lastLook(before);
+        }
+        change.ifPresent(found -> report.add(found.problem(), found.advice()));
+        return new Outcome(report, result, finishes ? Optional.empty() : change);
+    }
+
+    private VerifyOptions options(Duration maxWait) {
+        return new VerifyOptions(maxWait, EXAMPLES, task -> Progress.start(terminal, task));
+    }
+
+    private void warn(String text, List<TableName> names) {
+        if (!names.isEmpty()) {
+            terminal.note(names.stream().map(TableName::toString).collect(Collectors.joining(", ", text, ".")));
+        }
+    }
+}
